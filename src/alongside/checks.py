@@ -1,0 +1,47 @@
+"""Checks of single values at the public entries."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+from alongside.errors import AlongsideError
+
+
+def check_number(name: str, value: object, low: float, high: float = math.inf) -> None:
+    """Require a finite number from `low` to `high`, both included."""
+    if not (_is_finite(value) and low <= value <= high):  # type: ignore[operator]
+        bounds = f"of {low:g} or more" if high == math.inf else f"from {low:g} to {high:g}"
+        raise AlongsideError(f"{name} must be a finite number {bounds}, not {value!r}.")
+
+
+def check_positive(name: str, value: object) -> None:
+    if not (_is_finite(value) and value > 0):  # type: ignore[operator]
+        raise AlongsideError(f"{name} must be a finite number above 0, not {value!r}.")
+
+
+def check_count(name: str, value: object, low: int, high: int) -> None:
+    if isinstance(value, bool) or not (isinstance(value, Integral) and low <= int(value) <= high):
+        raise AlongsideError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
+
+
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if not any(value == choice for choice in choices):
+        raise AlongsideError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
+
+
+def as_floats(name: str, values: Any, parts: tuple[str, ...]) -> tuple[float, ...]:
+    """Return `values` as one finite float for each of `parts`, such as ("x", "y")."""
+    try:
+        floats = tuple(map(float, values))
+    except (TypeError, ValueError):
+        floats = ()
+    if len(floats) != len(parts) or not math.isfinite(sum(floats)):
+        raise AlongsideError(f"{name} must be ({', '.join(parts)}), all finite numbers, not {values!r}.")
+    return floats
+
+
+def _is_finite(value: object) -> bool:
+    if type(value) is float:  # spares every control step the slow test for an abstract class
+        return math.isfinite(value)
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)

@@ -1,0 +1,1 @@
+"""Atomic writes, and the one reader of text tables."""

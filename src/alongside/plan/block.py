@@ -1,0 +1,85 @@
+"""The kernel's memory: rollouts advance together in blocks, one float32 array per quantity.
+
+The arrays have a fixed length and live in one record. The compiler therefore knows that they do not overlap,
+and turns each `for k in range(LANES)` into straight vector code, while a block stays in the L1 cache.
+A call to libm, or a float64 literal, in such a loop undoes that.
+
+Positions are relative to the robot, along the world's axes, so float32 is enough at any map coordinate.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from alongside.jit import inline
+from alongside.world.geometry import ZERO, Scalar, greater, lesser
+
+LANES = 128
+CM_PER_M = np.float32(100)
+
+Record = Any  # one element of a structured array
+Array = Any
+Box = tuple[Scalar, Scalar, Scalar, Scalar]  # x_min, y_min, x_max, y_max
+
+
+def floats(names: str, *shape: int) -> np.dtype[np.void]:
+    """A record of float32 fields, each of `shape`."""
+    return np.dtype([(name, np.float32, shape) for name in names.split()])
+
+
+def aligned(shape: tuple[int, ...], dtype: np.dtype[np.void]) -> Array:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    memory = np.zeros(math.prod(shape) * dtype.itemsize + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start - 64].view(dtype).reshape(shape)
+
+
+BLOCK = floats(
+    "keep pull scale until "  # how its controls are sampled
+    "a b "  # the control: (v, omega), or (vx, vy)
+    "velocity_a velocity_b "  # at the end of the step; lags the control under acceleration limits
+    "mean_a mean_b "  # over the step
+    "x y from_x from_y cos sin "  # position at the end and the start of the step; heading
+    "to_goal top_speed "
+    "live "  # 1 until the rollout has arrived, then 0
+    "outside entered "  # weight of the forbidden regions that it is in, and that it entered in this step
+    "clearance "  # squared distance to the nearest wall
+    "contacts "  # above 0 once it has touched someone or something
+    "goal personal_space collision workspace smoothness",  # running sums of the cost terms
+    LANES,
+)
+
+
+@inline
+def bounds(block: Record) -> Box:
+    """The box around every rollout's position. Whatever is far from it can be skipped."""
+    # In whole centimetres, since LLVM vectorises the minimum of integers but not that of floats.
+    x_min = y_min = np.int32(2**30)
+    x_max = y_max = np.int32(-(2**30))
+    for k in range(LANES):
+        x, y = np.int32(block.x[k] * CM_PER_M), np.int32(block.y[k] * CM_PER_M)
+        x_min, x_max, y_min, y_max = lesser(x_min, x), greater(x_max, x), lesser(y_min, y), greater(y_max, y)
+    return (
+        np.float32(x_min - 1) / CM_PER_M,
+        np.float32(y_min - 1) / CM_PER_M,
+        np.float32(x_max + 1) / CM_PER_M,
+        np.float32(y_max + 1) / CM_PER_M,
+    )
+
+
+@inline
+def around(x0: Scalar, y0: Scalar, x1: Scalar, y1: Scalar) -> Box:
+    return lesser(x0, x1), lesser(y0, y1), greater(x0, x1), greater(y0, y1)
+
+
+@inline
+def union(a: Box, b: Box) -> Box:
+    return lesser(a[0], b[0]), lesser(a[1], b[1]), greater(a[2], b[2]), greater(a[3], b[3])
+
+
+@inline
+def gap_squared(a: Box, b: Box) -> Scalar:
+    dx = greater(greater(a[0] - b[2], b[0] - a[2]), ZERO)
+    dy = greater(greater(a[1] - b[3], b[1] - a[3]), ZERO)
+    return dx * dx + dy * dy

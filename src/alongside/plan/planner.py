@@ -1,0 +1,248 @@
+"""The planner's public face: check the input, predict, optimise, and say what it is doing."""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from alongside.checks import as_floats, check_choice, check_count, check_number
+from alongside.errors import AlongsideError
+from alongside.jit import kernel
+from alongside.plan.custom import CostTerm, load_cost
+from alongside.plan.mppi import NAMES, Choice, Mppi, Surroundings
+from alongside.plan.result import Plan, Status
+from alongside.plan.settings import PRESETS, Settings
+from alongside.plan.terms import BuiltInTerm
+from alongside.plan.tracker import Tracker
+from alongside.predict import Forecast, History, Predictor, load_predictor
+from alongside.predict.forecast import STEP, STEPS
+from alongside.world.arrays import Floats
+from alongside.world.robot import Command, Point, Pose, Robot
+from alongside.world.workspace import NO_EDGES, Workspace
+
+MAX_PEOPLE = 10_000
+FARTHEST = 1e9  # m from the origin
+LATEST = 1e11  # s; Unix time in milliseconds is larger
+SHORTEST_PERIOD, LONGEST_PERIOD = 1 / 200, 1 / 2  # s
+STILL = 0.02  # a control under this share of its limit is no motion
+PROGRESS = 0.05  # nor is a plan that gains under this share of what it could
+STOP = (0.0, 0.0)
+THE_ROBOT = object()  # its id in the tracker
+
+
+class Planner:
+    """Steers a robot to a goal among people. Call `step` at any steady or uneven rate from 2 to 200 Hz.
+
+    `preset` is "default", "bi3" or a `Settings`; `samples`, `horizon` and `dt` override it. In `costs`,
+    a built-in term such as `Collision(margin=0.3)` replaces the preset's, and any other term is added.
+    """
+
+    def __init__(
+        self,
+        robot: Robot,
+        predictor: str | Predictor = "cv",
+        person_radius: float = 0.25,
+        samples: int | None = None,
+        horizon: int | None = None,
+        dt: float | None = None,
+        seed: int = 0,
+        *,
+        workspace: Workspace | None = None,
+        costs: Iterable[BuiltInTerm | CostTerm | str] = (),
+        preset: str | Settings = "default",
+    ) -> None:
+        if not isinstance(robot, Robot):
+            raise AlongsideError(f"robot must be a Robot, not {robot!r}.")
+        if not isinstance(workspace, Workspace | None):
+            raise AlongsideError(f"workspace must be a Workspace, not {workspace!r}.")
+        check_number("person_radius", person_radius, 0, 10)
+        check_count("seed", seed, 0, 2**64)
+        if not isinstance(preset, Settings):
+            check_choice("preset", preset, PRESETS)
+            preset = PRESETS[preset]
+        given = {"samples": samples, "horizon": horizon, "dt": dt}
+        built_in, own = _sort_terms(costs)
+        self._settings = preset.changed({k: v for k, v in given.items() if v is not None} | built_in)
+        self._robot, self._workspace, self._predictor = robot, workspace, load_predictor(predictor)
+        self._edges = NO_EDGES if workspace is None else workspace.edges
+        self._times = self._settings.dt * np.arange(1, self._settings.horizon + 1)
+        self._duration = self._settings.dt * self._settings.horizon
+        self._mppi = Mppi(robot, person_radius, self._settings, own, int(seed))
+        self.reset()
+        _load_kernels()
+
+    @property
+    def robot(self) -> Robot:
+        return self._robot
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    def reset(self) -> None:
+        """Forget the plan, the people and the time."""
+        self._mppi.reset()
+        self._tracker = Tracker()
+        self._time: float | None = None
+        self._command = STOP
+        self._must_turn = False
+
+    def step(
+        self,
+        time: float,
+        pose: ArrayLike,
+        goal: ArrayLike,
+        people: Mapping[Hashable, ArrayLike],
+        *,
+        velocity: ArrayLike | None = None,
+    ) -> Plan:
+        """Plan from `pose` (x, y, yaw) to `goal` (x, y) among `people`, a mapping of ids to (x, y).
+
+        `velocity` is the robot's measured one, in the form of a command; by default, the last command.
+        """
+        time, elapsed = self._check_time(time)
+        x, y, yaw = as_floats("pose", pose, ("x", "y", "yaw"))
+        goal_x, goal_y = as_floats("goal", goal, ("x", "y"))
+        a, b = self._command if velocity is None else as_floats("velocity", velocity, ("a", "b"))
+        ids, positions = _check_people(people, (x, y))
+
+        past = self._tracker.update(time, (*ids, THE_ROBOT), positions)
+        self._mppi.shift(elapsed)
+        self._time = time
+        around = self._look_ahead(ids, past, (goal_x, goal_y))
+
+        period = min(elapsed, LONGEST_PERIOD)
+        path, costs = positions[-1:], dict[str, float]()
+        status: Status
+        if math.hypot(goal_x - x, goal_y - y) <= self._settings.goal_tolerance:
+            wanted, status, reason = STOP, "arrived", "within the goal tolerance"
+            self._must_turn = self._settings.turn_on_the_spot and not self._robot.holonomic
+            self._mppi.plan[:] = 0
+        elif turn_rate := self._turn_on_the_spot((x, y, yaw), (goal_x, goal_y), period):
+            wanted, status, reason = (0.0, turn_rate), "moving", "turning on the spot to face the goal"
+        else:
+            choice = self._mppi.improve((x, y, yaw, a, b, goal_x, goal_y, period), around)
+            path, costs = choice.path, choice.costs
+            wanted = STOP if math.inf in costs.values() else self._opening_control(period)
+            reason = self._hindrance(choice, wanted, (goal_x, goal_y))
+            status = "blocked" if reason else "moving"
+        self._command = self._robot.limit(wanted, (a, b), period)
+        return Plan(
+            self._command, status, reason, path, costs, around.forecast, ids if len(around.future) else ()
+        )
+
+    def _check_time(self, time: float) -> tuple[float, float]:
+        """The time as a float, and how much of it has passed since the last step."""
+        check_number("time, in seconds,", time, -LATEST, LATEST)
+        if self._time is None:
+            return float(time), SHORTEST_PERIOD
+        if time < self._time:
+            raise AlongsideError(
+                f"Time ran backwards, from {self._time} to {time} s. If the clock was restarted, call reset()."
+            )
+        return float(time), float(time) - self._time
+
+    def _look_ahead(self, ids: tuple[Hashable, ...], past: Floats, goal: Point) -> Surroundings:
+        present = past[:-1, -1].copy()
+        history = History.unchecked(past[:-1], STEP, ids, self._workspace, past[-1], goal)
+        forecast = self._predictor.predict(history)
+        if not isinstance(forecast, Forecast) or forecast.positions.shape[1] not in (0, len(ids)):
+            raise AlongsideError(
+                f"The predictor must return a Forecast of all {len(ids)} people, or of nobody."
+            )
+        forecast = forecast.starting_at(present[: forecast.positions.shape[1]]).held_within(self._workspace)
+        likely = forecast.most_likely()
+        on_grid = self._settings.dt == STEP and self._settings.horizon == STEPS
+        future = np.ascontiguousarray(
+            likely.positions[0] if on_grid else likely.at(self._times)[0], np.float64
+        )
+        if not _in_range(future):
+            raise AlongsideError("The predictor returned positions that are not finite.")
+        return Surroundings(present, future, self._edges, forecast)
+
+    def _turn_on_the_spot(self, pose: Pose, goal: Point, period: float) -> float:
+        """Bi³'s turn rate towards a new goal, or 0 once the robot faces it."""
+        if not self._must_turn:
+            return 0.0
+        error = math.remainder(math.atan2(goal[1] - pose[1], goal[0] - pose[0]) - pose[2], math.tau)
+        self._must_turn = abs(error) > math.pi / 64
+        rate = 1.5 if abs(error) > math.radians(30) else 0.2
+        return math.copysign(rate, error) if self._must_turn else 0.0
+
+    def _opening_control(self, period: float) -> Command:
+        """The plan's first control, or the mean of those that one command has to stand for."""
+        steps = round(period / self._settings.dt)
+        a, b = (self._mppi.plan[0] if steps < 2 else self._mppi.plan[:steps].mean(axis=0)).tolist()
+        return a, b
+
+    def _hindrance(self, choice: Choice, control: Command, goal: Point) -> str:
+        """Why the robot is not getting on, or nothing if it is."""
+        if math.inf in choice.costs.values():
+            return f"every rollout is forbidden by the {max(choice.costs, key=choice.costs.__getitem__)} cost"
+        if choice.all_collide:
+            return "every rollout collides; taking the least harmful one"
+        limit_a, limit_b = self._mppi.limits
+        still = abs(control[0]) < STILL * limit_a and abs(control[1]) < STILL * limit_b
+        distance = math.dist(choice.path[0].tolist(), goal)
+        gain = distance - math.dist(choice.path[-1].tolist(), goal)
+        possible = min(distance - self._settings.goal_tolerance, limit_a * self._duration)
+        if still or gain < PROGRESS * possible:
+            if term := self._mppi.obstruction(choice):
+                return f"the {term} cost bars the way to the goal"
+            if still:
+                return "no rollout costs less than standing still"
+        return ""
+
+
+def _sort_terms(
+    terms: Iterable[BuiltInTerm | CostTerm | str],
+) -> tuple[dict[str, BuiltInTerm], dict[str, CostTerm]]:
+    built_in, own = dict[str, BuiltInTerm](), dict[str, CostTerm]()
+    for term in terms:
+        name, loaded = (term.name, None) if isinstance(term, BuiltInTerm) else load_cost(term)
+        if name in built_in or name in own or (loaded and name in NAMES):
+            raise AlongsideError(f"Two cost terms are called {name!r}. Give one of them another `name`.")
+        if isinstance(term, BuiltInTerm):
+            built_in[name] = term
+        elif loaded is not None:
+            own[name] = loaded
+    return built_in, own
+
+
+def _check_people(people: Mapping[Hashable, ArrayLike], robot: Point) -> tuple[tuple[Hashable, ...], Floats]:
+    """The ids, and the positions (people + 1, 2) with the robot's last."""
+    if not isinstance(people, Mapping):
+        raise AlongsideError(f"people must map ids to (x, y), not be a {type(people).__name__}.")
+    if len(people) > MAX_PEOPLE:
+        raise AlongsideError(f"{len(people)} people are over the limit of {MAX_PEOPLE}. Pass the nearest.")
+    try:
+        positions = np.array([*people.values(), robot], np.float64)
+        if _in_range(positions):
+            return tuple(people), positions
+    except (TypeError, ValueError):
+        pass
+    for key, position in people.items():
+        as_floats(f"The position of person {key!r}", position, ("x", "y"))
+    raise AlongsideError(f"Every position must be (x, y) in metres, within {FARTHEST:g} of the origin.")
+
+
+@kernel
+def _in_range(positions: Floats) -> bool:
+    for value in positions.flat:  # noqa: SIM110 (Numba has no generator expressions)
+        if not abs(value) < FARTHEST:
+            return False
+    return True
+
+
+def _load_kernels() -> None:
+    """Compile every kernel, or load it from the cache, by a step that runs none of the user's code."""
+    global _loaded
+    if not _loaded:
+        _loaded = True
+        workspace = Workspace.box(-1, -1, 1, 1)
+        planner = Planner(Robot("holonomic", 0.3, 1.0), samples=8, workspace=workspace)
+        planner.step(0.0, (0.0, 0.0, 0.0), (0.5, 0.0), {0: (0.0, 0.9)})
+
+
+_loaded = False

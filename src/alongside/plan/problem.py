@@ -1,0 +1,49 @@
+"""The robot, the settings and the present moment, as the one record that the kernel reads."""
+
+import math
+from dataclasses import astuple, fields
+
+import numpy as np
+
+from alongside.plan.block import Array, floats
+from alongside.plan.settings import TERMS, Settings
+from alongside.world.robot import Robot
+
+ROBOT = floats(
+    "holonomic radius contact "  # contact: the centre distance at which robot and person touch
+    "max_speed max_reverse_speed max_turn_rate "
+    "inverse_acceleration inverse_turn_acceleration"  # 0 without a limit
+)
+NOW = floats(
+    "dt arrival "  # arrival: the distance at which a rollout ends, or 0 if it never does
+    "hold "  # how long a command lasts: a step, or the control period if that is longer
+    "cos sin velocity_a velocity_b goal_x goal_y to_goal"
+)
+PROBLEM = np.dtype(
+    [
+        ("robot", ROBOT),
+        ("now", NOW),
+        *((term.name, floats(" ".join(field.name for field in fields(term)))) for term in TERMS),
+    ]
+)
+
+
+def describe(robot: Robot, person_radius: float, settings: Settings) -> Array:
+    """The parts that never change, in an array of one record. The kernel fills in the rest of `now`."""
+    max_speed = min(robot.max_speed, settings.speed_limit or math.inf)
+    problem = np.zeros(1, PROBLEM)
+    problem["robot"] = (
+        robot.holonomic,
+        robot.radius,
+        robot.radius + person_radius,
+        max_speed,
+        min(robot.max_reverse_speed, max_speed),
+        min(robot.max_turn_rate, settings.turn_rate_limit or math.inf, math.pi / settings.dt),
+        1 / (robot.max_acceleration or math.inf),
+        1 / (robot.max_turn_acceleration or math.inf),
+    )
+    problem["now"]["dt"] = settings.dt
+    problem["now"]["arrival"] = settings.goal_tolerance if settings.stop_at_goal else 0
+    for term in TERMS:
+        problem[term.name] = astuple(getattr(settings, term.name))
+    return problem

@@ -1,0 +1,104 @@
+"""Everything about the planner that can be tuned, and the presets."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+from alongside.checks import check_choice, check_count, check_number, check_positive
+from alongside.errors import AlongsideError
+from alongside.plan.terms import BuiltInTerm
+from alongside.plan.terms.collision import Collision
+from alongside.plan.terms.goal import Goal
+from alongside.plan.terms.personal_space import PersonalSpace
+from alongside.plan.terms.smoothness import Smoothness
+from alongside.plan.terms.walls import Walls
+
+TERMS = (Goal, PersonalSpace, Collision, Walls, Smoothness)
+MAX_SAMPLE_STEPS = 20_000_000  # about 1.5 GB while the noise is drawn
+
+
+@dataclass(frozen=True)
+class Settings:
+    samples: int = 2000
+    horizon: int = 12  # steps
+    dt: float = 0.4  # s per step
+    temperature: float = 0.02  # MPPI's lambda, in units of cost
+    noise: float | None = None  # σ of plain Gaussian sampling, in m/s and rad/s; None mixes kinds of sample
+    goal_tolerance: float = 0.2  # m
+    stop_at_goal: bool = True  # rollouts slow down for the goal and end there
+    turn_on_the_spot: bool = False  # after arriving, face the next goal before setting off
+    speed_limit: float | None = None  # m/s, where it is below the robot's own
+    turn_rate_limit: float | None = None  # rad/s, likewise
+
+    goal: Goal = field(default_factory=Goal)
+    personal_space: PersonalSpace = field(default_factory=PersonalSpace)
+    collision: Collision = field(default_factory=Collision)
+    workspace: Walls = field(default_factory=Walls)
+    smoothness: Smoothness = field(default_factory=Smoothness)
+
+    def __post_init__(self) -> None:
+        check_count("horizon", self.horizon, 1, 1000)
+        check_count("samples", self.samples, 8, MAX_SAMPLE_STEPS // self.horizon)
+        check_number("dt", self.dt, 0.001, 10)
+        for name in ("temperature", "goal_tolerance"):
+            check_positive(name, getattr(self, name))
+        for name in ("noise", "speed_limit", "turn_rate_limit"):
+            if getattr(self, name) is not None:
+                check_number(name, getattr(self, name), 0.001, 1000)
+        for name in ("stop_at_goal", "turn_on_the_spot"):
+            check_choice(name, getattr(self, name), (True, False))
+        for term in TERMS:
+            if not isinstance(getattr(self, term.name), term):
+                raise AlongsideError(f"{term.name} is a cost term: set a part, such as {term.name}.weight.")
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with other values, named as "samples" or "collision.margin"."""
+        known, values = self.flat(), dict[str, Any]()
+        for key, value in changes.items():
+            name, _, part = key.partition(".")
+            if key not in known and not isinstance(value, BuiltInTerm):
+                raise AlongsideError(f"There is no setting {key!r}. Known: {', '.join(known)}.")
+            values[name] = replace(values.get(name, getattr(self, name)), **{part: value}) if part else value
+        return replace(self, **values)
+
+    def flat(self) -> dict[str, Any]:
+        """Every value under the name that `changed` takes."""
+        values = {}
+        for name, value in ((item.name, getattr(self, item.name)) for item in fields(self)):
+            if isinstance(value, BuiltInTerm):
+                values |= {f"{name}.{part.name}": getattr(value, part.name) for part in fields(value)}
+            else:
+                values[name] = value
+        return values
+
+
+# The paper gives no weights, so these are those of its authors' released controller.
+BI3 = Settings(
+    samples=2000,
+    horizon=12,
+    dt=0.4,
+    temperature=1.0,
+    noise=math.sqrt(2),
+    goal_tolerance=0.5,
+    stop_at_goal=False,
+    turn_on_the_spot=True,
+    speed_limit=0.3,
+    turn_rate_limit=1.0,
+    goal=Goal(weight=5.76, squared=True),
+    personal_space=PersonalSpace(
+        weight=40_000,
+        front=0.3,
+        front_time=0,
+        side_ratio=1,
+        rear_ratio=2,
+        standing=1.0,
+        standing_speed=0.01,
+        squared=True,
+    ),
+    collision=Collision(weight=0),
+    workspace=Walls(weight=1e4 / 0.4, obstacle_ratio=100, footprint=False),  # 1e4 and 1e6 per step
+    smoothness=Smoothness(weight=0),
+)
+
+PRESETS = {"default": Settings(), "bi3": BI3}

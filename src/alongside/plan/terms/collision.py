@@ -1,0 +1,83 @@
+"""Not touching anyone. Distances are swept over each step, so nobody slips through between two."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from alongside.jit import inline
+from alongside.plan.block import LANES, Array, Box, Record, around, floats, gap_squared
+from alongside.plan.terms import BuiltInTerm
+from alongside.world.geometry import ONE, TINY, ZERO, Scalar, clip, greater, lesser, nearest_squared
+
+
+@dataclass(frozen=True)
+class Collision(BuiltInTerm):
+    """The time spent in contact, and at a lower rate within a margin of it.
+
+    A forecast grows less sure with look-ahead, so the margin widens and the cost fades.
+    """
+
+    name = "collision"
+    never_zero = ("margin", "fade")
+
+    weight: float = 30.0
+    margin: float = 0.12  # m between surfaces, now
+    widening: float = 0.15  # m more per second of look-ahead, for the first two
+    margin_share: float = 0.3  # the cost at the inner edge of the margin, over that of contact
+    fade: float = 1.2  # s: the cost falls as exp(-look-ahead / fade)
+
+
+WIDENS_FOR = np.float32(2)  # s
+
+SWEEP = floats("x0 y0 x1 y1 outer rate")  # one person's step; the margin's outer radius; the cost of contact
+
+
+@inline
+def penalty(
+    distance2: Scalar, contact2: Scalar, outer2: Scalar, closing: Scalar, margin_share: Scalar
+) -> tuple[Scalar, Scalar]:
+    """The cost at a squared distance, and its part for contact.
+
+    Contact costs more the deeper it is and the harder the robot drives into it.
+    """
+    near = clip((outer2 - distance2) / (outer2 - contact2), ZERO, ONE)
+    depth = ONE - distance2 / (contact2 + TINY)
+    contact = ONE + depth + greater(closing, ZERO) if distance2 < contact2 else ZERO
+    return margin_share * near * near + contact, contact
+
+
+@inline
+def prepare(
+    term: Record, paths: Array, reach: Array, dt: Scalar, contact: Scalar, sweeps: Array, counts: Array
+) -> None:
+    """List, per step, the people whom some rollout could come near."""
+    for step in range(len(counts)):
+        counts[step] = 0
+        ahead = np.float32(step) * dt
+        outer = contact + term.margin + term.widening * lesser(ahead, WIDENS_FOR)
+        rate = term.weight * dt * np.exp(-ahead / term.fade)
+        for person in range(len(paths) if term.weight else 0):
+            x0, y0 = paths[person, step, 0], paths[person, step, 1]
+            x1, y1 = paths[person, step + 1, 0], paths[person, step + 1, 1]
+            if nearest_squared(x0, y0, x1 - x0, y1 - y0) < (outer + reach[step]) ** 2:
+                sweep = sweeps[step, counts[step]]
+                counts[step] += 1
+                sweep.x0, sweep.y0, sweep.x1, sweep.y1, sweep.outer, sweep.rate = x0, y0, x1, y1, outer, rate
+
+
+@inline
+def add(block: Record, term: Record, sweep: Record, swept: Box, contact: Scalar, stride: Scalar) -> None:
+    """`swept` bounds the rollouts over this step, and `stride` is a step's length at full speed."""
+    x0, y0, outer2 = sweep.x0, sweep.y0, sweep.outer**2
+    if gap_squared(swept, around(x0, y0, sweep.x1, sweep.y1)) > outer2:
+        return
+    walk_x, walk_y, rate, margin_share = sweep.x1 - x0, sweep.y1 - y0, sweep.rate, term.margin_share
+    closing_scale = ONE / (stride * contact + TINY)
+    for k in range(LANES):
+        x, y = x0 - block.from_x[k], y0 - block.from_y[k]
+        dx, dy = block.x[k] - block.from_x[k], block.y[k] - block.from_y[k]
+        distance2 = nearest_squared(x, y, walk_x - dx, walk_y - dy)
+        closing = (x * dx + y * dy) * closing_scale
+        cost, touched = penalty(distance2, contact * contact, outer2, closing, margin_share)
+        block.collision[k] += block.live[k] * rate * cost
+        block.contacts[k] += block.live[k] * touched

@@ -1,0 +1,25 @@
+"""Not changing one's mind."""
+
+from dataclasses import dataclass
+
+from alongside.jit import inline
+from alongside.plan.block import LANES, Record
+from alongside.plan.terms import BuiltInTerm
+
+
+@dataclass(frozen=True)
+class Smoothness(BuiltInTerm):
+    """The sum of squared changes in velocity, each as a share of the robot's limit."""
+
+    name = "smoothness"
+
+    weight: float = 0.02
+
+
+@inline
+def add(block: Record, term: Record, robot: Record) -> None:
+    per_a = term.weight / robot.max_speed**2
+    per_b = per_a if robot.holonomic else term.weight / robot.max_turn_rate**2
+    for k in range(LANES):
+        a, b = block.a[k] - block.velocity_a[k], block.b[k] - block.velocity_b[k]
+        block.smoothness[k] += block.live[k] * (per_a * a * a + per_b * b * b)

@@ -1,0 +1,91 @@
+"""Staying in the workspace. Crossings of its edges are counted, so no wall is too thin to see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from alongside.jit import inline
+from alongside.plan.block import LANES, Array, Box, Record, around, floats, gap_squared
+from alongside.plan.terms import BuiltInTerm
+from alongside.world.geometry import ONE, ZERO, Scalar, crossing, greater, lesser, nearest_squared
+
+
+@dataclass(frozen=True)
+class Walls(BuiltInTerm):
+    """The time spent beyond the boundary or in an obstacle, more the deeper, and a little within a margin.
+
+    Without `footprint`, Bi³'s released form: the robot is a point, and is either inside or outside.
+    """
+
+    name = "workspace"
+    never_zero = ("margin", "obstacle_ratio")
+
+    weight: float = 100.0
+    margin: float = 0.1  # m between the robot's surface and a wall
+    margin_share: float = 0.01  # the cost at the inner edge of the margin, over that of contact
+    obstacle_ratio: float = 1.0  # an obstacle's cost over the boundary's
+    footprint: bool = True
+
+
+EDGE = floats("x0 y0 x1 y1 weight")
+FAR = np.float32(1e4)  # m
+ROUNDING = np.float32(5e-4)  # what may be left of a weight that was added and taken away
+
+
+@inline
+def penalty(clearance: Scalar, outside: Scalar, radius: Scalar, margin: Scalar, share: Scalar) -> Scalar:
+    """The cost of a footprint whose centre is `clearance` from a wall, and beyond it if `outside` > 0."""
+    depth = radius + clearance if outside > ZERO else radius - clearance  # m
+    near = lesser(greater(ONE + depth / margin, ZERO), ONE)
+    return share * near * near + ((ONE + depth) * greater(outside, ONE) if depth > ZERO else ZERO)
+
+
+@inline
+def prepare(term: Record, edges: Array, x: float, y: float, reach: Scalar, near: Array) -> tuple[int, Scalar]:
+    """List the edges within `reach` of (x, y). Return their count, and the weight of what (x, y) is inside."""
+    outside, bounded, x_max = ZERO, False, x
+    for index in range(len(edges)):
+        x_max = max(x_max, edges[index, 0])
+    for index in range(len(edges)):
+        x0, y0, x1, y1 = edges[index, 0] - x, edges[index, 1] - y, edges[index, 2] - x, edges[index, 3] - y
+        weight = term.obstacle_ratio if edges[index, 4] else ONE
+        bounded |= not edges[index, 4]
+        outside -= weight * crossing(x_max - x + 1, 0.0, x0, y0, x1, y1)  # walking in from beyond them all
+    outside += ONE if bounded else ZERO
+    count = 0
+    for index in range(len(edges) if term.weight else 0):
+        x0, y0, x1, y1 = edges[index, 0] - x, edges[index, 1] - y, edges[index, 2] - x, edges[index, 3] - y
+        if outside > ROUNDING or nearest_squared(x0, y0, x1 - x0, y1 - y0) < reach * reach:
+            edge = near[count]
+            count += 1
+            edge.x0, edge.y0, edge.x1, edge.y1 = x0, y0, x1, y1
+            edge.weight = term.obstacle_ratio if edges[index, 4] else ONE
+    return count, outside if count else ZERO
+
+
+@inline
+def add(
+    block: Record, term: Record, edges: Array, swept: Box, sight: Scalar, radius: Scalar, dt: Scalar
+) -> None:
+    """Charge for one step. Edges farther than `sight` from every rollout are skipped."""
+    for k in range(LANES):
+        block.clearance[k], block.entered[k] = sight * sight, ZERO
+    for edge in edges:
+        x0, y0, x1, y1, weight = edge.x0, edge.y0, edge.x1, edge.y1, edge.weight
+        if gap_squared(swept, around(x0, y0, x1, y1)) > sight * sight:
+            continue
+        for k in range(LANES):
+            x, y = block.from_x[k], block.from_y[k]
+            dx, dy = block.x[k] - x, block.y[k] - y
+            crossed = weight * crossing(dx, dy, x0 - x, y0 - y, x1 - x, y1 - y)
+            block.outside[k] += crossed
+            block.entered[k] = greater(block.entered[k], crossed)
+            to_edge = nearest_squared(x0 - block.x[k], y0 - block.y[k], x1 - x0, y1 - y0)
+            past_corner = nearest_squared(x - x0, y - y0, dx, dy)
+            block.clearance[k] = lesser(block.clearance[k], lesser(to_edge, past_corner))
+    rate, margin, share, footprint = term.weight * dt, term.margin, term.margin_share, term.footprint > 0
+    for k in range(LANES):
+        outside = greater(block.outside[k] if block.outside[k] > ROUNDING else ZERO, block.entered[k])
+        cost = penalty(np.sqrt(block.clearance[k]), outside, radius, margin, share) if footprint else outside
+        block.workspace[k] += block.live[k] * rate * cost
+        block.contacts[k] += block.live[k] if cost >= ONE else ZERO

@@ -1,0 +1,27 @@
+"""Finding a predictor or a cost term by name."""
+
+import pkgutil
+from collections.abc import Callable, Mapping
+from importlib.metadata import entry_points
+from typing import Any
+
+from alongside.errors import AlongsideError
+
+
+def create(name: str, *, noun: str, group: str, built_in: Mapping[str, Callable[[], Any]]) -> Any:
+    """Make what `name` stands for: a built-in, an entry point of `group`, or "module:Class"."""
+    if name in built_in:
+        return built_in[name]()
+    installed = entry_points(group=group)
+    if name in installed.names:
+        return installed[name].load()()
+    if ":" not in name:
+        known = ", ".join([*built_in, *sorted(installed.names)]) or "none yet"
+        raise AlongsideError(f"There is no {noun} {name!r}. Known: {known}. Name your own as module:Class.")
+    try:
+        factory = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise AlongsideError(
+            f"The {noun} {name!r} cannot be loaded: {error}. Install its module, or put it on PYTHONPATH."
+        ) from error
+    return factory()

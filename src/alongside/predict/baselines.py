@@ -1,0 +1,63 @@
+"""Bi³'s three predictors that need no model (section III-C)."""
+
+import numpy as np
+
+from alongside.jit import kernel
+from alongside.predict.forecast import STEP, STEPS, Forecast
+from alongside.predict.history import History
+from alongside.world.arrays import Floats
+
+
+class NoPrediction:
+    """`none`: the robot does not perceive people, so the forecast holds nobody."""
+
+    def predict(self, history: History) -> Forecast:
+        return Forecast.certain(np.empty((1, 0, STEPS, 2)), np.empty((0, 2)), history.workspace)
+
+
+class Static:
+    """`static`: everyone stays where they were last seen."""
+
+    def predict(self, history: History) -> Forecast:
+        return _straight_ahead(history, moving=False)
+
+
+class ConstantVelocity:
+    """`cv`: everyone keeps the velocity between their last two sightings. Someone seen once stands."""
+
+    def predict(self, history: History) -> Forecast:
+        return _straight_ahead(history, moving=True)
+
+
+def _straight_ahead(history: History, *, moving: bool) -> Forecast:
+    origin, positions = _extrapolate(history.positions, history.step, moving)
+    return Forecast.certain(positions, origin, history.workspace)
+
+
+@kernel
+def _extrapolate(past: Floats, step: float, moving: bool) -> tuple[Floats, Floats]:
+    people, steps, _ = past.shape
+    now = np.full((people, 2), np.nan)
+    future = np.full((1, people, STEPS, 2), np.nan)
+    for person in range(people):
+        last = _last_seen(past, person, steps)
+        if last < 0:
+            continue
+        previous = _last_seen(past, person, last) if moving else -1
+        for axis in range(2):
+            seen, velocity = past[person, last, axis], 0.0
+            if previous >= 0:
+                velocity = (seen - past[person, previous, axis]) / ((last - previous) * step)
+            now[person, axis] = seen + velocity * (steps - 1 - last) * step
+            for ahead in range(STEPS):
+                future[0, person, ahead, axis] = now[person, axis] + velocity * (ahead + 1) * STEP
+    return now, future
+
+
+@kernel
+def _last_seen(past: Floats, person: int, before: int) -> int:
+    """The latest step before `before` at which the person was seen, or -1."""
+    step = before - 1
+    while step >= 0 and np.isnan(past[person, step, 0] + past[person, step, 1]):
+        step -= 1
+    return step

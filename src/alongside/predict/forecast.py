@@ -1,0 +1,137 @@
+"""What a predictor answers."""
+
+import copy
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from alongside.errors import AlongsideError
+from alongside.jit import kernel
+from alongside.world.arrays import Floats, as_array
+from alongside.world.geometry import crossing
+from alongside.world.workspace import Workspace
+
+STEP = 0.4  # s between predicted points
+STEPS = 12
+
+
+class Forecast:
+    """Possible futures: `positions` is (modes, people, 12, 2), at 0.4, 0.8, ... 4.8 s from now.
+
+    `weights` (modes, people) sum to 1 over modes, and are equal by default. `joint` says that a mode is one
+    whole scene, rather than one future per person. `origin` (people, 2) is where people are now; by default
+    the first predicted step is continued backwards.
+    """
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        weights: ArrayLike | None = None,
+        *,
+        joint: bool = False,
+        origin: ArrayLike | None = None,
+        covariances: ArrayLike | None = None,
+        robot_path: ArrayLike | None = None,
+    ) -> None:
+        self.positions = as_array("Forecast.positions", positions, ("modes", "people", STEPS, 2))
+        modes, people, _, _ = self.positions.shape
+        if modes == 0:
+            raise AlongsideError("Forecast.positions needs at least one mode.")
+        if weights is None:
+            self.weights = np.full((modes, people), 1 / modes)
+        else:
+            self.weights = as_array("Forecast.weights", weights, (modes, people))
+            if not ((self.weights >= 0).all() and (abs(self.weights.sum(axis=0) - 1) < 1e-3).all()):
+                raise AlongsideError("Forecast.weights must be 0 or more, and sum to 1 over the modes.")
+        self.joint = joint
+        self.origin = None if origin is None else as_array("Forecast.origin", origin, (people, 2))
+        self.covariances = self.robot_path = None
+        if covariances is not None:
+            self.covariances = as_array("Forecast.covariances", covariances, (modes, people, STEPS, 2, 2))
+        if robot_path is not None:
+            self.robot_path = as_array("Forecast.robot_path", robot_path, (STEPS, 2))
+        self._held_within: Workspace | None = None
+
+    @classmethod
+    def certain(cls, positions: Floats, origin: Floats, workspace: Workspace | None) -> Self:
+        """One mode, held within the workspace, from float64 arrays that are known to have the right shape."""
+        forecast = cls.__new__(cls)
+        forecast.positions = (
+            positions if workspace is None else _hold(positions, origin[None], workspace.edges)
+        )
+        forecast.weights = np.empty(positions.shape[:2])
+        forecast.weights.fill(1)
+        forecast.joint, forecast.origin, forecast._held_within = True, origin, workspace
+        forecast.covariances = forecast.robot_path = None
+        return forecast
+
+    def at(self, times: ArrayLike) -> Floats:
+        """Positions (modes, people, times, 2) at seconds from now. Past 4.8 s the last step continues."""
+        steps = np.asarray(times, dtype=np.float64) / STEP
+        if not (np.isfinite(steps) & (steps >= 0)).all():
+            raise AlongsideError(f"Forecast.at needs finite times of 0 s or more, not {times!r}.")
+        points = np.concatenate([self._starts()[:, :, None], self.positions], axis=2)
+        before = np.minimum(steps.astype(np.intp), STEPS - 1)
+        share = (steps - before)[..., None]
+        return np.asarray(points[:, :, before] + share * (points[:, :, before + 1] - points[:, :, before]))
+
+    def most_likely(self) -> "Forecast":
+        """The forecast of one mode: each person's likeliest future, or the likeliest scene if joint."""
+        modes, people = self.weights.shape
+        if modes == 1:
+            return self
+        best = self.weights.sum(axis=1).argmax() if self.joint else self.weights.argmax(axis=0)
+        chosen = (None, best, np.arange(people))
+        return Forecast(
+            self.positions[chosen],
+            joint=self.joint,
+            origin=self.origin,
+            covariances=None if self.covariances is None else self.covariances[chosen],
+            robot_path=self.robot_path,
+        )
+
+    def starting_at(self, origin: Floats) -> Self:
+        """This forecast, with `origin` as people's present positions if it names none."""
+        if self.origin is not None:
+            return self
+        started = copy.copy(self)
+        started.origin = as_array("origin", origin, (self.positions.shape[1], 2))
+        return started
+
+    def held_within(self, workspace: Workspace | None) -> Self:
+        """Make each path that leaves the workspace hold its last valid point (Bi³, section III-D).
+
+        Someone who is outside it now may walk in.
+        """
+        if workspace is None or workspace is self._held_within:
+            return self
+        held = copy.copy(self)
+        held._held_within = workspace
+        held.positions = _hold(self.positions, np.ascontiguousarray(self._starts()), workspace.edges)
+        return held
+
+    def _starts(self) -> Floats:
+        """(modes, people, 2): where each path begins."""
+        if self.origin is None:
+            return 2 * self.positions[:, :, 0] - self.positions[:, :, 1]
+        return self.origin[None].repeat(len(self.positions), axis=0)
+
+
+@kernel
+def _hold(positions: Floats, starts: Floats, edges: Floats) -> Floats:
+    held = positions.copy()
+    for mode, person in np.ndindex(*positions.shape[:2]):
+        x, y = starts[mode, person, 0], starts[mode, person, 1]
+        stopped = False
+        for step in range(STEPS):
+            to_x, to_y = positions[mode, person, step, 0], positions[mode, person, step, 1]
+            if not np.isfinite(x + y + to_x + to_y):
+                break
+            for edge in range(0 if stopped else len(edges)):
+                x0, y0, x1, y1 = edges[edge, 0], edges[edge, 1], edges[edge, 2], edges[edge, 3]
+                stopped |= crossing(to_x - x, to_y - y, x0 - x, y0 - y, x1 - x, y1 - y) > 0
+            if not stopped:
+                x, y = to_x, to_y
+            held[mode, person, step, 0], held[mode, person, step, 1] = x, y
+    return held

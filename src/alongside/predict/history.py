@@ -1,0 +1,70 @@
+"""What a predictor is told."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from alongside.checks import as_floats, check_positive
+from alongside.errors import AlongsideError
+from alongside.world.arrays import Floats, as_array
+from alongside.world.workspace import Workspace
+
+
+class History:
+    """People's recent positions, (people, steps, 2): `step` seconds apart, the last now, NaN where unseen.
+
+    The rest is context that a predictor may use. Per person: `ids`, `goals` (NaN where unknown), `groups`
+    and `responses` to the robot. Of the robot: its track (steps, 2) at the same times, and its goal.
+    """
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        step: float = 0.4,
+        *,
+        ids: Sequence[Hashable] | None = None,
+        goals: ArrayLike | None = None,
+        groups: Sequence[Hashable] | None = None,
+        responses: Sequence[str | None] | None = None,
+        workspace: Workspace | None = None,
+        robot: ArrayLike | None = None,
+        robot_goal: ArrayLike | None = None,
+    ) -> None:
+        self.positions = as_array("History.positions", positions, ("people", "steps", 2))
+        people, steps, _ = self.positions.shape
+        if steps == 0 or np.count_nonzero(np.isinf(self.positions)):
+            raise AlongsideError("History.positions needs one step or more, each finite, or NaN if unseen.")
+        check_positive("History.step", step)
+        self.step = float(step)
+        self.ids = _per_person("ids", range(people) if ids is None else ids, people)
+        self.goals = None if goals is None else as_array("History.goals", goals, (people, 2))
+        self.groups = None if groups is None else _per_person("groups", groups, people)
+        self.responses = None if responses is None else _per_person("responses", responses, people)
+        self.workspace = workspace
+        self.robot = None if robot is None else as_array("History.robot", robot, (steps, 2))
+        self.robot_goal = None if robot_goal is None else as_floats("robot_goal", robot_goal, ("x", "y"))
+
+    @classmethod
+    def unchecked(
+        cls,
+        positions: Floats,
+        step: float,
+        ids: tuple[Hashable, ...],
+        workspace: Workspace | None,
+        robot: Floats,
+        robot_goal: tuple[float, float],
+    ) -> Self:
+        """From values known to be right, as in a control loop, where checking them would cost a tenth of a step."""
+        history = cls.__new__(cls)
+        history.positions, history.step, history.ids, history.workspace = positions, step, ids, workspace
+        history.robot, history.robot_goal = robot, robot_goal
+        history.goals = history.groups = history.responses = None
+        return history
+
+
+def _per_person(name: str, values: Sequence[Any], people: int) -> tuple[Any, ...]:
+    if len(values) != people:
+        raise AlongsideError(f"History.{name} has {len(values)} entries for {people} people.")
+    return tuple(values)

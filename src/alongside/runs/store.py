@@ -1,0 +1,98 @@
+"""A run's folder.
+
+run.json                           settings and versions
+episodes.parquet                   one row per episode
+episodes/NAME/scene.parquet        what everyone did
+episodes/NAME/cycles.parquet       what the controller saw and decided
+"""
+
+import platform
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import polars as pl
+from pydantic import BaseModel, Field
+
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.runs.cycles import Cycle, as_table
+from alongside.world.scene import Scene
+from alongside.world.stored import Versioned, read_stored_scene, read_table, write_scene
+
+MARKER = "run.json"
+VERSION = 1
+
+Outcome = Literal["success", "collision", "timeout"]
+
+
+class Episode(NamedTuple):
+    controller: str
+    case: str
+    outcome: Outcome  # by the scenario's own rules
+    time_limit: float  # s
+    seed: int  # the planner's
+    folder: str  # its name under episodes/
+
+
+class ControllerInfo(BaseModel):
+    name: str
+    settings: dict[str, Any]
+
+
+def _versions() -> dict[str, str]:
+    found = {"python": platform.python_version(), "platform": platform.platform()}
+    for package in ("alongside", "numba", "numpy", "polars", "pyrvo"):
+        try:
+            found[package] = version(package)
+        except PackageNotFoundError:
+            continue
+    return found
+
+
+class RunInfo(Versioned):
+    version: int = VERSION
+    scenario: str
+    protocol: dict[str, Any]  # the scenario's settings
+    goal_tolerance: float  # m
+    controllers: list[ControllerInfo]
+    versions: dict[str, str] = Field(default_factory=_versions)
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+    info: RunInfo
+    episodes: list[Episode]
+
+    def scene(self, episode: Episode) -> Scene:
+        return read_stored_scene(self.path / "episodes" / episode.folder / "scene.parquet")
+
+    def cycles(self, episode: Episode, columns: list[str] | None = None) -> pl.DataFrame:
+        return read_table(self.path / "episodes" / episode.folder / "cycles.parquet", columns)
+
+
+def write_episode(run: Path, episode: Episode, scene: Scene, cycles: Sequence[Cycle]) -> None:
+    folder = run / "episodes" / episode.folder
+    write_scene(scene, folder / "scene.parquet")
+    as_table(cycles).write_parquet(folder / "cycles.parquet")
+
+
+def finish_run(run: Path, info: RunInfo, episodes: Sequence[Episode]) -> None:
+    pl.DataFrame(episodes, schema=Episode._fields, orient="row").write_parquet(run / "episodes.parquet")
+    (run / MARKER).write_text(info.model_dump_json(indent=2), encoding="utf-8")
+
+
+def read_run(path: PathLike) -> Run:
+    path = Path(path)
+    if not (path / MARKER).is_file():
+        raise AlongsideError(
+            f"{path} is not a run: it has no {MARKER}. Give a folder that `alongside run` made."
+        )
+    info = RunInfo.parse((path / MARKER).read_bytes(), path / MARKER, VERSION)
+    episodes = [Episode(*row) for row in read_table(path / "episodes.parquet", list(Episode._fields)).rows()]
+    if not episodes or any(Path(episode.folder).name != episode.folder for episode in episodes):
+        raise AlongsideError(f"{path / 'episodes.parquet'} is damaged. Restore it or make the run again.")
+    return Run(path, info, episodes)

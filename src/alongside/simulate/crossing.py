@@ -1,0 +1,76 @@
+"""The circle crossing of CrowdNav (Chen et al., ICRA 2019): ORCA people who do not see the robot."""
+
+import math
+from dataclasses import asdict
+from functools import partial
+
+import numpy as np
+
+from alongside.checks import check_count
+from alongside.errors import AlongsideError
+from alongside.simulate.orca import orca_velocities, require_orca
+from alongside.simulate.scenario import Case, Scenario
+from alongside.world.arrays import Floats
+from alongside.world.robot import Point, Robot
+
+CIRCLE, RADIUS, SPEED, TICK, TIME_LIMIT = 4.0, 0.3, 1.0, 0.25, 24.0
+SPACING = 0.8  # m from a person's start to any earlier start or goal
+MAX_PEOPLE, MAX_EPISODES = 20, 100_000
+ROBOT = Robot("holonomic", RADIUS, SPEED)
+START, GOAL = (0.0, -CIRCLE), (0.0, CIRCLE)
+
+
+def crossing(*, people: int = 5, episodes: int = 500, seed: int = 1000) -> Scenario:
+    """The cases of seeds `seed`, `seed` + 1 and so on. The defaults are CrowdNav's test set."""
+    check_count("people", people, 0, MAX_PEOPLE)
+    check_count("episodes", episodes, 1, MAX_EPISODES)
+    check_count("seed", seed, 0, 2**32 - episodes)
+    require_orca()
+    cases = [
+        Case(
+            name=str(case_seed),
+            seed=case_seed,
+            robot=ROBOT,
+            start=(*START, math.pi / 2),
+            goal=GOAL,
+            goal_tolerance=RADIUS,
+            person_radius=RADIUS,
+            tick=TICK,
+            ticks=round(TIME_LIMIT / TICK),
+            people=partial(CrossingPeople, people, case_seed),
+        )
+        for case_seed in range(seed, seed + episodes)
+    ]
+    return Scenario("crossing", {"people": people, "seed": seed, "robot": asdict(ROBOT), "tick": TICK}, cases)
+
+
+class CrossingPeople:
+    def __init__(self, count: int, seed: int) -> None:
+        self.ids = [str(index) for index in range(count)]
+        self.positions = _starts(count, seed)
+        self._goals, self._velocities = -self.positions, np.zeros((count, 2))
+
+    def advance(self, robot_from: Point, robot_to: Point) -> bool:
+        # CrowdNav sweeps each person along the velocity that they had before this tick.
+        offset = self.positions - robot_from
+        sweep = self._velocities * TICK - np.subtract(robot_to, robot_from)
+        along = np.clip(-(offset * sweep).sum(axis=1) / np.maximum((sweep**2).sum(axis=1), 1e-18), 0, 1)
+        hit = (np.linalg.norm(offset + along[:, None] * sweep, axis=1) < 2 * RADIUS).any()
+        radii = np.full(len(self.ids), RADIUS)
+        self._velocities = orca_velocities(self.positions, self._velocities, self._goals, radii, SPEED, TICK)
+        self.positions = self.positions + self._velocities * TICK
+        return bool(hit)
+
+
+def _starts(count: int, seed: int) -> Floats:
+    """Drawn in CrowdNav's order from NumPy's legacy generator, so that a seed means the same case."""
+    random, taken = np.random.RandomState(seed), [START, GOAL]
+    for _ in range(100_000):
+        if len(taken) == 2 + 2 * count:
+            return np.array(taken[2::2]).reshape(-1, 2)
+        angle, jitter_x, jitter_y = random.random_sample(3)
+        x = CIRCLE * math.cos(angle * math.tau) + jitter_x - 0.5
+        y = CIRCLE * math.sin(angle * math.tau) + jitter_y - 0.5
+        if all(math.dist((x, y), other) >= SPACING for other in taken):
+            taken += [(x, y), (-x, -y)]
+    raise AlongsideError(f"{count} people do not fit on the circle of seed {seed}. Use fewer.")

@@ -1,0 +1,28 @@
+"""The array type of the public interfaces."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alongside.errors import AlongsideError
+
+Floats = NDArray[np.float64]
+
+
+def as_array(name: str, values: Any, shape: tuple[int | str, ...]) -> Floats:
+    """Copy `values` to a float64 array of `shape`, where a word stands for any length."""
+    try:
+        array = np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise AlongsideError(f"{name} must be numbers of shape {_spell(shape)}: {error}") from None
+    fits = array.ndim == len(shape)
+    for length, wanted in zip(array.shape, shape, strict=False):
+        fits = fits and (length == wanted or type(wanted) is str)
+    if not fits:
+        raise AlongsideError(f"{name} must have the shape {_spell(shape)}, not {array.shape}.")
+    return array
+
+
+def _spell(shape: tuple[int | str, ...]) -> str:
+    return f"({', '.join(map(str, shape))})"

@@ -1,0 +1,105 @@
+"""A scene's stored form: one Parquet file of the tracks, with everything else in its key-value metadata."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+import shapely
+from pydantic import BaseModel, ValidationError
+
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike, new_file
+from alongside.world.scene import Meta, Scene
+from alongside.world.workspace import Workspace
+
+KEY = "alongside.scene"
+VERSION = 1
+
+
+class Versioned(BaseModel):
+    """The part of a stored form that every version shares."""
+
+    version: int
+
+    @classmethod
+    def parse(cls, text: str | bytes, path: Path, newest: int) -> Self:
+        try:
+            version = Versioned.model_validate_json(text).version
+            if version <= newest:
+                return cls.model_validate_json(text)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            raise AlongsideError(
+                f"{path} is damaged ({place}: {first['msg']}). Restore it or make it again."
+            ) from error
+        raise AlongsideError(
+            f"{path} has format version {version}, and {newest} is known. Upgrade alongside."
+        )
+
+
+class _Workspace(BaseModel):
+    boundary: str | None  # hexadecimal WKB, which keeps every bit
+    obstacles: list[str]
+
+
+class _Header(Versioned):
+    start_ns: int
+    meta: Meta
+    agents: str  # a Parquet file in base64, so that columns of any type come back as they were
+    workspace: _Workspace | None
+
+
+def write_scene(scene: Scene, path: PathLike, *, force: bool = False) -> None:
+    agents = io.BytesIO()
+    scene.agents.write_parquet(agents)
+    workspace = scene.workspace and _Workspace(
+        boundary=None if scene.workspace.boundary is None else scene.workspace.boundary.wkb_hex,
+        obstacles=[obstacle.wkb_hex for obstacle in scene.workspace.obstacles],
+    )
+    header = _Header(
+        version=VERSION,
+        start_ns=scene.start_ns,
+        meta=scene.meta,
+        agents=base64.b64encode(agents.getvalue()).decode(),
+        workspace=workspace,
+    )
+    with new_file(path, force=force) as scratch:
+        scene.tracks.write_parquet(scratch, metadata={KEY: header.model_dump_json()})
+
+
+def read_stored_scene(path: Path) -> Scene:
+    text = read_metadata(path).get(KEY)
+    if text is None:
+        raise AlongsideError(f"{path} is a Parquet file, but not a scene. Build a Scene from its columns.")
+    header = _Header.parse(text, path, VERSION)
+    try:
+        agents = pl.read_parquet(base64.b64decode(header.agents))
+        workspace = header.workspace and Workspace(
+            None if header.workspace.boundary is None else shapely.from_wkb(header.workspace.boundary),
+            [shapely.from_wkb(obstacle) for obstacle in header.workspace.obstacles],
+        )
+    except (ValueError, pl.exceptions.PolarsError, shapely.errors.ShapelyError) as error:
+        raise _damaged(path, error) from error
+    return Scene(read_table(path), agents, start_ns=header.start_ns, meta=header.meta, workspace=workspace)
+
+
+def read_metadata(path: Path) -> dict[str, str]:
+    try:
+        with path.open("rb") as file:
+            return pl.read_parquet_metadata(file)
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise _damaged(path, error) from error
+
+
+def read_table(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
+    try:
+        return pl.read_parquet(path, columns=columns, glob=False, hive_partitioning=False)
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise _damaged(path, error) from error
+
+
+def _damaged(path: Path, error: BaseException) -> AlongsideError:
+    return AlongsideError(f"{path} is missing, cut off or damaged ({error}). Restore it or make it again.")

@@ -1,0 +1,96 @@
+"""The floor that robot and people may use."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+from shapely.geometry.base import BaseGeometry
+
+from alongside.errors import AlongsideError
+from alongside.world.arrays import Floats, as_array
+
+WALL_THICKNESS = 0.002  # m, given to obstacles without an area, so that they have an inside
+NO_EDGES: Floats = np.empty((0, 5))
+
+
+@dataclass(frozen=True, init=False)
+class Workspace:
+    """An optional boundary and any number of obstacles, in metres.
+
+    Each is a Shapely geometry or a list of corners. An obstacle of two corners is a thin wall.
+    """
+
+    boundary: BaseGeometry | None
+    obstacles: tuple[BaseGeometry, ...]
+
+    def __init__(
+        self,
+        boundary: BaseGeometry | ArrayLike | None = None,
+        obstacles: Iterable[BaseGeometry | ArrayLike] = (),
+    ) -> None:
+        outline = None if boundary is None else _geometry("The boundary", boundary)
+        if outline is not None and not isinstance(outline, shapely.Polygon | shapely.MultiPolygon):
+            raise AlongsideError("The boundary must be a polygon: give three or more corners.")
+        shapes = tuple(_geometry(f"Obstacle {index}", shape) for index, shape in enumerate(obstacles))
+        object.__setattr__(self, "boundary", outline)
+        object.__setattr__(self, "obstacles", shapes)
+
+    @classmethod
+    def box(
+        cls,
+        x_min: float,
+        y_min: float,
+        x_max: float,
+        y_max: float,
+        obstacles: Iterable[BaseGeometry | ArrayLike] = (),
+    ) -> Self:
+        return cls([(x_min, y_min), (x_max, y_min), (x_max, y_max), (x_min, y_max)], obstacles)
+
+    @cached_property
+    def edges(self) -> Floats:
+        """Rows of (x0, y0, x1, y1, 1 for an obstacle or 0 for the boundary), with the free side on the left."""
+        rows = [NO_EDGES]
+        for area, is_obstacle in ((self.boundary, False), (self._solid, True)):
+            if area is not None:
+                oriented = shapely.orient_polygons(area, exterior_cw=is_obstacle)
+                for ring in shapely.get_rings(shapely.get_parts(oriented)):
+                    corners = shapely.get_coordinates(ring)
+                    flags = np.full(len(corners) - 1, is_obstacle)
+                    rows.append(np.column_stack([corners[:-1], corners[1:], flags]))
+        return np.ascontiguousarray(np.concatenate(rows))
+
+    def clearance(self, points: ArrayLike) -> Floats:
+        """Each point's distance to the nearest wall: 0 outside the free space, infinite if there is no wall."""
+        spots = np.asarray(shapely.points(as_array("points", points, ("points", 2))))
+        distance = np.full(len(spots), np.inf)
+        if self.boundary is not None:
+            inside = shapely.covers(self.boundary, spots)
+            distance = np.where(inside, shapely.distance(self.boundary.boundary, spots), 0.0)
+        if self._solid is not None:
+            distance = np.minimum(distance, shapely.distance(self._solid, spots))
+        return distance
+
+    @cached_property
+    def _solid(self) -> BaseGeometry | None:
+        parts = [
+            part if part.area else part.buffer(WALL_THICKNESS / 2, cap_style="square", join_style="mitre")
+            for part in shapely.get_parts(np.array(self.obstacles, dtype=object))
+        ]
+        return shapely.union_all(parts) if parts else None
+
+
+def _geometry(name: str, shape: Any) -> BaseGeometry:
+    given = isinstance(shape, BaseGeometry)
+    corners = shapely.get_coordinates(shape) if given else as_array(name, shape, ("corners", 2))
+    if not len(corners) or not np.isfinite(corners).all():
+        raise AlongsideError(f"{name} needs at least one corner, and every coordinate must be finite.")
+    make = {1: shapely.Point, 2: shapely.LineString}.get(len(corners), shapely.Polygon)
+    geometry: BaseGeometry = shape if given else make(corners)
+    if not geometry.is_valid:
+        reason = shapely.is_valid_reason(geometry)
+        raise AlongsideError(f"{name} is no valid shape ({reason}). List its corners in order around it.")
+    return geometry
