@@ -36,7 +36,7 @@ class Thresholds:
 
 @dataclass(frozen=True)
 class NavigationMetrics:
-    """None means that the scene cannot say, as without a goal, a wall or anyone else. Symbols are Francis's."""
+    """None where the scene cannot say, as without a goal, a wall or people. The symbols are Francis's."""
 
     success: bool | None  # S: reached the goal in time, whatever it touched on the way
     timeout: bool | None  # TO

@@ -84,7 +84,8 @@ def read_numbers(path: Path, columns: Mapping[str, Sequence[str]]) -> pl.DataFra
     if len(wrong):
         raise AlongsideError(
             f"{path}, line {wrong['line'][0]}: expected {len(names)} numbers ({', '.join(names)}) but found "
-            f"{wrong['text'][0].strip()[:80]!r}. Mend or remove the line; if it is the last, the file was cut off."
+            f"{wrong['text'][0].strip()[:80]!r}. Mend or remove the line. "
+            "If it is the last one, the file may have been cut off."
         )
     return table.select("line", *columns)
 

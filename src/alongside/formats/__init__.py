@@ -27,7 +27,7 @@ FORMATS = {
 def read_scene(
     path: PathLike, *, format: str | None = None, fps: float | None = None, unit: str | None = None
 ) -> Scene:
-    """Read one file. `fps` (frame numbers per second) and `unit` are needed where the file does not settle them."""
+    """Read one file. Give `fps` (frame numbers per second) and `unit` where it does not settle them."""
     path = Path(path)
     _check_options(format, fps, unit)
     if not path.is_file():
@@ -38,7 +38,7 @@ def read_scene(
         if name is None:
             raise AlongsideError(
                 f"{path} is in no format that is known ({', '.join(FORMATS)}). Text must be UTF-8, with the "
-                "columns frame, id, x, y, or the eight of an obsmat file. --format says where it differs from one."
+                "columns frame, id, x, y, or the eight of an obsmat file."
             )
         return FORMATS[name].read(path, fps, unit)
     except OSError as error:

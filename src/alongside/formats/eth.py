@@ -38,12 +38,12 @@ def read_eth_ucy(path: Path, fps: float | None, unit: str | None) -> Scene:
 
 
 def read_obsmat(path: Path, fps: float | None, unit: str | None) -> Scene:
-    """Rows are 0.4 s apart, which is 6 frames in one sequence and 10 in the other. The velocities confirm it."""
+    """Rows are 0.4 s apart, 6 frames in one sequence and 10 in the other. The velocities must agree."""
     rows = in_order(path, read_numbers(path, OBSMAT))
     if len(raised := rows.filter(pl.col("z") != 0)):
         raise AlongsideError(
-            f"{path}, line {raised['line'].min()!s}: the fourth column is not 0. An obsmat file has the columns "
-            f"{', '.join(OBSMAT)}, where z is unused."
+            f"{path}, line {raised['line'].min()!s}: the fourth column is not 0. "
+            f"An obsmat file has the columns {', '.join(OBSMAT)}, where z is unused."
         )
     if fps is None:
         step = usual_step(rows)

@@ -48,7 +48,7 @@ def usual_step(rows: pl.DataFrame) -> float | None:
 def ask_for_fps(path: Path, step: float | None) -> AlongsideError:
     example = f" Its frames step by {step:g}; if that is 0.4 s, pass --fps {step / 0.4:g}." if step else ""
     return AlongsideError(
-        f"{path} does not settle its frame rate. Give the frame numbers per second with --fps (fps=).{example}"
+        f"{path} does not settle its frame rate. Give --fps (fps=), in frame numbers per second.{example}"
     )
 
 

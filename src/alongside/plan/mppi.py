@@ -50,7 +50,8 @@ class Batch:
         roll_out(problem, state, plan, present, future, edges, self.recipes, noise, *outputs)
         if self.terms:
             rollouts = Rollouts(
-                times=round(float(problem["now"]["dt"][0]), 6) * np.arange(1, len(plan) + 1),
+                times=round(float(problem["now"]["dt"][0]), 6)
+                * np.arange(1, len(plan) + 1, dtype=np.float64),
                 positions=self._by_sample(self.positions) + state[:2],
                 controls=self._by_sample(self.controls),
                 people=future,

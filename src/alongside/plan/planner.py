@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -93,7 +94,7 @@ class Planner:
         time: float,
         pose: ArrayLike,
         goal: ArrayLike,
-        people: Mapping[Hashable, ArrayLike],
+        people: Mapping[Any, ArrayLike],
         *,
         velocity: ArrayLike | None = None,
     ) -> Plan:
@@ -139,7 +140,7 @@ class Planner:
             return float(time), SHORTEST_PERIOD
         if time < self._time:
             raise AlongsideError(
-                f"Time ran backwards, from {self._time} to {time} s. If the clock was restarted, call reset()."
+                f"Time ran backwards, from {self._time} to {time} s. After a restart, call reset()."
             )
         return float(time), float(time) - self._time
 
@@ -210,7 +211,7 @@ def _sort_terms(
     return built_in, own
 
 
-def _check_people(people: Mapping[Hashable, ArrayLike], robot: Point) -> tuple[tuple[Hashable, ...], Floats]:
+def _check_people(people: Mapping[Any, ArrayLike], robot: Point) -> tuple[tuple[Hashable, ...], Floats]:
     """The ids, and the positions (people + 1, 2) with the robot's last."""
     if not isinstance(people, Mapping):
         raise AlongsideError(f"people must map ids to (x, y), not be a {type(people).__name__}.")

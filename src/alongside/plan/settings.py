@@ -54,7 +54,8 @@ class Settings:
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with other values, named as "samples" or "collision.margin"."""
-        known, values = self.flat(), dict[str, Any]()
+        known = self.flat()
+        values: dict[str, Any] = {}
         for key, value in changes.items():
             name, _, part = key.partition(".")
             if key not in known and not isinstance(value, BuiltInTerm):
@@ -64,7 +65,7 @@ class Settings:
 
     def flat(self) -> dict[str, Any]:
         """Every value under the name that `changed` takes."""
-        values = {}
+        values: dict[str, Any] = {}
         for name, value in ((item.name, getattr(self, item.name)) for item in fields(self)):
             if isinstance(value, BuiltInTerm):
                 values |= {f"{name}.{part.name}": getattr(value, part.name) for part in fields(value)}

@@ -34,7 +34,7 @@ class Tracker:
         self._slots = np.empty(0, np.intp)  # each id's place in `_tracks`
 
     def update(self, time: float, ids: tuple[Hashable, ...], positions: Floats) -> Floats:
-        """Add sightings. Return (ids, 8, 2): positions 0.4 s apart, the last now, NaN before they were seen."""
+        """Add sightings. Return (ids, 8, 2): positions 0.4 s apart, the last now, NaN while unseen."""
         if ids != self._ids:
             slot_of = dict(zip(self._ids, self._slots.tolist(), strict=True))
             self._ids, self._slots = ids, np.array([slot_of.get(key, -1) for key in ids], np.intp)

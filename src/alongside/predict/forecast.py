@@ -39,7 +39,7 @@ class Forecast:
         if modes == 0:
             raise AlongsideError("Forecast.positions needs at least one mode.")
         if weights is None:
-            self.weights = np.full((modes, people), 1 / modes)
+            self.weights: Floats = np.full((modes, people), 1 / modes)
         else:
             self.weights = as_array("Forecast.weights", weights, (modes, people))
             if not ((self.weights >= 0).all() and (abs(self.weights.sum(axis=0) - 1) < 1e-3).all()):

@@ -56,7 +56,7 @@ class History:
         robot: Floats,
         robot_goal: tuple[float, float],
     ) -> Self:
-        """From values known to be right, as in a control loop, where checking them would cost a tenth of a step."""
+        """From values known to be right. In a control loop, checking them would cost a tenth of a step."""
         history = cls.__new__(cls)
         history.positions, history.step, history.ids, history.workspace = positions, step, ids, workspace
         history.robot, history.robot_goal = robot, robot_goal

@@ -1,7 +1,7 @@
 """The log of control cycles. As in Bi³, each has its prediction, goal and command."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -25,7 +25,7 @@ class Cycle(NamedTuple):
 
 def as_table(cycles: Sequence[Cycle]) -> pl.DataFrame:
     """One row per cycle. Paths and predictions are rounded to 1 mm, which shrinks the file by two thirds."""
-    schema = {
+    schema: dict[str, Any] = {
         "time": pl.Float64,
         "pose": pl.Array(pl.Float64, 3),
         "goal": pl.Array(pl.Float64, 2),

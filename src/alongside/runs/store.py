@@ -9,6 +9,7 @@ episodes/NAME/cycles.parquet       what the controller saw and decided
 import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -19,6 +20,7 @@ from pydantic import BaseModel, Field
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.runs.cycles import Cycle, as_table
+from alongside.world.robot import Robot
 from alongside.world.scene import Scene
 from alongside.world.stored import Versioned, read_stored_scene, read_table, write_scene
 
@@ -55,7 +57,9 @@ def _versions() -> dict[str, str]:
 class RunInfo(Versioned):
     version: int = VERSION
     scenario: str
+    description: str
     protocol: dict[str, Any]  # the scenario's settings
+    robot: Robot
     goal_tolerance: float  # m
     controllers: list[ControllerInfo]
     versions: dict[str, str] = Field(default_factory=_versions)
@@ -66,6 +70,22 @@ class Run:
     path: Path
     info: RunInfo
     episodes: list[Episode]
+
+    @cached_property
+    def cases(self) -> dict[str, list[Episode]]:
+        """Each case's episodes, one per controller."""
+        cases = dict[str, list[Episode]]()
+        for episode in self.episodes:
+            cases.setdefault(episode.case, []).append(episode)
+        return cases
+
+    def episodes_of(self, case: str) -> list[Episode]:
+        if case not in self.cases:
+            examples = ", ".join(list(self.cases)[:3])
+            raise AlongsideError(
+                f"{self.path} has no case {case!r}. Its cases have names such as {examples}."
+            )
+        return self.cases[case]
 
     def scene(self, episode: Episode) -> Scene:
         return read_stored_scene(self.path / "episodes" / episode.folder / "scene.parquet")

@@ -1,7 +1,7 @@
 """The things that a run compares. Each makes a fresh controller for every case."""
 
 import copy
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -16,7 +16,7 @@ from alongside.simulate.scenario import Case
 from alongside.world.robot import Point, Pose
 
 # time, pose, goal and people, as for `Planner.step`
-Controller = Callable[[float, Pose, Point, Mapping[Hashable, Any]], Plan]
+Controller = Callable[[float, Pose, Point, Mapping[str, Any]], Plan]
 
 
 class Contender(Protocol):
@@ -59,10 +59,10 @@ class Orca:
     def start(self, case: Case) -> Controller:
         if not case.robot.holonomic:
             raise AlongsideError("ORCA steers only a holonomic robot. Use it with the crossing scenario.")
-        last: dict[Hashable, Point] = {}
+        last: dict[str | None, Point] = {}
         nobody = Forecast(np.empty((1, 0, STEPS, 2)))
 
-        def step(time: float, pose: Pose, goal: Point, people: Mapping[Hashable, Any]) -> Plan:
+        def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Plan:
             now = {None: pose[:2], **people}
             positions = np.array(list(now.values()))
             velocities = (positions - [last.get(key, position) for key, position in now.items()]) / case.tick

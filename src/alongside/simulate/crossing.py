@@ -1,7 +1,6 @@
 """The circle crossing of CrowdNav (Chen et al., ICRA 2019): ORCA people who do not see the robot."""
 
 import math
-from dataclasses import asdict
 from functools import partial
 
 import numpy as np
@@ -41,7 +40,8 @@ def crossing(*, people: int = 5, episodes: int = 500, seed: int = 1000) -> Scena
         )
         for case_seed in range(seed, seed + episodes)
     ]
-    return Scenario("crossing", {"people": people, "seed": seed, "robot": asdict(ROBOT), "tick": TICK}, cases)
+    description = f"A holonomic robot crosses a circle among {people} ORCA people who do not see it."
+    return Scenario("crossing", description, {"people": people, "seed": seed, "tick": TICK}, cases)
 
 
 class CrossingPeople:

@@ -47,6 +47,8 @@ def run_experiment(
             on_case()
         info = RunInfo(
             scenario=scenario.name,
+            description=scenario.description,
+            robot=scenario.cases[0].robot,
             protocol=scenario.protocol,
             goal_tolerance=scenario.cases[0].goal_tolerance,
             controllers=[

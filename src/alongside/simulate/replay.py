@@ -3,7 +3,6 @@
 import math
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from functools import partial
 
 import numpy as np
@@ -23,7 +22,7 @@ GRACE = 1.0  # s for which someone must have been in view before touching them c
 
 
 def replay(scenes: Mapping[str, Scene], *, episodes: int | None = None, seed: int = 0) -> Scenario:
-    """A case for each person who walks 6 m or more from a clear start, or `episodes` of them, evenly spread."""
+    """A case for each person who walks 6 m or more from a clear start, or `episodes` spread over them."""
     check_count("seed", seed, 0, 2**32)
     cases = [case for name, scene in scenes.items() for case in _cases(name, scene, seed)]
     if not cases:
@@ -37,7 +36,10 @@ def replay(scenes: Mapping[str, Scene], *, episodes: int | None = None, seed: in
             cases[index] for index in np.linspace(0, len(cases) - 1, min(episodes, len(cases)), dtype=int)
         ]
     data = {name: scene.meta.model_dump(mode="json") for name, scene in scenes.items()}
-    return Scenario("replay", {"data": data, "seed": seed, "robot": asdict(ROBOT), "tick": TICK}, cases)
+    description = (
+        f"A differential robot takes one person's place in {', '.join(scenes)}. Nobody reacts to it."
+    )
+    return Scenario("replay", description, {"data": data, "seed": seed, "tick": TICK}, cases)
 
 
 def _cases(name: str, scene: Scene, seed: int) -> Iterator[Case]:

@@ -41,5 +41,6 @@ class Case:
 @dataclass(frozen=True)
 class Scenario:
     name: str
+    description: str  # a sentence for the report
     protocol: dict[str, Any]  # stored with the run
     cases: Sequence[Case]

@@ -44,6 +44,14 @@ class _Workspace(BaseModel):
     boundary: str | None  # hexadecimal WKB, which keeps every bit
     obstacles: list[str]
 
+    @classmethod
+    def of(cls, workspace: Workspace) -> Self:
+        boundary = None if workspace.boundary is None else workspace.boundary.wkb_hex
+        return cls(boundary=boundary, obstacles=[obstacle.wkb_hex for obstacle in workspace.obstacles])
+
+    def restore(self) -> Workspace:
+        return Workspace(shapely.from_wkb(self.boundary), map(shapely.from_wkb, self.obstacles))
+
 
 class _Header(Versioned):
     start_ns: int
@@ -55,16 +63,12 @@ class _Header(Versioned):
 def write_scene(scene: Scene, path: PathLike, *, force: bool = False) -> None:
     agents = io.BytesIO()
     scene.agents.write_parquet(agents)
-    workspace = scene.workspace and _Workspace(
-        boundary=None if scene.workspace.boundary is None else scene.workspace.boundary.wkb_hex,
-        obstacles=[obstacle.wkb_hex for obstacle in scene.workspace.obstacles],
-    )
     header = _Header(
         version=VERSION,
         start_ns=scene.start_ns,
         meta=scene.meta,
         agents=base64.b64encode(agents.getvalue()).decode(),
-        workspace=workspace,
+        workspace=_Workspace.of(scene.workspace) if scene.workspace else None,
     )
     with new_file(path, force=force) as scratch:
         scene.tracks.write_parquet(scratch, metadata={KEY: header.model_dump_json()})
@@ -77,10 +81,7 @@ def read_stored_scene(path: Path) -> Scene:
     header = _Header.parse(text, path, VERSION)
     try:
         agents = pl.read_parquet(base64.b64decode(header.agents))
-        workspace = header.workspace and Workspace(
-            None if header.workspace.boundary is None else shapely.from_wkb(header.workspace.boundary),
-            [shapely.from_wkb(obstacle) for obstacle in header.workspace.obstacles],
-        )
+        workspace = header.workspace.restore() if header.workspace else None
     except (ValueError, pl.exceptions.PolarsError, shapely.errors.ShapelyError) as error:
         raise _damaged(path, error) from error
     return Scene(read_table(path), agents, start_ns=header.start_ns, meta=header.meta, workspace=workspace)

@@ -52,7 +52,7 @@ class Workspace:
 
     @cached_property
     def edges(self) -> Floats:
-        """Rows of (x0, y0, x1, y1, 1 for an obstacle or 0 for the boundary), with the free side on the left."""
+        """Rows of x0, y0, x1, y1 and 1 for an obstacle or 0 for the boundary. The free side is the left."""
         rows = [NO_EDGES]
         for area, is_obstacle in ((self.boundary, False), (self._solid, True)):
             if area is not None:
@@ -64,7 +64,7 @@ class Workspace:
         return np.ascontiguousarray(np.concatenate(rows))
 
     def clearance(self, points: ArrayLike) -> Floats:
-        """Each point's distance to the nearest wall: 0 outside the free space, infinite if there is no wall."""
+        """Each point's distance to the nearest wall: 0 outside the free space, infinite without walls."""
         spots = np.asarray(shapely.points(as_array("points", points, ("points", 2))))
         distance = np.full(len(spots), np.inf)
         if self.boundary is not None:

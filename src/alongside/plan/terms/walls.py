@@ -42,7 +42,7 @@ def penalty(clearance: Scalar, outside: Scalar, radius: Scalar, margin: Scalar, 
 
 @inline
 def prepare(term: Record, edges: Array, x: float, y: float, reach: Scalar, near: Array) -> tuple[int, Scalar]:
-    """List the edges within `reach` of (x, y). Return their count, and the weight of what (x, y) is inside."""
+    """List the edges in `reach` of (x, y). Return their count, and the weight of what (x, y) is in."""
     outside, bounded, x_max = ZERO, False, x
     for index in range(len(edges)):
         x_max = max(x_max, edges[index, 0])

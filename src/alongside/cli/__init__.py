@@ -1,0 +1,40 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import alongside
+from alongside.cli import report, run
+from alongside.errors import AlongsideError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+app.command()(run.demo)
+app.command()(run.run)
+app.command()(report.report)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(alongside.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Measure, predict and plan around people, for robots that share their space and their work."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="alongside")
+    except AlongsideError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,45 @@
+"""`alongside report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from alongside.checks import check_choice
+from alongside.cli.output import AsJson, Force, show_comparison
+from alongside.errors import AlongsideError
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `alongside run` made.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A .html report, or one case as .gif or .svg.  [default: DIR/report.html]"
+        ),
+    ] = None,
+    case: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="The case to replay or draw. Repeatable for .html."),
+    ] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score a stored run, and write its report or a picture."""
+    from alongside.report import export_picture, score_episodes, write_report
+    from alongside.runs import read_run
+
+    run, cases, page = read_run(folder), case or [], folder / "report.html"
+    suffix = (out or page).suffix.lower()
+    check_choice("The suffix of --out", suffix, (".html", ".gif", ".svg"))
+    if suffix != ".html" and len(cases) > 1:
+        raise AlongsideError("A picture shows one case. Give --case once.")
+    scores = score_episodes(run)
+    if out is not None and suffix != ".html":
+        export_picture(run, out, case=cases[0] if cases else None, force=force)
+        files = {"picture": out}
+    elif out is None and not cases and not force and page.is_file():
+        files = {"report": page}  # the run wrote it already
+    else:
+        files = {"report": write_report(run, out, cases=cases, force=force, scores=scores)}
+    show_comparison(run, scores, files, as_json)

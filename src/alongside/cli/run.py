@@ -1,0 +1,170 @@
+"""`alongside run` and `alongside demo`."""
+
+import itertools
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from alongside.checks import check_choice
+from alongside.cli.output import AsJson, Force, progress, show_comparison
+from alongside.errors import AlongsideError
+
+if TYPE_CHECKING:
+    from alongside.simulate.controllers import Contender
+    from alongside.simulate.scenario import Scenario
+
+
+class ScenarioName(StrEnum):
+    crossing = "crossing"
+    replay = "replay"
+
+
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="Where to store the run.  [default: a new folder in runs/]")
+]
+
+
+def demo(out: Out = None, force: Force = False, as_json: AsJson = False) -> None:
+    """Compare three predictors in a simulated crowd. Needs no data."""
+    predictors, out = ["none", "static", "cv"], out or _unused_folder("demo")
+    run(ScenarioName.crossing, predictor=predictors, episodes=50, out=out, force=force, as_json=as_json)
+
+
+def run(
+    scenario: Annotated[
+        ScenarioName,
+        typer.Argument(metavar="SCENARIO", help="crossing (simulated people) or replay (a recorded crowd)."),
+    ],
+    data: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="replay: a file or folder of tracks. Repeatable.")
+    ] = None,
+    predictor: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="none, static, cv, or your own as module:Class. Repeatable.  [default: cv]"
+        ),
+    ] = None,
+    episodes: Annotated[
+        int | None, Option(metavar="N", help="Episodes per predictor.  [default: crossing 500, replay all]")
+    ] = None,
+    seed: Annotated[
+        int | None,
+        Option(metavar="N", help="crossing: the first case's seed (1000). replay: the planner's seed (0)."),
+    ] = None,
+    out: Out = None,
+    people: Annotated[
+        int | None, Option(metavar="N", help="crossing: how many people.  [default: 5]")
+    ] = None,
+    orca: Annotated[bool, Option("--orca", help="crossing: also run the ORCA baseline.")] = False,
+    preset: Annotated[
+        str, Option(metavar="NAME", help="The planner's settings: default or bi3.")
+    ] = "default",
+    changes: Annotated[
+        list[str] | None,
+        Option(
+            "--set", metavar="NAME=VALUE", help="Change a setting, as in collision.margin=0.3. Repeatable."
+        ),
+    ] = None,
+    cost: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Add a cost term of your own, as module:Class. Repeatable."),
+    ] = None,
+    format: Annotated[
+        str | None, Option(metavar="NAME", help="The data's format, if it is not recognised.")
+    ] = None,
+    fps: Annotated[
+        float | None, Option(help="Frame numbers per second, if the data does not settle it.")
+    ] = None,
+    unit: Annotated[
+        str | None, Option(metavar="NAME", help="The data's unit of length: m, cm or mm.")
+    ] = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Processes.  [default: all cores]")] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Steer a robot through a crowd, and compare predictors."""
+    from alongside.report import score_episodes, write_report
+    from alongside.simulate import crossing, replay, run_experiment
+
+    reading = _given(format=format, fps=fps, unit=unit)
+    chosen: Scenario
+    if scenario is ScenarioName.crossing:
+        _refuse(scenario, _given(data=data or None) | reading)
+        chosen = crossing(**_given(people=people, episodes=episodes, seed=seed))
+    else:
+        _refuse(scenario, _given(people=people, orca=orca or None))
+        chosen = replay(_read(data or [], reading), **_given(episodes=episodes, seed=seed))
+    if episodes is not None and len(chosen.cases) < episodes:
+        print(f"The data has only {len(chosen.cases)} episodes; running them all.", file=sys.stderr)
+
+    contenders = _contenders(predictor or ["cv"], preset, changes or [], cost or [], orca)
+    out = out or _unused_folder(scenario)
+    with progress("Running", len(chosen.cases)) as advance:
+        stored = run_experiment(chosen, contenders, out, workers=workers, force=force, on_case=advance)
+    scores = score_episodes(stored)
+    page = write_report(stored, force=force, scores=scores)
+    show_comparison(stored, scores, {"run": stored.path, "report": page}, as_json)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _refuse(scenario: str, options: dict[str, Any]) -> None:
+    for name in options:
+        raise AlongsideError(f"--{name} does not apply to {scenario}. Leave it out.")
+
+
+def _read(paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
+    from alongside.formats import read_scenes
+
+    if not paths:
+        raise AlongsideError("replay needs a recorded crowd. Give a file or folder with --data.")
+    found = [(path, name, scene) for path in paths for name, scene in read_scenes(path, **options).items()]
+    scenes = {name: scene for _, name, scene in found}
+    if len(scenes) < len(found):
+        scenes = {
+            f"{(path if path.is_dir() else path.parent).as_posix()}/{name}": scene
+            for path, name, scene in found
+        }
+    if len(scenes) < len(found):
+        raise AlongsideError("--data names the same scene twice. Give each once, or give their folder.")
+    return scenes
+
+
+def _contenders(
+    predictors: list[str], preset: str, changes: list[str], costs: list[str], orca: bool
+) -> dict[str, "Contender"]:
+    from alongside.plan import PRESETS
+    from alongside.simulate import Orca, WithPlanner
+
+    if len(set(predictors)) < len(predictors):
+        raise AlongsideError("A --predictor is named twice. Name each once.")
+    if any(":" in name for name in (*predictors, *costs)):
+        sys.path.append(str(Path.cwd()))  # as `python -m` would, so that a module beside the user is found
+    check_choice("--preset", preset, PRESETS)
+    settings = PRESETS[preset].changed(dict(map(_parse_change, changes)))
+    contenders: dict[str, Contender] = {name: WithPlanner(name, settings, costs) for name in predictors}
+    return contenders | {"orca": Orca()} if orca else contenders
+
+
+def _parse_change(change: str) -> tuple[str, Any]:
+    name, _, text = (part.strip() for part in change.partition("="))
+    words = {"true": True, "false": False, "none": None}
+    try:
+        return name, words[text.lower()] if text.lower() in words else int(text) if text.isdigit() else float(
+            text
+        )
+    except ValueError:
+        raise AlongsideError(
+            f"--set {change}: write NAME=VALUE, with a number, true, false or none."
+        ) from None
+
+
+def _unused_folder(name: str) -> Path:
+    folders = (Path("runs", name if count == 1 else f"{name}-{count}") for count in itertools.count(1))
+    return next(folder for folder in folders if not folder.exists())

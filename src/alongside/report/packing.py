@@ -1,0 +1,33 @@
+"""A playback as compact text, which `unpack` in web/player.js reads."""
+
+import base64
+import json
+import zlib
+
+import numpy as np
+
+from alongside.report.playback import Playback
+
+
+def pack(playback: Playback) -> str:
+    """Deflated: the header's length, a JSON header, and each point as its step in cm from the one before."""
+    header = {name: value for name, value in vars(playback).items() if name != "tracks"}
+    header["frames"] = [
+        {
+            "time": round(frame.time, 3),
+            "caption": frame.caption,
+            "hit": frame.hit,
+            "counts": [len(frame.people), len(frame.plan), *frame.predictions.shape[:2]],
+        }
+        for frame in playback.frames
+    ]
+    text = json.dumps(header, default=lambda array: array.round(3).tolist()).encode()
+    parts = [
+        part.reshape(-1, 2)
+        for frame in playback.frames
+        for part in (frame.robot, frame.nose, frame.people, frame.plan, frame.predictions)
+    ]
+    steps = np.diff(np.rint(100 * np.concatenate(parts)), axis=0, prepend=0).astype("<i4")
+    return base64.b64encode(
+        zlib.compress(len(text).to_bytes(4, "little") + text + steps.tobytes(), 4)
+    ).decode()
