@@ -63,7 +63,8 @@ class Orca:
         nobody = Forecast(np.empty((1, 0, STEPS, 2)))
 
         def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Plan:
-            now = {None: pose[:2], **people}
+            now: dict[str | None, Any] = {None: pose[:2]}
+            now.update(people.items())
             positions = np.array(list(now.values()))
             velocities = (positions - [last.get(key, position) for key, position in now.items()]) / case.tick
             last.update(now)

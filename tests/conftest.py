@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from alongside.simulate import WithPlanner, crossing, run_experiment
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets, which are not part of the project."""
+    folder = Path(os.environ.get("ALONGSIDE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("needs public data sets: set ALONGSIDE_TEST_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def small_run(tmp_path_factory):
+    contenders = {name: WithPlanner(name) for name in ("none", "cv")}
+    folder = tmp_path_factory.mktemp("runs") / "small"
+    return run_experiment(crossing(episodes=4, seed=0), contenders, folder, workers=1)

@@ -1,0 +1,197 @@
+"""The kernel against MPPI written plainly in NumPy and Shapely, on the very same samples."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+import shapely
+from driving import DIFFERENTIAL, HOLONOMIC
+
+from alongside import Planner, Workspace
+from alongside.plan import PRESETS, Settings
+from alongside.plan.mppi import NAMES
+
+WORKSPACE = Workspace.box(-1, -1.2, 4.5, 2.5, obstacles=[[(0.8, 0.6), (1.4, 0.6), (1.4, 1.1), (0.8, 1.1)]])
+POSE, GOAL, VELOCITY, PERSON_RADIUS = (0.1, -0.1, 0.3), np.array([3.0, 0.5]), (0.2, 0.1), 0.25
+STARTS = np.array([(2.5, -0.3), (0.5, 1.9), (1.6, -0.7), (40.0, 0.0)])
+WALKS = np.array([(-0.5, 0.1), (0.5, -0.2), (0.0, 0.0), (1.4, 0.0)])  # m/s
+
+
+def roll_out(robot, controls, dt):
+    """Positions (samples, 1 + steps, 2), final yaws, and the velocity before each step."""
+    velocity, yaw = np.tile(VELOCITY, (len(controls), 1)), np.full(len(controls), POSE[2])
+    points, before = [np.tile(POSE[:2], (len(controls), 1))], []
+    rates = np.array([robot.max_acceleration or np.inf, robot.max_turn_acceleration or np.inf])
+    for control in controls.transpose(1, 0, 2):
+        before.append(velocity)
+        change = control - velocity
+        needed = (
+            np.linalg.norm(change, axis=1, keepdims=True) / rates[0]
+            if robot.holonomic
+            else abs(change) / rates
+        )
+        done = np.minimum((np.arange(200) + 0.5)[:, None, None] / 200 * dt / (needed + 1e-12), 1)
+        mean, velocity = (
+            velocity + done.mean(axis=0) * change,
+            velocity + np.minimum(dt / (needed + 1e-12), 1) * change,
+        )
+        if robot.holonomic:
+            points.append(points[-1] + mean * dt)
+        else:
+            turn = mean[:, 1] * dt
+            chord = mean[:, 0] * dt * np.sinc(turn / 2 / np.pi) * np.exp(1j * (yaw + turn / 2))
+            points.append(points[-1] + np.column_stack([chord.real, chord.imag]))
+            yaw = yaw + turn
+    return np.stack(points, axis=1), yaw, np.stack(before, axis=1)
+
+
+def kirby(points, people, term, dt):
+    """A, as (samples, people, steps)."""
+    velocity = np.diff(people, axis=1) @ (1, 1j) / dt
+    standing = abs(velocity) < term.standing_speed
+    offset = (points[:, None, 1:] - people[:, 1:]) @ (1, 1j) * np.exp(-1j * np.angle(velocity))
+    front = np.maximum(term.front, term.front_time * abs(velocity))
+    along = np.where(standing, term.standing, np.where(offset.real > 0, front, front * term.rear_ratio))
+    across = np.where(standing, term.standing, front * term.side_ratio)
+    return np.exp(-(offset.real**2) / (2 * along**2) - offset.imag**2 / (2 * across**2))
+
+
+def default_costs(robot, settings, controls, people):
+    dt, steps = settings.dt, np.arange(settings.horizon)
+    points, yaw, velocities = roll_out(robot, controls, dt)
+    beyond = np.linalg.norm(points - GOAL, axis=2) - settings.goal_tolerance
+    live = np.cumprod(beyond >= 0, axis=1)  # (samples, 1 + steps)
+
+    straight = np.maximum(beyond[0, 0] - robot.max_speed * dt * (steps + 1), 0)
+    goal = ((live * beyond)[:, 1:] - straight).mean(axis=1) / robot.max_speed
+    if not robot.holonomic:
+        error = np.angle((GOAL - points[:, -1]) @ (1, 1j)) - yaw
+        goal += live[:, -1] * (1 - np.cos(error)) / (4 * robot.max_turn_rate)
+
+    term, contact = settings.collision, robot.radius + PERSON_RADIUS
+    offsets = people - points[:, None]
+    sweeps = shapely.linestrings(np.stack([offsets[:, :, :-1], offsets[:, :, 1:]], axis=3))
+    distance = shapely.distance(sweeps, shapely.Point(0, 0))
+    outer = contact + term.margin + term.widening * np.minimum(steps * dt, 2)
+    near = np.clip((outer**2 - distance**2) / (outer**2 - contact**2), 0, 1)
+    stride = max(robot.max_speed, np.hypot(*VELOCITY)) * dt
+    closing = (offsets[:, :, :-1] * np.diff(points, axis=1)[:, None]).sum(axis=3) / (stride * contact)
+    touch = (distance < contact) * (2 - (distance / contact) ** 2 + np.maximum(closing, 0))
+    collision = (term.margin_share * near**2 + touch).sum(axis=1) * np.exp(-steps * dt / term.fade)
+
+    units = (robot.max_speed, robot.max_speed if robot.holonomic else robot.max_turn_rate)
+    per_step = {
+        "personal_space": dt * (kirby(points, people, settings.personal_space, dt) ** 2).sum(axis=1),
+        "collision": dt * collision,
+        "workspace": dt * wall_cost(points, robot.radius, settings.workspace),
+        "smoothness": (((controls - velocities) / units) ** 2).sum(axis=2),
+    }
+    costs = {
+        name: getattr(settings, name).weight * (live[:, :-1] * c).sum(axis=1) for name, c in per_step.items()
+    }
+    return points, {"goal": settings.goal.weight * np.maximum(goal, 0), **costs}
+
+
+def wall_cost(points, radius, term):
+    free = WORKSPACE.boundary.difference(WORKSPACE.obstacles[0])
+    moves = shapely.linestrings(np.stack([points[:, :-1], points[:, 1:]], axis=2))
+    corners = shapely.multipoints(shapely.get_coordinates(free))
+    clearance = np.minimum(
+        shapely.distance(free.boundary, shapely.points(points[:, 1:])), shapely.distance(corners, moves)
+    ).clip(max=radius + term.margin)
+    ends_out = ~shapely.covers(free, shapely.points(points))
+    outside = ends_out[:, 1:] | (~ends_out[:, :-1] & ~shapely.covers(free, moves))
+    depth = np.where(outside, radius + clearance, radius - clearance)
+    return term.margin_share * np.clip(1 + depth / term.margin, 0, 1) ** 2 + (depth > 0) * (1 + depth)
+
+
+def bi3_costs(robot, settings, controls, people):
+    """With the released constants written out."""
+    points = roll_out(robot, controls, 0.4)[0]
+    shape = dict(front=0.3, front_time=0, side_ratio=1, rear_ratio=2, standing=1.0, standing_speed=0.01)
+    space = kirby(points, people, dataclasses.replace(settings.personal_space, **shape), 0.4)
+    spots, moves = (
+        shapely.points(points),
+        shapely.linestrings(np.stack([points[:, :-1], points[:, 1:]], axis=2)),
+    )
+    station = WORKSPACE.obstacles[0]
+    within = shapely.contains(station, spots)
+    in_station = within[:, 1:] | (~within[:, :-1] & shapely.intersects(station, moves))
+    return points, {
+        "goal": 5.76 * np.linalg.norm(points[:, 1:] - GOAL, axis=2).sum(axis=1) ** 2,
+        "personal_space": 40_000 * space.mean(axis=(1, 2)) ** 2,
+        "workspace": (1e4 * ~shapely.covers(WORKSPACE.boundary, spots[:, 1:]) + 1e6 * in_station).sum(axis=1),
+    }
+
+
+def one_step(robot, settings):
+    """The plan, what a cost term was shown, the kernel's cost of each sample, and people's paths."""
+    seen = []
+
+    def spy(rollouts):
+        seen.append(rollouts)
+        return np.zeros(len(rollouts.positions))
+
+    planner = Planner(robot, "cv", PERSON_RADIUS, workspace=WORKSPACE, costs=[spy], preset=settings)
+    for time in (-0.4, 0.0):
+        plan = planner.step(time, POSE, GOAL, dict(enumerate(STARTS + time * WALKS)), velocity=VELOCITY)
+    costs = {name: planner._mppi._samples.costs[name].ravel()[: settings.samples] for name in NAMES}
+    return plan, *seen[-2:], costs, np.concatenate([STARTS[:, None], seen[-1].people], axis=1)
+
+
+SLUGGISH = {"max_acceleration": 0.8, "max_turn_acceleration": 1.5}
+CASES = {
+    "differential": (DIFFERENTIAL, Settings(samples=300), default_costs),
+    "holonomic": (HOLONOMIC, Settings(samples=300), default_costs),
+    "sluggish differential": (
+        dataclasses.replace(DIFFERENTIAL, **SLUGGISH),
+        Settings(samples=300),
+        default_costs,
+    ),
+    "sluggish holonomic": (dataclasses.replace(HOLONOMIC, **SLUGGISH), Settings(samples=300), default_costs),
+    "other steps": (DIFFERENTIAL, Settings(samples=130, horizon=20, dt=0.15, temperature=0.3), default_costs),
+    "Kirby's size": (
+        DIFFERENTIAL,
+        Settings(samples=300).changed({"personal_space.front_time": 2}),
+        default_costs,
+    ),
+    "bi3": (DIFFERENTIAL, PRESETS["bi3"], bi3_costs),
+}
+
+
+@pytest.mark.parametrize(("robot", "settings", "reference"), CASES.values(), ids=CASES)
+def test_one_step_equals_plain_mppi(robot, settings, reference):
+    plan, samples, finalists, costs, people = one_step(robot, settings)
+
+    points, expected = reference(robot, settings, samples.controls, people)
+    np.testing.assert_allclose(samples.positions, points[:, 1:], atol=2e-4)
+    for name in NAMES:
+        agree = np.isclose(costs[name], expected.get(name, 0), rtol=1e-2, atol=5e-3)
+        assert agree.mean() > 0.99, name  # a rollout that grazes a threshold may fall on its other side
+        assert name not in expected or expected[name].max() > 0, f"the scene does not exercise {name}"
+
+    total = sum(costs[name].astype(float) for name in NAMES)
+    weights = np.exp(-(total - total.min()) / settings.temperature)
+    mean = np.average(samples.controls, axis=0, weights=weights)
+    np.testing.assert_allclose(finalists.controls, [samples.controls[total.argmin()], mean], atol=5e-3)
+
+    paths, final_costs = reference(robot, settings, finalists.controls, people)
+    totals = sum(final_costs.values())
+    chosen = np.abs(paths - plan.path).max(axis=(1, 2)).argmin()
+    np.testing.assert_allclose(plan.path, paths[chosen], atol=2e-4)
+    assert totals[chosen] == pytest.approx(totals.min(), rel=1e-3)
+    assert sum(plan.costs.values()) == pytest.approx(totals[chosen], rel=1e-2)
+    assert plan.command == pytest.approx(robot.limit(finalists.controls[chosen, 0], VELOCITY, 0.4), abs=1e-6)
+
+
+def test_plain_sampling_is_gaussian_around_the_plan():
+    seen = []
+    settings = Settings(noise=0.1, stop_at_goal=False)
+    planner = Planner(
+        HOLONOMIC, preset=settings, costs=[lambda r: seen.append(r) or np.zeros(len(r.controls))]
+    )
+    planner.step(0, (0, 0, 0), (9, 0), {})
+    controls = seen[0].controls
+    assert not controls[0].any()
+    assert controls.std(axis=0) == pytest.approx(np.full((12, 2), 0.1), rel=0.08)
+    assert abs(np.corrcoef(controls.reshape(2000, 24).T) - np.eye(24)).max() < 0.1

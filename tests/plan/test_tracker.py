@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from alongside.plan.tracker import Tracker
+
+BACK = 0.4 * np.arange(-7, 1)
+
+
+def feed(times, sightings):
+    tracker = Tracker()
+    for time in times:
+        people = sightings(time)
+        history = tracker.update(
+            float(time), tuple(people), np.array(list(people.values()), float).reshape(-1, 2)
+        )
+    return history
+
+
+def velocities(history):
+    return (history[:, -1] - history[:, -2]) / 0.4
+
+
+@given(st.lists(st.floats(0.005, 0.5) | st.just(0.0), min_size=1, max_size=8).filter(any))
+def test_a_straight_walk_is_recovered_at_any_rate(periods):
+    times = np.cumsum(np.tile(periods, int(5 / sum(periods)) + 2))
+    history = feed(times, lambda time: {1: (1.3 * time, -0.5 * time)})
+    np.testing.assert_allclose(history[0], (times[-1] + BACK)[:, None] * (1.3, -0.5), atol=1e-9)
+
+
+def test_a_curve_is_followed_at_200_hz():
+    history = feed(np.arange(2001) / 200, lambda time: {1: (np.cos(time), np.sin(time))})
+    np.testing.assert_allclose(history[0] @ (1, 1j), np.exp(1j * (10 + BACK)), atol=1e-3)
+
+
+def test_a_newcomer_has_a_velocity_after_a_tenth_of_a_second_and_no_invented_past():
+    assert np.isnan(feed([0, 0.02], lambda time: {1: (time, 0)})[0, :-1]).all()
+    history = feed([0, 0.1], lambda time: {1: (time, 0)})
+    assert velocities(history)[0] == pytest.approx((1, 0))
+    assert np.isnan(history[0, :-2]).all()
+
+
+def test_histories_follow_people_through_new_and_swapped_ids():
+    def renamed(time):
+        return {("a", time): (time, 0), ("b", time): (5 - time, 2)}
+
+    def swapped(time):
+        return dict(zip("ab" if time < 1.95 else "ba", [(time, 0), (5 - time, 2)], strict=True))
+
+    for sightings in (renamed, swapped):
+        np.testing.assert_allclose(
+            velocities(feed(np.arange(21) / 10, sightings)), [(1, 0), (-1, 0)], atol=1e-9
+        )
+
+
+def test_an_id_given_to_someone_else_starts_afresh():
+    history = feed(np.arange(21) / 10, lambda time: {1: (time, 0) if time < 2 else (9, 9)})
+    assert np.isnan(history[0, :-1]).all()
+
+
+@pytest.mark.parametrize(("unseen", "remembered"), [(0.8, True), (2.0, False)])
+def test_a_short_dropout_is_bridged(unseen, remembered):
+    times = np.arange(round(10 * (2 + unseen)) + 1) / 10
+    history = feed(times, lambda time: {} if 2 < time < times[-1] else {1: (time, 0)})
+    np.testing.assert_allclose(velocities(history)[0], (1, 0) if remembered else np.nan, atol=1e-9)
+
+
+def test_memory_does_not_grow_with_the_number_of_ids_ever_seen():
+    tracker, rng = Tracker(), np.random.default_rng(0)
+    for step in range(500):
+        tracker.update(step / 10, tuple(range(20 * step, 20 * step + 20)), rng.uniform(-50, 50, (20, 2)))
+    assert len(tracker._tracks) < 100
