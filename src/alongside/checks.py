@@ -7,6 +7,8 @@ from typing import Any
 
 from alongside.errors import AlongsideError
 
+_NOT_SEQUENCES = (str, bytes, dict, set)
+
 
 def check_number(name: str, value: object, low: float, high: float = math.inf) -> None:
     """Require a finite number from `low` to `high`, both included."""
@@ -33,7 +35,8 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
 def as_floats(name: str, values: Any, parts: tuple[str, ...]) -> tuple[float, ...]:
     """Return `values` as one finite float for each of `parts`, such as ("x", "y")."""
     try:
-        floats = tuple(map(float, values))
+        # Text, dicts and sets iterate too, but not over coordinates in order.
+        floats = () if isinstance(values, _NOT_SEQUENCES) else tuple(map(float, values))
     except (TypeError, ValueError):
         floats = ()
     if len(floats) != len(parts) or not math.isfinite(sum(floats)):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
+from alongside.checks import check_count
+
 
 class Estimate(NamedTuple):
     """None where the data are too few."""
@@ -18,6 +20,7 @@ class Estimate(NamedTuple):
 
 def rate(hits: int, trials: int) -> Estimate:
     """A share, with Wilson's score interval, which stays honest at 0 and 1."""
+    check_count("hits", hits, 0, trials)
     if not trials:
         return Estimate(None, None, None)
     z2 = float(ndtri(0.975)) ** 2

@@ -68,12 +68,12 @@ class NavigationMetrics:
 
 
 def navigation_metrics(
-    scene: Scene, robot: str | None = None, thresholds: Thresholds | None = None
+    scene: Scene, robot: str | int | None = None, thresholds: Thresholds | None = None
 ) -> NavigationMetrics:
     """Score the scene's robot, or the agent `robot`, which may be a person."""
     limits = thresholds or Thresholds()
     agents = {row["agent"]: row for row in scene.agents.iter_rows(named=True)}
-    robot = _the_robot(agents) if robot is None else robot
+    robot = _the_robot(agents) if robot is None else str(robot)
     timeline = Timeline(scene.tracks)
     pieces = [piece for piece in timeline.pieces if piece.agent == robot]
     if not pieces:
@@ -98,7 +98,7 @@ def navigation_metrics(
     (speeds, durations), accelerations, jerks = (_derivative(pieces, order) for order in (1, 2, 3))
     length = float(speeds @ durations)
     return NavigationMetrics(
-        **_goal_metrics(times, positions, agents[robot]["goal"], length, limits),
+        **_goal_metrics(times, positions, agents[robot]["goal"], limits),
         collisions=sum(touches),
         human_collisions=touches[0],
         agent_collisions=touches[1],
@@ -120,6 +120,7 @@ def navigation_metrics(
 
 def aggregated_time(scene: Scene, agents: Collection[str], goal_tolerance: float = 0.3) -> float | None:
     """AT: seconds from the first point of any of `agents` until all have reached their goals, if they do."""
+    check_number("goal_tolerance", goal_tolerance, 0)
     goals = dict(scene.agents.select("agent", "goal").iter_rows())
     starts, arrivals = [], []
     for agent in agents:
@@ -127,11 +128,9 @@ def aggregated_time(scene: Scene, agents: Collection[str], goal_tolerance: float
         if goals.get(agent) is None or track.is_empty():
             raise AlongsideError(f"The scene has no track and goal of {agent!r}.")
         there = np.linalg.norm(track.select("x", "y").to_numpy() - goals[agent], axis=1) <= goal_tolerance
-        if not there.any():
-            return None
         starts.append(track["time"][0])
-        arrivals.append(track["time"][int(there.argmax())])
-    return float(max(arrivals) - min(starts)) if starts else None
+        arrivals.append(track["time"][int(there.argmax())] if there.any() else np.inf)
+    return float(max(arrivals) - min(starts)) if starts and max(arrivals) < np.inf else None
 
 
 def _the_robot(agents: dict[str, dict[str, Any]]) -> str:
@@ -155,7 +154,7 @@ def _end_to_end(pieces: list[Piece]) -> float:
 
 
 def _goal_metrics(
-    times: Floats, positions: Floats, goal: list[float] | None, length: float, limits: Thresholds
+    times: Floats, positions: Floats, goal: list[float] | None, limits: Thresholds
 ) -> dict[str, Any]:
     if goal is None:
         return dict.fromkeys(("success", "timeout", "time_to_goal", "spl", "progress_failures"))
@@ -164,6 +163,8 @@ def _goal_metrics(
     there = (remaining <= limits.goal_tolerance) & (elapsed <= limit + EPSILON)
     success = bool(there.any())
     end = int(there.argmax()) + 1 if success else len(times)
+    # Up to the arrival only, and straight across gaps, which would otherwise count as short cuts.
+    length = np.linalg.norm(np.diff(positions[:end], axis=0), axis=1).sum()
 
     failures, since, best = 0, 0.0, remaining[0]
     for time, distance in zip(elapsed[:end], remaining[:end], strict=True):

@@ -10,19 +10,23 @@ from pathlib import Path
 from alongside.errors import AlongsideError
 
 PathLike = str | os.PathLike[str]
+SCRATCH = ".unfinished-"
 
 
 @contextmanager
 def new_file(path: PathLike, *, force: bool = False) -> Iterator[Path]:
     """Yield a place to write to. It becomes `path` once the block has finished."""
     path = Path(path)
-    if path.is_dir():
-        raise AlongsideError(f"{path} is a folder. Give a file name.")
-    _refuse_to_replace(path, path.exists() and not force)
-    with _beside(path) as scratch:
-        yield scratch / path.name
+    try:
+        if path.is_dir():
+            raise AlongsideError(f"{path} is a folder. Give a file name.")
         _refuse_to_replace(path, path.exists() and not force)
-        (scratch / path.name).replace(path)
+        with _beside(path) as scratch:
+            yield scratch / path.name
+            _refuse_to_replace(path, path.exists() and not force)
+            (scratch / path.name).replace(path)
+    except OSError as error:
+        raise _unwritable(path, error) from error
 
 
 @contextmanager
@@ -54,8 +58,17 @@ def new_folder(path: PathLike, *, marker: str, force: bool = False) -> Iterator[
 def _check_folder(path: Path, marker: str, force: bool) -> None:
     if (path / marker).is_file():
         _refuse_to_replace(path, not force)
-    elif path.exists() and (not path.is_dir() or any(path.iterdir())):
+    elif path.exists() and not _is_empty_folder(path):
         raise AlongsideError(f"{path} holds something other than an earlier result. Choose a new folder.")
+
+
+def _is_empty_folder(path: Path) -> bool:
+    """Scratch folders do not count: ours is in there, and a killed process leaves its own behind."""
+    return path.is_dir() and all(entry.name.startswith(SCRATCH) for entry in path.iterdir())
+
+
+def _unwritable(path: Path, error: OSError) -> AlongsideError:
+    return AlongsideError(f"{path} cannot be written: {error.strerror or error}. Choose another place.")
 
 
 def _refuse_to_replace(path: Path, refuse: bool) -> None:
@@ -69,8 +82,8 @@ def _beside(path: Path) -> Iterator[Path]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         parent = path if path.is_dir() else path.parent
-        scratch = tempfile.TemporaryDirectory(prefix=".unfinished-", dir=parent, ignore_cleanup_errors=True)
+        scratch = tempfile.TemporaryDirectory(prefix=SCRATCH, dir=parent, ignore_cleanup_errors=True)
     except OSError as error:
-        raise AlongsideError(f"{path} cannot be written: {error.strerror}. Choose another place.") from error
+        raise _unwritable(path, error) from error
     with scratch as name:
         yield Path(name)

@@ -4,55 +4,16 @@ The separator may be spaces, a tab, a comma, a semicolon or a bar. Decimal comma
 comments, a title and a header are all understood. Any other row is an error that names its line.
 """
 
-import csv
-import io
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
 from alongside.errors import AlongsideError
+from alongside.files.layout import ROW, SEPARATORS, Layout, describe, find_layout, split_line
 
 MAX_BYTES = 2 << 30
-HEAD_LINES, HEAD_BYTES = 200, 1 << 16  # what the layout is worked out from
-SEPARATORS = ("\t", ";", "|", " ", ",")  # where several fit, the first wins: "1,5;2,5" has two numbers
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Layout:
-    separator: str  # " " stands for any run of white space
-    width: int  # columns
-    first_line: int  # of the data, from 0
-    header: tuple[str, ...] | None
-
-
-def find_layout(path: Path) -> Layout | None:
-    """How the numbers at the top of the file are laid out, or None if it is no table of numbers."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = list(islice(io.StringIO(file.read(HEAD_BYTES)), HEAD_LINES))
-    rows_by_separator = {separator: [_split(line, separator) for line in lines] for separator in SEPARATORS}
-    shapes = Counter(
-        (separator, len(row))
-        for separator, rows in rows_by_separator.items()
-        for row in rows
-        if len(row) > 1 and _numbers_in(row) > len(row) / 2
-    )
-    if not shapes:
-        return None
-    # "1,2, 3,4" could be split at the space too, but then its cells are not all numbers.
-    separator, width = max(shapes, key=lambda shape: (shapes[shape], _clean_rows(rows_by_separator, shape)))
-    rows = rows_by_separator[separator]
-    first = next(index for index, row in enumerate(rows) if _is_data(row))
-    if shapes[separator, width] <= sum(map(bool, rows[first:])) / 2:
-        return None
-    above = [row for row in rows[:first] if row]
-    names = [cell for cell in (above[-1] if above else []) if cell not in ("#", "%")]
-    return Layout(separator, width, first, tuple(names) if len(names) == width else None)
 
 
 def read_numbers(path: Path, columns: Mapping[str, Sequence[str]]) -> pl.DataFrame:
@@ -64,17 +25,16 @@ def read_numbers(path: Path, columns: Mapping[str, Sequence[str]]) -> pl.DataFra
         raise AlongsideError(f"{path} is over the limit of {MAX_BYTES >> 30} GiB. Split it by time.")
     layout = find_layout(path)
     if layout is None or layout.width != len(columns):
-        found = "no table of numbers" if layout is None else f"{layout.width} columns"
         raise AlongsideError(
-            f"{path} has {found}. Expected UTF-8 text with the columns {', '.join(columns)}."
+            f"{path} has {describe(layout)}. Expected UTF-8 text with the columns {', '.join(columns)}."
         )
     names = _column_order(path, layout, columns)
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     rows = (
         pl.DataFrame({"text": pl.Series([text]).str.split("\n").explode()})
         .with_row_index("line", offset=1)
-        .slice(layout.first_line)
-        .filter(pl.col("text").str.contains(r"""^[\s,;|"']*[^\s,;|"'#]"""))
+        .slice(len(layout.above))
+        .filter(pl.col("text").str.contains(ROW))
         .with_columns(cells=_cells(pl.col("text"), layout.separator))
     )
     cells = [pl.col("cells").list.get(index, null_on_oob=True) for index in range(len(names))]
@@ -87,27 +47,8 @@ def read_numbers(path: Path, columns: Mapping[str, Sequence[str]]) -> pl.DataFra
             f"{wrong['text'][0].strip()[:80]!r}. Mend or remove the line. "
             "If it is the last one, the file may have been cut off."
         )
+    _refuse_ambiguity(path, rows)
     return table.select("line", *columns)
-
-
-def _split(line: str, separator: str) -> list[str]:
-    """A line's cells, without the empty ones that spreadsheets add at its ends."""
-    line = line.replace("\0", "?").strip().strip(separator).strip()
-    cells = line.split() if separator == " " else next(csv.reader([line], delimiter=separator), [])
-    return [cell.strip("\"' \t") for cell in cells] if line.strip(",;|\"' \t") else []
-
-
-def _numbers_in(row: list[str]) -> int:
-    return sum(NUMBER.fullmatch(cell) is not None for cell in row)
-
-
-def _is_data(row: list[str]) -> bool:
-    """A damaged first row must count as data, or it would be dropped as a title."""
-    return len(row) > 1 and not row[0].startswith("#") and _numbers_in(row) >= max(2, len(row) / 2)
-
-
-def _clean_rows(rows_by_separator: Mapping[str, list[list[str]]], shape: tuple[str, int]) -> int:
-    return sum(_numbers_in(row) == len(row) == shape[1] for row in rows_by_separator[shape[0]])
 
 
 def _cells(line: pl.Expr, separator: str) -> pl.Expr:
@@ -123,15 +64,46 @@ def _as_number(cell: pl.Expr) -> pl.Expr:
     return cell.str.strip_chars("\"' \t").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 
 
-def _column_order(path: Path, layout: Layout, columns: Mapping[str, Sequence[str]]) -> list[str]:
-    if layout.header is None:
-        return list(columns)
-    meanings = {alias: name for name, aliases in columns.items() for alias in (name, *aliases)}
-    named = [meanings.get(re.sub(r"[^a-z0-9]", "", cell.lower())) for cell in layout.header]
-    if not any(named):  # a title that happens to have as many words as there are columns
-        return list(columns)
-    if set(named) != set(columns):
+def _refuse_ambiguity(path: Path, rows: pl.DataFrame) -> None:
+    """Stop at what would parse as numbers but may mean others."""
+    line, cells = rows.select("line", "cells").row(0)
+    if list(cells) == [str(index) for index in range(len(cells))]:
         raise AlongsideError(
-            f"{path} has the header {', '.join(layout.header)}. Name its columns {', '.join(columns)}."
+            f"{path}, line {line} looks like a header that numbers the columns, as pandas writes. "
+            "Remove the line. If it is data, write its last number with a decimal point."
         )
-    return [name for name in named if name]
+    commas, points = (rows.filter(pl.col("cells").list.join(" ").str.contains(mark)) for mark in (",", r"\."))
+    if len(commas) and len(points):
+        raise AlongsideError(
+            f"{path} has a comma in a number on line {commas['line'][0]} and a point on line "
+            f"{points['line'][0]}. Save it with one decimal mark and without thousands separators."
+        )
+
+
+def _column_order(path: Path, layout: Layout, columns: Mapping[str, Sequence[str]]) -> list[str]:
+    """Any line above the numbers may be the header: units or comments can come between."""
+    meanings = {alias: name for name, aliases in columns.items() for alias in (name, *aliases)}
+
+    def known(cells: list[str]) -> list[str]:
+        keys = (re.sub(r"[^a-z0-9]", "", cell.lower()) for cell in cells)
+        return [meanings[key] for key in keys if key in meanings]
+
+    unclear = None
+    for number, line in reversed(list(enumerate(layout.above, 1))):
+        for separator in SEPARATORS:
+            cells = split_line(line.strip().lstrip("#%"), separator)
+            named = known(cells)
+            if len(cells) == len(columns) and set(named) == set(columns):
+                return named
+            # Between spaces, a single known name is more likely a word of a title.
+            if len(cells) == len(columns) and len(set(named)) > (separator == " "):
+                unclear = unclear or (number, line)
+        mentioned = list(dict.fromkeys(known(re.findall(r"\w+", line))))
+        if len(mentioned) == len(columns) and mentioned != list(columns):
+            unclear = unclear or (number, line)
+    if unclear:
+        raise AlongsideError(
+            f"{path}, line {unclear[0]} has the header {unclear[1].strip()[:80]!r}. "
+            f"Name the columns {', '.join(columns)} in the order that they have, and nothing else."
+        )
+    return list(columns)

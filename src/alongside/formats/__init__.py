@@ -7,6 +7,7 @@ from typing import NamedTuple
 from alongside.checks import check_choice, check_positive
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
+from alongside.files.layout import describe, find_layout
 from alongside.formats import eth, stored
 from alongside.formats.frames import UNITS
 from alongside.world.scene import Scene
@@ -37,12 +38,13 @@ def read_scene(
         name = format or _recognise(path)
         if name is None:
             raise AlongsideError(
-                f"{path} is in no format that is known ({', '.join(FORMATS)}). Text must be UTF-8, with the "
-                "columns frame, id, x, y, or the eight of an obsmat file."
+                f"{path} is in no format that is known ({', '.join(FORMATS)}): it has "
+                f"{describe(find_layout(path))}. Text must be UTF-8, with the columns frame, id, x, y, "
+                "or the eight of an obsmat file."
             )
         return FORMATS[name].read(path, fps, unit)
     except OSError as error:
-        raise AlongsideError(f"{path} cannot be read: {error.strerror}.") from error
+        raise _unreadable(path, error) from error
 
 
 def read_scenes(
@@ -71,7 +73,14 @@ def read_scenes(
 
 
 def _recognise(path: Path) -> str | None:
-    return next((name for name, format in FORMATS.items() if format.recognises(path)), None)
+    try:
+        return next((name for name, format in FORMATS.items() if format.recognises(path)), None)
+    except OSError as error:
+        raise _unreadable(path, error) from error
+
+
+def _unreadable(path: Path, error: OSError) -> AlongsideError:
+    return AlongsideError(f"{path} cannot be read: {error.strerror}.")
 
 
 def _name(file: Path, root: Path) -> str:

@@ -5,7 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.files.table import find_layout, read_numbers
+from alongside.files.layout import find_layout
+from alongside.files.table import read_numbers
 from alongside.formats.frames import ask_for_fps, in_order, to_scene, usual_step
 from alongside.world.scene import Scene
 

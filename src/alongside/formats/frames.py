@@ -20,13 +20,13 @@ def in_order(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
         pl.when(same_person).then(pl.col(column).diff()).alias(name) for name, column in changes.items()
     )
     not_whole = rows.filter(
-        (pl.col("id") % 1 != 0) | (pl.col("frame") % 1 != 0) | (pl.col("id").abs() > 2**53)
+        pl.any_horizontal((pl.col("id", "frame") % 1 != 0) | (pl.col("id", "frame").abs() >= 2**53))
     )
     if len(not_whole):
         line, frame, person = not_whole.sort("line").select("line", "frame", "id").row(0)
         raise AlongsideError(
-            f"{path}, line {line}: the frame and the id must be whole numbers, not {frame:g} and {person:g}. "
-            "Check that the columns start with frame, id."
+            f"{path}, line {line}: the frame and the id must be whole numbers of up to 15 digits, "
+            f"not {frame:g} and {person:g}. Check that the columns start with frame, id."
         )
     repeated = rows.with_columns(other=pl.col("line").shift()).filter(pl.col("frames") == 0)
     if len(repeated):

@@ -1,10 +1,12 @@
 """The one trajectory type: a dataset, a simulation and a robot's log are all a `Scene`."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic_core import to_jsonable_python
 
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
@@ -31,6 +33,16 @@ class Step(BaseModel):
 
     name: str
     arguments: dict[str, Any] = {}
+
+    @field_validator("arguments")
+    @classmethod
+    def _as_stored(cls, arguments: dict[str, Any]) -> Any:
+        """Plain JSON values from the start, so that a step is equal to its stored copy."""
+
+        def plain(value: Any) -> Any:
+            return value.tolist() if hasattr(value, "tolist") else to_jsonable_python(value)
+
+        return json.loads(json.dumps(arguments, default=plain))
 
 
 class Meta(BaseModel):
@@ -66,6 +78,9 @@ class Scene:
         workspace: Workspace | None = None,
     ) -> None:
         check_count("start_ns", start_ns, -(2**63), 2**63 - 1)
+        for name, value, wanted in (("meta", meta, Meta), ("workspace", workspace, Workspace)):
+            if value is not None and not isinstance(value, wanted):
+                raise AlongsideError(f"{name} must be a {wanted.__name__}, not a {type(value).__name__}.")
         tracks = _checked_tracks(tracks)
         agents = _checked_agents(agents, tracks)
         tracks = tracks.drop("kind", strict=False).join(
@@ -91,6 +106,8 @@ def _checked_tracks(tracks: pl.DataFrame) -> pl.DataFrame:
         raise AlongsideError(
             f"Row {broken['row number'][0]} of tracks lacks an agent or a finite time, x and y."
         )
+    if "yaw" in tracks.columns:  # null is the one way to say that it is unknown
+        tracks = tracks.with_columns(pl.when(pl.col("yaw").is_finite()).then("yaw"))
     tracks = tracks.sort("agent", "time")
     repeated = tracks.filter((pl.col("agent") == pl.col("agent").shift()) & (pl.col("time").diff() == 0))
     if len(repeated):
@@ -104,6 +121,7 @@ def _checked_tracks(tracks: pl.DataFrame) -> pl.DataFrame:
 def _checked_agents(agents: pl.DataFrame | None, tracks: pl.DataFrame) -> pl.DataFrame:
     in_tracks = pl.col("kind") if "kind" in tracks.columns else pl.lit(None, pl.String)
     seen = tracks.select("agent", in_tracks.alias("kind in tracks")).unique()
+    seen = seen.filter(pl.col("kind in tracks").is_not_null() | pl.col("agent").is_unique())
     given = pl.DataFrame(schema=AGENT_COLUMNS) if agents is None else agents
     given = _typed("agents", given, {"agent": pl.String()}, dict(AGENT_COLUMNS))
     merged = (
@@ -111,12 +129,16 @@ def _checked_agents(agents: pl.DataFrame | None, tracks: pl.DataFrame) -> pl.Dat
         .join(seen, on="agent", how="full", coalesce=True)
         .with_columns(kind=pl.coalesce("kind", "kind in tracks", pl.lit("person")))
     )
+    finite_parts = pl.col("goal").list.eval(pl.element().is_finite()).list.sum()
     problems = {
+        "has no name": pl.col("agent").is_null(),
         "is listed twice, or has two kinds": pl.col("agent").is_duplicated()
         | (pl.col("kind") != pl.col("kind in tracks")),
         f"has a kind other than {', '.join(KINDS)}": ~pl.col("kind").is_in(KINDS),
-        "has a goal that is not (x, y)": pl.col("goal").list.len() != 2,
-        "has a negative radius": pl.col("radius") < 0,
+        "has a goal that is not a finite (x, y); null means none": (pl.col("goal").list.len() != 2)
+        | (finite_parts != 2),
+        "has a radius that is negative or not finite; null means unknown": (pl.col("radius") < 0)
+        | ~pl.col("radius").is_finite(),
     }
     for problem, condition in problems.items():
         if len(wrong := merged.filter(condition)):
@@ -133,6 +155,10 @@ def _typed(
     for column, kind in types.items():
         if table.schema[column].is_temporal():  # a cast would turn it into microseconds
             raise AlongsideError(f"{name}: {column} must be {kind}. Give times as seconds from start_ns.")
+    for column in types.keys() & {"agent", "group"}:
+        ids = table[column]
+        if ids.dtype.is_float() and ((ids % 1 == 0) & (ids.abs() < 2**53)).all():  # 7.0 is agent "7"
+            table = table.with_columns(ids.cast(pl.Int64))
     try:
         return table.with_columns(pl.col(column).cast(kind) for column, kind in types.items())
     except pl.exceptions.PolarsError as error:

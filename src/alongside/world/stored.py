@@ -7,7 +7,7 @@ from typing import Self
 
 import polars as pl
 import shapely
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
@@ -21,7 +21,7 @@ VERSION = 1
 class Versioned(BaseModel):
     """The part of a stored form that every version shares."""
 
-    version: int
+    version: PositiveInt
 
     @classmethod
     def parse(cls, text: str | bytes, path: Path, newest: int) -> Self:
@@ -54,6 +54,8 @@ class _Workspace(BaseModel):
 
 
 class _Header(Versioned):
+    model_config = ConfigDict(ser_json_inf_nan="constants")  # else a step's infinite limit becomes null
+
     start_ns: int
     meta: Meta
     agents: str  # a Parquet file in base64, so that columns of any type come back as they were
@@ -61,6 +63,9 @@ class _Header(Versioned):
 
 
 def write_scene(scene: Scene, path: PathLike, *, force: bool = False) -> None:
+    for column, kind in (*scene.tracks.schema.items(), *scene.agents.schema.items()):
+        if kind == pl.Object:
+            raise AlongsideError(f"The column {column} holds Python objects. Convert or drop it to store it.")
     agents = io.BytesIO()
     scene.agents.write_parquet(agents)
     header = _Header(
@@ -79,12 +84,13 @@ def read_stored_scene(path: Path) -> Scene:
     if text is None:
         raise AlongsideError(f"{path} is a Parquet file, but not a scene. Build a Scene from its columns.")
     header = _Header.parse(text, path, VERSION)
+    tracks = read_table(path)
     try:
         agents = pl.read_parquet(base64.b64decode(header.agents))
         workspace = header.workspace.restore() if header.workspace else None
-    except (ValueError, pl.exceptions.PolarsError, shapely.errors.ShapelyError) as error:
+        return Scene(tracks, agents, start_ns=header.start_ns, meta=header.meta, workspace=workspace)
+    except (AlongsideError, ValueError, pl.exceptions.PolarsError, shapely.errors.ShapelyError) as error:
         raise _damaged(path, error) from error
-    return Scene(read_table(path), agents, start_ns=header.start_ns, meta=header.meta, workspace=workspace)
 
 
 def read_metadata(path: Path) -> dict[str, str]:

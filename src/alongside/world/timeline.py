@@ -52,7 +52,8 @@ class Timeline:
 
     def at(self, times: Floats, *, without: str | None = None) -> Snapshots:
         """Those in view at any of the ascending `times`, linearly interpolated."""
-        pieces = [piece for piece in self.between(times[0], times[-1]).pieces if piece.agent != without]
+        overlapping = self.between(times[0], times[-1]).pieces if len(times) else []
+        pieces = [piece for piece in overlapping if piece.agent != without]
         columns = {agent: column for column, agent in enumerate(dict.fromkeys(p.agent for p in pieces))}
         positions = np.full((len(times), len(columns), 2), np.nan)
         in_view_for = np.full((len(times), len(columns)), np.nan)

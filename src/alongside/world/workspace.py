@@ -35,6 +35,8 @@ class Workspace:
         outline = None if boundary is None else _geometry("The boundary", boundary)
         if outline is not None and not isinstance(outline, shapely.Polygon | shapely.MultiPolygon):
             raise AlongsideError("The boundary must be a polygon: give three or more corners.")
+        if not isinstance(obstacles, Iterable):
+            raise AlongsideError("obstacles must be a list of shapes, even if there is one or none.")
         shapes = tuple(_geometry(f"Obstacle {index}", shape) for index, shape in enumerate(obstacles))
         object.__setattr__(self, "boundary", outline)
         object.__setattr__(self, "obstacles", shapes)
@@ -64,23 +66,36 @@ class Workspace:
         return np.ascontiguousarray(np.concatenate(rows))
 
     def clearance(self, points: ArrayLike) -> Floats:
-        """Each point's distance to the nearest wall: 0 outside the free space, infinite without walls."""
-        spots = np.asarray(shapely.points(as_array("points", points, ("points", 2))))
+        """Each point's distance to the nearest wall: 0 outside the free space, infinite without walls.
+
+        A point that is not finite gives NaN.
+        """
+        coordinates = as_array("points", points, ("points", 2))
+        known = np.asarray(np.isfinite(coordinates).all(axis=1))
+        spots = np.asarray(shapely.points(np.where(known[:, None], coordinates, 0.0)))
         distance = np.full(len(spots), np.inf)
         if self.boundary is not None:
             inside = shapely.covers(self.boundary, spots)
             distance = np.where(inside, shapely.distance(self.boundary.boundary, spots), 0.0)
         if self._solid is not None:
             distance = np.minimum(distance, shapely.distance(self._solid, spots))
-        return distance
+        return np.where(known, distance, np.nan)
 
     @cached_property
     def _solid(self) -> BaseGeometry | None:
         parts = [
             part if part.area else part.buffer(WALL_THICKNESS / 2, cap_style="square", join_style="mitre")
-            for part in shapely.get_parts(np.array(self.obstacles, dtype=object))
+            for obstacle in self.obstacles
+            for part in _simple_parts(obstacle)
         ]
         return shapely.union_all(parts) if parts else None
+
+
+def _simple_parts(shape: BaseGeometry) -> list[BaseGeometry]:
+    """Collections can nest, as those from `shapely.make_valid` do."""
+    if not hasattr(shape, "geoms"):
+        return [shape]
+    return [part for member in shape.geoms for part in _simple_parts(member)]
 
 
 def _geometry(name: str, shape: Any) -> BaseGeometry:
