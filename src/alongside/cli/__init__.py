@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import signal
 import sys
 from typing import Annotated
 
@@ -33,6 +34,8 @@ def _root(
 
 
 def main() -> None:
+    # A scheduler's or container's stop then cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="alongside")
     except AlongsideError as error:

@@ -23,9 +23,24 @@ def progress(description: str, total: int) -> Iterator[Callable[[], None]]:
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task(description, total=total)
-        yield lambda: bar.advance(task)
+    bar = Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+    task = bar.add_task(description, total=total)
+
+    def advance() -> None:
+        bar.start()
+        bar.advance(task)
+
+    # An early mistake should be the only message: a terminal erases the bar, and a log has none yet.
+    if bar.console.is_interactive:
+        bar.start()
+    try:
+        yield advance
+    except BaseException:
+        bar.live.transient = True
+        raise
+    finally:
+        if bar.live.is_started:
+            bar.stop()
 
 
 def show_comparison(run: "Run", scores: "pl.DataFrame", files: dict[str, Path], as_json: bool) -> None:

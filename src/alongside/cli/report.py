@@ -1,5 +1,6 @@
 """`alongside report`."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -25,20 +26,22 @@ def report(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score a stored run, and write its report or a picture."""
+    """Score a stored run and write its report, or draw one of its cases."""
     from alongside.report import export_picture, score_episodes, write_report
     from alongside.runs import read_run
+    from alongside.runs.store import REPORT
 
-    run, cases, page = read_run(folder), case or [], folder / "report.html"
+    run, cases, page = read_run(folder), case or [], folder / REPORT
     suffix = (out or page).suffix.lower()
     check_choice("The suffix of --out", suffix, (".html", ".gif", ".svg"))
     if suffix != ".html" and len(cases) > 1:
         raise AlongsideError("A picture shows one case. Give --case once.")
-    scores = score_episodes(run)
     if out is not None and suffix != ".html":
         export_picture(run, out, case=cases[0] if cases else None, force=force)
-        files = {"picture": out}
-    elif out is None and not cases and not force and page.is_file():
+        print(json.dumps({"picture": str(out)}) if as_json else f"Picture: {out}")
+        return
+    scores = score_episodes(run)
+    if out is None and not cases and not force and page.is_file():
         files = {"report": page}  # the run wrote it already
     else:
         files = {"report": write_report(run, out, cases=cases, force=force, scores=scores)}

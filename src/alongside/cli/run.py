@@ -1,6 +1,7 @@
 """`alongside run` and `alongside demo`."""
 
 import itertools
+import math
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +15,7 @@ from alongside.cli.output import AsJson, Force, progress, show_comparison
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
+    from alongside.plan import Settings
     from alongside.simulate.controllers import Contender
     from alongside.simulate.scenario import Scenario
 
@@ -101,7 +103,9 @@ def run(
     if episodes is not None and len(chosen.cases) < episodes:
         print(f"The data has only {len(chosen.cases)} episodes; running them all.", file=sys.stderr)
 
-    contenders = _contenders(predictor or ["cv"], preset, changes or [], cost or [], orca)
+    settings = _settings(preset, changes or [])
+    contenders = _contenders(predictor or ["cv"], settings, cost or [], orca)
+    _note_if_hopeless(chosen, settings)
     out = out or _unused_folder(scenario)
     with progress("Running", len(chosen.cases)) as advance:
         stored = run_experiment(chosen, contenders, out, workers=workers, force=force, on_case=advance)
@@ -136,18 +140,41 @@ def _read(paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
     return scenes
 
 
-def _contenders(
-    predictors: list[str], preset: str, changes: list[str], costs: list[str], orca: bool
-) -> dict[str, "Contender"]:
+def _settings(preset: str, changes: list[str]) -> "Settings":
     from alongside.plan import PRESETS
+
+    check_choice("--preset", preset, PRESETS)
+    return PRESETS[preset].changed(dict(map(_parse_change, changes)))
+
+
+def _note_if_hopeless(scenario: "Scenario", settings: "Settings") -> None:
+    """A preset made for another robot, as bi3 is, would else fail every episode without a word."""
+    first, limit = scenario.cases[0], settings.speed_limit
+    needed = min(
+        (math.dist(case.start[:2], case.goal) - case.goal_tolerance) / (case.ticks * case.tick)
+        for case in scenario.cases
+    )
+    if settings.goal_tolerance > first.goal_tolerance:
+        print(
+            f"Note: the planner stops {settings.goal_tolerance:g} m from the goal, and success needs "
+            f"{first.goal_tolerance:g} m. Add --set goal_tolerance={first.goal_tolerance:g}",
+            file=sys.stderr,
+        )
+    if limit is not None and limit < needed:
+        print(
+            f"Note: at {limit:g} m/s no goal is reached in time. Add --set speed_limit=none", file=sys.stderr
+        )
+
+
+def _contenders(
+    predictors: list[str], settings: "Settings", costs: list[str], orca: bool
+) -> dict[str, "Contender"]:
     from alongside.simulate import Orca, WithPlanner
 
     if len(set(predictors)) < len(predictors):
         raise AlongsideError("A --predictor is named twice. Name each once.")
     if any(":" in name for name in (*predictors, *costs)):
         sys.path.append(str(Path.cwd()))  # as `python -m` would, so that a module beside the user is found
-    check_choice("--preset", preset, PRESETS)
-    settings = PRESETS[preset].changed(dict(map(_parse_change, changes)))
     contenders: dict[str, Contender] = {name: WithPlanner(name, settings, costs) for name in predictors}
     return contenders | {"orca": Orca()} if orca else contenders
 
@@ -155,10 +182,10 @@ def _contenders(
 def _parse_change(change: str) -> tuple[str, Any]:
     name, _, text = (part.strip() for part in change.partition("="))
     words = {"true": True, "false": False, "none": None}
+    if text.lower() in words:
+        return name, words[text.lower()]
     try:
-        return name, words[text.lower()] if text.lower() in words else int(text) if text.isdigit() else float(
-            text
-        )
+        return name, int(text) if text.isdigit() else float(text)
     except ValueError:
         raise AlongsideError(
             f"--set {change}: write NAME=VALUE, with a number, true, false or none."

@@ -58,11 +58,12 @@ def _figure(title: str, traces: list[dict[str, Any]], x_axis: dict[str, Any], y_
     return {
         "data": traces,
         "layout": {
-            "title": {"text": title, "x": 0, "font": {"size": 15}},
+            "title": {"text": title, "x": 0, "y": 0.97, "font": {"size": 15}},
             "font": {"family": "system-ui, sans-serif"},
-            "height": 320,
-            "margin": {"l": 55, "r": 10, "t": 40, "b": 45},
+            "height": 340,
+            "margin": {"l": 55, "r": 10, "t": 65, "b": 45},
             "showlegend": True,
+            "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
             "xaxis": x_axis,
             "yaxis": {"title": {"text": y_title}, "range": [0, 1.03]},
         },

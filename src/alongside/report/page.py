@@ -15,6 +15,7 @@ from alongside.report.packing import pack
 from alongside.report.playback import COLOURS, KEY, play_back
 from alongside.report.rendering import render
 from alongside.runs import Run
+from alongside.runs.store import REPORT
 
 REPLAY_BYTES = 20_000_000  # of replays in one page, unless the user names the cases
 
@@ -28,7 +29,7 @@ def write_report(
     scores: pl.DataFrame | None = None,
 ) -> Path:
     """Write the page, by default to report.html in the run. Pass `scores` if they are computed already."""
-    path = run.path / "report.html" if path is None else Path(path)
+    path = run.path / REPORT if path is None else Path(path)
     with new_file(path, force=force) as scratch:
         scores = score_episodes(run) if scores is None else scores
         summaries = compare(scores)
@@ -65,7 +66,7 @@ def most_telling(run: Run) -> list[str]:
 
 def _replays(run: Run, wanted: Sequence[str]) -> list[dict[str, Any]]:
     replays, size = [], 0
-    for case in wanted or most_telling(run):
+    for case in dict.fromkeys(wanted) or most_telling(run):
         outcomes = ", ".join(f"{episode.controller}: {episode.outcome}" for episode in run.episodes_of(case))
         packed = [pack(playback) for playback in play_back(run, case)]
         replays.append({"label": f"{case} ({outcomes})", "episodes": packed})

@@ -1,7 +1,8 @@
 """One case as a picture: an animated GIF, or an SVG of the whole paths."""
 
-from bisect import bisect_right
+import math
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,14 +12,14 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from alongside.checks import check_choice
 from alongside.files.atomic import PathLike, new_file
 from alongside.report.page import most_telling
-from alongside.report.playback import COLOURS, Playback, play_back
+from alongside.report.playback import COLOURS, KEY, Frame, Playback, play_back
 from alongside.report.rendering import render
 from alongside.runs import Run
 from alongside.world.arrays import Floats
 
-SIDE, CAPTION, GAP, COLUMNS = 300, 28, 6, 3  # pixels, and panels per row
+WIDTH, CAPTION, GAP, COLUMNS = 300, 28, 6, 3  # pixels, and panels per row
 OVERSAMPLING = 3  # Pillow draws without anti-aliasing
-LAST_FRAME_MS = 1500
+FRAME_S, LAST_FRAME_S, MOST_FRAMES = 0.1, 1.5, 300
 
 
 class Shape(NamedTuple):
@@ -39,11 +40,12 @@ def export_picture(run: Run, path: PathLike, *, case: str | None = None, force: 
         (_write_gif if suffix == ".gif" else _write_svg)(playbacks, scratch)
 
 
-def _shapes(playback: Playback, index: int, *, whole_paths: bool = False) -> Iterator[Shape]:
-    frame, scale = playback.frames[index], SIDE / playback.side
+def _shapes(playback: Playback, frames: list[Frame], *, whole_paths: bool = False) -> Iterator[Shape]:
+    """The last of `frames`, with the robot's trail through them all."""
+    frame, scale = frames[-1], WIDTH / playback.width
 
     def shape(points: Floats, colour: str, width: float = 0, radius: float = 0) -> Shape:
-        pixels = np.reshape(points, (-1, 2)) * (scale, -scale) + (0, SIDE)
+        pixels = np.reshape(points, (-1, 2)) * (scale, -scale) + (0, playback.height * scale)
         return Shape(pixels.round(2).tolist(), COLOURS[colour], width, round(radius * scale, 2))
 
     yield from (shape(line, "grid", 1) for line in playback.grid)
@@ -52,7 +54,7 @@ def _shapes(playback: Playback, index: int, *, whole_paths: bool = False) -> Ite
     yield from (
         shape(path, "prediction", 1.5) for path in (playback.tracks if whole_paths else frame.predictions)
     )
-    trail = np.array([past.robot for past in playback.frames[: index + 1]])
+    trail = np.array([past.robot for past in frames])
     yield shape(trail, "robot" if whole_paths else "trail", 2)
     yield from (shape(person, "person", radius=playback.person_radius) for person in frame.people)
     yield shape(frame.plan, "plan", 2.5)
@@ -60,64 +62,94 @@ def _shapes(playback: Playback, index: int, *, whole_paths: bool = False) -> Ite
     yield shape(np.array([frame.robot, frame.nose]), "nose", 2)
 
 
-def _layout(count: int) -> tuple[tuple[int, int], list[tuple[int, int]]]:
-    """The picture's size, and each panel's top left corner."""
-    across, down = SIDE + GAP, SIDE + CAPTION
+def _view(playback: Playback) -> tuple[int, int]:
+    return WIDTH, round(WIDTH * playback.height / playback.width)
+
+
+def _layout(playbacks: list[Playback]) -> tuple[tuple[int, int], list[tuple[int, int]]]:
+    """The size of all panels with their captions, and each one's top left corner."""
+    count, across, down = len(playbacks), WIDTH + GAP, _view(playbacks[0])[1] + CAPTION
     corners = [(GAP + index % COLUMNS * across, GAP + index // COLUMNS * down) for index in range(count)]
     return (GAP + min(count, COLUMNS) * across, corners[-1][1] + down), corners
 
 
 def _write_svg(playbacks: list[Playback], path: Path) -> None:
-    (width, height), corners = _layout(len(playbacks))
+    (width, height), corners = _layout(playbacks)
     panels = [
         {
             "x": x,
             "y": y,
             "caption": f"{playback.title}: {playback.frames[-1].caption}",
-            "shapes": list(_shapes(playback, len(playback.frames) - 1, whole_paths=True)),
+            "shapes": list(_shapes(playback, playback.frames, whole_paths=True)),
         }
         for playback, (x, y) in zip(playbacks, corners, strict=True)
     ]
-    text = render("paths.svg", panels=panels, width=width, height=height, side=SIDE, colours=COLOURS)
+    view = _view(playbacks[0])
+    text = render("paths.svg", panels=panels, width=width, height=height, view=view, colours=COLOURS)
     path.write_text(text, encoding="utf-8")
 
 
 def _write_gif(playbacks: list[Playback], path: Path) -> None:
-    size, corners = _layout(len(playbacks))
-    times = sorted({frame.time for playback in playbacks for frame in playback.frames})
-    font, palette = ImageFont.load_default(14), _palette()
-    images = []
-    for time in times:
-        image = Image.new("RGB", size, "white")
-        for playback, (x, y) in zip(playbacks, corners, strict=True):
-            index = bisect_right(playback.frames, time, key=lambda frame: frame.time) - 1
-            image.paste(_panel(playback, index), (x, y))
-            state = playback.frames[index].caption if index == len(playback.frames) - 1 else f"{time:.1f} s"
-            ImageDraw.Draw(image).text(
-                (x + 2, y + SIDE + 5), f"{playback.title}: {state}", COLOURS["text"], font
-            )
+    """In real time. A long episode gets longer frames, which bounds the file and the memory."""
+    (width, height), corners = _layout(playbacks)
+    end = max(playback.frames[-1].time for playback in playbacks)
+    step = FRAME_S * math.ceil(end / FRAME_S / MOST_FRAMES)
+    key, palette, images = _key(width), _palette(), []
+    for time in (*np.arange(0, end - FRAME_S / 10, step), end):
+        image = Image.new("RGB", (width, height + key.height), "white")
+        image.paste(key, (0, height))
+        for playback, corner in zip(playbacks, corners, strict=True):
+            image.paste(_panel(playback, playback.until(time)), corner)
         images.append(image.quantize(palette=palette, dither=Image.Dither.NONE))
-    durations = [*(round(1000 * step) for step in np.diff(times)), LAST_FRAME_MS]
+    durations = [round(1000 * step)] * (len(images) - 1) + [round(1000 * LAST_FRAME_S)]
     images[0].save(path, save_all=True, append_images=images[1:], duration=durations, loop=0)
 
 
-def _panel(playback: Playback, index: int) -> Image.Image:
-    image = Image.new("RGB", (SIDE * OVERSAMPLING,) * 2, "white")
+def _panel(playback: Playback, frames: list[Frame]) -> Image.Image:
+    """The view, and its caption below."""
+    across, down = (side * OVERSAMPLING for side in _view(playback))
+    image = Image.new("RGB", (across, down + CAPTION * OVERSAMPLING), "white")
     pen = ImageDraw.Draw(image)
-    for points, colour, width, radius in _shapes(playback, index):
+    for points, colour, width, radius in _shapes(playback, frames):
         pixels = [(x * OVERSAMPLING, y * OVERSAMPLING) for x, y in points]
         if radius:
             pen.circle(pixels[0], radius * OVERSAMPLING, colour)
         else:
             pen.line(pixels, colour, round(width * OVERSAMPLING), joint="curve")
-    pen.rectangle((0, 0, image.width - 1, image.height - 1), outline=COLOURS["trail"], width=OVERSAMPLING)
+    pen.rectangle((0, down, *image.size), "white")
+    pen.rectangle((0, 0, across - 1, down - 1), outline=COLOURS["trail"], width=OVERSAMPLING)
+    caption, colour = f"{playback.title}: {frames[-1].caption}", COLOURS["hit" if frames[-1].hit else "text"]
+    pen.text((2 * OVERSAMPLING, down + 5 * OVERSAMPLING), caption, colour, _font(15))
     return image.reduce(OVERSAMPLING)
+
+
+def _key(width: int) -> Image.Image:
+    """What the colours mean, on as many lines as `width` needs."""
+    line, dot, font = 20 * OVERSAMPLING, 5 * OVERSAMPLING, _font(13)
+    image = Image.new("RGB", (width * OVERSAMPLING, line * len(KEY)), "white")
+    pen, left = ImageDraw.Draw(image), (GAP + 2) * OVERSAMPLING
+    x, y = left, line // 2
+    for colour, meaning in KEY.items():
+        length = 3 * dot + round(font.getlength(meaning))
+        if x + length > image.width:
+            x, y = left, y + line
+        pen.circle((x + dot, y), dot, COLOURS[colour])
+        pen.text((x + 3 * dot, y), meaning, COLOURS["text"], font, anchor="lm")
+        x += length + 3 * dot
+    return image.crop((0, 0, image.width, y + line // 2 + dot)).reduce(OVERSAMPLING)
+
+
+@cache
+def _font(pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(pixels * OVERSAMPLING)
 
 
 def _palette() -> Image.Image:
     """Each colour's blends with white. One palette for all frames keeps the file small and steady."""
     colours = np.array([ImageColor.getrgb(colour) for colour in COLOURS.values()])
-    blends = colours + np.linspace(0, 1, 8)[:, None, None] * (255 - colours)
+    blends = (colours + np.linspace(0, 1, 5)[:, None, None] * (255 - colours)).reshape(-1, 3)
+    # Pillow matches colours coarsely, and would paint the background in any blend that is nearly white.
+    blends = np.vstack([(255, 255, 255), blends[blends.min(axis=1) < 245]])
     palette = Image.new("P", (1, 1))
     palette.putpalette(blends.round().astype(np.uint8).tobytes())
     return palette

@@ -1,7 +1,8 @@
 """An episode as things to draw, for the player and the pictures alike."""
 
 import math
-from dataclasses import dataclass
+from bisect import bisect_right
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,7 @@ import polars as pl
 from alongside.runs import Episode, Run
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
-from alongside.world.timeline import Timeline
+from alongside.world.timeline import EPSILON, Timeline
 from alongside.world.workspace import NO_EDGES
 
 COLOURS = {
@@ -33,6 +34,7 @@ KEY = {
     "goal": "goal",
 }
 BORDER = 1.5  # m shown around the robot's paths and goal
+FLATTEST = 0.6  # the view's least height over its width; it is never taller than wide
 
 
 @dataclass(frozen=True)
@@ -43,16 +45,19 @@ class Frame:
     robot: Floats  # (2,)
     nose: Floats  # (2,): the front of the robot
     people: Floats  # (people, 2)
+    strides: Floats  # (people, 2): their moves up to the next frame
     plan: Floats  # (points, 2)
-    predictions: Floats  # (people, points, 2), from where each is now
+    predictions: Floats  # (predicted, points, 2), from where each is now
+    predicted: list[int]  # their rows in `people`
 
 
 @dataclass(frozen=True)
 class Playback:
-    """Positions are from the lower left corner of a square view, `side` metres wide."""
+    """Positions are from the lower left corner of the view, which is `width` by `height` metres."""
 
     title: str
-    side: float
+    width: float
+    height: float
     grid: list[Floats]  # lines, a metre apart
     walls: list[Floats]
     goal: Floats
@@ -61,6 +66,26 @@ class Playback:
     person_radius: float
     frames: list[Frame]
     tracks: list[Floats]  # people's whole paths
+
+    def until(self, time: float) -> list[Frame]:
+        """The frames so far. In the last, everyone has moved on to `time`, so that slow ticks look smooth."""
+        count = bisect_right(self.frames, time + EPSILON, key=lambda frame: frame.time)
+        if count == len(self.frames):
+            return self.frames
+        before, after = self.frames[count - 1 : count + 1]
+        share = (time - before.time) / (after.time - before.time)
+        robot = before.robot + share * (after.robot - before.robot)
+        now = replace(
+            before,
+            time=time,
+            caption=f"{time:.1f} s",
+            robot=robot,
+            nose=before.nose + share * (after.nose - before.nose),
+            people=before.people + share * before.strides,
+            plan=np.vstack([robot, before.plan[1:]]),
+            predictions=before.predictions + share * before.strides[before.predicted, None],
+        )
+        return [*self.frames[:count], now]
 
 
 def play_back(run: Run, case: str) -> list[Playback]:
@@ -71,46 +96,61 @@ def play_back(run: Run, case: str) -> list[Playback]:
     goal = np.array(scenes[0].agents["goal"].drop_nulls()[0])
     covered = np.vstack([goal, *(robot.select("x", "y").to_numpy() for robot in robots)])
     low, high = covered.min(axis=0), covered.max(axis=0)
-    side = float((high - low).max()) + 2 * BORDER
-    corner = (low + high - side) / 2
+    width = float((high - low).max()) + 2 * BORDER
+    size = np.array([width, max(high[1] - low[1] + 2 * BORDER, FLATTEST * width)])
+    corner = (low + high - size) / 2
     return [
-        _playback(run, *parts, goal, corner, side) for parts in zip(episodes, scenes, robots, strict=True)
+        _playback(run, *parts, goal, corner, size) for parts in zip(episodes, scenes, robots, strict=True)
     ]
 
 
 def _playback(
-    run: Run, episode: Episode, scene: Scene, robot: pl.DataFrame, goal: Floats, corner: Floats, side: float
+    run: Run, episode: Episode, scene: Scene, robot: pl.DataFrame, goal: Floats, corner: Floats, size: Floats
 ) -> Playback:
     times, poses = robot["time"].to_numpy(), robot.select("x", "y", "yaw").to_numpy()
     ids, positions, _ = Timeline(scene.tracks).at(times, without=robot["agent"][0])
     column, positions = {person: index for index, person in enumerate(ids)}, positions - corner
     centres = poses[:, :2] - corner
-    noses = centres + 0.8 * run.info.robot.radius * np.column_stack(
-        [np.cos(poses[:, 2]), np.sin(poses[:, 2])]
-    )
-    in_view = np.isfinite(positions[:, :, 0])
+    reach = 0 if run.info.robot.holonomic else 0.8 * run.info.robot.radius  # a holonomic robot has no front
+    noses = centres + reach * np.column_stack([np.cos(poses[:, 2]), np.sin(poses[:, 2])])
+    in_view, strides = np.isfinite(positions[:, :, 0]), np.nan_to_num(np.diff(positions, axis=0))
 
     cycles = run.cycles(episode)
     plans, futures = (_unragged(cycles[name], corner) for name in ("path", "prediction"))
     frames = []
     for tick, (status, reason, people) in enumerate(cycles.select("status", "reason", "people").iter_rows()):
-        present = positions[tick, [column[person] for person in people]]
+        rows = np.cumsum(in_view[tick]) - 1
+        predicted = rows[[column[person] for person in people]].tolist()
+        present = positions[tick, in_view[tick]][predicted]
         predictions = np.concatenate([present[:, None], futures[tick]], axis=1)
         caption = f"{status}: {reason}" if reason else status
-        seen = positions[tick, in_view[tick]]
+        seen = positions[tick, in_view[tick]], strides[tick, in_view[tick]]
         frames.append(
-            Frame(times[tick], caption, False, centres[tick], noses[tick], seen, plans[tick], predictions)
+            Frame(
+                times[tick],
+                caption,
+                False,
+                centres[tick],
+                noses[tick],
+                *seen,
+                plans[tick],
+                predictions,
+                predicted,
+            )
         )
-    ending, hit = f"{episode.outcome} after {times[-1]:.1f} s", episode.outcome == "collision"
-    seen, nothing = positions[-1, in_view[-1]], np.empty((0, 1, 2))
-    frames.append(Frame(times[-1], ending, hit, centres[-1], noses[-1], seen, centres[-1:], nothing))
+    ending, hit = f"{episode.outcome} after {round(times[-1], 2):g} s", episode.outcome == "collision"
+    last, nothing = positions[-1, in_view[-1]], np.empty((0, 1, 2))
+    frames.append(
+        Frame(times[-1], ending, hit, centres[-1], noses[-1], last, 0 * last, centres[-1:], nothing, [])
+    )
 
     edges = (scene.workspace.edges if scene.workspace else NO_EDGES)[:, :4].reshape(-1, 2, 2)
     radii = scene.agents.filter(pl.col("kind") != "robot")["radius"]
     return Playback(
         title=episode.controller,
-        side=side,
-        grid=_grid(corner, side),
+        width=float(size[0]),
+        height=float(size[1]),
+        grid=_grid(corner, size),
         walls=[edge - corner for edge in edges],
         goal=goal - corner,
         goal_tolerance=run.info.goal_tolerance,
@@ -127,6 +167,6 @@ def _unragged(column: pl.Series, corner: Floats) -> list[Floats]:
     return np.split(flat - corner, np.cumsum(lengths)[:-1])
 
 
-def _grid(corner: Floats, side: float) -> list[Floats]:
-    xs, ys = (np.arange(math.ceil(start) - start, side) for start in corner)
-    return [np.array([(x, 0), (x, side)]) for x in xs] + [np.array([(0, y), (side, y)]) for y in ys]
+def _grid(corner: Floats, size: Floats) -> list[Floats]:
+    xs, ys = (np.arange(math.ceil(start) - start, side) for start, side in zip(corner, size, strict=True))
+    return [np.array([(x, 0), (x, size[1])]) for x in xs] + [np.array([(0, y), (size[0], y)]) for y in ys]

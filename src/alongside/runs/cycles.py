@@ -43,8 +43,8 @@ def as_table(cycles: Sequence[Cycle]) -> pl.DataFrame:
 
 
 def _ragged(arrays: list[Floats]) -> pl.Series:
-    """A list per array, of its rows. Slicing one flat column is far quicker than converting each array."""
+    """A list per array, of its rows. Given a list of arrays, Polars would convert number by number."""
     flat, lengths = pl.Series(np.concatenate(arrays).round(3)), np.array([len(array) for array in arrays])
     starts = (np.cumsum(lengths) - lengths).tolist()
-    rows = [flat.slice(start, length) for start, length in zip(starts, lengths.tolist(), strict=True)]
-    return pl.Series(rows, dtype=pl.List(flat.dtype))
+    rows = [flat.slice(start, size).implode() for start, size in zip(starts, lengths.tolist(), strict=True)]
+    return pl.concat(rows, rechunk=True)

@@ -4,6 +4,7 @@ run.json                           settings and versions
 episodes.parquet                   one row per episode
 episodes/NAME/scene.parquet        what everyone did
 episodes/NAME/cycles.parquet       what the controller saw and decided
+report.html                        made from the above, where asked for
 """
 
 import platform
@@ -24,7 +25,7 @@ from alongside.world.robot import Robot
 from alongside.world.scene import Scene
 from alongside.world.stored import Versioned, read_stored_scene, read_table, write_scene
 
-MARKER = "run.json"
+MARKER, REPORT = "run.json", "report.html"
 VERSION = 1
 
 Outcome = Literal["success", "collision", "timeout"]

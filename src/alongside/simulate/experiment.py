@@ -10,13 +10,13 @@ from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
 from alongside.runs import ControllerInfo, Episode, Run, RunInfo, read_run
-from alongside.runs.store import MARKER, finish_run, write_episode
+from alongside.runs.store import MARKER, REPORT, finish_run, write_episode
 from alongside.simulate.controllers import Contender
 from alongside.simulate.episode import as_scene, play
 from alongside.simulate.scenario import Case, Scenario
 from alongside.world.scene import Meta, Step
 
-CASES_PER_WORKER = 16  # fewer are done sooner than a worker process starts
+EPISODES_PER_WORKER = 48  # fewer are done sooner than a worker process starts
 
 
 def run_experiment(
@@ -31,8 +31,10 @@ def run_experiment(
     """Store the run in the folder `out`. Apart from planning times, it does not depend on `workers`."""
     if not contenders:
         raise AlongsideError("There is nothing to run. Name at least one controller.")
+    if not scenario.cases or len({case.name for case in scenario.cases}) < len(scenario.cases):
+        raise AlongsideError(f"The scenario {scenario.name} needs one case or more, each with its own name.")
     if workers is None:
-        workers = min(joblib.cpu_count(), -(-len(scenario.cases) * len(contenders) // CASES_PER_WORKER))
+        workers = min(joblib.cpu_count(), -(-len(scenario.cases) * len(contenders) // EPISODES_PER_WORKER))
     check_count("workers", workers, 1, 1024)
     with new_folder(out, marker=MARKER, force=force) as folder:
         for contender in contenders.values():
@@ -41,10 +43,15 @@ def run_experiment(
             joblib.delayed(_run_case)(scenario.name, index, case, contenders, folder.resolve())
             for index, case in enumerate(scenario.cases)
         )
-        episodes = []
-        for done in joblib.Parallel(workers, return_as="generator", max_nbytes=None)(jobs):
-            episodes += done
-            on_case()
+        parallel = joblib.Parallel(min(workers, len(scenario.cases)), return_as="generator", max_nbytes=None)
+        episodes, results = [], parallel(jobs)
+        try:
+            for done in results:
+                episodes += done
+                on_case()
+        except BaseException as error:
+            results.throw(error)  # stops the workers, which would else write on into the removed folder
+            raise
         info = RunInfo(
             scenario=scenario.name,
             description=scenario.description,
@@ -56,6 +63,7 @@ def run_experiment(
             ],
         )
         finish_run(folder, info, episodes)
+        Path(out, REPORT).unlink(missing_ok=True)  # it shows the run that is being replaced
     return read_run(out)
 
 

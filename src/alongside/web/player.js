@@ -5,6 +5,7 @@ class View {
     Object.assign(this, { episode, colours });
     const figure = parent.appendChild(document.createElement("figure"));
     this.canvas = figure.appendChild(document.createElement("canvas"));
+    this.canvas.style.aspectRatio = episode.width / episode.height;
     this.canvas.setAttribute("role", "img");
     this.canvas.setAttribute("aria-label", `${episode.title}, from above`);
     const caption = figure.appendChild(document.createElement("figcaption"));
@@ -18,9 +19,10 @@ class View {
     const frame = episode.frames[index];
     this.status.textContent = frame.caption;
 
-    canvas.width = canvas.height = Math.round(canvas.clientWidth * devicePixelRatio);
+    canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
+    canvas.height = Math.round((canvas.width * episode.height) / episode.width);
     const pen = (this.pen = canvas.getContext("2d"));
-    const scale = canvas.width / episode.side;
+    const scale = canvas.width / episode.width;
     this.pixel = devicePixelRatio / scale;
     pen.setTransform(scale, 0, 0, -scale, 0, canvas.height);
     pen.lineJoin = pen.lineCap = "round";
