@@ -1,7 +1,7 @@
 """The log of control cycles. As in Bi³, each has its prediction, goal and command."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence, Sized
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -25,26 +25,31 @@ class Cycle(NamedTuple):
 
 def as_table(cycles: Sequence[Cycle]) -> pl.DataFrame:
     """One row per cycle. Paths and predictions are rounded to 1 mm, which shrinks the file by two thirds."""
-    schema: dict[str, Any] = {
-        "time": pl.Float64,
-        "pose": pl.Array(pl.Float64, 3),
-        "goal": pl.Array(pl.Float64, 2),
-        "command": pl.Array(pl.Float64, 2),
-        "status": pl.String,
-        "reason": pl.String,
-        "planning_s": pl.Float64,
-        "people": pl.List(pl.String),
-    }
-    table = pl.DataFrame({name: [getattr(cycle, name) for cycle in cycles] for name in schema}, schema=schema)
-    return table.with_columns(
-        path=_ragged([cycle.path for cycle in cycles]),
-        prediction=_ragged([cycle.prediction for cycle in cycles]),
+    times, poses, goals, commands, statuses, reasons, seconds, paths, people, predictions = zip(
+        *cycles, strict=True
+    )
+    ids = pl.Series([person for cycle in people for person in cycle], dtype=pl.String)
+    return pl.DataFrame(
+        {
+            "time": np.array(times, float),
+            "pose": np.array(poses, float),
+            "goal": np.array(goals, float),
+            "command": np.array(commands, float),
+            "status": statuses,
+            "reason": reasons,
+            "planning_s": np.array(seconds, float),
+            "people": _split(ids, people),
+            "path": _split(pl.Series(np.concatenate(paths).round(3)), paths),
+            "prediction": _split(pl.Series(np.concatenate(predictions).round(3)), predictions),
+        }
     )
 
 
-def _ragged(arrays: list[Floats]) -> pl.Series:
-    """A list per array, of its rows. Given a list of arrays, Polars would convert number by number."""
-    flat, lengths = pl.Series(np.concatenate(arrays).round(3)), np.array([len(array) for array in arrays])
-    starts = (np.cumsum(lengths) - lengths).tolist()
-    rows = [flat.slice(start, size).implode() for start, size in zip(starts, lengths.tolist(), strict=True)]
-    return pl.concat(rows, rechunk=True)
+def _split(flat: pl.Series, parts: Sequence[Sized]) -> pl.Series:
+    """`flat` as lists as long as `parts`. Given the parts, Polars would convert them number by number."""
+    cycle = np.arange(len(parts))
+    rows = pl.DataFrame({"cycle": np.repeat(cycle, [len(part) for part in parts]), "rows": flat})
+    lists = pl.DataFrame({"cycle": cycle}).join(
+        rows.group_by("cycle").agg("rows"), on="cycle", how="left", maintain_order="left"
+    )
+    return lists.select(pl.col("rows").fill_null(pl.lit(flat.clear().implode()))).to_series()
