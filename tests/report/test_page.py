@@ -1,0 +1,122 @@
+"""The report in real Chromium."""
+
+import shutil
+
+import pytest
+from PIL import ImageColor
+from playwright.sync_api import expect, sync_playwright
+from scripted import paper_run
+
+from alongside.report import page as report_page
+from alongside.report import write_report
+from alongside.report.playback import COLOURS
+
+# The mean position of one colour's pixels, in metres from the left and above the middle, in `paper_run`.
+FIND = """(canvas, colour) => {
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  let [x, y, count] = [0, 0, 0];
+  for (let at = 0; at < data.length / 4; at++)
+    if (data[4 * at + 3] > 100 && colour.every((part, index) => Math.abs(data[4 * at + index] - part) < 3))
+      [x, y, count] = [x + (at % canvas.width), y + Math.floor(at / canvas.width), count + 1];
+  return [x / count, canvas.height / 2 - y / count].map((pixels) => (pixels * 11.05) / canvas.width);
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a run's report. The test fails if the page logs an error or asks for anything but itself."""
+    context, problems, path = browser.new_context(offline=True), [], tmp_path / "page.html"
+
+    def show(run, width=1300, **options):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 900})
+        page.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
+        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(error))
+        page.goto(write_report(run, path, **options).as_uri())
+        page.wait_for_selector(".views canvas")
+        return page
+
+    yield show
+    context.close()
+    assert problems == []
+
+
+def test_the_table_and_the_plots(show, tmp_path):
+    page = show(paper_run(tmp_path / "run"))
+    expect(page.locator("#comparison tr", has_text="Time to goal").locator("td")).to_have_text(["7.80", "–"])
+    expect(page.locator(".chart .gtitle")).to_have_count(4)
+    bars = page.locator(".chart").first.evaluate("chart => chart.data.map(bars => [bars.name, bars.y])")
+    assert bars == [["Success", [1, 0]], ["Collision", [0, 1]], ["Time-out", [0, 0]]]
+
+
+def test_scrubbing_shows_the_robot_its_plan_people_and_predictions(show, tmp_path):
+    page = show(paper_run(tmp_path / "run"))
+
+    def where(panel, colour):
+        x, y = (
+            page.locator(".views canvas").nth(panel).evaluate(FIND, list(ImageColor.getrgb(COLOURS[colour])))
+        )
+        return pytest.approx((x - 1.5, y), abs=0.1)
+
+    page.get_by_label("Time", exact=True).fill("3")
+    assert where(0, "robot") == (3, 0)
+    assert where(1, "robot") == (1.5, 0)
+    assert where(0, "plan") == (4.15, 0)  # the part that the robot does not cover
+    assert where(0, "person") == (4, 2)
+    assert where(0, "prediction") == (4, 2.7)
+    page.get_by_label("Time", exact=True).press("End")
+    expect(page.locator("figcaption small")).to_have_text(["success after 7.8 s", "collision after 11.1 s"])
+    assert where(1, "hit") == (5.55, 0)
+
+
+def test_playing_pausing_and_the_end(show, tmp_path):
+    page = show(paper_run(tmp_path / "run"))
+    button, clock = page.locator("#replay button"), page.locator("#replay output")
+    button.click()
+    expect(clock).not_to_have_text("0.0 s")
+    button.click()
+    paused = clock.inner_text()
+    page.wait_for_timeout(300)
+    assert (button.inner_text(), clock.inner_text()) == ("Play", paused)
+    page.get_by_label("Time", exact=True).fill("10.8")
+    button.click()
+    expect(clock).to_have_text("11.1 s")
+    expect(button).to_have_text("Play")
+
+
+def test_choosing_a_case_on_a_phone(show, small_run):
+    page = show(small_run, width=375, cases=["3", "1"])
+    page.locator("#replay input").fill("0.5")
+    before = page.locator("canvas").first.evaluate("canvas => canvas.toDataURL()")
+    page.locator("#replay select").select_option(index=1)
+    expect(page.locator("#replay output")).to_have_text("0.0 s")
+    page.locator("#replay input").fill("0.5")
+    assert page.locator("canvas").first.evaluate("canvas => canvas.toDataURL()") != before
+    assert [label[0] for label in page.locator("option").all_inner_texts()] == ["3", "1"]
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+
+def test_names_stay_text(show, tmp_path):
+    names, scene = ("</script><i id=mine>a", '<a href="x">b</a> & {{ 1 }}'), "<i id=mine>'"
+    page = show(paper_run(tmp_path / "run", names, scene))
+    expect(page.locator("#comparison thead th[scope]")).to_have_text(names)
+    expect(page.locator("figcaption strong")).to_have_text(names)
+    expect(page.locator(".chart").nth(1).locator(".legendtext")).to_have_text(names)
+    expect(page.locator("option")).to_contain_text(scene)
+    expect(page.locator("#mine")).to_have_count(0)
+
+
+def test_a_page_that_cannot_hold_every_case_says_so(small_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(report_page, "REPLAY_BYTES", 1)
+    assert "holds 1 of the 4 cases" in write_report(small_run, tmp_path / "a.html").read_text(
+        encoding="utf-8"
+    )
