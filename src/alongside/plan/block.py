@@ -42,6 +42,7 @@ BLOCK = floats(
     "mean_a mean_b "  # over the step
     "x y from_x from_y cos sin "  # position at the end and the start of the step; heading
     "to_goal top_speed "
+    "miss "  # to_goal, or the distance left after braking if that is more
     "live "  # 1 until the rollout has arrived, then 0
     "outside entered "  # weight of the forbidden regions that it is in, and that it entered in this step
     "clearance "  # squared distance to the nearest wall

@@ -87,6 +87,7 @@ class Planner:
         self._tracker = Tracker()
         self._time: float | None = None
         self._command = STOP
+        self._status: Status = "moving"
         self._must_turn = False
 
     def step(
@@ -116,7 +117,7 @@ class Planner:
         period = min(elapsed, LONGEST_PERIOD)
         path, costs = positions[-1:], dict[str, float]()
         status: Status
-        if math.hypot(goal_x - x, goal_y - y) <= self._settings.goal_tolerance:
+        if self._has_arrived((x, y, yaw), (a, b), (goal_x, goal_y)):
             wanted, status, reason = STOP, "arrived", "within the goal tolerance"
             self._must_turn = self._settings.turn_on_the_spot and not self._robot.holonomic
             self._mppi.plan[:] = 0
@@ -128,7 +129,7 @@ class Planner:
             wanted = STOP if math.inf in costs.values() else self._opening_control(period)
             reason = self._hindrance(choice, wanted, (goal_x, goal_y))
             status = "blocked" if reason else "moving"
-        self._command = self._robot.limit(wanted, (a, b), period)
+        self._command, self._status = self._robot.limit(wanted, (a, b), period), status
         return Plan(
             self._command, status, reason, path, costs, around.forecast, ids if len(around.future) else ()
         )
@@ -161,6 +162,15 @@ class Planner:
         if not _in_range(future):
             raise AlongsideError("The predictor returned positions that are not finite.")
         return Surroundings(present, future, self._edges, forecast)
+
+    def _has_arrived(self, pose: Pose, velocity: Command, goal: Point) -> bool:
+        """Whether the robot is at the goal and, if it is to stop there, can or is doing so."""
+        tolerance = self._settings.goal_tolerance
+        return math.dist(pose[:2], goal) <= tolerance and (
+            self._status == "arrived"
+            or not self._settings.stop_at_goal
+            or math.dist(self._robot.stopping_point(pose, velocity), goal) <= tolerance
+        )
 
     def _turn_on_the_spot(self, pose: Pose, goal: Point, period: float) -> float:
         """Bi³'s turn rate towards a new goal, or 0 once the robot faces it."""

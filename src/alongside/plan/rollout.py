@@ -76,7 +76,7 @@ def roll_out(
                 collision.add(block, problem.collision, sweeps[step, person], swept, robot.contact, stride)
             if count:
                 walls.add(block, problem.workspace, near, swept, sight, robot.radius, now.dt)
-            goal.add(block, now)
+            goal.add(block, robot, now)
             _store(block.a, block.b, controls[index, step])
             if len(positions):
                 _store(block.x, block.y, positions[index, step])

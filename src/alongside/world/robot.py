@@ -51,6 +51,12 @@ class Robot:
             math.remainder(yaw + 2 * half_turn, math.tau),
         )
 
+    def stopping_point(self, pose: Pose, velocity: Command) -> Point:
+        """Where it would come to rest if it braked now, in a straight line."""
+        speed = math.hypot(*velocity) if self.holonomic else abs(velocity[0])
+        straight = velocity if self.holonomic else (velocity[0], 0.0)
+        return self.move(pose, straight, speed / 2 / (self.max_acceleration or math.inf))[:2]
+
     def limit(self, wanted: Command, current: Command, seconds: float) -> Command:
         """The command nearest to `wanted` that the robot can reach from `current` in `seconds`."""
         speed_change = math.inf if self.max_acceleration is None else self.max_acceleration * seconds

@@ -25,15 +25,30 @@ class Goal(BuiltInTerm):
 
 
 @inline
-def add(block: Record, now: Record) -> None:
+def add(block: Record, robot: Record, now: Record) -> None:
     """Measure the distance to the goal. A rollout that has arrived pays nothing from the next step on."""
     goal_x, goal_y, arrival = now.goal_x, now.goal_y, now.arrival
     for k in range(LANES):
         dx, dy = goal_x - block.x[k], goal_y - block.y[k]
-        distance = np.sqrt(dx * dx + dy * dy)
-        block.to_goal[k] = distance
-        block.live[k] = ZERO if distance < arrival else block.live[k]
-        block.goal[k] += block.live[k] * (distance - arrival)
+        block.to_goal[k] = block.miss[k] = np.sqrt(dx * dx + dy * dy)
+    if arrival > 0 and robot.inverse_acceleration > 0:
+        _count_overshoot(block, robot, now)
+    for k in range(LANES):
+        block.live[k] = ZERO if block.miss[k] < arrival else block.live[k]
+        block.goal[k] += block.live[k] * (block.miss[k] - arrival)
+
+
+@inline
+def _count_overshoot(block: Record, robot: Record, now: Record) -> None:
+    """Flying through the goal is not arriving: the point where braking would end must be near it too."""
+    goal_x, goal_y, holonomic = now.goal_x, now.goal_y, robot.holonomic > 0
+    half_inverse = HALF * robot.inverse_acceleration
+    for k in range(LANES):
+        vx = block.velocity_a[k] if holonomic else block.velocity_a[k] * block.cos[k]
+        vy = block.velocity_b[k] if holonomic else block.velocity_a[k] * block.sin[k]
+        seconds = np.sqrt(vx * vx + vy * vy) * half_inverse
+        dx, dy = goal_x - block.x[k] - vx * seconds, goal_y - block.y[k] - vy * seconds
+        block.miss[k] = greater(block.miss[k], np.sqrt(dx * dx + dy * dy))
 
 
 @inline
