@@ -1,4 +1,7 @@
-"""The planner's speed problem in JAX and in pytorch-mppi. Each is handed the forecast ready-made."""
+"""The planner's speed problem in JAX and in pytorch-mppi. Each is handed the forecast ready-made.
+
+Their speed depends on how the arrays are laid out, so each layout is timed and the best counts.
+"""
 
 from functools import partial
 
@@ -29,14 +32,15 @@ def move(xp, x, y, yaw, v, omega):
     return x + v * DT * xp.cos(heading), y + v * DT * xp.sin(heading), yaw + omega * DT
 
 
-def cost(xp, x, y, space, goal, half_width, people_axis):
-    """Goal, personal space and boundary. `space` broadcasts against x with an axis for people added."""
-    centre_x, centre_y, cos, sin, front, side = space
-    add_axis = (..., None) if people_axis == -1 else None
+def cost(xp, x, y, space, goal, half_width, layout):
+    """Goal, personal space and boundary. People's axis goes after those of x and y, or before them."""
+    last = layout == "people last"
+    centre_x, centre_y, cos, sin, front, side = space if last else space[..., None]
+    add_axis = (..., None) if last else None
     dx, dy = x[add_axis] - centre_x, y[add_axis] - centre_y
     ahead, left = dx * cos + dy * sin, dy * cos - dx * sin
     along = xp.where(ahead > 0, front, front * SPACE.rear_ratio)
-    crowding = xp.exp(-((ahead / along) ** 2) - (left / side) ** 2).sum(people_axis)
+    crowding = xp.exp(-((ahead / along) ** 2) - (left / side) ** 2).sum(-1 if last else 0)
     outside = (abs(x) > half_width) | (abs(y) > half_width)
     return xp.sqrt((x - goal[0]) ** 2 + (y - goal[1]) ** 2) + SPACE.weight * crowding + 100.0 * outside
 
@@ -47,29 +51,25 @@ def jax_step(key, plan, pose, goal, forecast, half_width, layout):
     noise = jax.random.normal(drawn, (STEPS, 2, SAMPLES)) * jnp.array(SIGMA)[:, None]
     controls = jnp.clip(plan[..., None] + noise, jnp.array(LOW)[:, None], jnp.array(HIGH)[:, None])
 
+    at_once = layout == "all steps at once"
+
     def advance(state, now):
         control, space = now
         x, y, _ = state = move(jnp, *state, *control)
-        if layout == "people last":
-            return state, cost(jnp, x, y, space, goal, half_width, -1)
-        if layout == "people first":
-            return state, cost(jnp, x, y, space[..., None], goal, half_width, 0)
-        return state, (x, y)
+        return state, (x, y) if at_once else cost(jnp, x, y, space, goal, half_width, layout)
 
     _, costs = jax.lax.scan(advance, tuple(jnp.full(SAMPLES, part) for part in pose), (controls, forecast))
-    if layout == "all steps at once":
-        costs = cost(jnp, *costs, forecast.transpose(1, 2, 0)[..., None], goal, half_width, 0)
+    if at_once:
+        costs = cost(jnp, *costs, forecast.transpose(1, 2, 0), goal, half_width, layout)
     plan = controls @ jax.nn.softmax(-costs.sum(axis=0))
     return key, jnp.concatenate([plan[1:], plan[-1:]]), plan[0]
 
 
 class Jax:
-    """XLA's speed depends on how the arrays are laid out, so each layout is timed and the best counts."""
-
     LAYOUTS = ("people last", "people first", "all steps at once")
 
     def __init__(self, half_width, layout):
-        self._key, self._plan = jax.random.key(0), jnp.zeros((STEPS, 2))
+        self._key, self._plan = jax.random.PRNGKey(0), jnp.zeros((STEPS, 2))
         self._fixed = half_width, layout
 
     def prepare(self, time, pose, goal, positions, velocities):
@@ -81,9 +81,11 @@ class Jax:
 
 
 class Torch:
-    def __init__(self, half_width):
+    LAYOUTS = ("people last", "people first")
+
+    def __init__(self, half_width, layout):
         torch.set_num_threads(1)
-        self._half_width = half_width
+        self._fixed = half_width, layout
         self._mppi = MPPI(
             self._dynamics,
             self._cost,
@@ -101,7 +103,7 @@ class Torch:
 
     def _cost(self, state, control, step):
         x, y, _ = state.T.contiguous()
-        return cost(torch, x, y, self._forecast[step, ..., None], self._goal, self._half_width, 0)
+        return cost(torch, x, y, self._forecast[step], self._goal, *self._fixed)
 
     def prepare(self, time, pose, goal, positions, velocities):
         self._goal, self._forecast = goal, torch.from_numpy(spaces(positions, velocities))

@@ -10,10 +10,9 @@ from alongside import Planner, Robot, Workspace
 
 SLOW = Robot("differential", radius=0.3, max_speed=0.3, max_turn_rate=1.0)
 BRISK = Robot("differential", radius=0.3, max_speed=1.0, max_turn_rate=2.0)
-CROWDS = {2: 1.5, 20: 3.0, 100: 6.0}  # people, and the half width in metres of the square that they start in
+CROWDS = {2: 1.5, 20: 3.0, 100: 6.0}  # people, and the half width in metres of their square and the boundary
 PERIOD = 0.02  # s
 SCENES, SETTLING, TIMED = 30, 10, 40  # scenes are short, so that people stay near the robot
-WALL_GAP = 0.25  # m from that square to the boundary
 
 
 class Ours:
@@ -34,7 +33,7 @@ def time_scene(controller, people, seed):
     """Seconds per step in closed loop."""
     rng, spread = np.random.default_rng([people, seed]), CROWDS[people]
     starts, velocities = rng.uniform(-spread, spread, (people, 2)), rng.normal(0, 0.7, (people, 2))
-    pose, goal, seconds = (0.0, 0.0, 0.0), (0.9 * spread, 0.9 * spread), []
+    pose, goal, seconds = (0.0, 0.0, 0.0), (0.7 * spread, 0.7 * spread), []
     for time in PERIOD * np.arange(SETTLING + TIMED):
         arguments = controller.prepare(float(time), pose, goal, starts + time * velocities, velocities)
         started = perf_counter()
@@ -47,7 +46,7 @@ def time_scene(controller, people, seed):
 
 def time_all(makers, people):
     """Milliseconds by controller. They take turns, so that a busy machine slows all alike."""
-    controllers = {name: make(CROWDS[people] + WALL_GAP) for name, make in makers.items()}
+    controllers = {name: make(CROWDS[people]) for name, make in makers.items()}
     seconds = {name: [] for name in makers}
     for seed in range(SCENES):
         for name, controller in controllers.items():
@@ -64,18 +63,19 @@ def main():
         "alongside, 1 m/s robot": partial(Ours, robot=BRISK),
         "alongside, bi3 preset": partial(Ours, preset="bi3"),
     }
-    layouts = {f"JAX, {layout}": partial(Jax, layout=layout) for layout in Jax.LAYOUTS}
+    jax = {f"JAX, {layout}": partial(Jax, layout=layout) for layout in Jax.LAYOUTS}
+    torch = {f"pytorch-mppi, {layout}": partial(Torch, layout=layout) for layout in Torch.LAYOUTS}
     print("| People | Controller | Median, ms | 99th percentile / median | JAX / it | pytorch-mppi / it |")
     print("|---|---|---|---|---|---|")
     for people in CROWDS:
-        times = time_all(ours | layouts | {"pytorch-mppi": Torch}, people)
+        times = time_all(ours | jax | torch, people)
         medians = {name: np.median(values) for name, values in times.items()}
-        best_jax = min(layouts, key=medians.get)
-        for name in (*ours, best_jax, "pytorch-mppi"):
+        best_jax, best_torch = min(jax, key=medians.get), min(torch, key=medians.get)
+        for name in (*ours, best_jax, best_torch):
             median = medians[name]
             print(
                 f"| {people} | {name} | {median:.3f} | {np.percentile(times[name], 99) / median:.2f} "
-                f"| {medians[best_jax] / median:.1f} | {medians['pytorch-mppi'] / median:.1f} |",
+                f"| {medians[best_jax] / median:.1f} | {medians[best_torch] / median:.1f} |",
                 flush=True,
             )
 
