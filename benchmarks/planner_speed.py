@@ -44,14 +44,22 @@ def time_scene(controller, people, seed):
     return seconds[SETTLING:]
 
 
-def time_all(makers, people):
+def time_all(makers, people, scenes=SCENES):
     """Milliseconds by controller. They take turns, so that a busy machine slows all alike."""
     controllers = {name: make(CROWDS[people]) for name, make in makers.items()}
     seconds = {name: [] for name in makers}
-    for seed in range(SCENES):
+    for seed in range(scenes):
         for name, controller in controllers.items():
             seconds[name] += time_scene(controller, people, seed)
     return {name: 1e3 * np.array(values) for name, values in seconds.items()}
+
+
+def quickest(name, peer, people):
+    """The peer in its best layout, under a name that says which."""
+    makers = {f"{name}, {layout}": partial(peer, layout=layout) for layout in peer.LAYOUTS}
+    times = time_all(makers, people, scenes=2)
+    best = min(times, key=lambda layout: np.median(times[layout]))
+    return {best: makers[best]}
 
 
 def main():
@@ -63,19 +71,17 @@ def main():
         "alongside, 1 m/s robot": partial(Ours, robot=BRISK),
         "alongside, bi3 preset": partial(Ours, preset="bi3"),
     }
-    jax = {f"JAX, {layout}": partial(Jax, layout=layout) for layout in Jax.LAYOUTS}
-    torch = {f"pytorch-mppi, {layout}": partial(Torch, layout=layout) for layout in Torch.LAYOUTS}
     print("| People | Controller | Median, ms | 99th percentile / median | JAX / it | pytorch-mppi / it |")
     print("|---|---|---|---|---|---|")
     for people in CROWDS:
-        times = time_all(ours | jax | torch, people)
-        medians = {name: np.median(values) for name, values in times.items()}
-        best_jax, best_torch = min(jax, key=medians.get), min(torch, key=medians.get)
-        for name in (*ours, best_jax, best_torch):
-            median = medians[name]
+        peers = quickest("JAX", Jax, people) | quickest("pytorch-mppi", Torch, people)
+        times = time_all(ours | peers, people)
+        jax, torch = (np.median(times[name]) for name in peers)
+        for name, values in times.items():
+            median = np.median(values)
             print(
-                f"| {people} | {name} | {median:.3f} | {np.percentile(times[name], 99) / median:.2f} "
-                f"| {medians[best_jax] / median:.1f} | {medians[best_torch] / median:.1f} |",
+                f"| {people} | {name} | {median:.3f} | {np.percentile(values, 99) / median:.2f} "
+                f"| {jax / median:.1f} | {torch / median:.1f} |",
                 flush=True,
             )
 
