@@ -108,7 +108,14 @@ def wall_cost(points, radius, term):
 def bi3_costs(robot, settings, controls, people):
     """With the released constants written out."""
     points = roll_out(robot, controls, 0.4)[0]
-    shape = dict(front=0.3, front_time=0, side_ratio=1, rear_ratio=2, standing=1.0, standing_speed=0.01)
+    shape = {
+        "front": 0.3,
+        "front_time": 0,
+        "side_ratio": 1,
+        "rear_ratio": 2,
+        "standing": 1.0,
+        "standing_speed": 0.01,
+    }
     space = kirby(points, people, dataclasses.replace(settings.personal_space, **shape), 0.4)
     spots, moves = (
         shapely.points(points),

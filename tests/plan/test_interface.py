@@ -123,7 +123,8 @@ class Own:
         return Forecast(np.zeros((2, len(history.ids), 12, 2), np.float32))
 
 robot, box = Robot("differential", 0.3, 1, max_acceleration=1), Workspace.box(-3, -3, 3, 3)
-planners = [Planner(robot, name, workspace=walls) for name in ("none", "static", "cv", Own()) for walls in (None, box)]
+predictors = ("none", "static", "cv", Own())
+planners = [Planner(robot, name, workspace=walls) for name in predictors for walls in (None, box)]
 planners += [Planner(robot, preset="bi3", dt=1), Planner(robot, costs=[lambda r: r.positions[:, 0, 0]])]
 Dispatcher.compile = None
 for planner in planners:

@@ -11,7 +11,7 @@ from alongside.world.timeline import Timeline
 def timeline(**times):
     """Everyone walks along x = 2t, y = -t."""
     rows = [(float(t), agent, 2.0 * t, -1.0 * t) for agent, own in times.items() for t in own]
-    return Timeline(Scene(pl.DataFrame(rows, schema=["time", "agent", "x", "y"], orient="row")).tracks)
+    return Timeline(Scene(pl.DataFrame(rows, schema=["time", "agent", "x", "y"], orient="row")))
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ def navigation_metrics(
     limits = thresholds or Thresholds()
     agents = {row["agent"]: row for row in scene.agents.iter_rows(named=True)}
     robot = _the_robot(agents) if robot is None else str(robot)
-    timeline = Timeline(scene.tracks)
+    timeline = Timeline(scene)
     pieces = [piece for piece in timeline.pieces if piece.agent == robot]
     if not pieces:
         raise AlongsideError(f"The scene has no track of {robot!r}.")

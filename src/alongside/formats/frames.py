@@ -5,7 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.world.scene import Meta, Scene, Step
+from alongside.world.meta import Meta, Step
+from alongside.world.scene import Scene
 
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 FASTEST_CROWD = 8.0  # m/s; a median speed above this is a wrong unit or rate

@@ -108,7 +108,7 @@ def _playback(
     run: Run, episode: Episode, scene: Scene, robot: pl.DataFrame, goal: Floats, corner: Floats, size: Floats
 ) -> Playback:
     times, poses = robot["time"].to_numpy(), robot.select("x", "y", "yaw").to_numpy()
-    ids, positions, _ = Timeline(scene.tracks).at(times, without=robot["agent"][0])
+    ids, positions, _ = Timeline(scene).at(times, without=robot["agent"][0])
     column, positions = {person: index for index, person in enumerate(ids)}, positions - corner
     centres = poses[:, :2] - corner
     reach = 0 if run.info.robot.holonomic else 0.8 * run.info.robot.radius  # a holonomic robot has no front

@@ -11,8 +11,9 @@ from alongside.runs import Cycle, Outcome
 from alongside.simulate.controllers import Controller
 from alongside.simulate.scenario import Case
 from alongside.world.arrays import Floats
+from alongside.world.meta import Meta
 from alongside.world.robot import Pose
-from alongside.world.scene import Meta, Scene
+from alongside.world.scene import Scene
 
 
 class Played(NamedTuple):

@@ -14,7 +14,7 @@ from alongside.runs.store import MARKER, REPORT, finish_run, write_episode
 from alongside.simulate.controllers import Contender
 from alongside.simulate.episode import as_scene, play
 from alongside.simulate.scenario import Case, Scenario
-from alongside.world.scene import Meta, Step
+from alongside.world.meta import Meta, Step
 
 EPISODES_PER_WORKER = 48  # fewer are done sooner than a worker process starts
 

@@ -43,7 +43,7 @@ def replay(scenes: Mapping[str, Scene], *, episodes: int | None = None, seed: in
 
 
 def _cases(name: str, scene: Scene, seed: int) -> Iterator[Case]:
-    timeline = Timeline(scene.tracks)
+    timeline = Timeline(scene)
     people = set(scene.agents.filter(pl.col("kind") == "person")["agent"])
     pieces_of = dict[str, list[Piece]]()
     for piece in timeline.pieces:

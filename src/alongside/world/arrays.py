@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from alongside.errors import AlongsideError
 
 Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
 
 
 def as_array(name: str, values: Any, shape: tuple[int | str, ...]) -> Floats:

@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
-from alongside.world.scene import Meta, Scene
+from alongside.world.meta import Meta
+from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace
 
 KEY = "alongside.scene"

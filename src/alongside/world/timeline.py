@@ -4,11 +4,10 @@ import copy
 from typing import NamedTuple, Self
 
 import numpy as np
-import polars as pl
 
 from alongside.world.arrays import Floats
+from alongside.world.scene import Scene
 
-LONGEST_STEP = 2.0  # s; a longer pause, if also over three usual steps, is a gap
 EPSILON = 1e-6  # s
 
 
@@ -27,18 +26,16 @@ class Snapshots(NamedTuple):
 
 
 class Timeline:
-    """Tracks, sorted as a scene's are, cut at their gaps so that nothing is interpolated across one."""
+    """A scene's tracks, cut at their gaps so that nothing is interpolated across one."""
 
-    def __init__(self, tracks: pl.DataFrame) -> None:
-        times, positions = tracks["time"].to_numpy(), tracks.select("x", "y").to_numpy(order="c")
-        new_agent = tracks["agent"].ne_missing(tracks["agent"].shift()).to_numpy()
-        steps = np.diff(times, prepend=0.0)
-        usual = float(np.median(steps[~new_agent])) if not new_agent.all() else 0.0
-        starts = np.flatnonzero(new_agent | (steps > max(LONGEST_STEP, 3 * usual)))
+    def __init__(self, scene: Scene) -> None:
+        bounds, times, x, y, _, longest_step = scene.packed
+        positions = np.column_stack([x, y])
+        starts = np.union1d(bounds[bounds < len(times)], np.flatnonzero(np.diff(times) > longest_step) + 1)
         stops = np.append(starts, len(times))[1:]
         self.pieces = [
             Piece(agent, times[start:stop], positions[start:stop])
-            for agent, start, stop in zip(tracks["agent"].gather(starts), starts, stops, strict=True)
+            for agent, start, stop in zip(scene.tracks["agent"].gather(starts), starts, stops, strict=True)
         ]
         self._first, self._last = times[starts], times[stops - 1]
 
