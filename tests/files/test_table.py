@@ -1,7 +1,8 @@
 import pytest
 
 from alongside import AlongsideError
-from alongside.files import table
+from alongside.files import text_table
+from alongside.files.source import Source
 
 COLUMNS = {"frame": (), "id": ("person",), "x": ("posx",), "y": ()}
 ROWS = [(0, 1, 1.5, -2.25), (10, 1, 2, -2.5), (20, 1, 2.5, -3), (20, 2, 0.125, 4)]
@@ -55,7 +56,7 @@ REFUSED = {
 def read(tmp_path):
     def read(text):
         (tmp_path / "walk.txt").write_bytes(text.encode())
-        return table.read_numbers(tmp_path / "walk.txt", COLUMNS)
+        return Source(tmp_path / "walk.txt").required_table().read_in_order(COLUMNS)
 
     return read
 
@@ -80,7 +81,15 @@ def test_a_bad_row_far_down_is_found(read):
         read(PLAIN * 1000 + "total 1 2 3\n")
 
 
-def test_the_size_limit(read, monkeypatch):
-    monkeypatch.setattr(table, "MAX_BYTES", 10)
-    with pytest.raises(AlongsideError, match="over the limit"):
-        read(PLAIN)
+@pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
+def test_the_size_of_blocks_changes_nothing(read, monkeypatch, text):
+    whole = read(text)
+    monkeypatch.setattr(text_table, "BLOCK_BYTES", 7)
+    assert read(text).equals(whole)
+
+
+def test_a_file_cut_within_its_last_number_is_noticed(read):
+    text = "".join(f"{frame} 1 0.125 0.125\n" for frame in range(1, 30))
+    assert len(read(text[:-1])) == 29
+    with pytest.raises(AlongsideError, match=r"line 29.*cut off"):
+        read(text[:-2])

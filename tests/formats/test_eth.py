@@ -58,9 +58,9 @@ def test_a_given_rate_overrides_the_usual_one(read):
         (obsmat(speed=2), "Give --fps"),  # its velocities put the rows 0.25 s apart
         (obsmat(speed=0), "Give --fps"),
         (eth_ucy(scale=100), "125 m/s.*--unit"),
-        ([*eth_ucy(), (20, 7, 9, 9)], "lines 2 and 4: person 7 is in frame 20 twice"),
-        ([*eth_ucy(), (0.4, 7, 9, 9)], "line 4.*whole numbers"),
-        ([*eth_ucy(), (10, 2**53 + 1, 9, 9)], "line 4.*15 digits"),  # would merge with its neighbour
+        ([*eth_ucy(), (20, 7, 9, 9)], "lines 2 and 4: Agent '7' has two positions at 0.8 s"),
+        ([*eth_ucy(), (0.4, 7, 9, 9)], "line 4.*whole number"),
+        ([*eth_ucy(), (10, 2**53 + 1, 9, 9)], "line 4.*whole number"),  # would merge with its neighbour
         ([*obsmat(), (24, 7, 2, 2, 0, 1.25, 0, 0)], "line 4: the fourth column is not 0"),
     ],
 )

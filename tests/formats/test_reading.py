@@ -63,12 +63,12 @@ def test_a_folder_without_scenes_says_so(folder):
         ("absent.txt", {}, "does not exist"),
         ("seq_eth", {}, "use read_scenes"),
         ("README", {}, "no format that is known.*no table of numbers"),
-        ("seq_eth/H.txt", {}, "no format that is known.*3 columns"),
+        ("seq_eth/H.txt", {}, "3 columns and no header.*--columns"),
         ("zara.txt", {"format": "obsmat"}, "has 4 columns"),
         ("zara.txt", {"format": "ETH"}, "format must be one of"),
         ("zara.txt", {"fps": 0}, "fps must be"),
         ("zara.txt", {"unit": "px"}, "unit must be one of m, cm, mm"),
-        ("kept.parquet", {"fps": 25}, "already in seconds and metres"),
+        ("kept.parquet", {"fps": 25}, "no use for --fps"),
     ],
 )
 def test_mistakes_are_named(folder, name, options, message):

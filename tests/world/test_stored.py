@@ -112,7 +112,7 @@ def test_a_cut_off_file_says_so(tmp_path, kept):
 
 def test_other_parquet_files_are_no_scenes(tmp_path):
     pl.read_parquet(VERSION_1).write_parquet(tmp_path / "plain")
-    with pytest.raises(AlongsideError, match="not a scene"):
+    with pytest.raises(AlongsideError, match="not a stored scene"):
         read_scene(tmp_path / "plain", format="alongside")
 
 

@@ -1,72 +1,73 @@
-"""Working out from the top of a text file how its numbers are laid out."""
+"""Working out from the top of a text file how its table is laid out."""
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
+from collections.abc import Sequence
+from statistics import median_high, mode
+from typing import NamedTuple
 
-HEAD_LINES, HEAD_BYTES = 200, 1 << 16  # what the layout is worked out from
+SAMPLE_ROWS = 24
 SEPARATORS = ("\t", ";", "|", " ", ",")  # where several fit, the first wins: "1,5;2,5" has two numbers
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+PADDING = "\"' \t\r"
+NUMERAL = re.compile(r"[+-]?(\d+\.?|\d*[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 # Blank rows and comments are skipped, but a spreadsheet's #N/A or #DIV/0! in the first cell is no comment.
 ROW = r"""^[\s,;|"']*([^\s,;|"'#%]|#(N/A|NV\b|[A-Z/0]+[!?]|#+["']?[\t,;|]))"""
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     separator: str  # " " stands for any run of white space
-    width: int  # columns
-    above: tuple[str, ...]  # the lines before the data: titles, comments, a header
+    decimal_comma: bool
+    first_line: int  # of the data, from 0. Titles, comments and a header lie above
+    width: int  # cells in a row
+    span: range  # the columns without the empty ones that spreadsheets add on either side
+    sample: list[list[str]]  # some rows of data, as cells
 
 
-def find_layout(path: Path) -> Layout | None:
-    """How the numbers at the top of the file are laid out, or None if it is no table of numbers."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = list(islice(io.StringIO(file.read(HEAD_BYTES)), HEAD_LINES))
-    rows_by_separator = {
-        separator: [split_line(line, separator) for line in lines] for separator in SEPARATORS
-    }
-    shapes = Counter(
-        (separator, len(row))
-        for separator, rows in rows_by_separator.items()
-        for row in rows
-        if len(row) > 1 and _numbers_in(row) > len(row) / 2
-    )
-    if not shapes:
-        return None
-    # "1,2, 3,4" could be split at the space too, but then its cells are not all numbers.
-    separator, width = max(shapes, key=lambda shape: (shapes[shape], _clean_rows(rows_by_separator, shape)))
-    rows = rows_by_separator[separator]
+def find_layout(lines: Sequence[str]) -> Layout | None:
+    """None unless most rows, once the numbers start, hold two or more."""
     filled = [index for index, line in enumerate(lines) if re.match(ROW, line)]
-    first = next((index for index in filled if _is_data(rows[index])), None)
-    if first is None or shapes[separator, width] <= sum(index >= first for index in filled) / 2:
+    last = [lines[index] for index in filled[-SAMPLE_ROWS:]]
+    present = [separator for separator in SEPARATORS if any(separator in line for line in last)]
+    rows_by = {separator: [split_line(line, separator) for line in last] for separator in present}
+    counts_by = {separator: list(map(_numbers_in, rows)) for separator, rows in rows_by.items()}
+    separator = max(present, key=lambda one: sum(count for count in counts_by[one] if count > 1), default="")
+    counts = [count for count in counts_by.get(separator, ()) if count > 1]
+    if not counts:
         return None
-    return Layout(separator, width, tuple(lines[:first]))
+
+    def is_data(index: int, cells: slice, least: float) -> bool:
+        return _numbers_in(split_line(lines[index], separator)[cells]) >= least
+
+    enough = max(2, median_high(counts) / 2)
+    first = next(place for place, index in enumerate(filled) if is_data(index, slice(None), enough))
+    while first and is_data(filled[first - 1], slice(1), 1):
+        first -= 1  # a damaged first row must count as data, or it would be dropped as a title
+    sample = rows_by[separator][first - len(filled) :]
+    if 2 * len(counts) <= len(sample):
+        return None
+    used = [[column for column, cell in enumerate(row) if cell] or [0] for row in sample]
+    marks = "".join(cell for row in sample for cell in row if NUMERAL.fullmatch(cell))
+    return Layout(
+        separator,
+        decimal_comma=marks.count(",") > marks.count(".") or (separator == ";" and "." not in marks),
+        first_line=filled[first],
+        width=mode(map(len, sample)),
+        span=range(min(row[0] for row in used), mode(row[-1] for row in used) + 1),
+        sample=sample,
+    )
 
 
-def describe(layout: Layout | None) -> str:
-    return "no table of numbers" if layout is None else f"{layout.width} columns"
+def cell_pattern(separator: str) -> str:
+    """Of one cell and its separator, in a line that ends in one."""
+    if separator == " ":
+        return r'(?:"[^"]*"|\S)+\s'
+    return rf'(?: *"(?:[^"]|"")*"|)[^{separator}]*[{separator}]'
 
 
 def split_line(line: str, separator: str) -> list[str]:
-    """A line's cells, without the empty ones that spreadsheets add at its ends."""
-    line = line.replace("\0", "?").strip().strip(separator).strip()
-    cells = line.split() if separator == " " else next(csv.reader([line], delimiter=separator), [])
-    return [cell.strip("\"' \t") for cell in cells] if line.strip(",;|\"' \t") else []
+    if '"' not in line:
+        return [cell.strip(PADDING) for cell in line.split(None if separator == " " else separator)]
+    return [cell[:-1].strip(PADDING) for cell in re.findall(cell_pattern(separator), line + separator)]
 
 
 def _numbers_in(row: list[str]) -> int:
-    return sum(NUMBER.fullmatch(cell) is not None for cell in row)
-
-
-def _is_data(row: list[str]) -> bool:
-    """A damaged first row must count as data, or it would be dropped as a title."""
-    return _numbers_in(row[:1]) == 1 or _numbers_in(row) >= max(2, len(row) / 2)
-
-
-def _clean_rows(rows_by_separator: Mapping[str, list[list[str]]], shape: tuple[str, int]) -> int:
-    return sum(_numbers_in(row) == len(row) == shape[1] for row in rows_by_separator[shape[0]])
+    return sum(1 for cell in row if NUMERAL.fullmatch(cell))

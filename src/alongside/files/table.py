@@ -1,109 +1,110 @@
-"""Reading a text table of numbers as people really save one.
-
-The separator may be spaces, a tab, a comma, a semicolon or a bar. Decimal commas, quotes, blank rows,
-comments, a title and a header are all understood. Any other row is an error that names its line.
-"""
+"""The one table reader: what text, xlsx and Parquet tables have in common."""
 
 import re
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.files.layout import ROW, SEPARATORS, Layout, describe, find_layout, split_line
+from alongside.files.columns import NUMBER, Column, convert, fits, key
+from alongside.files.layout import SEPARATORS, split_line
 
-MAX_BYTES = 2 << 30
-
-
-def read_numbers(path: Path, columns: Mapping[str, Sequence[str]]) -> pl.DataFrame:
-    """Read finite numbers into `columns`, and each row's `line` in the file.
-
-    `columns` gives the usual order, and the other names under which a header may list each column.
-    """
-    if path.stat().st_size > MAX_BYTES:
-        raise AlongsideError(f"{path} is over the limit of {MAX_BYTES >> 30} GiB. Split it by time.")
-    layout = find_layout(path)
-    if layout is None or layout.width != len(columns):
-        raise AlongsideError(
-            f"{path} has {describe(layout)}. Expected UTF-8 text with the columns {', '.join(columns)}."
-        )
-    names = _column_order(path, layout, columns)
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    rows = (
-        pl.DataFrame({"text": pl.Series([text]).str.split("\n").explode()})
-        .with_row_index("line", offset=1)
-        .slice(len(layout.above))
-        .filter(pl.col("text").str.contains(ROW))
-        .with_columns(cells=_cells(pl.col("text"), layout.separator))
-    )
-    cells = [pl.col("cells").list.get(index, null_on_oob=True) for index in range(len(names))]
-    table = rows.select("line", **{name: _as_number(cell) for name, cell in zip(names, cells, strict=True)})
-    whole = table.select(pl.all_horizontal(pl.col(names).is_finite().fill_null(False))).to_series()
-    wrong = rows.filter(~whole | (rows["cells"].list.len() != len(names)))
-    if len(wrong):
-        raise AlongsideError(
-            f"{path}, line {wrong['line'][0]}: expected {len(names)} numbers ({', '.join(names)}) but found "
-            f"{wrong['text'][0].strip()[:80]!r}. Mend or remove the line. "
-            "If it is the last one, the file may have been cut off."
-        )
-    _refuse_ambiguity(path, rows)
-    return table.select("line", *columns)
+Names = Mapping[str, Sequence[str]]  # each column's name, and the keys under which a header may list it
 
 
-def _cells(line: pl.Expr, separator: str) -> pl.Expr:
-    if separator == " ":
-        return line.str.extract_all(r"\S+")
-    line = line.str.strip_chars(f" \t{separator}")
-    if separator == ",":
-        line = line.str.replace_all(r'"([^",]*),([^",]+)"', "${1}.${2}")  # a quoted decimal comma
-    return line.str.split(separator)
+class Table(ABC):
+    path: Path
+    above: list[str]  # the lines before the data: titles, comments, a header
+    headers: list[list[str]]  # those lines as cells
+    span: range  # the columns that the data fills
+    sample: list[list[str]]  # some rows from near the top, as text
 
+    @abstractmethod
+    def chunks(self, columns: Mapping[str, Column]) -> Iterator[pl.DataFrame]:
+        """The `columns`, and each row's `line` in the file, some megabytes at a time."""
 
-def _as_number(cell: pl.Expr) -> pl.Expr:
-    return cell.str.strip_chars("\"' \t").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    def read(self, columns: Mapping[str, Column]) -> pl.DataFrame:
+        return pl.concat(self.chunks(columns))
 
+    def header(self, keys: Collection[str]) -> list[str]:
+        """The row above the data that has most of `keys`. Units or comments may come after it."""
+        return max(reversed(self.headers), key=lambda row: len({*map(key, row)} & {*keys}), default=[])
 
-def _refuse_ambiguity(path: Path, rows: pl.DataFrame) -> None:
-    """Stop at what would parse as numbers but may mean others."""
-    line, cells = rows.select("line", "cells").row(0)
-    if list(cells) == [str(index) for index in range(len(cells))]:
-        raise AlongsideError(
-            f"{path}, line {line} looks like a header that numbers the columns, as pandas writes. "
-            "Remove the line. If it is data, write its last number with a decimal point."
-        )
-    commas, points = (rows.filter(pl.col("cells").list.join(" ").str.contains(mark)) for mark in (",", r"\."))
-    if len(commas) and len(points):
-        raise AlongsideError(
-            f"{path} has a comma in a number on line {commas['line'][0]} and a point on line "
-            f"{points['line'][0]}. Save it with one decimal mark and without thousands separators."
-        )
+    def locate(self, *names: str) -> dict[str, int]:
+        """The positions of those of `names` that the header has, in any case and punctuation."""
+        keys = list(map(key, self.header(list(map(key, names)))))
+        return {name: keys.index(key(name)) for name in names if key(name) in keys}
 
+    def sampled(self, position: int) -> list[str]:
+        return [row[position] for row in self.sample if position < len(row) and row[position]]
 
-def _column_order(path: Path, layout: Layout, columns: Mapping[str, Sequence[str]]) -> list[str]:
-    """Any line above the numbers may be the header: units or comments can come between."""
-    meanings = {alias: name for name, aliases in columns.items() for alias in (name, *aliases)}
+    def read_in_order(self, names: Names, types: Mapping[str, pl.DataType] | None = None) -> pl.DataFrame:
+        """Read a format of fixed columns, numbers unless `types` differ. A header may reorder them."""
+        return self.read(self._in_order(names, types or {})).select("line", *names)
 
-    def known(cells: list[str]) -> list[str]:
-        keys = (re.sub(r"[^a-z0-9]", "", cell.lower()) for cell in cells)
-        return [meanings[key] for key in keys if key in meanings]
+    def has_only(self, names: Names, types: Mapping[str, pl.DataType] | None = None) -> bool:
+        """Whether `read_in_order` fits most of the sample, under no header or one of just those names."""
+        try:
+            columns = self._in_order(names, types or {})
+        except AlongsideError:
+            return False
+        samples = ((self.sampled(place), kind) for place, kind, _ in columns.values())
+        return all(2 * sum(fits(cell, kind) for cell in cells) > len(cells) for cells, kind in samples)
 
-    unclear = None
-    for number, line in reversed(list(enumerate(layout.above, 1))):
-        for separator in SEPARATORS:
-            cells = split_line(line.strip().lstrip("#%"), separator)
-            named = known(cells)
-            if len(cells) == len(columns) and set(named) == set(columns):
-                return named
-            # Between spaces, a single known name is more likely a word of a title.
-            if len(cells) == len(columns) and len(set(named)) > (separator == " "):
+    def _in_order(self, names: Names, types: Mapping[str, pl.DataType]) -> dict[str, Column]:
+        if len(self.span) != len(names):
+            raise AlongsideError(
+                f"{self.path} has {len(self.span)} columns. Expected the columns {', '.join(names)}."
+            )
+        places = zip(self._order(names), self.span, strict=True)
+        return {name: Column(place, types.get(name, NUMBER)) for name, place in places}
+
+    def _order(self, names: Names) -> list[str]:
+        meanings = {alias: name for name, aliases in names.items() for alias in (key(name), *aliases)}
+
+        def known(cells: list[str]) -> list[str]:
+            return [meanings[word] for word in map(key, cells) if word in meanings]
+
+        unclear = None
+        for number, line in reversed(list(enumerate(self.above, 1))):
+            for separator in SEPARATORS:
+                cells = list(filter(None, split_line(line.lstrip("#% "), separator)))
+                named = known(cells)
+                if len(cells) == len(names) and set(named) == set(names):
+                    return named
+                # Between spaces, a single known name is more likely a word of a title.
+                if len(cells) == len(names) and (separator != " " or len(set(named)) > 1):
+                    is_units = not named and max(map(len, cells)) <= len("[m/s]")
+                    unclear = unclear or (None if is_units else (number, line))
+            mentioned = list(dict.fromkeys(known(re.findall(r"\w+", line))))
+            if len(mentioned) == len(names) and mentioned != list(names):
                 unclear = unclear or (number, line)
-        mentioned = list(dict.fromkeys(known(re.findall(r"\w+", line))))
-        if len(mentioned) == len(columns) and mentioned != list(columns):
-            unclear = unclear or (number, line)
-    if unclear:
-        raise AlongsideError(
-            f"{path}, line {unclear[0]} has the header {unclear[1].strip()[:80]!r}. "
-            f"Name the columns {', '.join(columns)} in the order that they have, and nothing else."
+        if unclear:
+            raise AlongsideError(
+                f"{self.path}, line {unclear[0]} has the header {unclear[1].strip()[:80]!r}. "
+                f"Name the columns {', '.join(names)} in the order that they have, and nothing else."
+            )
+        return list(names)
+
+
+class FrameTable(Table):
+    """A table whose columns have names and types already, as in Parquet. A line is a row's number."""
+
+    def __init__(self, path: Path, frame: pl.LazyFrame) -> None:
+        flat = frame.select(~pl.selectors.nested() - pl.selectors.binary())
+        self._frame = flat.with_columns(
+            pl.selectors.duration().dt.total_seconds(fractional=True),
+            (pl.selectors.temporal() - pl.selectors.duration()).dt.to_string(),
+            pl.selectors.categorical().cast(pl.String),
+            pl.selectors.enum().cast(pl.String),
         )
-    return list(columns)
+        top = self._frame.head(24).collect()
+        self.path, self.span = path, range(top.width)
+        self.above, self.headers = ["\t".join(top.columns)], [top.columns]
+        self.sample = list(map(list, top.cast(pl.String).fill_null("").rows()))
+
+    def chunks(self, columns: Mapping[str, Column]) -> Iterator[pl.DataFrame]:
+        cells = self._frame.select(**{name: pl.nth(column.position) for name, column in columns.items()})
+        yield convert(self.path, cells.with_row_index("line", 1).collect(), columns, comma=False)

@@ -89,6 +89,9 @@ class Scene:
         """After `step`, which left some `agents` with `counts` of `points` each, in order. Not checked."""
         return self._after(step, **_tables(points.drop("agent", "kind", strict=False), agents, counts))
 
+    def within(self, workspace: Workspace) -> Self:
+        return self._after(Step(name="set workspace"), workspace=workspace)
+
     def _after(self, step: Step, **changes: Any) -> Self:
         scene = object.__new__(type(self))
         scene.__dict__.update(self.__dict__, meta=self.meta.after(step), **changes)

@@ -83,7 +83,7 @@ def write_scene(scene: Scene, path: PathLike, *, force: bool = False) -> None:
 def read_stored_scene(path: Path) -> Scene:
     text = read_metadata(path).get(KEY)
     if text is None:
-        raise AlongsideError(f"{path} is a Parquet file, but not a scene. Build a Scene from its columns.")
+        raise AlongsideError(f"{path} is a Parquet file, but not a stored scene. Read it as a table.")
     header = _Header.parse(text, path, VERSION)
     tracks = read_table(path)
     try:

@@ -1,0 +1,76 @@
+"""What a table's columns hold, and turning cells into it."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from alongside.errors import AlongsideError
+from alongside.files.layout import NUMERAL
+
+NUMBER, WHOLE, TEXT = pl.Float64(), pl.Int64(), pl.String()
+EXACT = pl.Decimal(38, 9)  # keeps the nanoseconds of a Unix time, which a float does not
+EMPTY = ["", "N/A", "n/a", "NA", "NaN", "nan", "null", "NULL"]
+
+
+class Column(NamedTuple):
+    position: int
+    type: pl.DataType = NUMBER
+    optional: bool = False  # whether a cell may be empty
+
+
+def key(name: str) -> str:
+    """A column's name without case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def number_in(cell: str) -> float | None:
+    return float(cell.replace(",", ".")) if NUMERAL.fullmatch(cell) else None
+
+
+def fits(cell: str, kind: pl.DataType) -> bool:
+    number = number_in(cell)
+    return kind == TEXT or (number is not None and (kind != WHOLE or number.is_integer()))
+
+
+def convert(path: Path, cells: pl.DataFrame, columns: Mapping[str, Column], comma: bool) -> pl.DataFrame:
+    """Cast text or typed `cells`, which have a `line`. A cell that does not fit is an error."""
+    converted = [cells["line"]]
+    for name, (_, wanted, optional) in columns.items():
+        given = cells[name].fill_nan(None) if cells[name].dtype.is_float() else cells[name]
+        if given.dtype == TEXT:
+            given = given.replace(EMPTY, None)
+            if wanted != TEXT:
+                _refuse_other_mark(path, cells["line"], given, comma)
+        values = _cast(given, wanted)
+        unfit = values.is_null() | ~values.is_finite() if wanted == NUMBER else values.is_null()
+        for row in (unfit & given.is_not_null() if optional else unfit).arg_true()[:1]:
+            expected = "given" if wanted == TEXT else "a whole number" if wanted == WHOLE else "a number"
+            raise AlongsideError(
+                f"{path}, line {cells['line'][row]}: {name} must be {expected}, not "
+                f"{str(cells[name][row] or '')[:40]!r}. Mend or remove the line."
+            )
+        converted.append(values)
+    return pl.DataFrame(converted)
+
+
+def _cast(given: pl.Series, wanted: pl.DataType) -> pl.Series:
+    if given.dtype == TEXT and wanted != TEXT:
+        given = given.str.replace(",", ".", literal=True)
+    values = given.cast(wanted, strict=False)
+    if wanted == WHOLE and (given.dtype.is_float() or values.has_nulls()):  # such as 7.0 or 7e0
+        floats = given.cast(NUMBER, strict=False)
+        rounded = pl.when((floats % 1 == 0) & (floats.abs() < 2**53)).then(floats).cast(WHOLE)
+        values = pl.select(rounded if given.dtype.is_float() else pl.coalesce(values, rounded)).to_series()
+    return values
+
+
+def _refuse_other_mark(path: Path, lines: pl.Series, cells: pl.Series, comma: bool) -> None:
+    other, mark, usual = ("point", r"\.", "commas") if comma else ("comma", ",", "points")
+    for line in lines.filter(cells.str.contains(rf"\d{mark}\d"))[:1]:
+        raise AlongsideError(
+            f"{path} has a {other} in a number on line {line}, and decimal {usual} elsewhere. "
+            "Save it with one decimal mark and without thousands separators."
+        )

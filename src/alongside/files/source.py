@@ -1,0 +1,90 @@
+"""A file or folder that may hold data. Its top is read once, and shown to everyone who might know it."""
+
+import io
+from functools import cached_property, partial
+from pathlib import Path
+
+import polars as pl
+
+from alongside.errors import AlongsideError
+from alongside.files.layout import find_layout
+from alongside.files.table import FrameTable, Table
+from alongside.files.text_table import TextTable
+
+TOP_BYTES, TOP_LINES = 1 << 18, 200
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+class Source:
+    def __init__(self, path: Path, sheet: str | None = None) -> None:
+        self.path, self._sheet = path, sheet
+        self.start = b""  # the first bytes; none of a folder
+        if path.is_file():
+            with path.open("rb") as file:
+                self.start = file.read(TOP_BYTES)
+        self.is_workbook = path.suffix.lower() in WORKBOOKS and self.start.startswith((b"PK", b"\xd0\xcf"))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The first lines of UTF-8 text; none of anything else."""
+        return [] if b"\0" in self.start else _top_lines(self.start)
+
+    @cached_property
+    def table(self) -> Table | None:
+        """The table of numbers that it holds, if any."""
+        if self.is_workbook:
+            return self._worksheet()
+        if self.start.startswith(b"PAR1"):
+            try:
+                return FrameTable(self.path, pl.scan_parquet(self.path, glob=False, hive_partitioning=False))
+            except pl.exceptions.PolarsError as error:
+                raise self.damaged(error) from error
+        return self.table_from(None)
+
+    def table_from(self, first_line: int | None) -> Table | None:
+        """For a text format whose header has rows of numbers: the table whose data starts there, from 0."""
+        layout = find_layout([""] * (first_line or 0) + self.lines[first_line:])
+        return layout and TextTable(self.path, self.lines, layout, lambda: self.path.open("rb"))
+
+    def required_table(self) -> Table:
+        if self.table is None:
+            raise AlongsideError(f"{self.path} has no table of numbers. Text must be saved as UTF-8.")
+        return self.table
+
+    def damaged(self, error: object) -> AlongsideError:
+        return AlongsideError(f"{self.path} is cut off or damaged ({error}). Copy or export it again.")
+
+    def _worksheet(self) -> Table | None:
+        """A sheet is read as the text that it would be saved as, with its titles and blank rows."""
+        import fastexcel
+
+        tables = {}
+        try:
+            book = fastexcel.read_excel(self.path)
+            if self._sheet not in (None, *book.sheet_names):
+                raise AlongsideError(f"{self.path} has only the sheets {', '.join(book.sheet_names)}.")
+            for name in [self._sheet] if self._sheet else book.sheet_names:
+                cells = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+                text = (
+                    cells.select(pl.all().str.replace_all(r"\s+", " "))
+                    .write_csv(include_header=False)
+                    .encode()
+                )
+                lines = _top_lines(text[:TOP_BYTES])
+                if layout := find_layout(lines):
+                    tables[name] = TextTable(self.path, lines, layout, partial(io.BytesIO, text))
+        except fastexcel.FastExcelError as error:
+            raise self.damaged(error) from error
+        if len(tables) > 1:
+            raise AlongsideError(
+                f"{self.path} has tables on the sheets {', '.join(tables)}. Choose one with --sheet (sheet=)."
+            )
+        return next(iter(tables.values()), None)
+
+
+def _top_lines(start: bytes) -> list[str]:
+    lines = start[: 1 << 14].splitlines()
+    lines = (lines if len(lines) > TOP_LINES else start.splitlines())[
+        : -1 if len(start) == TOP_BYTES else None
+    ]
+    return b"\n".join(lines[:TOP_LINES]).decode("utf-8-sig", errors="replace").split("\n")

@@ -1,0 +1,162 @@
+"""Finding the scenes in a file or folder, and handing each to its reader."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Unpack
+
+import polars as pl
+
+from alongside.checks import check_choice, check_positive
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.files.source import Source
+from alongside.formats import own_table
+from alongside.formats.registry import FORMATS, Options
+from alongside.formats.ros_map import read_map
+from alongside.formats.rows import UNITS
+from alongside.world.meta import Step
+from alongside.world.scene import Scene
+from alongside.world.workspace import Workspace
+
+NAMELESS = {"obsmat", "annotation", "annotations", "gt"}  # data sets call every file so, and name the folder
+
+
+def read_scene(path: PathLike, *, format: str | None = None, **options: Unpack[Options]) -> Scene:
+    """Read one file or bag. Give `fps` (frame numbers per second) and `unit` unless it settles them."""
+    return next(iter(_read(Path(path), format, options, on_other_file=None).values()))
+
+
+def read_scenes(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    on_other_file: Callable[[Path], object] = lambda path: None,
+    **options: Unpack[Options],
+) -> dict[str, Scene]:
+    """Read a file, or every file of a known format under a folder, named by its path without the suffix."""
+    return _read(Path(path), format, options, on_other_file)
+
+
+def _read(
+    path: Path, format: str | None, options: Mapping[str, Any], on_other_file: Callable[[Path], object] | None
+) -> dict[str, Scene]:
+    given = _checked(format, options)
+    if not path.exists():
+        raise AlongsideError(f"{path} does not exist. Check the path.")
+    scenes, used = {}, {"robot", "workspace"}
+    for source, name in _find(path, format, given, on_other_file):
+        taken = FORMATS[name].options & given.keys()
+        used |= taken | ({"sheet"} if source.is_workbook else set())
+        if source.path == path:
+            _refuse_unused(f"{path} is in the format {name}, which", given.keys() - used)
+        with _reading(source.path):
+            scenes[source.path] = FORMATS[name].read(source, **{key: given[key] for key in taken})
+    if not scenes:
+        raise AlongsideError(f"{path} holds no file in the format {format or ' or '.join(FORMATS)}.")
+    _refuse_unused(f"{path} holds data that", given.keys() - used)
+    named = dict(zip(_names(list(scenes), path), scenes.values(), strict=True))
+    return _completed(path, named, given.get("robot"), given.get("workspace"))
+
+
+def _find(
+    path: Path,
+    format: str | None,
+    given: dict[str, Any],
+    on_other_file: Callable[[Path], object] | None,
+    asked_for: bool = True,
+) -> Iterator[tuple[Source, str]]:
+    with _reading(path):
+        source = Source(path, given.get("sheet"))
+        found = format if format and asked_for and path.is_file() else _recognise(source, format, given)
+        entries = sorted(path.iterdir()) if path.is_dir() and not found else []
+    if found:
+        yield source, found
+    elif path.is_dir():
+        if on_other_file is None:
+            raise AlongsideError(f"{path} is a folder: use read_scenes.")
+        for entry in entries:
+            is_loop = entry.is_symlink() and path.resolve().is_relative_to(entry.resolve())
+            if not entry.name.startswith((".", "~$", "__MACOSX")) and not is_loop:
+                yield from _find(entry, format, given, on_other_file, asked_for=False)
+    elif not asked_for and on_other_file:
+        on_other_file(path)
+    elif source.table is not None:
+        yield source, "table"  # whose reader says which columns it misses
+    else:
+        raise AlongsideError(
+            f"{path} is in no format that is known ({', '.join(FORMATS)}), and has no table of numbers. "
+            "Text must be saved as UTF-8."
+        )
+
+
+def _recognise(source: Source, format: str | None, given: dict[str, Any]) -> str | None:
+    if "columns" in given and format in (None, "table"):
+        return "table" if own_table.recognises(source, given["columns"]) else None
+    candidates = [format] if format else FORMATS
+    return next((name for name in candidates if FORMATS[name].recognises(source)), None)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise AlongsideError(
+            f"{error.filename or path} cannot be read: {error.strerror or error}."
+        ) from error
+
+
+def _names(files: list[Path], root: Path) -> list[str]:
+    """Without suffixes, except where two would then be alike."""
+    if files == [root]:
+        root = root.resolve().parent
+        files = [root / (files[0].name or files[0].resolve().name)]
+    short = []
+    for file in files:
+        parts = [*file.relative_to(root).parts[:-1], file.stem if file.is_file() else file.name]
+        while parts and parts[-1].lower() in NAMELESS:
+            parts.pop()
+        above = (part for part in reversed(root.resolve().parts) if part.lower() not in NAMELESS)
+        short.append("/".join(parts) or next(above))
+    counts = Counter(short)
+    pairs = zip(short, files, strict=True)
+    return [name if counts[name] == 1 else file.relative_to(root).as_posix() for name, file in pairs]
+
+
+def _checked(format: str | None, options: Mapping[str, Any]) -> dict[str, Any]:
+    if format is not None:
+        check_choice("format", format, FORMATS)
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, value in given.items():
+        check_choice("An option", name, Options.__annotations__)
+        if name in ("fps", "scale"):
+            check_positive(name, value)
+        elif name == "unit":
+            check_choice(name, value, UNITS)
+        elif name in ("topics", "robot"):
+            given[name] = [str(value)] if isinstance(value, str | int) else list(map(str, value))
+    return given
+
+
+def _refuse_unused(subject: str, unused: set[str]) -> None:
+    for name in sorted(unused):
+        raise AlongsideError(f"{subject} has no use for --{name} ({name}=). Leave it out.")
+
+
+def _completed(
+    path: Path, scenes: dict[str, Scene], robots: list[str] | None, workspace: Workspace | PathLike | None
+) -> dict[str, Scene]:
+    """With what the user knows and the files do not."""
+    if robots:
+        known = pl.concat(scene.agents["agent"] for scene in scenes.values()).unique(maintain_order=True)
+        for robot in set(robots) - set(known):
+            raise AlongsideError(f"{path} has no agent {robot!r}. Its agents: {', '.join(known[:20])}.")
+        step = Step(name="name robots", arguments={"robot": robots})
+        kind = {"kind": pl.when(pl.col("agent").is_in(robots)).then(pl.lit("robot")).otherwise("kind")}
+        scenes = {name: scene.with_columns(step, tracks=kind, agents=kind) for name, scene in scenes.items()}
+    if workspace is not None:
+        floor = workspace if isinstance(workspace, Workspace) else read_map(workspace)
+        scenes = {name: scene.within(floor) for name, scene in scenes.items()}
+    return scenes

@@ -1,0 +1,101 @@
+"""From a reader's rows to a scene, with the checks that every format needs."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from alongside.errors import AlongsideError
+from alongside.world.meta import Meta, Step
+from alongside.world.scene import Scene
+from alongside.world.tables import RepeatedTimeError
+from alongside.world.workspace import Workspace
+
+UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
+FASTEST_CROWD = 8.0  # m/s; a median speed above this is a wrong unit or rate
+
+
+def to_scene(
+    path: Path,
+    rows: pl.DataFrame,
+    how: dict[str, Any],
+    agents: pl.DataFrame | None = None,
+    *,
+    start_ns: int = 0,
+    workspace: Workspace | None = None,
+    **meta: Any,
+) -> Scene:
+    """`rows` are as a scene's tracks, with their `line` if the file has lines.
+
+    `how` is recorded: the format, and the options as settled. Its `unit`, if any, is that of x and y.
+    """
+    if rows.is_empty():
+        raise AlongsideError(f"{path} holds no position of anyone. Check the file and the options.")
+    if (scale := UNITS[how.get("unit", "m")]) != 1:
+        rows = rows.with_columns(pl.col("x", "y") * scale)
+    meta["left_out"] = {reason: count for reason, count in meta.get("left_out", {}).items() if count}
+    about = Meta(source=path.name, steps=(Step(name="read", arguments=how),), **meta)
+    try:
+        scene = Scene(
+            rows.drop("line", strict=False), agents, start_ns=start_ns, meta=about, workspace=workspace
+        )
+    except RepeatedTimeError as error:
+        lines = ", lines {} and {}".format(*rows["line"].gather(list(error.rows))) if "line" in rows else ""
+        raise AlongsideError(f"{path}{lines}: {error}") from None
+    except AlongsideError as error:
+        raise AlongsideError(f"{path}: {error}") from None
+    if (speed := usual_speed(scene)) > FASTEST_CROWD:
+        remedies = [f"the unit with --unit (unit=), one of {', '.join(UNITS)}"] * ("unit" in how)
+        remedies += [f"the rate with --fps, if it is not {how.get('fps')}"] * ("fps" in how)
+        raise AlongsideError(
+            f"{path}: read in {how.get('unit', 'm')}, its people walk at {speed:.0f} m/s. "
+            f"Give {', or '.join(remedies) or 'positions in metres'}."
+        )
+    return scene
+
+
+def usual_speed(scene: Scene) -> float:
+    """The median over about 0.4 s, so that jitter adds little, of people who move. NaN if nobody does."""
+    bounds, time, x, y, step, _ = packed = scene.packed
+    after = packed.sample_steps()
+    owners = bounds.searchsorted(after, side="right") - 1
+    before = np.maximum(after - max(round(0.4 / (step or 1)), 1), bounds[owners])
+    speeds = np.hypot(x[after] - x[before], y[after] - y[before]) / (time[after] - time[before])
+    speeds = speeds[(speeds > 0) & (scene.agents["kind"] == "person").to_numpy()[owners]]
+    return float(np.median(speeds)) if len(speeds) else np.nan
+
+
+def usual_frames(rows: pl.DataFrame) -> float | None:
+    """The commonest number of frames between one agent's rows, or between any two if nobody has two."""
+    frame = pl.col("frame")
+    own = rows.sort("agent", "frame").select(frame.diff().filter(pl.col("agent") == pl.col("agent").shift()))
+    steps = own["frame"] if len(own) else rows["frame"].unique().sort().diff()
+    return min(steps.filter(steps > 0).mode(), default=None)
+
+
+def ask_for_fps(path: Path, step: float | None = None) -> AlongsideError:
+    example = f" Its frames step by {step:g}; if that is 0.4 s, pass --fps {step / 0.4:g}." if step else ""
+    return AlongsideError(
+        f"{path} does not settle its frame rate. Give --fps (fps=), in frame numbers per second.{example}"
+    )
+
+
+def since_start(stamps: pl.Series, ns_per_unit: int) -> tuple[pl.Series, int]:
+    """Seconds from the first of some whole or exact stamps, and that one in nanoseconds."""
+    first: Any = stamps.min() or 0
+    return ((stamps - first).cast(pl.Float64) / (1e9 / ns_per_unit)).alias("time"), int(first * ns_per_unit)
+
+
+def without_lost(rows: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
+    """The rows that have a position, and the count of the others for `Meta.left_out`."""
+    found = rows.drop_nulls(["x", "y"]) if rows["x"].has_nulls() or rows["y"].has_nulls() else rows
+    return found, {"no position": len(rows) - len(found)}
+
+
+def once_per_time(robot: pl.DataFrame) -> pl.DataFrame:
+    """A robot's rows from a table that repeats its position beside each person's.
+
+    Where two differ at one time both stay, for `to_scene` to refuse.
+    """
+    return robot.drop_nulls(["x", "y"]).unique(["time", "agent", "x", "y"], keep="first", maintain_order=True)
