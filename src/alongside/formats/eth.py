@@ -5,8 +5,9 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.columns import WHOLE
 from alongside.files.source import Source
+from alongside.formats.eth_extras import read_destinations, read_groups, read_walls
 from alongside.formats.names import AGENT, FRAME, axis
-from alongside.formats.rows import ask_for_fps, to_scene, usual_frames
+from alongside.formats.rows import UNITS, ask_for_fps, to_scene, usual_frames
 from alongside.world.scene import Scene
 
 ANNOTATION_STEP = 0.4  # s, in both formats
@@ -47,7 +48,18 @@ def read_obsmat(source: Source, *, fps: float | None = None, unit: str = "m") ->
         if step is None or seconds is None or abs(seconds / ANNOTATION_STEP - 1) > 0.05:
             raise ask_for_fps(source.path, step)
         fps = step / ANNOTATION_STEP
-    return to_scene(source.path, _timed(rows, fps), {"format": "obsmat", "fps": fps, "unit": unit})
+    beside = source.path.with_name
+    agents, untracked = read_groups(beside("groups.txt"), set(rows["agent"].unique()))
+    places, far = read_destinations(beside("destinations.txt"), UNITS[unit])
+    return to_scene(
+        source.path,
+        _timed(rows, fps),
+        {"format": "obsmat", "fps": fps, "unit": unit},
+        agents,
+        workspace=read_walls(beside("map.xml"), UNITS[unit]),
+        places=places,
+        left_out=untracked | far,
+    )
 
 
 def _step_by_velocities(rows: pl.DataFrame) -> tuple[float | None, float | None]:
