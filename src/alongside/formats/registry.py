@@ -6,7 +6,26 @@ from typing import NamedTuple, TypedDict
 
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
-from alongside.formats import eth, navwareset, own_table, peroi, stored
+from alongside.formats import (
+    atc,
+    bi3,
+    edinburgh,
+    eth,
+    jrdb,
+    juelich,
+    mot,
+    navwareset,
+    optitrack,
+    own_table,
+    peroi,
+    rosbag,
+    sdd,
+    stored,
+    thor,
+    thor_magni,
+    trajnetpp,
+    ucy,
+)
 from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace
 
@@ -39,8 +58,21 @@ class Format(NamedTuple):
 # The first that recognises a file reads it, so those with the plainest marks come first.
 FORMATS = {
     "alongside": Format(stored.is_scene, stored.read),
+    "rosbag": Format(rosbag.recognises, rosbag.read),
     "peroi": Format(peroi.recognises, peroi.read),
     "navwareset": Format(navwareset.recognises, navwareset.read),
+    "bi3": Format(bi3.recognises, bi3.read),
+    "optitrack": Format(optitrack.recognises, optitrack.read),
+    "thor": Format(thor.recognises, thor.read),
+    "thor_magni": Format(thor_magni.recognises, thor_magni.read),
+    "jrdb": Format(jrdb.recognises, jrdb.read),
+    "vsp": Format(ucy.recognises, ucy.read),
+    "trajnetpp": Format(trajnetpp.recognises, trajnetpp.read),
+    "edinburgh": Format(edinburgh.recognises, edinburgh.read),
+    "juelich": Format(juelich.recognises, juelich.read),
+    "sdd": Format(sdd.recognises, sdd.read),
+    "mot": Format(mot.recognises, mot.read),
+    "atc": Format(atc.recognises, atc.read),
     "eth_ucy": Format(eth.is_eth_ucy, eth.read_eth_ucy),
     "obsmat": Format(eth.is_obsmat, eth.read_obsmat),
     "table": Format(own_table.recognises, own_table.read),
