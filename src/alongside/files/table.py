@@ -42,18 +42,19 @@ class Table(ABC):
 
     def read_in_order(self, names: Names, types: Mapping[str, pl.DataType] | None = None) -> pl.DataFrame:
         """Read a format of fixed columns, numbers unless `types` differ. A header may reorder them."""
-        return self.read(self._in_order(names, types or {})).select("line", *names)
+        return self.read(self.in_order(names, types or {})).select("line", *names)
 
     def has_only(self, names: Names, types: Mapping[str, pl.DataType] | None = None) -> bool:
         """Whether `read_in_order` fits most of the sample, under no header or one of just those names."""
         try:
-            columns = self._in_order(names, types or {})
+            columns = self.in_order(names, types or {})
         except AlongsideError:
             return False
         samples = ((self.sampled(place), kind) for place, kind, _ in columns.values())
         return all(2 * sum(fits(cell, kind) for cell in cells) > len(cells) for cells, kind in samples)
 
-    def _in_order(self, names: Names, types: Mapping[str, pl.DataType]) -> dict[str, Column]:
+    def in_order(self, names: Names, types: Mapping[str, pl.DataType]) -> dict[str, Column]:
+        """The columns that `read_in_order` reads."""
         if len(self.span) != len(names):
             raise AlongsideError(
                 f"{self.path} has {len(self.span)} columns. Expected the columns {', '.join(names)}."

@@ -12,7 +12,7 @@ from alongside.checks import check_choice, check_positive
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
-from alongside.formats import own_table
+from alongside.formats import mot, own_table
 from alongside.formats.registry import FORMATS, Options
 from alongside.formats.ros_map import read_map
 from alongside.formats.rows import UNITS
@@ -83,11 +83,11 @@ def _find(
     elif not asked_for and on_other_file:
         on_other_file(path)
     elif source.table is not None:
-        yield source, "table"  # whose reader says which columns it misses
+        yield source, "mot" if mot.has_detections(source) else "table"  # whose reader says what it misses
     else:
         raise AlongsideError(
-            f"{path} is in no format that is known ({', '.join(FORMATS)}), and has no table of numbers. "
-            "Text must be saved as UTF-8."
+            f"{path} is in no format that is known, and has no table of numbers. It may be empty, cut off, "
+            f"or text that is not UTF-8. The formats: {', '.join(FORMATS)}."
         )
 
 

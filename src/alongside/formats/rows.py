@@ -14,6 +14,7 @@ from alongside.world.workspace import Workspace
 
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 FASTEST_CROWD = 8.0  # m/s; a median speed above this is a wrong unit or rate
+STANDSTILL = 0.02  # m/s; and so is one below this
 
 
 def to_scene(
@@ -48,11 +49,21 @@ def to_scene(
     if (speed := usual_speed(scene)) > FASTEST_CROWD:
         remedies = [f"the unit with --unit (unit=), one of {', '.join(UNITS)}"] * ("unit" in how)
         remedies += [f"the rate with --fps, if it is not {how.get('fps')}"] * ("fps" in how)
+        remedies += ["the right --scale or --homography"] * ("scale" in how or "homography" in how)
         raise AlongsideError(
             f"{path}: read in {how.get('unit', 'm')}, its people walk at {speed:.0f} m/s. "
-            f"Give {', or '.join(remedies) or 'positions in metres'}."
+            f"Give {', or '.join(remedies) or 'positions in metres'}, and check the times."
         )
     return scene
+
+
+def refuse_standstill(path: Path, scene: Scene, unit: str) -> None:
+    """For formats that are usually in small units: a copy in metres would shrink to a dot."""
+    if unit != "m" and (speed := usual_speed(scene)) < STANDSTILL:
+        raise AlongsideError(
+            f"{path}: read in {unit}, its people walk at {speed:.2g} m/s. "
+            f"Give the unit with --unit (unit=), one of {', '.join(UNITS)}."
+        )
 
 
 def usual_speed(scene: Scene) -> float:
