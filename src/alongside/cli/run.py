@@ -12,6 +12,7 @@ from typer import Option
 
 from alongside.checks import check_choice
 from alongside.cli.output import AsJson, Force, progress, show_comparison
+from alongside.cli.reading import Reader, reads_scenes
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
@@ -33,10 +34,19 @@ Out = Annotated[
 def demo(out: Out = None, force: Force = False, as_json: AsJson = False) -> None:
     """Compare three predictors in a simulated crowd. Needs no data."""
     predictors, out = ["none", "static", "cv"], out or _unused_folder("demo")
-    run(ScenarioName.crossing, predictor=predictors, episodes=50, out=out, force=force, as_json=as_json)
+    run(
+        scenario=ScenarioName.crossing,
+        predictor=predictors,
+        episodes=50,
+        out=out,
+        force=force,
+        as_json=as_json,
+    )
 
 
+@reads_scenes
 def run(
+    read: Reader,
     scenario: Annotated[
         ScenarioName,
         typer.Argument(metavar="SCENARIO", help="crossing (simulated people) or replay (a recorded crowd)."),
@@ -75,15 +85,6 @@ def run(
         list[str] | None,
         Option(metavar="NAME", help="Add a cost term of your own, as module:Class. Repeatable."),
     ] = None,
-    format: Annotated[
-        str | None, Option(metavar="NAME", help="The data's format, if it is not recognised.")
-    ] = None,
-    fps: Annotated[
-        float | None, Option(help="Frame numbers per second, if the data does not settle it.")
-    ] = None,
-    unit: Annotated[
-        str | None, Option(metavar="NAME", help="The data's unit of length: m, cm or mm.")
-    ] = None,
     workers: Annotated[int | None, Option(metavar="N", help="Processes.  [default: all cores]")] = None,
     force: Force = False,
     as_json: AsJson = False,
@@ -92,14 +93,15 @@ def run(
     from alongside.report import score_episodes, write_report
     from alongside.simulate import crossing, replay, run_experiment
 
-    reading = _given(format=format, fps=fps, unit=unit)
     chosen: Scenario
     if scenario is ScenarioName.crossing:
-        _refuse(scenario, _given(data=data or None) | reading)
+        _refuse(scenario, _given(data=data or None) | read.options)
         chosen = crossing(**_given(people=people, episodes=episodes, seed=seed))
     else:
         _refuse(scenario, _given(people=people, orca=orca or None))
-        chosen = replay(_read(data or [], reading), **_given(episodes=episodes, seed=seed))
+        if not data:
+            raise AlongsideError("replay needs a recorded crowd. Give a file or folder with --data.")
+        chosen = replay(read(data), **_given(episodes=episodes, seed=seed))
     if episodes is not None and len(chosen.cases) < episodes:
         print(f"The data has only {len(chosen.cases)} episodes; running them all.", file=sys.stderr)
 
@@ -121,23 +123,6 @@ def _given(**options: Any) -> dict[str, Any]:
 def _refuse(scenario: str, options: dict[str, Any]) -> None:
     for name in options:
         raise AlongsideError(f"--{name} does not apply to {scenario}. Leave it out.")
-
-
-def _read(paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
-    from alongside.formats import read_scenes
-
-    if not paths:
-        raise AlongsideError("replay needs a recorded crowd. Give a file or folder with --data.")
-    found = [(path, name, scene) for path in paths for name, scene in read_scenes(path, **options).items()]
-    scenes = {name: scene for _, name, scene in found}
-    if len(scenes) < len(found):
-        scenes = {
-            f"{(path if path.is_dir() else path.parent).as_posix()}/{name}": scene
-            for path, name, scene in found
-        }
-    if len(scenes) < len(found):
-        raise AlongsideError("--data names the same scene twice. Give each once, or give their folder.")
-    return scenes
 
 
 def _settings(preset: str, changes: list[str]) -> "Settings":

@@ -59,8 +59,9 @@ def convert(path: Path, cells: pl.DataFrame, columns: Mapping[str, Column], comm
 def _cast(given: pl.Series, wanted: pl.DataType) -> pl.Series:
     if given.dtype == TEXT and wanted != TEXT:
         given = given.str.replace(",", ".", literal=True)
+        given = given.str.replace(r"\.0*$", "") if wanted == WHOLE else given
     values = given.cast(wanted, strict=False)
-    if wanted == WHOLE and (given.dtype.is_float() or values.has_nulls()):  # such as 7.0 or 7e0
+    if wanted == WHOLE and (given.dtype.is_float() or values.has_nulls()):  # such as 7e0
         floats = given.cast(NUMBER, strict=False)
         rounded = pl.when((floats % 1 == 0) & (floats.abs() < 2**53)).then(floats).cast(WHOLE)
         values = pl.select(rounded if given.dtype.is_float() else pl.coalesce(values, rounded)).to_series()

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from statistics import median_high, mode
+from itertools import takewhile
+from statistics import median_low, mode
 from typing import NamedTuple
 
 SAMPLE_ROWS = 24
@@ -28,19 +29,16 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     last = [lines[index] for index in filled[-SAMPLE_ROWS:]]
     present = [separator for separator in SEPARATORS if any(separator in line for line in last)]
     rows_by = {separator: [split_line(line, separator) for line in last] for separator in present}
-    counts_by = {separator: list(map(_numbers_in, rows)) for separator, rows in rows_by.items()}
-    separator = max(present, key=lambda one: sum(count for count in counts_by[one] if count > 1), default="")
-    counts = [count for count in counts_by.get(separator, ()) if count > 1]
+    separator = max(present, key=lambda one: sum(map(_fit, rows_by[one])), default="")
+    counts = [count for row in rows_by.get(separator, ()) if (count := _numbers_in(row)) > 1]
     if not counts:
         return None
-
-    def is_data(index: int, cells: slice, least: float) -> bool:
-        return _numbers_in(split_line(lines[index], separator)[cells]) >= least
-
-    enough = max(2, median_high(counts) / 2)
-    first = next(place for place, index in enumerate(filled) if is_data(index, slice(None), enough))
-    while first and is_data(filled[first - 1], slice(1), 1):
-        first -= 1  # a damaged first row must count as data, or it would be dropped as a title
+    rows, usual = (split_line(lines[index], separator) for index in filled), median_low(counts)
+    above = list(takewhile(lambda row: _numbers_in(row) < usual, rows))
+    width = mode(len(row) for row in rows_by[separator] if _numbers_in(row) > 1)
+    while above and _is_damaged_data(above[-1], usual, width):
+        above.pop()
+    first = len(above)
     sample = rows_by[separator][first - len(filled) :]
     if 2 * len(counts) <= len(sample):
         return None
@@ -50,7 +48,7 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
         separator,
         decimal_comma=marks.count(",") > marks.count(".") or (separator == ";" and "." not in marks),
         first_line=filled[first],
-        width=mode(map(len, sample)),
+        width=width,
         span=range(min(row[0] for row in used), mode(row[-1] for row in used) + 1),
         sample=sample,
     )
@@ -71,3 +69,21 @@ def split_line(line: str, separator: str) -> list[str]:
 
 def _numbers_in(row: list[str]) -> int:
     return sum(1 for cell in row if NUMERAL.fullmatch(cell))
+
+
+def _fit(row: list[str]) -> int:
+    """Numbers speak for a separator, and cells that still hold another one against it."""
+    numbers = _numbers_in(row)
+    return (
+        max(numbers - sum(1 for cell in row if cell.count(",") > 1 or ";" in cell), 0) if numbers > 1 else 0
+    )
+
+
+def _is_damaged_data(row: list[str], usual_numbers: int, width: int) -> bool:
+    """Such a first row must count as data, or it would be dropped as a title."""
+    mostly_digits = any(sum(map(str.isdigit, cell)) > sum(map(str.isalpha, cell)) for cell in row)
+    return (
+        _numbers_in(row[:1]) == 1
+        or _numbers_in(row) >= max(2, usual_numbers / 2)
+        or (mostly_digits and len(row) == width)
+    )
