@@ -110,6 +110,12 @@ def test_a_helmet_in_the_next_recording_is_another_person(tmp_path):
     assert scene.tracks["time"].to_list() == times
 
 
+def test_a_processed_table_needs_helmets_but_no_roles(tmp_path):
+    for body, found in (("Helmet_1", "thor_magni"), ("Ann", "table")):
+        path = write(tmp_path / "A.csv", [["Time", "ag_id", "x", "y"], [0.5, body, 1, 2], [1.5, body, 2, 2]])
+        assert read_scene(path).meta.steps[0].arguments["format"] == found
+
+
 def test_tracklets_take_turns(tmp_path):
     cells = [[t, f"Helmet_{n}", t, n, "Visitors-Alone", n] for n in (0.0, 1.0) for t in (5.01, 5.41)]
     header = ["Time", "ag_id", "x", "y", "data_label", "tracklet_id"]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import polars as pl
-from pydantic import FiniteFloat
+from pydantic import Field
 
 from alongside.files.source import Source
 from alongside.formats.bi3_study import CONDITIONS, PERSON_RADIUS, SITES
@@ -27,7 +27,7 @@ NOWHERE = (np.nan, np.nan, np.nan)
 
 @dataclass
 class Cycle:
-    time: FiniteFloat
+    time: Annotated[float, Field(ge=0, lt=9e9)]  # s; the limit keeps out milliseconds
     robot_state: tuple[float, float, float]
     agent_states: list[tuple[float, float, float]]
     robot_goal: tuple[float, float] | None = None

@@ -25,8 +25,8 @@ TRAJ_STEP = 6  # frames between JRDB-Traj's rows
 
 @dataclass
 class Box:
-    cx: float
-    cy: float
+    cx: FiniteFloat
+    cy: FiniteFloat
     cz: FiniteFloat
 
 
@@ -52,7 +52,7 @@ def recognises(source: Source) -> bool:
     ):
         return False
     frames, seen = ([number_in(cell) for cell in table.sampled(table.span[at])] for at in (0, -1))
-    return 1 in seen and set(seen) <= {0, 1} and all(n is not None and n % TRAJ_STEP == 0 for n in frames)
+    return 1 in seen and set(seen) <= {0, 1, None} and all((n or 0) % TRAJ_STEP == 0 for n in frames)
 
 
 def read(source: Source, *, fps: float = FPS, odometry: PathLike | None = None) -> Scene:
@@ -89,7 +89,7 @@ def _labels(path: Path) -> tuple[pl.DataFrame, list[int]]:
     rows = [
         (
             frame_of(cloud),
-            label.label_id.removeprefix("pedestrian:"),
+            label.label_id.strip().removeprefix("pedestrian:"),
             label.box.cx,
             label.box.cy,
             label.box.cz,
@@ -98,7 +98,7 @@ def _labels(path: Path) -> tuple[pl.DataFrame, list[int]]:
         for label in labels
     ]
     schema = pl.Schema({"frame": WHOLE, "agent": pl.String()} | dict.fromkeys("xyz", pl.Float64()))
-    return pl.DataFrame(rows, schema, orient="row").fill_nan(None), sorted(set(map(frame_of, clouds)))
+    return pl.DataFrame(rows, schema, orient="row"), sorted(set(map(frame_of, clouds)))
 
 
 def _traj(source: Source) -> tuple[pl.DataFrame, list[int]]:

@@ -14,7 +14,7 @@ from alongside.formats.rows import to_scene
 from alongside.world.scene import Scene
 
 # "Helmet_2 - 3 X" starts a marker's three columns, and "Helmet_2 X" a body's.
-FIRST_COLUMN = re.compile(r"(.+?)(?: - \d+)? X", re.IGNORECASE)
+FIRST_COLUMN = re.compile(r"(.+?)(?: ?- ?\d+|(?<=\d)[ _]+\d+)?[ _]X", re.IGNORECASE)
 ROBOTS = {"citi": "CitiTruck", "darko": "DARKO"}  # by the start of a body's name
 
 

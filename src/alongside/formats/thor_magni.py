@@ -13,13 +13,17 @@ from alongside.formats.rows import to_scene, without_lost
 from alongside.formats.thor import with_kinds
 from alongside.world.scene import Scene
 
-PROCESSED = ("Time", "ag_id", "x", "y", "data_label")
+PROCESSED = ("Time", "ag_id", "x", "y")
 CENTROID = re.compile(r"(.+) Centroid_X", re.IGNORECASE)
 PAUSE = 1.0  # s, at least, between tracklets
 
 
 def recognises(source: Source) -> bool:
-    return _is_raw(source) or (source.table is not None and len(source.table.locate(*PROCESSED)) == 5)
+    if _is_raw(source):
+        return True
+    if source.table is None or len(places := source.table.locate(*PROCESSED)) < len(PROCESSED):
+        return False
+    return any(body.lower().startswith(("helmet", "darko")) for body in source.table.sampled(places["ag_id"]))
 
 
 def read(source: Source, *, unit: str | None = None) -> Scene:
@@ -52,8 +56,8 @@ def _raw(source: Source, unit: str) -> Scene:
     found, left_out = joined(tracks)
     # Some released files repeat a frame. Two positions that differ both stay, for `to_scene` to refuse.
     rows = found.unique(["agent", "time", "x", "y"], keep="first", maintain_order=True)
-    roles = dict(zip(export.entry("BODY_NAMES"), export.entry("BODY_ROLES"), strict=False))
-    role = pl.col("agent").replace_strict(roles, default=None, return_dtype=TEXT).replace("", None)
+    roles = dict(zip(map(str.lower, export.entry("BODY_NAMES")), export.entry("BODY_ROLES"), strict=False))
+    role = pl.col("agent").str.to_lowercase().replace_strict(roles, default=None, return_dtype=TEXT)
     scenario = re.search(r"SC(\d\w?)_R", export.value("FILE_ID"), re.IGNORECASE)
     return to_scene(
         source.path,
@@ -73,7 +77,7 @@ def _places(export: Export, body: str, quantities: list[str]) -> list[int]:
 
 def _processed(source: Source, unit: str) -> Scene:
     table = source.required_table()
-    places = table.locate(*PROCESSED, "tracklet_id")
+    places = table.locate(*PROCESSED, "data_label", "tracklet_id")
     for name in (name for name in PROCESSED if name not in places):
         raise AlongsideError(
             f"{source.path} lacks THÖR-MAGNI's column {name}. Add it, or give --format table."
@@ -81,15 +85,16 @@ def _processed(source: Source, unit: str) -> Scene:
     columns = {
         "time": Column(places["Time"]),
         "body": Column(places["ag_id"], TEXT),
-        "role": Column(places["data_label"], TEXT, optional=True),
     } | {axis: Column(places[axis], optional=True) for axis in "xy"}
+    if "data_label" in places:
+        columns["role"] = Column(places["data_label"], TEXT, optional=True)
     if "tracklet_id" in places:
-        listed = _in_turn(table.read(columns | {"agent": Column(places["tracklet_id"], WHOLE)}))
-    else:
-        listed = _by_wearer(table.read(columns))
-    rows, left_out = without_lost(listed)
+        columns["agent"] = Column(places["tracklet_id"], WHOLE)
+    role = pl.col("role").str.replace_all(r"\s+", " ") if "role" in columns else pl.lit(None, TEXT)
+    listed = table.read(columns).with_columns(role=role)
+    rows, left_out = without_lost(_in_turn(listed) if "agent" in columns else _by_wearer(listed))
     about = [name for name in ("body", "role", "recording") if name in rows]
-    agents = with_kinds(rows.select("agent", *about).unique(), "body")
+    agents = with_kinds(rows.select("agent", *about).unique(["agent", "body"], keep="first"), "body")
     if "recording" in about:
         agents = _with_groups(agents, pl.format("{} ", "recording"))
     how = {"format": "thor_magni", "unit": unit}
