@@ -28,6 +28,8 @@ def read(tmp_path):
         ),
         ("# framerate: 16.00\n\n# PersID\tFrame\tX\tY\tZ", {}),
         ("# framerate: 16.00\n\n# PersID\tFrame\tX\tY\tZ", {"size": 100}),
+        ("# framerate: 16\n# Pers ID\tFrame\tX\tY\tZ", {}),
+        ("# framerate: 16\n# columns: id frame x y z", {}),
         ("# framerate: 16", {"size": 100, "z": 0, "unit": "cm"}),
         ("# framerate: 25\n# id frame x/m y/m z/m", {"fps": 16}),
         ("", {"size": 100, "fps": 16}),
@@ -55,6 +57,7 @@ def test_another_header_is_not_claimed(read):
     [
         ("", {"size": 100}, "Give --fps"),
         ("# framerate: 16", {"z": 0}, "does not settle its unit"),
+        ("# framerate: 16\n# it has frame, id, x, y and z", {"format": "juelich"}, "Give --columns"),
         ("# framerate: 0", {}, "line 1: the frame rate must be"),
         ("# framerate: -8", {}, "line 1: the frame rate must be"),
         ("# framerate: 16", {"unit": "cm"}, "0.01 m/s.*--unit"),

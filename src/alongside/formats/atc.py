@@ -19,7 +19,7 @@ COLUMNS = {
     "facing_angle": (),
 }
 TYPES = {"time": EXACT, "agent": WHOLE}
-UNIX_SECONDS = (1e9, 4e9)  # from 2001 to 2096
+UNIX_SECONDS = (10**9, 4 * 10**9)  # from 2001 to 2096
 
 
 def recognises(source: Source) -> bool:
@@ -42,7 +42,7 @@ def read(source: Source, *, unit: str = "mm") -> Scene:
 
 
 def _in_nanoseconds(source: Source, rows: pl.DataFrame) -> pl.DataFrame:
-    is_unix = pl.col("time").is_between(*map(int, UNIX_SECONDS))
+    is_unix = pl.col("time").is_between(*UNIX_SECONDS)
     for line, time in rows.filter(~is_unix).select("line", "time")[:1].rows():
         raise AlongsideError(
             f"{source.path}, line {line}: {float(time):g} is no Unix time in seconds. Mend the line."

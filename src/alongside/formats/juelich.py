@@ -30,7 +30,8 @@ UNIT = r"(?:(met|centimet|millimet)(?:er|re)s?|(m|cm|mm))\b(?!/)"
 STATED_UNIT = re.compile(
     rf"(?:\b[xy]\s*[/\[(]\s*(?:in\W+)?|\b(?:coordinates\W+in|units?)\W+){UNIT}", re.IGNORECASE
 )
-COLUMN_UNIT = re.compile(r"/\w+|\[[^]]*\]|\([^)]*\)")
+NOT_NAMES = re.compile(r"^[^:]*:|/\w+|\[[^]]*\]|\([^)]*\)")  # a label before a header, and its units
+TWO_WORDS = re.compile(r"\b(pers|person|ped|pedestrian|agent|track) (id)\b", re.IGNORECASE)
 
 
 def recognises(source: Source) -> bool:
@@ -72,20 +73,25 @@ def read(source: Source, *, fps: float | None = None, unit: str | None = None) -
 
 
 def _words(line: str) -> list[str]:
-    return [MEANINGS.get(key(word), word) for word in re.findall(r"\w+", COLUMN_UNIT.sub("", line))]
+    words = re.findall(r"\w+", NOT_NAMES.sub("", TWO_WORDS.sub(r"\1\2", line)))
+    return [MEANINGS.get(key(word), word) for word in words]
 
 
 def _header(table: Table) -> list[str]:
     """What the columns mean, if a line says so. PeTrack sometimes breaks it after the fifth."""
-    rows = (_words(line) for line in reversed(table.above))
-    return next((words for words in rows if {*ORDER[:4]} <= {*words[: len(table.span)]}), [])
+    rows = (words for words in map(_words, reversed(table.above)) if len(words) <= len(table.span))
+    return next((words for words in rows if {*ORDER[:4]} <= {*words}), [])
 
 
 def _has_other_header(table: Table) -> bool:
-    return any(len(words) == len(table.span) and "x" in words for words in map(_words, table.above)) or any(
-        len(list(filter(None, cells))) == len(table.span) and not line.startswith("#")
-        for line, cells in zip(table.above[-1:], table.headers[-1:], strict=True)
-    )
+    """Whether a line names the columns otherwise, or in a sentence lists them in another order."""
+    for line in table.above:
+        words = _words(line)
+        named = tuple(dict.fromkeys(word for word in words if word in ORDER[:4]))
+        is_header = len(words) == len(table.span) and ("x" in named or not line.startswith("#"))
+        if is_header or (len(named) == 4 and named != ORDER[:4]):
+            return True
+    return False
 
 
 def _places(table: Table) -> dict[str, int]:

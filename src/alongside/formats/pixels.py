@@ -48,7 +48,7 @@ def read_homography(path: Path) -> Camera:
     if not path.is_file():
         raise AlongsideError(f"The homography {path} is not a file. Check the path.")
     table = Source(path).table
-    matrix = np.empty(0)
+    matrix: Floats = np.empty(0)
     if table is not None and len(table.span) == 3:
         columns = {f"column {number}": Column(place) for number, place in enumerate(table.span, 1)}
         matrix = table.read(columns).select(*columns).to_numpy()

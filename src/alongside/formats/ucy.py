@@ -20,7 +20,7 @@ FRAME_STEP = 10  # as in the prediction benchmarks
 LONGEST_STRETCH = 100_000  # frames between two control points: over an hour
 WALKING = (0.3, 3.0)  # m/s; the same walks in pixels have 30 to 70 a second
 POINT = {"x": Column(0), "y": Column(1), "frame": Column(2, WHOLE), "gaze": Column(3, NUMBER)}
-COMMENT = re.compile(r"(^|\s)(-(?![\d.])|[(#]).*")
+COMMENT = re.compile(r"(^|\s)([-–](?![\d.])|[(#]).*")
 
 
 def recognises(source: Source) -> bool:
@@ -111,9 +111,9 @@ def _looks_backwards(points: pl.DataFrame) -> bool:
 def _resampled(points: pl.DataFrame) -> pl.DataFrame:
     tracks = [points.select("agent", "frame", "x", "y", "yaw").clear()]
     for (agent,), spline in points.group_by("agent"):
-        known = spline["frame"].to_numpy()
+        known, x, y, yaw = (spline[name].to_numpy() for name in ("frame", "x", "y", "yaw"))
         frames = np.arange(known[0] + -known[0] % FRAME_STEP, known[-1] + 1, FRAME_STEP)
-        values = {"x": spline["x"], "y": spline["y"], "yaw": np.unwrap(spline["yaw"])}
+        values = {"x": x, "y": y, "yaw": np.unwrap(yaw)}
         between = {name: np.interp(frames, known, column) for name, column in values.items()}
         tracks.append(pl.DataFrame({"agent": np.full(len(frames), agent), "frame": frames, **between}))
     return pl.concat(tracks)
