@@ -27,6 +27,7 @@ SAVED = {
     "titles, blank rows and margins": ("2026\nHall,2,3\n\n," + CLEAN.replace("\n", ",,\n,,,,,,\n,"), {}),
     "unsorted": ("time,id,x,y\n" + "".join(reversed(PLAIN.splitlines(keepends=True))), {}),
     "padded and quoted": ("time, id, x, y\n" + body('{}, "{}" , {} , {}'.format), {}),
+    "numbers in a text": ("time\tid\tx\ty\trole\n" + body("{}\t{}\t{}\t{}\tGroup 3".format), {}),
     "pandas index": (",time,id,x,y\n" + body("7,{},{},{},{}".format), {}),
     "units in names": (
         "time_ms\tid\tx [mm]\ty [mm]\n" + body(lambda t, i, x, y: f"{t * 1e3}\t{i}\t{x * 1e3}\t{y * 1e3}"),

@@ -72,11 +72,11 @@ def _numbers_in(row: list[str]) -> int:
 
 
 def _fit(row: list[str]) -> int:
-    """Numbers speak for a separator, and cells that still hold another one against it."""
-    numbers = _numbers_in(row)
-    return (
-        max(numbers - sum(1 for cell in row if cell.count(",") > 1 or ";" in cell), 0) if numbers > 1 else 0
+    """How many numbers a separator finds. Those in a text, such as "Group 3", must not favour the space."""
+    in_texts = (
+        _numbers_in(cell.split()) for cell in row if " " in cell and re.search("[A-DF-Za-df-z]", cell)
     )
+    return numbers + sum(in_texts) if (numbers := _numbers_in(row)) > 1 else 0
 
 
 def _is_damaged_data(row: list[str], usual_numbers: int, width: int) -> bool:
