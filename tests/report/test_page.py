@@ -1,10 +1,8 @@
 """The report in real Chromium."""
 
-import shutil
-
 import pytest
 from PIL import ImageColor
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from scripted import paper_run
 
 from alongside.report import page as report_page
@@ -22,32 +20,14 @@ FIND = """(canvas, colour) => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser
-        browser.close()
-
-
 @pytest.fixture
-def show(browser, tmp_path):
-    """Opens a run's report. The test fails if the page logs an error or asks for anything but itself."""
-    context, problems, path = browser.new_context(offline=True), [], tmp_path / "page.html"
-
+def show(open_page, tmp_path):
     def show(run, width=1300, **options):
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 900})
-        page.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
-        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(error))
-        page.goto(write_report(run, path, **options).as_uri())
+        page = open_page(write_report(run, tmp_path / "page.html", **options), width)
         page.wait_for_selector(".views canvas")
         return page
 
-    yield show
-    context.close()
-    assert problems == []
+    return show
 
 
 def test_the_table_and_the_plots(show, tmp_path):

@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from plotly.offline import get_plotlyjs
 
-from alongside import web
 from alongside.files.atomic import PathLike, new_file
 from alongside.report import charts
 from alongside.report.comparison import METHOD, compare, score_episodes, table_rows
@@ -37,8 +35,8 @@ def write_report(
             "report.html",
             info=run.info,
             names=list(summaries),
-            headline=table_rows(summaries, headline=True),
-            more=table_rows(summaries, headline=False),
+            headline=_flat(table_rows(summaries, headline=True)),
+            more=_flat(table_rows(summaries, headline=False)),
             method=METHOD,
             settings=_settings_rows(run),
             figures=charts.figures(scores, summaries),
@@ -46,9 +44,6 @@ def write_report(
             case_count=len(run.cases),
             colours=COLOURS,
             key=KEY,
-            style=web.asset("style.css"),
-            player=web.asset("player.js"),
-            plotly=get_plotlyjs(),
         )
         scratch.write_text(page, encoding="utf-8")
     return path
@@ -76,10 +71,14 @@ def _replays(run: Run, wanted: Sequence[str]) -> list[dict[str, Any]]:
     return replays
 
 
-def _settings_rows(run: Run) -> list[tuple[str, list[tuple[str, str]]]]:
+def _flat(rows: list[tuple[str, list[tuple[str, str]]]]) -> list[list[object]]:
+    return [[label, *cells] for label, cells in rows]
+
+
+def _settings_rows(run: Run) -> list[list[str]]:
     settings = [controller.settings for controller in run.info.controllers]
     keys = dict.fromkeys(key for one in settings for key in one)
-    return [(key, [(_spell(one.get(key, "")), "") for one in settings]) for key in keys]
+    return [[key, *(_spell(one.get(key, "")) for one in settings)] for key in keys]
 
 
 def _spell(value: object) -> str:

@@ -3,6 +3,9 @@
 from typing import Any
 
 import jinja2
+from plotly.offline import get_plotlyjs
+
+from alongside import web
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("alongside.report"),
@@ -11,6 +14,8 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals.update(asset=web.asset, plotly=get_plotlyjs)
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
 def render(template: str, **values: Any) -> str:

@@ -1,0 +1,46 @@
+"""The look that all plots share. A figure is the plain data that Plotly draws in the page."""
+
+import html
+from typing import Any
+
+PALETTE = ("#0b66c3", "#e07b1a", "#2f8f5b", "#a23ea8", "#1aa3b0", "#8a6d3b", "#d1242f", "#5f6b7a")
+
+Figure = dict[str, Any]
+Part = dict[str, Any]  # a trace or an axis
+
+
+def figure(title: str, traces: list[Part], x_axis: Part, y_axis: Part, **layout: Any) -> Figure:
+    return {
+        "data": traces,
+        "layout": {
+            "title": {
+                "text": title,
+                "x": 0,
+                "y": 1,
+                "pad": {"t": 10},
+                "yanchor": "top",
+                "font": {"size": 15},
+            },
+            "font": {"family": "system-ui, sans-serif"},
+            "height": 340,
+            "margin": {"l": 55, "r": 10, "t": 65, "b": 45},
+            "showlegend": True,
+            "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+            "xaxis": x_axis,
+            "yaxis": y_axis,
+            **layout,
+        },
+    }
+
+
+def axis(title: str, **settings: Any) -> Part:
+    return {"title": {"text": title}, **settings}
+
+
+def colour(place: int) -> str:
+    return PALETTE[place % len(PALETTE)]
+
+
+def as_text(name: str) -> str:
+    """Plotly reads tags and links in labels."""
+    return html.escape(name, quote=False)
