@@ -34,7 +34,9 @@ def read(source: Source, *, unit: str = "mm") -> Scene:
     places = table.in_order(COLUMNS, TYPES)
     wanted = {name: places[name] for name in ("time", "agent", "x", "y", "facing_angle")}
     rows = pl.concat([_in_nanoseconds(source, chunk) for chunk in table.chunks(wanted)], rechunk=False)
-    time, start_ns = since_start(rows["time"], 1)
+    for name in rows.columns:  # one at a time, so that each reuses the memory that the last one freed
+        rows = rows.with_columns(rows.drop_in_place(name).rechunk())
+    time, start_ns = since_start(rows.drop_in_place("time"), 1)
     rows = rows.with_columns(time).rename({"facing_angle": "yaw"})
     scene = to_scene(source.path, rows, {"format": "atc", "unit": unit}, start_ns=start_ns)
     refuse_standstill(source.path, scene, unit)
