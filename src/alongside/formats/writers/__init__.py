@@ -1,0 +1,1 @@
+"""One writer for each outside format. Each returns notes on what its format could not hold."""

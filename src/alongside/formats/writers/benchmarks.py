@@ -1,0 +1,94 @@
+"""The text forms of the prediction benchmarks, ETH/UCY and TrajNet++: people, every 0.4 s."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from alongside.errors import AlongsideError
+from alongside.formats.eth import ANNOTATION_STEP
+from alongside.formats.writers.losses import not_kept, owners_of, whole_ids
+from alongside.world.scene import Scene
+
+FRAMES = 10  # in one step
+FPS = FRAMES / ANNOTATION_STEP
+SLACK = 1e-4  # frames; a point this near to a frame is on it
+WINDOW, STRIDE = 21, 2  # steps in a TrajNet++ scene, 9 seen and 12 to predict, and between two scenes
+
+
+def write_eth_ucy(scene: Scene, path: Path) -> list[str]:
+    rows, notes = _steps(scene)
+    rows.sort("f", "p").write_csv(path, separator="\t", include_header=False)
+    return notes
+
+
+def write_trajnetpp(scene: Scene, path: Path) -> list[str]:
+    rows, notes = _steps(scene)
+    frame, person = pl.col("f"), pl.col("p")
+    run = ((frame.diff() != FRAMES) | (person.diff() != 0)).fill_null(True).cum_sum()
+    place, length = pl.int_range(pl.len()).over("run"), pl.len().over("run")
+    starts = rows.with_columns(run=run).filter(place % STRIDE == 0, place + WINDOW <= length).sort("p", "f")
+    windows = starts.select(
+        id=pl.int_range(pl.len()),
+        p=person,
+        s=frame,
+        e=frame + (WINDOW - 1) * FRAMES,
+        fps=1 / ANNOTATION_STEP,
+        tag=0,  # not sorted into TrajNet++'s types of interaction
+    )
+    with path.open("wb") as file:
+        if len(starts):
+            windows.select(scene=pl.struct(pl.all())).write_ndjson(file)
+        rows.sort("f", "p").select(track=pl.struct(pl.all())).write_ndjson(file)
+    if not len(starts):
+        notes.append(
+            f"Nobody is seen for {WINDOW} steps, so there is no scene line. Read it with --fps {FPS:g}."
+        )
+    return notes
+
+
+def _steps(scene: Scene) -> tuple[pl.DataFrame, list[str]]:
+    """Frame, person, x and y, in order of person and frame."""
+    notes = not_kept(scene, ["person"], ())
+    ids, renumbered = whole_ids(scene)
+    notes += renumbered + ["The clock is not kept: frames count from the scene's start."] * bool(
+        scene.start_ns
+    )
+    owners = owners_of(scene)
+    rows = scene.tracks.select(f=pl.col("time") * FPS, p=pl.Series(owners), x="x", y="y")
+    rows = rows.filter((scene.agents["kind"] == "person").to_numpy()[owners])
+    if not _is_in_steps(rows):
+        people = rows["p"].n_unique()
+        rows = _resampled(rows, scene.packed.longest_step * FPS)
+        notes.append(f"Resampled to {ANNOTATION_STEP} s, linearly and never across a gap.")
+        if rows.is_empty():
+            raise AlongsideError(f"Nobody is seen at a step of {ANNOTATION_STEP} s. Write it as plain .csv.")
+        if missed := people - rows["p"].n_unique():
+            notes.append(f"People seen only between two steps are left out: {missed:,}.")
+    return rows.with_columns(f=pl.col("f").round().cast(pl.Int64), p=ids.gather(rows["p"])), notes
+
+
+def _is_in_steps(rows: pl.DataFrame) -> bool:
+    """Then the frames stay as they are, even where people do not share them."""
+    if ((rows["f"] - rows["f"].round()).abs() > SLACK).any():
+        return False
+    steps = rows.select(pl.col("f").round().diff().filter(pl.col("p") == pl.col("p").shift())).to_series()
+    return steps.is_empty() or ((steps % FRAMES == 0).all() and steps.mode().min() == FRAMES)
+
+
+def _resampled(rows: pl.DataFrame, longest: float) -> pl.DataFrame:
+    """Each point yields the steps from itself up to the next point, or only its own before a gap."""
+    frame, person, x, y = (column.to_numpy() for column in rows)
+    origin = np.round(frame.min())
+    step = (frame - origin) / FRAMES
+    joined = np.append((person[1:] == person[:-1]) & (np.diff(frame) <= longest + SLACK), False)
+    first = np.ceil(step - SLACK / FRAMES)
+    stop = np.where(joined, np.roll(first, -1), np.floor(step + SLACK / FRAMES) + 1)
+    counts = (stop - first).astype(np.int64)
+    before = np.arange(len(step)).repeat(counts)
+    after = before + joined[before]
+    steps = first[before] + np.arange(len(before)) - (counts.cumsum() - counts)[before]
+    span = np.where(after > before, step[after] - step[before], np.inf)
+    share = np.maximum(steps - step[before], 0) / span
+    x, y = (axis[before] + share * (axis[after] - axis[before]) for axis in (x, y))
+    return pl.DataFrame({"f": origin + steps * FRAMES, "p": person[before], "x": x, "y": y})

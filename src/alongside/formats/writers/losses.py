@@ -1,0 +1,61 @@
+"""What the narrower formats leave out of a scene, and the notes that say so."""
+
+from collections.abc import Collection, Iterable
+
+import numpy as np
+import polars as pl
+
+from alongside.errors import AlongsideError
+from alongside.world.arrays import Ints
+from alongside.world.scene import Scene
+
+
+def some(names: Iterable[object]) -> str:
+    listed = list(map(str, names))
+    return ", ".join(listed[:4]) + (f" and {len(listed) - 4:,} more" if len(listed) > 4 else "")
+
+
+def owners_of(scene: Scene) -> Ints:
+    """For each point, its agent's row."""
+    return np.arange(len(scene.agents), dtype=np.uint32).repeat(np.diff(scene.packed.bounds))
+
+
+def not_kept(scene: Scene, kinds: Collection[str], kept: Collection[str]) -> list[str]:
+    """For a format that holds agents of these `kinds`, and these columns besides time, agent, x and y."""
+    agents = scene.agents
+    is_seen = pl.Series(np.diff(scene.packed.bounds) > 0)
+    is_held = agents["kind"].is_in(list(kinds))
+    if not (is_seen & (is_held if "other" in kinds else agents["kind"] == "person")).any():
+        raise AlongsideError("The scene has no person's track. Write it as .parquet or plain .csv.")
+    gone = {
+        "Robots": ~is_held & (agents["kind"] == "robot"),
+        "Agents that are neither people nor robots": ~is_held & (agents["kind"] == "other"),
+        "Agents without a position": is_held & ~is_seen,
+    }
+    notes = [
+        f"{who} are left out: {some(agents['agent'].filter(are))}." for who, are in gone.items() if are.any()
+    ]
+    if "response_origin" in agents and ("response" not in kept or agents["response_origin"].eq("data").all()):
+        agents = agents.drop("response_origin")  # readers say "data" themselves
+    lost = [
+        column.name
+        for column in (*scene.tracks, *agents.filter(is_held))
+        if column.name not in ("time", "agent", "kind", "x", "y", *kept) and column.null_count() < len(column)
+    ]
+    lost += [name for name in ("site", "condition", "split", "places") if getattr(scene.meta, name)]
+    lost += ["the workspace"] * (scene.workspace is not None)
+    lost += ["the record of processing"] * any(step.name != "read" for step in scene.meta.steps)
+    return notes + [f"Not kept: {', '.join(dict.fromkeys(lost))}."] * bool(lost)
+
+
+def whole_ids(scene: Scene) -> tuple[pl.Series, list[str]]:
+    """A number for each person. Those who have one keep it."""
+    names, is_person = scene.agents["agent"], scene.agents["kind"] == "person"
+    own = pl.when(is_person & names.str.contains(r"^(0|-?[1-9][0-9]{0,14})$")).then(names)
+    ids = pl.select(own).to_series().cast(pl.Int64)
+    is_new = is_person & ids.is_null()
+    ids = ids.fill_null(is_new.cum_sum().cast(pl.Int64) + max(ids.drop_nulls().to_list(), default=0))
+    pairs = (
+        f"{name} is {number}" for name, number in zip(names.filter(is_new), ids.filter(is_new), strict=True)
+    )
+    return ids, [f"Ids are renumbered: {some(pairs)}."] * is_new.any()

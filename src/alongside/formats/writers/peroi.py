@@ -1,0 +1,86 @@
+"""PeRoI's ten columns: a row per person and millisecond, with the robot's position beside it."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from alongside.formats.peroi import EARLIEST_STAMP
+from alongside.formats.writers.cells import as_cells
+from alongside.formats.writers.losses import not_kept, owners_of, some, whole_ids
+from alongside.world.arrays import Floats, Ints
+from alongside.world.scene import Scene
+
+STAND_IN_START = 946_684_800_000  # ms: 1 January 2000
+
+
+def write(scene: Scene, path: Path) -> list[str]:
+    notes = not_kept(scene, ["person", "robot"], ["response", "robot_type"])
+    ids, renumbered = whole_ids(scene)
+    stamps, retimed = _milliseconds(scene)
+    notes += renumbered + retimed
+    owners, (_, _, x, y, *_) = owners_of(scene), scene.packed
+    is_person = (scene.agents["kind"] == "person").to_numpy()[owners]
+    is_new = np.append(True, (np.diff(stamps) > 0) | (owners[1:] != owners[:-1]))
+    if crowded := int((is_person & ~is_new).sum()):
+        notes.append(f"Points in the same millisecond as the one before are left out: {crowded:,}.")
+    rows = np.flatnonzero(is_person & is_new)
+    robot, places, robot_notes = _robot_beside(scene, stamps, is_new, stamps[rows])
+    owner, present = pl.Series(owners[rows]), pl.Series(robot >= 0)
+    types, reworded = as_cells(scene.agents["robot_type"])
+    alone = pl.Series(np.bincount(owners[rows], robot >= 0, len(ids)) == 0)
+    if unlabelled := (alone & scene.agents["response"].is_not_null()).sum():
+        notes.append(f"Responses of people who are never seen with a robot are left out: {unlabelled:,}.")
+
+    moved = (pl.col("X_Position").diff() ** 2 + pl.col("Y_Position").diff() ** 2).sqrt()
+    table = {"Frame_Number": stamps[rows], "Pedestrian_ID": ids.gather(owner)}
+    pl.DataFrame(table | {"X_Position": x[rows], "Y_Position": y[rows]}).with_columns(
+        Distance_Increment=pl.when(owner == owner.shift()).then(moved).otherwise(0.0),
+        Robot_Presence=present.cast(pl.Int8),
+        Robot_Type=pl.when(present).then(types.gather(np.maximum(robot, 0))),
+        Robot_Influence=pl.when(present).then(scene.agents["response"].gather(owner)),
+        X_Robot=pl.Series(places[0], nan_to_null=True),
+        Y_Robot=pl.Series(places[1], nan_to_null=True),
+    ).write_csv(path)
+    return notes + robot_notes + reworded
+
+
+def _milliseconds(scene: Scene) -> tuple[Ints, list[str]]:
+    start, rest = divmod(scene.start_ns, 10**6)
+    exact = scene.packed.time * 1e3 + rest / 1e6
+    stamps = np.rint(exact).astype(np.int64)
+    notes = ["Times are rounded to milliseconds."] * bool(abs(exact - stamps).max() > 1e-4)
+    if start + stamps.min() < EARLIEST_STAMP:  # it would be taken for a frame's index
+        start += STAND_IN_START
+        notes.append("The scene has no Unix time, so its clock starts on 1 January 2000.")
+    return stamps + start, notes
+
+
+def _robot_beside(scene: Scene, stamps: Ints, usable: Ints, wanted: Ints) -> tuple[Ints, Floats, list[str]]:
+    """At each wanted stamp, the first robot in view (or −1) and its x and y."""
+    bounds, _, x, y, _, longest_step = scene.packed
+    instants, instant_of = np.unique(wanted, return_inverse=True)
+    robot, places = np.full(len(instants), -1), np.full((2, len(instants)), np.nan)
+    hidden, renamed, is_exact = [], [], True
+    for index, name, model in (
+        scene.agents.with_row_index().filter(kind="robot")["index", "agent", "robot_type"].rows()
+    ):
+        own = bounds[index] + np.flatnonzero(usable[bounds[index] : bounds[index + 1]])
+        if not len(own):
+            continue
+        known = stamps[own]
+        span = np.arange(instants.searchsorted(known[0]), instants.searchsorted(known[-1], side="right"))
+        after = known.searchsorted(instants[span])
+        seen = span[
+            (known[after] == instants[span]) | (known[after] - known[after - 1] <= longest_step * 1e3)
+        ]
+        free = seen[robot[seen] < 0]
+        robot[free] = index
+        places[:, free] = [np.interp(instants[free], known, axis[own]) for axis in (x, y)]
+        hidden += [name] * (len(free) < len(seen))
+        renamed += [name] * (name != (model or "robot"))
+        is_exact &= np.array_equal(instants[seen], known)
+    notes = ["Robots are written only at the times of people's rows."] * (not is_exact)
+    notes += [f"A row holds one robot. Left out while another is in view: {some(hidden)}."] * bool(hidden)
+    notes += [f"Robots go by their type, and lose their names: {some(renamed)}."] * bool(renamed)
+    return robot[instant_of], places[:, instant_of], notes

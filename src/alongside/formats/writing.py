@@ -1,0 +1,48 @@
+"""Writing a scene in another format, and saying what that format could not hold."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from alongside.checks import check_choice
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike, new_file
+from alongside.formats.writers import benchmarks, peroi, plain_csv
+from alongside.world.scene import Scene
+from alongside.world.stored import write_scene
+
+
+class Writer(NamedTuple):
+    suffix: str
+    write: Callable[[Scene, Path], list[str]]
+
+
+def _write_stored(scene: Scene, path: Path) -> list[str]:
+    write_scene(scene, path)
+    return []
+
+
+# Of two with one suffix, the first is the default.
+WRITERS = {
+    "alongside": Writer(".parquet", _write_stored),
+    "csv": Writer(".csv", plain_csv.write),
+    "peroi": Writer(".csv", peroi.write),
+    "eth_ucy": Writer(".txt", benchmarks.write_eth_ucy),
+    "trajnetpp": Writer(".ndjson", benchmarks.write_trajnetpp),
+}
+
+
+def export_scene(scene: Scene, path: PathLike, format: str | None = None, force: bool = False) -> list[str]:
+    """Write `scene` in `format`, or as the suffix says. Returns a note on each thing lost or changed."""
+    path = Path(path)
+    if format is None:
+        format = next((name for name, one in WRITERS.items() if one.suffix == path.suffix.lower()), None)
+        if format is None:
+            suffixes = ", ".join(dict.fromkeys(writer.suffix for writer in WRITERS.values()))
+            raise AlongsideError(f"{path} must end in one of {suffixes}, or a format must be named.")
+    check_choice("format", format, WRITERS)
+    with new_file(path, force=force) as scratch:
+        try:
+            return WRITERS[format].write(scene, scratch)
+        except AlongsideError as error:
+            raise AlongsideError(f"{path} is not written. {error}") from None
