@@ -106,13 +106,17 @@ def _errors_of(path: Path) -> Iterator[None]:
         ) from error
 
 
+def _fields(kind: str, definitions: Any) -> dict[str, Any]:
+    return dict(definitions[kind][1]) if kind in definitions else {}
+
+
 def _members(kind: str, definitions: Any) -> str | None:
-    fields = dict(definitions[kind][1]) if kind in definitions else {}
+    fields = _fields(kind, definitions)
     for name, (node, detail) in fields.items():
         if "header" in fields and node.name == "SEQUENCE" and detail[0][0].name == "NAME":
-            inner = dict(definitions[detail[0][1]][1])
+            inner = _fields(detail[0][1], definitions)
             if inner.keys() & IDS and any(inner[key][0].name != "BASE" for key in inner.keys() & PLACES):
-                return str(name)
+                return name
     return None
 
 

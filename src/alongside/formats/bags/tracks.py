@@ -44,7 +44,8 @@ def track_of(path: Path, agent: Candidate, tree: Tree, frame: str, left_out: Cou
             f"{path}, {agent.origin}: {agent.name} has two positions with the stamp {{}}.{{:09}}. ".format(
                 *divmod(stamp, 10**9)
             )
-            + "Have its publisher stamp each message, or leave it out by naming others in --topics (topics=)."
+            + "Its publisher must give each message a stamp and each body an id. "
+            "To do without it, name the others in --topics (topics=)."
         )
     left_out["repeated message"] += len(again)
     return Track(agent, np.delete(stamps, again), np.delete(places, again, axis=0))
