@@ -85,6 +85,12 @@ def test_no_line_crosses_a_gap():
     assert np.nanmax(np.diff(along)) < 0.3
 
 
+def test_a_long_track_is_shown_around_its_closest_approach_even_if_that_is_a_lone_point():
+    person = track("a", [*T, 100.05, *T + 200], 0, [9] * 101 + [1] + [9] * 101)
+    around, world = track_plots({"": scene_of(person, track("robot", seconds(210), 0, 0, "robot"))}, seed=0)
+    assert set(points(around, "neutral")) == set(points(world, "neutral")) == {(0, 1), (None, None)}
+
+
 def test_the_sample_is_small_and_seeded_and_keeps_scenes_apart(monkeypatch):
     monkeypatch.setattr(maps, "MOST_WALLS", 2)
     t = seconds(3600, 1)

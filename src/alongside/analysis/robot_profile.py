@@ -128,9 +128,11 @@ def _legs(scene: Scene, pieces: Pieces) -> Pieces:
 
 def _efficiencies(packed: Packed, legs: Pieces) -> Floats:
     motion = measure_motion(packed, legs)
-    spans = zip(legs.start.tolist(), legs.stop.tolist(), strict=True)
-    extent = np.array([max(np.ptp(packed.x[a:b]), np.ptp(packed.y[a:b])) for a, b in spans])
-    driven = (extent > PARKED) & (motion.length > 0)
+    width, height = (
+        np.maximum.reduceat(along, legs.start) - np.minimum.reduceat(along, legs.start)
+        for along in (packed.x[: legs.stop[-1]], packed.y[: legs.stop[-1]])
+    )
+    driven = (np.maximum(width, height) > PARKED) & (motion.length > 0)
     return np.divide(motion.headway[driven], motion.length[driven])
 
 

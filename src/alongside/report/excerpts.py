@@ -44,12 +44,13 @@ def track_of(scene: Scene, agent: str) -> Track:
 def times_to_show(track: Track, robot: Track | None) -> Floats:
     """At most LONGEST: around the closest approach to the robot, or else from the start."""
     start, end = track.time[[0, -1]]
+    anchor = start  # a recorded time, so that something shows however broken the track is
     if robot is not None and end - start > LONGEST:
         times = track.time[:: len(track.time) // 20_000 + 1]
-        closest = times[np.nan_to_num(abs(track.at(times) - robot.at(times)), nan=np.inf).argmin()]
-        start = np.clip(closest - LONGEST / 2, start, end - LONGEST)
+        anchor = times[np.nan_to_num(abs(track.at(times) - robot.at(times)), nan=np.inf).argmin()]
+        start = np.clip(anchor - LONGEST / 2, start, end - LONGEST)
     end = min(end, start + LONGEST)
-    return np.linspace(start, end, round((end - start) / SPACING) + 2)
+    return np.union1d(np.linspace(start, end, round((end - start) / SPACING) + 2), anchor)
 
 
 def seen_from(scene: Scene, robot: Track, person: Track) -> tuple[Points, str]:

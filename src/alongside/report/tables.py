@@ -32,7 +32,7 @@ def dataset_tables(comparison: Comparison) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def joined(*parts: str | None, otherwise: str = "all") -> str:
+def joined(*parts: str | None, otherwise: str = "not given") -> str:
     return ", ".join(filter(None, parts)) or otherwise
 
 

@@ -20,7 +20,7 @@ from alongside.world.scene import Scene
 
 MOST_SCENES, MOST_TRACKS = 5, 120  # drawn of a data set, and in a plot
 REACH = 2 * ZONE  # m shown around the robot
-BORDER = 2.5  # m shown around the tracks
+BORDER = 2.0  # m shown around the tracks
 LONGEST_TITLE = 40  # characters, which fit on a phone
 
 
