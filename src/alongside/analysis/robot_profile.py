@@ -133,7 +133,7 @@ def _efficiencies(packed: Packed, legs: Pieces) -> Floats:
         for along in (packed.x[: legs.stop[-1]], packed.y[: legs.stop[-1]])
     )
     driven = (np.maximum(width, height) > PARKED) & (motion.length > 0)
-    return np.divide(motion.headway[driven], motion.length[driven])
+    return np.compress(driven, motion.headway) / np.compress(driven, motion.length)
 
 
 @kernel

@@ -65,7 +65,7 @@ def _motion(summaries: dict[str, Summary]) -> Table:
 
 def _speeds(summaries: dict[str, Summary]) -> Table:
     rows = [
-        [name, _spread(p.speed), _number(p.median_speed), _spread(p.track_min_distance)]
+        [name, _spread(p.speed), number(p.median_speed), _spread(p.track_min_distance)]
         for name, summary in summaries.items()
         if (p := summary.people).tracking_duration.count
     ]
@@ -101,7 +101,7 @@ def _influence(summaries: dict[str, Summary]) -> Table:
         if i.labels_from_data or i.labels_from_heuristic:
             origins += f" Labels of {name}: {_origin(summary)}."
         counts = (f"{count:,}" for count in (i.tracks, i.with_robot, i.in_zone, i.influenced))
-        rows.append([name, *counts, _number(i.percent)])
+        rows.append([name, *counts, number(i.percent)])
     return Table(
         "Robot-influenced tracks (PeRoI's Table V)",
         ["Data set", "Tracks", "With a robot", f"Within {ZONE:g} m", "Influenced", "Influenced, %"],
@@ -119,8 +119,8 @@ def _of_robots(summary: Summary, suffix: str) -> Iterator[Table]:
             [
                 joined(r.robot_type or "robot", "moving" if r.moving else "stationary"),
                 f"{r.tracks:,}",
-                *(_number(share, 1) for share in (r.attraction, r.neutral, r.avoidance)),
-                *map(_number, (r.average_distance, r.closest_distance)),
+                *(number(share, 1) for share in (r.attraction, r.neutral, r.avoidance)),
+                *map(number, (r.average_distance, r.closest_distance)),
             ]
             for r in summary.responses
         ],
@@ -148,7 +148,7 @@ def _of_robots(summary: Summary, suffix: str) -> Iterator[Table]:
             [
                 joined(c.site, c.condition, c.robot_type),
                 f"{c.runs:,}",
-                *map(_number, (c.v_avg, c.pl_avg, c.psc, c.dh_min)),
+                *map(number, (c.v_avg, c.pl_avg, c.psc, c.dh_min)),
             ]
             for c in summary.robot_clearance
         ],
@@ -166,12 +166,12 @@ def _origin(summary: Summary) -> str:
     return " and ".join(f"{count:,} {source}" for source, count in sources.items() if count) or "none"
 
 
-def _number(value: float | None, digits: int = 2) -> str:
+def number(value: float | None, digits: int = 2) -> str:
     return NONE if value is None else f"{value:.{digits}f}"
 
 
 def _spread(spread: Spread) -> str:
-    return _number(spread.mean) + (f"±{spread.sd:.2f}" if spread.count > 1 else "")
+    return number(spread.mean) + (f"±{spread.sd:.2f}" if spread.count > 1 else "")
 
 
 def _duration(seconds: float) -> str:
