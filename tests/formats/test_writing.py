@@ -85,7 +85,7 @@ def test_no_cell_is_a_formula(through, format):
 def test_ids_that_a_cell_cannot_hold_stay_distinct(through):
     ids = ["7", "7.0", "NA", "a\nb", "a_b", " a", 'say "hi"', ""]
     back, notes, _ = through(Scene(pl.concat(walk(name, range(3)) for name in ids)), "csv")
-    assert set(back.agents["agent"]) == {"7", "7.0_", "NA_", "a_b_", "a_b", "_a", "say _hi_", "_"}
+    assert set(back.agents["agent"]) == {"7", "7.0_", "NA_", "a_b_", "a_b", "_a", "say "hi"", "_"}
     assert "Changed in agent" in notes
 
 
@@ -209,3 +209,18 @@ def test_the_real_peroi_sample_is_written_as_released(data, through):
     ours, theirs = pl.read_csv(path), pl.read_csv(file)
     assert notes == ""
     assert_same(ours[1:], theirs[1:])  # the first increment is from a row that the sample lacks
+
+
+@pytest.mark.parametrize("format", ["csv", "peroi"])
+def test_the_heuristics_labels_never_read_back_as_the_datas(tmp_path, format):
+    tracks = pl.DataFrame({"time": 0.0, "agent": ["1", "2", "robot"], "x": 1.0, "y": 2.0})
+    agents = pl.DataFrame(
+        {
+            "agent": ["1", "2", "robot"],
+            "kind": ["person", "person", "robot"],
+            "response": ["neutral", "avoidance", None],
+            "response_origin": ["data", "heuristic", None],
+        }
+    )
+    export_scene(Scene(tracks, agents), tmp_path / "out.csv", format)
+    assert read_scene(tmp_path / "out.csv").agents.select(agents.columns).equals(agents)

@@ -17,8 +17,21 @@ from alongside.world.arrays import Floats, Ints
 from alongside.world.meta import Step
 from alongside.world.scene import LONGEST_STEP, Scene
 
-# In the order in which they are tried, each with the unit of its value.
-RULES = {"duration": "s", "jump": "m", "length": "m", "speed": "m/s", "loop": "m", "lingering": "s"}
+
+class Rule(NamedTuple):
+    setting: str  # of `Filters`
+    unit: str
+
+
+# In the order in which they are tried.
+RULES = {
+    "duration": Rule("min_duration", "s"),
+    "jump": Rule("max_jump", "m"),
+    "length": Rule("min_length", "m"),
+    "speed": Rule("max_speed", "m/s"),
+    "loop": Rule("max_loop", "m"),
+    "lingering": Rule("max_pause", "s"),
+}
 WALKING_SPEED = 2.7  # m/s
 CLOCK_SLACK = 0.95  # ten frames 65 ms apart pass for 0.6 s; nine 68 ms apart do not
 LONGEST_FILL = 60.0  # s

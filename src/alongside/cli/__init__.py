@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import alongside
-from alongside.cli import report, run
+from alongside.cli import data, report, run
 from alongside.errors import AlongsideError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 app.command()(run.demo)
 app.command()(run.run)
 app.command()(report.report)
+app.add_typer(data.app, name="data")
 
 
 def _show_version(asked: bool) -> None:

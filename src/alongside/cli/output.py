@@ -1,16 +1,18 @@
 """What the commands print: results on standard output, and everything else on standard error."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 if TYPE_CHECKING:
     import polars as pl
+    from rich.console import Console
 
+    from alongside.report.tables import Table
     from alongside.runs import Run
 
 Force = Annotated[bool, typer.Option("--force", help="Replace an earlier result.")]
@@ -18,7 +20,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object inst
 
 
 @contextmanager
-def progress(description: str, total: int) -> Iterator[Callable[[], None]]:
+def progress(description: str, total: int) -> Iterator[Callable[..., None]]:
+    """Yields a function to call after each of `total` items, or with the number done."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -26,9 +29,9 @@ def progress(description: str, total: int) -> Iterator[Callable[[], None]]:
     bar = Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
     task = bar.add_task(description, total=total)
 
-    def advance() -> None:
+    def advance(done: int | None = None) -> None:
         bar.start()
-        bar.advance(task)
+        bar.update(task, completed=done, advance=done is None)
 
     # An early mistake should be the only message: a terminal erases the bar, and a log has none yet.
     if bar.console.is_interactive:
@@ -43,9 +46,55 @@ def progress(description: str, total: int) -> Iterator[Callable[[], None]]:
             bar.stop()
 
 
+@contextmanager
+def working(description: str) -> Iterator[None]:
+    """A spinner, on a terminal only."""
+    from rich.console import Console
+
+    with Console(stderr=True).status(description):
+        yield
+
+
+def print_json(values: Mapping[str, Any]) -> None:
+    print(json.dumps(values, indent=2, default=str))
+
+
+def print_tables(tables: Iterable["Table"], **files: Path | None) -> None:
+    from rich import box
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    console = _console(120)
+    for title, header, rows, note in tables:
+        console.print(Text(title, "bold"))
+        if rows:
+            # Figures are short, and line up on the right.
+            long = [place == 0 or any(len(row[place]) > 16 for row in rows) for place in range(len(header))]
+            columns = (
+                Column(Text(name), justify="left" if is_long else "right", overflow="fold")
+                for name, is_long in zip(header, long, strict=True)
+            )
+            table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+            for row in rows:
+                table.add_row(*map(Text, row))
+            console.print(table)
+        console.print(Text(f"{note}\n" if note else "", "dim"))
+    for name, path in files.items():
+        if path is not None:
+            console.print(f"{name.capitalize()}: {path}", soft_wrap=True)
+
+
+def _console(width_in_a_log: int) -> "Console":
+    from rich.console import Console
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = width_in_a_log
+    return console
+
+
 def show_comparison(run: "Run", scores: "pl.DataFrame", files: dict[str, Path], as_json: bool) -> None:
     from rich import box
-    from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
@@ -57,17 +106,14 @@ def show_comparison(run: "Run", scores: "pl.DataFrame", files: dict[str, Path], 
             name: {"episodes": episodes} | {key: estimate._asdict() for key, estimate in estimates.items()}
             for name, (episodes, estimates) in summaries.items()
         }
-        paths = {name: str(path) for name, path in files.items()}
-        print(json.dumps({"scenario": run.info.scenario, **paths, "controllers": controllers}, indent=2))
+        print_json({"scenario": run.info.scenario, **files, "controllers": controllers})
         return
-    console = Console(markup=False, highlight=False, emoji=False)
     rows = table_rows(summaries, headline=True)
     # Intervals stand beside their values if all fit, else all go below.
     width = max(len(label) for label, _ in rows) + len(summaries) * (
         4 + max(len(value) + len(interval) for _, cells in rows for value, interval in cells)
     )
-    if not console.is_terminal:
-        console.width = max(width + 2, 110)
+    console = _console(max(width + 2, 110))
     between = " " if width + 2 <= console.width else "\n"
     table = Table("", box=box.SIMPLE_HEAD, pad_edge=False)
     for name in summaries:
@@ -77,5 +123,4 @@ def show_comparison(run: "Run", scores: "pl.DataFrame", files: dict[str, Path], 
             label, *(Text.assemble(value, (span and between + span, "dim")) for value, span in cells)
         )
     console.print(run.info.description, table, Text(METHOD, "dim"), sep="\n")
-    for name, path in files.items():
-        console.print(f"{name.capitalize()}: {path}", soft_wrap=True)
+    print_tables([], **files)

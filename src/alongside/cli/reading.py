@@ -8,12 +8,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
     from alongside.world.scene import Scene
+
+Data = Annotated[Path, Argument(metavar="DATA", help="A file, a bag, or a folder of them.")]
 
 
 def _option(name: str, kind: Any, metavar: str, help: str, flag: str | None = None) -> inspect.Parameter:

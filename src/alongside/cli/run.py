@@ -13,6 +13,7 @@ from typer import Option
 from alongside.checks import check_choice
 from alongside.cli.output import AsJson, Force, progress, show_comparison
 from alongside.cli.reading import Reader, reads_scenes
+from alongside.cli.settings import parse_changes
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
@@ -129,7 +130,7 @@ def _settings(preset: str, changes: list[str]) -> "Settings":
     from alongside.plan import PRESETS
 
     check_choice("--preset", preset, PRESETS)
-    return PRESETS[preset].changed(dict(map(_parse_change, changes)))
+    return PRESETS[preset].changed(parse_changes(changes))
 
 
 def _note_if_hopeless(scenario: "Scenario", settings: "Settings") -> None:
@@ -162,19 +163,6 @@ def _contenders(
         sys.path.append(str(Path.cwd()))  # as `python -m` would, so that a module beside the user is found
     contenders: dict[str, Contender] = {name: WithPlanner(name, settings, costs) for name in predictors}
     return contenders | {"orca": Orca()} if orca else contenders
-
-
-def _parse_change(change: str) -> tuple[str, Any]:
-    name, _, text = (part.strip() for part in change.partition("="))
-    words = {"true": True, "false": False, "none": None}
-    if text.lower() in words:
-        return name, words[text.lower()]
-    try:
-        return name, int(text) if text.isdigit() else float(text)
-    except ValueError:
-        raise AlongsideError(
-            f"--set {change}: write NAME=VALUE, with a number, true, false or none."
-        ) from None
 
 
 def _unused_folder(name: str) -> Path:

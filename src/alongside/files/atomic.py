@@ -18,15 +18,19 @@ def new_file(path: PathLike, *, force: bool = False) -> Iterator[Path]:
     """Yield a place to write to. It becomes `path` once the block has finished."""
     path = Path(path)
     try:
-        if path.is_dir():
-            raise AlongsideError(f"{path} is a folder. Give a file name.")
-        _refuse_to_replace(path, path.exists() and not force)
+        check_new_file(path, force=force)
         with _beside(path) as scratch:
             yield scratch / path.name
-            _refuse_to_replace(path, path.exists() and not force)
+            check_new_file(path, force=force)
             (scratch / path.name).replace(path)
     except OSError as error:
         raise _unwritable(path, error) from error
+
+
+def check_new_file(path: Path, *, force: bool) -> None:
+    if path.is_dir():
+        raise AlongsideError(f"{path} is a folder. Give a file name.")
+    _refuse_to_replace(path, path.exists() and not force)
 
 
 @contextmanager

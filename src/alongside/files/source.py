@@ -9,9 +9,9 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.layout import find_layout
 from alongside.files.table import FrameTable, Table
-from alongside.files.text_table import TextTable
+from alongside.files.text_table import TOP_BYTES, TextTable
 
-TOP_BYTES, TOP_LINES = 1 << 18, 200
+TOP_LINES = 200
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 

@@ -4,7 +4,6 @@ The separator may be spaces, a tab, a comma, a semicolon or a bar. Decimal comma
 comments, a title and a header are all understood. Any other row is an error that names its line.
 """
 
-import codecs
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -18,6 +17,7 @@ from alongside.files.columns import EMPTY, NUMBER, TEXT, Column, convert
 from alongside.files.layout import PADDING, ROW, Layout, cell_pattern, split_line
 from alongside.files.table import Table
 
+TOP_BYTES = 1 << 18  # of a file, in which its data must begin
 BLOCK_BYTES = 16 << 20
 LONGEST_LINE = 1 << 20  # bytes
 
@@ -49,9 +49,9 @@ class TextTable(Table):
     def _blocks(self) -> Iterator[bytes]:
         """Whole lines of the data."""
         with self._open() as file:
-            start = file.read(LONGEST_LINE)
-            skipped = sum(map(len, start.splitlines(keepends=True)[: len(self.above)])) if self.above else 0
-            place = skipped or len(codecs.BOM_UTF8) * start.startswith(codecs.BOM_UTF8)
+            start = file.read(TOP_BYTES)
+            above = re.match(rb"(\xef\xbb\xbf)?(?:[^\r\n]*+(?:\r\n?+|\n)){%d}" % len(self.above), start)
+            place = above.end() if above else 0
             if b"\n" not in start:  # lines end as on an old Mac
                 file.seek(place)
                 yield file.read().replace(b"\r", b"\n")
@@ -125,7 +125,7 @@ class TextTable(Table):
                 "If it is the last one, the file may have been cut off."
             )
         picked = {
-            name: cells.list.get(column.position, null_on_oob=True).str.head(-1).str.strip_chars(PADDING)
+            name: cells.list.get(column.position, null_on_oob=True).str.head(-1).pipe(_unquoted)
             for name, column in columns.items()
         }
         return convert(self.path, rows.select("line", **picked), columns, self._layout.decimal_comma), len(
@@ -143,6 +143,11 @@ class TextTable(Table):
                     f"{self.path}, line {line}: the file seems to have been cut off within this line. "
                     "Copy it again, remove the line or, if it is whole, end it with a line break."
                 )
+
+
+def _unquoted(cell: pl.Expr) -> pl.Expr:
+    inside = cell.str.replace(r'^\s*"(.*)"\s*$', "${1}").str.replace_all('""', '"', literal=True)
+    return inside.str.strip_chars(PADDING.replace('"', ""))
 
 
 def _count(block: bytes, character: str) -> int:

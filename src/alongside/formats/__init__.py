@@ -1,6 +1,9 @@
-"""Reading scenes: one reader per format, chosen by what a file holds."""
+"""Reading and writing scenes: one reader per format, chosen by what a file holds."""
 
+from alongside.formats.collection import export_scenes
+from alongside.formats.download import get_dataset
 from alongside.formats.reading import read_scene, read_scenes
-from alongside.formats.registry import FORMATS
+from alongside.formats.ros_map import read_map
+from alongside.formats.writing import export_scene
 
-__all__ = ["FORMATS", "read_scene", "read_scenes"]
+__all__ = ["export_scene", "export_scenes", "get_dataset", "read_map", "read_scene", "read_scenes"]

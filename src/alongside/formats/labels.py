@@ -40,7 +40,7 @@ def agent_labels(path: Path, runs: pl.DataFrame) -> pl.DataFrame:
         )
         agents = agents.join(best.select("agent", label), on="agent", how="left")
     if "response" in labels:
-        agents = agents.with_columns(
-            response_origin=pl.when(pl.col("response").is_not_null()).then(pl.lit("data"))
-        )
+        origin = pl.col("response_origin") if "response_origin" in labels else pl.lit(None, pl.String)
+        has_response = pl.col("response").is_not_null()
+        agents = agents.with_columns(response_origin=pl.when(has_response).then(origin.fill_null("data")))
     return agents

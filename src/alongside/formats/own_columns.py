@@ -21,7 +21,7 @@ NAMES = {
     "kind": ("kind", "agenttype", "type", "class"),
     "response": ("response", "robotinfluence"),
     "group": ("group", "groupid"),
-    "robot_type": ("robottype",),
+    **{name: (key(name),) for name in ("robot_type", "response_origin", "group_origin")},
     **{f"robot_{name}": (f"robot{name}", f"{name}robot") for name in ("x", "y", "yaw")},
 }
 SECONDS = {"s": "s", "sec": "s", "secs": "s", "seconds": "s", "ms": "ms", "us": "us", "µs": "us", "ns": "ns"}

@@ -17,7 +17,7 @@ from alongside.formats.own_columns import NAMES, Columns, Found, find_columns
 from alongside.formats.rows import UNITS, ask_for_fps, once_per_time, to_scene, usual_speed, without_lost
 from alongside.world.scene import Scene
 
-LABELS = ("kind", "response", "group", "robot_type")
+LABELS = ("kind", "response", "group", "robot_type", "response_origin", "group_origin")
 SLOWEST_CROWD = 0.3  # m/s; below this, steps of a second or more are likely frames or milliseconds
 
 

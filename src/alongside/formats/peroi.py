@@ -24,6 +24,7 @@ COLUMNS = {
     "robot_y": ("Y_Robot", NUMBER, True),
 }
 HEADER = [name for name, _, _ in COLUMNS.values()]
+ORIGIN = "Influence_Origin"  # our own addition, where a response is the heuristic's
 PRESENT, ABSENT = ("1", "1.0", "1,0", "true", "yes"), ("0", "0.0", "0,0", "false", "no")
 ROBOT_TYPES = {name.lower(): name for name in ("HSR", "Go1", "MPO700")}
 EARLIEST_STAMP = 10**11  # ms; a smaller Frame_Number is an index
@@ -36,15 +37,17 @@ def recognises(source: Source) -> bool:
 def read(source: Source, *, fps: float | None = None, unit: str = "m") -> Scene:
     """Frame_Number is Unix time in milliseconds. Each type of robot is one agent, named after it."""
     table = source.required_table()
-    places = table.locate(*HEADER)
+    places = table.locate(*HEADER, ORIGIN)
     for name in (name for name in HEADER if name not in places):
         raise AlongsideError(f"{source.path} lacks PeRoI's column {name}. Add it, or give --format table.")
     columns = {ours: Column(places[name], kind, empty) for ours, (name, kind, empty) in COLUMNS.items()}
+    if ORIGIN in places:
+        columns["response_origin"] = Column(places[ORIGIN], TEXT, optional=True)
     people, robots, labels = [], [], []
     for chunk in table.chunks(columns):  # only what differs from row to row is kept
         people.append(chunk.select("line", "time", _as_category(chunk["agent"]), "x", "y"))
         beside = chunk.filter(_presence(source, chunk))
-        labels.append(label_runs(beside, "response"))
+        labels.append(label_runs(beside, *(name for name in columns if name.startswith("response"))))
         names = _as_category(beside["robot_type"].fill_null("robot"), ROBOT_TYPES)
         robots.append(once_per_time(beside.select("line", "time", agent=names, x="robot_x", y="robot_y")))
     rows, lost = without_lost(pl.concat(people))

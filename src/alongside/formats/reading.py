@@ -1,5 +1,6 @@
 """Finding the scenes in a file or folder, and handing each to its reader."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -108,18 +109,19 @@ def _reading(path: Path) -> Iterator[None]:
         ) from error
 
 
+def name_of(path: Path, root: Path | None = None) -> str:
+    """Its path under `root`, or else its own name, without the suffix."""
+    whole = Path(os.path.abspath(path))  # noqa: PTH100 (`resolve` would give a link its target's name)
+    parts = [*whole.parent.parts, whole.stem if path.is_file() else whole.name]
+    kept = len(path.relative_to(root).parts) if root else 0
+    while parts[-1].lower() in NAMELESS:
+        parts, kept = parts[:-1], kept - 1
+    return "/".join(parts[-max(kept, 1) :])
+
+
 def _names(files: list[Path], root: Path) -> list[str]:
-    """Without suffixes, except where two would then be alike."""
-    if files == [root]:
-        root = root.resolve().parent
-        files = [root / (files[0].name or files[0].resolve().name)]
-    short = []
-    for file in files:
-        parts = [*file.relative_to(root).parts[:-1], file.stem if file.is_file() else file.name]
-        while parts and parts[-1].lower() in NAMELESS:
-            parts.pop()
-        above = (part for part in reversed(root.resolve().parts) if part.lower() not in NAMELESS)
-        short.append("/".join(parts) or next(above))
+    """Suffixes stay where two would else be alike."""
+    short = [name_of(file, root) for file in files]
     counts = Counter(short)
     pairs = zip(short, files, strict=True)
     return [name if counts[name] == 1 else file.relative_to(root).as_posix() for name, file in pairs]

@@ -15,7 +15,7 @@ from alongside.world.tables import checked
 from alongside.world.workspace import Workspace
 
 LONGEST_STEP = 2.0  # s; a longer pause, if also over three usual steps, is a gap
-SAMPLE = 20_000  # steps that stand for all in a median
+SAMPLE = np.sort(np.random.default_rng(0).random(2001))  # where the steps lie that stand for all in a median
 
 
 class Packed(NamedTuple):
@@ -30,7 +30,8 @@ class Packed(NamedTuple):
 
     def sample_steps(self) -> Ints:
         """Rows that follow another of the same agent: all of them, or a fixed random sample of many."""
-        rows = np.arange(len(self.time)) if len(self.time) <= SAMPLE else _sample(len(self.time))
+        count = len(self.time)
+        rows = np.arange(count) if count <= len(SAMPLE) else (SAMPLE * count).astype(np.intp)
         return np.compress(self.bounds[self.bounds.searchsorted(rows)] != rows, rows)
 
 
@@ -87,7 +88,7 @@ class Scene:
 
     def with_points(self, step: Step, points: pl.DataFrame, agents: pl.DataFrame, counts: Ints) -> Self:
         """After `step`, which left some `agents` with `counts` of `points` each, in order. Not checked."""
-        return self._after(step, **_tables(points.drop("agent", "kind", strict=False), agents, counts))
+        return self._after(step, **_tables(points, agents, counts))
 
     def within(self, workspace: Workspace) -> Self:
         return self._after(Step(name="set workspace"), workspace=workspace)
@@ -100,10 +101,7 @@ class Scene:
 
 
 def _tables(points: pl.DataFrame, agents: pl.DataFrame, counts: Ints) -> dict[str, Any]:
-    owners = agents.select("agent", "kind")[np.arange(len(agents), dtype=np.uint32).repeat(counts)]
-    first = pl.DataFrame([points["time"], *owners, points["x"], points["y"]])
-    return {"tracks": first.hstack(points.drop("time", "x", "y")), "agents": agents, "_counts": counts}
-
-
-def _sample(rows: int) -> Ints:
-    return np.sort(np.random.default_rng(0).integers(rows, size=SAMPLE))
+    owners = pl.Series(np.arange(len(agents), dtype=np.uint32).repeat(counts))
+    columns = {name: agents[name].gather(owners) for name in ("agent", "kind")}
+    in_order = dict.fromkeys(("time", "agent", "kind", "x", "y")) | points.to_dict() | columns
+    return {"tracks": pl.DataFrame(in_order), "agents": agents, "_counts": counts}

@@ -1,5 +1,7 @@
 """Checking and ordering the two tables of a scene."""
 
+import math
+
 import numpy as np
 import polars as pl
 
@@ -19,6 +21,21 @@ AGENT_COLUMNS = pl.Schema(
         "radius": pl.Float64(),
     }
 )
+ONLY_A_PERSON = {
+    name: pl.lit("person" if name == "kind" else None, kind) for name, kind in list(AGENT_COLUMNS.items())[1:]
+}
+NO_AGENTS = pl.DataFrame(schema=AGENT_COLUMNS)
+_goal, _radius = pl.col("goal"), pl.col("radius")
+PROBLEMS = {
+    "has no name": pl.col("agent").is_null(),
+    "is listed twice, or has two kinds": pl.col("agent").is_duplicated()
+    | (pl.col("kind") != pl.col("seen as")),
+    f"has a kind other than {', '.join(KINDS)}": ~pl.col("kind").is_in(KINDS),
+    f"has a response other than {', '.join(RESPONSES)}": ~pl.col("response").is_in(RESPONSES),
+    "has a goal that is not a finite (x, y); null means none": (_goal.list.len() != 2)
+    | (_goal.list.eval(pl.element().is_finite()).list.sum() != 2),
+    "has a radius that is negative or not finite; null means unknown": (_radius < 0) | ~_radius.is_finite(),
+}
 
 
 class RepeatedTimeError(AlongsideError):
@@ -33,21 +50,19 @@ def checked(tracks: pl.DataFrame, agents: pl.DataFrame | None) -> tuple[pl.DataF
     """The points in order, without agent and kind; the agents in order; and how many points each has."""
     tracks = _checked_tracks(tracks)
     # Ids are looked up once per run of equal ones, and only the distinct ones become text.
-    runs = tracks["agent"].rle().struct.unnest()
-    ids = runs["value"].unique()
-    seen = pl.DataFrame({"agent": as_names(ids)}).with_columns(
-        pl.lit(None, pl.String).alias("kind in tracks")
-    )
-    if "kind" in tracks.columns:
-        seen = tracks.select("agent", pl.col("kind").alias("kind in tracks")).unique()
-        seen = seen.with_columns(as_names(seen["agent"]))
-    agents = _checked_agents(agents, seen)
+    lengths, values = tracks["agent"].rle().struct.unnest()
+    ids = values.unique()
+    names = as_names(ids).rename("agent")
+    if agents is None and "kind" not in tracks.columns:
+        agents = names.sort().to_frame().with_columns(**ONLY_A_PERSON)
+    else:
+        agents = _checked_agents(agents, _kinds_seen(tracks, names))
 
-    places = agents["agent"].search_sorted(as_names(ids))
-    codes = runs["value"].replace_strict(ids, places).to_numpy() if len(ids) else np.empty(0, np.intp)
-    counts = np.bincount(codes, runs["len"].to_numpy(), len(agents)).astype(np.int64)
-    codes = codes.astype(np.min_scalar_type(len(agents))).repeat(runs["len"].to_numpy())
-    points = tracks.drop("agent", "kind", strict=False)
+    places = agents["agent"].search_sorted(names)
+    codes = values.replace_strict(ids, places).to_numpy() if len(ids) else np.empty(0, np.intp)
+    counts = np.bincount(codes, lengths.to_numpy(), len(agents)).astype(np.int64)
+    codes = codes.astype(np.min_scalar_type(len(agents))).repeat(lengths.to_numpy())
+    points = pl.DataFrame([column for column in tracks if column.name not in ("agent", "kind")])
     return _in_order(points, codes, counts, agents["agent"]), agents, counts
 
 
@@ -60,69 +75,71 @@ def as_names(ids: pl.Series) -> pl.Series:
 def _checked_tracks(tracks: pl.DataFrame) -> pl.DataFrame:
     numbers = dict.fromkeys(("time", "x", "y", "yaw"), pl.Float64())
     tracks = _typed("tracks", tracks, ("agent", "time", "x", "y"), numbers | {"kind": pl.String()})
-    if not (tracks.schema["agent"].is_numeric() or tracks.schema["agent"] == pl.Categorical):
+    if not (tracks["agent"].dtype.is_numeric() or tracks["agent"].dtype == pl.Categorical):
         tracks = _typed("tracks", tracks, (), {"agent": pl.String()})
-    whole = pl.all_horizontal(pl.col("time", "x", "y").is_finite(), pl.col("agent").is_not_null())
-    if len(broken := tracks.select(whole.ne_missing(True).arg_true()).to_series()):
-        raise AlongsideError(f"Row {broken[0]} of tracks lacks an agent or a finite time, x and y.")
-    if "yaw" in tracks.columns:  # null is the one way to say that it is unknown
+    if tracks["agent"].has_nulls() or not all(_is_finite(tracks[name]) for name in ("time", "x", "y")):
+        whole = pl.all_horizontal(pl.col("time", "x", "y").is_finite(), pl.col("agent").is_not_null())
+        row = tracks.select(whole.ne_missing(True).arg_true())[0, 0]
+        raise AlongsideError(f"Row {row} of tracks lacks an agent or a finite time, x and y.")
+    if "yaw" in tracks.columns and not math.isfinite(
+        tracks["yaw"].sum()
+    ):  # null is the one way to say that it is unknown
         tracks = tracks.with_columns(pl.when(pl.col("yaw").is_finite()).then("yaw"))
     return tracks
 
 
+def _is_finite(values: pl.Series) -> bool:
+    return not values.has_nulls() and (math.isfinite(values.sum()) or values.is_finite().all())
+
+
 def _in_order(points: pl.DataFrame, codes: Ints, counts: Ints, names: pl.Series) -> pl.DataFrame:
     """Most files are in order of time within each agent, so one stable pass by agent is tried first."""
-    ends = counts.cumsum()
-
-    def stalls(order: pl.Series) -> Ints:
-        times = points["time"].gather(order).to_numpy()
-        return np.setdiff1d(np.flatnonzero(times[1:] <= times[:-1]) + 1, ends)
-
-    order = pl.Series(codes.argsort(kind="stable")).cast(pl.get_index_type())
-    if len(stalls(order)):
+    order = pl.Series(codes.argsort(kind="stable").astype(np.uint32))
+    if len(_stalls(ordered := points[order], counts)):
+        del ordered
         order = points.select(pl.arg_sort_by(pl.Series(codes), "time", maintain_order=True)).to_series()
-        for place in stalls(order)[:1].tolist():
+        for place in _stalls(ordered := points[order], counts)[:1].tolist():
             first, second = order[place - 1], order[place]
             raise RepeatedTimeError(
                 f"Agent {names[int(codes[first])]!r} has two positions at {points['time'][first]} s. "
                 "Remove one, or give it another id.",
                 (first, second),
             )
-    return points[order]
+    return ordered
+
+
+def _stalls(points: pl.DataFrame, counts: Ints) -> Ints:
+    """The rows that are no later than the agent's row before."""
+    times = points["time"].to_numpy()
+    stalls = np.ones(len(times) + 1, np.bool_)
+    stalls[1:-1] = times[1:] <= times[:-1]
+    stalls[counts.cumsum()] = stalls[0] = False
+    return np.flatnonzero(stalls)
+
+
+def _kinds_seen(tracks: pl.DataFrame, names: pl.Series) -> pl.DataFrame:
+    """Each agent of the tracks, once for every kind that they give it."""
+    if "kind" not in tracks.columns:
+        return pl.DataFrame([names, names.clear(len(names)).rename("seen as")])
+    seen = tracks.select("agent", pl.col("kind").alias("seen as")).unique()
+    seen = seen.filter(pl.col("seen as").is_not_null() | pl.col("agent").is_unique())
+    return seen.with_columns(as_names(seen["agent"]))
 
 
 def _checked_agents(agents: pl.DataFrame | None, seen: pl.DataFrame) -> pl.DataFrame:
-    seen = seen.filter(pl.col("kind in tracks").is_not_null() | pl.col("agent").is_unique())
-    given = pl.DataFrame(schema=AGENT_COLUMNS) if agents is None else agents
-    if isinstance(given, pl.DataFrame):
-        floats = given.select(
-            pl.selectors.by_name("agent", "group", require_all=False) & pl.selectors.float()
-        )
-        given = given.with_columns(map(as_names, floats))
+    given = _typed("agents", NO_AGENTS if agents is None else agents, ("agent",), dict(AGENT_COLUMNS))
     merged = (
-        pl.concat(
-            [pl.DataFrame(schema=AGENT_COLUMNS), _typed("agents", given, ("agent",), dict(AGENT_COLUMNS))],
-            how="diagonal",
-        )
-        .join(seen, on="agent", how="full", coalesce=True)
-        .with_columns(kind=pl.coalesce("kind", "kind in tracks", pl.lit("person")))
+        pl.concat([NO_AGENTS.lazy(), given.lazy()], how="diagonal")
+        .join(seen.lazy(), on="agent", how="full", coalesce=True)
+        .with_columns(kind=pl.coalesce("kind", "seen as", pl.lit("person")))
+        .with_columns(**PROBLEMS)
+        .sort("agent")
+        .collect(engine="in-memory", optimizations=pl.QueryOptFlags.none())
     )
-    finite_parts = pl.col("goal").list.eval(pl.element().is_finite()).list.sum()
-    problems = {
-        "has no name": pl.col("agent").is_null(),
-        "is listed twice, or has two kinds": pl.col("agent").is_duplicated()
-        | (pl.col("kind") != pl.col("kind in tracks")),
-        f"has a kind other than {', '.join(KINDS)}": ~pl.col("kind").is_in(KINDS),
-        f"has a response other than {', '.join(RESPONSES)}": ~pl.col("response").is_in(RESPONSES),
-        "has a goal that is not a finite (x, y); null means none": (pl.col("goal").list.len() != 2)
-        | (finite_parts != 2),
-        "has a radius that is negative or not finite; null means unknown": (pl.col("radius") < 0)
-        | ~pl.col("radius").is_finite(),
-    }
-    for found in merged.select(**problems):
-        if found.any():
-            raise AlongsideError(f"Agent {merged['agent'].filter(found)[0]!r} {found.name}.")
-    return merged.drop("kind in tracks").sort("agent")
+    for problem in PROBLEMS:
+        if merged[problem].any():
+            raise AlongsideError(f"Agent {merged.filter(pl.col(problem))['agent'][0]!r} {problem}.")
+    return merged[:, : -len(PROBLEMS) - 1]
 
 
 def _typed(
@@ -130,11 +147,16 @@ def _typed(
 ) -> pl.DataFrame:
     if not isinstance(table, pl.DataFrame) or not set(required) <= set(table.columns):
         raise AlongsideError(f"{name} must be a Polars frame with the columns {', '.join(required)}.")
-    changes = {column: kind for column, kind in types.items() if table.schema.get(column, kind) != kind}
+    schema = table.schema
+    changes = {column: kind for column, kind in types.items() if schema.get(column, kind) != kind}
     for column, kind in changes.items():
-        if table.schema[column].is_temporal():  # a cast would turn it into microseconds
+        if schema[column].is_temporal():  # a cast would turn it into microseconds
             raise AlongsideError(f"{name}: {column} must be {kind}. Give times as seconds from start_ns.")
     try:
-        return table.with_columns(table[column].cast(kind) for column, kind in changes.items())
+        cast = [
+            as_names(table[column]) if column in ("agent", "group") else table[column].cast(kind)
+            for column, kind in changes.items()
+        ]
+        return table.with_columns(cast) if cast else table
     except pl.exceptions.PolarsError as error:
         raise AlongsideError(f"{name} has a column of the wrong type: {error}") from error

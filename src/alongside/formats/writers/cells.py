@@ -7,7 +7,7 @@ from alongside.formats.writers.losses import some
 
 FORMULA, NUMBER = r"^\s*[=+\-@]", r"^-[0-9]+(\.[0-9]+)?$"
 # What a table's reader takes for padding, or for the end of a cell or row.
-UNREADABLE = r"""["\p{Cc}]|^[\s']|[\s']$"""
+UNREADABLE = r"\p{Cc}|^[\s']|[\s']$"
 
 
 def inert(text: pl.Series) -> pl.Series:

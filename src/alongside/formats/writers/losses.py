@@ -35,12 +35,11 @@ def not_kept(scene: Scene, kinds: Collection[str], kept: Collection[str]) -> lis
     notes = [
         f"{who} are left out: {some(agents['agent'].filter(are))}." for who, are in gone.items() if are.any()
     ]
-    if "response_origin" in agents and ("response" not in kept or agents["response_origin"].eq("data").all()):
-        agents = agents.drop("response_origin")  # readers say "data" themselves
     lost = [
         column.name
         for column in (*scene.tracks, *agents.filter(is_held))
-        if column.name not in ("time", "agent", "kind", "x", "y", *kept) and column.null_count() < len(column)
+        if column.name not in ("time", "agent", "kind", "x", "y", "response_origin", *kept)
+        and column.null_count() < len(column)
     ]
     lost += [name for name in ("site", "condition", "split", "places") if getattr(scene.meta, name)]
     lost += ["the workspace"] * (scene.workspace is not None)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from alongside.formats.peroi import EARLIEST_STAMP
+from alongside.formats.peroi import EARLIEST_STAMP, ORIGIN
 from alongside.formats.writers.cells import as_cells
 from alongside.formats.writers.losses import not_kept, owners_of, some, whole_ids
 from alongside.world.arrays import Floats, Ints
@@ -34,6 +34,11 @@ def write(scene: Scene, path: Path) -> list[str]:
 
     moved = (pl.col("X_Position").diff() ** 2 + pl.col("Y_Position").diff() ** 2).sqrt()
     table = {"Frame_Number": stamps[rows], "Pedestrian_ID": ids.gather(owner)}
+    origin = dict[str, pl.Expr]()
+    origins = scene.agents.get_column("response_origin", default=pl.Series([], dtype=pl.String))
+    if (origins != "data").any():  # or the heuristic's labels would read back as the data's
+        origin = {ORIGIN: pl.when(present).then(as_cells(origins)[0].gather(owner))}
+        notes.append(f"An eleventh column, {ORIGIN}, says which responses did not come with the data.")
     pl.DataFrame(table | {"X_Position": x[rows], "Y_Position": y[rows]}).with_columns(
         Distance_Increment=pl.when(owner == owner.shift()).then(moved).otherwise(0.0),
         Robot_Presence=present.cast(pl.Int8),
@@ -41,6 +46,7 @@ def write(scene: Scene, path: Path) -> list[str]:
         Robot_Influence=pl.when(present).then(scene.agents["response"].gather(owner)),
         X_Robot=pl.Series(places[0], nan_to_null=True),
         Y_Robot=pl.Series(places[1], nan_to_null=True),
+        **origin,
     ).write_csv(path)
     return notes + robot_notes + reworded
 

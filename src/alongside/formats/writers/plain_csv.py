@@ -23,7 +23,7 @@ def write(scene: Scene, path: Path) -> list[str]:
     )
     notes = not_kept(scene, KINDS, [*WITH_UNITS, *LABELS, *plain.columns])
     columns, owners = [_clock(scene)], pl.Series(owners_of(scene))
-    for labels in scene.agents.select("agent", *LABELS):
+    for labels in scene.agents.select(pl.selectors.by_name("agent", *LABELS, require_all=False)):
         if labels.null_count() < len(labels):
             cells, changed = as_cells(labels)
             columns.append(cells.gather(owners))

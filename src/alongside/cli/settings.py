@@ -1,0 +1,33 @@
+"""The option `--set NAME=VALUE`."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any
+
+from alongside.errors import AlongsideError
+
+WORDS = {"true": True, "false": False, "none": None}
+
+
+def parse_changes(changes: Iterable[str] | None) -> dict[str, Any]:
+    return dict(map(_parse, changes or ()))
+
+
+def with_changes(changes: Iterable[str] | None, *classes: Any) -> list[Any]:
+    """One of each dataclass, with the values that are named after its fields."""
+    values, names = parse_changes(changes), [[field.name for field in fields(one)] for one in classes]
+    known = [name for own in names for name in own]
+    for name in values.keys() - known:
+        raise AlongsideError(f"There is no setting {name!r}. Known: {', '.join(known)}.")
+    pairs = zip(classes, names, strict=True)
+    return [one(**{name: values[name] for name in own if name in values}) for one, own in pairs]
+
+
+def _parse(change: str) -> tuple[str, Any]:
+    name, _, text = (part.strip() for part in change.partition("="))
+    if text.lower() in WORDS:
+        return name, WORDS[text.lower()]
+    try:
+        return name, int(text) if text.isdigit() else float(text)
+    except ValueError:
+        raise AlongsideError(f"--set {change}: write NAME=VALUE, with a number, true, false or none.") from None

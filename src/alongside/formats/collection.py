@@ -1,0 +1,52 @@
+"""Writing several scenes as a folder."""
+
+import shutil
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+from alongside.checks import check_choice
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike, new_folder
+from alongside.formats.writing import WRITERS, export_scene
+from alongside.world.scene import Scene
+
+LISTING = ".scenes"  # the files that were written, so that `force` replaces those and no others
+
+
+def export_scenes(
+    scenes: Mapping[str, Scene], folder: PathLike, format: str = "alongside", *, force: bool = False
+) -> list[str]:
+    """Write a file per scene, named after it. Returns a note on each thing lost or changed."""
+    check_choice("format", format, WRITERS)
+    folder, notes = Path(folder), Counter[str]()
+    files = [name + WRITERS[format].suffix for name in scenes]
+    for name in (name for name in files if Path(name).is_absolute() or ".." in Path(name).parts):
+        raise AlongsideError(f"{name} would lie outside {folder}. Write that scene by itself.")
+    with new_folder(folder, marker=LISTING, force=force) as scratch:
+        earlier = _earlier_entries(folder, files)
+        for file, scene in zip(files, scenes.values(), strict=True):
+            notes.update(export_scene(scene, scratch / file, format))
+        (scratch / LISTING).write_text("\n".join(files), encoding="utf-8")
+    for stale in earlier - _tops(files):
+        shutil.rmtree(folder / stale) if (folder / stale).is_dir() else (folder / stale).unlink()
+    return [
+        note if len(scenes) == 1 else f"{count} of {len(scenes)} scenes: {note}"
+        for note, count in notes.items()
+    ]
+
+
+def _earlier_entries(folder: Path, files: list[str]) -> set[str]:
+    """Those of an earlier export. A file of the user's among them, or in the way, stops the new one."""
+    if not (folder / LISTING).is_file():
+        return set()
+    listed = set((folder / LISTING).read_text(encoding="utf-8").splitlines())
+    entries = {entry.name for entry in folder.iterdir()} & _tops([*listed, *files])
+    for path in (path for name in entries for path in (folder / name, *(folder / name).rglob("*"))):
+        if not path.is_dir() and path.relative_to(folder).as_posix() not in listed:
+            raise AlongsideError(f"{path} is no part of the earlier result. Move it, or choose a new folder.")
+    return entries
+
+
+def _tops(files: list[str]) -> set[str]:
+    return {file.partition("/")[0] for file in files}
