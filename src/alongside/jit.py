@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -24,17 +23,13 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls, with strict arithmetic, and cache it on disk."""
     # Numba's cache watches only the kernel's own file, so an edit or an upgrade elsewhere would leave it
     # running stale code. The cache file is named after the function, so the name carries the rest.
-    function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)).parent)
+    function.__qualname__ += "_" + _digest(function.__module__.split(".")[1])
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 @functools.cache
-def _digest(package: Path) -> str:
+def _digest(package: str) -> str:
     """Of every file in which a kernel of `package` could find code or constants."""
     root = Path(__file__).parent
-    files = {
-        Path(__file__),
-        *package.rglob("*.py"),
-        *(f for name in SHARED for f in (root / name).glob("*.py")),
-    }
+    files = {Path(__file__), *(file for name in (package, *SHARED) for file in (root / name).rglob("*.py"))}
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:12]

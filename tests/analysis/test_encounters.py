@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from encountering import STANDS, route, staged, track
 
-from alongside.analysis.encounters import encounters
+from alongside.analysis.responses import encounters
 from alongside.errors import AlongsideError
 from alongside.world.scene import Scene
 

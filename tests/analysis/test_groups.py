@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alongside import read_scene
-from alongside.analysis import companions
-from alongside.analysis.groups import Grouping, detect_groups, group_agreement
+from alongside.analysis.groups import Grouping, companions, detect_groups, group_agreement
 from alongside.errors import AlongsideError
 from alongside.world.scene import Scene
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alongside.analysis.rank_test import rank_test
+from alongside.analysis.summary.rank_test import rank_test
 
 samples = st.lists(st.integers(0, 9), min_size=1, max_size=70).map(lambda values: np.array(values, float))
 

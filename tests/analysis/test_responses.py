@@ -6,9 +6,7 @@ import pytest
 from encountering import CASES, STANDS, route, staged, track
 
 from alongside import read_scene
-from alongside.analysis.agreement import response_agreement
-from alongside.analysis.cone import Cone
-from alongside.analysis.responses import label_responses
+from alongside.analysis.responses import Cone, label_responses, response_agreement
 from alongside.errors import AlongsideError
 from alongside.world.scene import Scene
 

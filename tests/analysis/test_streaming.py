@@ -6,8 +6,7 @@ import polars as pl
 import pytest
 from encountering import CASES, route, track
 
-from alongside.analysis.responses import label_responses
-from alongside.analysis.streaming import ResponseClassifier
+from alongside.analysis.responses import ResponseClassifier, label_responses
 from alongside.errors import AlongsideError
 from alongside.world.scene import Scene
 

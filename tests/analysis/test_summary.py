@@ -10,7 +10,7 @@ from scipy.stats import mannwhitneyu
 from alongside import read_scenes
 from alongside.analysis.navigation import navigation_metrics
 from alongside.analysis.responses import label_responses
-from alongside.analysis.summary import Counts, compare_datasets, summarise
+from alongside.analysis.summary.datasets import Counts, compare_datasets, summarise
 from alongside.errors import AlongsideError
 
 T = seconds(10)

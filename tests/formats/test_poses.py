@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation, Slerp
 
-from alongside.formats.poses import Poses, normalised, yaw_of
+from alongside.formats.common.poses import Poses, normalised, yaw_of
 
 
 def random_poses(seed):

@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from alongside.errors import AlongsideError
-from alongside.formats.ros_map import read_map
+from alongside.formats.readers.ros_map import read_map
 
 USUAL = {"resolution": 0.5, "origin": [0, 0, 0], "negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.196}
 

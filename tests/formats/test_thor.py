@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from alongside import AlongsideError, read_scene, read_scenes
-from alongside.formats.markers import centre
+from alongside.formats.common.markers import centre
 
 TIME = np.arange(200) / 100
 WALK = 1000 * TIME + 2000j  # mm, as x + iy

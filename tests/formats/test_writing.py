@@ -85,7 +85,7 @@ def test_no_cell_is_a_formula(through, format):
 def test_ids_that_a_cell_cannot_hold_stay_distinct(through):
     ids = ["7", "7.0", "NA", "a\nb", "a_b", " a", 'say "hi"', ""]
     back, notes, _ = through(Scene(pl.concat(walk(name, range(3)) for name in ids)), "csv")
-    assert set(back.agents["agent"]) == {"7", "7.0_", "NA_", "a_b_", "a_b", "_a", "say "hi"", "_"}
+    assert set(back.agents["agent"]) == {"7", "7.0_", "NA_", "a_b_", "a_b", "_a", 'say "hi"', "_"}
     assert "Changed in agent" in notes
 
 

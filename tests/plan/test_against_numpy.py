@@ -18,12 +18,11 @@ WALKS = np.array([(-0.5, 0.1), (0.5, -0.2), (0.0, 0.0), (1.4, 0.0)])  # m/s
 
 
 def roll_out(robot, controls, dt):
-    """Positions (samples, 1 + steps, 2), final yaws, and the velocity before each step."""
+    """Positions (samples, 1 + steps, 2), and the yaws and velocities there."""
     velocity, yaw = np.tile(VELOCITY, (len(controls), 1)), np.full(len(controls), POSE[2])
-    points, before = [np.tile(POSE[:2], (len(controls), 1))], []
+    points, yaws, velocities = [np.tile(POSE[:2], (len(controls), 1))], [yaw], [velocity]
     rates = np.array([robot.max_acceleration or np.inf, robot.max_turn_acceleration or np.inf])
     for control in controls.transpose(1, 0, 2):
-        before.append(velocity)
         change = control - velocity
         needed = (
             np.linalg.norm(change, axis=1, keepdims=True) / rates[0]
@@ -42,7 +41,9 @@ def roll_out(robot, controls, dt):
             chord = mean[:, 0] * dt * np.sinc(turn / 2 / np.pi) * np.exp(1j * (yaw + turn / 2))
             points.append(points[-1] + np.column_stack([chord.real, chord.imag]))
             yaw = yaw + turn
-    return np.stack(points, axis=1), yaw, np.stack(before, axis=1)
+        yaws.append(yaw)
+        velocities.append(velocity)
+    return [np.stack(states, axis=1) for states in (points, yaws, velocities)]
 
 
 def kirby(points, people, term, dt):
@@ -58,14 +59,17 @@ def kirby(points, people, term, dt):
 
 def default_costs(robot, settings, controls, people):
     dt, steps = settings.dt, np.arange(settings.horizon)
-    points, yaw, velocities = roll_out(robot, controls, dt)
-    beyond = np.linalg.norm(points - GOAL, axis=2) - settings.goal_tolerance
+    points, yaws, velocities = roll_out(robot, controls, dt)
+    to_goal = (GOAL - points) @ (1, 1j)
+    moving = velocities @ (1, 1j) if robot.holonomic else velocities[..., 0] * np.exp(1j * yaws)
+    braking = moving * abs(moving) / (2 * (robot.max_acceleration or np.inf))
+    beyond = np.maximum(abs(to_goal), abs(to_goal - braking)) - settings.goal_tolerance
     live = np.cumprod(beyond >= 0, axis=1)  # (samples, 1 + steps)
 
     straight = np.maximum(beyond[0, 0] - robot.max_speed * dt * (steps + 1), 0)
     goal = ((live * beyond)[:, 1:] - straight).mean(axis=1) / robot.max_speed
     if not robot.holonomic:
-        error = np.angle((GOAL - points[:, -1]) @ (1, 1j)) - yaw
+        error = np.angle(to_goal[:, -1]) - yaws[:, -1]
         goal += live[:, -1] * (1 - np.cos(error)) / (4 * robot.max_turn_rate)
 
     term, contact = settings.collision, robot.radius + PERSON_RADIUS
@@ -84,7 +88,7 @@ def default_costs(robot, settings, controls, people):
         "personal_space": dt * (kirby(points, people, settings.personal_space, dt) ** 2).sum(axis=1),
         "collision": dt * collision,
         "workspace": dt * wall_cost(points, robot.radius, settings.workspace),
-        "smoothness": (((controls - velocities) / units) ** 2).sum(axis=2),
+        "smoothness": (((controls - velocities[:, :-1]) / units) ** 2).sum(axis=2),
     }
     costs = {
         name: getattr(settings, name).weight * (live[:, :-1] * c).sum(axis=1) for name, c in per_step.items()

@@ -51,7 +51,7 @@ def working(description: str) -> Iterator[None]:
     """A spinner, on a terminal only."""
     from rich.console import Console
 
-    with Console(stderr=True).status(description):
+    with Console(stderr=True).status(f"{description} (the first time, this compiles for some seconds)"):
         yield
 
 

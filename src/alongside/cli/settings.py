@@ -30,4 +30,6 @@ def _parse(change: str) -> tuple[str, Any]:
     try:
         return name, int(text) if text.isdigit() else float(text)
     except ValueError:
-        raise AlongsideError(f"--set {change}: write NAME=VALUE, with a number, true, false or none.") from None
+        raise AlongsideError(
+            f"--set {change}: write NAME=VALUE, with a number, true, false or none."
+        ) from None

@@ -2,8 +2,8 @@
 
 from alongside.formats.collection import export_scenes
 from alongside.formats.download import get_dataset
+from alongside.formats.readers.ros_map import read_map
 from alongside.formats.reading import read_scene, read_scenes
-from alongside.formats.ros_map import read_map
 from alongside.formats.writing import export_scene
 
 __all__ = ["export_scene", "export_scenes", "get_dataset", "read_map", "read_scene", "read_scenes"]

@@ -13,10 +13,10 @@ from alongside.checks import check_choice, check_positive
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
-from alongside.formats import mot, own_table
+from alongside.formats.common.rows import UNITS
+from alongside.formats.readers import mot, own_table
+from alongside.formats.readers.ros_map import read_map
 from alongside.formats.registry import FORMATS, Options
-from alongside.formats.ros_map import read_map
-from alongside.formats.rows import UNITS
 from alongside.world.meta import Step
 from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
-from alongside.formats import (
+from alongside.formats.readers import (
     atc,
     bi3,
     edinburgh,

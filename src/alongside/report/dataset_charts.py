@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 
-from alongside.analysis.crowd_profile import BIN, histogram
 from alongside.analysis.motion import INTERVAL
-from alongside.analysis.robot_profile import RobotMotion
 from alongside.analysis.spread import Spread
 from alongside.analysis.summary import Summary
+from alongside.analysis.summary.crowd_profile import BIN, histogram
+from alongside.analysis.summary.robot_profile import RobotMotion
 from alongside.report.plotting import Figure, Part, as_text, axis, colour, figure
 
 PEOPLE = {"track_min_distance": "Minimum distance per track, m", "speed": "Speed, m/s"}

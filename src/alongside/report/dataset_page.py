@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from alongside.analysis.summary import Comparison, Dataset, compare_datasets, named_scenes
+from alongside.analysis.summary.datasets import Comparison, Dataset, compare_datasets, named_scenes
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file

@@ -7,8 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from alongside.analysis import Curated, Filters, group_agreement, response_agreement
-from alongside.analysis.curation import RULES
+from alongside.analysis.curation import RULES, Curated, Filters
+from alongside.analysis.groups import group_agreement
+from alongside.analysis.responses import response_agreement
 from alongside.report.tables import Table, number
 from alongside.world.scene import Scene
 from alongside.world.tables import RESPONSES

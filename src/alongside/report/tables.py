@@ -1,15 +1,18 @@
 """Summaries of data sets as tables of text, for the terminal and the page alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
-from alongside.analysis.influence import ZONE
 from alongside.analysis.motion import ARC, INTERVAL
-from alongside.analysis.robot_profile import BODIES, PERSONAL_SPACE
 from alongside.analysis.spread import Spread
-from alongside.analysis.summary import Comparison, Counts, Summary
+from alongside.analysis.summary.datasets import Comparison, Counts, Summary
+from alongside.analysis.summary.influence import ZONE
+from alongside.analysis.summary.robot_profile import BODIES, PERSONAL_SPACE
+from alongside.world.scene import Scene
 
 NONE = "–"
+LISTED = 10  # scenes
 
 
 class Table(NamedTuple):
@@ -30,6 +33,20 @@ def dataset_tables(comparison: Comparison) -> list[Table]:
     for name, summary in summaries.items():
         tables.extend(_of_robots(summary, f": {name}" if len(summaries) > 1 else ""))
     return [table for table in tables if table.rows]
+
+
+def scene_table(scenes: Mapping[str, Scene]) -> Table:
+    """Where the first scenes come from."""
+    rows = []
+    for name, scene in islice(scenes.items(), LISTED):
+        meta = scene.meta
+        steps = (str(step.arguments.get("format", step.name)) for step in meta.steps)
+        about = joined(meta.site, meta.condition, meta.split, otherwise=NONE)
+        rows.append(
+            [name, f"{len(scene.agents):,}", f"{len(scene.tracks):,}", about, joined(*steps, otherwise=NONE)]
+        )
+    more = f"And {len(scenes) - LISTED:,} more, which --json lists." if len(scenes) > LISTED else ""
+    return Table("Scenes", ["Scene", "Agents", "Points", "Site, condition", "Format, steps"], rows, more)
 
 
 def joined(*parts: str | None, otherwise: str = "not given") -> str:

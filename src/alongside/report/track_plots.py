@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from alongside.analysis.encounters import encounters
-from alongside.analysis.influence import ZONE, labelled
+from alongside.analysis.responses import encounters
 from alongside.analysis.sightings import people_and_robots
+from alongside.analysis.summary.influence import ZONE, labelled
 from alongside.report import maps
 from alongside.report.excerpts import WORLD, Points, seen_from, times_to_show, track_of
 from alongside.report.playback import COLOURS

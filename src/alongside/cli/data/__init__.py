@@ -5,5 +5,12 @@ import typer
 from alongside.cli.data import describe, get, transform
 
 app = typer.Typer(no_args_is_help=True, help="Download, read, convert, curate, label and compare data sets.")
-for command in (get.get, describe.info, transform.convert, transform.curate, transform.label, describe.compare):
+for command in (
+    get.get,
+    describe.info,
+    transform.convert,
+    transform.curate,
+    transform.label,
+    describe.compare,
+):
     app.command()(command)

@@ -12,7 +12,7 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import check_new_file
 
 if TYPE_CHECKING:
-    from alongside.analysis import Comparison
+    from alongside.analysis.summary import Comparison
     from alongside.world.scene import Scene
 
 Page = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a report with plots.")]
@@ -55,7 +55,7 @@ def compare(
 def _describe(
     read: Reader, paths: dict[str, Path], out: Path | None, force: bool
 ) -> tuple[dict[str, dict[str, "Scene"]], "Comparison"]:
-    from alongside.analysis import compare_datasets
+    from alongside.analysis.summary import compare_datasets
 
     if out is not None:
         check_choice("The suffix of --out", out.suffix.lower(), (".html",))

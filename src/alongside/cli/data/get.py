@@ -25,12 +25,18 @@ def get(
     """Download a public data set, and show its terms and credit."""
     from alongside.formats.download import DATASETS, get_dataset
 
-    shown = {key: {**one._asdict(), "bytes": one.size} for key, one in DATASETS.items() if name in (None, key)}
+    shown = {
+        key: {**one._asdict(), "bytes": one.size} for key, one in DATASETS.items() if name in (None, key)
+    }
     if name is not None:
         check_choice("NAME", name, DATASETS)
         with progress("Downloading", 100) as show:
             folder = get_dataset(
-                name, out, mirror=mirror, force=force, on_progress=lambda done, total: show(100 * done // total)
+                name,
+                out,
+                mirror=mirror,
+                force=force,
+                on_progress=lambda done, total: show(100 * done // total),
             )
         shown[name]["folder"] = str(folder)
     elif out or mirror or force:

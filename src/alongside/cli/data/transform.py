@@ -20,7 +20,8 @@ Result = TypeVar("Result")
 WHERE = "A file whose suffix gives the format (.parquet, .csv, .txt, .ndjson), or a folder."
 Out = Annotated[Path | None, Option(metavar="PATH", help=f"{WHERE} Without it, nothing is written.")]
 To = Annotated[
-    str | None, Option(metavar="NAME", help="The format to write: alongside, csv, peroi, eth_ucy or trajnetpp.")
+    str | None,
+    Option(metavar="NAME", help="The format to write: alongside, csv, peroi, eth_ucy or trajnetpp."),
 ]
 
 
@@ -60,11 +61,11 @@ def curate(
     as_json: AsJson = False,
 ) -> None:
     """Remove tracks that are no plausible walk, by PeRoI's filters, and fill short dropouts."""
-    from alongside import analysis
+    from alongside.analysis import curation
     from alongside.report.processing import curation_summary, curation_tables
 
-    (filters,) = with_changes(changes, analysis.Filters)
-    results = _each("Curating", read([data]), lambda scene: analysis.curate(scene, filters))
+    (filters,) = with_changes(changes, curation.Filters)
+    results = _each("Curating", read([data]), lambda scene: curation.curate(scene, filters))
     notes = _write({name: result.scene for name, result in results.items()}, out, to, force)
     summary = curation_summary(results, filters)
     if as_json:
@@ -81,13 +82,16 @@ def label(
     to: To = None,
     changes: Annotated[
         list[str] | None,
-        _changes("Responses: zone, epsilon, phi (radians) and more. Groups: max_distance, min_time and more."),
+        _changes(
+            "Responses: zone, epsilon, phi (radians) and more. Groups: max_distance, min_time and more."
+        ),
     ] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Label people's responses to the robot, and find walking groups."""
-    from alongside.analysis import Cone, Grouping, detect_groups, label_responses
+    from alongside.analysis.groups import Grouping, detect_groups
+    from alongside.analysis.responses import Cone, label_responses
     from alongside.report.processing import label_summary, label_tables
 
     cone, grouping = with_changes(changes, Cone, Grouping)
@@ -113,13 +117,12 @@ def _write(scenes: dict[str, "Scene"], out: Path | None, to: str | None, force: 
         if to or force:
             raise AlongsideError("--to and --force apply to --out. Give that too.")
         return []
-    with working("Writing"):
-        if out.is_dir() or not out.suffix:
-            notes = export_scenes(scenes, out, to or "alongside", force=force)
-        elif len(scenes) == 1:
-            notes = export_scene(next(iter(scenes.values())), out, to, force=force)
-        else:
-            raise AlongsideError(f"There are {len(scenes)} scenes, and {out} is one file. Give a folder.")
+    if out.is_dir() or not out.suffix:
+        notes = export_scenes(scenes, out, to or "alongside", force=force)
+    elif len(scenes) == 1:
+        notes = export_scene(next(iter(scenes.values())), out, to, force=force)
+    else:
+        raise AlongsideError(f"There are {len(scenes)} scenes, and {out} is one file. Give a folder.")
     for note in notes[:10]:
         print(note, file=sys.stderr)
     if len(notes) > 10:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.formats.eth import ANNOTATION_STEP
+from alongside.formats.readers.eth import ANNOTATION_STEP
 from alongside.formats.writers.losses import not_kept, owners_of, whole_ids
 from alongside.world.scene import Scene
 

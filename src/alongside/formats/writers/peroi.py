@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from alongside.formats.peroi import EARLIEST_STAMP, ORIGIN
+from alongside.formats.readers.peroi import EARLIEST_STAMP, ORIGIN
 from alongside.formats.writers.cells import as_cells
 from alongside.formats.writers.losses import not_kept, owners_of, some, whole_ids
 from alongside.world.arrays import Floats, Ints

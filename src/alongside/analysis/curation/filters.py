@@ -1,0 +1,131 @@
+"""PeRoI's filters (section III-C), stated in metres and seconds so that they hold at any frame rate."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from alongside.analysis.curation.dropouts import JITTER, filled_points, longest_jump, own_step, time_seen
+from alongside.analysis.curation.walks import SPACING, measure_walk
+from alongside.analysis.smoothing import INSTANT
+from alongside.checks import check_number, check_positive
+from alongside.errors import AlongsideError
+from alongside.jit import kernel
+from alongside.world.arrays import Floats, Ints
+from alongside.world.meta import Step
+from alongside.world.scene import LONGEST_STEP, Scene
+
+
+class Rule(NamedTuple):
+    setting: str  # of `Filters`
+    unit: str
+
+
+# In the order in which they are tried.
+RULES = {
+    "duration": Rule("min_duration", "s"),
+    "jump": Rule("max_jump", "m"),
+    "length": Rule("min_length", "m"),
+    "speed": Rule("max_speed", "m/s"),
+    "loop": Rule("max_loop", "m"),
+    "lingering": Rule("max_pause", "s"),
+}
+WALKING_SPEED = 2.7  # m/s
+CLOCK_SLACK = 0.95  # ten frames 65 ms apart pass for 0.6 s; nine 68 ms apart do not
+LONGEST_FILL = 60.0  # s
+
+
+@dataclass(frozen=True)
+class Filters:
+    """What a person's track must meet to be kept. None switches a rule off."""
+
+    min_duration: float | None = 0.6  # s in view; 10 frames at 15 Hz
+    max_jump: float | None = JITTER  # m by which one step may outrun a walker
+    max_gap: float | None = LONGEST_STEP  # s; dropouts up to this are filled, longer ones stay gaps
+    min_length: float | None = 3.5  # m
+    max_speed: float | None = WALKING_SPEED  # m/s
+    max_loop: float | None = 5.0  # m walked only to come back
+    max_pause: float | None = 10.0  # s within a metre of one spot
+
+    def __post_init__(self) -> None:
+        for name, value in asdict(self).items():
+            if value is None:
+                continue
+            if name == "max_gap":
+                check_number(name, value, 0, LONGEST_FILL)
+            elif name.startswith("min_"):
+                check_number(name, value, 0)
+            else:
+                check_positive(name, value)
+
+
+class Curated(NamedTuple):
+    scene: Scene
+    removed: pl.DataFrame  # agent, the first rule that its track broke, and the value that broke it
+    filled: int  # points added
+
+
+def curate(scene: Scene, filters: Filters = Filters()) -> Curated:
+    """Remove the people whose tracks are no plausible walk, and fill the others' short dropouts."""
+    if scene.tracks.schema.get("filled", pl.Boolean) != pl.Boolean:
+        raise AlongsideError(
+            "tracks has a column named filled, which curation needs for its marks. Rename it."
+        )
+    bounds, time, x, y, usual_step, longest_step = scene.packed
+    max_gap, speed = float(filters.max_gap or 0), max(float(filters.max_speed or 0), WALKING_SPEED)
+    shortest = np.array([filters.min_duration or 0, filters.min_length or 0], float)
+    jump, top, loop, pause = (
+        float(limit or math.inf)
+        for limit in (filters.max_jump, filters.max_speed, filters.max_loop, filters.max_pause)
+    )
+    people = np.flatnonzero((scene.agents["kind"] == "person").to_numpy())
+    spacing, unbroken = max(SPACING, usual_step / 2), max(longest_step, max_gap) + INSTANT
+    steps, values = _measure(bounds, time, x, y, people, spacing, unbroken, speed, loop, pause)
+
+    low = np.array([shortest[0] * CLOCK_SLACK, 0, shortest[1], 0, 0, 0])
+    high = np.array([math.inf, jump, math.inf, top, loop, pause])
+    broken = (values < low - INSTANT) | (values > high + INSTANT)
+    rows = np.flatnonzero(broken.any(axis=1))
+    rules = broken[rows].argmax(axis=1)
+    removed = pl.DataFrame(
+        {
+            "agent": scene.agents["agent"].gather(people[rows]),
+            "rule": pl.Series(list(RULES)).gather(rules),
+            "value": values[rows, rules],
+        }
+    )
+
+    kept = np.delete(np.arange(len(scene.agents)), people[rows])
+    points, counts, filled = filled_points(scene, kept, steps, max_gap, speed)
+    tally = dict(zip(RULES, np.bincount(rules, minlength=len(RULES)), strict=True))
+    step = Step(name="curate", arguments=asdict(filters) | {"removed": tally, "filled": filled})
+    return Curated(scene.with_points(step, points, scene.agents[kept], counts), removed, filled)
+
+
+@kernel
+def _measure(
+    bounds: Ints,
+    time: Floats,
+    x: Floats,
+    y: Floats,
+    people: Ints,
+    spacing: float,
+    longest_step: float,
+    speed: float,
+    max_loop: float,
+    max_pause: float,
+) -> tuple[Floats, Floats]:
+    """Each agent's own step, infinite for all but `people`; and (people, rules), what the rules judge."""
+    steps, values = np.full(len(bounds) - 1, math.inf), np.zeros((len(people), 6))
+    for row, agent in enumerate(people):
+        start, stop = bounds[agent], bounds[agent + 1]
+        if stop - start > 1:
+            t, u, v = time[start:stop], x[start:stop], y[start:stop]
+            steps[agent] = own_step(t, longest_step)
+            seen, jump = time_seen(t, steps[agent]), longest_jump(t, u, v, speed)
+            length, top, loop, pause = measure_walk(t, u, v, spacing, longest_step, max_loop, max_pause)
+            for rule, value in enumerate((seen, jump, length, top, loop, pause)):
+                values[row, rule] = value
+    return steps, values

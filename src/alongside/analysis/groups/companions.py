@@ -1,0 +1,94 @@
+"""For how long each two people keep company: near each other, at nearly one velocity, outside a stream."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from alongside.analysis.smoothing import INSTANT, piece_end, smooth
+from alongside.jit import kernel
+from alongside.world.arrays import Floats, Ints
+from alongside.world.scene import Scene
+
+TICK = 0.4  # s
+REACH = 2  # ticks on either side, over which velocity is taken
+WALKING = 0.3  # m/s; strangers stand side by side at any tram stop, so only walking counts
+AROUND = 4.0  # m, within which those who go the same way are counted
+SAME_WAY = 0.8  # the cosine between two headings
+BATCH = 10_000  # states searched at once, which bounds the memory that a dense crowd takes
+
+
+def time_together(
+    scene: Scene, distance: float, speed_difference: float, crowd: int
+) -> tuple[Ints, Floats, Floats]:
+    """(pairs, 2) rows of `agents`; the seconds that each pair walked together; and that each agent walked."""
+    bounds, time, x, y, usual_step, longest_step = scene.packed
+    people = np.flatnonzero((scene.agents["kind"] == "person").to_numpy())
+    people = people[bounds[people] < bounds[people + 1]]
+    tick, origin = max(TICK, usual_step), float(min(time[bounds[people]], default=0))
+    agents, ticks, states = _states(bounds, time, x, y, people, origin, tick, longest_step)
+    walking = np.flatnonzero(np.hypot(states[:, 2], states[:, 3]) >= WALKING)
+    order = walking[ticks[walking].argsort(kind="stable")]
+    ordered, radius = ticks[order], max(AROUND, distance)
+    found = []
+    for rows in np.split(order, np.unique(ordered.searchsorted(ordered[BATCH::BATCH]))):
+        # Time is a third axis, on which two ticks lie too far apart to be neighbours.
+        places = np.column_stack([states[rows, :2], ticks[rows] * (2.0 * radius)])
+        near = KDTree(places, balanced_tree=False).query_pairs(radius, output_type="ndarray")
+        together = near[_are_together(states[rows], near, float(distance), float(speed_difference), crowd)]
+        found.append(np.sort(agents[rows[together]], axis=1) @ [len(scene.agents), 1])
+    codes, counts = np.unique(np.concatenate(found), return_counts=True)
+    pairs = np.column_stack(np.divmod(codes, len(scene.agents)))
+    walked = np.bincount(agents[walking], minlength=len(scene.agents))
+    return pairs, counts.astype(float) * tick, walked.astype(float) * tick
+
+
+@kernel
+def _are_together(
+    states: Floats, near: Ints, distance: float, speed_difference: float, crowd: int
+) -> NDArray[np.bool_]:
+    """Which `near` pairs are close and alike, with at most `crowd` people going either one's way."""
+    speeds, company = np.hypot(states[:, 2], states[:, 3]), np.zeros(len(states), np.int64)
+    for a, b in near:
+        if states[a, 2] * states[b, 2] + states[a, 3] * states[b, 3] >= SAME_WAY * speeds[a] * speeds[b]:
+            company[a] += 1
+            company[b] += 1
+    together = np.zeros(len(near), np.bool_)
+    for pair, (a, b) in enumerate(near):
+        apart = math.hypot(states[a, 0] - states[b, 0], states[a, 1] - states[b, 1])
+        differing = math.hypot(states[a, 2] - states[b, 2], states[a, 3] - states[b, 3])
+        is_free = max(company[a], company[b]) <= crowd
+        together[pair] = is_free and apart <= distance and differing <= speed_difference
+    return together
+
+
+@kernel
+def _states(
+    bounds: Ints, time: Floats, x: Floats, y: Floats, people: Ints, origin: float, tick: float, longest: float
+) -> tuple[Ints, Ints, Floats]:
+    """The agent, tick and (x, y, vx, vy), for each tick of a common clock at which a person is in view."""
+    pieces, total = [], 0
+    for agent in people:
+        start = bounds[agent]
+        while start < bounds[agent + 1]:
+            stop = piece_end(time[: bounds[agent + 1]], start, longest)
+            first = math.ceil((time[start] - origin - INSTANT) / tick)
+            count = math.floor((time[stop - 1] - origin + INSTANT) / tick) - first + 1
+            if count > 1:
+                pieces.append((agent, start, stop, first, count))
+                total += count
+            start = stop
+    agents, ticks, states = np.empty(total, np.int64), np.empty(total, np.int64), np.empty((total, 4))
+    row = 0
+    for agent, start, stop, first, count in pieces:
+        path = np.empty((count, 2))
+        smooth(time[start:stop], x[start:stop], y[start:stop], origin + first * tick, tick, path)
+        for node in range(count):
+            early, late = max(node - REACH, 0), min(node + REACH, count - 1)
+            agents[row], ticks[row] = agent, first + node
+            for axis in range(2):
+                states[row, axis] = path[node, axis]
+                states[row, 2 + axis] = (path[late, axis] - path[early, axis]) / ((late - early) * tick)
+            row += 1
+    return agents, ticks, states

@@ -1,0 +1,17 @@
+"""How people respond to a robot: avoidance, neutral or attraction."""
+
+from alongside.analysis.responses.agreement import Agreement, response_agreement
+from alongside.analysis.responses.cone import Cone
+from alongside.analysis.responses.encounters import encounters
+from alongside.analysis.responses.labelling import label_responses
+from alongside.analysis.responses.streaming import Response, ResponseClassifier
+
+__all__ = [
+    "Agreement",
+    "Cone",
+    "Response",
+    "ResponseClassifier",
+    "encounters",
+    "label_responses",
+    "response_agreement",
+]

@@ -1,0 +1,82 @@
+"""How a data set's people respond to its robots: PeRoI's Tables IV and V."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from alongside.analysis.responses.encounters import encounters
+from alongside.analysis.responses.labelling import label_responses
+from alongside.world.scene import Scene
+from alongside.world.tables import RESPONSES
+
+ZONE = 3.0  # m around the robot
+
+
+@dataclass(frozen=True)
+class Responses:
+    """Table IV: of the people who were in view with one type of robot, stationary or moving."""
+
+    robot_type: str | None
+    moving: bool
+    tracks: int
+    attraction: float | None  # % of the tracks that have a label
+    neutral: float | None
+    avoidance: float | None
+    average_distance: float  # m, the mean over tracks of the time-averaged distance to the robot
+    closest_distance: float  # m, the mean over tracks of the closest approach
+
+
+@dataclass(frozen=True)
+class Influence:
+    """Table V, in people's tracks."""
+
+    tracks: int
+    with_robot: int  # ever in view together with one
+    in_zone: int  # ever within ZONE of one
+    influenced: int  # labelled avoidance or attraction
+    percent: float | None  # influenced, of all tracks
+    labels_from_data: int
+    labels_from_heuristic: int
+
+
+def labelled(scene: Scene) -> Scene:
+    """The scene with responses, unless it has been labelled before or has no robot."""
+    if "heuristic_response" in scene.agents.columns or not (scene.agents["kind"] == "robot").any():
+        return scene
+    return label_responses(scene)
+
+
+def influence(scenes: Iterable[Scene], tracks: int) -> tuple[Influence, tuple[Responses, ...]]:
+    """Of one scene or more, which hold `tracks` people. Tables are joined once, as scenes may be many."""
+    agents, met = [], []
+    for place, scene in enumerate(map(labelled, scenes)):
+        agents.append(_with_scene(scene.agents, place, ("agent", "kind", "response", "response_origin")))
+        met.append(_with_scene(found := encounters(scene, ZONE), place, found.columns))
+    people = pl.concat([pl.DataFrame(schema={"response_origin": pl.String}), *agents], how="diagonal_relaxed")
+    people = people.filter(pl.col("kind") == "person", pl.col("response").is_not_null())
+    meetings = pl.concat(met).join(people, on=("scene", "agent"), how="left")
+
+    influenced = int((people["response"] != "neutral").sum())
+    by_heuristic = int((people["response_origin"] == "heuristic").sum())
+    totals = Influence(
+        tracks=tracks,
+        with_robot=len(meetings),
+        in_zone=int((meetings["closest"] <= ZONE).sum()),
+        influenced=influenced,
+        percent=100 * influenced / tracks if tracks else None,
+        labels_from_data=len(people) - by_heuristic,
+        labels_from_heuristic=by_heuristic,
+    )
+    rows = meetings.group_by("robot_type", moving="robot_moving").agg(
+        *((pl.col("response") == response).mean().mul(100).alias(response) for response in RESPONSES),
+        tracks=pl.len(),
+        average_distance=pl.col("mean_distance").mean(),
+        closest_distance=pl.col("closest").mean(),
+    )
+    return totals, tuple(Responses(**row) for row in rows.sort("moving", "robot_type").iter_rows(named=True))
+
+
+def _with_scene(table: pl.DataFrame, place: int, columns: Iterable[str]) -> pl.DataFrame:
+    kept = table[[name for name in columns if name in table.columns]]
+    return kept.hstack([pl.Series("scene", [place]).new_from_index(0, len(table))])

@@ -1,0 +1,52 @@
+"""A day in the ATC shopping centre: CSV without a header, in Unix seconds and millimetres."""
+
+import polars as pl
+
+from alongside.errors import AlongsideError
+from alongside.files.columns import EXACT, WHOLE
+from alongside.files.source import Source
+from alongside.formats.common.headerless import has_columns, within
+from alongside.formats.common.names import AGENT, TIME, axis
+from alongside.formats.common.rows import refuse_standstill, since_start, to_scene
+from alongside.world.scene import Scene
+
+COLUMNS = {
+    "time": TIME,
+    "agent": AGENT,
+    **{name: (*axis(name), f"{name}mm") for name in "xyz"},
+    "speed": ("velocity",),
+    "motion_angle": ("angleofmotion",),
+    "facing_angle": (),
+}
+TYPES = {"time": EXACT, "agent": WHOLE}
+UNIX_SECONDS = (10**9, 4 * 10**9)  # from 2001 to 2096
+
+
+def recognises(source: Source) -> bool:
+    angle = within(-7, 7)
+    tests = {"time": within(*UNIX_SECONDS), "speed": within(0), "motion_angle": angle, "facing_angle": angle}
+    return has_columns(source, COLUMNS, TYPES, **tests)
+
+
+def read(source: Source, *, unit: str = "mm") -> Scene:
+    """The facing angle is the yaw. A file has gigabytes, so height, speed and its angle are not read."""
+    table = source.required_table()
+    places = table.in_order(COLUMNS, TYPES)
+    wanted = {name: places[name] for name in ("time", "agent", "x", "y", "facing_angle")}
+    rows = pl.concat([_in_nanoseconds(source, chunk) for chunk in table.chunks(wanted)], rechunk=False)
+    for name in rows.columns:  # one at a time, so that each reuses the memory that the last one freed
+        rows = rows.with_columns(rows.drop_in_place(name).rechunk())
+    time, start_ns = since_start(rows.drop_in_place("time"), 1)
+    rows = rows.with_columns(time).rename({"facing_angle": "yaw"})
+    scene = to_scene(source.path, rows, {"format": "atc", "unit": unit}, start_ns=start_ns)
+    refuse_standstill(source.path, scene, unit)
+    return scene
+
+
+def _in_nanoseconds(source: Source, rows: pl.DataFrame) -> pl.DataFrame:
+    is_unix = pl.col("time").is_between(*UNIX_SECONDS)
+    for line, time in rows.filter(~is_unix).select("line", "time")[:1].rows():
+        raise AlongsideError(
+            f"{source.path}, line {line}: {float(time):g} is no Unix time in seconds. Mend the line."
+        )
+    return rows.with_columns(pl.col("time").to_physical().cast(WHOLE))  # EXACT has nine decimals

@@ -1,0 +1,107 @@
+"""The tree of coordinate frames, and poses carried through it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from alongside.errors import AlongsideError
+from alongside.formats.common.poses import Poses
+from alongside.formats.readers.bags.messages import Stream
+from alongside.world.arrays import Ints
+from alongside.world.scene import LONGEST_STEP
+
+IDENTITY = Poses(np.zeros((1, 3)), np.array([[0.0, 0.0, 0.0, 1.0]]))
+STILL = 1e-3  # m, and about half as many radians: a link that changes less over a gap has not moved
+
+
+class Link:
+    """A frame's pose in its parent, through time."""
+
+    def __init__(self, stream: Stream) -> None:
+        self.parent, self.topic = stream.label.frame, stream.label.topic
+        self.is_static = self.topic.endswith("tf_static")
+        # As in tf2: broken transforms and repeated stamps are ignored, and the last static one holds.
+        valid = np.flatnonzero(np.isfinite(np.hstack(stream.poses)).all(axis=1))
+        rows = valid[-1:] if self.is_static else valid[np.unique(stream.stamps[valid], return_index=True)[1]]
+        self.stamps, self.poses = stream.stamps[rows], stream.poses.take(rows)
+        self.ignored = len(stream.stamps) - len(rows)
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """ROS 1 often repeats a fixed transform on /tf."""
+        return len(self.stamps) > 0 and all((part == part[0]).all() for part in self.poses)
+
+    def at(self, stamps: Ints) -> Poses:
+        """NaN before the first transform, after the last, and within a gap over which it moved."""
+        if self.is_constant:
+            return self.poses.take(np.zeros(1, int))
+        if not len(self.stamps):
+            return Poses(IDENTITY.position * np.nan, IDENTITY.rotation)
+        before = np.maximum(self.stamps.searchsorted(stamps, side="right") - 1, 0)
+        after = np.minimum(self.stamps.searchsorted(stamps), len(self.stamps) - 1)
+        first, last = self.poses.take(before), self.poses.take(after)
+        span = self.stamps[after] - self.stamps[before]
+        poses = first.towards(last, (stamps - self.stamps[before]) / np.maximum(span, 1) * (span > 0))
+        moved = abs(np.hstack(first) - np.hstack(last)).max(axis=1) > STILL
+        outside = (stamps < self.stamps[0]) | (stamps > self.stamps[-1])
+        poses.position[outside | (moved & (span > self._longest_step))] = np.nan
+        return poses
+
+    @cached_property
+    def _longest_step(self) -> float:
+        return max(LONGEST_STEP * 1e9, 3 * float(np.median(np.diff(self.stamps))))
+
+
+class Tree:
+    def __init__(self, path: Path, transforms: Iterable[Stream]) -> None:
+        self._path = path
+        self._claims: dict[str, list[Link]] = defaultdict(list)
+        for stream in sorted(transforms, key=lambda stream: -len(stream.stamps)):
+            self._claims[stream.label.child].append(Link(stream))
+        self.links = {child: claims[0] for child, claims in self._claims.items()}
+
+    @property
+    def frames(self) -> set[str]:
+        return {*self.links, *(link.parent for link in self.links.values())}
+
+    def adopt(self, stream: Stream) -> None:
+        """Odometry and the like stand in for a transform that the bag lacks."""
+        _, frame, child, *_ = stream.label
+        if child and child not in self.links and child not in self.chain(frame):
+            self.links[child] = Link(stream)
+
+    def chain(self, frame: str) -> list[str]:
+        """From a frame up to its root."""
+        chain = [frame]
+        while (link := self.links.get(chain[-1])) and link.parent not in chain:
+            chain.append(link.parent)
+        return chain
+
+    def driver(self, frame: str) -> Link | None:
+        """The nearest link above a frame that moves, or else is repeated: it gives the frame's stamps."""
+        timed = [link for name in self.chain(frame)[:-1] if not (link := self.links[name]).is_static]
+        return min(timed, key=lambda link: link.is_constant, default=None)
+
+    def carry(self, poses: Poses, stamps: Ints, frame: str, target: str) -> Poses:
+        """Poses in `frame`, in `target` of the same tree. Only the links between the two are used."""
+        up, down = self.chain(frame), self.chain(target)
+        for name in (name for name in up if name not in down):
+            poses = self._only_link(name).at(stamps).then(poses)
+        for name in (name for name in reversed(down) if name not in up):
+            poses = self._only_link(name).at(stamps).inverse().then(poses)
+        return Poses(*(np.broadcast_to(part, (len(stamps), part.shape[1])) for part in poses))
+
+    def _only_link(self, frame: str) -> Link:
+        link = self.links[frame]
+        for rival in self._claims[frame][1:]:
+            is_same = link.is_constant and rival.is_constant and link.parent == rival.parent
+            if not (is_same and np.allclose(np.hstack(link.poses)[0], np.hstack(rival.poses)[0])):
+                raise AlongsideError(
+                    f"{self._path}: the frame {frame} is placed both in {link.parent} by /{link.topic} and "
+                    f"in {rival.parent} by /{rival.topic}. With --topics (topics=), choose one robot's tf "
+                    "topic, or topics that do without this frame."
+                )
+        return link

@@ -1,0 +1,84 @@
+"""From the chosen agents' poses to tracks on one floor and one clock."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from alongside.errors import AlongsideError
+from alongside.formats.common.clock import UNIX_SECONDS
+from alongside.formats.common.poses import yaw_of
+from alongside.formats.readers.bags.choice import Candidate
+from alongside.formats.readers.bags.frames import Tree
+from alongside.world.arrays import Floats, Ints
+
+SAME_PLACE = 0.25  # m; the centres of two bodies do not stay this close
+UNIX_NS = int(UNIX_SECONDS[0] * 1e9)
+
+
+class Track(NamedTuple):
+    of: Candidate
+    stamps: Ints  # ns, ascending
+    places: Floats  # (points, 3): x, y, yaw
+
+
+def track_of(path: Path, agent: Candidate, tree: Tree, frame: str, left_out: Counter[str]) -> Track:
+    parts = []
+    for label, stamps, own in agent.streams:
+        poses = tree.carry(own, stamps, label.frame, frame)
+        given = np.broadcast_to(np.isfinite(own.position).all(axis=1), len(stamps))
+        stamped = (stamps > 0) | (stamps.max(initial=0) < UNIX_NS)  # a simulator's clock does start at 0
+        kept = given & stamped & np.isfinite(poses.position).all(axis=1)
+        left_out["no position"] += int((~given).sum())
+        left_out["no stamp"] += int((given & ~stamped).sum())
+        left_out[f"no transform to {frame} at that time"] += int((given & stamped & ~kept).sum())
+        parts.append((stamps[kept], np.column_stack([poses.position[:, :2], yaw_of(poses.rotation)])[kept]))
+    stamps, places = map(np.concatenate, zip(*parts, strict=True))
+    order = stamps.argsort(kind="stable")
+    stamps, places = stamps[order], places[order]
+    again = np.flatnonzero(np.diff(stamps) == 0) + 1
+    for stamp in stamps[again[(places[again, :2] != places[again - 1, :2]).any(axis=1)]][:1]:
+        raise AlongsideError(
+            f"{path}, {agent.origin}: {agent.name} has two positions with the stamp {{}}.{{:09}}. ".format(
+                *divmod(stamp, 10**9)
+            )
+            + "Its publisher must give each message a stamp and each body an id. "
+            "To do without it, name the others in --topics (topics=)."
+        )
+    left_out["repeated message"] += len(again)
+    return Track(agent, np.delete(stamps, again), np.delete(places, again, axis=0))
+
+
+def check_one_clock(path: Path, tracks: list[Track]) -> None:
+    by_clock = {
+        bool(stamp >= UNIX_NS): track.of.origin for track in tracks for stamp in track.stamps[[0, -1]]
+    }
+    if len(by_clock) > 1:
+        raise AlongsideError(
+            f"{path}: {by_clock[True]} is stamped with Unix time, and {by_clock[False]} with another clock "
+            "or not at all. Choose topics on one clock with --topics (topics=)."
+        )
+
+
+def without_doubles(tracks: list[Track], left_out: Counter[str]) -> Iterator[Track]:
+    """A track that mostly runs with earlier ones from elsewhere in the bag is one body seen twice."""
+    first, last = (np.array([track.stamps[end] for track in tracks]) for end in (0, -1))
+    origins = np.unique([track.of.origin for track in tracks], return_inverse=True)[1]
+    is_kept = np.zeros(len(tracks), bool)
+    for index, track in enumerate(tracks):
+        rivals = is_kept & (origins != origins[index]) & (first <= last[index]) & (last >= first[index])
+        near = np.array([_is_near(track, tracks[rival]) for rival in np.flatnonzero(rivals)])
+        if len(near) and near.any(axis=0).mean() > 0.5:
+            same = tracks[np.flatnonzero(rivals)[near.sum(axis=1).argmax()]].of.origin
+            left_out[f"{track.of.origin}: the same body as {same}"] += len(track.stamps)
+        else:
+            is_kept[index] = True
+            yield track
+
+
+def _is_near(track: Track, other: Track) -> Floats:
+    times, known = track.stamps - other.stamps[0], other.stamps - other.stamps[0]
+    x, y = (np.interp(times, known, other.places[:, axis], np.nan, np.nan) for axis in range(2))
+    return np.asarray(np.hypot(track.places[:, 0] - x, track.places[:, 1] - y) < SAME_PLACE)

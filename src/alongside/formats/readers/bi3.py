@@ -1,0 +1,130 @@
+"""A trial of Bi³: a robot among two people, as a JSON array with one object for each control cycle."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import polars as pl
+from pydantic import Field
+
+from alongside.files.source import Source
+from alongside.formats.common.checked_json import read_json
+from alongside.formats.common.rows import to_scene, without_lost
+from alongside.formats.readers.bi3_study import CONDITIONS, PERSON_RADIUS, SITES
+from alongside.world.arrays import Floats
+from alongside.world.scene import Scene
+
+LOST = 10.0  # m: both coordinates of someone whom the cameras have lost
+UNSET = 9999.0  # m: a prediction that was never made is filled with 9999.9
+STEPS = 12  # of a prediction, 0.4 s apart
+WALL_CLOCK = 1e8  # s: anything later is a Unix time
+NOWHERE = (np.nan, np.nan, np.nan)
+
+
+@dataclass
+class Cycle:
+    time: Annotated[float, Field(ge=0, lt=9e9)]  # s; the limit keeps out milliseconds
+    robot_state: tuple[float, float, float]
+    agent_states: list[tuple[float, float, float]]
+    robot_goal: tuple[float, float] | None = None
+    turning: bool | None = None
+    predictions: Any = None
+    robot_prediction: Any = None
+
+
+def recognises(source: Source) -> bool:
+    is_array = re.match(rb"(\xef\xbb\xbf)?\s*\[\s*\{", source.start) is not None
+    return is_array and b'"robot_state"' in source.start and b'"agent_states"' in source.start
+
+
+def read(source: Source) -> Scene:
+    """The path, as in um/um3/cv.json, gives the site, the split and the condition."""
+    logged = read_json(source.path, list[Cycle])
+    count = max((len(cycle.agent_states) for cycle in logged), default=0)
+    cycles, stamps = _stamped(logged)
+    first = min(stamps, default=0.0)
+    time = np.array(stamps) - first
+
+    # Only its place in the list says who is who, so a shorter list does not.
+    states = [cycle.agent_states for cycle in cycles]
+    unnamed = sum(len(some) for some in states if len(some) < count)
+    people = np.array([some if len(some) == count else [NOWHERE] * count for some in states])
+    ahead = _predictions([cycle.predictions for cycle in cycles], count)
+    tracks = [_track(str(index + 1), time, people[:, index], ahead[:, :, index]) for index in range(count)]
+    rows, left_out = without_lost(pl.concat([*tracks, _robot(cycles, time)], how="diagonal"))
+    left_out["no position"] -= unnamed
+    left_out["unknown which person"] = unnamed
+    left_out["no time"] = (len(logged) - len(cycles)) * (count + 1)
+
+    site, number = _experiment(source.path)
+    known = SITES.get(site or "")
+    robot = {"agent": "robot", "kind": "robot"}
+    agents: list[dict[str, Any]] = [
+        robot | ({"robot_type": known.robot_type, "radius": known.robot_radius} if known else {}),
+        *({"agent": str(index + 1), "kind": "person", "radius": PERSON_RADIUS} for index in range(count)),
+    ]
+    return to_scene(
+        source.path,
+        rows,
+        {"format": "bi3", "experiment": number, "trial": source.path.stem},
+        pl.DataFrame(agents).filter(pl.col("agent").is_in(rows["agent"].unique().to_list())),
+        start_ns=int(Decimal(repr(first)) * 10**9),
+        workspace=known.workspace if known else None,
+        site=site,
+        condition=CONDITIONS.get(source.path.stem.lower()),
+        split=known.split(number) if known and number else None,
+        places=known.places if known else {},
+        left_out=left_out,
+    )
+
+
+def _experiment(path: Path) -> tuple[str | None, int | None]:
+    found = re.fullmatch(rf"({'|'.join(SITES)})(\d+)", path.parent.resolve().name.lower())
+    return (found[1], int(found[2])) if found else (None, None)
+
+
+def _stamped(cycles: list[Cycle]) -> tuple[list[Cycle], list[float]]:
+    """The study's exporter starts its wall-clock times with an extra 0, so each lies one cycle late."""
+    stamps = [cycle.time for cycle in cycles]
+    if max(stamps, default=0) < WALL_CLOCK:
+        return cycles, stamps
+    pairs = zip(cycles, stamps[1:] if stamps[0] == 0 else stamps, strict=False)
+    timed = [(cycle, stamp) for cycle, stamp in pairs if stamp != 0]
+    return [cycle for cycle, _ in timed], [stamp for _, stamp in timed]
+
+
+def _robot(cycles: list[Cycle], time: Floats) -> pl.DataFrame:
+    states = np.array([cycle.robot_state for cycle in cycles]).reshape(-1, 3)
+    ahead = _predictions([cycle.robot_prediction for cycle in cycles], 1)
+    goals = np.array([cycle.robot_goal or NOWHERE[:2] for cycle in cycles]).reshape(-1, 2)
+    return _track("robot", time, states, ahead[:, :, 0]).with_columns(
+        goal_x=pl.Series(goals[:, 0], nan_to_null=True),
+        goal_y=pl.Series(goals[:, 1], nan_to_null=True),
+        turning=pl.Series([cycle.turning for cycle in cycles], dtype=pl.Boolean),
+    )
+
+
+def _predictions(logged: Sequence[Any], agents: int) -> Floats:
+    """(cycles, steps, agents, 2). Any other shape is a placeholder, as under NP, or not at 0.4 s."""
+    ahead = np.full((len(logged), STEPS, agents, 2), np.nan)
+    for row, nested in zip(ahead, logged, strict=True):
+        try:
+            values = np.array(nested, float)
+        except (ValueError, TypeError):  # ragged
+            continue
+        if values.shape == (1, 1, *row.shape):
+            row[:] = values[0, 0]
+    return ahead
+
+
+def _track(agent: str, time: Floats, states: Floats, ahead: Floats) -> pl.DataFrame:
+    lost = (states[:, :2] == LOST).all(axis=1) | ~np.isfinite(states[:, :2]).all(axis=1)
+    x, y, yaw = np.where(lost, np.nan, states.T)
+    is_set = pl.Series(np.abs(ahead).max(axis=(1, 2)) < UNSET)
+    return pl.DataFrame({"time": time, "x": x, "y": y, "yaw": yaw}, nan_to_null=True).with_columns(
+        agent=pl.lit(agent), prediction=pl.when(is_set).then(pl.Series(np.ascontiguousarray(ahead)))
+    )

@@ -1,0 +1,96 @@
+"""The rigid bodies in a CSV export of OptiTrack's Motive."""
+
+from collections import defaultdict
+from functools import reduce
+
+import numpy as np
+
+from alongside.errors import AlongsideError
+from alongside.files.columns import key
+from alongside.files.source import Source
+from alongside.formats.common.mocap import Export, Frames, has_entry, joined
+from alongside.formats.common.poses import multiply, normalised, rotate
+from alongside.formats.common.rows import UNITS, to_scene
+from alongside.world.arrays import Floats
+from alongside.world.scene import Scene
+
+LENGTHS = {"meters": "m", "centimeters": "cm", "millimeters": "mm"}
+CLIMB = 1.0  # m; bodies that cover more than this along Y, and a third of it along Z, were exported with Z up
+
+Axes = dict[str, int]  # the columns of a position or a rotation, by x, y, z and w
+
+
+def recognises(source: Source) -> bool:
+    return has_entry(source, "format version") and b"length units" in source.start[: 1 << 14].lower()
+
+
+def read(source: Source, *, unit: str | None = None) -> Scene:
+    """Motive has Y up, so the floor is (X, -Z). Yaw is the direction of a body's own X axis."""
+    export = Export(source)
+    unit = unit or LENGTHS.get(key(export.value("Length Units")))
+    if unit is None:
+        raise AlongsideError(f"{source.path} names no known unit. Give --unit (unit=): {', '.join(UNITS)}.")
+    positions, rotations = _rigid_bodies(export)
+    places = [at for axes in (*positions.values(), *rotations.values()) for at in axes.values()]
+    is_whole = export.value("Capture Frame Rate") == export.value("Export Frame Rate")
+    frames = export.read(places, "Total Exported Frames" if is_whole else None)
+
+    tracks, spans = [], [np.zeros(3)]
+    for name, axes in positions.items():
+        position = frames.tracked(axes[axis] for axis in "xyz")
+        turn = rotations.get(name)
+        yaw = _yaw(frames, turn, _rotation_order(export, turn)) if turn else None
+        tracks.append(frames.track(name, position[:, 0], -position[:, 2], yaw))
+        if len(seen := position[np.isfinite(position).all(axis=1)]):
+            spans.append(np.ptp(np.percentile(seen, [2, 98], axis=0), axis=0) * UNITS[unit])
+    _, up, across = np.max(spans, axis=0)
+    if up > max(CLIMB, 3 * across):
+        raise AlongsideError(
+            f"{source.path}: its bodies move {up:.1f} m along Y and {across:.1f} m along Z, so Y is not up. "
+            "Export it again with Motive's default axis convention."
+        )
+    rows, left_out = joined(tracks)
+    # The start is a local time without its zone, so it gives no Unix time.
+    how = {"format": "optitrack", "unit": unit, "captured": export.value("Capture Start Time") or None}
+    return to_scene(source.path, rows, how, left_out=left_out)
+
+
+def _rigid_bodies(export: Export) -> tuple[dict[str, Axes], dict[str, Axes]]:
+    """Above each column stand its type and name, then ids that vary by version, then its quantity."""
+    found: dict[str, dict[str, Axes]] = defaultdict(lambda: defaultdict(dict))
+    top = next((at for at, row in enumerate(export.above[:-2]) if "rigidbody" in map(key, row)), None)
+    rows = () if top is None else (*export.above[top : top + 2], export.above[-1], export.header)
+    for at, (kind, name, quantity, axis) in enumerate(zip(*rows, strict=False)):
+        is_pose = key(kind) == "rigidbody" and key(quantity) in ("position", "rotation")
+        if is_pose and found[key(quantity)][name].setdefault(key(axis), at) != at:
+            raise AlongsideError(f"{export.path} has two rigid bodies named {name!r}. Rename one.")
+    positions = found["position"]
+    if not positions or any(axes.keys() != {*"xyz"} for axes in positions.values()):
+        raise AlongsideError(
+            f"{export.path} has no rigid bodies with X, Y and Z. Export it again with Rigid Bodies turned on."
+        )
+    return positions, found["rotation"]
+
+
+def _rotation_order(export: Export, axes: Axes) -> str:
+    named = key(export.value("Rotation Type"))
+    order = "xyzw" if "w" in axes else named
+    if sorted(order) != sorted(axes) or {*order} - {"w"} != {*"xyz"}:
+        raise AlongsideError(
+            f"{export.path}: its rotations do not fit the Rotation Type {export.value('Rotation Type')!r}. "
+            "Export it again with quaternions."
+        )
+    return order
+
+
+def _yaw(frames: Frames, axes: Axes, order: str) -> Floats:
+    """Euler angles are in degrees, about the body's own axes in the order named."""
+    values = frames.numbers(axes[axis] for axis in order)
+    if "w" in order:
+        rotation = normalised(values)
+    else:
+        halves = np.radians(values.T[..., None]) / 2
+        about = np.eye(3)[["xyz".index(axis) for axis in order], None]
+        rotation = reduce(multiply, np.concatenate([about * np.sin(halves), np.cos(halves)], axis=-1))
+    x, _, z = rotate(rotation, np.array([1.0, 0.0, 0.0])).T
+    return np.asarray(np.arctan2(-z, x))

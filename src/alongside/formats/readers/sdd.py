@@ -1,0 +1,82 @@
+"""Stanford Drone annotations: boxes in the pixels of an overhead video."""
+
+from pathlib import Path
+
+import polars as pl
+import yaml
+
+from alongside.checks import check_positive
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.files.columns import TEXT, WHOLE
+from alongside.files.source import Source
+from alongside.formats.common.headerless import has_columns, within
+from alongside.formats.common.labels import agent_labels, label_runs
+from alongside.formats.common.names import AGENT, FRAME, PEOPLE
+from alongside.formats.common.pixels import ask_for_camera, given_camera, overhead
+from alongside.formats.common.rows import to_scene
+from alongside.world.scene import Scene
+
+SCALES = "estimated_scales.yaml"
+FLAGS = ("lost", "occluded", "generated")
+COLUMNS = {
+    "agent": AGENT,
+    **dict.fromkeys(("xmin", "ymin", "xmax", "ymax"), ()),
+    "frame": FRAME,
+    **dict.fromkeys(FLAGS, ()),
+    "class": ("label",),
+}
+TYPES = dict.fromkeys(("agent", "frame", *FLAGS), WHOLE) | {"class": TEXT}
+
+
+def recognises(source: Source) -> bool:
+    tests = dict.fromkeys(FLAGS, within(0, 1)) | {"class": lambda number: number is None}
+    return has_columns(source, COLUMNS, TYPES, **tests)
+
+
+def read(
+    source: Source, *, fps: float = 30, scale: float | None = None, homography: PathLike | None = None
+) -> Scene:
+    """A position is a box's centre. Pedestrians are people; bikers, skaters and vehicles are others."""
+    path = source.path
+    camera = given_camera(scale, homography) or overhead(_estimated_scale(path))
+    boxes = source.required_table().read_in_order(COLUMNS, TYPES)
+    in_view = boxes.filter(pl.col("lost") == 0)
+    rows, unseen = camera.on_floor(
+        in_view.select(
+            "line",
+            "agent",
+            pl.col("occluded", "generated") != 0,
+            time=pl.col("frame") / fps,
+            x=(pl.col("xmin") + pl.col("xmax")) / 2,
+            y=(pl.col("ymin") + pl.col("ymax")) / 2,
+        )
+    )
+    is_person = pl.col("class").str.to_lowercase().is_in(PEOPLE)
+    agents = agent_labels(path, label_runs(in_view, "class")).with_columns(
+        kind=pl.when(is_person).then(pl.lit("person")).otherwise(pl.lit("other"))
+    )
+    how = {"format": "sdd", "fps": fps, **camera.how}
+    return to_scene(path, rows, how, agents, left_out={"out of view": len(boxes) - len(in_view), **unseen})
+
+
+def _estimated_scale(path: Path) -> float:
+    """From OpenTraj's list, for a file in the folder SITE/VIDEO."""
+    folders = path.absolute().parents
+    listing = next((folder / SCALES for folder in folders if (folder / SCALES).is_file()), None)
+    if listing is None:
+        raise ask_for_camera(path, f"no {SCALES} in a folder above it")
+    site, video = folders[0].parent.name, folders[0].name
+    try:
+        entry = yaml.safe_load(listing.read_bytes())[site][video]
+        scale, certainty = entry["scale"], entry.get("certainty")
+    except yaml.YAMLError as error:
+        raise AlongsideError(
+            f"{listing} is not valid YAML. Mend it, or give --scale (scale=).\n{error}"
+        ) from None
+    except (KeyError, TypeError):
+        raise ask_for_camera(path, f"{listing} has no scale for {site}/{video}") from None
+    if certainty == 0:
+        raise ask_for_camera(path, f"{listing} has only a guess for {site}/{video}, {scale}")
+    check_positive(f"{listing}: the scale of {site}/{video}", scale)
+    return float(scale)
