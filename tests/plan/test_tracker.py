@@ -8,14 +8,19 @@ from alongside.plan.tracker import Tracker
 BACK = 0.4 * np.arange(-7, 1)
 
 
-def feed(times, sightings):
-    tracker = Tracker()
+def track(times, sightings, shortest_window=0.1):
+    """The last history and velocities."""
+    tracker = Tracker(shortest_window)
     for time in times:
         people = sightings(time)
-        history = tracker.update(
-            float(time), tuple(people), np.array(list(people.values()), float).reshape(-1, 2)
+        result = tracker.update(
+            float(time), tuple(people), np.array([*people.values()], float).reshape(-1, 2)
         )
-    return history
+    return result
+
+
+def feed(times, sightings):
+    return track(times, sightings)[0]
 
 
 def velocities(history):
@@ -71,3 +76,24 @@ def test_memory_does_not_grow_with_the_number_of_ids_ever_seen():
     for step in range(500):
         tracker.update(step / 10, tuple(range(20 * step, 20 * step + 20)), rng.uniform(-50, 50, (20, 2)))
     assert len(tracker._tracks) < 100
+
+
+@pytest.mark.parametrize("period", [0.02, 0.1])
+@pytest.mark.parametrize(("shortest_window", "expected"), [(0.1, (0, 1)), (0.4, (0.5, 0.5))])
+def test_a_clean_tracks_turn_shows_within_the_window(period, shortest_window, expected):
+    def corner(time):
+        return {1: (min(time, 2.0), max(time - 2.0, 0))}
+
+    _, found = track(np.arange(0, 2.201, period), corner, shortest_window)
+    np.testing.assert_allclose(found[0], expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("noise", [0.01, 0.05])
+def test_a_noisy_tracks_velocity_is_taken_over_longer(noise):
+    rng = np.random.default_rng(0)
+
+    def crowd(time):
+        return {i: rng.normal((time, 2.0 * i), noise) for i in range(300)}
+
+    _, found = track(np.arange(30) / 10, crowd)
+    assert (found - (1, 0)).std() < max(0.12, 1.1 * noise * 2**0.5 / 0.4)

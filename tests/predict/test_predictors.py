@@ -104,3 +104,9 @@ def test_an_entry_point_makes_a_predictor_available_by_name(tmp_path, monkeypatc
     (info / "entry_points.txt").write_text("[alongside.predictors]\nmine = theirs:Mine")
     monkeypatch.syspath_prepend(tmp_path)
     assert type(load_predictor("mine")).__name__ == "Mine"
+
+
+def test_cv_prefers_velocities_that_are_given():
+    history = History([[(0, 0), (1, 0)]] * 2, velocities=[(0, 1), (np.nan, np.nan)])
+    np.testing.assert_allclose(load_predictor("cv").predict(history).positions[0, :, 0], [(1, 0.4), (2, 0)])
+    np.testing.assert_allclose(load_predictor("static").predict(history).positions[0, :, 0], [(1, 0), (1, 0)])

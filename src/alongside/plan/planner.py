@@ -84,7 +84,7 @@ class Planner:
     def reset(self) -> None:
         """Forget the plan, the people and the time."""
         self._mppi.reset()
-        self._tracker = Tracker()
+        self._tracker = Tracker(self._settings.velocity_window)
         self._time: float | None = None
         self._command = STOP
         self._status: Status = "moving"
@@ -109,10 +109,10 @@ class Planner:
         a, b = self._command if velocity is None else as_floats("velocity", velocity, ("a", "b"))
         ids, positions = _check_people(people, (x, y))
 
-        past = self._tracker.update(time, (*ids, THE_ROBOT), positions)
+        past, velocities = self._tracker.update(time, (*ids, THE_ROBOT), positions)
         self._mppi.shift(elapsed)
         self._time = time
-        around = self._look_ahead(ids, past, (goal_x, goal_y))
+        around = self._look_ahead(ids, past, velocities, (goal_x, goal_y))
 
         period = min(elapsed, LONGEST_PERIOD)
         path, costs = positions[-1:], dict[str, float]()
@@ -145,9 +145,11 @@ class Planner:
             )
         return float(time), float(time) - self._time
 
-    def _look_ahead(self, ids: tuple[Hashable, ...], past: Floats, goal: Point) -> Surroundings:
+    def _look_ahead(
+        self, ids: tuple[Hashable, ...], past: Floats, velocities: Floats, goal: Point
+    ) -> Surroundings:
         present = past[:-1, -1].copy()
-        history = History.unchecked(past[:-1], STEP, ids, self._workspace, past[-1], goal)
+        history = History.unchecked(past[:-1], STEP, velocities[:-1], ids, self._workspace, past[-1], goal)
         forecast = self._predictor.predict(history)
         if not isinstance(forecast, Forecast) or forecast.positions.shape[1] not in (0, len(ids)):
             raise AlongsideError(

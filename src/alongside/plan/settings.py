@@ -25,6 +25,7 @@ class Settings:
     dt: float = 0.4  # s per step
     temperature: float = 0.02  # MPPI's lambda, in units of cost
     noise: float | None = None  # σ of plain Gaussian sampling, in m/s and rad/s; None mixes kinds of sample
+    velocity_window: float = 0.1  # s over which people's velocity is taken; up to 0.4 if a track is noisy
     goal_tolerance: float = 0.2  # m
     stop_at_goal: bool = True  # rollouts slow down for the goal and end there
     turn_on_the_spot: bool = False  # after arriving, face the next goal before setting off
@@ -41,6 +42,7 @@ class Settings:
         check_count("horizon", self.horizon, 1, 1000)
         check_count("samples", self.samples, 8, MAX_SAMPLE_STEPS // self.horizon)
         check_number("dt", self.dt, 0.001, 10)
+        check_number("velocity_window", self.velocity_window, 0.05, 0.4)
         for name in ("temperature", "goal_tolerance"):
             check_positive(name, getattr(self, name))
         for name in ("noise", "speed_limit", "turn_rate_limit"):
@@ -81,6 +83,7 @@ BI3 = Settings(
     dt=0.4,
     temperature=1.0,
     noise=math.sqrt(2),
+    velocity_window=0.4,
     goal_tolerance=0.5,
     stop_at_goal=False,
     turn_on_the_spot=True,

@@ -7,6 +7,8 @@ from alongside.predict.forecast import STEP, STEPS, Forecast
 from alongside.predict.history import History
 from alongside.world.arrays import Floats
 
+NOT_GIVEN = np.empty((0, 2))
+
 
 class NoPrediction:
     """`none`: the robot does not perceive people, so the forecast holds nobody."""
@@ -23,19 +25,20 @@ class Static:
 
 
 class ConstantVelocity:
-    """`cv`: everyone keeps the velocity between their last two sightings. Someone seen once stands."""
+    """`cv`: everyone keeps their velocity: the one given, else that of their last two sightings, else 0."""
 
     def predict(self, history: History) -> Forecast:
         return _straight_ahead(history, moving=True)
 
 
 def _straight_ahead(history: History, *, moving: bool) -> Forecast:
-    origin, positions = _extrapolate(history.positions, history.step, moving)
+    given = NOT_GIVEN if history.velocities is None else history.velocities
+    origin, positions = _extrapolate(history.positions, history.step, given, moving)
     return Forecast.certain(positions, origin, history.workspace)
 
 
 @kernel
-def _extrapolate(past: Floats, step: float, moving: bool) -> tuple[Floats, Floats]:
+def _extrapolate(past: Floats, step: float, given: Floats, moving: bool) -> tuple[Floats, Floats]:
     people, steps, _ = past.shape
     now = np.full((people, 2), np.nan)
     future = np.full((1, people, STEPS, 2), np.nan)
@@ -46,7 +49,9 @@ def _extrapolate(past: Floats, step: float, moving: bool) -> tuple[Floats, Float
         previous = _last_seen(past, person, last) if moving else -1
         for axis in range(2):
             seen, velocity = past[person, last, axis], 0.0
-            if previous >= 0:
+            if moving and len(given) and np.isfinite(given[person, 0] + given[person, 1]):
+                velocity = given[person, axis]
+            elif previous >= 0:
                 velocity = (seen - past[person, previous, axis]) / ((last - previous) * step)
             now[person, axis] = seen + velocity * (steps - 1 - last) * step
             for ahead in range(STEPS):

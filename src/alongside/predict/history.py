@@ -15,8 +15,9 @@ from alongside.world.workspace import Workspace
 class History:
     """People's recent positions, (people, steps, 2): `step` seconds apart, the last now, NaN where unseen.
 
-    The rest is context that a predictor may use. Per person: `ids`, `goals` (NaN where unknown), `groups`
-    and `responses` to the robot. Of the robot: its track (steps, 2) at the same times, and its goal.
+    The rest is context that a predictor may use. Per person: `ids`, present `velocities` and `goals` (NaN
+    where unknown), `groups`, and `responses` to the robot. Of the robot: its track (steps, 2) at the same
+    times, and its goal.
     """
 
     def __init__(
@@ -25,6 +26,7 @@ class History:
         step: float = 0.4,
         *,
         ids: Sequence[Hashable] | None = None,
+        velocities: ArrayLike | None = None,
         goals: ArrayLike | None = None,
         groups: Sequence[Hashable] | None = None,
         responses: Sequence[str | None] | None = None,
@@ -39,6 +41,9 @@ class History:
         check_positive("History.step", step)
         self.step = float(step)
         self.ids = _per_person("ids", range(people) if ids is None else ids, people)
+        self.velocities = (
+            None if velocities is None else as_array("History.velocities", velocities, (people, 2))
+        )
         self.goals = None if goals is None else as_array("History.goals", goals, (people, 2))
         self.groups = None if groups is None else _per_person("groups", groups, people)
         self.responses = None if responses is None else _per_person("responses", responses, people)
@@ -51,6 +56,7 @@ class History:
         cls,
         positions: Floats,
         step: float,
+        velocities: Floats,
         ids: tuple[Hashable, ...],
         workspace: Workspace | None,
         robot: Floats,
@@ -59,7 +65,7 @@ class History:
         """From values known to be right. In a control loop, checking them would cost a tenth of a step."""
         history = cls.__new__(cls)
         history.positions, history.step, history.ids, history.workspace = positions, step, ids, workspace
-        history.robot, history.robot_goal = robot, robot_goal
+        history.velocities, history.robot, history.robot_goal = velocities, robot, robot_goal
         history.goals = history.groups = history.responses = None
         return history
 

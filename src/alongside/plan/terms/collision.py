@@ -21,8 +21,8 @@ class Collision(BuiltInTerm):
     never_zero = ("margin", "fade")
 
     weight: float = 30.0
-    margin: float = 0.12  # m between surfaces, now
-    widening: float = 0.15  # m more per second of look-ahead, for the first two
+    margin: float = 0.22  # m between surfaces, now
+    widening: float = 0.1  # m more per second of look-ahead, for the first two
     margin_share: float = 0.3  # the cost at the inner edge of the margin, over that of contact
     fade: float = 1.2  # s: the cost falls as exp(-look-ahead / fade)
 
