@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from alongside.errors import AlongsideError as AlongsideError
+    from alongside.formats import read_map as read_map
     from alongside.formats import read_scene as read_scene
     from alongside.formats import read_scenes as read_scenes
     from alongside.plan import Planner as Planner
@@ -27,6 +28,7 @@ _HOMES = {
     "Scene": "world.scene",
     "Workspace": "world.workspace",
     "load_predictor": "predict",
+    "read_map": "formats",
     "read_run": "runs",
     "read_scene": "formats",
     "read_scenes": "formats",

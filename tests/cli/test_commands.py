@@ -9,26 +9,9 @@ import pytest
 from scripted import paper_run
 
 from alongside import read_run
-from alongside.cli import main
 from alongside.simulate import crossing
 
 ONE_CASE = "run crossing --seed 0 --episodes 1"
-
-
-@pytest.fixture
-def alongside(tmp_path, monkeypatch, capsys):
-    """Runs a command line in an empty folder, and returns its exit status, output and messages."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-
-    def call(line):
-        monkeypatch.setattr(sys, "argv", ["alongside", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return call
 
 
 def write_walk(path):
@@ -37,7 +20,7 @@ def write_walk(path):
     Path(path).write_text("".join(f"{10 * step}\t1\t{0.4 * step:.2f}\t0.0\n" for step in range(21)))
 
 
-@pytest.mark.parametrize("command", ["", "run", "report", "demo"])
+@pytest.mark.parametrize("command", ["", "run", "report", "demo", "data", "data label"])
 def test_help_imports_nothing_heavy(command):
     line = [sys.executable, "-X", "importtime", "-m", "alongside", *command.split(), "--help"]
     done = subprocess.run(line, capture_output=True, text=True, check=True)

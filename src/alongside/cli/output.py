@@ -69,7 +69,10 @@ def print_tables(tables: Iterable["Table"], **files: Path | None) -> None:
         console.print(Text(title, "bold"))
         if rows:
             # Figures are short, and line up on the right.
-            long = [place == 0 or any(len(row[place]) > 16 for row in rows) for place in range(len(header))]
+            long = [
+                any(len(cell) > 16 or cell[:1].isalpha() for cell in cells)
+                for cells in zip(*rows, strict=True)
+            ]
             columns = (
                 Column(Text(name), justify="left" if is_long else "right", overflow="fold")
                 for name, is_long in zip(header, long, strict=True)

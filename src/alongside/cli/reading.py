@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 Data = Annotated[Path, Argument(metavar="DATA", help="A file, a bag, or a folder of them.")]
 
 
-def _option(name: str, kind: Any, metavar: str, help: str, flag: str | None = None) -> inspect.Parameter:
-    annotation = Annotated[kind | None, Option(flag or f"--{name}", metavar=metavar, help=help)]
+def _option(name: str, kind: Any, metavar: str, help: str, *other_flags: str) -> inspect.Parameter:
+    annotation = Annotated[kind | None, Option(f"--{name}", *other_flags, metavar=metavar, help=help)]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
@@ -33,7 +33,7 @@ OPTIONS = (
     _option("workspace", Path, "FILE", "A ROS map's YAML file, as the workspace.", "--map"),
     _option("scale", float, "M", "Metres per pixel, for data in pixels."),
     _option("homography", Path, "FILE", "The 3 × 3 matrix from pixels to metres."),
-    _option("topics", list[str], "NAME", "A topic or tf frame to read from a bag. Repeatable.", "--topic"),
+    _option("topics", list[str], "NAME", "A topic or tf frame to read from a bag. Repeatable."),
     _option("frame", str, "NAME", "The coordinate frame to bring a bag's poses into."),
     _option("odometry", Path, "FILE", "The robot's poses, for JRDB's labels."),
 )

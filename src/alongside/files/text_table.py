@@ -4,10 +4,13 @@ The separator may be spaces, a tab, a comma, a semicolon or a bar. Decimal comma
 comments, a title and a header are all understood. Any other row is an error that names its line.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 import numpy as np
 import polars as pl
@@ -20,6 +23,8 @@ from alongside.files.table import Table
 TOP_BYTES = 1 << 18  # of a file, in which its data must begin
 BLOCK_BYTES = 16 << 20
 LONGEST_LINE = 1 << 20  # bytes
+
+Parsed = TypeVar("Parsed")
 
 
 class TextTable(Table):
@@ -39,8 +44,8 @@ class TextTable(Table):
                 f"{self.path}, line {line} looks like a header that numbers the columns, as pandas writes. "
                 "Remove the line. If it is data, write its last number with a decimal point."
             )
-        for block in self._blocks():
-            rows, lines = self._parse_regular(block, line, columns) or self._parse(block, line, columns)
+        for block, regular in _one_ahead(partial(self._parse_regular, columns=columns), self._blocks()):
+            rows, lines = self._parse(block, line, columns) if regular is None else _numbered(regular, line)
             line += lines
             if not block.endswith(b"\n"):
                 self._refuse_cut_end(block, line - 1)
@@ -65,9 +70,7 @@ class TextTable(Table):
                 place += len(block)
                 yield block
 
-    def _parse_regular(
-        self, block: bytes, line: int, columns: Mapping[str, Column]
-    ) -> tuple[pl.DataFrame, int] | None:
+    def _parse_regular(self, block: bytes, columns: Mapping[str, Column]) -> pl.DataFrame | None:
         """At the full speed of Polars, if every line is a whole row of clean cells."""
         separator, comma, _, width, _, _ = self._layout
         wanted = {column.position: name for name, column in columns.items()}
@@ -95,15 +98,18 @@ class TextTable(Table):
         rows.columns = [wanted[place] for place in sorted(wanted)]
         if _count(block, separator) != len(rows) * (width - 1):
             return None
+        has_spaces = texts and any(space in block for space in {b" ", b"\t"} - {separator.encode()})
         for name, (_, kind, optional) in columns.items():
             cells = rows[name]
             if cells.has_nulls() and not optional:
                 return None
-            if (kind == NUMBER and not cells.is_finite().all()) or (kind == TEXT and _is_padded(cells)):
+            if kind == NUMBER and not math.isfinite(cells.sum()):
+                return None
+            if kind == TEXT and has_spaces and _is_padded(cells):
                 return None
         if all(column.optional for column in columns.values()):  # a blank row would pass
             return None
-        return rows.select(*columns).with_row_index("line", line), len(rows)
+        return rows[list(columns)]
 
     def _parse(self, block: bytes, line: int, columns: Mapping[str, Column]) -> tuple[pl.DataFrame, int]:
         separator, cells = self._layout.separator, pl.col("cells")
@@ -143,6 +149,22 @@ class TextTable(Table):
                     f"{self.path}, line {line}: the file seems to have been cut off within this line. "
                     "Copy it again, remove the line or, if it is whole, end it with a line break."
                 )
+
+
+def _one_ahead(parse: Callable[[bytes], Parsed], blocks: Iterator[bytes]) -> Iterator[tuple[bytes, Parsed]]:
+    """The next block is parsed while the caller works on this one."""
+    block = next(blocks, b"")
+    parsed = parse(block)
+    with ThreadPoolExecutor(1) as pool:
+        for following in blocks:
+            job = pool.submit(parse, following)
+            yield block, parsed
+            block, parsed = following, job.result()
+    yield block, parsed
+
+
+def _numbered(rows: pl.DataFrame, line: int) -> tuple[pl.DataFrame, int]:
+    return rows.with_row_index("line", line), len(rows)
 
 
 def _unquoted(cell: pl.Expr) -> pl.Expr:

@@ -14,8 +14,7 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
 from alongside.formats.common.rows import UNITS
-from alongside.formats.readers import mot, own_table
-from alongside.formats.readers.ros_map import read_map
+from alongside.formats.readers import mot, own_table, ros_map
 from alongside.formats.registry import FORMATS, Options
 from alongside.world.meta import Step
 from alongside.world.scene import Scene
@@ -55,7 +54,9 @@ def _read(
         with _reading(source.path):
             scenes[source.path] = FORMATS[name].read(source, **{key: given[key] for key in taken})
     if not scenes:
-        raise AlongsideError(f"{path} holds no file in the format {format or ' or '.join(FORMATS)}.")
+        raise AlongsideError(
+            f"{path} holds no file in {f'the format {format}' if format else 'a known format'}."
+        )
     _refuse_unused(f"{path} holds data that", given.keys() - used)
     named = dict(zip(_names(list(scenes), path), scenes.values(), strict=True))
     return _completed(path, named, given.get("robot"), given.get("workspace"))
@@ -83,6 +84,8 @@ def _find(
                 yield from _find(entry, format, given, on_other_file, asked_for=False)
     elif not asked_for and on_other_file:
         on_other_file(path)
+    elif ros_map.is_map(source):
+        yield source, "ros_map"
     elif source.table is not None:
         yield source, "mot" if mot.has_detections(source) else "table"  # whose reader says what it misses
     else:
@@ -157,8 +160,8 @@ def _completed(
             raise AlongsideError(f"{path} has no agent {robot!r}. Its agents: {', '.join(known[:20])}.")
         step = Step(name="name robots", arguments={"robot": robots})
         kind = {"kind": pl.when(pl.col("agent").is_in(robots)).then(pl.lit("robot")).otherwise("kind")}
-        scenes = {name: scene.with_columns(step, tracks=kind, agents=kind) for name, scene in scenes.items()}
+        scenes = {name: scene.with_columns(step, agents=kind) for name, scene in scenes.items()}
     if workspace is not None:
-        floor = workspace if isinstance(workspace, Workspace) else read_map(workspace)
+        floor = workspace if isinstance(workspace, Workspace) else ros_map.read_map(workspace)
         scenes = {name: scene.within(floor) for name, scene in scenes.items()}
     return scenes

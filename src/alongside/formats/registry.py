@@ -18,6 +18,7 @@ from alongside.formats.readers import (
     optitrack,
     own_table,
     peroi,
+    ros_map,
     rosbag,
     sdd,
     stored,
@@ -76,4 +77,5 @@ FORMATS = {
     "eth_ucy": Format(eth.is_eth_ucy, eth.read_eth_ucy),
     "obsmat": Format(eth.is_obsmat, eth.read_obsmat),
     "table": Format(own_table.recognises, own_table.read),
+    "ros_map": Format(lambda source: False, ros_map.read),  # in a folder of scenes, a map is not one of them
 }

@@ -61,9 +61,9 @@ def seen_from(scene: Scene, robot: Track, person: Track) -> tuple[Points, str]:
 
 
 def _headings(scene: Scene, robot: Track, times: Floats) -> tuple[Floats, str]:
-    if "yaw" in scene.tracks.columns:
+    if "yaw" in scene.points.columns:
         rows = np.unique(robot.time.searchsorted(times).clip(max=len(robot.time) - 1))
-        yaws = scene.tracks["yaw"].gather(robot.first_row + rows).to_numpy()
+        yaws = scene.points["yaw"].gather(robot.first_row + rows).to_numpy()
         if (known := np.isfinite(yaws)).any():
             return np.interp(times, robot.time[rows[known]], np.unwrap(yaws[known])), YAW
     moves = robot.at(times + LOOK) - robot.at(times - LOOK)

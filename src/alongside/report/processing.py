@@ -71,7 +71,7 @@ def label_tables(summary: dict[str, Any]) -> list[Table]:
     rows = [[origin, *(f"{n:,}" for n in counts.values())] for origin, counts in summary["responses"].items()]
     unlabelled = summary["people"] - sum(sum(counts.values()) for counts in summary["responses"].values())
     note = (
-        f"{unlabelled:,} of {summary['people']:,} people are never in view with a robot, and have no label."
+        f"People who are never in view with a robot have no label: {unlabelled:,} of {summary['people']:,}."
     )
     note += "" if rows else " If an agent is a robot, name it with --robot."
     tables = [Table("Responses to the robot", ["Labels by", *titles], rows, note)]

@@ -43,7 +43,7 @@ def scene_table(scenes: Mapping[str, Scene]) -> Table:
         steps = (str(step.arguments.get("format", step.name)) for step in meta.steps)
         about = joined(meta.site, meta.condition, meta.split, otherwise=NONE)
         rows.append(
-            [name, f"{len(scene.agents):,}", f"{len(scene.tracks):,}", about, joined(*steps, otherwise=NONE)]
+            [name, f"{len(scene.agents):,}", f"{len(scene.points):,}", about, joined(*steps, otherwise=NONE)]
         )
     more = f"And {len(scenes) - LISTED:,} more, which --json lists." if len(scenes) > LISTED else ""
     return Table("Scenes", ["Scene", "Agents", "Points", "Site, condition", "Format, steps"], rows, more)

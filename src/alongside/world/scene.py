@@ -1,6 +1,6 @@
 """The one trajectory type: a dataset, a simulation and a robot's log are all a `Scene`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -43,7 +43,7 @@ class Scene:
     by agent and time. `agents` needs agent; it comes out with one row for each, and every usual column.
     """
 
-    tracks: pl.DataFrame
+    points: pl.DataFrame  # `tracks` without agent and kind, which take more room than the rest
     agents: pl.DataFrame
     start_ns: int  # the instant at which `time` is 0; Unix time where the source has a clock
     meta: Meta
@@ -63,15 +63,26 @@ class Scene:
         for name, value, wanted in (("meta", meta, Meta), ("workspace", workspace, Workspace)):
             if value is not None and not isinstance(value, wanted):
                 raise AlongsideError(f"{name} must be a {wanted.__name__}, not a {type(value).__name__}.")
-        self.__dict__.update(_tables(*checked(tracks, agents)))
+        points, agents, counts = checked(tracks, agents)
+        self.__dict__.update(points=points, agents=agents, _counts=counts)
         self.__dict__.update(start_ns=int(start_ns), meta=meta or Meta(), workspace=workspace)
 
     def __repr__(self) -> str:
-        return f"<Scene of {len(self.agents)} agents and {len(self.tracks)} points from {self.meta.source}>"
+        return f"<Scene of {len(self.agents)} agents and {len(self.points)} points from {self.meta.source}>"
+
+    @cached_property
+    def tracks(self) -> pl.DataFrame:
+        owners = self.agents["agent", "kind"][pl.Series(self.owners())]
+        first = dict.fromkeys(("time", "agent", "kind", "x", "y"))
+        return pl.DataFrame(first | self.points.to_dict() | owners.to_dict())
+
+    def owners(self) -> Ints:
+        """For each point, its agent's row."""
+        return np.arange(len(self.agents), dtype=np.uint32).repeat(self._counts)
 
     @cached_property
     def packed(self) -> Packed:
-        time, x, y = (self.tracks[name].to_numpy() for name in ("time", "x", "y"))
+        time, x, y = (self.points[name].to_numpy() for name in ("time", "x", "y"))
         packed = Packed(np.append(0, self._counts.cumsum()), time, x, y, 0.0, 0.0)
         for array in packed[:4]:
             array.flags.writeable = False  # one type, so that each kernel is compiled once
@@ -80,28 +91,21 @@ class Scene:
         return packed._replace(usual_step=usual, longest_step=max(LONGEST_STEP, 3 * usual))
 
     def with_columns(
-        self, step: Step, *, tracks: dict[str, Any] | None = None, agents: dict[str, Any] | None = None
+        self, step: Step, *, points: dict[str, Any] | None = None, agents: dict[str, Any] | None = None
     ) -> Self:
         """After `step`, which gave these columns. They are not checked, and must leave the order as it is."""
-        changed_tracks = self.tracks.with_columns(**tracks or {})
-        return self._after(step, tracks=changed_tracks, agents=self.agents.with_columns(**agents or {}))
+        changed = self.points.with_columns(**points or {})
+        return self._after(step, points=changed, agents=self.agents.with_columns(**agents or {}))
 
     def with_points(self, step: Step, points: pl.DataFrame, agents: pl.DataFrame, counts: Ints) -> Self:
         """After `step`, which left some `agents` with `counts` of `points` each, in order. Not checked."""
-        return self._after(step, **_tables(points, agents, counts))
+        return self._after(step, points=points, agents=agents, _counts=counts)
 
     def within(self, workspace: Workspace) -> Self:
         return self._after(Step(name="set workspace"), workspace=workspace)
 
     def _after(self, step: Step, **changes: Any) -> Self:
         scene = object.__new__(type(self))
-        scene.__dict__.update(self.__dict__, meta=self.meta.after(step), **changes)
-        scene.__dict__.pop("packed", None)
+        kept = {field.name: getattr(self, field.name) for field in fields(self)}
+        scene.__dict__.update(kept, meta=self.meta.after(step), **changes)
         return scene
-
-
-def _tables(points: pl.DataFrame, agents: pl.DataFrame, counts: Ints) -> dict[str, Any]:
-    owners = pl.Series(np.arange(len(agents), dtype=np.uint32).repeat(counts))
-    columns = {name: agents[name].gather(owners) for name in ("agent", "kind")}
-    in_order = dict.fromkeys(("time", "agent", "kind", "x", "y")) | points.to_dict() | columns
-    return {"tracks": pl.DataFrame(in_order), "agents": agents, "_counts": counts}

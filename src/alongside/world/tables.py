@@ -49,21 +49,33 @@ class RepeatedTimeError(AlongsideError):
 def checked(tracks: pl.DataFrame, agents: pl.DataFrame | None) -> tuple[pl.DataFrame, pl.DataFrame, Ints]:
     """The points in order, without agent and kind; the agents in order; and how many points each has."""
     tracks = _checked_tracks(tracks)
-    # Ids are looked up once per run of equal ones, and only the distinct ones become text.
-    lengths, values = tracks["agent"].rle().struct.unnest()
-    ids = values.unique()
+    ids, codes = factorised(tracks["agent"])  # so that only the distinct ids become text
     names = as_names(ids).rename("agent")
     if agents is None and "kind" not in tracks.columns:
         agents = names.sort().to_frame().with_columns(**ONLY_A_PERSON)
     else:
         agents = _checked_agents(agents, _kinds_seen(tracks, names))
 
-    places = agents["agent"].search_sorted(names)
-    codes = values.replace_strict(ids, places).to_numpy() if len(ids) else np.empty(0, np.intp)
-    counts = np.bincount(codes, lengths.to_numpy(), len(agents)).astype(np.int64)
-    codes = codes.astype(np.min_scalar_type(len(agents))).repeat(lengths.to_numpy())
+    places = agents["agent"].search_sorted(names).to_numpy().astype(np.min_scalar_type(len(agents)))
+    counts = np.zeros(len(agents), np.int64)
+    counts[places], codes = np.bincount(codes, minlength=len(ids)), places[codes]
     points = pl.DataFrame([column for column in tracks if column.name not in ("agent", "kind")])
     return _in_order(points, codes, counts, agents["agent"]), agents, counts
+
+
+def factorised(ids: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct ids, and each one's place among them."""
+    if len(ids) and ids.to_physical().dtype.is_integer():
+        numbers = ids.to_physical().to_numpy()
+        lowest, span = numbers.min(), int(numbers.max()) - int(numbers.min()) + 1
+        if span <= 4 * len(ids):  # near enough together to index an array, which beats hashing
+            offsets, rows = np.subtract(numbers, lowest, dtype=np.intp), np.full(span, -1)
+            rows[offsets] = np.arange(len(ids), dtype=np.int32)
+            return ids.gather(rows[rows >= 0]), (np.cumsum(rows >= 0, dtype=np.int32) - 1)[offsets]
+    lengths, values = ids.rle().struct.unnest()
+    distinct = values.unique()
+    places = values.replace_strict(distinct, np.arange(len(distinct)), return_dtype=pl.Int32)
+    return distinct, places.cast(pl.Int32).to_numpy().repeat(lengths.to_numpy())
 
 
 def as_names(ids: pl.Series) -> pl.Series:

@@ -33,9 +33,10 @@ class Timeline:
         positions = np.column_stack([x, y])
         starts = np.union1d(bounds[bounds < len(times)], np.flatnonzero(np.diff(times) > longest_step) + 1)
         stops = np.append(starts, len(times))[1:]
+        names = scene.agents["agent"].gather(bounds.searchsorted(starts, side="right") - 1)
         self.pieces = [
             Piece(agent, times[start:stop], positions[start:stop])
-            for agent, start, stop in zip(scene.tracks["agent"].gather(starts), starts, stops, strict=True)
+            for agent, start, stop in zip(names, starts, stops, strict=True)
         ]
         self._first, self._last = times[starts], times[stops - 1]
 

@@ -85,7 +85,7 @@ def filled_points(
     """
     bounds, time, x, y, _, _ = scene.packed
     before, missing = _dropouts(bounds, time, x, y, kept, steps, max_gap, speed).T.copy()
-    points = scene.tracks.drop("agent", "kind")
+    points = scene.points
     if "filled" not in points.columns:
         points = points.with_columns(pl.repeat(False, len(points), eager=True).alias("filled"))
     added = np.bincount(bounds.searchsorted(before, "right") - 1, missing, len(steps)).astype(np.int64)

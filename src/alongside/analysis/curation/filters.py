@@ -69,7 +69,7 @@ class Curated(NamedTuple):
 
 def curate(scene: Scene, filters: Filters = Filters()) -> Curated:
     """Remove the people whose tracks are no plausible walk, and fill the others' short dropouts."""
-    if scene.tracks.schema.get("filled", pl.Boolean) != pl.Boolean:
+    if scene.points.schema.get("filled", pl.Boolean) != pl.Boolean:
         raise AlongsideError(
             "tracks has a column named filled, which curation needs for its marks. Rename it."
         )

@@ -30,7 +30,7 @@ def label_responses(scene: Scene, cone: Cone = DEFAULT_CONE) -> Scene:
     given, origin = given_responses(scene.agents)
     return scene.with_columns(
         Step(name="label_responses", arguments=asdict(cone)),
-        tracks={"step_response": _named(steps)},
+        points={"step_response": _named(steps)},
         agents={
             "heuristic_response": heuristic,
             "response": given.fill_null(heuristic),

@@ -126,7 +126,7 @@ def _count(scenes: list[Scene]) -> Counts:
         people=people,
         robots=robots,
         others=agents - people - robots,
-        points=sum(len(scene.tracks) for scene in scenes),
+        points=sum(len(scene.points) for scene in scenes),
         recorded_time=recorded_time,
         lowest_rate=min(rates, default=None),
         highest_rate=max(rates, default=None),

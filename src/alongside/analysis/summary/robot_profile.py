@@ -117,10 +117,10 @@ def _runs(scene: Scene) -> Iterator[_Run]:
 
 def _legs(scene: Scene, pieces: Pieces) -> Pieces:
     """One robot's pieces, cut again wherever its track logs a new goal."""
-    if not {"goal_x", "goal_y"} <= set(scene.tracks.columns):
+    if not {"goal_x", "goal_y"} <= set(scene.points.columns):
         return pieces
     first, end = int(pieces.start[0]), int(pieces.stop[-1])
-    x, y = (scene.tracks[name][first:end] for name in ("goal_x", "goal_y"))
+    x, y = (scene.points[name][first:end] for name in ("goal_x", "goal_y"))
     changes = (x.ne_missing(x.shift()) | y.ne_missing(y.shift())).arg_true().to_numpy()
     starts = np.union1d(pieces.start, first + changes.astype(np.int64))
     return Pieces(np.zeros_like(starts), starts, np.append(starts[1:], end))

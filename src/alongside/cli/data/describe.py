@@ -20,7 +20,7 @@ Page = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a rep
 
 @reads_scenes
 def info(read: Reader, data: Data, out: Page = None, force: Force = False, as_json: AsJson = False) -> None:
-    """Say what a file or folder holds, and how its people and robots move."""
+    """Say what data holds, and how its people and robots move."""
     from alongside.report.tables import dataset_tables, scene_table
 
     (name,) = _names([data])
@@ -40,7 +40,7 @@ def compare(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Put data sets side by side, and test whether their walking speeds differ."""
+    """Put data sets side by side, and test their walking speeds."""
     from alongside.report.tables import dataset_tables
 
     if len({path.resolve() for path in data}) < max(len(data), 2):
@@ -79,5 +79,5 @@ def _names(paths: list[Path]) -> list[str]:
 
 
 def _about(scene: "Scene") -> dict[str, Any]:
-    sizes = {"agents": len(scene.agents), "points": len(scene.tracks), "start_ns": scene.start_ns}
+    sizes = {"agents": len(scene.agents), "points": len(scene.points), "start_ns": scene.start_ns}
     return sizes | scene.meta.model_dump(mode="json")

@@ -60,7 +60,7 @@ def curate(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Remove tracks that are no plausible walk, by PeRoI's filters, and fill short dropouts."""
+    """Apply PeRoI's filters to tracks, and fill short dropouts."""
     from alongside.analysis import curation
     from alongside.report.processing import curation_summary, curation_tables
 

@@ -10,6 +10,7 @@ from alongside.files.source import Source
 from alongside.formats.common.labels import agent_labels, label_runs
 from alongside.formats.common.rows import ask_for_fps, once_per_time, since_start, to_scene, without_lost
 from alongside.world.scene import Scene
+from alongside.world.tables import factorised
 
 # Ours, with the file's name, type, and whether it may be empty. Distance_Increment follows from the rest.
 COLUMNS = {
@@ -83,6 +84,8 @@ def _presence(source: Source, chunk: pl.DataFrame) -> pl.Series:
 
 def _as_category(ids: pl.Series, spellings: Mapping[str, str] | None = None) -> pl.Series:
     """Categories take a quarter of the room of text. Only the distinct ids pass through text."""
-    distinct = ids.rle().struct.field("value").unique()
-    names = [(spellings or {}).get(name.lower(), name) for name in distinct.cast(TEXT)]
-    return ids.replace_strict(distinct, pl.Series(names, dtype=pl.Categorical)).cast(pl.Categorical)
+    distinct, places = factorised(ids)
+    names = distinct.cast(TEXT)
+    if spellings:
+        names = pl.Series([spellings.get(name.lower(), name) for name in names], dtype=TEXT)
+    return names.cast(pl.Categorical).gather(places).rename(ids.name)

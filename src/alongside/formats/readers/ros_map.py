@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
+import polars as pl
 import shapely
 import yaml
 from numpy.typing import NDArray
@@ -11,7 +12,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
+from alongside.files.source import Source
 from alongside.world.arrays import Floats
+from alongside.world.meta import Meta, Step
+from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace
 
 Cells = NDArray[np.bool_]
@@ -33,6 +37,17 @@ class _Description(BaseModel):
     mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(lambda word: str(word).lower())] = (
         "trinary"
     )
+
+
+def is_map(source: Source) -> bool:
+    return {"image", "resolution"} <= {line.partition(":")[0].strip() for line in source.lines}
+
+
+def read(source: Source) -> Scene:
+    """A scene with a workspace and nobody in it."""
+    meta = Meta(source=source.path.name, steps=(Step(name="read", arguments={"format": "ros_map"}),))
+    nobody = pl.DataFrame(schema={"agent": pl.String, **dict.fromkeys(("time", "x", "y"), pl.Float64)})
+    return Scene(nobody, meta=meta, workspace=read_map(source.path))
 
 
 def read_map(path: PathLike) -> Workspace:

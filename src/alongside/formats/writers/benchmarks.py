@@ -7,7 +7,7 @@ import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.formats.readers.eth import ANNOTATION_STEP
-from alongside.formats.writers.losses import not_kept, owners_of, whole_ids
+from alongside.formats.writers.losses import not_kept, whole_ids
 from alongside.world.scene import Scene
 
 FRAMES = 10  # in one step
@@ -54,8 +54,8 @@ def _steps(scene: Scene) -> tuple[pl.DataFrame, list[str]]:
     notes += renumbered + ["The clock is not kept: frames count from the scene's start."] * bool(
         scene.start_ns
     )
-    owners = owners_of(scene)
-    rows = scene.tracks.select(f=pl.col("time") * FPS, p=pl.Series(owners), x="x", y="y")
+    owners = scene.owners()
+    rows = scene.points.select(f=pl.col("time") * FPS, p=pl.Series(owners), x="x", y="y")
     rows = rows.filter((scene.agents["kind"] == "person").to_numpy()[owners])
     if not _is_in_steps(rows):
         people = rows["p"].n_unique()

@@ -6,18 +6,12 @@ import numpy as np
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.world.arrays import Ints
 from alongside.world.scene import Scene
 
 
 def some(names: Iterable[object]) -> str:
     listed = list(map(str, names))
     return ", ".join(listed[:4]) + (f" and {len(listed) - 4:,} more" if len(listed) > 4 else "")
-
-
-def owners_of(scene: Scene) -> Ints:
-    """For each point, its agent's row."""
-    return np.arange(len(scene.agents), dtype=np.uint32).repeat(np.diff(scene.packed.bounds))
 
 
 def not_kept(scene: Scene, kinds: Collection[str], kept: Collection[str]) -> list[str]:
@@ -37,7 +31,7 @@ def not_kept(scene: Scene, kinds: Collection[str], kept: Collection[str]) -> lis
     ]
     lost = [
         column.name
-        for column in (*scene.tracks, *agents.filter(is_held))
+        for column in (*scene.points, *agents.filter(is_held))
         if column.name not in ("time", "agent", "kind", "x", "y", "response_origin", *kept)
         and column.null_count() < len(column)
     ]

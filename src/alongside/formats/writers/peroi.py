@@ -7,7 +7,7 @@ import polars as pl
 
 from alongside.formats.readers.peroi import EARLIEST_STAMP, ORIGIN
 from alongside.formats.writers.cells import as_cells
-from alongside.formats.writers.losses import not_kept, owners_of, some, whole_ids
+from alongside.formats.writers.losses import not_kept, some, whole_ids
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Scene
 
@@ -19,7 +19,7 @@ def write(scene: Scene, path: Path) -> list[str]:
     ids, renumbered = whole_ids(scene)
     stamps, retimed = _milliseconds(scene)
     notes += renumbered + retimed
-    owners, (_, _, x, y, *_) = owners_of(scene), scene.packed
+    owners, (_, _, x, y, *_) = scene.owners(), scene.packed
     is_person = (scene.agents["kind"] == "person").to_numpy()[owners]
     is_new = np.append(True, (np.diff(stamps) > 0) | (owners[1:] != owners[:-1]))
     if crowded := int((is_person & ~is_new).sum()):

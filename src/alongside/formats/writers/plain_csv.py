@@ -9,7 +9,7 @@ from alongside.formats.common.clock import UNIX_SECONDS
 from alongside.formats.readers.own_columns import KNOWN
 from alongside.formats.readers.own_table import LABELS
 from alongside.formats.writers.cells import as_cells, inert
-from alongside.formats.writers.losses import not_kept, owners_of
+from alongside.formats.writers.losses import not_kept
 from alongside.world.scene import Scene
 from alongside.world.tables import KINDS
 
@@ -17,12 +17,12 @@ WITH_UNITS = {"x": "x_m", "y": "y_m", "yaw": "yaw_rad"}
 
 
 def write(scene: Scene, path: Path) -> list[str]:
-    tracks = scene.tracks
-    plain = tracks.drop("time", "agent", "kind", *WITH_UNITS, strict=False).select(
+    tracks = scene.points
+    plain = tracks.drop("time", *WITH_UNITS, strict=False).select(
         pl.selectors.numeric() | pl.selectors.boolean() | pl.selectors.string(include_categorical=True)
     )
     notes = not_kept(scene, KINDS, [*WITH_UNITS, *LABELS, *plain.columns])
-    columns, owners = [_clock(scene)], pl.Series(owners_of(scene))
+    columns, owners = [_clock(scene)], pl.Series(scene.owners())
     for labels in scene.agents.select(pl.selectors.by_name("agent", *LABELS, require_all=False)):
         if labels.null_count() < len(labels):
             cells, changed = as_cells(labels)
@@ -48,7 +48,7 @@ def write(scene: Scene, path: Path) -> list[str]:
 
 def _clock(scene: Scene) -> pl.Series:
     """Seconds as they are without a clock; with one, in a form that keeps its nanoseconds."""
-    time = scene.tracks["time"]
+    time = scene.points["time"]
     if not scene.start_ns:
         return time.alias("time_s")
     stamps = (time * 1e9).round().cast(pl.Int64) + scene.start_ns
