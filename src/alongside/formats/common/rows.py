@@ -109,4 +109,4 @@ def once_per_time(robot: pl.DataFrame) -> pl.DataFrame:
 
     Where two differ at one time both stay, for `to_scene` to refuse.
     """
-    return robot.drop_nulls(["x", "y"]).unique(["time", "agent", "x", "y"], keep="first", maintain_order=True)
+    return robot.drop_nulls(["x", "y"]).unique(["time", "agent", "x", "y"], keep="first").sort("time", "line")
