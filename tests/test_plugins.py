@@ -19,7 +19,14 @@ def create(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "kind"),
-    [("empty", list), ("zero", Fraction), ("fractions:Fraction", Fraction), ("builtins:dict", dict)],
+    [
+        ("empty", list),
+        ("zero", Fraction),
+        ("fractions:Fraction", Fraction),
+        ("builtins:dict", dict),
+        ("math:pi", float),
+        ("math:sin", type(abs)),
+    ],
 )
 def test_built_in_installed_and_named_by_module(create, name, kind):
     assert type(create(name)) is kind
@@ -31,8 +38,7 @@ def test_built_in_installed_and_named_by_module(create, name, kind):
         ("typo", "Known: empty, broken, zero"),
         ("broken", "cannot be loaded.*not_there"),
         ("fractions:Missing", "cannot be loaded"),
-        ("math:pi", "must be a class or function"),
-        ("math:sin", "needs no arguments"),
+        ("zipfile:ZipFile", "needs no arguments"),
     ],
 )
 def test_mistakes_are_named(create, name, message):

@@ -26,8 +26,10 @@ def create(name: str, *, noun: str, group: str, built_in: Mapping[str, Callable[
     try:
         inspect.signature(factory).bind()  # not the call itself, whose own errors need their traceback
     except TypeError as error:
+        if not isinstance(factory, type):
+            return factory  # it is the thing itself, such as a function of the rollouts
         raise AlongsideError(
-            f"The {noun} {name!r} must be a class or function that needs no arguments: {error}."
+            f"The {noun} {name!r} must be a class that needs no arguments: {error}."
         ) from error
     except ValueError:  # compiled code may have no signature
         pass

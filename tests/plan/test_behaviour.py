@@ -204,3 +204,38 @@ def test_bi3_preset_keeps_its_speed_and_turns_on_the_spot_for_the_next_goal():
     x, y, yaw = second.poses[turning.argmin()]
     assert abs(math.atan2(2 - y, -x) - yaw) <= math.pi / 64
     assert second.arrived
+
+
+@pytest.mark.parametrize("rate", [25, 200])
+def test_brakes_in_time_although_the_measured_velocity_lags(rate):
+    robot = dataclasses.replace(DIFFERENTIAL, max_acceleration=1.0, max_turn_acceleration=3.0)
+    planner, pose, velocity = Planner(robot), (0, 0, 0), np.zeros(2)
+    for tick in range(8 * rate):
+        plan = planner.step(tick / rate, pose, (4, 0), {}, velocity=velocity)
+        velocity += (plan.command - velocity) / (0.1 * rate)  # a motor with a lag of 0.1 s
+        pose = robot.move(pose, velocity, 1 / rate)
+        assert pose[0] < 4.25
+    assert plan.status == "arrived"
+
+
+@pytest.mark.parametrize(
+    ("speed", "acceleration", "options"),
+    [(1.5, 0.5, {}), (2.0, 0.3, {}), (1.5, 0.5, {"dt": 0.1, "horizon": 12})],
+)
+@pytest.mark.parametrize("goal", [(11.65, 0), (20, 0)], ids=["at the wall", "beyond it"])
+def test_never_drives_faster_than_it_can_stop_before_a_wall(speed, acceleration, options, goal):
+    robot = Robot("holonomic", 0.3, speed, max_acceleration=acceleration)
+    run = drive(Planner(robot, workspace=Workspace.box(-1, -2, 12, 2), **options), goal)
+    assert 11 < run.poses[:, 0].max() < 12 - robot.radius + 0.01
+
+
+@both_drives
+def test_passes_a_noisy_head_on_walker_in_a_corridor(robot):
+    robot, rng = dataclasses.replace(robot, max_acceleration=0.5), np.random.default_rng(0)
+
+    def sense(true):
+        return {key: position + rng.normal(0, 0.05, 2) for key, position in true.items()}
+
+    for seed in range(5):
+        planner = Planner(robot, seed=seed, workspace=Workspace.box(-2, -1.1, 12, 1.1))
+        assert drive(planner, (7, 0), head_on, periods=(0.05,), sense=sense).nearest > CONTACT

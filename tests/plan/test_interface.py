@@ -1,5 +1,6 @@
 import dataclasses
 import math
+import pickle
 import subprocess
 import sys
 
@@ -80,7 +81,7 @@ steps = st.tuples(
     st.floats(-1e3, 1e3),
     points,
     st.dictionaries(st.integers(0, 5), points),
-    st.none() | points,
+    st.none() | st.tuples(st.floats(-700, 700), st.floats(-700, 700)),
 )
 
 
@@ -209,3 +210,20 @@ def test_the_users_forecast_is_held_within_the_workspace():
     leaving = Forecast(np.column_stack([np.arange(1.0, 13), np.ones(12)])[None, None])
     planner = Planner(HOLONOMIC, Fixed(leaving), workspace=Workspace.box(-2, -2, 3.5, 2))
     assert planner.step(0, (0, 0, 0), (1, -1), {1: (0, 1)}).forecast.positions[0, 0, :, 0].max() == 3
+
+
+def test_a_copy_plans_as_the_original_does():
+    planner = Planner(DIFFERENTIAL)
+    planner.step(0, (0, 0, 0), (5, 0), {1: (2, 0)})
+    twin = pickle.loads(pickle.dumps(planner))
+    first, second = (one.step(0.1, (0.1, 0, 0), (5, 1), {1: (1.9, 0)}) for one in (planner, twin))
+    assert (first.command, first.costs) == (second.command, second.costs)
+
+
+def test_float32_limits_do_not_round_a_utm_pose():
+    robot = Robot("holonomic", np.float32(0.3), np.float32(1))
+    assert robot.move((5e6, 0, 0), np.float32([0.125, 0]), np.float32(1))[0] == 5_000_000.125
+
+
+def test_a_shorter_step_alone_keeps_the_look_ahead():
+    assert Planner(DIFFERENTIAL, dt=0.1).settings.horizon == 48

@@ -8,9 +8,9 @@ from alongside.plan.tracker import Tracker
 BACK = 0.4 * np.arange(-7, 1)
 
 
-def track(times, sightings, shortest_window=0.1):
+def track(times, sightings, window=None):
     """The last history and velocities."""
-    tracker = Tracker(shortest_window)
+    tracker = Tracker(window)
     for time in times:
         people = sightings(time)
         result = tracker.update(
@@ -79,12 +79,12 @@ def test_memory_does_not_grow_with_the_number_of_ids_ever_seen():
 
 
 @pytest.mark.parametrize("period", [0.02, 0.1])
-@pytest.mark.parametrize(("shortest_window", "expected"), [(0.1, (0, 1)), (0.4, (0.5, 0.5))])
-def test_a_clean_tracks_turn_shows_within_the_window(period, shortest_window, expected):
+@pytest.mark.parametrize(("window", "expected"), [(None, (0, 1)), (0.4, (0.5, 0.5))])
+def test_a_clean_tracks_turn_shows_within_the_window(period, window, expected):
     def corner(time):
         return {1: (min(time, 2.0), max(time - 2.0, 0))}
 
-    _, found = track(np.arange(0, 2.201, period), corner, shortest_window)
+    _, found = track(np.arange(0, 2.201, period), corner, window)
     np.testing.assert_allclose(found[0], expected, atol=1e-9)
 
 
@@ -96,4 +96,24 @@ def test_a_noisy_tracks_velocity_is_taken_over_longer(noise):
         return {i: rng.normal((time, 2.0 * i), noise) for i in range(300)}
 
     _, found = track(np.arange(30) / 10, crowd)
-    assert (found - (1, 0)).std() < max(0.12, 1.1 * noise * 2**0.5 / 0.4)
+    assert (found - (1, 0)).std() < 0.07
+
+
+@pytest.mark.parametrize(
+    ("calls", "updates", "speed"), [(100, 4, 1.8), (30, 2.5, 1.4), (20, 2, 1.4), (50, 5, 2.5)]
+)
+def test_a_slower_trackers_repeats_are_no_sightings(calls, updates, speed):
+    def held(time):
+        return {1: (speed * int(min(time, 6) * updates + 1e-9) / updates, 0)}
+
+    for end in (1.3, 2.05, 5.9):
+        times = np.arange(round(end * calls)) / calls
+        history, found = track(times, held)
+        np.testing.assert_allclose([found[0, 0], history[0, -1, 0]], [speed, speed * times[-1]], atol=1e-6)
+    assert not track(np.arange(8 * calls) / calls, held)[1].any()  # they have stopped
+
+
+def test_someone_who_stands_in_noise_has_no_velocity():
+    rng = np.random.default_rng(0)
+    _, found = track(np.arange(60) / 20, lambda time: {i: rng.normal((i, 0), 0.05) for i in range(200)})
+    assert found.any(axis=1).mean() < 0.1

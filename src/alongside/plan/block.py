@@ -44,6 +44,7 @@ BLOCK = floats(
     "to_goal top_speed "
     "miss "  # to_goal, or the distance left after braking if that is more
     "live "  # 1 until the rollout has arrived, then 0
+    "exposed "  # 1 until it has also come to rest
     "outside entered "  # weight of the forbidden regions that it is in, and that it entered in this step
     "clearance "  # squared distance to the nearest wall
     "contacts "  # above 0 once it has touched someone or something

@@ -9,6 +9,7 @@ from alongside.world.geometry import HALF, ONE, TINY, TWO, Scalar, clip, greater
 # Taylor coefficients of sin(h)/h and cos(h) in h², good to 2e-4 for |h| <= pi/2.
 S1, S2, S3 = np.float32(-1 / 6), np.float32(1 / 120), np.float32(-1 / 5040)
 C2, C3, C4 = np.float32(1 / 24), np.float32(-1 / 720), np.float32(1 / 40320)
+AT_REST = np.float32(1e-4)  # m/s and rad/s
 
 
 @inline
@@ -65,6 +66,7 @@ def accelerate(block: Record, robot: Record, dt: Scalar) -> None:
         for k in range(LANES):
             block.velocity_a[k] = block.mean_a[k] = block.a[k]
             block.velocity_b[k] = block.mean_b[k] = block.b[k]
+            block.exposed[k] = block.live[k]
         return
     holonomic = robot.holonomic > 0
     for k in range(LANES):
@@ -72,6 +74,7 @@ def accelerate(block: Record, robot: Record, dt: Scalar) -> None:
         together = np.sqrt(change_a * change_a + change_b * change_b) * steps_per_speed
         end_a, mean_a = ramp(together if holonomic else abs(change_a) * steps_per_speed)
         end_b, mean_b = ramp(together if holonomic else abs(change_b) * steps_per_turn)
+        block.exposed[k] = ONE if abs(change_a) + abs(change_b) > AT_REST else block.live[k]
         block.mean_a[k] = block.velocity_a[k] + mean_a * change_a
         block.mean_b[k] = block.velocity_b[k] + mean_b * change_b
         block.velocity_a[k] += end_a * change_a

@@ -42,7 +42,6 @@ class Batch:
         self.positions = aligned((blocks if paths else 0, steps), sampling.PAIR)
         self.costs = aligned((blocks,), COSTS)
         self.custom_costs = np.zeros((len(terms), samples))
-        self._costs_by_lane = self.costs.view(np.float32).reshape(blocks, -1, LANES).transpose(0, 2, 1)
 
     def roll_out(self, problem: Array, state: State, plan: Array, noise: Array, around: Surroundings) -> None:
         present, future, edges, forecast = around
@@ -62,7 +61,9 @@ class Batch:
                 self.custom_costs[row] = custom.evaluate(name, term, rollouts)
 
     def costs_of(self, sample: int) -> dict[str, float]:
-        named = dict(zip(NAMES, self._costs_by_lane[divmod(sample, LANES)].tolist(), strict=False))
+        block, lane = divmod(sample, LANES)
+        costs = np.frombuffer(self.costs, np.float32, len(NAMES) * LANES, block * COSTS.itemsize)[lane::LANES]
+        named = dict(zip(NAMES, costs.tolist(), strict=True))
         if self.terms:
             named.update(zip(self.terms, self.custom_costs[:, sample].tolist(), strict=True))
         return named

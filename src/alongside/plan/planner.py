@@ -29,7 +29,9 @@ SHORTEST_PERIOD, LONGEST_PERIOD = 1 / 200, 1 / 2  # s
 STILL = 0.02  # a control under this share of its limit is no motion
 PROGRESS = 0.05  # nor is a plan that gains under this share of what it could
 STOP = (0.0, 0.0)
-THE_ROBOT = object()  # its id in the tracker
+THE_ROBOT = Robot  # its id in the tracker: nobody else's, and the same in a copy
+FASTEST = 1000.0  # m/s or rad/s
+MOST_LAG = 0.3  # s by which a measured velocity may trail the commands
 
 
 class Planner:
@@ -62,6 +64,9 @@ class Planner:
         if not isinstance(preset, Settings):
             check_choice("preset", preset, PRESETS)
             preset = PRESETS[preset]
+        if horizon is None and dt is not None:  # look as far ahead as the preset does
+            check_number("dt", dt, 0.001, 10)
+            horizon = max(round(preset.horizon * preset.dt / dt), 1)
         given = {"samples": samples, "horizon": horizon, "dt": dt}
         built_in, own = _sort_terms(costs)
         self._settings = preset.changed({k: v for k, v in given.items() if v is not None} | built_in)
@@ -106,7 +111,7 @@ class Planner:
         time, elapsed = self._check_time(time)
         x, y, yaw = as_floats("pose", pose, ("x", "y", "yaw"))
         goal_x, goal_y = as_floats("goal", goal, ("x", "y"))
-        a, b = self._command if velocity is None else as_floats("velocity", velocity, ("a", "b"))
+        (a, b), ramp_from = self._check_velocity(velocity)
         ids, positions = _check_people(people, (x, y))
 
         past, velocities = self._tracker.update(time, (*ids, THE_ROBOT), positions)
@@ -119,7 +124,7 @@ class Planner:
         status: Status
         if self._has_arrived((x, y, yaw), (a, b), (goal_x, goal_y)):
             wanted, status, reason = STOP, "arrived", "within the goal tolerance"
-            self._must_turn = self._settings.turn_on_the_spot and not self._robot.holonomic
+            self._must_turn = not self._robot.holonomic
             self._mppi.plan[:] = 0
         elif turn_rate := self._turn_on_the_spot((x, y, yaw), (goal_x, goal_y), period):
             wanted, status, reason = (0.0, turn_rate), "moving", "turning on the spot to face the goal"
@@ -129,7 +134,9 @@ class Planner:
             wanted = STOP if math.inf in costs.values() else self._opening_control(period)
             reason = self._hindrance(choice, wanted, (goal_x, goal_y))
             status = "blocked" if reason else "moving"
-        self._command, self._status = self._robot.limit(wanted, (a, b), period), status
+        self._command, self._status = self._robot.limit(wanted, ramp_from, period), status
+        if self._command == STOP and not reason:
+            reason = "the acceleration limits allow no motion in this period"
         return Plan(
             self._command, status, reason, path, costs, around.forecast, ids if len(around.future) else ()
         )
@@ -144,6 +151,17 @@ class Planner:
                 f"Time ran backwards, from {self._time} to {time} s. After a restart, call reset()."
             )
         return float(time), float(time) - self._time
+
+    def _check_velocity(self, velocity: ArrayLike | None) -> tuple[Command, Command]:
+        """The robot's velocity, and the one from which the next command ramps.
+
+        Ramping from a measurement that lags would leave, at a high rate, a small part of the braking.
+        """
+        if velocity is None:
+            return self._command, self._command
+        a, b = as_floats("velocity", velocity, ("a", "b"))
+        check_number("The size of velocity", math.hypot(a, b), 0, FASTEST)
+        return (a, b), (a, b) if self._time is None else self._robot.limit(self._command, (a, b), MOST_LAG)
 
     def _look_ahead(
         self, ids: tuple[Hashable, ...], past: Floats, velocities: Floats, goal: Point
@@ -162,7 +180,10 @@ class Planner:
             likely.positions[0] if on_grid else likely.at(self._times)[0], np.float64
         )
         if not _in_range(future):
-            raise AlongsideError("The predictor returned positions that are not finite.")
+            raise AlongsideError(
+                "The predictor returned positions that are not finite. Mind that a history is NaN "
+                "before someone's first sighting."
+            )
         return Surroundings(present, future, self._edges, forecast)
 
     def _has_arrived(self, pose: Pose, velocity: Command, goal: Point) -> bool:
@@ -176,11 +197,11 @@ class Planner:
 
     def _turn_on_the_spot(self, pose: Pose, goal: Point, period: float) -> float:
         """Bi³'s turn rate towards a new goal, or 0 once the robot faces it."""
-        if not self._must_turn:
+        if not (self._must_turn and (fast := self._settings.turn_on_the_spot)):
             return 0.0
         error = math.remainder(math.atan2(goal[1] - pose[1], goal[0] - pose[0]) - pose[2], math.tau)
         self._must_turn = abs(error) > math.pi / 64
-        rate = 1.5 if abs(error) > math.radians(30) else 0.2
+        rate = fast if abs(error) > math.radians(30) else min(fast, 0.2)
         return math.copysign(rate, error) if self._must_turn else 0.0
 
     def _opening_control(self, period: float) -> Command:
@@ -212,8 +233,11 @@ def _sort_terms(
     terms: Iterable[BuiltInTerm | CostTerm | str],
 ) -> tuple[dict[str, BuiltInTerm], dict[str, CostTerm]]:
     built_in, own = dict[str, BuiltInTerm](), dict[str, CostTerm]()
-    for term in terms:
+    if isinstance(terms, str) or not isinstance(terms, Iterable):
+        raise AlongsideError(f"costs must be a list of terms, as in costs=[{terms!r}].")
+    for place, term in enumerate(terms, 1):
         name, loaded = (term.name, None) if isinstance(term, BuiltInTerm) else load_cost(term)
+        name = f"cost {place}" if name == "<lambda>" else name
         if name in built_in or name in own or (loaded and name in NAMES):
             raise AlongsideError(f"Two cost terms are called {name!r}. Give one of them another `name`.")
         if isinstance(term, BuiltInTerm):

@@ -30,7 +30,8 @@ PROBLEM = np.dtype(
 
 def describe(robot: Robot, person_radius: float, settings: Settings) -> Array:
     """The parts that never change, in an array of one record. The kernel fills in the rest of `now`."""
-    max_speed = min(robot.max_speed, settings.speed_limit or math.inf)
+    stoppable = (robot.max_acceleration or math.inf) * settings.horizon * settings.dt  # within the look-ahead
+    max_speed = min(robot.max_speed, settings.speed_limit or math.inf, stoppable)
     problem = np.zeros(1, PROBLEM)
     problem["robot"] = (
         robot.holonomic,

@@ -93,7 +93,8 @@ def _set_now(now: Record, robot: Record, state: State, steps: int) -> None:
     share = now.to_goal / distance if distance > FARTHEST_GOAL else 1.0
     now.goal_x, now.goal_y = (goal_x - x) * share, (goal_y - y) * share
     now.cos, now.sin = np.cos(yaw), np.sin(yaw)
-    now.velocity_a, now.velocity_b = velocity_a, velocity_b
+    fastest = np.inf if robot.holonomic else np.pi / now.dt  # the turn up to which `dynamics.arc` holds
+    now.velocity_a, now.velocity_b = velocity_a, min(max(velocity_b, -fastest), fastest)
     now.hold = max(now.dt, period)
 
 

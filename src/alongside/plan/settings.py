@@ -25,11 +25,13 @@ class Settings:
     dt: float = 0.4  # s per step
     temperature: float = 0.02  # MPPI's lambda, in units of cost
     noise: float | None = None  # σ of plain Gaussian sampling, in m/s and rad/s; None mixes kinds of sample
-    velocity_window: float = 0.1  # s over which people's velocity is taken; up to 0.4 if a track is noisy
+    velocity_window: float | None = (
+        None  # s over which people's velocity is taken; None suits it to the noise
+    )
     goal_tolerance: float = 0.2  # m
     stop_at_goal: bool = True  # rollouts slow down for the goal and end there
-    turn_on_the_spot: bool = False  # after arriving, face the next goal before setting off
-    speed_limit: float | None = None  # m/s, where it is below the robot's own
+    turn_on_the_spot: float | None = None  # rad/s at which to face the next goal, after arriving
+    speed_limit: float | None = None  # m/s in rollouts, where it is below the robot's own
     turn_rate_limit: float | None = None  # rad/s, likewise
 
     goal: Goal = field(default_factory=Goal)
@@ -42,14 +44,12 @@ class Settings:
         check_count("horizon", self.horizon, 1, 1000)
         check_count("samples", self.samples, 8, MAX_SAMPLE_STEPS // self.horizon)
         check_number("dt", self.dt, 0.001, 10)
-        check_number("velocity_window", self.velocity_window, 0.05, 0.4)
         for name in ("temperature", "goal_tolerance"):
             check_positive(name, getattr(self, name))
-        for name in ("noise", "speed_limit", "turn_rate_limit"):
+        for name in ("noise", "velocity_window", "turn_on_the_spot", "speed_limit", "turn_rate_limit"):
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), 0.001, 1000)
-        for name in ("stop_at_goal", "turn_on_the_spot"):
-            check_choice(name, getattr(self, name), (True, False))
+        check_choice("stop_at_goal", self.stop_at_goal, (True, False))
         for term in TERMS:
             if not isinstance(getattr(self, term.name), term):
                 raise AlongsideError(f"{term.name} is a cost term: set a part, such as {term.name}.weight.")
@@ -60,7 +60,7 @@ class Settings:
         values: dict[str, Any] = {}
         for key, value in changes.items():
             name, _, part = key.partition(".")
-            if key not in known and not isinstance(value, BuiltInTerm):
+            if key not in known and not (isinstance(value, BuiltInTerm) and key == value.name):
                 raise AlongsideError(f"There is no setting {key!r}. Known: {', '.join(known)}.")
             values[name] = replace(values.get(name, getattr(self, name)), **{part: value}) if part else value
         return replace(self, **values)
@@ -86,7 +86,7 @@ BI3 = Settings(
     velocity_window=0.4,
     goal_tolerance=0.5,
     stop_at_goal=False,
-    turn_on_the_spot=True,
+    turn_on_the_spot=1.5,
     speed_limit=0.3,
     turn_rate_limit=1.0,
     goal=Goal(weight=5.76, squared=True),

@@ -33,6 +33,8 @@ class Robot:
         for name in ("max_acceleration", "max_turn_acceleration"):
             if getattr(self, name) is not None:
                 check_positive(name, getattr(self, name))
+        for name, value in list(vars(self).items())[1:]:  # a float32 would spread to poses
+            object.__setattr__(self, name, None if value is None else float(value))
 
     @property
     def holonomic(self) -> bool:
@@ -40,11 +42,11 @@ class Robot:
 
     def move(self, pose: Pose, command: Command, seconds: float) -> Pose:
         """The pose after holding `command`: along a line if holonomic, else along the exact arc."""
-        x, y, yaw = pose
+        x, y, yaw, a, b, seconds = map(float, (*pose, *command, seconds))
         if self.holonomic:
-            return x + command[0] * seconds, y + command[1] * seconds, yaw
-        half_turn = command[1] * seconds / 2
-        chord = command[0] * seconds * (math.sin(half_turn) / half_turn if half_turn else 1.0)
+            return x + a * seconds, y + b * seconds, yaw
+        half_turn = b * seconds / 2
+        chord = a * seconds * (math.sin(half_turn) / half_turn if half_turn else 1.0)
         return (
             x + chord * math.cos(yaw + half_turn),
             y + chord * math.sin(yaw + half_turn),

@@ -79,5 +79,5 @@ def add(block: Record, term: Record, sweep: Record, swept: Box, contact: Scalar,
         distance2 = nearest_squared(x, y, walk_x - dx, walk_y - dy)
         closing = (x * dx + y * dy) * closing_scale
         cost, touched = penalty(distance2, contact * contact, outer2, closing, margin_share)
-        block.collision[k] += block.live[k] * rate * cost
-        block.contacts[k] += block.live[k] * touched
+        block.collision[k] += block.exposed[k] * rate * cost
+        block.contacts[k] += block.exposed[k] * touched

@@ -87,5 +87,5 @@ def add(
     for k in range(LANES):
         outside = greater(block.outside[k] if block.outside[k] > ROUNDING else ZERO, block.entered[k])
         cost = penalty(np.sqrt(block.clearance[k]), outside, radius, margin, share) if footprint else outside
-        block.workspace[k] += block.live[k] * rate * cost
-        block.contacts[k] += block.live[k] if cost >= ONE else ZERO
+        block.workspace[k] += block.exposed[k] * rate * cost
+        block.contacts[k] += block.exposed[k] if cost >= ONE else ZERO
