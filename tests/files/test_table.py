@@ -26,6 +26,7 @@ SAVED = {
     "comments": "# 1 2 3 4\n% 25 fps\n" + PLAIN.replace("\n", "\n# checked\n", 1) + "% end\n",
     "title": "Frame by frame positions\n\n" + PLAIN,
     "sep line": "sep=,\nframe,id,x,y\n" + CSV,
+    "joined files": "frame,id,x,y\n" + CSV.replace("\n", "\n\ufeffframe,id,x,y\n", 1),
     "own order": "Person,Frame,Y,pos_x\n" + SWAPPED,
     "header above units": "id,frame,y,x\n-,-,m,m\n" + SWAPPED,
     "header above a comment": "id,frame,y,x\n# second day\n" + SWAPPED,
@@ -46,6 +47,11 @@ REFUSED = {
     "narrow spreadsheet column": (CSV + "###,1,2,3\n", "line 5"),
     "numbered header": ("0,1,2,3\n" + CSV, "line 1.*pandas"),
     "thousands": (TSV + "1,000\t1\t2\t3\n", "comma in a number on line 5"),
+    "a row as a comment": (CSV + "#30,1,2,3\n", "line 5.*starts as a comment"),
+    "a first row as a comment": ("frame,id,x,y\n#30,1,2,3\n" + CSV, "line 2.*starts as a comment"),
+    "a second header": ("# frame,id,x,y\n" + CSV + "# frame,id,y,x\n" + CSV, "line 6.*differs"),
+    "another separator first": ("frame,id,x,y\n0;1;0.5;1\n" + CSV, "line 2: expected 4 cells"),
+    "an index without a name": (",time,x,y\n" + CSV, "line 1 has the header"),
     "other columns": ("time,x,y,yaw\n" + CSV, "line 1 has the header"),
     "other unit": ("frame,id,x (cm),y (cm)\n" + CSV, "line 1 has the header"),
     "order given in prose": ("# Columns: id frame y x\n" + SWAPPED, "line 1 has the header"),
@@ -93,3 +99,27 @@ def test_a_file_cut_within_its_last_number_is_noticed(read):
     assert len(read(text[:-1])) == 29
     with pytest.raises(AlongsideError, match=r"line 29.*cut off"):
         read(text[:-2])
+
+
+@pytest.mark.parametrize(
+    ("ends", "is_cut"),
+    [
+        (["12490", "12500", "125"], True),
+        (["110", "110", "11"], True),
+        (["12.500", "12.500", "12.5"], True),
+        (["11", "10", "9"], False),
+        (["100", "100", "0"], False),
+        (["2.25", "2.75", "3"], False),
+    ],
+)
+def test_a_short_file_without_its_last_line_break(read, ends, is_cut):
+    text = "\n".join(f"{frame} 1 2 {end}" for frame, end in enumerate(ends, 1))
+    if is_cut:
+        with pytest.raises(AlongsideError, match=r"line 3.*cut off"):
+            read(text)
+    assert read(text + "\n" * is_cut)["y"].to_list() == list(map(float, ends))
+
+
+@pytest.mark.parametrize("last", ["9;1;2.5;3", "9;1;2,5;3", "9\t1\t2,5\t3"])
+def test_the_first_decimal_mark_may_come_late(read, last):
+    assert read((last[1].join("5678") + "\n") * 300 + last + "\n")["x"][-1] == 2.5

@@ -113,7 +113,7 @@ def test_placeholders_are_no_predictions_and_stay_so_when_stored(write, tmp_path
 def test_mistakes_name_their_place(write):
     with pytest.raises(AlongsideError, match=r"cv.json, at \[1\]\['robot_state'\]\[0\]"):
         read_scene(write([cycle(0), cycle(1, robot_state=["left", 0, 0])]))
-    with pytest.raises(AlongsideError, match=r"cv.json: Agent '1' has two positions at 0"):
+    with pytest.raises(AlongsideError, match=r"cv.json, cycles 1 and 2: Agent '1' has two positions at 0"):
         read_scene(write([cycle(0), cycle(1, time=START)]))
     with pytest.raises(AlongsideError, match="holds no position"):
         read_scene(write([]), format="bi3")

@@ -11,7 +11,12 @@ MAP = """<Trial xmlns="urn:maps"><Lines>
 @pytest.fixture
 def read(tmp_path):
     def read(name, text, **options):
-        rows = [(6 * i, agent, 0.5 * i, 0, agent, 1.25, 0, 0) for i in range(3) for agent in range(1, 8)]
+        metre = 100 if options.get("unit") == "cm" else 1
+        rows = [
+            (6 * i, agent, 0.5 * i * metre, 0, agent * metre, 1.25 * metre, 0, 0)
+            for i in range(3)
+            for agent in range(1, 8)
+        ]
         np.savetxt(tmp_path / "obsmat.txt", rows)
         (tmp_path / name).write_text(text, encoding="utf-8")
         return read_scene(tmp_path / "obsmat.txt", **options)

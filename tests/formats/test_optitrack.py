@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 import pytest
+import xlsxwriter
 from scipy.spatial.transform import Rotation
 
 from alongside import AlongsideError, read_scene
@@ -95,3 +96,12 @@ def test_a_real_take(data):
     expected = np.column_stack([cells[:, 1], cells[:, 6], -cells[:, 8], yaw])
     np.testing.assert_allclose(scene.tracks["time", "x", "y", "yaw"], expected, atol=1e-9)
     assert scene.meta.steps[0].arguments["captured"] == "2016-01-05 03.49.50.755 PM"
+
+
+def test_a_take_saved_as_a_workbook(read, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "take.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(take()):
+            sheet.write_row(number, 0, row)
+    saved, original = read_scene(tmp_path / "take.xlsx"), read(take())
+    np.testing.assert_allclose(saved.points, original.points, atol=1e-8)

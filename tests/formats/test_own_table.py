@@ -40,6 +40,23 @@ SAVED = {
     "frames": ("frame id x y\n" + body(lambda t, i, x, y: f"{t * 30:.0f} {i} {x} {y}"), {"fps": 30}),
     "own names": ("when,who,east,north\n" + PLAIN, {"columns": "time=when, id=who, x=east, y=north"}),
     "own names as a mapping": ("time,id,y,x\n" + PLAIN, {"columns": {"x": "y", "y": "x"}}),
+    "row names of R": ('"time" "id" "x" "y"\n' + body('"7" {} "{}" {} {}'.format), {}),
+    "units between spaces": (
+        "time (s) id x [cm] y [cm]\n" + body(lambda t, i, x, y: f"{t} {i} {x * 100} {y * 100}"),
+        {},
+    ),
+    "seconds and nanoseconds": (
+        "secs,nsecs,id,x,y\n" + body(lambda t, i, x, y: f"{START},{t * 1e9:.0f},{i},{x},{y}"),
+        {},
+    ),
+    "rostopic echo": (
+        "%time,field.header.stamp,id,field.pose.position.x,field.pose.position.y\n"
+        + body(lambda t, i, x, y: f"7,{t * 1e9:.0f},{i},{x},{y}"),
+        {},
+    ),
+    "names that are patterns": ("time,id,x,y,^a$,*\n" + body("{},{},{},{},1,2".format), {}),
+    "mostly lost": (CLEAN + "".join(f"{t},c,,\n{t},d,NaN,NaN\n" for t in range(150)), {}),
+    "lost at first": ("time,id,x,y\n" + "".join(f"{t},c,,\n" for t in range(250)) + PLAIN, {}),
     "no header": (body("{},{},9,{},{}".format), {"columns": "time,id,_,x,y"}),
 }
 REFUSED = {
@@ -63,6 +80,20 @@ REFUSED = {
     "no date": ("time,id,x,y\n2026-01-31 10:00:00,a,0,0\nnoon,a,1,0\n", {}, "line 3: 'noon' is no time"),
     "no response": ("time,id,x,y,response\n0,a,0,0,scared\n", {}, "line 2: 'scared' is no response"),
     "no such robot": (CLEAN, {"robot": "c"}, "no agent 'c'. Its agents: a, b"),
+    "decimal commas between commas": ("time,x,y\n0,5,25,2,50\n1,6,25,2,50\n", {}, "3 names.*5 cells"),
+    "a name with a space": ("Person ID time x y z\n7 0 5 2 1.7\n", {}, "6 names.*5 cells"),
+    "a short first row": ("id,t,x,y\nann,0\nann,1,1,1\nann,2,2,1\n", {}, "line 2: expected 4 cells"),
+    "a simulator's clock": ("%time,x,y\n1000000000,0,2\n1100000000,0.1,2\n", {}, "time_ns=time"),
+    "no Unix time": ("t,x,y\n20260101100000,0,2\n20260101100001,1,2\n", {}, "line 2.*time_ns=t"),
+    "midnight": ("t,x,y\n23:59:59,0,0\n00:00:00,1,0\n", {}, "line 3.*midnight"),
+    "seconds on two dates": ("date,t,x,y\n2026-01-01,0,0,0\n2026-01-02,1,1,0\n", {}, "several dates"),
+    "a year of two digits": ("t,x,y\n31.01.26 10:00:01,0,0\n", {}, "line 2.*is no time"),
+    "feet": ("time,id,x,y\ns,,ft,ft\n" + PLAIN, {}, "x is in 'ft'"),
+    "thousands": ("t\tx_mm\ty_mm\n0\t1,000\t2,000\n0.1\t1,110\t2,000\n", {}, "thousands"),
+    "metres as millimetres": (CLEAN, {"unit": "mm"}, "read in mm"),
+    "a rate for the chosen time": ("frame,t,x,y\n1,0.5,0,0\n", {"columns": "time=t", "fps": 9}, "Leave out"),
+    "no rate for the chosen frame": ("f,t,x,y\n1,0.5,0,0\n", {"columns": "frame=f"}, "Give --fps"),
+    "always lost": ("t,x,y,z\n0,,,1\n1,,,1\n", {}, "no position of anyone"),
     "no use": (CLEAN, {"sheet": "2"}, "no use for --sheet"),
 }
 
@@ -135,6 +166,53 @@ def test_a_robot_beside_each_row_or_named_by_the_user(read):
     assert points(scene) == [*TRACKS, (0, "robot", 0, 7), (0.5, "robot", 0.5, 7)]
     assert scene.agents["kind"].to_list() == ["person", "person", "robot"]
     assert read(CLEAN, robot="b").tracks["kind"].to_list() == ["person", "person", "robot", "robot"]
+
+
+def test_a_robot_keeps_its_own_unit_and_its_points_beside_the_lost(read):
+    scene = read("t,id,x,y,robot_x_mm,robot_y_mm\n0,a,,,1000,0\n0.5,a,1,2,1500,0\n")
+    assert points(scene) == [(0.5, "a", 1, 2), (0, "robot", 1, 0), (0.5, "robot", 1.5, 0)]
+
+
+def test_a_date_in_its_own_column(read):
+    scene = read("date,time,x,y\n2026-01-31,23:59:59,0,0\n2026-02-01,00:00:00,1,0\n")
+    assert (scene.start_ns, scene.tracks["time"].to_list()) == (1_769_903_999 * 10**9, [0, 1])
+
+
+def test_a_first_row_that_counts_up_below_a_header(read):
+    assert points(read("t,x,y\n0,1,2\n")) == [(0, "walk", 1, 2)]
+
+
+def test_the_sign_for_degrees(read):
+    assert read("t,x,y,heading (°)\n0,0,0,5\n").tracks["yaw"][0] == math.radians(5)
+
+
+def test_kinds_where_nobody_is_called_a_person(read):
+    kinds = {"no robot": "person", "with robot": "person", "Robot 1": "robot", "car": "other"}
+    scene = read("t,id,x,y,type\n" + "".join(f"0,{at},0,0,{word}\n" for at, word in enumerate(kinds)))
+    assert dict(scene.agents.select("class", "kind").rows()) == kinds
+
+
+def test_own_columns_keep_their_types(read, tmp_path):
+    own = pl.DataFrame({"ok": [True, None], "code": ["007", "010"], "pair": ["1,2", "3,4"], "count": [0, 5]})
+    frame = own.with_columns(t=pl.Series([0, 1]), x=pl.Series([0, 1]), y=0)
+    assert read(frame.write_csv()).tracks.select(own.columns).equals(own)
+    frame = frame.with_columns(near=pl.Series([[1], [2, 3]]), digits=pl.Series(["1", "2"]))
+    frame.write_parquet(tmp_path / "a.parquet")
+    kept = [*own.columns, "near", "digits"]
+    assert read_scene(tmp_path / "a.parquet").tracks.select(kept).equals(frame.select(kept))
+    frame.clear().write_parquet(tmp_path / "a.parquet")
+    with pytest.raises(AlongsideError, match="has no rows"):
+        read_scene(tmp_path / "a.parquet")
+
+
+def test_a_workbook_with_times_of_day(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"default_date_format": "hh:mm:ss"}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["time", "x", "y"])
+        for second in range(3):
+            sheet.write_row(second + 1, 0, [datetime(2026, 1, 1, 10, 0, second).time(), second, 0])
+    scene = read_scene(tmp_path / "a.xlsx")
+    assert (scene.start_ns, scene.tracks["time"].to_list()) == (36_000 * 10**9, [0, 1, 2])
 
 
 def test_parquet_with_typed_columns(tmp_path):

@@ -22,6 +22,7 @@ SAVED = {
     "capitals": CLEAN.upper(),
     "title and blank rows": "PeRoI, week 1\n\n" + CLEAN.replace("\n", "\n\n"),
     "unsorted": HEADER + "".join(CLEAN.splitlines(keepends=True)[:0:-1]),
+    "words for nothing": CLEAN.replace("N/A,N/A,,", "None,-,None,#N/A").replace(",,,0,0", ",,,-,NAN"),
     "true and false": CLEAN.replace(",1,Go1", ",True,Go1").replace(",0,,,", ",False,,,"),
 }
 
@@ -65,12 +66,25 @@ def test_people_robots_and_labels(read, monkeypatch, text, block_bytes):
         (CLEAN.replace("Y_Robot", "Z_Robot"), {}, "lacks PeRoI's column Y_Robot"),
         (CLEAN.replace(",0.6,", ",600,"), {}, "--unit"),
         (CLEAN.replace("1700000", ""), {}, "Give --fps"),
+        (CLEAN.replace("1700000100067", "170000010006"), {}, "line 6: Frame_Number must be Unix time"),
+        (CLEAN.replace("1700000", "1700000000000"), {}, "line 7: Frame_Number must be Unix time"),
+        (CLEAN.replace("3.6", "far"), {}, "line 6: X_Robot must be a number"),
+        (HEADER + "1700000000000,1,0,0,0,0,,,,\n" * 300 + "1700000000067,1,0,0,0,1,HS\n", {}, "line 302"),
         (CLEAN, {"fps": 15}, "Leave out --fps"),
     ],
 )
 def test_mistakes_are_named(read, text, options, message):
     with pytest.raises(AlongsideError, match=f"week.csv.*{message}"):
         read(text, **options)
+
+
+def test_what_is_not_used_is_counted(read):
+    text = CLEAN.replace("N/A,N/A", "Go1,neutral").replace("1.5,1", ",").replace("\n", ",Note\n")
+    assert read(text).meta.left_out == {
+        "response without a robot": 1,
+        "no position of the robot": 1,
+        "cell of the column Note": 6,
+    }
 
 
 def test_the_released_sample(data):

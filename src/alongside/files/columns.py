@@ -1,18 +1,18 @@
 """What a table's columns hold, and turning cells into it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.files.layout import NUMERAL
+from alongside.files.layout import EMPTY, NO_NUMBER, NUMERAL
 
 NUMBER, WHOLE, TEXT = pl.Float64(), pl.Int64(), pl.String()
 EXACT = pl.Decimal(38, 9)  # keeps the nanoseconds of a Unix time, which a float does not
-EMPTY = ["", "N/A", "n/a", "NA", "NaN", "nan", "null", "NULL"]
+TRUTH = {"true": True, "false": False}
 
 
 class Column(NamedTuple):
@@ -41,7 +41,7 @@ def convert(path: Path, cells: pl.DataFrame, columns: Mapping[str, Column], comm
     for name, (_, wanted, optional) in columns.items():
         given = cells[name].fill_nan(None) if cells[name].dtype.is_float() else cells[name]
         if given.dtype == TEXT:
-            given = given.replace(EMPTY, None)
+            given = given.replace(EMPTY if wanted == TEXT else NO_NUMBER, None)
             if wanted != TEXT:
                 _refuse_other_mark(path, cells["line"], given, comma)
         values = _cast(given, wanted)
@@ -54,6 +54,20 @@ def convert(path: Path, cells: pl.DataFrame, columns: Mapping[str, Column], comm
             )
         converted.append(values)
     return pl.DataFrame(converted)
+
+
+def inferred(cells: pl.Series, comma: bool) -> pl.Series:
+    """Text as numbers or truth values, if all of it is. A code such as 007 is neither."""
+    readings: tuple[Callable[[pl.Series], pl.Series], ...] = (
+        lambda text: text.cast(WHOLE, strict=False),
+        lambda text: (text.str.replace(",", ".", literal=True) if comma else text).cast(NUMBER, strict=False),
+        lambda text: text.str.to_lowercase().replace_strict(TRUTH, default=None, return_dtype=pl.Boolean),
+    )
+    top = cells.drop_nulls()[:100]  # most fail at once
+    for reading in readings:
+        if not reading(top).has_nulls() and (values := reading(cells)).null_count() == cells.null_count():
+            return cells if cells.str.contains(r"^[+-]?0\d").any() else values
+    return cells
 
 
 def _cast(given: pl.Series, wanted: pl.DataType) -> pl.Series:

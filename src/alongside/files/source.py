@@ -1,8 +1,9 @@
 """A file or folder that may hold data. Its top is read once, and shown to everyone who might know it."""
 
 import io
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
 import polars as pl
 
@@ -26,14 +27,14 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
-        """The first lines of UTF-8 text; none of anything else."""
+        """The first lines of UTF-8 text or of a workbook's table; none of anything else."""
+        if self.is_workbook:
+            return _top_lines(self._worksheet[:TOP_BYTES])
         return [] if b"\0" in self.start else _top_lines(self.start)
 
     @cached_property
     def table(self) -> Table | None:
         """The table of numbers that it holds, if any."""
-        if self.is_workbook:
-            return self._worksheet()
         if self.start.startswith(b"PAR1"):
             try:
                 return FrameTable(self.path, pl.scan_parquet(self.path, glob=False, hive_partitioning=False))
@@ -44,7 +45,7 @@ class Source:
     def table_from(self, first_line: int | None) -> Table | None:
         """For a text format whose header has rows of numbers: the table whose data starts there, from 0."""
         layout = find_layout([""] * (first_line or 0) + self.lines[first_line:])
-        return layout and TextTable(self.path, self.lines, layout, lambda: self.path.open("rb"))
+        return layout and TextTable(self.path, self.lines, layout, self._open)
 
     def required_table(self) -> Table:
         if self.table is None:
@@ -54,7 +55,11 @@ class Source:
     def damaged(self, error: object) -> AlongsideError:
         return AlongsideError(f"{self.path} is cut off or damaged ({error}). Copy or export it again.")
 
-    def _worksheet(self) -> Table | None:
+    def _open(self) -> BinaryIO:
+        return io.BytesIO(self._worksheet) if self.is_workbook else self.path.open("rb")
+
+    @cached_property
+    def _worksheet(self) -> bytes:
         """A sheet is read as the text that it would be saved as, with its titles and blank rows."""
         import fastexcel
 
@@ -70,16 +75,15 @@ class Source:
                     .write_csv(include_header=False)
                     .encode()
                 )
-                lines = _top_lines(text[:TOP_BYTES])
-                if layout := find_layout(lines):
-                    tables[name] = TextTable(self.path, lines, layout, partial(io.BytesIO, text))
+                if find_layout(_top_lines(text[:TOP_BYTES])):
+                    tables[name] = text
         except fastexcel.FastExcelError as error:
             raise self.damaged(error) from error
         if len(tables) > 1:
             raise AlongsideError(
                 f"{self.path} has tables on the sheets {', '.join(tables)}. Choose one with --sheet (sheet=)."
             )
-        return next(iter(tables.values()), None)
+        return next(iter(tables.values()), b"")
 
 
 def _top_lines(start: bytes) -> list[str]:

@@ -25,6 +25,22 @@ class Table(ABC):
     def chunks(self, columns: Mapping[str, Column]) -> Iterator[pl.DataFrame]:
         """The `columns`, and each row's `line` in the file, some megabytes at a time."""
 
+    @abstractmethod
+    def typed(self, position: int, cells: pl.Series) -> pl.Series:
+        """A column that was read as text, in the type that the file gives it."""
+
+    def lines_up(self, header: list[str]) -> bool:
+        """Whether each of its names surely stands above its own column."""
+        return len(header) >= self.span.stop
+
+    def check_header(self, header: list[str]) -> None:
+        if not self.lines_up(header):
+            raise AlongsideError(
+                f"{self.path}, line {self.headers.index(header) + 1}: the header has {len(header)} names "
+                f"({', '.join(header)[:80]}), but the rows have {self.span.stop} cells. Give each column one "
+                "name, and put quotes around names and numbers that contain the separator."
+            )
+
     def read(self, columns: Mapping[str, Column]) -> pl.DataFrame:
         return pl.concat(self.chunks(columns))
 
@@ -36,6 +52,12 @@ class Table(ABC):
         """The positions of those of `names` that the header has, in any case and punctuation."""
         keys = list(map(key, self.header(list(map(key, names)))))
         return {name: keys.index(key(name)) for name in names if key(name) in keys}
+
+    def locate_to_read(self, *names: str) -> dict[str, int]:
+        """As `locate`, but a header that does not line up with the rows is an error."""
+        if places := self.locate(*names):
+            self.check_header(self.header(list(map(key, names))))
+        return places
 
     def sampled(self, position: int) -> list[str]:
         return [row[position] for row in self.sample if position < len(row) and row[position]]
@@ -71,8 +93,10 @@ class Table(ABC):
         unclear = None
         for number, line in reversed(list(enumerate(self.above, 1))):
             for separator in SEPARATORS:
-                cells = list(filter(None, split_line(line.lstrip("#% "), separator)))
-                named = known(cells)
+                places = split_line(line.lstrip("#% "), separator)
+                named = known(cells := list(filter(None, places)))
+                if len(cells) < len(names) == len(places) and len(set(named)) > 1:  # as under pandas' index
+                    unclear = unclear or (number, line)
                 if len(cells) == len(names) and set(named) == set(names):
                     return named
                 # Between spaces, a single known name is more likely a word of a title.
@@ -94,8 +118,10 @@ class FrameTable(Table):
     """A table whose columns have names and types already, as in Parquet. A line is a row's number."""
 
     def __init__(self, path: Path, frame: pl.LazyFrame) -> None:
-        flat = frame.select(~pl.selectors.nested() - pl.selectors.binary())
-        self._frame = flat.with_columns(
+        self._given, schema = frame, frame.collect_schema()
+        blanks = (name for name, kind in schema.items() if kind.is_nested() or kind == pl.Binary)
+        self._frame = frame.with_columns(
+            *(pl.lit(None, pl.String).alias(name) for name in blanks),
             pl.selectors.duration().dt.total_seconds(fractional=True),
             (pl.selectors.temporal() - pl.selectors.duration()).dt.to_string(),
             pl.selectors.categorical().cast(pl.String),
@@ -109,3 +135,6 @@ class FrameTable(Table):
     def chunks(self, columns: Mapping[str, Column]) -> Iterator[pl.DataFrame]:
         cells = self._frame.select(**{name: pl.nth(column.position) for name, column in columns.items()})
         yield convert(self.path, cells.with_row_index("line", 1).collect(), columns, comma=False)
+
+    def typed(self, position: int, cells: pl.Series) -> pl.Series:
+        return self._given.select(pl.nth(position).alias(cells.name)).collect().to_series()

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -16,13 +16,15 @@ import numpy as np
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.files.columns import EMPTY, NUMBER, TEXT, Column, convert
-from alongside.files.layout import PADDING, ROW, Layout, cell_pattern, split_line
+from alongside.files.columns import NUMBER, TEXT, Column, convert, inferred
+from alongside.files.damage import refuse_cut_end, refuse_false_comment
+from alongside.files.layout import EMPTY, PADDING, ROW, Layout, cell_pattern, split_header, split_line
 from alongside.files.table import Table
 
 TOP_BYTES = 1 << 18  # of a file, in which its data must begin
 BLOCK_BYTES = 16 << 20
 LONGEST_LINE = 1 << 20  # bytes
+DECIMAL_MARK = re.compile(rb"(?<![\w.,:])\d+([.,])\d+(?![\d.,])")
 
 Parsed = TypeVar("Parsed")
 
@@ -33,13 +35,34 @@ class TextTable(Table):
     ) -> None:
         self.path, self._layout, self._open = path, layout, open
         self.above, self.span, self.sample = list(lines[: layout.first_line]), layout.span, layout.sample
-        self.headers = [split_line(line.lstrip("#%"), layout.separator) for line in self.above]
+        self.headers = [split_header(line, layout.separator) for line in self.above]
+        first = lines[layout.first_line]
+        if first.startswith('"') and first.count('"') < 2 * layout.width:  # R's row names have no header
+            self.headers = [[""] * (len(row) == layout.span.stop - 1) + row for row in self.headers]
         self._widest = max([layout.width, *map(len, self.headers if layout.separator != " " else ())])
-        self._first_row = split_line(lines[layout.first_line], layout.separator)
+        self._first_row = split_line(first, layout.separator)
+
+    def lines_up(self, header: list[str]) -> bool:
+        """Rows may leave out their last cells, but between spaces nothing shows which are missing."""
+        return (
+            len(header) == self._layout.width if self._layout.separator == " " else super().lines_up(header)
+        )
+
+    def typed(self, position: int, cells: pl.Series) -> pl.Series:
+        return inferred(cells, self._decimal_comma and self._layout.separator != ",")
+
+    @cached_property
+    def _decimal_comma(self) -> bool:
+        """Below a top of whole numbers, the first decimal mark decides."""
+        if self._layout.decimal_comma is not None or self._layout.separator == ",":
+            return bool(self._layout.decimal_comma)
+        marks = (DECIMAL_MARK.search(block) for block in self._blocks() if b"," in block)
+        return next((mark[1] == b"," for mark in marks if mark), False)
 
     def chunks(self, columns: Mapping[str, Column]) -> Iterator[pl.DataFrame]:
         line = len(self.above) + 1
-        if self._first_row == [str(index) for index in range(max(len(self._first_row), 3))]:
+        counts_up = self._first_row == [str(index) for index in range(max(len(self._first_row), 3))]
+        if counts_up and not any(map(self.lines_up, self.headers)):
             raise AlongsideError(
                 f"{self.path}, line {line} looks like a header that numbers the columns, as pandas writes. "
                 "Remove the line. If it is data, write its last number with a decimal point."
@@ -48,7 +71,7 @@ class TextTable(Table):
             rows, lines = self._parse(block, line, columns) if regular is None else _numbered(regular, line)
             line += lines
             if not block.endswith(b"\n"):
-                self._refuse_cut_end(block, line - 1)
+                refuse_cut_end(self.path, line - 1, block, self._layout.separator)
             yield rows
 
     def _blocks(self) -> Iterator[bytes]:
@@ -72,7 +95,7 @@ class TextTable(Table):
 
     def _parse_regular(self, block: bytes, columns: Mapping[str, Column]) -> pl.DataFrame | None:
         """At the full speed of Polars, if every line is a whole row of clean cells."""
-        separator, comma, _, width, _, _ = self._layout
+        separator, comma, width = self._layout.separator, self._decimal_comma, self._layout.width
         wanted = {column.position: name for name, column in columns.items()}
         if len(wanted) < len(columns) or max(wanted) >= width or (comma and b"." in block):
             return None
@@ -117,14 +140,11 @@ class TextTable(Table):
             pl.Series("text", [block.decode(errors="replace").removesuffix("\n")]).str.split("\n").explode()
         )
         split = (pl.col("text") + separator).str.extract_all(cell_pattern(separator))
-        rows = (
-            lines.to_frame()
-            .with_row_index("line", line)
-            .filter(pl.col("text").str.contains(ROW))
-            .with_columns(cells=split)
-        )
+        rows = self._data_lines(lines.to_frame().with_row_index("line", line)).with_columns(cells=split)
+        last_read = max(column.position for column in columns.values())
+        fewest = max(self.span.stop, min(last_read + 1, self._layout.width))
         beyond = cells.list.slice(self._widest).list.join("").str.strip_chars(PADDING + separator) != ""
-        for number, text, found in rows.filter((cells.list.len() < self.span.stop) | beyond)[:1].rows():
+        for number, text, found in rows.filter((cells.list.len() < fewest) | beyond)[:1].rows():
             raise AlongsideError(
                 f"{self.path}, line {number}: expected {self._layout.width} cells but found {len(found)} in "
                 f"{text.strip()[:80]!r}. Mend or remove the line. "
@@ -134,21 +154,16 @@ class TextTable(Table):
             name: cells.list.get(column.position, null_on_oob=True).str.head(-1).pipe(_unquoted)
             for name, column in columns.items()
         }
-        return convert(self.path, rows.select("line", **picked), columns, self._layout.decimal_comma), len(
-            lines
-        )
+        return convert(self.path, rows.select("line", **picked), columns, self._decimal_comma), len(lines)
 
-    def _refuse_cut_end(self, block: bytes, line: int) -> None:
-        """A last line without its end is whole only if it looks like those before it."""
-        tail = block[-1 << 14 :].decode(errors="replace").split("\n")[1:][-20:]
-        rows = [split_line(text, self._layout.separator) for text in tail if re.match(ROW, text)]
-        if len(rows) > 5 and re.match(ROW, tail[-1]):
-            *before, last = ((len(row), len(re.split("[.,]", row[-1] + ".")[1])) for row in rows)
-            if last < min(before) and last[1] < 6:  # cells, and decimals of the last
-                raise AlongsideError(
-                    f"{self.path}, line {line}: the file seems to have been cut off within this line. "
-                    "Copy it again, remove the line or, if it is whole, end it with a line break."
-                )
+    def _data_lines(self, lines: pl.DataFrame) -> pl.DataFrame:
+        """Without blank rows, comments, and the top of the file where joined files repeat it."""
+        top = [text.strip() for text in self.above]
+        lines = lines.filter(~pl.col("text").str.strip_chars("\ufeff \t\r").is_in(top))
+        is_row = lines["text"].str.contains(ROW)
+        for line, text in lines.filter(~is_row).unique("text", keep="first", maintain_order=True).rows():
+            refuse_false_comment(self.path, line, text, self._layout, self.headers)
+        return lines.filter(is_row)
 
 
 def _one_ahead(parse: Callable[[bytes], Parsed], blocks: Iterator[bytes]) -> Iterator[tuple[bytes, Parsed]]:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from alongside.checks import check_choice
 from alongside.errors import AlongsideError
-from alongside.files.atomic import PathLike, new_folder
-from alongside.formats.writing import WRITERS, export_scene
+from alongside.files.atomic import PathLike, new_file, new_folder
+from alongside.formats.writers.losses import NothingToWriteError
+from alongside.formats.writing import WRITERS
 from alongside.world.scene import Scene
 
 LISTING = ".scenes"  # the files that were written, so that `force` replaces those and no others
@@ -17,7 +18,7 @@ LISTING = ".scenes"  # the files that were written, so that `force` replaces tho
 def export_scenes(
     scenes: Mapping[str, Scene], folder: PathLike, format: str = "alongside", *, force: bool = False
 ) -> list[str]:
-    """Write a file per scene, named after it. Returns a note on each thing lost or changed."""
+    """Write a file per scene, named after it. Returns a note on each thing lost, changed or skipped."""
     check_choice("format", format, WRITERS)
     folder, notes = Path(folder), Counter[str]()
     files = [name + WRITERS[format].suffix for name in scenes]
@@ -25,12 +26,20 @@ def export_scenes(
         raise AlongsideError(f"{name} would lie outside {folder}. Write that scene by itself.")
     with new_folder(folder, marker=LISTING, force=force) as scratch:
         earlier = _earlier_entries(folder, files)
+        written, skipped = [], []
         for file, scene in zip(files, scenes.values(), strict=True):
-            notes.update(export_scene(scene, scratch / file, format))
-        (scratch / LISTING).write_text("\n".join(files), encoding="utf-8")
-    for stale in earlier - _tops(files):
+            try:
+                with new_file(scratch / file) as place:
+                    notes.update(WRITERS[format].write(scene, place))
+                written.append(file)
+            except NothingToWriteError as error:
+                skipped.append(f"{folder / file} is not written. {error}")
+        if skipped and not written:
+            raise AlongsideError(skipped[0])
+        (scratch / LISTING).write_text("\n".join(written), encoding="utf-8")
+    for stale in earlier - _tops(written):
         shutil.rmtree(folder / stale) if (folder / stale).is_dir() else (folder / stale).unlink()
-    return [
+    return skipped + [
         note if len(scenes) == 1 else f"{count} of {len(scenes)} scenes: {note}"
         for note, count in notes.items()
     ]

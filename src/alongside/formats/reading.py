@@ -13,7 +13,7 @@ from alongside.checks import check_choice, check_positive
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
-from alongside.formats.common.rows import UNITS
+from alongside.formats.common.rows import UNITS, refuse_standstill
 from alongside.formats.readers import mot, own_table, ros_map
 from alongside.formats.registry import FORMATS, Options
 from alongside.world.meta import Step
@@ -53,6 +53,8 @@ def _read(
             _refuse_unused(f"{path} is in the format {name}, which", given.keys() - used)
         with _reading(source.path):
             scenes[source.path] = FORMATS[name].read(source, **{key: given[key] for key in taken})
+        if "unit" in taken:
+            refuse_standstill(source.path, scenes[source.path], given["unit"])
     if not scenes:
         raise AlongsideError(
             f"{path} holds no file in {f'the format {format}' if format else 'a known format'}."

@@ -11,6 +11,10 @@ AGENT = (
     *("subject", "id", "name"),
 )
 PEOPLE = ("person", "people", "pedestrian", "ped", "human")
+THINGS = (
+    *("other", "object", "obstacle", "vehicle", "veh", "car", "van", "truck", "bus", "tram", "cart"),
+    *("bike", "bicycle", "biker", "cyclist", "motorbike", "motorcycle", "scooter", "skater", "animal", "dog"),
+)
 RESPONSE_WORDS = dict(zip(RESPONSES, RESPONSES, strict=True)) | {
     **dict.fromkeys(("avoid", "avoiding", "avoidant", "repulsion", "repulsive"), "avoidance"),
     **dict.fromkeys(("attract", "attracted", "attractive"), "attraction"),

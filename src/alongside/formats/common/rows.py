@@ -25,9 +25,10 @@ def to_scene(
     *,
     start_ns: int = 0,
     workspace: Workspace | None = None,
+    counted_in: str = "lines",
     **meta: Any,
 ) -> Scene:
-    """`rows` are as a scene's tracks, with their `line` if the file has lines.
+    """`rows` are as a scene's tracks, with their `line` if the file has lines, or what it is `counted_in`.
 
     `how` is recorded: the format, and the options as settled. Its `unit`, if any, is that of x and y.
     """
@@ -42,7 +43,8 @@ def to_scene(
             rows.drop("line", strict=False), agents, start_ns=start_ns, meta=about, workspace=workspace
         )
     except RepeatedTimeError as error:
-        lines = ", lines {} and {}".format(*rows["line"].gather(list(error.rows))) if "line" in rows else ""
+        pair = rows["line"].gather(list(error.rows)) if "line" in rows else None
+        lines = "" if pair is None else f", {counted_in} {pair[0]} and {pair[1]}"
         raise AlongsideError(f"{path}{lines}: {error}") from None
     except AlongsideError as error:
         raise AlongsideError(f"{path}: {error}") from None
@@ -58,11 +60,11 @@ def to_scene(
 
 
 def refuse_standstill(path: Path, scene: Scene, unit: str) -> None:
-    """For formats that are usually in small units: a copy in metres would shrink to a dot."""
+    """Metres that are read in a small unit shrink to a dot, as does 1,250 mm if it passes for 1.25."""
     if unit != "m" and (speed := usual_speed(scene)) < STANDSTILL:
         raise AlongsideError(
             f"{path}: read in {unit}, its people walk at {speed:.2g} m/s. "
-            f"Give the unit with --unit (unit=), one of {', '.join(UNITS)}."
+            f"Give the unit with --unit (unit=), one of {', '.join(UNITS)}, and use no thousands separator."
         )
 
 
@@ -102,6 +104,12 @@ def without_lost(rows: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
     """The rows that have a position, and the count of the others for `Meta.left_out`."""
     found = rows.drop_nulls(["x", "y"]) if rows["x"].has_nulls() or rows["y"].has_nulls() else rows
     return found, {"no position": len(rows) - len(found)}
+
+
+def robots_beside(rows: pl.DataFrame, names: pl.Expr | pl.Series) -> pl.DataFrame:
+    """The tracks in robot_x, robot_y and any robot_yaw. `rows` must still have those of lost people."""
+    pose = {name: f"robot_{name}" for name in ("x", "y", "yaw") if f"robot_{name}" in rows}
+    return once_per_time(rows.select("line", "time", agent=names, **pose))
 
 
 def once_per_time(robot: pl.DataFrame) -> pl.DataFrame:

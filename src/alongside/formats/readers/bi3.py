@@ -45,7 +45,8 @@ def read(source: Source) -> Scene:
     """The path, as in um/um3/cv.json, gives the site, the split and the condition."""
     logged = read_json(source.path, list[Cycle])
     count = max((len(cycle.agent_states) for cycle in logged), default=0)
-    cycles, stamps = _stamped(logged)
+    numbers, stamps = _stamped(logged)
+    cycles = [logged[number] for number in numbers]
     first = min(stamps, default=0.0)
     time = np.array(stamps) - first
 
@@ -55,7 +56,9 @@ def read(source: Source) -> Scene:
     people = np.array([some if len(some) == count else [NOWHERE] * count for some in states])
     ahead = _predictions([cycle.predictions for cycle in cycles], count)
     tracks = [_track(str(index + 1), time, people[:, index], ahead[:, :, index]) for index in range(count)]
-    rows, left_out = without_lost(pl.concat([*tracks, _robot(cycles, time)], how="diagonal"))
+    line = pl.Series(numbers, dtype=pl.Int64) + 1
+    numbered = (track.with_columns(line=line) for track in (*tracks, _robot(cycles, time)))
+    rows, left_out = without_lost(pl.concat(numbered, how="diagonal"))
     left_out["no position"] -= unnamed
     left_out["unknown which person"] = unnamed
     left_out["no time"] = (len(logged) - len(cycles)) * (count + 1)
@@ -74,6 +77,7 @@ def read(source: Source) -> Scene:
         pl.DataFrame(agents).filter(pl.col("agent").is_in(rows["agent"].unique().to_list())),
         start_ns=int(Decimal(repr(first)) * 10**9),
         workspace=known.workspace if known else None,
+        counted_in="cycles",
         site=site,
         condition=CONDITIONS.get(source.path.stem.lower()),
         split=known.split(number) if known and number else None,
@@ -87,14 +91,16 @@ def _experiment(path: Path) -> tuple[str | None, int | None]:
     return (found[1], int(found[2])) if found else (None, None)
 
 
-def _stamped(cycles: list[Cycle]) -> tuple[list[Cycle], list[float]]:
-    """The study's exporter starts its wall-clock times with an extra 0, so each lies one cycle late."""
+def _stamped(cycles: list[Cycle]) -> tuple[list[int], list[float]]:
+    """The cycles that have a time, by number, and those times.
+
+    The study's exporter starts its wall-clock times with an extra 0, so each lies one cycle late.
+    """
     stamps = [cycle.time for cycle in cycles]
     if max(stamps, default=0) < WALL_CLOCK:
-        return cycles, stamps
-    pairs = zip(cycles, stamps[1:] if stamps[0] == 0 else stamps, strict=False)
-    timed = [(cycle, stamp) for cycle, stamp in pairs if stamp != 0]
-    return [cycle for cycle, _ in timed], [stamp for _, stamp in timed]
+        return list(range(len(cycles))), stamps
+    timed = {number: stamp for number, stamp in enumerate(stamps[stamps[0] == 0 :]) if stamp != 0}
+    return list(timed), list(timed.values())
 
 
 def _robot(cycles: list[Cycle], time: Floats) -> pl.DataFrame:

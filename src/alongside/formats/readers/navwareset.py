@@ -45,7 +45,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source, *, unit: str = "m") -> Scene:
     """The file's name gives the scene's number, and so its scenario, robot and manner of driving."""
     table = source.required_table()
-    places = table.locate("timestamp", *ROBOT, *ONE_PERSON, *CROWD)
+    places = table.locate_to_read("timestamp", *ROBOT, *ONE_PERSON, *CROWD)
     people = [number for number in "12345" if f"x{number}" in places or f"y{number}" in places]
     needed = ("timestamp", *ROBOT, *([axis + number for number in people for axis in "xy"] or ONE_PERSON))
     for name in (name for name in needed if name not in places):

@@ -21,7 +21,9 @@ Axes = dict[str, int]  # the columns of a position or a rotation, by x, y, z and
 
 
 def recognises(source: Source) -> bool:
-    return has_entry(source, "format version") and b"length units" in source.start[: 1 << 14].lower()
+    return has_entry(source, "format version") and any(
+        "length units" in line.lower() for line in source.lines
+    )
 
 
 def read(source: Source, *, unit: str | None = None) -> Scene:

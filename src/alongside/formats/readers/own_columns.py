@@ -12,7 +12,13 @@ from alongside.formats.common.names import AGENT, FRAME, TIME, axis
 Columns = str | Sequence[str] | Mapping[str, str]
 
 NAMES = {
-    "time": TIME,
+    "time": (*TIME, "headerstamp"),
+    "date": ("date",),
+    "nanosec": tuple(
+        stamp + word
+        for stamp in ("", "stamp", "headerstamp")
+        for word in ("nanosec", "nanosecs", "nsec", "nsecs")
+    ),
     "frame": FRAME,
     "agent": AGENT,
     "x": axis("x"),
@@ -25,16 +31,29 @@ NAMES = {
     **{f"robot_{name}": (f"robot{name}", f"{name}robot") for name in ("x", "y", "yaw")},
 }
 SECONDS = {"s": "s", "sec": "s", "secs": "s", "seconds": "s", "ms": "ms", "us": "us", "µs": "us", "ns": "ns"}
-SECONDS |= {"milliseconds": "ms", "microseconds": "us", "nanoseconds": "ns"}
-LENGTHS = {"m": "m", "meters": "m", "metres": "m", "cm": "cm", "mm": "mm", "px": "px", "pixels": "px"}
-ANGLES = {"rad": "rad", "radians": "rad", "deg": "deg", "degrees": "deg"}
+SECONDS |= {"milliseconds": "ms", "microseconds": "us", "nanoseconds": "ns", "μs": "us", "msec": "ms"}
+LENGTHS = {
+    "m": "m",
+    "meters": "m",
+    "metres": "m",
+    "meter": "m",
+    "metre": "m",
+    "cm": "cm",
+    "mm": "mm",
+    "px": "px",
+    "pixels": "px",
+}
+ANGLES = {"rad": "rad", "radians": "rad", "deg": "deg", "degrees": "deg", "degree": "deg", "°": "deg"}
 UNITS_OF = {"time": SECONDS, "x": LENGTHS, "y": LENGTHS, "yaw": ANGLES}
 UNITS_OF |= {f"robot_{name}": UNITS_OF[name] for name in ("x", "y", "yaw")}
+WORD = r"[^\W\d_]+|°"
+# These are refused even where neither brackets nor a row of units mark them as units.
+OTHER_UNITS = ("ft", "feet", "in", "inch", "inches", "yd", "km", "dm", "min", "minutes", "h", "hours", "days")
 
 
 class Found(NamedTuple):
     position: int
-    unit: str | None
+    unit: str | None  # as the header has it, if it is none of ours
 
 
 # A name's key, with its meaning, its rank among the names for that, and the unit that it states.
@@ -43,14 +62,21 @@ KNOWN: dict[str, tuple[str, int, str | None]] = {
     for meaning, aliases in NAMES.items()
     for rank, alias in enumerate(aliases)
     for suffix, unit in (*UNITS_OF.get(meaning, {}).items(), ("", None))
+    if suffix == key(suffix)
 } | {"times": ("time", 0, "s"), "ts": ("time", len(TIME), None)}
 KNOWN |= {word: ("time", len(TIME), unit) for word, unit in SECONDS.items() if len(word) > 2}
+KNOWN["nanoseconds"] = ("nanosec", 0, None)
+# As `rostopic echo -p` names them. The header's stamp comes before the time at which a message arrived.
+KNOWN |= {f"field{name}": KNOWN[name] for name in (*axis("x"), *axis("y"), "theta")}
+KNOWN["fieldheaderstamp"] = ("time", -1, "ns")
 
 
 def find_columns(table: Table, columns: Columns | None) -> tuple[dict[str, Found], list[str]]:
     """The columns by meaning, and the header. `columns` overrides what the names say."""
     told = _parse(columns or {})
     header = table.header({*KNOWN, *(key(name) for name in told.values() if isinstance(name, str))})
+    by_place = any(isinstance(theirs, int) for theirs in told.values())
+    header = [] if by_place and not table.lines_up(header) else header
     keys = list(map(key, header))
     found: dict[str, Found] = {}
     for ours, theirs in told.items():
@@ -65,10 +91,12 @@ def find_columns(table: Table, columns: Columns | None) -> tuple[dict[str, Found
             raise AlongsideError(f"{table.path} has {len(table.span)} columns, and --columns lists more.")
         meaning, _, unit = KNOWN[key(ours)]
         found[meaning] = Found(position, unit or _stated_unit(table, header, position, meaning))
-    if not any(isinstance(theirs, int) for theirs in told.values()):
+    if not by_place:
+        clocks = {"time", "frame"}  # the one that the user names counts
+        settled = found.keys() | (clocks if clocks & found.keys() else set())
         taken = {position for position, _ in found.values()}
         named = [(*KNOWN[name], at) for at, name in enumerate(keys) if name in KNOWN and at not in taken]
-        for meaning in NAMES.keys() - found.keys():
+        for meaning in (name for name in NAMES if name not in settled):
             rivals = sorted((rank, at, unit) for means, rank, unit, at in named if means == meaning)
             if len(rivals) > 1 and (meaning in ("x", "y") or rivals[0][0] == rivals[1][0]):
                 first, second = (header[at] for _, at, _ in rivals[:2])
@@ -78,7 +106,19 @@ def find_columns(table: Table, columns: Columns | None) -> tuple[dict[str, Found
                 )
             for _, at, named_unit in rivals[:1]:
                 found[meaning] = Found(at, named_unit or _stated_unit(table, header, at, meaning))
+    if "nanosec" in found and not {"time", "frame"} & found.keys():
+        found["time"] = Found(found.pop("nanosec").position, "ns")
     return found, header
+
+
+def refuse_other_units(table: Table, found: Mapping[str, Found], header: list[str]) -> None:
+    for meaning, (position, unit) in found.items():
+        if unit and unit not in (known := UNITS_OF[meaning].values()):
+            units = [one for one in dict.fromkeys(known) if one != "px"]
+            raise AlongsideError(
+                f"{table.path}: the column {header[position]} is in {unit!r}. Convert it to one of "
+                f"{', '.join(units)} or, if that is no unit, give --columns {meaning}_{units[0]}=NAME."
+            )
 
 
 def _parse(columns: Columns) -> dict[str, str | int]:
@@ -93,9 +133,20 @@ def _parse(columns: Columns) -> dict[str, str | int]:
 
 def _stated_unit(table: Table, header: list[str], position: int, meaning: str) -> str | None:
     """At the end of the column's name, or in a row of units below it."""
-    rows = table.headers[table.headers.index(header) :] if header else []
-    for row in (row for row in rows if position < len(row)):
-        for word in re.findall(r"[^\W_]+", row[position].lower())[row is rows[0] :][-1:]:
-            if word in UNITS_OF.get(meaning, {}):
-                return UNITS_OF[meaning][word]
-    return None
+    if meaning not in UNITS_OF or position >= len(header):
+        return None
+    name, *below = (
+        row[position].lower()
+        for row in table.headers[table.headers.index(header) :]
+        if row is header or (position < len(row) and table.lines_up(row))
+    )
+    words = [
+        *re.findall(WORD, name)[1:][-1:],
+        *(word for cell in below for word in re.findall(WORD, cell)[-1:]),
+    ]
+    marked = re.findall(rf"[(\[]({WORD})[)\]]$", name) + [
+        cell for cell in (cell.strip("()[]") for cell in below) if re.fullmatch(WORD, cell)
+    ]
+    known = (UNITS_OF[meaning][word] for word in words if word in UNITS_OF[meaning])
+    unknown = (word for word in words if word in OTHER_UNITS or (word in marked and word != "utc"))
+    return next(known, None) or next(unknown, None)

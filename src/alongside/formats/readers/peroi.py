@@ -1,14 +1,23 @@
 """PeRoI's CSV: a row per person and frame, with the robot's position and the person's response."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.files.columns import NUMBER, TEXT, WHOLE, Column
+from alongside.files.columns import NUMBER, TEXT, WHOLE, Column, key
 from alongside.files.source import Source
 from alongside.formats.common.labels import agent_labels, label_runs
-from alongside.formats.common.rows import ask_for_fps, once_per_time, since_start, to_scene, without_lost
+from alongside.formats.common.names import RESPONSE_WORDS
+from alongside.formats.common.rows import (
+    ask_for_fps,
+    once_per_time,
+    robots_beside,
+    since_start,
+    to_scene,
+    without_lost,
+)
 from alongside.world.scene import Scene
 from alongside.world.tables import factorised
 
@@ -29,6 +38,7 @@ ORIGIN = "Influence_Origin"  # our own addition, where a response is the heurist
 PRESENT, ABSENT = ("1", "1.0", "1,0", "true", "yes"), ("0", "0.0", "0,0", "false", "no")
 ROBOT_TYPES = {name.lower(): name for name in ("HSR", "Go1", "MPO700")}
 EARLIEST_STAMP = 10**11  # ms; a smaller Frame_Number is an index
+LATEST_STAMP = 9 * 10**12  # ms; in 2255
 
 
 def recognises(source: Source) -> bool:
@@ -38,19 +48,26 @@ def recognises(source: Source) -> bool:
 def read(source: Source, *, fps: float | None = None, unit: str = "m") -> Scene:
     """Frame_Number is Unix time in milliseconds. Each type of robot is one agent, named after it."""
     table = source.required_table()
-    places = table.locate(*HEADER, ORIGIN)
+    places = table.locate_to_read(*HEADER, ORIGIN)
     for name in (name for name in HEADER if name not in places):
         raise AlongsideError(f"{source.path} lacks PeRoI's column {name}. Add it, or give --format table.")
-    columns = {ours: Column(places[name], kind, empty) for ours, (name, kind, empty) in COLUMNS.items()}
+    columns = {name: Column(places[name], kind, empty) for name, kind, empty in COLUMNS.values()}
+    ours = dict(zip(HEADER, COLUMNS, strict=True))
     if ORIGIN in places:
-        columns["response_origin"] = Column(places[ORIGIN], TEXT, optional=True)
-    people, robots, labels = [], [], []
-    for chunk in table.chunks(columns):  # only what differs from row to row is kept
+        columns[ORIGIN], ours[ORIGIN] = Column(places[ORIGIN], TEXT, optional=True), "response_origin"
+    people, robots, labels, unused = [], [], [], Counter[str]()
+    for cells in table.chunks(columns):  # only what differs from row to row is kept
+        chunk = cells.rename(ours)
         people.append(chunk.select("line", "time", _as_category(chunk["agent"]), "x", "y"))
         beside = chunk.filter(_presence(source, chunk))
-        labels.append(label_runs(beside, *(name for name in columns if name.startswith("response"))))
-        names = _as_category(beside["robot_type"].fill_null("robot"), ROBOT_TYPES)
-        robots.append(once_per_time(beside.select("line", "time", agent=names, x="robot_x", y="robot_y")))
+        labels.append(label_runs(beside, *(name for name in ours.values() if name.startswith("response"))))
+        robots.append(
+            robots_beside(beside, _as_category(beside["robot_type"].fill_null("robot"), ROBOT_TYPES))
+        )
+        unused.update(_unused(chunk, beside))
+    known = {"", *map(key, (*columns, "Distance_Increment"))}
+    for name in (name for name in table.header(known) if key(name) not in known):
+        unused[f"cell of the column {name}"] = sum(map(len, people))
     rows, lost = without_lost(pl.concat(people))
     robot_rows = once_per_time(pl.concat(robots))
     rows = pl.concat([rows, robot_rows])
@@ -64,13 +81,40 @@ def read(source: Source, *, fps: float | None = None, unit: str = "m") -> Scene:
     elif fps is not None:
         raise AlongsideError(f"{source.path} has Unix times as its frame numbers. Leave out --fps.")
     else:
+        _check_stamps(source, rows)
         time, start_ns = since_start(rows["time"], 10**6)
     rows = rows.with_columns(time)
     robot_agents = robot_rows.select(pl.col("agent").unique().cast(TEXT)).with_columns(
         kind=pl.lit("robot"), robot_type=pl.col("agent").replace("robot", None)
     )
     agents = pl.concat([agent_labels(source.path, pl.concat(labels)), robot_agents], how="diagonal")
-    return to_scene(source.path, rows, how, agents, start_ns=start_ns, left_out=lost)
+    return to_scene(source.path, rows, how, agents, start_ns=start_ns, left_out=lost | unused)
+
+
+def _unused(chunk: pl.DataFrame, beside: pl.DataFrame) -> dict[str, int]:
+    """What the rows say in vain. `beside` are those with a robot."""
+
+    def responses(rows: pl.DataFrame) -> int:
+        return int(rows["response"].drop_nulls().str.to_lowercase().is_in(list(RESPONSE_WORDS)).sum())
+
+    has_others = chunk["response"].count() > beside["response"].count()
+    return {
+        "response without a robot": responses(chunk) - responses(beside) if has_others else 0,
+        "no position of the robot": int((beside["robot_x"].is_null() | beside["robot_y"].is_null()).sum()),
+    }
+
+
+def _check_stamps(source: Source, rows: pl.DataFrame) -> None:
+    """A stamp that has lost a digit is a tenth of the others."""
+    earliest, latest = rows.select(pl.min("time"), latest=pl.max("time")).row(0)
+    if latest > min(5 * earliest, LATEST_STAMP):
+        line, stamp = rows.filter(pl.col("time") == (latest if latest > LATEST_STAMP else earliest)).row(0)[
+            :2
+        ]
+        raise AlongsideError(
+            f"{source.path}, line {line}: Frame_Number must be Unix time in milliseconds, such as "
+            f"1769868309000, not {stamp}. Mend the line, or convert the column."
+        )
 
 
 def _presence(source: Source, chunk: pl.DataFrame) -> pl.Series:

@@ -77,7 +77,7 @@ def _places(export: Export, body: str, quantities: list[str]) -> list[int]:
 
 def _processed(source: Source, unit: str) -> Scene:
     table = source.required_table()
-    places = table.locate(*PROCESSED, "data_label", "tracklet_id")
+    places = table.locate_to_read(*PROCESSED, "data_label", "tracklet_id")
     for name in (name for name in PROCESSED if name not in places):
         raise AlongsideError(
             f"{source.path} lacks THÖR-MAGNI's column {name}. Add it, or give --format table."

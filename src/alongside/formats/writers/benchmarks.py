@@ -5,9 +5,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from alongside.errors import AlongsideError
 from alongside.formats.readers.eth import ANNOTATION_STEP
-from alongside.formats.writers.losses import not_kept, whole_ids
+from alongside.formats.writers.losses import NothingToWriteError, not_kept, whole_ids
 from alongside.world.scene import Scene
 
 FRAMES = 10  # in one step
@@ -62,7 +61,9 @@ def _steps(scene: Scene) -> tuple[pl.DataFrame, list[str]]:
         rows = _resampled(rows, scene.packed.longest_step * FPS)
         notes.append(f"Resampled to {ANNOTATION_STEP} s, linearly and never across a gap.")
         if rows.is_empty():
-            raise AlongsideError(f"Nobody is seen at a step of {ANNOTATION_STEP} s. Write it as plain .csv.")
+            raise NothingToWriteError(
+                f"Nobody is seen at a step of {ANNOTATION_STEP} s. Write it as plain .csv."
+            )
         if missed := people - rows["p"].n_unique():
             notes.append(f"People seen only between two steps are left out: {missed:,}.")
     return rows.with_columns(f=pl.col("f").round().cast(pl.Int64), p=ids.gather(rows["p"])), notes

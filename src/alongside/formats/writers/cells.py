@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from alongside.files.columns import EMPTY
+from alongside.files.layout import EMPTY
 from alongside.formats.writers.losses import some
 
 FORMULA, NUMBER = r"^\s*[=+\-@]", r"^-[0-9]+(\.[0-9]+)?$"

@@ -9,6 +9,10 @@ from alongside.errors import AlongsideError
 from alongside.world.scene import Scene
 
 
+class NothingToWriteError(AlongsideError):
+    """The format holds nothing of this scene."""
+
+
 def some(names: Iterable[object]) -> str:
     listed = list(map(str, names))
     return ", ".join(listed[:4]) + (f" and {len(listed) - 4:,} more" if len(listed) > 4 else "")
@@ -20,7 +24,8 @@ def not_kept(scene: Scene, kinds: Collection[str], kept: Collection[str]) -> lis
     is_seen = pl.Series(np.diff(scene.packed.bounds) > 0)
     is_held = agents["kind"].is_in(list(kinds))
     if not (is_seen & (is_held if "other" in kinds else agents["kind"] == "person")).any():
-        raise AlongsideError("The scene has no person's track. Write it as .parquet or plain .csv.")
+        whose, other = ("person's ", " or plain .csv") if is_seen.any() else ("", "")
+        raise NothingToWriteError(f"The scene has no {whose}track. Write it as .parquet{other}.")
     gone = {
         "Robots": ~is_held & (agents["kind"] == "robot"),
         "Agents that are neither people nor robots": ~is_held & (agents["kind"] == "other"),

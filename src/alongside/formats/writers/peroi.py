@@ -57,7 +57,7 @@ def _milliseconds(scene: Scene) -> tuple[Ints, list[str]]:
     stamps = np.rint(exact).astype(np.int64)
     notes = ["Times are rounded to milliseconds."] * bool(abs(exact - stamps).max() > 1e-4)
     if start + stamps.min() < EARLIEST_STAMP:  # it would be taken for a frame's index
-        start += STAND_IN_START
+        start = STAND_IN_START
         notes.append("The scene has no Unix time, so its clock starts on 1 January 2000.")
     return stamps + start, notes
 

@@ -6,8 +6,8 @@ import polars as pl
 
 from alongside.files.columns import EXACT, key
 from alongside.formats.common.clock import UNIX_SECONDS
+from alongside.formats.readers.own_agents import LABELS
 from alongside.formats.readers.own_columns import KNOWN
-from alongside.formats.readers.own_table import LABELS
 from alongside.formats.writers.cells import as_cells, inert
 from alongside.formats.writers.losses import not_kept
 from alongside.world.scene import Scene
