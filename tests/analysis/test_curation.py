@@ -135,11 +135,41 @@ def test_stamps_rounded_to_milliseconds_give_the_true_rate():
     assert len(curate(Scene(whole.filter(~pl.col("time").is_between(2, 3.5)))).scene.tracks) == len(whole)
 
 
-def test_a_long_absence_is_neither_filled_nor_counted():
+def test_a_long_absence_is_not_filled():
     tracks = track(route((14, 1.3))).filter(~pl.col("time").is_between(1, 10))
     assert curate(Scene(tracks)).scene.tracks["time"].equals(tracks["time"])
     assert len(curate(Scene(tracks), Filters(max_gap=10)).scene.tracks) == 14 * 15 + 1
-    assert verdicts(tracks.filter(pl.col("time") < 11)) == {"a": "length"}
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_length_loops_and_pauses_carry_across_gaps_and_speed_does_not(rate):
+    def hidden(walk, where, **filters):
+        return verdicts(track(walk, rate).filter(~where), **filters).get("a")
+
+    time = pl.col("time")
+    assert hidden(route((4, 1.3), (60, 0), (4, 1.3)), time % 10 >= 7.5) == "lingering"
+    assert hidden(route((4.6, 1.3), (4.6, -1.3)), time.is_between(3.4, 5.7)) == "loop"
+    assert hidden(route((4.6, 1.3)), time.is_between(1.1, 3.3)) is None
+    assert hidden(route((4, 1), (3, 2.5), (4, 1)), time.is_between(4.01, 6.99), max_speed=2) is None
+    leap = route((1, 1), (3, 10), (1, 1))
+    assert hidden(leap, time.is_between(0.99, 4.01)) == "jump"
+    assert hidden(leap, time.is_between(0.99, 4.01), max_jump=None) == "length"
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_jitter_turns_no_fast_walker_into_a_runner_and_hides_no_runner(rate):
+    def runners(walk, noise):
+        tracks = pl.concat(track(walk, rate, str(i)) for i in range(200))
+        dx, dy = np.random.default_rng(0).normal(0, noise, (2, len(tracks)))
+        return [*verdicts(tracks.with_columns(pl.col("x") + dx, pl.col("y") + dy)).values()].count("speed")
+
+    found = {speed: runners(route((25 / speed, speed)), 0.05) for speed in (2.4, 2.55, 2.65, 2.8, 3)}
+    sprints = runners(route((4, 1.3), (1, 3), (4, 1.3)), 0.05)
+    print(f"\n{rate} Hz, removed of 200: {found}, sprints {sprints}")
+    assert (found[2.4], found[3]) == (0, 200)
+    assert found[2.55] <= 6
+    assert (runners(route((9, 2.69)), 0), runners(route((9, 2.71)), 0)) == (0, 200)
+    assert runners(route(*((0.05, speed) for speed in np.linspace(1, 3, 120))), 0) == 200
 
 
 def test_a_dropout_that_nobody_could_walk_is_never_filled():

@@ -41,6 +41,18 @@ def test_nothing_is_interpolated_across_a_gap_or_beyond_a_track():
     assert (row["closest"], row["time_in_zone"]) == pytest.approx((math.sqrt(17), 0))
 
 
+def test_only_a_parked_robot_that_is_logged_seldom_stays_in_view():
+    person = track("p", PAST, np.arange(0, 12, 0.1))
+    assert met(person, track("r", STANDS, [-1, 13], "robot"))["closest"].item() == pytest.approx(1)
+    assert met(person, track("r", route((0, 0), (2, 0)), [-1, 13], "robot")).is_empty()
+    for step in (0.1, 3):  # two sessions at one spot, with nobody there in between, or another robot
+        session = np.arange(5) * step
+        away = track("a", STANDS, [*session - 30, *session + 30], "robot")
+        assert met(person, away).is_empty()
+        other = track("b", route((0, -0.1), 60), person["time"], "robot")
+        assert met(person, away, other)["robot"].item() == "b"
+
+
 def test_the_robot_is_the_one_that_came_nearest():
     times = np.arange(0, 12, 0.1)
     agents = pl.DataFrame({"agent": ["a", "b", "absent"], "kind": "robot", "robot_type": ["Go1", "HSR", "x"]})

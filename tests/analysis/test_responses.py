@@ -100,6 +100,34 @@ def test_the_angles_take_effect():
     assert (response(scene), response(scene, phi=0.7)) == ("avoidance", "neutral")
 
 
+@pytest.mark.parametrize("rate", RATES)
+@pytest.mark.parametrize("speed", [0.8, 1.3, 1.8])
+def test_turning_back_inside_the_zone_is_avoidance(rate, speed):
+    for distance, label in ((2, "avoidance"), (2.6, "avoidance"), (3.3, "neutral")):
+        for degrees in (150, 180):
+            away = 6 * np.exp(1j * np.radians(degrees)) - distance
+            walk = route((-9, 0), (-distance, 0), (away.real, away.imag), speed=speed)
+            times = np.arange(0, walk[-1, 0], 1 / rate)
+            scene = Scene(pl.concat([track("p", walk, times), track("r", STANDS, times, "robot")]))
+            assert response(scene) == label
+            outside = steps(scene).filter(pl.col("x") ** 2 + pl.col("y") ** 2 > 9)
+            assert set(outside["step_response"]) == {"neutral"}
+
+
+def test_a_longer_lead_sees_a_detour_that_starts_far_out():
+    walk = route((-14, 3), (-7, 3), (-0.5, 0.5), (3, 3))
+    scene = Scene(pl.concat([track("p", walk, TIMES), track("r", STANDS, TIMES, "robot")]))
+    assert response(scene, lead=6) == "attraction"
+
+
+@pytest.mark.parametrize("logged", [[0, 14], np.arange(0, 16, 3), [0, 1.9, 4, 5.9, 8, 9.9, 12, 14]])
+def test_a_parked_robot_may_be_logged_seldom(logged):
+    person = track("p", CASES["early swerve"][1], TIMES)
+    sparse, dense = (Scene(pl.concat([person, track("r", STANDS, t, "robot")])) for t in (logged, TIMES))
+    assert steps(sparse).equals(steps(dense))
+    assert response(sparse) == "avoidance"
+
+
 def test_no_heading_across_a_gap_or_two_people():
     before = track("p", route((-7, 0), (-2, 0), speed=1.0), TIMES[TIMES < 5])
     after = track("p", route((-1.5, 1), 8, (6, 1)), TIMES[TIMES >= 8])

@@ -17,6 +17,7 @@ def test_streaming_equals_offline_with_uneven_steps_gaps_and_people_who_come_and
     times = rng.uniform(0.02, 0.2, 300).cumsum()
     known = times[(times < 20) | (times > 23)]
     parts = [track("r", route((0, 0), 8, (-3, 0), 5, (9, 0), speed=robot_speed), known, "robot")]
+    parts.append(parts[0].with_columns(pl.col("y") + 1, agent=pl.lit("escort"), kind=pl.lit("person")))
     for i, (case, (_, rows, _)) in enumerate(CASES.items()):
         rows = rows + np.array([i % 15, 0, 0])
         seen = (times >= rows[0, 0]) & (times <= rows[-1, 0]) & (rng.random(len(times)) > 0.1)
@@ -43,6 +44,16 @@ def test_the_track_label_is_revised_when_a_head_on_walker_swerves():
     assert labels.unique(maintain_order=True).to_list() == ["neutral", "attraction", "avoidance"]
     assert labels[-1] == "avoidance"
     assert classifier.update(100, (0, 0), {7: (9, 9)}) == {7: ("neutral", "neutral")}  # forgotten by now
+
+
+@pytest.mark.parametrize("every", [2, 4, 15])
+def test_a_robot_that_is_missing_for_a_tick_changes_no_tracks_label(every):
+    for case, (label, *paths) in CASES.items():
+        classifier, times = ResponseClassifier(), np.arange(0, paths[0][-1, 0], 1 / 15)
+        person, robot = (track("", path, times)["x", "y"].rows() for path in paths)
+        for tick, time in enumerate(times):
+            found = classifier.update(time, robot[tick] if tick % every else None, {case: person[tick]})
+        assert (case, found[case].track) == (case, label)
 
 
 def test_memory_stays_flat():

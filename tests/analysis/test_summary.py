@@ -66,6 +66,18 @@ def test_a_scene_is_labelled_unless_it_has_been():
     assert summarise(changed).influence.influenced == 0
 
 
+def test_stored_responses_are_kept_and_only_missing_ones_are_filled():
+    swerves = [track(name, T, T - 5, 1.2 * np.exp(-((T - 5) ** 2) / 2)) for name in "abc"]
+    agents = {
+        "agent": list("abc"),
+        "response": ["neutral", "neutral", None],
+        "response_origin": ["heuristic", None, None],
+    }
+    for stale in ({}, {"heuristic_response": ["neutral", None, None]}):
+        scene = scene_of(*swerves, track("robot", T, 0, 0, "robot"), agents=agents | stale)
+        assert astuple(summarise(scene).influence) == pytest.approx((3, 3, 3, 1, 100 / 3, 1, 2))
+
+
 def test_path_efficiency_is_per_leg_between_goals():
     t = seconds(16, 50)
     x, goal = 8 - abs(t - 8), np.where(t < 8, 8, 0)  # there and back

@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from alongside.analysis.smoothing import piece_end
 from alongside.analysis.spread import add
 from alongside.checks import check_positive
 from alongside.jit import inline, kernel
@@ -64,11 +63,12 @@ def measure_motion(packed: Packed, pieces: Pieces) -> Motion:
 def _cut(packed: Packed, agents: Ints) -> Ints:
     found = []
     for place, agent in enumerate(agents):
-        start, time = packed.bounds[agent], packed.time[: packed.bounds[agent + 1]]
-        while start < len(time):
-            stop = piece_end(time, start, packed.longest_step)
-            found.append((place, start, stop))
-            start = stop
+        first, start = packed.bounds[agent], 0
+        time = packed.time[first : packed.bounds[agent + 1]]
+        for row in range(len(time)):
+            if row + 1 == len(time) or time[row + 1] - time[row] > packed.longest_step:
+                found.append((place, first + start, first + row + 1))
+                start = row + 1
     pieces = np.empty((3, len(found)), np.int64)
     for i, piece in enumerate(found):
         pieces[0, i], pieces[1, i], pieces[2, i] = piece

@@ -7,15 +7,6 @@ INSTANT = 1e-4  # s; half the narrowest window, and the slack in comparing times
 
 
 @kernel
-def piece_end(time: Floats, start: int, longest_step: float) -> int:
-    """The row after the unbroken stretch that begins at `start`."""
-    stop = start + 1
-    while stop < len(time) and time[stop] - time[stop - 1] <= longest_step:
-        stop += 1
-    return stop
-
-
-@kernel
 def smooth(time: Floats, x: Floats, y: Floats, first: float, spacing: float, out: Floats) -> None:
     """Set out[k] to the mean position over the `spacing` seconds around first + k spacing.
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from alongside.analysis.sightings import places_at
 from alongside.world.arrays import Floats
-from alongside.world.scene import Scene
+from alongside.world.scene import Packed, Scene
 
 Points = NDArray[np.complex128]  # NaN breaks the line
 
@@ -21,24 +22,20 @@ class Track(NamedTuple):
     time: Floats
     x: Floats
     y: Floats
-    first_row: int
-    longest_step: float
+    packed: Packed
+    agent: int  # its place in the scene
+    is_robot: bool
 
     def at(self, times: Floats) -> Points:
-        """Interpolated; NaN before, after and in gaps."""
-        after = self.time.searchsorted(times).clip(max=len(self.time) - 1)
-        before = (self.time.searchsorted(times, side="right") - 1).clip(min=0)
-        start, end = self.time[before], self.time[after]
-        first, second = (self.x[rows] + 1j * self.y[rows] for rows in (before, after))
-        share = np.divide(times - start, end - start, out=np.zeros(len(times)), where=end > start)
-        seen = (start <= times) & (times <= end) & (end - start <= self.longest_step)
-        return np.where(seen, first + share * (second - first), np.nan)
+        """At ascending `times`; NaN before, after and in gaps."""
+        return places_at(self.packed, self.agent, times, self.is_robot)
 
 
 def track_of(scene: Scene, agent: str) -> Track:
     packed, place = scene.packed, int(scene.agents["agent"].search_sorted(agent))
     rows = slice(*packed.bounds[place : place + 2].tolist())
-    return Track(packed.time[rows], packed.x[rows], packed.y[rows], rows.start, packed.longest_step)
+    is_robot = scene.agents["kind"][place] == "robot"
+    return Track(packed.time[rows], packed.x[rows], packed.y[rows], packed, place, is_robot)
 
 
 def times_to_show(track: Track, robot: Track | None) -> Floats:
@@ -63,7 +60,7 @@ def seen_from(scene: Scene, robot: Track, person: Track) -> tuple[Points, str]:
 def _headings(scene: Scene, robot: Track, times: Floats) -> tuple[Floats, str]:
     if "yaw" in scene.points.columns:
         rows = np.unique(robot.time.searchsorted(times).clip(max=len(robot.time) - 1))
-        yaws = scene.points["yaw"].gather(robot.first_row + rows).to_numpy()
+        yaws = scene.points["yaw"].gather(robot.packed.bounds[robot.agent] + rows).to_numpy()
         if (known := np.isfinite(yaws)).any():
             return np.interp(times, robot.time[rows[known]], np.unwrap(yaws[known])), YAW
     moves = robot.at(times + LOOK) - robot.at(times - LOOK)

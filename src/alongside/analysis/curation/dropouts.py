@@ -53,6 +53,11 @@ def time_seen(time: Floats, step: float) -> float:
     return seen
 
 
+@inline
+def is_feasible(distance: float, took: float, speed: float) -> bool:
+    return distance <= speed * took + JITTER
+
+
 @kernel
 def longest_jump(time: Floats, x: Floats, y: Floats, speed: float) -> float:
     """The most by which a step outruns both `speed` and the track's own speed around it, in metres."""
@@ -128,7 +133,7 @@ def _dropouts(
         for row in range(bounds[agent], bounds[agent + 1] - 1):
             took = time[row + 1] - time[row]
             is_dropout = DROPOUT * steps[agent] < took <= max_gap + INSTANT
-            if is_dropout and math.hypot(x[row + 1] - x[row], y[row + 1] - y[row]) <= speed * took + JITTER:
+            if is_dropout and is_feasible(math.hypot(x[row + 1] - x[row], y[row + 1] - y[row]), took, speed):
                 found.append(row)
                 found.append(round(took / steps[agent]) - 1)
     return np.array(found, np.int64).reshape(-1, 2)

@@ -8,14 +8,15 @@ import numpy as np
 import polars as pl
 
 from alongside.analysis.curation.dropouts import JITTER, filled_points, longest_jump, own_step, time_seen
-from alongside.analysis.curation.walks import SPACING, measure_walk
+from alongside.analysis.curation.walks import Limits, measure_walk
+from alongside.analysis.motion import Pieces, cut
 from alongside.analysis.smoothing import INSTANT
 from alongside.checks import check_number, check_positive
 from alongside.errors import AlongsideError
 from alongside.jit import kernel
 from alongside.world.arrays import Floats, Ints
 from alongside.world.meta import Step
-from alongside.world.scene import LONGEST_STEP, Scene
+from alongside.world.scene import LONGEST_STEP, Packed, Scene
 
 
 class Rule(NamedTuple):
@@ -73,7 +74,6 @@ def curate(scene: Scene, filters: Filters = Filters()) -> Curated:
         raise AlongsideError(
             "tracks has a column named filled, which curation needs for its marks. Rename it."
         )
-    bounds, time, x, y, usual_step, longest_step = scene.packed
     max_gap, speed = float(filters.max_gap or 0), max(float(filters.max_speed or 0), WALKING_SPEED)
     shortest = np.array([filters.min_duration or 0, filters.min_length or 0], float)
     jump, top, loop, pause = (
@@ -81,8 +81,8 @@ def curate(scene: Scene, filters: Filters = Filters()) -> Curated:
         for limit in (filters.max_jump, filters.max_speed, filters.max_loop, filters.max_pause)
     )
     people = np.flatnonzero((scene.agents["kind"] == "person").to_numpy())
-    spacing, unbroken = max(SPACING, usual_step / 2), max(longest_step, max_gap) + INSTANT
-    steps, values = _measure(bounds, time, x, y, people, spacing, unbroken, speed, loop, pause)
+    packed = scene.packed._replace(longest_step=max(scene.packed.longest_step, max_gap) + INSTANT)
+    steps, values = _measure(packed, people, cut(packed, people), Limits(speed, top, loop, pause))
 
     low = np.array([shortest[0] * CLOCK_SLACK, 0, shortest[1], 0, 0, 0])
     high = np.array([math.inf, jump, math.inf, top, loop, pause])
@@ -105,27 +105,21 @@ def curate(scene: Scene, filters: Filters = Filters()) -> Curated:
 
 
 @kernel
-def _measure(
-    bounds: Ints,
-    time: Floats,
-    x: Floats,
-    y: Floats,
-    people: Ints,
-    spacing: float,
-    longest_step: float,
-    speed: float,
-    max_loop: float,
-    max_pause: float,
-) -> tuple[Floats, Floats]:
+def _measure(packed: Packed, people: Ints, pieces: Pieces, limits: Limits) -> tuple[Floats, Floats]:
     """Each agent's own step, infinite for all but `people`; and (people, rules), what the rules judge."""
+    bounds, time, x, y, _, longest_step = packed
     steps, values = np.full(len(bounds) - 1, math.inf), np.zeros((len(people), 6))
+    last = 0
     for row, agent in enumerate(people):
-        start, stop = bounds[agent], bounds[agent + 1]
+        start, stop, first = bounds[agent], bounds[agent + 1], last
+        while last < len(pieces.owner) and pieces.owner[last] == row:
+            last += 1
         if stop - start > 1:
             t, u, v = time[start:stop], x[start:stop], y[start:stop]
             steps[agent] = own_step(t, longest_step)
-            seen, jump = time_seen(t, steps[agent]), longest_jump(t, u, v, speed)
-            length, top, loop, pause = measure_walk(t, u, v, spacing, longest_step, max_loop, max_pause)
+            seen, jump = time_seen(t, steps[agent]), longest_jump(t, u, v, limits.feasible)
+            starts, stops = pieces.start[first:last], pieces.stop[first:last]
+            length, top, loop, pause = measure_walk(packed, starts, stops, limits)
             for rule, value in enumerate((seen, jump, length, top, loop, pause)):
                 values[row, rule] = value
     return steps, values

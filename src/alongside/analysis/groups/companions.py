@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from alongside.analysis.smoothing import INSTANT, piece_end, smooth
+from alongside.analysis.motion import Pieces, cut
+from alongside.analysis.smoothing import INSTANT, smooth
 from alongside.jit import kernel
 from alongside.world.arrays import Floats, Ints
-from alongside.world.scene import Scene
+from alongside.world.scene import Packed, Scene
 
 TICK = 0.4  # s
 REACH = 2  # ticks on either side, over which velocity is taken
@@ -23,11 +24,11 @@ def time_together(
     scene: Scene, distance: float, speed_difference: float, crowd: int
 ) -> tuple[Ints, Floats, Floats]:
     """(pairs, 2) rows of `agents`; the seconds that each pair walked together; and that each agent walked."""
-    bounds, time, x, y, usual_step, longest_step = scene.packed
-    people = np.flatnonzero((scene.agents["kind"] == "person").to_numpy())
-    people = people[bounds[people] < bounds[people + 1]]
-    tick, origin = max(TICK, usual_step), float(min(time[bounds[people]], default=0))
-    agents, ticks, states = _states(bounds, time, x, y, people, origin, tick, longest_step)
+    packed, people = scene.packed, np.flatnonzero((scene.agents["kind"] == "person").to_numpy())
+    pieces = cut(packed, people)
+    tick, origin = max(TICK, packed.usual_step), float(min(packed.time[pieces.start], default=0))
+    owners, ticks, states = _states(packed, pieces, origin, tick)
+    agents = people[owners]
     walking = np.flatnonzero(np.hypot(states[:, 2], states[:, 3]) >= WALKING)
     order = walking[ticks[walking].argsort(kind="stable")]
     ordered, radius = ticks[order], max(AROUND, distance)
@@ -64,31 +65,26 @@ def _are_together(
 
 
 @kernel
-def _states(
-    bounds: Ints, time: Floats, x: Floats, y: Floats, people: Ints, origin: float, tick: float, longest: float
-) -> tuple[Ints, Ints, Floats]:
-    """The agent, tick and (x, y, vx, vy), for each tick of a common clock at which a person is in view."""
-    pieces, total = [], 0
-    for agent in people:
-        start = bounds[agent]
-        while start < bounds[agent + 1]:
-            stop = piece_end(time[: bounds[agent + 1]], start, longest)
-            first = math.ceil((time[start] - origin - INSTANT) / tick)
-            count = math.floor((time[stop - 1] - origin + INSTANT) / tick) - first + 1
-            if count > 1:
-                pieces.append((agent, start, stop, first, count))
-                total += count
-            start = stop
-    agents, ticks, states = np.empty(total, np.int64), np.empty(total, np.int64), np.empty((total, 4))
+def _states(packed: Packed, pieces: Pieces, origin: float, tick: float) -> tuple[Ints, Ints, Floats]:
+    """The owner, tick and (x, y, vx, vy), for each tick of a common clock at which a piece is in view."""
+    time, x, y = packed.time, packed.x, packed.y
+    spans, total = [], 0
+    for owner, start, stop in zip(pieces.owner, pieces.start, pieces.stop):  # noqa: B905
+        first = math.ceil((time[start] - origin - INSTANT) / tick)
+        count = math.floor((time[stop - 1] - origin + INSTANT) / tick) - first + 1
+        if count > 1:
+            spans.append((owner, start, stop, first, count))
+            total += count
+    owners, ticks, states = np.empty(total, np.int64), np.empty(total, np.int64), np.empty((total, 4))
     row = 0
-    for agent, start, stop, first, count in pieces:
+    for owner, start, stop, first, count in spans:
         path = np.empty((count, 2))
         smooth(time[start:stop], x[start:stop], y[start:stop], origin + first * tick, tick, path)
         for node in range(count):
             early, late = max(node - REACH, 0), min(node + REACH, count - 1)
-            agents[row], ticks[row] = agent, first + node
+            owners[row], ticks[row] = owner, first + node
             for axis in range(2):
                 states[row, axis] = path[node, axis]
                 states[row, 2 + axis] = (path[late, axis] - path[early, axis]) / ((late - early) * tick)
             row += 1
-    return agents, ticks, states
+    return owners, ticks, states

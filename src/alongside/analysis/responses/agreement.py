@@ -23,7 +23,8 @@ def response_agreement(scenes: Scene | Iterable[Scene] | Mapping[str, Scene]) ->
     counts = np.zeros((len(RESPONSES), len(RESPONSES)), np.int64)
     several = scenes.values() if isinstance(scenes, Mapping) else scenes
     for scene in [several] if isinstance(several, Scene) else several:
-        agents = (scene if "heuristic_response" in scene.agents.columns else label_responses(scene)).agents
+        stored = scene.agents.get_column("heuristic_response", default=pl.Series())
+        agents = (scene if stored.count() else label_responses(scene)).agents
         pairs = pl.DataFrame([given_responses(agents)[0], agents["heuristic_response"]]).drop_nulls()
         for data, heuristic, count in pairs.group_by(pl.all()).len().iter_rows():
             counts[RESPONSES.index(data), RESPONSES.index(heuristic)] += count

@@ -5,17 +5,17 @@ import math
 import numpy as np
 import polars as pl
 
-from alongside.analysis.sightings import NOBODY, cursors_for, nearest_robot, people_and_robots
+from alongside.analysis.responses.cone import DEFAULT_CONE
+from alongside.analysis.sightings import MOVED, NOBODY, cursors_for, nearest_robot, people_and_robots
 from alongside.checks import check_positive
 from alongside.jit import inline, kernel
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Packed, Scene
 
-MOVED = 0.3  # m; six standard deviations of 5 cm jitter
 SMOOTHING = 0.5  # s, the time constant that keeps a stray position from counting as a move
 
 
-def encounters(scene: Scene, zone: float = 3.0) -> pl.DataFrame:
+def encounters(scene: Scene, zone: float = DEFAULT_CONE.zone) -> pl.DataFrame:
     """One row for each person who is ever in view together with a robot.
 
     `robot` is the one that came nearest, and `robot_moving` says if it moved while the person was in view.
@@ -60,8 +60,9 @@ def _distances(packed: Packed, person: int, cursors: Ints, zone: float) -> tuple
     together = integral = in_zone = points = total = 0.0
     last_robot, last_time, last_x, last_y, last_distance = NOBODY, 0.0, 0.0, 0.0, 0.0
     for row in range(packed.bounds[person], packed.bounds[person + 1]):
-        robot, x, y = nearest_robot(packed, row, cursors)
-        x, y = x - packed.x[row], y - packed.y[row]
+        point = complex(packed.x[row], packed.y[row])
+        robot, place = nearest_robot(packed, packed.time[row], point, cursors, True)
+        x, y = (place - point).real, (place - point).imag
         least = distance = math.sqrt(x * x + y * y)
         if robot != NOBODY:
             points, total = points + 1, total + distance
@@ -100,9 +101,10 @@ def _moved(packed: Packed, person: int, cursors: Ints) -> bool:
     """Whether the robot's smoothed position got MOVED away from where it was first seen."""
     seen, then, first_x, first_y, away_x, away_y = False, 0.0, 0.0, 0.0, 0.0, 0.0
     for row in range(packed.bounds[person], packed.bounds[person + 1]):
-        robot, x, y = nearest_robot(packed, row, cursors)
+        robot, place = nearest_robot(packed, packed.time[row], 0j, cursors, True)
         if robot == NOBODY:
             continue
+        x, y = place.real, place.imag
         if not seen:
             seen, then, first_x, first_y = True, packed.time[row], x, y
         step, then = packed.time[row] - then, packed.time[row]

@@ -32,28 +32,32 @@ def observe(walker: Record, cone: Record, time: float, point: complex, robot_id:
         start(walker.own, point)
         forget_course(walker)
         walker.seen, walker.robot_id = True, NOBODY
-    if robot_id == walker.robot_id:
-        smooth(walker.robot, robot, step, cone.window)
-    else:
-        start(walker.robot, robot)
-        _leave(walker)
-    walker.time, walker.robot_id = time, robot_id
-
-    speed = length(walker.own.velocity)
+    if time - walker.robot_time > cone.longest_step:
+        walker.robot_id = NOBODY
+    walker.time, speed = time, length(walker.own.velocity)
     walker.standing = _lasting(speed < cone.min_speed, walker.standing, step)
-    distance = 2 * (cone.zone + cone.lead) if robot_id == NOBODY else length(robot - point)
-    keep_course(walker, cone, speed, distance)
     if robot_id == NOBODY:
+        if walker.robot_id == NOBODY:  # until then, the encounter waits for the robot's next position
+            keep_course(walker, cone, speed, 2 * (cone.zone + cone.lead))
         return UNSEEN
+
+    step = _follow_robot(walker, cone, robot_id, robot)
+    distance = length(robot - point)
+    keep_course(walker, cone, speed, distance)
     walker.verdict = max(walker.verdict, NEUTRAL)
-    if distance > cone.zone:
+    # Headings lag, so whoever turns back just inside the zone has left it before the turn shows.
+    walker.grace = cone.window + cone.hold if distance <= cone.zone else walker.grace - step
+    if walker.grace <= 0:
         _leave(walker)
         return NEUTRAL
     label = (
         _stand(walker, step) if speed < cone.min_speed else _walk(walker, cone, step, robot - point, speed)
     )
+    if distance > cone.zone:
+        _lose_interest(walker)
+        label = NEUTRAL
     # Whoever passes behind a moving robot heads for it for a moment, so that approach must last longer.
-    approach = cone.hold if length(walker.robot.velocity) < ROBOT_SPEED else cone.pause
+    approach = cone.hold if walker.robot.velocity == 0 else cone.pause
     if walker.drawn >= approach or walker.staying >= cone.pause or walker.escorting >= cone.company:
         walker.verdict = ATTRACTION
     elif walker.swerving >= cone.hold:
@@ -68,13 +72,29 @@ def track_label(walker: Record, cone: Record) -> int:
 
 
 @inline
+def _follow_robot(walker: Record, cone: Record, robot_id: int, robot: complex) -> float:
+    """Take in the robot's position, and return the time since its last."""
+    step = float(walker.time - walker.robot_time)
+    if robot_id == walker.robot_id:
+        smooth(walker.robot, robot, step, cone.window)
+    else:
+        step = walker.grace = 0.0
+        start(walker.robot, robot)
+        _leave(walker)
+    if dot(walker.robot.velocity, walker.robot.velocity) < ROBOT_SPEED**2:
+        walker.robot.velocity = 0j
+    walker.robot_time, walker.robot_id = walker.time, robot_id
+    return step
+
+
+@inline
 def _walk(walker: Record, cone: Record, step: float, offset: complex, speed: float) -> int:
     velocity, distance = walker.own.velocity, length(offset)
     relative = velocity - walker.robot.velocity
     in_cone = dot(offset, velocity) >= cone.cos_epsilon * distance * speed
     aim = passing_distance(offset, velocity)
     aimed = in_cone or aim < cone.sidestep
-    pacing = length(relative) < cone.min_speed and length(walker.robot.velocity) >= ROBOT_SPEED
+    pacing = length(relative) < cone.min_speed and walker.robot.velocity != 0
 
     swerving = drawn = False
     old_offset, old_relative = unswerved(walker, speed)
@@ -98,7 +118,9 @@ def _walk(walker: Record, cone: Record, step: float, offset: complex, speed: flo
     # At arm's length the cone is narrower than the robot, and than the jitter.
     facing = in_cone or (walker.facing > 0 and aim < cone.sidestep / 2)
     walker.facing = _lasting(facing, walker.facing, step)
-    walker.walked_up, walker.staying = aim < cone.near, 0.0
+    # The last, slow steps before a stop have a noisy heading, so they need only keep roughly to it.
+    towards = walker.facing >= cone.hold or (walker.walked_up and aim < cone.near)
+    walker.walked_up, walker.staying = towards or distance <= cone.near, 0.0
     if swerving:
         return AVOIDANCE
     return ATTRACTION if facing or drawn or escorting else NEUTRAL
@@ -109,7 +131,7 @@ def _stand(walker: Record, step: float) -> int:
     offset, velocity = walker.robot.place - walker.own.place, walker.robot.velocity
     if -dot(offset, velocity) > ROBOT_SPEED * length(offset):  # the robot comes to them, and they wait
         _leave(walker)
-    staying = walker.walked_up and length(velocity) < ROBOT_SPEED
+    staying = walker.walked_up and velocity == 0
     walker.staying = _lasting(staying, walker.staying, step)
     walker.swerving = walker.drawn = walker.escorting = 0.0
     return ATTRACTION if staying else NEUTRAL
@@ -117,7 +139,13 @@ def _stand(walker: Record, step: float) -> int:
 
 @inline
 def _leave(walker: Record) -> None:
-    walker.facing = walker.swerving = walker.drawn = walker.staying = walker.escorting = 0.0
+    walker.swerving = 0.0
+    _lose_interest(walker)
+
+
+@inline
+def _lose_interest(walker: Record) -> None:
+    walker.facing = walker.drawn = walker.staying = walker.escorting = 0.0
     walker.walked_up = False
 
 

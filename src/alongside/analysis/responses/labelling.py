@@ -70,8 +70,8 @@ def _label(packed: Packed, people: Ints, robots: Ints, settings: Record) -> tupl
         if len(cursors):
             walkers = np.zeros(1, WALKER)
             for row in range(packed.bounds[person], packed.bounds[person + 1]):
-                robot, x, y = nearest_robot(packed, row, cursors)
-                point = complex(packed.x[row], packed.y[row])
-                steps[row] = observe(walkers[0], cone, packed.time[row], point, robot, complex(x, y))
+                time, point = packed.time[row], complex(packed.x[row], packed.y[row])
+                robot, place = nearest_robot(packed, time, point, cursors, True)
+                steps[row] = observe(walkers[0], cone, time, point, robot, place)
             tracks[person] = track_label(walkers[0], cone)
     return steps, tracks

@@ -28,8 +28,8 @@ class Response(NamedTuple):
 class ResponseClassifier:
     """The heuristic of `label_responses`, one instant at a time, at any steady or uneven rate.
 
-    No heading is taken across more than `longest_step` seconds. Someone unseen for more than `forget_after`
-    seconds is forgotten, and counts as a new person if their id comes back.
+    An encounter goes on while the person or the robot is unseen for up to `longest_step` seconds. Someone
+    unseen for more than `forget_after` seconds is forgotten, and is a new person if their id comes back.
     """
 
     def __init__(

@@ -24,6 +24,8 @@ WALKER = np.dtype(
         ("course", np.complex128),  # its unit direction, or 0 for someone who stood at `origin`
         ("baseline", np.float64),  # m of path that the course was taken from; 0 if there is no course
         ("time", np.float64),
+        ("robot_time", np.float64),  # when the robot was last seen
+        ("grace", np.float64),  # s for which a swerve still counts outside the zone
         *((name, np.float64) for name in ("standing", "facing", "swerving", "drawn", "staying", "escorting")),
         ("robot_id", np.int64),
         ("verdict", np.int8),

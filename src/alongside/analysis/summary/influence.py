@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from alongside.analysis.responses.cone import DEFAULT_CONE
 from alongside.analysis.responses.encounters import encounters
 from alongside.analysis.responses.labelling import label_responses
 from alongside.world.scene import Scene
 from alongside.world.tables import RESPONSES
 
-ZONE = 3.0  # m around the robot
+ZONE = DEFAULT_CONE.zone
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,15 @@ class Influence:
 
 
 def labelled(scene: Scene) -> Scene:
-    """The scene with responses, unless it has been labelled before or has no robot."""
-    if "heuristic_response" in scene.agents.columns or not (scene.agents["kind"] == "robot").any():
+    """The scene with every stored response, and the heuristic's for those who meet a robot and have none."""
+    kinds, stored = scene.agents["kind"], scene.agents["response"]
+    if not (kinds == "robot").any() or not ((kinds == "person") & stored.is_null()).any():
         return scene
-    return label_responses(scene)
+    fresh = label_responses(scene)
+    response = stored.fill_null(fresh.agents["response"])
+    # Labelling afresh drops no origin but the heuristic's own.
+    origin = pl.when(response.is_not_null()).then(fresh.agents["response_origin"].fill_null("heuristic"))
+    return scene.with_columns(fresh.meta.steps[-1], agents={"response": response, "response_origin": origin})
 
 
 def influence(scenes: Iterable[Scene], tracks: int) -> tuple[Influence, tuple[Responses, ...]]:

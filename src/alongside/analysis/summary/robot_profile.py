@@ -155,8 +155,10 @@ def _nearest_people(packed: Packed, robot: int, people: Ints) -> Floats:
         if enters <= time[-1] and leaves >= time[0]:
             cursor = cursors_for(packed, robot, people[i : i + 1])  # the search works either way round
             for row in range(np.searchsorted(time, enters), np.searchsorted(time, leaves, side="right")):
-                seen, x, y = nearest_robot(packed, first + row, cursor)
+                seen, place = nearest_robot(packed, packed.time[first + row], 0j, cursor, False)
                 if seen != NOBODY:
-                    apart = (x - packed.x[first + row]) ** 2 + (y - packed.y[first + row]) ** 2
+                    apart = (place.real - packed.x[first + row]) ** 2 + (
+                        place.imag - packed.y[first + row]
+                    ) ** 2
                     squared[row] = min(squared[row], apart)
     return np.sqrt(squared)
