@@ -46,7 +46,9 @@ def peroi_like(rng, part):
             "X_Robot": np.where(phase == 4, 3 * np.sin(frame / 90), 1.38754570311004),
             "Y_Robot": 0.8948963503557,
         }
-    ).with_columns(pl.when(pl.col("Robot_Presence") == 1).then(pl.col("Robot_Influence", "^._Robot$")).name.keep())
+    ).with_columns(
+        pl.when(pl.col("Robot_Presence") == 1).then(pl.col("Robot_Influence", "^._Robot$")).name.keep()
+    )
 
 
 def write_table(path, parts, order):

@@ -45,9 +45,9 @@ def test_only_a_parked_robot_that_is_logged_seldom_stays_in_view():
     person = track("p", PAST, np.arange(0, 12, 0.1))
     assert met(person, track("r", STANDS, [-1, 13], "robot"))["closest"].item() == pytest.approx(1)
     assert met(person, track("r", route((0, 0), (2, 0)), [-1, 13], "robot")).is_empty()
-    for step in (0.1, 3):  # two sessions at one spot, with nobody there in between, or another robot
-        session = np.arange(5) * step
-        away = track("a", STANDS, [*session - 30, *session + 30], "robot")
+    for step in (0.1, 3):  # two recordings at one spot, with nobody there in between, or another robot
+        times = np.arange(5) * step
+        away = track("a", STANDS, [*times - 30, *times + 30], "robot")
         assert met(person, away).is_empty()
         other = track("b", route((0, -0.1), 60), person["time"], "robot")
         assert met(person, away, other)["robot"].item() == "b"

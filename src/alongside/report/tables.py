@@ -60,7 +60,7 @@ def _contents(summaries: dict[str, Summary]) -> Table:
         counts = (f"{count:,}" for count in (c.scenes, c.people, c.robots, c.others, c.points))
         rows.append([name, *counts, _duration(c.recorded_time), _rate(c), f"{c.gaps:,}"])
         if reasons := [f"{count:,} ({reason})" for reason, count in c.left_out.items() if count]:
-            note += f" Records of {name} that gave no position: {', '.join(reasons)}."
+            note += f" Records of {name} that were not used: {', '.join(reasons)}."
     header = ["Data set", "Scenes", "People", "Robots", "Others", "Points", "Recorded", "Rate, Hz", "Gaps"]
     return Table("Contents", header, rows, note)
 

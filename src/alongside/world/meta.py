@@ -34,7 +34,7 @@ class Meta(BaseModel):
     condition: str | None = None
     split: str | None = None  # the data set's own: train, val or test
     places: dict[str, tuple[float, float]] = {}  # named points, such as stations and destinations
-    left_out: dict[str, int] = {}  # how many of the source's records gave no position, by reason
+    left_out: dict[str, int] = {}  # how many of the source's records were not used, by reason
     steps: tuple[Step, ...] = ()
 
     def after(self, step: Step) -> "Meta":

@@ -35,7 +35,7 @@ class Counts:
     lowest_rate: float | None  # Hz, among the scenes' usual rates
     highest_rate: float | None
     gaps: int  # breaks within tracks
-    left_out: dict[str, int]  # the sources' records that gave no position, by reason
+    left_out: dict[str, int]  # the sources' records that were not used, by reason
 
 
 @dataclass(frozen=True)
