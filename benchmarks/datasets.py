@@ -19,10 +19,12 @@ from alongside.analysis.responses import label_responses
 from alongside.analysis.summary import summarise
 
 TRACKS = 18_669  # PeRoI's, of 139 frames on average, at 15 Hz
+BY_PERSON, BY_TIME = ["Pedestrian_ID", "Frame_Number"], ["Frame_Number", "Pedestrian_ID"]
+TABLES = {"by person": (BY_PERSON, 0.17), "by time": (BY_TIME, 0.17), "always a robot": (BY_PERSON, 1.0)}
 
 
-def peroi_like(rng, part):
-    """Straight walks with 1 cm of jitter. A robot stands or moves in the last sixth of the time."""
+def peroi_like(rng, part, with_robot):
+    """Straight walks with 1 cm of jitter. Robots stand or move in the last share of the time."""
     lengths = rng.integers(20, 260, TRACKS)
     person = np.arange(TRACKS).repeat(lengths)
     step = np.arange(len(person)) - (lengths.cumsum() - lengths)[person]
@@ -31,7 +33,7 @@ def peroi_like(rng, part):
     stride = (rng.normal(1.4, 0.3, TRACKS) / 15 * np.exp(2j * np.pi * rng.random(TRACKS)))[person]
     place = (rng.normal(0, 3, (TRACKS, 2)) @ (1, 1j))[person] + stride * (step - lengths[person] / 2)
     place += rng.normal(0, 0.01, (len(person), 2)) @ (1, 1j)
-    phase = np.digitize(frame / (60 * TRACKS) - 1.1 * part, [0.83, 0.885, 0.93, 0.985])
+    phase = np.digitize(frame / (60 * TRACKS) - 1.1 * part, 1 - with_robot * np.array([1, 0.66, 0.4, 0.08]))
     responses = pl.Series(["neutral", "avoidance", "attraction"]).gather(rng.integers(3, size=TRACKS)[person])
     return pl.DataFrame(
         {
@@ -51,11 +53,11 @@ def peroi_like(rng, part):
     )
 
 
-def write_table(path, parts, order):
+def write_table(path, parts, order, with_robot=0.17):
     rng = np.random.default_rng(0)
     with path.open("wb") as file:
         for part in range(parts):
-            peroi_like(rng, part).sort(order).write_csv(file, include_header=part == 0)
+            peroi_like(rng, part, with_robot).sort(order).write_csv(file, include_header=part == 0)
 
 
 def ours(path):
@@ -100,12 +102,12 @@ def with_pedpy(path):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "peroi.csv")
-        for order in (["Pedestrian_ID", "Frame_Number"], ["Frame_Number", "Pedestrian_ID"]):
-            alone(write_table, path, 1, order)
+        for name, (order, with_robot) in TABLES.items():
+            alone(write_table, path, 1, order, with_robot)
             own, theirs = alone(race, path, ours, floor)
-            print(f"PeRoI-sized, by {order[0]}: {own:.2f} s; Polars {theirs:.2f} s; ratio {own / theirs:.2f}")
+            print(f"PeRoI-sized, {name}: {own:.2f} s; Polars {theirs:.2f} s; ratio {own / theirs:.2f}")
         for parts in (1, 10):
-            alone(write_table, path, parts, order)
+            alone(write_table, path, parts, BY_TIME)
             print("{} times that: {:.2f} s, {:.2f} GB at most".format(parts, *alone(time_and_peak, path)))
     for path in map(Path, sys.argv[1:]):
         own, theirs = race(path, lambda path: speeds(read_scene(path)), with_pedpy, rounds=31)

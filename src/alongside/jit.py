@@ -1,15 +1,19 @@
-"""The two ways in which functions are compiled."""
+"""How functions are compiled, and run on several cores."""
 
 import functools
 import hashlib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
+CORES, ITEMS_PER_THREAD = numba.config.NUMBA_NUM_THREADS, 1000
 SHARED = ("world", "predict")  # the packages whose functions and constants other packages' kernels use
 
 
@@ -25,6 +29,15 @@ def kernel(function: Function) -> Function:
     # running stale code. The cache file is named after the function, so the name carries the rest.
     function.__qualname__ += "_" + _digest(function.__module__.split(".")[1])
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def in_parts(job: Callable[[Any], Result], items: Any) -> list[Result]:
+    """Call a kernel on consecutive slices of `items`, on all cores if there are enough to pay for that."""
+    parts = min(CORES, len(items) // ITEMS_PER_THREAD)
+    if parts < 2:
+        return [job(items)]
+    with ThreadPoolExecutor(parts) as pool:
+        return list(pool.map(job, np.array_split(items, 4 * parts)))
 
 
 @functools.cache

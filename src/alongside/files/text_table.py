@@ -6,9 +6,11 @@ comments, a title and a header are all understood. Any other row is an error tha
 
 import math
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -22,7 +24,7 @@ from alongside.files.layout import EMPTY, PADDING, ROW, Layout, cell_pattern, sp
 from alongside.files.table import Table
 
 TOP_BYTES = 1 << 18  # of a file, in which its data must begin
-BLOCK_BYTES = 16 << 20
+BLOCK_BYTES = 32 << 20
 LONGEST_LINE = 1 << 20  # bytes
 DECIMAL_MARK = re.compile(rb"(?<![\w.,:])\d+([.,])\d+(?![\d.,])")
 
@@ -67,7 +69,7 @@ class TextTable(Table):
                 f"{self.path}, line {line} looks like a header that numbers the columns, as pandas writes. "
                 "Remove the line. If it is data, write its last number with a decimal point."
             )
-        for block, regular in _one_ahead(partial(self._parse_regular, columns=columns), self._blocks()):
+        for block, regular in _ahead(partial(self._parse_regular, columns=columns), self._blocks()):
             rows, lines = self._parse(block, line, columns) if regular is None else _numbered(regular, line)
             line += lines
             if not block.endswith(b"\n"):
@@ -96,43 +98,38 @@ class TextTable(Table):
     def _parse_regular(self, block: bytes, columns: Mapping[str, Column]) -> pl.DataFrame | None:
         """At the full speed of Polars, if every line is a whole row of clean cells."""
         separator, comma, width = self._layout.separator, self._decimal_comma, self._layout.width
-        wanted = {column.position: name for name, column in columns.items()}
-        if len(wanted) < len(columns) or max(wanted) >= width or (comma and b"." in block):
+        places = {column.position for column in columns.values()}
+        if len(places) < len(columns) or max(places) >= width or (comma and b"." in block):
+            return None
+        if all(column.optional for column in columns.values()):  # a blank row would pass
             return None
         # A comment or padding could pass for text, or hide in a column that is not read.
         texts = any(column.type == TEXT for column in columns.values())
         if b"#" in block or b"%" in block or (texts and b"'" in block):
             return None
-        types = {
-            f"{place}": columns[wanted[place]].type if place in wanted else TEXT for place in range(width)
-        }
+        # Each spelling of "no value" slows the parser, so those at the block's ends are tried first.
+        ends = block[:4096] + block[-4096:]
+        for empty in ([word for word in EMPTY if word and word.encode() in ends], EMPTY):
+            rows = self._read_csv(block, columns, empty)
+            if rows is not None and all(_is_clean(rows[name], column) for name, column in columns.items()):
+                return rows if _count(block, separator) == len(rows) * (width - 1) else None
+        return None
+
+    def _read_csv(self, block: bytes, columns: Mapping[str, Column], empty: list[str]) -> pl.DataFrame | None:
+        types = dict.fromkeys(map(str, range(self._layout.width)), TEXT)
         try:
             rows = pl.read_csv(
                 block,
                 has_header=False,
-                schema=types,
-                columns=sorted(wanted),
-                separator=separator,
-                decimal_comma=comma,
-                null_values=EMPTY if any(column.optional for column in columns.values()) else None,
+                schema=types | {str(column.position): column.type for column in columns.values()},
+                columns=sorted(column.position for column in columns.values()),
+                separator=self._layout.separator,
+                decimal_comma=self._decimal_comma,
+                null_values=empty or None,
             )
         except pl.exceptions.PolarsError:
             return None
-        rows.columns = [wanted[place] for place in sorted(wanted)]
-        if _count(block, separator) != len(rows) * (width - 1):
-            return None
-        has_spaces = texts and any(space in block for space in {b" ", b"\t"} - {separator.encode()})
-        for name, (_, kind, optional) in columns.items():
-            cells = rows[name]
-            if cells.has_nulls() and not optional:
-                return None
-            if kind == NUMBER and not math.isfinite(cells.sum()):
-                return None
-            if kind == TEXT and has_spaces and _is_padded(cells):
-                return None
-        if all(column.optional for column in columns.values()):  # a blank row would pass
-            return None
-        return rows[list(columns)]
+        return pl.DataFrame({name: rows[str(column.position)] for name, column in columns.items()})
 
     def _parse(self, block: bytes, line: int, columns: Mapping[str, Column]) -> tuple[pl.DataFrame, int]:
         separator, cells = self._layout.separator, pl.col("cells")
@@ -166,16 +163,18 @@ class TextTable(Table):
         return lines.filter(is_row)
 
 
-def _one_ahead(parse: Callable[[bytes], Parsed], blocks: Iterator[bytes]) -> Iterator[tuple[bytes, Parsed]]:
-    """The next block is parsed while the caller works on this one."""
-    block = next(blocks, b"")
-    parsed = parse(block)
-    with ThreadPoolExecutor(1) as pool:
-        for following in blocks:
-            job = pool.submit(parse, following)
-            yield block, parsed
-            block, parsed = following, job.result()
-    yield block, parsed
+def _ahead(parse: Callable[[bytes], Parsed], blocks: Iterator[bytes]) -> Iterator[tuple[bytes, Parsed]]:
+    """The next blocks are parsed while the caller works on this one."""
+    first = list(islice(blocks, 2))
+    if len(first) < 2:
+        yield from ((block, parse(block)) for block in first)
+        return
+    with ThreadPoolExecutor(2) as pool:
+        jobs = deque((block, pool.submit(parse, block)) for block in first)
+        while jobs:
+            block, job = jobs.popleft()
+            jobs.extend((following, pool.submit(parse, following)) for following in islice(blocks, 1))
+            yield block, job.result()
 
 
 def _numbered(rows: pl.DataFrame, line: int) -> tuple[pl.DataFrame, int]:
@@ -195,5 +194,10 @@ def _count(block: bytes, character: str) -> int:
     )
 
 
-def _is_padded(cells: pl.Series) -> bool:
-    return cells.rle().struct.field("value").str.contains(r"^\s|\s$").any()
+def _is_clean(cells: pl.Series, column: Column) -> bool:
+    if cells.has_nulls() and not column.optional:
+        return False
+    if column.type == TEXT:
+        distinct = cells.rle().struct.field("value").unique()
+        return not (distinct.str.contains(r"^\s|\s$") | distinct.is_in(EMPTY)).any()
+    return column.type != NUMBER or math.isfinite(cells.sum())

@@ -13,7 +13,7 @@ from alongside.analysis.motion import Pieces, cut
 from alongside.analysis.smoothing import INSTANT
 from alongside.checks import check_number, check_positive
 from alongside.errors import AlongsideError
-from alongside.jit import kernel
+from alongside.jit import in_parts, kernel
 from alongside.world.arrays import Floats, Ints
 from alongside.world.meta import Step
 from alongside.world.scene import LONGEST_STEP, Packed, Scene
@@ -82,7 +82,10 @@ def curate(scene: Scene, filters: Filters = Filters()) -> Curated:
     )
     people = np.flatnonzero((scene.agents["kind"] == "person").to_numpy())
     packed = scene.packed._replace(longest_step=max(scene.packed.longest_step, max_gap) + INSTANT)
-    steps, values = _measure(packed, people, cut(packed, people), Limits(speed, top, loop, pause))
+    steps, limits = np.full(len(scene.agents), math.inf), Limits(speed, top, loop, pause)
+    values = np.vstack(
+        in_parts(lambda some: _measure(packed, some, cut(packed, some), limits, steps), people)
+    )
 
     low = np.array([shortest[0] * CLOCK_SLACK, 0, shortest[1], 0, 0, 0])
     high = np.array([math.inf, jump, math.inf, top, loop, pause])
@@ -105,10 +108,10 @@ def curate(scene: Scene, filters: Filters = Filters()) -> Curated:
 
 
 @kernel
-def _measure(packed: Packed, people: Ints, pieces: Pieces, limits: Limits) -> tuple[Floats, Floats]:
-    """Each agent's own step, infinite for all but `people`; and (people, rules), what the rules judge."""
+def _measure(packed: Packed, people: Ints, pieces: Pieces, limits: Limits, steps: Floats) -> Floats:
+    """(people, rules): what the rules judge. Each person's own step goes into `steps`, by agent."""
     bounds, time, x, y, _, longest_step = packed
-    steps, values = np.full(len(bounds) - 1, math.inf), np.zeros((len(people), 6))
+    values = np.zeros((len(people), 6))
     last = 0
     for row, agent in enumerate(people):
         start, stop, first = bounds[agent], bounds[agent + 1], last
@@ -122,4 +125,4 @@ def _measure(packed: Packed, people: Ints, pieces: Pieces, limits: Limits) -> tu
             length, top, loop, pause = measure_walk(packed, starts, stops, limits)
             for rule, value in enumerate((seen, jump, length, top, loop, pause)):
                 values[row, rule] = value
-    return steps, values
+    return values

@@ -9,7 +9,7 @@ from alongside.analysis.responses.cone import DEFAULT_CONE, Cone, Record, for_ke
 from alongside.analysis.responses.heuristic import NAMES, observe, track_label
 from alongside.analysis.responses.walker import WALKER
 from alongside.analysis.sightings import cursors_for, nearest_robot, people_and_robots
-from alongside.jit import kernel
+from alongside.jit import in_parts, kernel
 from alongside.world.arrays import Ints
 from alongside.world.meta import Step
 from alongside.world.scene import Packed, Scene
@@ -25,7 +25,9 @@ def label_responses(scene: Scene, cone: Cone = DEFAULT_CONE) -> Scene:
     view have no label, nor have people who never share the scene with one.
     """
     settings = for_kernels(cone, scene.packed.longest_step)
-    steps, tracks = _label(scene.packed, *people_and_robots(scene), settings)
+    people, robots = people_and_robots(scene)
+    steps, tracks = np.zeros(len(scene.points), np.uint8), np.zeros(len(scene.agents), np.uint8)
+    in_parts(lambda some: _label(scene.packed, some, robots, settings, steps, tracks), people)
     heuristic = _named(tracks).cast(pl.String)
     given, origin = given_responses(scene.agents)
     return scene.with_columns(
@@ -62,8 +64,7 @@ def _recode(labels: Ints, codes: Ints) -> Ints:
 
 
 @kernel
-def _label(packed: Packed, people: Ints, robots: Ints, settings: Record) -> tuple[Ints, Ints]:
-    steps, tracks = np.zeros(len(packed.time), np.uint8), np.zeros(len(packed.bounds) - 1, np.uint8)
+def _label(packed: Packed, people: Ints, robots: Ints, settings: Record, steps: Ints, tracks: Ints) -> None:
     cone = settings[0]
     for person in people:
         cursors = cursors_for(packed, person, robots)
@@ -74,4 +75,3 @@ def _label(packed: Packed, people: Ints, robots: Ints, settings: Record) -> tupl
                 robot, place = nearest_robot(packed, time, point, cursors, True)
                 steps[row] = observe(walkers[0], cone, time, point, robot, place)
             tracks[person] = track_label(walkers[0], cone)
-    return steps, tracks

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from itertools import combinations
 from typing import Any
@@ -83,9 +84,12 @@ def summarise(scenes: Dataset) -> Summary:
     """Measure a scene, or those that `read_scenes` gives. Responses to a robot are labelled if need be."""
     members = list(named_scenes(scenes).values())
     counts = _count(members)
-    people, track_speeds = crowd_profile(members)
+    with ThreadPoolExecutor(1) as pool:
+        crowd = pool.submit(crowd_profile, members)
+        of_robots = *influence(members, counts.people), *robot_profile(members)
+    people, track_speeds = crowd.result()
     track_speeds.flags.writeable = False
-    return Summary(counts, people, *influence(members, counts.people), *robot_profile(members), track_speeds)
+    return Summary(counts, people, *of_robots, track_speeds)
 
 
 def compare_datasets(datasets: Mapping[str, Dataset]) -> Comparison:

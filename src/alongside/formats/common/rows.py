@@ -117,4 +117,9 @@ def once_per_time(robot: pl.DataFrame) -> pl.DataFrame:
 
     Where two differ at one time both stay, for `to_scene` to refuse.
     """
-    return robot.drop_nulls(["x", "y"]).unique(["time", "agent", "x", "y"], keep="first").sort("time", "line")
+    robot = robot.drop_nulls(["x", "y"])
+    robot = robot[robot["time"].to_numpy().argsort(kind="stable")]  # quick, as times come in sorted runs
+    pose = ("time", "agent", "x", "y")
+    robot = robot.filter(pl.any_horizontal(pl.col(pose).ne_missing(pl.col(pose).shift())))
+    has_several = (robot["time"] == robot["time"].shift()).any()
+    return robot.unique(pose, keep="first", maintain_order=True) if has_several else robot

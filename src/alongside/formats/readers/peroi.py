@@ -108,9 +108,8 @@ def _check_stamps(source: Source, rows: pl.DataFrame) -> None:
     """A stamp that has lost a digit is a tenth of the others."""
     earliest, latest = rows.select(pl.min("time"), latest=pl.max("time")).row(0)
     if latest > min(5 * earliest, LATEST_STAMP):
-        line, stamp = rows.filter(pl.col("time") == (latest if latest > LATEST_STAMP else earliest)).row(0)[
-            :2
-        ]
+        stamp = latest if latest > LATEST_STAMP else earliest
+        line = rows.filter(pl.col("time") == stamp)["line"][0]
         raise AlongsideError(
             f"{source.path}, line {line}: Frame_Number must be Unix time in milliseconds, such as "
             f"1769868309000, not {stamp}. Mend the line, or convert the column."

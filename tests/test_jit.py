@@ -1,0 +1,31 @@
+import numpy as np
+import polars as pl
+
+from alongside import Scene, jit
+from alongside.analysis.curation import curate
+from alongside.analysis.responses import label_responses
+
+
+def test_threads_change_no_result(monkeypatch):
+    rng, time = np.random.default_rng(0), np.arange(60) / 10
+    bend, speed = rng.uniform(0, 1.5, (2, 40, 1)) * [[[1]], [[2.5]]]
+    x = speed * (time - 3)
+    people = {
+        "agent": np.arange(40).repeat(60).astype(str),
+        "x": x.ravel(),
+        "y": (bend * np.exp(-(x**2) / 4)).ravel(),
+    }
+    robot = pl.DataFrame({"time": time, "agent": "r", "kind": "robot", "x": 0.0, "y": 0.0})
+    scene = Scene(pl.concat([pl.DataFrame({"time": np.tile(time, 40), **people}), robot], how="diagonal"))
+
+    def process():
+        curated = curate(scene)
+        labelled = label_responses(curated.scene)
+        return curated.removed, labelled.tracks, labelled.agents
+
+    alone = process()
+    assert len(alone[0])
+    assert alone[2]["response"].drop_nulls().n_unique() > 1
+    monkeypatch.setattr(jit, "ITEMS_PER_THREAD", 1)
+    monkeypatch.setattr(jit, "CORES", 12)
+    assert all(first.equals(second) for first, second in zip(alone, process(), strict=True))
