@@ -12,20 +12,24 @@ import numpy as np
 from alongside import Planner, Robot, Workspace
 
 FIRST_COMMAND = """
+from time import perf_counter
+started = perf_counter()
 from alongside import Planner, Robot
 Planner(Robot("differential", 0.3, 1.0)).step(0, (0, 0, 0), (5, 0), {1: (2, 0)})
+print(perf_counter() - started)
 """
 STEPS = 1_000_000
 
 
-def median_seconds(*command):
-    """Of whole processes, the interpreter's start included."""
-    seconds = []
-    for _ in range(11):
-        started = perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
-        seconds.append(perf_counter() - started)
-    return statistics.median(seconds)
+def help_seconds():
+    """Of the whole process."""
+    started = perf_counter()
+    subprocess.check_output([Path(sys.executable).with_name("alongside"), "--help"])
+    return perf_counter() - started
+
+
+def first_command_seconds():
+    return float(subprocess.check_output([sys.executable, "-c", FIRST_COMMAND]))
 
 
 def resident_mib():
@@ -46,6 +50,9 @@ def watch_memory():
 
 
 if __name__ == "__main__":
-    print(f"alongside --help: {median_seconds(Path(sys.executable).with_name('alongside'), '--help'):.2f} s")
-    print(f"Start to first command: {median_seconds(sys.executable, '-c', FIRST_COMMAND):.2f} s")
+    for name, measure in {
+        "alongside --help": help_seconds,
+        "Import to first command": first_command_seconds,
+    }.items():
+        print(f"{name}: {statistics.median(measure() for _ in range(11)):.2f} s", flush=True)
     watch_memory()

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from alongside.checks import as_floats, check_choice, check_count, check_number
 from alongside.errors import AlongsideError
-from alongside.jit import kernel
-from alongside.plan.custom import CostTerm, load_cost
-from alongside.plan.mppi import NAMES, Choice, Mppi, Surroundings
+from alongside.plan.custom import CostTerm
+from alongside.plan.inputs import check_people, in_range, sort_terms
+from alongside.plan.mppi import Choice, Mppi, Surroundings
 from alongside.plan.result import Plan, Status
 from alongside.plan.settings import PRESETS, Settings
 from alongside.plan.terms import BuiltInTerm
@@ -22,8 +22,6 @@ from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Point, Pose, Robot
 from alongside.world.workspace import NO_EDGES, Workspace
 
-MAX_PEOPLE = 10_000
-FARTHEST = 1e9  # m from the origin
 LATEST = 1e11  # s; Unix time in milliseconds is larger
 SHORTEST_PERIOD, LONGEST_PERIOD = 1 / 200, 1 / 2  # s
 STILL = 0.02  # a control under this share of its limit is no motion
@@ -68,7 +66,7 @@ class Planner:
             check_number("dt", dt, 0.001, 10)
             horizon = max(round(preset.horizon * preset.dt / dt), 1)
         given = {"samples": samples, "horizon": horizon, "dt": dt}
-        built_in, own = _sort_terms(costs)
+        built_in, own = sort_terms(costs)
         self._settings = preset.changed({k: v for k, v in given.items() if v is not None} | built_in)
         self._robot, self._workspace, self._predictor = robot, workspace, load_predictor(predictor)
         self._edges = NO_EDGES if workspace is None else workspace.edges
@@ -112,7 +110,7 @@ class Planner:
         x, y, yaw = as_floats("pose", pose, ("x", "y", "yaw"))
         goal_x, goal_y = as_floats("goal", goal, ("x", "y"))
         (a, b), ramp_from = self._check_velocity(velocity)
-        ids, positions = _check_people(people, (x, y))
+        ids, positions = check_people(people, (x, y))
 
         past, velocities = self._tracker.update(time, (*ids, THE_ROBOT), positions)
         self._mppi.shift(elapsed)
@@ -179,7 +177,7 @@ class Planner:
         future = np.ascontiguousarray(
             likely.positions[0] if on_grid else likely.at(self._times)[0], np.float64
         )
-        if not _in_range(future):
+        if not in_range(future):
             raise AlongsideError(
                 "The predictor returned positions that are not finite. Mind that a history is NaN "
                 "before someone's first sighting."
@@ -227,49 +225,6 @@ class Planner:
             if still:
                 return "no rollout costs less than standing still"
         return ""
-
-
-def _sort_terms(
-    terms: Iterable[BuiltInTerm | CostTerm | str],
-) -> tuple[dict[str, BuiltInTerm], dict[str, CostTerm]]:
-    built_in, own = dict[str, BuiltInTerm](), dict[str, CostTerm]()
-    if isinstance(terms, str) or not isinstance(terms, Iterable):
-        raise AlongsideError(f"costs must be a list of terms, as in costs=[{terms!r}].")
-    for place, term in enumerate(terms, 1):
-        name, loaded = (term.name, None) if isinstance(term, BuiltInTerm) else load_cost(term)
-        name = f"cost {place}" if name == "<lambda>" else name
-        if name in built_in or name in own or (loaded and name in NAMES):
-            raise AlongsideError(f"Two cost terms are called {name!r}. Give one of them another `name`.")
-        if isinstance(term, BuiltInTerm):
-            built_in[name] = term
-        elif loaded is not None:
-            own[name] = loaded
-    return built_in, own
-
-
-def _check_people(people: Mapping[Any, ArrayLike], robot: Point) -> tuple[tuple[Hashable, ...], Floats]:
-    """The ids, and the positions (people + 1, 2) with the robot's last."""
-    if not isinstance(people, Mapping):
-        raise AlongsideError(f"people must map ids to (x, y), not be a {type(people).__name__}.")
-    if len(people) > MAX_PEOPLE:
-        raise AlongsideError(f"{len(people)} people are over the limit of {MAX_PEOPLE}. Pass the nearest.")
-    try:
-        positions = np.array([*people.values(), robot], np.float64)
-        if _in_range(positions):
-            return tuple(people), positions
-    except (TypeError, ValueError):
-        pass
-    for key, position in people.items():
-        as_floats(f"The position of person {key!r}", position, ("x", "y"))
-    raise AlongsideError(f"Every position must be (x, y) in metres, within {FARTHEST:g} of the origin.")
-
-
-@kernel
-def _in_range(positions: Floats) -> bool:
-    for value in positions.flat:  # noqa: SIM110 (Numba has no generator expressions)
-        if not abs(value) < FARTHEST:
-            return False
-    return True
 
 
 def _load_kernels() -> None:

@@ -1,0 +1,62 @@
+"""Checking the cost terms and the people that the planner is given."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from alongside.checks import as_floats
+from alongside.errors import AlongsideError
+from alongside.jit import kernel
+from alongside.plan.custom import CostTerm, load_cost
+from alongside.plan.mppi import NAMES
+from alongside.plan.terms import BuiltInTerm
+from alongside.world.arrays import Floats
+from alongside.world.robot import Point
+
+MAX_PEOPLE = 10_000
+FARTHEST = 1e9  # m from the origin
+
+
+def sort_terms(
+    terms: Iterable[BuiltInTerm | CostTerm | str],
+) -> tuple[dict[str, BuiltInTerm], dict[str, CostTerm]]:
+    built_in, own = dict[str, BuiltInTerm](), dict[str, CostTerm]()
+    if isinstance(terms, str) or not isinstance(terms, Iterable):
+        raise AlongsideError(f"costs must be a list of terms, as in costs=[{terms!r}].")
+    for place, term in enumerate(terms, 1):
+        name, loaded = (term.name, None) if isinstance(term, BuiltInTerm) else load_cost(term)
+        name = f"cost {place}" if name == "<lambda>" else name
+        if name in built_in or name in own or (loaded and name in NAMES):
+            raise AlongsideError(f"Two cost terms are called {name!r}. Give one of them another `name`.")
+        if isinstance(term, BuiltInTerm):
+            built_in[name] = term
+        elif loaded is not None:
+            own[name] = loaded
+    return built_in, own
+
+
+def check_people(people: Mapping[Any, ArrayLike], robot: Point) -> tuple[tuple[Hashable, ...], Floats]:
+    """The ids, and the positions (people + 1, 2) with the robot's last."""
+    if not isinstance(people, Mapping):
+        raise AlongsideError(f"people must map ids to (x, y), not be a {type(people).__name__}.")
+    if len(people) > MAX_PEOPLE:
+        raise AlongsideError(f"{len(people)} people are over the limit of {MAX_PEOPLE}. Pass the nearest.")
+    try:
+        positions = np.array([*people.values(), robot], np.float64)
+        if in_range(positions):
+            return tuple(people), positions
+    except (TypeError, ValueError):
+        pass
+    for key, position in people.items():
+        as_floats(f"The position of person {key!r}", position, ("x", "y"))
+    raise AlongsideError(f"Every position must be (x, y) in metres, within {FARTHEST:g} of the origin.")
+
+
+@kernel
+def in_range(positions: Floats) -> bool:
+    for value in positions.flat:  # noqa: SIM110 (Numba has no generator expressions)
+        if not abs(value) < FARTHEST:
+            return False
+    return True
