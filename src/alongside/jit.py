@@ -12,6 +12,7 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
+Record = Any  # one element of a structured array, whose fields a kernel reads as attributes
 
 CORES, ITEMS_PER_THREAD = numba.config.NUMBA_NUM_THREADS, 1000
 SHARED = ("world", "predict")  # the packages whose functions and constants other packages' kernels use

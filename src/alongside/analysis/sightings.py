@@ -15,7 +15,7 @@ UNEVEN = 3  # a step this many times longer than the one beside it is a break in
 def people_and_robots(scene: Scene) -> tuple[Ints, Ints]:
     """Their places in `scene.agents`, without those that have no points."""
     seen = np.diff(scene.packed.bounds) > 0
-    people, robots = ((scene.agents["kind"] == kind).to_numpy() for kind in ("person", "robot"))
+    people, robots = (scene.is_a(kind) for kind in ("person", "robot"))
     return np.flatnonzero(people & seen), np.flatnonzero(robots & seen)
 
 

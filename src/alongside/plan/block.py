@@ -12,13 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from alongside.jit import inline
+from alongside.jit import Record, inline
 from alongside.world.geometry import ZERO, Scalar, greater, lesser
 
 LANES = 128
 CM_PER_M = np.float32(100)
 
-Record = Any  # one element of a structured array
 Array = Any
 Box = tuple[Scalar, Scalar, Scalar, Scalar]  # x_min, y_min, x_max, y_max
 

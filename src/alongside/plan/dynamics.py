@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from alongside.jit import inline
-from alongside.plan.block import LANES, Record
+from alongside.jit import Record, inline
+from alongside.plan.block import LANES
 from alongside.world.geometry import HALF, ONE, TINY, TWO, Scalar, clip, greater, lesser
 
 # Taylor coefficients of sin(h)/h and cos(h) in h², good to 2e-4 for |h| <= pi/2.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from alongside.jit import inline, kernel
+from alongside.jit import Record, inline, kernel
 from alongside.plan import dynamics, sampling
-from alongside.plan.block import BLOCK, LANES, Array, Record, bounds, floats, union
+from alongside.plan.block import BLOCK, LANES, Array, bounds, floats, union
 from alongside.plan.terms import collision, goal, personal_space, smoothness, walls
 from alongside.world.geometry import HALF, ONE, ZERO, Scalar, greater
 

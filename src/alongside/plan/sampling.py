@@ -11,8 +11,8 @@ makes "dodge, then carry on" a likely sample, and the direct path a certain one.
 
 import numpy as np
 
-from alongside.jit import inline
-from alongside.plan.block import LANES, Array, Record, aligned, floats
+from alongside.jit import Record, inline
+from alongside.plan.block import LANES, Array, aligned, floats
 from alongside.world.geometry import HALF, ONE, TINY, TWO, ZERO, Scalar, greater
 
 RECIPES = floats("keep pull scale until", LANES)

@@ -25,9 +25,7 @@ class Settings:
     dt: float = 0.4  # s per step
     temperature: float = 0.02  # MPPI's lambda, in units of cost
     noise: float | None = None  # σ of plain Gaussian sampling, in m/s and rad/s; None mixes kinds of sample
-    velocity_window: float | None = (
-        None  # s over which people's velocity is taken; None suits it to the noise
-    )
+    velocity_window: float | None = None  # s over which people's velocity is taken; None follows the noise
     goal_tolerance: float = 0.2  # m
     stop_at_goal: bool = True  # rollouts slow down for the goal and end there
     turn_on_the_spot: float | None = None  # rad/s at which to face the next goal, after arriving

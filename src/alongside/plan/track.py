@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from alongside.jit import kernel
-from alongside.plan.block import Record
+from alongside.jit import Record, kernel
 from alongside.predict.forecast import STEP
 from alongside.world.arrays import Floats
 
@@ -64,18 +63,18 @@ def estimate(track: Record, time: float, fixed_window: float, history: Floats) -
             track.velocity_x, track.velocity_y = (x - from_x) / window, (y - from_y) / window
         else:
             x, y = _fit(track, known_for)
-    # Someone seen for under a step is continued backwards, so that they have a velocity already.
-    for back in range(2 if known_for >= SHORTEST_BASELINE else 1):
-        ahead = time - seen - back * STEP
-        history[-1 - back, 0], history[-1 - back, 1] = (
-            x + track.velocity_x * ahead,
-            y + track.velocity_y * ahead,
-        )
-    for back in range(1, min(int((time - seen + known_for + 1e-3) / STEP) + 1, len(history))):
-        if newer > 0:
-            history[-1 - back, 0], history[-1 - back, 1], newer = _position_at(
-                track, time - back * STEP, newer
-            )
+        # Someone seen for under a step is continued backwards, so that they have a velocity already.
+        history[-2] = _continued(track, x, y, time - seen - STEP)
+    history[-1] = _continued(track, x, y, time - seen)
+    covered = int((time - seen + known_for + 1e-3) / STEP) if newer > 0 else 0  # steps back
+    for back in range(1, min(covered + 1, len(history))):
+        x, y, newer = _position_at(track, time - back * STEP, newer)
+        history[-1 - back] = x, y
+
+
+@kernel
+def _continued(track: Record, x: float, y: float, seconds: float) -> tuple[float, float]:
+    return x + track.velocity_x * seconds, y + track.velocity_y * seconds
 
 
 @kernel

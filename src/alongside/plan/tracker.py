@@ -4,8 +4,8 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from alongside.jit import kernel
-from alongside.plan.block import Array, Record
+from alongside.jit import Record, kernel
+from alongside.plan.block import Array
 from alongside.plan.track import KEPT, SLOWEST_REFRESH, TRACK, estimate, record
 from alongside.world.arrays import Floats
 

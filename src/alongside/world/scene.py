@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
@@ -75,6 +76,10 @@ class Scene:
         owners = self.agents["agent", "kind"][pl.Series(self.owners())]
         first = dict.fromkeys(("time", "agent", "kind", "x", "y"))
         return pl.DataFrame(first | self.points.to_dict() | owners.to_dict())
+
+    def is_a(self, kind: str) -> NDArray[np.bool_]:
+        """For each agent, whether it is of this kind."""
+        return (self.agents["kind"] == kind).to_numpy()
 
     def owners(self) -> Ints:
         """For each point, its agent's row."""

@@ -93,9 +93,8 @@ def _checked_tracks(tracks: pl.DataFrame) -> pl.DataFrame:
         whole = pl.all_horizontal(pl.col("time", "x", "y").is_finite(), pl.col("agent").is_not_null())
         row = tracks.select(whole.ne_missing(True).arg_true())[0, 0]
         raise AlongsideError(f"Row {row} of tracks lacks an agent or a finite time, x and y.")
-    if "yaw" in tracks.columns and not math.isfinite(
-        tracks["yaw"].sum()
-    ):  # null is the one way to say that it is unknown
+    # Null is the one way to say that a yaw is unknown.
+    if "yaw" in tracks.columns and not math.isfinite(tracks["yaw"].sum()):
         tracks = tracks.with_columns(pl.when(pl.col("yaw").is_finite()).then("yaw"))
     return tracks
 

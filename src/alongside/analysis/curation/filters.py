@@ -80,7 +80,7 @@ def curate(scene: Scene, filters: Filters = Filters()) -> Curated:
         float(limit or math.inf)
         for limit in (filters.max_jump, filters.max_speed, filters.max_loop, filters.max_pause)
     )
-    people = np.flatnonzero((scene.agents["kind"] == "person").to_numpy())
+    people = np.flatnonzero(scene.is_a("person"))
     packed = scene.packed._replace(longest_step=max(scene.packed.longest_step, max_gap) + INSTANT)
     steps, limits = np.full(len(scene.agents), math.inf), Limits(speed, top, loop, pause)
     values = np.vstack(

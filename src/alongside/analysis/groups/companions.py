@@ -24,7 +24,7 @@ def time_together(
     scene: Scene, distance: float, speed_difference: float, crowd: int
 ) -> tuple[Ints, Floats, Floats]:
     """(pairs, 2) rows of `agents`; the seconds that each pair walked together; and that each agent walked."""
-    packed, people = scene.packed, np.flatnonzero((scene.agents["kind"] == "person").to_numpy())
+    packed, people = scene.packed, np.flatnonzero(scene.is_a("person"))
     pieces = cut(packed, people)
     tick, origin = max(TICK, packed.usual_step), float(min(packed.time[pieces.start], default=0))
     owners, ticks, states = _states(packed, pieces, origin, tick)

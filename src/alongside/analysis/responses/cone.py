@@ -2,14 +2,12 @@
 
 import math
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import numpy as np
 
 from alongside.checks import check_positive
 from alongside.errors import AlongsideError
-
-Record = Any  # one element of a structured array, whose fields a kernel reads as attributes
+from alongside.jit import Record
 
 
 @dataclass(frozen=True)

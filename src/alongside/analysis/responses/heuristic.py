@@ -1,6 +1,5 @@
 """One causal step of the response heuristic, which recorded scenes and live robots both run."""
 
-from alongside.analysis.responses.cone import Record
 from alongside.analysis.responses.walker import (
     dot,
     forget_course,
@@ -12,7 +11,7 @@ from alongside.analysis.responses.walker import (
     unswerved,
 )
 from alongside.analysis.sightings import NOBODY
-from alongside.jit import inline
+from alongside.jit import Record, inline
 
 # Labels, in the order in which one overrides another in a track.
 UNSEEN, NEUTRAL, AVOIDANCE, ATTRACTION = range(4)

@@ -5,11 +5,11 @@ from dataclasses import asdict
 import numpy as np
 import polars as pl
 
-from alongside.analysis.responses.cone import DEFAULT_CONE, Cone, Record, for_kernels
+from alongside.analysis.responses.cone import DEFAULT_CONE, Cone, for_kernels
 from alongside.analysis.responses.heuristic import NAMES, observe, track_label
 from alongside.analysis.responses.walker import WALKER
 from alongside.analysis.sightings import cursors_for, nearest_robot, people_and_robots
-from alongside.jit import in_parts, kernel
+from alongside.jit import Record, in_parts, kernel
 from alongside.world.arrays import Ints
 from alongside.world.meta import Step
 from alongside.world.scene import Packed, Scene

@@ -7,13 +7,13 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from alongside.analysis.responses.cone import DEFAULT_CONE, Cone, Record, for_kernels
+from alongside.analysis.responses.cone import DEFAULT_CONE, Cone, for_kernels
 from alongside.analysis.responses.heuristic import NAMES, observe, track_label
 from alongside.analysis.responses.walker import WALKER
 from alongside.analysis.sightings import NOBODY
 from alongside.checks import as_floats, check_number, check_positive
 from alongside.errors import AlongsideError
-from alongside.jit import kernel
+from alongside.jit import Record, kernel
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import LONGEST_STEP
 

@@ -7,8 +7,7 @@ import math
 
 import numpy as np
 
-from alongside.analysis.responses.cone import Record
-from alongside.jit import inline
+from alongside.jit import Record, inline
 
 BASELINE = 1.5  # m between marks on the path; a course is the chord from the last mark but one
 SHORTEST_BASELINE = 1.0  # m; 5 cm of jitter turns such a chord by 3 degrees

@@ -75,7 +75,7 @@ def usual_speed(scene: Scene) -> float:
     owners = bounds.searchsorted(after, side="right") - 1
     before = np.maximum(after - max(round(0.4 / (step or 1)), 1), bounds[owners])
     speeds = np.hypot(x[after] - x[before], y[after] - y[before]) / (time[after] - time[before])
-    speeds = speeds[(speeds > 0) & (scene.agents["kind"] == "person").to_numpy()[owners]]
+    speeds = speeds[(speeds > 0) & scene.is_a("person")[owners]]
     return float(np.median(speeds)) if len(speeds) else np.nan
 
 

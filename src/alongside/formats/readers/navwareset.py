@@ -1,16 +1,17 @@
 """NavWareSet's CSV: a robot with one person, or with up to five, at 10 Hz."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import shapely
+from pydantic import BaseModel
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import WHOLE, Column
 from alongside.files.source import Source
+from alongside.formats.common.checked_json import read_json
 from alongside.formats.common.rows import since_start, to_scene, without_lost
 from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace
@@ -79,13 +80,15 @@ def read(source: Source, *, unit: str = "m") -> Scene:
     return to_scene(source.path, found, how, agents, start_ns=start_ns, workspace=workspace, **meta)
 
 
+class _Point(BaseModel):
+    x: float
+    y: float
+
+
 def _occupancy(path: Path) -> Workspace | None:
     if not path.is_file():
         return None
-    try:
-        points = shapely.points([(point["x"], point["y"]) for point in json.loads(path.read_bytes())])
-    except (ValueError, KeyError, TypeError) as error:
-        raise Source(path).damaged(f"not a list of points: {error}") from error
+    points = shapely.points([(point.x, point.y) for point in read_json(path, list[_Point])])
     # Wide enough for neighbouring cells to merge, however the map is turned.
     cells = shapely.union_all(shapely.buffer(points, CELL * 0.75, quad_segs=1))
     return Workspace(obstacles=shapely.get_parts(cells.simplify(CELL / 2)))

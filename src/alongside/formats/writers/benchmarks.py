@@ -55,7 +55,7 @@ def _steps(scene: Scene) -> tuple[pl.DataFrame, list[str]]:
     )
     owners = scene.owners()
     rows = scene.points.select(f=pl.col("time") * FPS, p=pl.Series(owners), x="x", y="y")
-    rows = rows.filter((scene.agents["kind"] == "person").to_numpy()[owners])
+    rows = rows.filter(scene.is_a("person")[owners])
     if not _is_in_steps(rows):
         people = rows["p"].n_unique()
         rows = _resampled(rows, scene.packed.longest_step * FPS)

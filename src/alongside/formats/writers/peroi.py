@@ -20,7 +20,7 @@ def write(scene: Scene, path: Path) -> list[str]:
     stamps, retimed = _milliseconds(scene)
     notes += renumbered + retimed
     owners, (_, _, x, y, *_) = scene.owners(), scene.packed
-    is_person = (scene.agents["kind"] == "person").to_numpy()[owners]
+    is_person = scene.is_a("person")[owners]
     is_new = np.append(True, (np.diff(stamps) > 0) | (owners[1:] != owners[:-1]))
     if crowded := int((is_person & ~is_new).sum()):
         notes.append(f"Points in the same millisecond as the one before are left out: {crowded:,}.")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alongside.jit import inline
-from alongside.plan.block import LANES, Array, Box, Record, around, floats, gap_squared
+from alongside.jit import Record, inline
+from alongside.plan.block import LANES, Array, Box, around, floats, gap_squared
 from alongside.plan.terms import BuiltInTerm
 from alongside.world.geometry import ONE, TINY, ZERO, Scalar, clip, greater, lesser, nearest_squared
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alongside.jit import inline
-from alongside.plan.block import LANES, Record
+from alongside.jit import Record, inline
+from alongside.plan.block import LANES
 from alongside.plan.dynamics import stopping_speed
 from alongside.plan.terms import BuiltInTerm
 from alongside.world.geometry import HALF, ONE, TINY, ZERO, greater, lesser

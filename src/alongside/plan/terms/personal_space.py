@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alongside.jit import inline
-from alongside.plan.block import LANES, Array, Box, Record, floats, gap_squared
+from alongside.jit import Record, inline
+from alongside.plan.block import LANES, Array, Box, floats, gap_squared
 from alongside.plan.terms import BuiltInTerm
 from alongside.world.geometry import HALF, ONE, ZERO, Scalar, decay, greater
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from alongside.jit import inline
-from alongside.plan.block import LANES, Record
+from alongside.jit import Record, inline
+from alongside.plan.block import LANES
 from alongside.plan.terms import BuiltInTerm
 
 
