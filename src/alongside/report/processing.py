@@ -11,8 +11,8 @@ from alongside.analysis.curation import RULES, Curated, Filters
 from alongside.analysis.groups import group_agreement
 from alongside.analysis.responses import response_agreement
 from alongside.report.tables import Table, number
+from alongside.world.robot import RESPONSES
 from alongside.world.scene import Scene
-from alongside.world.tables import RESPONSES
 
 NAMED = 8  # removed tracks that a table names, per rule
 

@@ -10,6 +10,8 @@ Point = tuple[float, float]
 Pose = tuple[float, float, float]  # x, y, yaw
 Command = tuple[float, float]  # (v, omega), or (vx, vy) in the world frame for a holonomic robot
 
+RESPONSES = ("avoidance", "neutral", "attraction")  # of a person to a robot
+
 
 @dataclass(frozen=True)
 class Robot:

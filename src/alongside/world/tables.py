@@ -7,9 +7,9 @@ import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Ints
+from alongside.world.robot import RESPONSES
 
 KINDS = ("person", "robot", "other")
-RESPONSES = ("avoidance", "neutral", "attraction")  # to a robot
 AGENT_COLUMNS = pl.Schema(
     {
         "agent": pl.String(),

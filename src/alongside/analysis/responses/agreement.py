@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from alongside.analysis.responses.labelling import given_responses, label_responses
+from alongside.world.robot import RESPONSES
 from alongside.world.scene import Scene
-from alongside.world.tables import RESPONSES
 
 
 class Agreement(NamedTuple):

@@ -12,8 +12,8 @@ from alongside.analysis.sightings import cursors_for, nearest_robot, people_and_
 from alongside.jit import Record, in_parts, kernel
 from alongside.world.arrays import Ints
 from alongside.world.meta import Step
+from alongside.world.robot import RESPONSES
 from alongside.world.scene import Packed, Scene
-from alongside.world.tables import RESPONSES
 
 RESPONSE = pl.Enum(RESPONSES)
 

@@ -8,8 +8,8 @@ import polars as pl
 from alongside.analysis.responses.cone import DEFAULT_CONE
 from alongside.analysis.responses.encounters import encounters
 from alongside.analysis.responses.labelling import label_responses
+from alongside.world.robot import RESPONSES
 from alongside.world.scene import Scene
-from alongside.world.tables import RESPONSES
 
 ZONE = DEFAULT_CONE.zone
 

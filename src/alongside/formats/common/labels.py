@@ -6,7 +6,8 @@ import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.formats.common.names import RESPONSE_WORDS
-from alongside.world.tables import RESPONSES, as_names
+from alongside.world.robot import RESPONSES
+from alongside.world.tables import as_names
 
 
 def label_runs(rows: pl.DataFrame, *labels: str) -> pl.DataFrame:
