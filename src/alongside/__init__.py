@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from alongside.predict import History as History
     from alongside.predict import load_predictor as load_predictor
     from alongside.runs import read_run as read_run
+    from alongside.simulate.crowd import Crowd as Crowd
     from alongside.world.robot import Robot as Robot
     from alongside.world.scene import Scene as Scene
     from alongside.world.stored import write_scene as write_scene
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `--help` loads no kernel and a robot loads no table library.
 _HOMES = {
     "AlongsideError": "errors",
+    "Crowd": "simulate.crowd",
     "Forecast": "predict",
     "History": "predict",
     "Planner": "plan",

@@ -1,0 +1,34 @@
+"""A model of the forces, set in a workspace: the one way in which anything moves walkers."""
+
+from alongside.forces.bodies import NOBODY, Records
+from alongside.forces.model import ForceModel
+from alongside.forces.neighbours import survey
+from alongside.forces.stepping import advance
+from alongside.forces.walls import index_walls
+from alongside.jit import in_parts
+from alongside.world.workspace import Workspace
+
+
+class Engine:
+    """By default people move by the forces alone, as in a prediction, in steps of up to 0.4 s.
+
+    `solid` makes it a simulation (see `contact`), with `noise` in m/s per √s and steps of up to 0.1 s.
+    """
+
+    def __init__(
+        self,
+        model: ForceModel,
+        workspace: Workspace | None = None,
+        *,
+        solid: bool = False,
+        noise: float = 0.0,
+    ) -> None:
+        self._model, self._walls, self._bodies = model.packed, index_walls(workspace), (solid, float(noise))
+
+    def step(
+        self, walkers: Records, seconds: float, others: Records = NOBODY, robots: Records = NOBODY
+    ) -> None:
+        """Move `walkers` in place, among `others` and `robots` as they are at the step's start."""
+        grid, rows, groups = survey(walkers, others)
+        given = ((grid, robots, self._walls), groups, seconds, *self._bodies)
+        in_parts(lambda part: advance(self._model, walkers, part, *given), rows)

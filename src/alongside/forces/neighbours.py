@@ -1,0 +1,106 @@
+"""Who is near whom: bodies sorted into square cells, in time and memory linear in their number."""
+
+import numpy as np
+
+from alongside.forces.bodies import BODY, Records
+from alongside.jit import Record, inline, kernel
+from alongside.world.arrays import Floats, Ints
+
+PEOPLE_RANGE = 4.0  # m within which people feel each other, and the side of a cell
+SPANS = 6  # runs of sorted bodies that hold a cell and the eight around it
+PATIENCE = 1.0  # s held up, after which someone presses on
+
+Grid = tuple[Records, Ints, int, int]  # the sorted bodies, each cell's first, and the columns and rows
+
+
+@kernel
+def survey(walkers: Records, others: Records) -> tuple[Grid, Ints, Floats]:
+    """Everyone on a grid; the walkers' rows in its order; each group's size and sums of x, y, vx and vy."""
+    bodies = np.empty(len(walkers) + len(others), BODY)
+    for row in range(len(walkers)):
+        _describe(walkers[row], row, bodies[row])
+    for row in range(len(others)):
+        bodies[len(walkers) + row] = others[row]
+
+    columns, rows = _shape(bodies)
+    cells, starts = np.empty(len(bodies), np.int32), np.zeros(columns * rows + 2, np.int32)
+    for row, body in enumerate(bodies):
+        cells[row] = _fold(body.y, rows) * columns + _fold(body.x, columns)
+        starts[cells[row] + 2] += 1
+    for cell in range(2, len(starts)):
+        starts[cell] += starts[cell - 1]
+    ordered = np.empty_like(bodies)
+    for row, cell in enumerate(cells):
+        ordered[starts[cell + 1]] = bodies[row]
+        starts[cell + 1] += 1
+
+    order, count = np.empty(len(walkers), np.int32), 0
+    for body in ordered:
+        if body.walker >= 0:
+            order[count] = body.walker
+            count += 1
+    return (ordered, starts, columns, rows), order, _group_sums(bodies)
+
+
+@inline
+def find_spans(grid: Grid, x: float, y: float, spans: Ints) -> int:
+    """Write the first and past-the-last sorted body of each run near a point. Return how many runs."""
+    _, starts, columns, rows = grid
+    column, row, count = _fold(x, columns), _fold(y, rows), 0
+    for near in (row - 1, row, row + 1):
+        first = (near & (rows - 1)) * columns
+        spans[count, 0] = starts[first + max(column - 1, 0)]
+        spans[count, 1] = starts[first + min(column + 2, columns)]
+        count += 1
+        if column == 0 or column == columns - 1:
+            across = first + columns - 1 - column
+            spans[count, 0], spans[count, 1] = starts[across], starts[across + 1]
+            count += 1
+    return count
+
+
+@inline
+def _fold(coordinate: float, cells: int) -> int:
+    """The grid wraps around, so that empty floor between far-apart people takes no memory."""
+    return int(np.floor(coordinate * (1 / PEOPLE_RANGE))) & (cells - 1)
+
+
+@inline
+def _shape(bodies: Records) -> tuple[int, int]:
+    """Powers of two that cover everyone, or as nearly as four cells a body allow."""
+    left = right = low = high = 0.0
+    for body in bodies:
+        x, y = body.x - bodies[0].x, body.y - bodies[0].y
+        left, right, low, high = min(left, x), max(right, x), min(low, y), max(high, y)
+    columns = rows = 4
+    while columns * rows < 2 * len(bodies):
+        wide, tall = (right - left) / columns, (high - low) / rows
+        if max(wide, tall) < PEOPLE_RANGE:
+            break
+        columns, rows = (2 * columns, rows) if wide > tall else (columns, 2 * rows)
+    return columns, rows
+
+
+@inline
+def urgency(walker: Record) -> float:
+    """Of those who are held up, whoever is nearest to their goal goes first."""
+    return 1 / (1 + walker.remaining) if walker.stalled > PATIENCE else 0.0
+
+
+@inline
+def _describe(walker: Record, row: int, body: Record) -> None:
+    body.x, body.y, body.vx, body.vy, body.radius = walker.x, walker.y, walker.vx, walker.vy, walker.radius
+    body.urgency, body.group, body.walker = urgency(walker), walker.group, row
+
+
+@inline
+def _group_sums(bodies: Records) -> Floats:
+    groups = 0
+    for body in bodies:
+        groups = max(groups, body.group + 1)
+    sums = np.zeros((groups, 5))
+    for body in bodies:
+        if body.group >= 0:
+            for column, value in enumerate((1.0, body.x, body.y, body.vx, body.vy)):
+                sums[body.group, column] += value
+    return sums

@@ -1,0 +1,163 @@
+"""Checking the people who join a crowd, and drawing what was left unsaid about them."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from alongside.checks import check_choice, check_number
+from alongside.errors import AlongsideError
+from alongside.forces import ForceModel, response_mix
+from alongside.forces.bodies import ALONE, Records, new_walkers, positions_of
+from alongside.forces.neighbours import PEOPLE_RANGE
+from alongside.simulate.routes import Routes
+from alongside.world.arrays import Floats, Ints, as_array
+from alongside.world.robot import RESPONSES
+from alongside.world.workspace import Workspace
+
+Responses = str | Sequence[str | None] | Mapping[str, float] | None
+
+USUAL_SPEED, SPEED_SPREAD = 1.34, 0.2  # m/s; drawn speeds are cut off at two deviations
+FASTEST = 10.0  # m/s
+FARTHEST = 1e8  # m from the origin
+MOST_IN_A_CELL = 1000  # the work grows with the square of this, and 16 m² hold some 100 people
+
+
+class Entrance:
+    def __init__(
+        self,
+        model: ForceModel,
+        seed: int,
+        radius: float,
+        workspace: Workspace | None,
+        responses: Responses,
+        robot_type: str | None,
+    ) -> None:
+        self._model, self._radius, self._workspace = model, radius, workspace
+        # Streams of their own, so that stating one thing does not change what is drawn for another.
+        self._speeds, self._responses, self._noise = np.random.default_rng(seed).spawn(3)
+        if robot_type is not None:
+            self._require("robot", "robot_type")
+            if not isinstance(robot_type, str) or isinstance(responses, str | Mapping):
+                raise AlongsideError("robot_type is a name that picks the mix of responses. Give it or them.")
+        self._mix = _shares(responses if isinstance(responses, str | Mapping) else response_mix(robot_type))
+        self._groups: dict[Hashable, tuple[int, float]] = {}  # each one's number and speed
+        routes = None if workspace is None else Routes(workspace, radius)
+        self.routes = None if routes is None or routes.direct else routes
+
+    def admit(
+        self,
+        present: Records,
+        positions: ArrayLike,
+        goals: ArrayLike,
+        speeds: ArrayLike | None,
+        velocities: ArrayLike | None,
+        groups: Sequence[Hashable] | None,
+        responses: Responses,
+    ) -> Records:
+        starts = as_points("positions", positions)
+        count = len(starts)
+        ends = as_points("goals", goals, count)
+        moving = np.zeros((count, 2)) if velocities is None else as_points("velocities", velocities, count)
+        _check_speeds("The size of each velocity", np.linalg.norm(moving, axis=1))
+        _check_density(np.concatenate([positions_of(present), starts]))
+        self.check_ways(starts, ends, len(present) + np.arange(count))
+
+        drawn = USUAL_SPEED + SPEED_SPREAD * self._speeds.standard_normal(count).clip(-2, 2)
+        walkers = new_walkers(starts, moving, ends, drawn)
+        walkers["radius"], walkers["random"] = self._radius, self._noise.integers(2**63, size=count)
+        walkers["response"] = self._choose_responses(responses, count)
+        if groups is not None:
+            self._join(walkers, _one_each("groups", groups, count))
+        if speeds is not None:
+            walkers["speed"] = as_array("speeds", speeds, (count,) if np.iterable(speeds) else ())
+            _check_speeds("speeds", walkers["speed"])
+        return walkers
+
+    def check_ways(self, starts: Floats, goals: Floats, rows: Ints) -> None:
+        if self._workspace is None:
+            return
+        problems = {
+            "starts at {start}, inside a wall or outside the boundary": self._workspace.clearance(starts)
+            == 0,
+            "has the goal {goal}, inside a wall or outside the boundary": self._workspace.clearance(goals)
+            == 0,
+        }
+        if self.routes:
+            blocked = np.isinf(self.routes.lengths(starts, goals))
+            problems["has no way from {start} to {goal} that is wide enough"] = blocked
+        for problem, who in problems.items():
+            for index in np.flatnonzero(who):
+                start, goal = ("({:g}, {:g})".format(*points[index]) for points in (starts, goals))
+                raise AlongsideError(f"Person {rows[index]} {problem.format(start=start, goal=goal)}.")
+
+    def _choose_responses(self, responses: Responses, count: int) -> Ints:
+        if responses is not None:
+            self._require("robot", "responses")
+        mix = _shares(responses) if isinstance(responses, str | Mapping) else self._mix
+        chosen: Ints = self._responses.choice(len(RESPONSES), count, p=mix)
+        if not isinstance(responses, str | Mapping | None):
+            for row, response in enumerate(_one_each("responses", responses, count)):
+                if response is not None:
+                    check_choice("A response", response, RESPONSES)
+                    chosen[row] = RESPONSES.index(response)
+        return chosen
+
+    def _join(self, walkers: Records, groups: Sequence[Hashable]) -> None:
+        """Companions want the speed that was drawn for the first of them."""
+        for row, name in enumerate(groups):
+            if not isinstance(name, Hashable):
+                raise AlongsideError(f"groups needs a name or None for each person, not {name!r}.")
+            alone = (ALONE, walkers["speed"][row])
+            if name is not None and name == name:  # NaN is a table's None
+                known = self._groups.setdefault(name, (len(self._groups), alone[1]))
+                walkers["group"][row], walkers["speed"][row] = known
+
+    def _require(self, force: str, setting: str) -> None:
+        if not self._model.acts(force):
+            raise AlongsideError(
+                f"{setting} needs the {force} force, which this {self._model.name} model is without. "
+                "Leave it out, or use srfm or neurosfm with that force on."
+            )
+
+
+def as_points(name: str, values: Any, count: int | None = None, columns: int = 2) -> Floats:
+    is_empty = not count and isinstance(values, Sequence) and not len(values)
+    shape = ("people" if count is None else count, columns)
+    points = np.empty((0, columns)) if is_empty else as_array(name, values, shape)
+    for row in np.flatnonzero(~(abs(points) <= FARTHEST).all(axis=1)):
+        raise AlongsideError(f"{name}[{row}] must be finite and within ±{FARTHEST:g}, not {points[row]}.")
+    return points
+
+
+def _one_each(name: str, values: Any, count: int) -> Sequence[Any]:
+    if isinstance(values, str | Mapping) or not np.iterable(values) or len(values := list(values)) != count:
+        raise AlongsideError(f"{name} needs one entry for each of the {count} people, not {values!r:.80}.")
+    return list(values)
+
+
+def _shares(mix: str | Mapping[str, float]) -> Floats:
+    shares = {mix: 1.0} if isinstance(mix, str) else mix
+    for response, share in shares.items():
+        check_choice("A response", response, RESPONSES)
+        check_number(f"The share of {response}", share, 0, 1)
+    if abs((total := sum(shares.values())) - 1) > 0.011:
+        raise AlongsideError(f"The shares of the responses must add up to 1, not {total:g}.")
+    return np.array([shares.get(response, 0) / total for response in RESPONSES])
+
+
+def _check_speeds(name: str, speeds: Floats) -> None:
+    for speed in speeds[~((speeds >= 0) & (speeds <= FASTEST))]:
+        check_number(f"{name}, in m/s,", float(speed), 0, FASTEST)
+
+
+def _check_density(positions: Floats) -> None:
+    if len(positions) > MOST_IN_A_CELL:
+        column, row = (positions // PEOPLE_RANGE).astype(np.int64).T
+        most = np.unique_counts((column << 32) + row).counts.max()
+        if most > MOST_IN_A_CELL:
+            raise AlongsideError(
+                f"{most:,} people stand within {PEOPLE_RANGE:g} m square, over the limit of {MOST_IN_A_CELL:,}. "
+                "Check that positions are in metres."
+            )

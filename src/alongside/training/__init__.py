@@ -1,0 +1,1 @@
+"""Fitting motion models to recorded tracks, and the benchmarks that train."""
