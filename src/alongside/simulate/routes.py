@@ -29,7 +29,8 @@ from alongside.world.workspace import Workspace
 MARGIN, MARGIN_STEPS = 0.2, 20  # m by which aims stand off the shortest way, and the steps that try for it
 TOLERANCE = 0.1  # of the radius, by which the shrunk floor's outline is simplified
 GRID = 1e-5  # m to which the floor is rounded, so that ties fall the same way in every frame
-MOST_EDGES, MOST_CORNERS = 50_000, 4_000  # of the walls, and of the shrunk floor
+LEAST_RADIUS = 1e-3  # m, so that rounding leads no way through a wall
+MOST_EDGES, MOST_ISLANDS, MOST_CORNERS = 50_000, 2_500, 4_000  # the corners are those of the shrunk floor
 
 
 class Routes:
@@ -41,7 +42,7 @@ class Routes:
     def __init__(self, workspace: Workspace, radius: float) -> None:
         if not 0 <= radius < math.inf:
             raise AlongsideError(f"The radius must be 0 m or more, and finite, not {radius}.")
-        self._chart = _chart(workspace, radius)
+        self._chart = _chart(workspace, max(radius, LEAST_RADIUS))
         self.direct = self._chart is None  # the free space is convex, so every way is a straight line
 
     def lengths(self, starts: Floats, goals: Floats) -> Floats:
@@ -80,7 +81,7 @@ def _chart(workspace: Workspace, radius: float) -> Chart | None:
     if floor.covers(floor.convex_hull.buffer(-SLACK)):
         return None
     # Simplifying comes second and keeps the topology, so it neither opens nor closes a gap.
-    rings = _rings(floor.buffer(-radius).simplify(TOLERANCE * radius + GRID))
+    rings = _rings(floor.buffer(-radius).simplify(TOLERANCE * radius))
     corners = _corners(rings)
     _check_size(len(corners), MOST_CORNERS, "corners to walk round")
     outline, walls = _edges(rings), _edges(_rings(floor))
@@ -113,6 +114,7 @@ def _floor(workspace: Workspace) -> tuple[BaseGeometry, complex, complex]:
     floor = shapely.box(-FAR, -FAR, FAR, FAR) if workspace.boundary is None else local(workspace.boundary)
     free = shapely.difference(floor, local(workspace._solid or shapely.Polygon()), grid_size=GRID)
     areas = [part for part in shapely.get_parts(free) if isinstance(part, shapely.Polygon)]
+    _check_size(sum(len(area.interiors) for area in areas), MOST_ISLANDS, "free-standing obstacles")
     return shapely.set_precision(shapely.MultiPolygon(areas), 0).simplify(2 * GRID).normalize(), origin, axis
 
 
@@ -136,7 +138,7 @@ def _corners(rings: list[Points]) -> Records:
     corners = np.empty(len(at), CORNER)
     corners["at"], corners["aim"] = at + NUDGE * outwards, at + outwards
     corners["before"], corners["after"] = before, after
-    return corners[(after * before.conj()).imag < 0]
+    return corners.compress((after * before.conj()).imag < 0)
 
 
 def _aims(corners: Records, walls: Points) -> Points:

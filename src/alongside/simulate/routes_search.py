@@ -48,6 +48,8 @@ def search(chart: Chart, starts: Points, goals: Points, rows: Ints, targets: Poi
         here, there = _settle(outline, walls, start), _settle(outline, walls, goal)
         if here == NO_WAY or there == NO_WAY:
             continue
+        if _length(goal - start) < _length(goal - there) + SLACK:  # already in the niche that holds the goal
+            here = there if _sees(walls, start, goal) else here
         if _sees(outline, here, there):
             target, whole, beyond = there, _length(goal - start), _length(goal - there)
         else:
