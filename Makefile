@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: demo test browser benchmarks
 
-demo: .venv/installed-sim
+demo: .venv/installed-plain
 	$(BIN)/alongside demo
 
 test: .venv/installed-dev browser
@@ -28,5 +28,5 @@ browser: .venv/installed-dev
 
 .venv/installed-%: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable "$(subst [plain],,.[$*])"
 	touch $@

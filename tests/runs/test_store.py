@@ -81,7 +81,7 @@ def cut_off(path):
 
 
 def newer(path):
-    path.write_text('{"version": 2, "all": "changed"}')
+    path.write_text('{"version": 3, "all": "changed"}')
 
 
 def pointing_outside(path):
@@ -91,7 +91,7 @@ def pointing_outside(path):
 @pytest.mark.parametrize(
     ("file", "damage", "message"),
     [
-        ("run.json", newer, "version 2.*Upgrade"),
+        ("run.json", newer, "version 3.*Upgrade"),
         ("run.json", cut_off, "run.json is damaged"),
         ("run.json", Path.unlink, "is not a run"),
         ("episodes.parquet", cut_off, "episodes.parquet.*damaged"),

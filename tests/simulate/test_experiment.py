@@ -70,4 +70,4 @@ def test_an_earlier_run_is_replaced_only_by_force_and_only_whole(tmp_path):
 def test_a_scenario_needs_cases_that_can_be_told_apart(tmp_path, copies):
     scenario = crossing(episodes=1, seed=0)
     with pytest.raises(AlongsideError, match="its own name"):
-        run_experiment(replace(scenario, cases=scenario.cases * copies), {"orca": Orca()}, tmp_path)
+        run_experiment(replace(scenario, cases=[*scenario.cases] * copies), {"orca": Orca()}, tmp_path)

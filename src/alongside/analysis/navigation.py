@@ -4,42 +4,28 @@ All are taken at the times of the robot's track, with everyone else interpolated
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from alongside.analysis.legs import goal_metrics, leg_efficiency, legs_of
+from alongside.analysis.thresholds import Thresholds as Thresholds
 from alongside.checks import check_number
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
-from alongside.world.timeline import EPSILON, Piece, Timeline
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    goal_tolerance: float = 0.3  # m
-    time_limit: float | None = None  # s from the robot's first point
-    personal_space: float = 0.5  # m between surfaces
-    stall_speed: float = 0.05  # m/s
-    progress: float = 0.1  # m nearer to the goal...
-    progress_period: float = 5.0  # ...in every so many seconds
-    robot_radius: float = 0.3  # m, for agents whose radius the scene does not give
-    person_radius: float = 0.25
-
-    def __post_init__(self) -> None:
-        for field in fields(self):
-            if field.name != "time_limit" or self.time_limit is not None:
-                check_number(field.name, getattr(self, field.name), 0)
+from alongside.world.timeline import Piece, Timeline
 
 
 @dataclass(frozen=True)
 class NavigationMetrics:
     """None where the scene cannot say, as without a goal, a wall or people. The symbols are Francis's."""
 
-    success: bool | None  # S: reached the goal in time, whatever it touched on the way
+    success: bool | None  # S: reached every goal in time, whatever it touched on the way
     timeout: bool | None  # TO
+    goals_reached: int | None  # of a sequence, which the track's goal_x and goal_y give
     time_to_goal: float | None  # T, s
     spl: float | None  # success weighted by path length, the shortest path being the straight line
     progress_failures: int | None  # FP
@@ -48,7 +34,7 @@ class NavigationMetrics:
     agent_collisions: int  # AC: with robots and other agents
     human_collisions: int  # HC
     path_length: float  # PL, m
-    path_efficiency: float | None  # Bi³: the distance from start to end, over the path length
+    path_efficiency: float | None  # Bi³: the distance from start to end over the path length, leg by leg
     stalled_time: float  # ST, s
     speed_min: float | None  # V, m/s
     speed_mean: float | None  # Bi³'s velocity
@@ -97,14 +83,17 @@ def navigation_metrics(
 
     (speeds, durations), accelerations, jerks = (_derivative(pieces, order) for order in (1, 2, 3))
     length = float(speeds @ durations)
+    goal = agents[robot]["goal"]
+    legs = legs_of(scene, robot, goal, limits)
+    whole_way = _end_to_end(pieces) / length if length else None
     return NavigationMetrics(
-        **_goal_metrics(times, positions, agents[robot]["goal"], limits),
+        **goal_metrics(legs, goal, limits),
         collisions=sum(touches),
         human_collisions=touches[0],
         agent_collisions=touches[1],
         wall_collisions=touches[2],
         path_length=length,
-        path_efficiency=_end_to_end(pieces) / length if length else None,
+        path_efficiency=leg_efficiency(legs) if len(legs) > 1 else whole_way,
         stalled_time=float(durations[speeds < limits.stall_speed].sum()),
         **_spread("speed", speeds, durations),
         **_spread("acceleration", *accelerations),
@@ -151,33 +140,6 @@ def _joined(pieces: list[Piece]) -> tuple[Floats, Floats]:
 
 def _end_to_end(pieces: list[Piece]) -> float:
     return sum(float(np.linalg.norm(piece.positions[-1] - piece.positions[0])) for piece in pieces)
-
-
-def _goal_metrics(
-    times: Floats, positions: Floats, goal: list[float] | None, limits: Thresholds
-) -> dict[str, Any]:
-    if goal is None:
-        return dict.fromkeys(("success", "timeout", "time_to_goal", "spl", "progress_failures"))
-    elapsed, remaining = times - times[0], np.linalg.norm(positions - goal, axis=1)
-    limit = np.inf if limits.time_limit is None else limits.time_limit
-    there = (remaining <= limits.goal_tolerance) & (elapsed <= limit + EPSILON)
-    success = bool(there.any())
-    end = int(there.argmax()) + 1 if success else len(times)
-    # Up to the arrival only, and straight across gaps, which would otherwise count as short cuts.
-    length = np.linalg.norm(np.diff(positions[:end], axis=0), axis=1).sum()
-
-    failures, since, best = 0, 0.0, remaining[0]
-    for time, distance in zip(elapsed[:end], remaining[:end], strict=True):
-        stuck = time - since >= limits.progress_period - EPSILON
-        if (advanced := distance <= best - limits.progress) or stuck:
-            failures, since, best = failures + (not advanced), time, distance
-    return {
-        "success": success,
-        "timeout": not success and bool(elapsed[-1] >= limit - EPSILON),
-        "time_to_goal": float(elapsed[end - 1]) if success else None,
-        "spl": success * (float(remaining[0] / max(remaining[0], length)) if remaining[0] else 1.0),
-        "progress_failures": failures,
-    }
 
 
 def _derivative(pieces: list[Piece], order: int) -> tuple[Floats, Floats]:

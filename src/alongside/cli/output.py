@@ -101,7 +101,7 @@ def show_comparison(run: "Run", scores: "pl.DataFrame", files: dict[str, Path], 
     from rich.table import Table
     from rich.text import Text
 
-    from alongside.report.comparison import METHOD, compare, table_rows
+    from alongside.report.comparison import compare, measures_of, method_of, table_rows
 
     summaries = compare(scores)
     if as_json:
@@ -111,7 +111,7 @@ def show_comparison(run: "Run", scores: "pl.DataFrame", files: dict[str, Path], 
         }
         print_json({"scenario": run.info.scenario, **files, "controllers": controllers})
         return
-    rows = table_rows(summaries, headline=True)
+    rows = table_rows(summaries, headline=True, measures=measures_of(run.info))
     # Intervals stand beside their values if all fit, else all go below.
     width = max(len(label) for label, _ in rows) + len(summaries) * (
         4 + max(len(value) + len(interval) for _, cells in rows for value, interval in cells)
@@ -125,5 +125,5 @@ def show_comparison(run: "Run", scores: "pl.DataFrame", files: dict[str, Path], 
         table.add_row(
             label, *(Text.assemble(value, (span and between + span, "dim")) for value, span in cells)
         )
-    console.print(run.info.description, table, Text(METHOD, "dim"), sep="\n")
+    console.print(run.info.description, table, Text(method_of(run.info), "dim"), sep="\n")
     print_tables([], **files)

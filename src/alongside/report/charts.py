@@ -2,35 +2,36 @@
 
 import polars as pl
 
-from alongside.report.comparison import MEANS, RATES, Summary
+from alongside.report.comparison import RATES, Measure, Summary
 from alongside.report.plotting import Figure, Part, as_text, axis, colour, figure
 
 OUTCOME_COLOURS = {"success": "#2f8f5b", "collision": "#d1242f", "timeout": "#9aa5b1"}
+PLOTTED = ("min_distance", "time_to_goal", "leg_efficiency", "planning_ms")
 
 
-def figures(scores: pl.DataFrame, summaries: dict[str, Summary]) -> list[Figure]:
-    return [
-        _outcomes(summaries),
-        *(_distribution(scores, key) for key in ("min_distance", "time_to_goal", "planning_ms")),
-    ]
+def figures(
+    scores: pl.DataFrame, summaries: dict[str, Summary], measures: dict[str, Measure]
+) -> list[Figure]:
+    outcomes = [_outcomes(summaries, measures)] if "success" in measures else []
+    return outcomes + [_distribution(scores, key, measures[key]) for key in PLOTTED if key in measures]
 
 
-def _outcomes(summaries: dict[str, Summary]) -> Figure:
+def _outcomes(summaries: dict[str, Summary], measures: dict[str, Measure]) -> Figure:
     traces = []
-    for key, measure in RATES.items():
+    for key in RATES:
         value, low, high = zip(*(summary.estimates[key] for summary in summaries.values()), strict=True)
         bars = {
             "array": [top - middle for top, middle in zip(high, value, strict=True)],
             "arrayminus": [middle - bottom for bottom, middle in zip(low, value, strict=True)],
             "thickness": 1,
         }
-        trace = {"type": "bar", "name": measure.label, "x": list(map(as_text, summaries)), "y": value}
+        trace = {"type": "bar", "name": measures[key].label, "x": list(map(as_text, summaries)), "y": value}
         traces.append(trace | {"error_y": bars, "marker": {"color": OUTCOME_COLOURS[key]}})
     return figure("Outcomes, with 95% intervals", traces, {"type": "category"}, _shares("Share of episodes"))
 
 
-def _distribution(scores: pl.DataFrame, key: str) -> Figure:
-    measure, traces = MEANS[key], []
+def _distribution(scores: pl.DataFrame, key: str, measure: Measure) -> Figure:
+    traces = []
     for place, ((name,), rows) in enumerate(scores.group_by("controller", maintain_order=True)):
         counted = rows.filter(pl.col("outcome") == "success") if measure.successes_only else rows
         counted = counted.drop_nulls(key).sort(key)

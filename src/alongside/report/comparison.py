@@ -1,6 +1,5 @@
 """Scores of a stored run, by episode and by controller."""
 
-import math
 from dataclasses import asdict
 from typing import NamedTuple
 
@@ -8,8 +7,9 @@ import polars as pl
 
 from alongside.analysis import intervals
 from alongside.analysis.intervals import Estimate
+from alongside.analysis.legs import leg_efficiency, legs_of
 from alongside.analysis.navigation import Thresholds, navigation_metrics
-from alongside.runs import Episode, Run
+from alongside.runs import Episode, Run, RunInfo
 
 
 class Measure(NamedTuple):
@@ -38,10 +38,16 @@ MEANS = {
     "stalled_time": Measure("Stalled time, s", 2, headline=False),
     "time_to_collision": Measure("Least time to collision, s", 2, headline=False),
 }
+COUNTS = {
+    "goals_reached": Measure("Goals reached", 2),
+    "human_collisions": Measure("Contacts with people", 2),
+    "people": Measure("People", 1),
+}
+LEGS = {"leg_efficiency": Measure("Path efficiency per leg", 3)}  # of every leg that reached its goal
 MEASURES = RATES | MEANS
 METHOD = (
-    "Means over episodes, with 95% intervals (Wilson's for rates, else Student's t). Times and paths count "
-    "successes only. Minimum distance is between centres; the 0.5 m is between surfaces."
+    "Means over episodes, with 95% intervals (Wilson's for rates, else Student's t). Minimum distance is "
+    "between centres; the 0.5 m is between surfaces."
 )
 
 
@@ -59,20 +65,47 @@ def compare(scores: pl.DataFrame) -> dict[str, Summary]:
     """Summarise `score_episodes`, or any of its rows, by controller."""
     summaries = {}
     for (name,), rows in scores.group_by("controller", maintain_order=True):
-        successes = rows.filter(pl.col("outcome") == "success")
-        estimates = {
-            key: intervals.rate(rows["outcome"].eq(key).arg_true().len(), len(rows)) for key in RATES
-        }
-        for key, measure in MEANS.items():
-            estimates[key] = intervals.mean((successes if measure.successes_only else rows)[key])
+        successes, estimates = rows.filter(pl.col("outcome") == "success"), {}
+        if "finished" not in rows["outcome"]:
+            estimates = {key: intervals.rate(len(rows.filter(outcome=key)), len(rows)) for key in RATES}
+        for key, measure in (MEANS | COUNTS | LEGS).items():
+            if key in rows.columns:
+                estimates[key] = intervals.mean((successes if measure.successes_only else rows)[key])
         summaries[str(name)] = Summary(len(rows), estimates)
     return summaries
 
 
-def table_rows(summaries: dict[str, Summary], *, headline: bool) -> list[tuple[str, list[tuple[str, str]]]]:
+def measures_of(info: RunInfo) -> dict[str, Measure]:
+    """Those that say something about this kind of run, in the order of its table."""
+    if not info.goals:
+        keys = (
+            ("people", "human_collisions", "min_distance", "space_intrusion") if info.robot else ("people",)
+        )
+        return {key: (COUNTS | MEANS)[key] for key in keys}
+    first, rest = dict(RATES), dict(MEANS)
+    if info.goals > 1:
+        first["goals_reached"] = COUNTS["goals_reached"]._replace(label=f"Goals reached, of {info.goals}")
+        first |= {"time_to_goal": rest.pop("time_to_goal")._replace(label="Time to last goal, s"), **LEGS}
+        del rest["path_efficiency"]
+        rest |= {key: rest[key]._replace(headline=False) for key in ("time_ratio", "path_length")}
+    if info.allow_contact:
+        first["collision"] = RATES["collision"]._replace(label="Collision with a wall")
+        first["human_collisions"] = COUNTS["human_collisions"]
+    return first | rest
+
+
+def method_of(info: RunInfo) -> str:
+    counted = "Time to last goal counts" if info.goals > 1 else "Times and paths count"
+    notes = f" {counted} successes only." + " Touching a person does not end an episode." * info.allow_contact
+    return METHOD + notes * bool(info.goals)
+
+
+def table_rows(
+    summaries: dict[str, Summary], *, headline: bool, measures: dict[str, Measure] = MEASURES
+) -> list[tuple[str, list[tuple[str, str]]]]:
     """For each measure, its label and every controller's value and interval, as text."""
     rows = [("Episodes", [(str(summary.episodes), "") for summary in summaries.values()])] if headline else []
-    for key, measure in MEASURES.items():
+    for key, measure in measures.items():
         if measure.headline == headline:
             rows.append(
                 (measure.label, [_spell(one.estimates[key], measure.digits) for one in summaries.values()])
@@ -87,15 +120,19 @@ def _spell(estimate: Estimate, digits: int) -> tuple[str, str]:
 
 
 def _score(run: Run, episode: Episode) -> dict[str, object]:
-    limits = Thresholds(goal_tolerance=run.info.goal_tolerance, time_limit=episode.time_limit)
-    metrics = navigation_metrics(run.scene(episode), thresholds=limits)
-    cycles = run.cycles(episode, ["pose", "goal", "planning_s"])
-    straight = math.dist(cycles["pose"][0][:2], cycles["goal"][0]) / run.info.robot.max_speed
-    return {
-        "controller": episode.controller,
-        "case": episode.case,
-        "outcome": episode.outcome,
-        **asdict(metrics),
-        "time_ratio": metrics.time_to_goal and metrics.time_to_goal / straight,
-        "planning_ms": cycles.select(1000 * pl.col("planning_s").median()).item(),
-    }
+    info, scene = run.info, run.scene(episode)
+    score = {key: getattr(episode, key) for key in ("controller", "case", "outcome")}
+    score["people"] = int(scene.is_a("person").sum())
+    if info.robot is None:
+        return score
+    limits = Thresholds(goal_tolerance=info.goal_tolerance, time_limit=episode.time_limit)
+    metrics = navigation_metrics(scene, thresholds=limits)
+    score |= asdict(metrics)
+    if info.goals:
+        robot, goal = scene.agents.filter(kind="robot").select("agent", "goal").row(0)
+        legs = legs_of(scene, robot, goal, limits)
+        straight = sum(leg.straight for leg in legs) / info.robot.max_speed
+        score["time_ratio"] = metrics.time_to_goal and metrics.time_to_goal / straight
+        score["leg_efficiency"] = leg_efficiency(legs)
+        score["planning_ms"] = run.cycles(episode, ["planning_s"]).select(1000 * pl.all().median()).item()
+    return score

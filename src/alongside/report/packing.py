@@ -25,7 +25,7 @@ def pack(playback: Playback) -> str:
     parts = [
         part.reshape(-1, 2)
         for frame in playback.frames
-        for part in (frame.robot, frame.nose, frame.people, frame.plan, frame.predictions)
+        for part in (frame.robot, frame.nose, frame.goal, frame.people, frame.plan, frame.predictions)
     ]
     steps = np.diff(np.rint(100 * np.concatenate(parts)), axis=0, prepend=0).astype("<i4")
     return base64.b64encode(

@@ -8,12 +8,13 @@ import polars as pl
 
 from alongside.files.atomic import PathLike, new_file
 from alongside.report import charts
-from alongside.report.comparison import METHOD, compare, score_episodes, table_rows
+from alongside.report.comparison import compare, measures_of, method_of, score_episodes, table_rows
 from alongside.report.packing import pack
-from alongside.report.playback import COLOURS, KEY, play_back
+from alongside.report.playback import key_of, play_back
 from alongside.report.rendering import render
 from alongside.runs import Run
 from alongside.runs.store import REPORT
+from alongside.web.colours import COLOURS
 
 REPLAY_BYTES = 20_000_000  # of replays in one page, unless the user names the cases
 
@@ -30,20 +31,20 @@ def write_report(
     path = run.path / REPORT if path is None else Path(path)
     with new_file(path, force=force) as scratch:
         scores = score_episodes(run) if scores is None else scores
-        summaries = compare(scores)
+        summaries, measures = compare(scores), measures_of(run.info)
         page = render(
             "report.html",
             info=run.info,
             names=list(summaries),
-            headline=_flat(table_rows(summaries, headline=True)),
-            more=_flat(table_rows(summaries, headline=False)),
-            method=METHOD,
+            headline=_flat(table_rows(summaries, headline=True, measures=measures)),
+            more=_flat(table_rows(summaries, headline=False, measures=measures)),
+            method=method_of(run.info),
             settings=_settings_rows(run),
-            figures=charts.figures(scores, summaries),
+            figures=charts.figures(scores, summaries, measures),
             replays=_replays(run, cases),
             case_count=len(run.cases),
             colours=COLOURS,
-            key=KEY,
+            key=key_of(run.info),
         )
         scratch.write_text(page, encoding="utf-8")
     return path

@@ -12,9 +12,10 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from alongside.checks import check_choice
 from alongside.files.atomic import PathLike, new_file
 from alongside.report.page import most_telling
-from alongside.report.playback import COLOURS, KEY, Frame, Playback, play_back
+from alongside.report.playback import Frame, Playback, key_of, play_back
 from alongside.report.rendering import render
 from alongside.runs import Run
+from alongside.web.colours import COLOURS
 from alongside.world.arrays import Floats
 
 WIDTH, CAPTION, GAP, COLUMNS = 300, 28, 6, 3  # pixels, and panels per row
@@ -37,7 +38,10 @@ def export_picture(run: Run, path: PathLike, *, case: str | None = None, force: 
     check_choice(f"The suffix of {path}", suffix, (".gif", ".svg"))
     with new_file(path, force=force) as scratch:
         playbacks = play_back(run, most_telling(run)[0] if case is None else case)
-        (_write_gif if suffix == ".gif" else _write_svg)(playbacks, scratch)
+        if suffix == ".gif":
+            _write_gif(playbacks, key_of(run.info), scratch)
+        else:
+            _write_svg(playbacks, scratch)
 
 
 def _shapes(playback: Playback, frames: list[Frame], *, whole_paths: bool = False) -> Iterator[Shape]:
@@ -50,7 +54,7 @@ def _shapes(playback: Playback, frames: list[Frame], *, whole_paths: bool = Fals
 
     yield from (shape(line, "grid", 1) for line in playback.grid)
     yield from (shape(wall, "wall", 2) for wall in playback.walls)
-    yield shape(playback.goal, "goal", radius=playback.goal_tolerance)
+    yield shape(frame.goal, "goal", radius=playback.goal_tolerance)
     yield from (
         shape(path, "prediction", 1.5) for path in (playback.tracks if whole_paths else frame.predictions)
     )
@@ -89,12 +93,12 @@ def _write_svg(playbacks: list[Playback], path: Path) -> None:
     path.write_text(text, encoding="utf-8")
 
 
-def _write_gif(playbacks: list[Playback], path: Path) -> None:
+def _write_gif(playbacks: list[Playback], meanings: dict[str, str], path: Path) -> None:
     """In real time. A long episode gets longer frames, which bounds the file and the memory."""
     (width, height), corners = _layout(playbacks)
     end = max(playback.frames[-1].time for playback in playbacks)
     step = FRAME_S * math.ceil(end / FRAME_S / MOST_FRAMES)
-    key, palette, images = _key(width), _palette(), []
+    key, palette, images = _key(width, meanings), _palette(), []
     for time in (*np.arange(0, end - FRAME_S / 10, step), end):
         image = Image.new("RGB", (width, height + key.height), "white")
         image.paste(key, (0, height))
@@ -123,13 +127,13 @@ def _panel(playback: Playback, frames: list[Frame]) -> Image.Image:
     return image.reduce(OVERSAMPLING)
 
 
-def _key(width: int) -> Image.Image:
+def _key(width: int, meanings: dict[str, str]) -> Image.Image:
     """What the colours mean, on as many lines as `width` needs."""
     line, dot, font = 20 * OVERSAMPLING, 5 * OVERSAMPLING, _font(13)
-    image = Image.new("RGB", (width * OVERSAMPLING, line * len(KEY)), "white")
+    image = Image.new("RGB", (width * OVERSAMPLING, line * len(meanings)), "white")
     pen, left = ImageDraw.Draw(image), (GAP + 2) * OVERSAMPLING
     x, y = left, line // 2
-    for colour, meaning in KEY.items():
+    for colour, meaning in meanings.items():
         length = 3 * dot + round(font.getlength(meaning))
         if x + length > image.width:
             x, y = left, y + line

@@ -3,29 +3,18 @@
 import math
 from bisect import bisect_right
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from alongside.runs import Episode, Run
+from alongside.runs import Episode, Run, RunInfo
+from alongside.web.colours import COLOURS as COLOURS
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
 from alongside.world.timeline import EPSILON, Timeline
 from alongside.world.workspace import NO_EDGES
 
-COLOURS = {
-    "grid": "#eceff3",
-    "wall": "#39424e",
-    "goal": "#b9e2c4",
-    "person": "#e07b1a",
-    "prediction": "#f3c392",
-    "robot": "#0b66c3",
-    "plan": "#4d9be6",
-    "trail": "#b5cfea",
-    "nose": "#ffffff",
-    "hit": "#d1242f",
-    "text": "#1c2430",
-}
 KEY = {
     "robot": "robot",
     "plan": "its plan",
@@ -33,8 +22,9 @@ KEY = {
     "prediction": "their predictions",
     "goal": "goal",
 }
-BORDER = 1.5  # m shown around the robot's paths and goal
+BORDER = 1.5  # m shown around the robot's paths and goals, or people's paths if nothing is steered
 FLATTEST = 0.6  # the view's least height over its width; it is never taller than wide
+OUT_OF_VIEW = -100.0  # m: where a robot or goal that does not exist is drawn
 
 
 @dataclass(frozen=True)
@@ -44,6 +34,7 @@ class Frame:
     hit: bool
     robot: Floats  # (2,)
     nose: Floats  # (2,): the front of the robot
+    goal: Floats  # (2,)
     people: Floats  # (people, 2)
     strides: Floats  # (people, 2): their moves up to the next frame
     plan: Floats  # (points, 2)
@@ -60,7 +51,6 @@ class Playback:
     height: float
     grid: list[Floats]  # lines, a metre apart
     walls: list[Floats]
-    goal: Floats
     goal_tolerance: float
     robot_radius: float
     person_radius: float
@@ -88,77 +78,94 @@ class Playback:
         return [*self.frames[:count], now]
 
 
+def key_of(info: RunInfo) -> dict[str, str]:
+    """What the colours mean."""
+    return KEY if info.goals else {name: KEY[name] for name in ("robot", "person")[info.robot is None :]}
+
+
 def play_back(run: Run, case: str) -> list[Playback]:
     """Every controller's episode of one case, in the same view."""
     episodes = run.episodes_of(case)
     scenes = [run.scene(episode) for episode in episodes]
-    robots = [scene.tracks.filter(pl.col("kind") == "robot") for scene in scenes]
-    goal = np.array(scenes[0].agents["goal"].drop_nulls()[0])
-    covered = np.vstack([goal, *(robot.select("x", "y").to_numpy() for robot in robots)])
-    low, high = covered.min(axis=0), covered.max(axis=0)
+    shown = [scene.tracks.filter(kind="robot") if run.info.goals else scene.tracks for scene in scenes]
+    goals = [run.cycles(episode, ["goal"])["goal"].to_numpy() for episode in episodes if run.info.goals]
+    covered = np.vstack([*goals, *(tracks.select("x", "y").to_numpy() for tracks in shown)])
+    low, high = (covered.min(axis=0), covered.max(axis=0)) if len(covered) else np.zeros((2, 2))
     width = float((high - low).max()) + 2 * BORDER
     size = np.array([width, max(high[1] - low[1] + 2 * BORDER, FLATTEST * width)])
     corner = (low + high - size) / 2
-    return [
-        _playback(run, *parts, goal, corner, size) for parts in zip(episodes, scenes, robots, strict=True)
-    ]
+    return [_playback(run, *parts, corner, size) for parts in zip(episodes, scenes, strict=True)]
 
 
-def _playback(
-    run: Run, episode: Episode, scene: Scene, robot: pl.DataFrame, goal: Floats, corner: Floats, size: Floats
-) -> Playback:
-    times, poses = robot["time"].to_numpy(), robot.select("x", "y", "yaw").to_numpy()
-    ids, positions, _ = Timeline(scene).at(times, without=robot["agent"][0])
-    column, positions = {person: index for index, person in enumerate(ids)}, positions - corner
-    centres = poses[:, :2] - corner
-    reach = 0 if run.info.robot.holonomic else 0.8 * run.info.robot.radius  # a holonomic robot has no front
+def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Floats) -> Playback:
+    robot, track = run.info.robot, scene.tracks.filter(kind="robot")
+    if robot is None:
+        times = np.union1d(scene.tracks["time"], (0, episode.time_limit))
+        poses = np.tile((*corner + OUT_OF_VIEW, 0), (len(times), 1))
+    else:
+        times, poses = track["time"].to_numpy(), track.select("x", "y", "yaw").to_numpy()
+    ids, positions, _ = Timeline(scene).at(times, without=track["agent"][0] if robot else None)
+    positions, centres = positions - corner, poses[:, :2] - corner
+    reach = 0.8 * robot.radius if robot and not robot.holonomic else 0  # a holonomic robot has no front
     noses = centres + reach * np.column_stack([np.cos(poses[:, 2]), np.sin(poses[:, 2])])
-    in_view, strides = np.isfinite(positions[:, :, 0]), np.nan_to_num(np.diff(positions, axis=0))
+    in_view = np.isfinite(positions[:, :, 0])
+    strides = np.nan_to_num(np.diff(positions, axis=0, append=np.nan))
 
-    cycles = run.cycles(episode)
-    plans, futures = (_unragged(cycles[name], corner) for name in ("path", "prediction"))
-    frames = []
-    for tick, (status, reason, people) in enumerate(cycles.select("status", "reason", "people").iter_rows()):
-        rows = np.cumsum(in_view[tick]) - 1
-        predicted = rows[[column[person] for person in people]].tolist()
-        present = positions[tick, in_view[tick]][predicted]
-        predictions = np.concatenate([present[:, None], futures[tick]], axis=1)
-        caption = f"{status}: {reason}" if reason else status
-        seen = positions[tick, in_view[tick]], strides[tick, in_view[tick]]
-        frames.append(
-            Frame(
-                times[tick],
-                caption,
-                False,
-                centres[tick],
-                noses[tick],
-                *seen,
-                plans[tick],
-                predictions,
-                predicted,
-            )
-        )
-    ending, hit = f"{episode.outcome} after {round(times[-1], 2):g} s", episode.outcome == "collision"
-    last, nothing = positions[-1, in_view[-1]], np.empty((0, 1, 2))
-    frames.append(
-        Frame(times[-1], ending, hit, centres[-1], noses[-1], last, 0 * last, centres[-1:], nothing, [])
+    radii = scene.agents.filter(pl.col("kind") != "robot")["radius"]
+    robot_radius, person_radius = robot.radius if robot else 0.0, radii[0] if len(radii) else 0.0
+    touching = (np.linalg.norm(positions - centres[:, None], axis=2) < robot_radius + person_radius).any(
+        axis=1
     )
+    hits = touching & run.info.allow_contact
+    hits[-1] |= episode.outcome == "collision"
+
+    decisions = _decisions(run, episode, corner) if run.info.goals else []
+    goal = decisions[-1].goal if decisions else np.full(2, OUT_OF_VIEW)
+    idle = Decision("", goal, np.empty((0, 2)), [], np.empty((0, 0, 2)))
+    ending = idle._replace(caption=f"{episode.outcome} after {round(times[-1], 2):g} s")
+    decisions += [idle] * (len(times) - 1 - len(decisions)) + [ending]
+    column, frames = {person: index for index, person in enumerate(ids)}, []
+    for tick, (caption, goal, plan, people, futures) in enumerate(decisions):
+        here, rows = in_view[tick], np.cumsum(in_view[tick]) - 1
+        present, predicted = positions[tick, here], rows[[column[person] for person in people]].tolist()
+        predictions = np.concatenate([present[predicted, None], futures], axis=1)
+        robot_now = bool(hits[tick]), centres[tick], noses[tick], goal
+        crowd_now = present, strides[tick, here]
+        plan = plan if len(plan) else centres[tick, None]
+        frames.append(Frame(times[tick], caption, *robot_now, *crowd_now, plan, predictions, predicted))
 
     edges = (scene.workspace.edges if scene.workspace else NO_EDGES)[:, :4].reshape(-1, 2, 2)
-    radii = scene.agents.filter(pl.col("kind") != "robot")["radius"]
     return Playback(
         title=episode.controller,
         width=float(size[0]),
         height=float(size[1]),
         grid=_grid(corner, size),
         walls=[edge - corner for edge in edges],
-        goal=goal - corner,
         goal_tolerance=run.info.goal_tolerance,
-        robot_radius=run.info.robot.radius,
-        person_radius=radii[0] if len(radii) else 0.0,
+        robot_radius=robot_radius,
+        person_radius=person_radius,
         frames=frames,
         tracks=[positions[in_view[:, index], index] for index in range(len(ids))],
     )
+
+
+class Decision(NamedTuple):
+    caption: str
+    goal: Floats
+    plan: Floats
+    people: list[str]  # who were predicted
+    futures: Floats
+
+
+def _decisions(run: Run, episode: Episode, corner: Floats) -> list[Decision]:
+    cycles = run.cycles(episode).with_columns(leg=pl.col("goal").rle_id() + 1)
+    captions = [
+        f"goal {leg} of {run.info.goals}, " * (run.info.goals > 1) + (f"{status}: {why}" if why else status)
+        for leg, status, why in cycles.select("leg", "status", "reason").iter_rows()
+    ]
+    plans, futures = (_unragged(cycles[name], corner) for name in ("path", "prediction"))
+    goals = cycles["goal"].to_numpy() - corner
+    return list(map(Decision, captions, goals, plans, cycles["people"].to_list(), futures))
 
 
 def _unragged(column: pl.Series, corner: Floats) -> list[Floats]:

@@ -3,7 +3,7 @@
 run.json                           settings and versions
 episodes.parquet                   one row per episode
 episodes/NAME/scene.parquet        what everyone did
-episodes/NAME/cycles.parquet       what the controller saw and decided
+episodes/NAME/cycles.parquet       what the controller saw and decided, if there was one
 report.html                        made from the above, where asked for
 """
 
@@ -20,15 +20,16 @@ from pydantic import BaseModel, Field
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
+from alongside.files.versioned import Versioned
 from alongside.runs.cycles import Cycle, as_table
 from alongside.world.robot import Robot
 from alongside.world.scene import Scene
-from alongside.world.stored import Versioned, read_stored_scene, read_table, write_scene
+from alongside.world.stored import read_stored_scene, read_table, write_scene
 
 MARKER, REPORT = "run.json", "report.html"
-VERSION = 1
+VERSION = 2  # 1 had a steered robot with one goal in every run
 
-Outcome = Literal["success", "collision", "timeout"]
+Outcome = Literal["success", "collision", "timeout", "finished"]  # the last where nothing is steered
 
 
 class Episode(NamedTuple):
@@ -60,8 +61,10 @@ class RunInfo(Versioned):
     scenario: str
     description: str
     protocol: dict[str, Any]  # the scenario's settings
-    robot: Robot
+    robot: Robot | None
     goal_tolerance: float  # m
+    goals: int = 1  # in each episode; 0 if no robot is steered
+    allow_contact: bool = False  # touching a person does not end an episode
     controllers: list[ControllerInfo]
     versions: dict[str, str] = Field(default_factory=_versions)
 
@@ -92,13 +95,16 @@ class Run:
         return read_stored_scene(self.path / "episodes" / episode.folder / "scene.parquet")
 
     def cycles(self, episode: Episode, columns: list[str] | None = None) -> pl.DataFrame:
+        if not self.info.goals:
+            raise AlongsideError(f"{self.path} has no control cycles, as no robot was steered. Use scene().")
         return read_table(self.path / "episodes" / episode.folder / "cycles.parquet", columns)
 
 
 def write_episode(run: Path, episode: Episode, scene: Scene, cycles: Sequence[Cycle]) -> None:
     folder = run / "episodes" / episode.folder
     write_scene(scene, folder / "scene.parquet")
-    as_table(cycles).write_parquet(folder / "cycles.parquet")
+    if cycles:
+        as_table(cycles).write_parquet(folder / "cycles.parquet")
 
 
 def finish_run(run: Path, info: RunInfo, episodes: Sequence[Episode]) -> None:

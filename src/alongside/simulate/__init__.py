@@ -1,8 +1,21 @@
 """Scenarios, and running controllers through them."""
 
-from alongside.simulate.controllers import Orca, WithPlanner
+from alongside.simulate.controllers import Orca, WithController, WithPlanner
 from alongside.simulate.crossing import crossing
+from alongside.simulate.crowd import Crowd
 from alongside.simulate.experiment import run_experiment
+from alongside.simulate.policy import PolicyController
 from alongside.simulate.replay import replay
+from alongside.simulate.scenarios import load_scenario
 
-__all__ = ["Orca", "WithPlanner", "crossing", "replay", "run_experiment"]
+__all__ = [
+    "Crowd",
+    "Orca",
+    "PolicyController",
+    "WithController",
+    "WithPlanner",
+    "crossing",
+    "load_scenario",
+    "replay",
+    "run_experiment",
+]

@@ -1,22 +1,26 @@
 """The things that a run compares. Each makes a fresh controller for every case."""
 
 import copy
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 
+from alongside import plugins
 from alongside.errors import AlongsideError
 from alongside.plan import CostTerm, Plan, Planner, Settings
 from alongside.predict import Forecast, Predictor
 from alongside.predict.forecast import STEPS
-from alongside.simulate.orca import orca_velocities
+from alongside.simulate.orca import OrcaSolver, require_orca
 from alongside.simulate.scenario import Case
-from alongside.world.robot import Point, Pose
+from alongside.world.robot import Command, Point, Pose
 
 # time, pose, goal and people, as for `Planner.step`
 Controller = Callable[[float, Pose, Point, Mapping[str, Any]], Plan]
+
+NOBODY = Forecast(np.empty((1, 0, STEPS, 2)))
 
 
 class Contender(Protocol):
@@ -36,7 +40,7 @@ class WithPlanner:
     def start(self, case: Case) -> Controller:
         # Copies, so that a predictor or term with a memory cannot carry it from one episode to the next.
         predictor, costs = copy.deepcopy((self.predictor, self.costs))
-        return Planner(
+        planner = Planner(
             case.robot,
             predictor,
             case.person_radius,
@@ -44,13 +48,58 @@ class WithPlanner:
             workspace=case.workspace,
             costs=costs,
             preset=self.settings,
-        ).step
+        )
+        last_goal = case.goal
+
+        def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Plan:
+            nonlocal last_goal
+            arrived, last_goal = goal != last_goal, goal
+            if arrived and self.settings.turn_on_the_spot:  # it turns only once it has seen itself arrive
+                return planner.step(time, pose, pose[:2], people)
+            return planner.step(time, pose, case.guide.waypoint(pose[:2], goal), people)
+
+        return step
 
     def describe(self) -> dict[str, Any]:
-        named = [
-            part if isinstance(part, str) else _class_name(part) for part in (self.predictor, *self.costs)
-        ]
-        return {"predictor": named[0], "costs": named[1:], **self.settings.flat()}
+        return {
+            "predictor": _name(self.predictor),
+            "costs": list(map(_name, self.costs)),
+            **self.settings.flat(),
+        }
+
+
+@dataclass(frozen=True)
+class WithController:
+    """Your own: a function of (time, pose, goal, people) that returns a command, or an object with such a
+    `step`, or "module:name" of either. An object's `prepare(case)`, if any, is called before each episode.
+    """
+
+    controller: Any
+
+    def start(self, case: Case) -> Controller:
+        own = self.controller
+        if isinstance(own, str):
+            own = plugins.create(own, noun="controller", group="alongside.controllers", built_in={})
+        own = copy.deepcopy(own)
+        decide = getattr(own, "step", own)
+        try:
+            inspect.signature(decide).bind("time", "pose", "goal", "people")
+        except TypeError:
+            raise AlongsideError(
+                f"The controller {_name(self.controller)} needs a method step(time, pose, goal, people) that "
+                "returns a command. Wrap a policy of the Gymnasium environment in PolicyController."
+            ) from None
+        if hasattr(own, "prepare"):
+            own.prepare(case)
+
+        def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Plan:
+            answer = decide(time, pose, goal, people)
+            return answer if isinstance(answer, Plan) else _bare_plan(answer, pose)
+
+        return step
+
+    def describe(self) -> dict[str, Any]:
+        return {"controller": _name(self.controller)}
 
 
 class Orca:
@@ -58,9 +107,9 @@ class Orca:
 
     def start(self, case: Case) -> Controller:
         if not case.robot.holonomic:
-            raise AlongsideError("ORCA steers only a holonomic robot. Use it with the crossing scenario.")
-        last: dict[str | None, Point] = {}
-        nobody = Forecast(np.empty((1, 0, STEPS, 2)))
+            raise AlongsideError("ORCA steers only a holonomic robot, such as the crossing scenario's.")
+        require_orca()
+        solver, last = OrcaSolver(case.tick, case.workspace), dict[str | None, Point]()
 
         def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Plan:
             now: dict[str | None, Any] = {None: pose[:2]}
@@ -68,10 +117,9 @@ class Orca:
             positions = np.array(list(now.values()))
             velocities = (positions - [last.get(key, position) for key, position in now.items()]) / case.tick
             last.update(now)
-            goals = np.vstack([goal, positions[1:]])
+            target, speed = np.array([case.guide.waypoint(pose[:2], goal)]), np.array([case.robot.max_speed])
             radii = np.array([case.robot.radius] + [case.person_radius] * len(people))
-            vx, vy = orca_velocities(positions, velocities, goals, radii, case.robot.max_speed, case.tick)[0]
-            return Plan((float(vx), float(vy)), "moving", "", positions[:1], {}, nobody, ())
+            return _bare_plan(solver.velocities(positions, velocities, target, radii, speed)[0], pose)
 
         return step
 
@@ -79,6 +127,10 @@ class Orca:
         return {"controller": "orca"}
 
 
-def _class_name(thing: Any) -> str:
+def _bare_plan(command: Command, pose: Pose) -> Plan:
+    return Plan(command, "moving", "", np.array([pose[:2]]), {}, NOBODY, ())
+
+
+def _name(thing: Any) -> str:
     named = thing if hasattr(thing, "__qualname__") else type(thing)
-    return f"{named.__module__}:{named.__qualname__}"
+    return thing if isinstance(thing, str) else f"{named.__module__}:{named.__qualname__}"

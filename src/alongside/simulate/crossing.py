@@ -7,14 +7,14 @@ import numpy as np
 
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
-from alongside.simulate.orca import orca_velocities, require_orca
-from alongside.simulate.scenario import Case, Scenario
+from alongside.simulate.orca import OrcaSolver, require_orca
+from alongside.simulate.scenario import Case, Scenario, Seeded, checked_seeds
 from alongside.world.arrays import Floats
 from alongside.world.robot import Point, Robot
 
 CIRCLE, RADIUS, SPEED, TICK, TIME_LIMIT = 4.0, 0.3, 1.0, 0.25, 24.0
 SPACING = 0.8  # m from a person's start to any earlier start or goal
-MAX_PEOPLE, MAX_EPISODES = 20, 100_000
+MAX_PEOPLE = 20
 ROBOT = Robot("holonomic", RADIUS, SPEED)
 START, GOAL = (0.0, -CIRCLE), (0.0, CIRCLE)
 
@@ -22,33 +22,34 @@ START, GOAL = (0.0, -CIRCLE), (0.0, CIRCLE)
 def crossing(*, people: int = 5, episodes: int = 500, seed: int = 1000) -> Scenario:
     """The cases of seeds `seed`, `seed` + 1 and so on. The defaults are CrowdNav's test set."""
     check_count("people", people, 0, MAX_PEOPLE)
-    check_count("episodes", episodes, 1, MAX_EPISODES)
-    check_count("seed", seed, 0, 2**32 - episodes)
+    seeds = checked_seeds(seed, episodes)
     require_orca()
-    cases = [
-        Case(
-            name=str(case_seed),
-            seed=case_seed,
-            robot=ROBOT,
-            start=(*START, math.pi / 2),
-            goal=GOAL,
-            goal_tolerance=RADIUS,
-            person_radius=RADIUS,
-            tick=TICK,
-            ticks=round(TIME_LIMIT / TICK),
-            people=partial(CrossingPeople, people, case_seed),
-        )
-        for case_seed in range(seed, seed + episodes)
-    ]
     description = f"A holonomic robot crosses a circle among {people} ORCA people who do not see it."
-    return Scenario("crossing", description, {"people": people, "seed": seed, "tick": TICK}, cases)
+    protocol = {"people": people, "seed": seed, "tick": TICK}
+    return Scenario("crossing", description, protocol, Seeded(partial(_case, people), seeds))
+
+
+def _case(people: int, seed: int) -> Case:
+    return Case(
+        name=str(seed),
+        seed=seed,
+        robot=ROBOT,
+        start=(*START, math.pi / 2),
+        goal=GOAL,
+        goal_tolerance=RADIUS,
+        person_radius=RADIUS,
+        tick=TICK,
+        ticks=round(TIME_LIMIT / TICK),
+        people=partial(CrossingPeople, people, seed),
+    )
 
 
 class CrossingPeople:
     def __init__(self, count: int, seed: int) -> None:
         self.ids = [str(index) for index in range(count)]
         self.positions = _starts(count, seed)
-        self._goals, self._velocities = -self.positions, np.zeros((count, 2))
+        self.goals, self._velocities = -self.positions, np.zeros((count, 2))
+        self.traits = dict[str, list[str]]()
 
     def advance(self, robot_from: Point, robot_to: Point) -> bool:
         # CrowdNav sweeps each person along the velocity that they had before this tick.
@@ -56,8 +57,10 @@ class CrossingPeople:
         sweep = self._velocities * TICK - np.subtract(robot_to, robot_from)
         along = np.clip(-(offset * sweep).sum(axis=1) / np.maximum((sweep**2).sum(axis=1), 1e-18), 0, 1)
         hit = (np.linalg.norm(offset + along[:, None] * sweep, axis=1) < 2 * RADIUS).any()
-        radii = np.full(len(self.ids), RADIUS)
-        self._velocities = orca_velocities(self.positions, self._velocities, self._goals, radii, SPEED, TICK)
+        radii, speeds = np.full(len(self.ids), RADIUS), np.full(len(self.ids), SPEED)
+        self._velocities = OrcaSolver(TICK).velocities(
+            self.positions, self._velocities, self.goals, radii, speeds
+        )
         self.positions = self.positions + self._velocities * TICK
         return bool(hit)
 

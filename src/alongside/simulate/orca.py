@@ -4,11 +4,14 @@ import importlib.util
 from typing import Any
 
 import numpy as np
+import shapely
 
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats
+from alongside.world.workspace import Workspace
 
 RANGE, NEIGHBOURS, HORIZON, PADDING = 10.0, 10, 5.0, 0.01  # m, count, s, m added to each radius
+WALL_HORIZON = 0.5  # s, no less than any tick; at CrowdNav's 5 s people would creep through a room
 
 
 def require_orca() -> None:
@@ -16,22 +19,39 @@ def require_orca() -> None:
         raise AlongsideError('ORCA needs the `sim` extra. In the source folder, run: pip install ".[sim]"')
 
 
-def orca_velocities(
-    positions: Floats, velocities: Floats, goals: Floats, radii: Floats, max_speed: float, tick: float
-) -> Floats:
-    """Everyone's next velocity. All arrays have one row per agent."""
-    import pyrvo
+class OrcaSolver:
+    def __init__(self, tick: float, workspace: Workspace | None = None) -> None:
+        self._tick = tick
+        self._walls = None
+        if workspace:
+            self._walls = shapely.STRtree(
+                np.asarray(shapely.linestrings(workspace.edges[:, :4].reshape(-1, 2, 2)))
+            )
 
-    simulator: Any = pyrvo.RVOSimulator()
-    simulator.set_time_step(tick)
-    wanted = goals - positions  # per second, so that they slow down within a metre of the goal
-    wanted /= np.maximum(np.linalg.norm(wanted, axis=1, keepdims=True) / max_speed, 1)
-    for position, velocity, preferred, radius in zip(positions, velocities, wanted, radii, strict=True):
-        agent = simulator.add_agent(
-            tuple(position), RANGE, NEIGHBOURS, HORIZON, HORIZON, radius + PADDING, max_speed, tuple(velocity)
-        )
-        simulator.set_agent_pref_velocity(agent, tuple(preferred))
-    simulator.do_step()
-    return np.array(
-        [simulator.get_agent_velocity(agent).to_tuple() for agent in range(len(positions))]
-    ).reshape(-1, 2)
+    def velocities(
+        self, positions: Floats, velocities: Floats, goals: Floats, radii: Floats, max_speeds: Floats
+    ) -> Floats:
+        """The next velocities of the first agents, one for each goal. The others are only avoided."""
+        import pyrvo
+
+        simulator: Any = pyrvo.RVOSimulator()
+        simulator.set_time_step(self._tick)
+        count = len(goals)
+        limits = np.append(max_speeds, np.zeros(len(positions) - count))
+        for position, velocity, radius, limit in zip(positions, velocities, radii, limits, strict=True):
+            horizons = HORIZON, WALL_HORIZON
+            simulator.add_agent(
+                tuple(position), RANGE, NEIGHBOURS, *horizons, radius + PADDING, limit, tuple(velocity)
+            )
+        wanted = goals - positions[:count]  # per second, so that they slow down near the goal
+        wanted /= np.maximum(np.linalg.norm(wanted, axis=1) / max_speeds, 1)[:, None]
+        for agent, preferred in enumerate(wanted):
+            simulator.set_agent_pref_velocity(agent, tuple(preferred))
+        if self._walls is not None:
+            reach = WALL_HORIZON * max_speeds + radii[:count] + PADDING
+            _, near = self._walls.query(shapely.points(positions[:count]), "dwithin", reach)
+            for wall in self._walls.geometries[np.unique(near)]:
+                simulator.add_obstacle(list(wall.coords))
+            simulator.process_obstacles()
+        simulator.do_step()
+        return np.reshape([simulator.get_agent_velocity(agent).to_tuple() for agent in range(count)], (-1, 2))

@@ -86,7 +86,8 @@ class RecordedPeople:
         times = start + TICK * np.arange(ticks + 1)
         self.ids, self._positions, self._in_view_for = timeline.at(times, without=replaced)
         self._tick = 0
-        self.positions = self._positions[0]
+        self.positions, self.goals = self._positions[0], np.full((len(self.ids), 2), np.nan)
+        self.traits = dict[str, list[str]]()
 
     def advance(self, robot_from: Point, robot_to: Point) -> bool:
         self._tick += 1

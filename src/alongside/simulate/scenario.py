@@ -1,41 +1,80 @@
 """What a scenario is made of."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, Self, TypeVar, overload
 
+from alongside.checks import check_count
+from alongside.simulate.guide import Guide
 from alongside.world.arrays import Floats
 from alongside.world.robot import Point, Pose, Robot
 from alongside.world.workspace import Workspace
 
+Item = TypeVar("Item")
+
+MAX_EPISODES = 100_000
+
 
 class People(Protocol):
-    """Everyone but the robot, during one episode."""
+    """Everyone but the robot, during one episode. The arrays are replaced at each tick, never changed."""
 
     ids: list[str]
     positions: Floats  # (people, 2), NaN for those out of view
+    goals: Floats  # (people, 2): where each is heading now, NaN if unknown
+
+    @property
+    def traits(self) -> Mapping[str, Sequence[str | None]]:
+        """More columns for a scene's agents, such as response."""
+        ...
 
     def advance(self, robot_from: Point, robot_to: Point) -> bool:
-        """Move on by one tick, during which the robot moves as given. Return whether it hit anyone."""
+        """Move on by one tick, during which the robot moves as given (NaN for none). Did it hit anyone?"""
         ...
 
 
-@dataclass(frozen=True)
-class Case:
-    """One task, which every controller gets."""
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """What every episode has, whether or not a robot is steered in it."""
 
     name: str
     seed: int  # for the controller
-    robot: Robot
-    start: Pose
-    goal: Point
-    goal_tolerance: float  # m
     person_radius: float  # m
     tick: float  # s
     ticks: int  # before time runs out
     people: Callable[[], People]  # fresh for each episode
     workspace: Workspace | None = None
     start_ns: int = 0
+    robot_type: str | None = None
+    places: Mapping[str, Point] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case(Stage):
+    """One task, which every controller gets."""
+
+    robot: Robot
+    start: Pose
+    goal: Point
+    goal_tolerance: float  # m
+    later_goals: Sequence[Point] = ()
+    allow_contact: bool = False  # touching a person does not end the episode
+    guide: Guide = field(default_factory=Guide)
+
+    @property
+    def goals(self) -> list[Point]:
+        return [self.goal, *self.later_goals]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unsteered(Stage):
+    """People by themselves, or around a robot that stands or follows a fixed path."""
+
+    robot: Robot | None = None
+    poses: Sequence[Pose] = ()  # the robot's, a tick apart if nobody is in its way; it stays at the last
+
+    @property
+    def condition(self) -> str:
+        return ("no robot", "standing robot", "moving robot")[min(len(self.poses), 2)]
 
 
 @dataclass(frozen=True)
@@ -43,4 +82,32 @@ class Scenario:
     name: str
     description: str  # a sentence for the report
     protocol: dict[str, Any]  # stored with the run
-    cases: Sequence[Case]
+    cases: Sequence[Case | Unsteered]
+
+    @property
+    def steered(self) -> bool:
+        return isinstance(self.cases[0], Case)
+
+
+class Seeded(Sequence[Item]):
+    """One item for each seed, made when it is asked for, so that training can draw on any number."""
+
+    def __init__(self, make: Callable[[int], Item], seeds: range) -> None:
+        self._make, self._seeds = make, seeds
+
+    def __len__(self) -> int:
+        return len(self._seeds)
+
+    @overload
+    def __getitem__(self, index: int) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> Item | Self:
+        seeds = self._seeds[index]
+        return self._make(seeds) if isinstance(seeds, int) else type(self)(self._make, seeds)
+
+
+def checked_seeds(seed: int, episodes: int) -> range:
+    check_count("episodes", episodes, 1, MAX_EPISODES)
+    check_count("seed", seed, 0, 2**32 - episodes)
+    return range(seed, seed + episodes)

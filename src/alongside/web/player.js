@@ -29,7 +29,7 @@ class View {
 
     for (const line of episode.grid) this.line(line, "grid", 1);
     for (const wall of episode.walls) this.line(wall, "wall", 2);
-    this.disc(episode.goal, episode.goal_tolerance, "goal");
+    this.disc(frame.goal, episode.goal_tolerance, "goal");
     for (const prediction of frame.predictions) this.line(prediction, "prediction", 1.5);
     this.line(episode.frames.slice(0, index + 1).map((past) => past.robot), "trail", 2);
     for (const person of frame.people) this.disc(person, episode.person_radius, "person");
@@ -114,9 +114,9 @@ async function unpack(packed) {
   let [next, x, y] = [0, 0, 0];
   const take = (count) => Array.from({ length: count }, () => [(x += steps[next++]) / 100, (y += steps[next++]) / 100]);
   episode.frames = episode.frames.map(({ counts: [people, plan, predicted, points], ...frame }) => {
-    const [robot, nose] = take(2);
+    const [robot, nose, goal] = take(3);
     const parts = { people: take(people), plan: take(plan) };
-    return { ...frame, robot, nose, ...parts, predictions: Array.from({ length: predicted }, () => take(points)) };
+    return { ...frame, robot, nose, goal, ...parts, predictions: Array.from({ length: predicted }, () => take(points)) };
   });
   return episode;
 }

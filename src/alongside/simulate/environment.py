@@ -1,0 +1,117 @@
+"""The scenarios as a Gymnasium environment. Importing this module registers it as `Alongside-v0`."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from alongside.checks import check_choice, check_count
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.simulate.policy import SIZE, Observation, Observer, as_command
+from alongside.simulate.scenario import MAX_EPISODES, Case, Scenario
+from alongside.simulate.scenarios import load_scenario
+from alongside.simulate.simulation import Simulation
+from alongside.simulate.snapshot import draw
+
+try:
+    import gymnasium
+except ModuleNotFoundError:
+    raise AlongsideError(
+        'The Gymnasium environment needs the `sim` extra. In the source folder, run: pip install ".[sim]"'
+    ) from None
+
+TRAINING_SEEDS = 1_000_000  # the first, far from those that `alongside run` scores
+GOAL, CONTACT, INTRUSION = 5.0, -10.0, -2.0  # rewards: each, each, and per second with no gap left
+PERSONAL_SPACE = 0.5  # m between surfaces
+
+Info = dict[str, Any]
+
+
+class NavigationEnv(gymnasium.Env[Observation, Any]):
+    """`scenario` is a `Scenario`, or what `load_scenario` takes, with its `variant` and `model`."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 10}  # noqa: RUF012 (Gymnasium's form)
+
+    def __init__(
+        self,
+        scenario: Scenario | PathLike = "towers",
+        *,
+        variant: str | Sequence[str] = (),
+        model: PathLike | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        check_choice("render_mode", render_mode, (None, "rgb_array"))
+        if not isinstance(scenario, Scenario):
+            scenario = load_scenario(
+                scenario, variant=variant, model=model, episodes=MAX_EPISODES, seed=TRAINING_SEEDS
+            )
+        elif variant or model is not None:
+            raise AlongsideError("variant and model apply to a name or a file. Give them to load_scenario.")
+        if not scenario.steered:
+            raise AlongsideError(
+                f"The scenario {scenario.name} has no robot to steer. Give its robot a goal."
+            )
+        self.scenario, self.render_mode = scenario, render_mode
+        self.metadata = self.metadata | {"render_fps": 1 / scenario.cases[0].tick}
+        self.observation_space = gymnasium.spaces.Box(-1, 1, (SIZE,), np.float32)
+        self.action_space = gymnasium.spaces.Box(-1, 1, (2,), np.float32)
+        self._simulation: Simulation | None = None
+
+    @property
+    def simulation(self) -> Simulation:
+        """The whole state, for an observation or a reward of your own."""
+        if self._simulation is None:
+            raise gymnasium.error.ResetNeeded("No episode has begun. Call reset().")
+        return self._simulation
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        """Begin a case drawn at random, or the one at the index `options["case"]`."""
+        super().reset(seed=seed)
+        cases, options = self.scenario.cases, options or {}
+        for key in options:
+            check_choice("An option", key, ["case"])
+        index = options["case"] if options else self.np_random.integers(len(cases))
+        check_count("case", index, 0, len(cases) - 1)
+        case = cases[int(index)]
+        assert isinstance(case, Case)
+        self._simulation, self._observer = Simulation(case), Observer(case)
+        return self._observe(), self._info()
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
+        now = self.simulation
+        if now.outcome is not None:
+            raise gymnasium.error.ResetNeeded("The episode is over. Call reset().")
+        case, goal, reached, touched = now.case, now.goal, now.goals_reached, now.touching
+        before = case.guide.distance(now.pose[:2], goal)
+        now.step(as_command(action, case.robot, now.pose[2]))
+        progress = before - case.guide.distance(now.pose[:2], goal)
+
+        distances = np.linalg.norm(now.people.positions - now.pose[:2], axis=1)
+        gap = np.nanmin(distances, initial=np.inf) - case.robot.radius - case.person_radius
+        rewards = {
+            "progress": progress if math.isfinite(progress) else 0.0,  # there is no way from inside a wall
+            "goal": GOAL * (now.goals_reached - reached),
+            "contact": CONTACT * (now.outcome == "collision" or (now.touching and not touched)),
+            "intrusion": INTRUSION * case.tick * float(np.clip(1 - gap / PERSONAL_SPACE, 0, 1)),
+        }
+        ends = now.outcome in ("success", "collision"), now.outcome == "timeout"
+        return self._observe(), sum(rewards.values()), *ends, self._info() | {"rewards": rewards}
+
+    def render(self) -> Any:
+        return draw(self.simulation) if self.render_mode else None
+
+    def _observe(self) -> Observation:
+        now = self.simulation
+        return self._observer.observe(now.pose, now.goal, now.in_view())
+
+    def _info(self) -> Info:
+        now = self.simulation
+        info: Info = {"case": now.case.name, "time": now.time, "goals_reached": now.goals_reached}
+        return (
+            info | {"outcome": now.outcome, "is_success": now.outcome == "success"} if now.outcome else info
+        )
+
+
+gymnasium.register("Alongside-v0", f"{__name__}:NavigationEnv")

@@ -1,0 +1,80 @@
+"""What a policy sees and does, in the Gymnasium environment and in a run alike. It needs no Gymnasium."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alongside.checks import as_floats
+from alongside.simulate.scenario import Case
+from alongside.world.robot import Command, Point, Pose, Robot
+from alongside.world.workspace import NO_EDGES
+
+Observation = NDArray[np.float32]
+
+RANGE, SPEED = 10.0, 3.0  # the metres, and the m/s or rad/s, that are observed as 1
+PEOPLE, RAYS = 8, 16
+SIZE = 7 + 5 * PEOPLE + RAYS
+BEARINGS = np.exp(1j * math.tau * np.arange(RAYS) / RAYS)[:, None]
+
+
+class Observer:
+    """Made only of what any controller is told. Points are complex numbers; x is ahead and y to the left."""
+
+    def __init__(self, case: Case) -> None:
+        self._case, self._pose, self._people = case, case.start, dict[str, complex]()
+        edges = case.workspace.edges if case.workspace else NO_EDGES
+        self._corners = edges[:, 0] + 1j * edges[:, 1]
+        self._sides = edges[:, 2] + 1j * edges[:, 3] - self._corners
+
+    def observe(self, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Observation:
+        """Call it once for each tick, as velocities are taken from the call before."""
+        tick, here, turn = self._case.tick, complex(*pose[:2]), np.exp(-1j * pose[2])
+        aims = np.array([complex(*goal), complex(*self._case.guide.waypoint(pose[:2], goal))]) - here
+        velocity = (here - complex(*self._pose[:2])) / tick
+        turn_rate = math.remainder(pose[2] - self._pose[2], math.tau) / tick
+
+        seen = {person: complex(*position) for person, position in people.items()}
+        in_range = (person for person in seen if abs(seen[person] - here) < RANGE)
+        rows = np.zeros((PEOPLE, 5))
+        for row, person in zip(rows, sorted(in_range, key=lambda one: abs(seen[one] - here)), strict=False):
+            at, stride = seen[person], seen[person] - self._people.get(person, seen[person])
+            row[:] = *(turn * np.array([(at - here) / RANGE, stride / tick / SPEED])).view(float), 1
+        self._pose, self._people = pose, seen
+
+        own = turn * np.append(aims / np.maximum(abs(aims), RANGE), velocity / SPEED)
+        parts = own.view(float), [turn_rate / SPEED], rows.ravel(), self._walls(here, turn) / RANGE
+        return np.concatenate(parts).clip(-1, 1).astype(np.float32)
+
+    def _walls(self, here: complex, turn: complex) -> NDArray[np.float64]:
+        """How far each ray gets. In the ray's own frame, a wall that it meets crosses the real axis."""
+        corners, sides = (self._corners - here) * turn / BEARINGS, self._sides * turn / BEARINGS
+        with np.errstate(divide="ignore", invalid="ignore"):
+            along = -corners.imag / sides.imag
+            reach = corners.real + along * sides.real
+        meets = (abs(along - 0.5) <= 0.5 + 1e-9) & (reach >= 0)
+        return np.asarray(reach.min(axis=1, where=meets, initial=RANGE))
+
+
+def as_command(action: object, robot: Robot, yaw: float) -> Command:
+    """An action is shares of the robot's limits: ahead and turning left, or ahead and leftwards."""
+    a, b = np.clip(as_floats("An action", action, ("a", "b")), -1, 1).tolist()
+    if not robot.holonomic:
+        return a * (robot.max_speed if a > 0 else robot.max_reverse_speed), b * robot.max_turn_rate
+    velocity = complex(a, b) * complex(math.cos(yaw), math.sin(yaw)) * robot.max_speed
+    return velocity.real, velocity.imag
+
+
+class PolicyController:
+    """Lets `policy`, a function from the environment's observation to its action, steer in a run."""
+
+    def __init__(self, policy: Callable[[Observation], object]) -> None:
+        self._policy = policy
+
+    def prepare(self, case: Case) -> None:
+        self._robot, self._observer = case.robot, Observer(case)
+
+    def step(self, time: float, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Command:
+        return as_command(self._policy(self._observer.observe(pose, goal, people)), self._robot, pose[2])

@@ -1,0 +1,139 @@
+"""The people of a scenario file's episode: they enter, go from goal to goal, pause and leave."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from alongside.forces import ForceModel
+from alongside.simulate.movers import ByForces, ByOrca, Move, Mover, Surroundings
+from alongside.simulate.replay import GRACE
+from alongside.world.arrays import Floats
+from alongside.world.robot import Point
+from alongside.world.timeline import EPSILON, Snapshots
+
+ARRIVAL = 0.4  # m from a goal
+HEADROOM = 1.0  # s of the robot's travel, within which nobody appears
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    model: ForceModel | None  # None for ORCA
+    start_time: float  # s; below 0 for those who set out before the robot
+    start: Floats
+    goals: Floats  # (goals, 2)
+    pauses: Point  # the least and most seconds at each goal
+    loop: bool
+    leave: bool  # after the last goal
+    speed: float
+    group: str | None
+    response: str | None
+    seed: int  # for the pauses
+
+
+class Population:
+    """The rows of `roles` come first, and then those of the recordings."""
+
+    def __init__(
+        self,
+        roles: Sequence[Role],
+        recorded: Sequence[Snapshots],
+        around: Surroundings,
+        robot_at: Point | None,
+    ) -> None:
+        self._roles, self._recorded, self._around = roles, recorded, around
+        self.ids = [role.name for role in roles] + [agent for seen in recorded for agent in seen.agents]
+        unknown = [None] * (len(self.ids) - len(roles))
+        self.traits = {key: [getattr(role, key) for role in roles] + unknown for key in ("response", "group")}
+        self._states = np.full((len(self.ids), 4), np.nan)  # x, y, vx, vy
+        self._goals = np.full((len(self.ids), 2), np.nan)
+        self._counts = np.ones(len(self.ids), np.bool_)  # whether touching them does
+        self._legs = [0] * len(roles)
+        self._moves_on = np.full(len(roles), np.nan)  # s; NaN while under way, infinite to stay for good
+        self._movers: dict[ForceModel | None, tuple[Mover, list[int]]] = {
+            model: (ByForces(model, around) if model else ByOrca(around), [])
+            for model in dict.fromkeys(role.model for role in roles)
+        }
+        self._coming = deque(sorted(range(len(roles)), key=lambda row: roles[row].start_time))
+        self._waiting = list[int]()
+        self._ticks = min([0, *(math.ceil(role.start_time / around.tick - EPSILON) for role in roles)])
+        standing = robot_at and (robot_at, robot_at)
+        self._settle(standing)
+        while self._ticks < 0:
+            self._step(standing)
+
+    def advance(self, robot_from: Point, robot_to: Point) -> bool:
+        self._step(None if math.isnan(robot_to[0]) else (robot_from, robot_to))
+        reach = self._around.robot_radius + self._around.person_radius
+        return bool((self._counts & (np.linalg.norm(self.positions - robot_to, axis=1) < reach)).any())
+
+    @property
+    def _time(self) -> float:
+        return self._ticks * self._around.tick + EPSILON
+
+    def _step(self, robot: Move | None) -> None:
+        before = self._states.copy()
+        for mover, rows in self._movers.values():
+            if rows:
+                others = np.isfinite(before[:, 0])
+                others[rows] = False
+                self._states[rows] = mover.step(before[rows], self._goals[rows], before[others], robot)
+        self._ticks += 1
+        self._settle(robot)
+
+    def _settle(self, robot: Move | None) -> None:
+        """All that happens between two ticks."""
+        self._replay()
+        self._move_on()
+        while self._coming and self._roles[self._coming[0]].start_time <= self._time:
+            self._waiting.append(self._coming.popleft())
+        self._waiting = [row for row in self._waiting if not self._enter(row, robot)]
+        self.positions, self.goals = self._states[:, :2].copy(), self._goals.copy()
+
+    def _replay(self) -> None:
+        first, tick = len(self._roles), self._ticks
+        for agents, positions, in_view_for in self._recorded if tick >= 0 else ():
+            rows, first = slice(first, first + len(agents)), first + len(agents)
+            stride = positions[min(tick + 1, len(positions) - 1)] - positions[tick]
+            self._states[rows] = np.hstack([positions[tick], np.nan_to_num(stride) / self._around.tick])
+            self._counts[rows] = in_view_for[tick] >= GRACE - EPSILON
+
+    def _move_on(self) -> None:
+        count = len(self._roles)
+        near = np.linalg.norm(self._states[:count, :2] - self._goals[:count], axis=1) < ARRIVAL
+        for row in np.flatnonzero(near & np.isnan(self._moves_on)).tolist():
+            role = self._roles[row]
+            least, most = role.pauses
+            pause = (
+                least
+                if least == most
+                else np.random.default_rng([role.seed, self._legs[row]]).uniform(least, most)
+            )
+            self._moves_on[row] = self._time + pause
+        for row in np.flatnonzero(self._moves_on <= self._time + EPSILON).tolist():
+            role, self._moves_on[row] = self._roles[row], np.inf
+            self._legs[row] += 1
+            if role.loop or self._legs[row] < len(role.goals):
+                self._goals[row], self._moves_on[row] = role.goals[self._legs[row] % len(role.goals)], np.nan
+            elif role.leave:
+                mover, rows = self._movers[role.model]
+                mover.remove(rows.index(row))
+                rows.remove(row)
+                self._states[row] = self._goals[row] = np.nan
+
+    def _enter(self, row: int, robot: Move | None) -> bool:
+        """Someone whose start is taken waits until it is free."""
+        role, around = self._roles[row], self._around
+        ahead = HEADROOM * math.dist(*robot) / around.tick if robot else 0
+        keep_off = around.robot_radius + around.person_radius + ahead
+        taken = np.linalg.norm(self._states[:, :2] - role.start, axis=1) < 2 * around.person_radius - EPSILON
+        if taken.any() or (robot and math.dist(role.start, robot[1]) < keep_off):
+            return False
+        mover, rows = self._movers[role.model]
+        mover.add(role.start, role.goals[0], role.speed, role.group, role.response)
+        rows.append(row)
+        self._states[row], self._goals[row] = (*role.start, 0, 0), role.goals[0]
+        return True

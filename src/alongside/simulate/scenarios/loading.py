@@ -1,0 +1,154 @@
+"""`load_scenario`, and the cases of a scenario file."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.forces import MODELS, ForceModel, load_forces, response_mix
+from alongside.simulate.crossing import crossing
+from alongside.simulate.movers import Surroundings
+from alongside.simulate.orca import require_orca
+from alongside.simulate.population import Population
+from alongside.simulate.scenario import Case, Scenario, Seeded, Unsteered, checked_seeds
+from alongside.simulate.scenarios.casting import Casting, Entry
+from alongside.simulate.scenarios.floor import Floor, build_workspace
+from alongside.simulate.scenarios.reading import entry_name, find, read_tables, scenario_text
+from alongside.simulate.scenarios.recordings import Recording
+from alongside.simulate.scenarios.robots import RobotPart
+from alongside.simulate.scenarios.tables import MOST_PEOPLE, PeopleTable, ScenarioTable
+from alongside.simulate.scenarios.values import spell, suggestion, within
+from alongside.world.robot import Point
+
+MOST_POINTS = 10_000_000  # ticks times people, in one episode
+
+
+def load_scenario(
+    scenario: PathLike,
+    *,
+    variant: str | Sequence[str] = (),
+    model: PathLike | None = None,
+    episodes: int | None = None,
+    seed: int | None = None,
+) -> Scenario:
+    """A built-in scenario's name, or a TOML file. Its cases have the seeds `seed`, `seed` + 1 and so on.
+
+    `variant` names one or more of the file's variants. `model` replaces that of everyone who is not replayed.
+    """
+    variants = [variant] if isinstance(variant, str) else list(variant)
+    if scenario == "crossing":
+        if variants or model is not None:
+            raise AlongsideError("crossing has no variants, and its people are ORCA's. Leave those out.")
+        return crossing(**{k: v for k, v in {"episodes": episodes, "seed": seed}.items() if v is not None})
+    if scenario == "replay":
+        raise AlongsideError("replay needs a recording. Call replay(read_scenes(path)) instead.")
+    path, text = find(scenario), scenario_text(scenario)
+    label = ", variant ".join([str(scenario), *variants])
+    with within(label):
+        tables, written = read_tables(text, variants)
+        production = Production(label, tables, path.parent, model)
+    seeds = checked_seeds(0 if seed is None else seed, tables.episodes if episodes is None else episodes)
+    protocol = {"variants": variants, "model": str(model or tables.model), "seed": seeds[0], "file": written}
+    description = tables.description or f"The scenario {path.name}."
+    return Scenario(path.stem, description, protocol, Seeded(production.case, seeds))
+
+
+class Production:
+    """A scenario's tables, held against its floor and with every file that they name read."""
+
+    def __init__(self, label: str, tables: ScenarioTable, folder: Path, model: PathLike | None) -> None:
+        self._tables, self._folder, self._models = tables, folder, dict[str, ForceModel | None]()
+        with within("workspace"):
+            self._workspace = build_workspace(tables.workspace, folder) if tables.workspace else None
+            self._floor = Floor(self._workspace, tables.person_radius)
+        with within("robot"):
+            self._robot = tables.robot and RobotPart(tables.robot, self._workspace, tables.tick, tables.ticks)
+        self._entries, self._recordings, self._names = list[Entry](), list[Recording](), set[str]()
+        for index, table in enumerate(tables.people):
+            with within(entry := entry_name(index, table.name)):
+                self._add(f"{label}: {entry}", table.name or str(index + 1), table, model)
+        if model is not None and not self._entries:
+            raise AlongsideError("It has no simulated people, so a model does not apply. Leave it out.")
+        self._check_size()
+
+    def case(self, seed: int) -> Case | Unsteered:
+        tables, own = self._tables, self._robot.fields(seed) if self._robot else {}
+        pose = own.get("start") or next(iter(own.get("poses", ())), None)
+        shared: dict[str, Any] = {
+            "name": str(seed),
+            "seed": seed,
+            "people": partial(self._people, seed, pose and pose[:2]),
+            "workspace": self._workspace,
+            **{key: getattr(tables, key) for key in ("person_radius", "tick", "ticks", "places")},
+        }
+        return (
+            Case(**shared, **own, allow_contact=tables.allow_contact)
+            if "goal" in own
+            else Unsteered(**shared, **own)
+        )
+
+    def _people(self, seed: int, robot_at: Point | None) -> Population:
+        tables, radius = self._tables, self._robot.robot.radius if self._robot else 0.0
+        casting = Casting(self._floor, tables.time_limit, robot_at and (robot_at, radius))
+        # One stream for each entry, so that a change to one leaves the others as they were.
+        streams = iter(np.random.default_rng([seed, 2]).spawn(len(tables.people)))
+        roles = [role for entry in self._entries for role in casting.roles(entry, next(streams))]
+        times = tables.tick * np.arange(tables.ticks + 1, dtype=float)
+        recorded = [recording.excerpt(seed, next(streams), times) for recording in self._recordings]
+        around = Surroundings(self._workspace, tables.tick, tables.person_radius, radius, seed)
+        return Population(roles, recorded, around, robot_at)
+
+    def _add(self, place: str, name: str, table: PeopleTable, model: PathLike | None) -> None:
+        tables, robot = self._tables, self._tables.robot
+        if name in self._names:
+            raise AlongsideError("An earlier entry has this name. Give each its own.")
+        self._names.add(name)
+        if table.start_time[1] >= tables.time_limit:
+            raise AlongsideError(f"start_time must come before the time_limit of {tables.time_limit:g} s.")
+        if table.replayed:
+            self._recordings.append(Recording(name, table, self._folder, tables.time_limit))
+            return
+        forces = (
+            self._model(table.model or tables.model, self._folder)
+            if model is None
+            else self._model(str(model), Path())
+        )
+        responses: Mapping[Any, float] = {}
+        if robot and forces and forces.acts("robot"):
+            responses = table.response or response_mix(robot.type, moving=robot.steered or bool(robot.path))
+        self._entries.append(Entry(place, name, table, forces, responses))
+        self._entries[-1].check(self._floor)
+        stands = robot and not (robot.steered or robot.path)
+        meets = (stands or table.start_time[0] <= 0) and not any(table.jitter)
+        if robot and meets and math.dist(table.origin, robot.origin) < robot.radius + tables.person_radius:
+            raise AlongsideError(f"The start {spell(table.origin)} overlaps the robot's. Move it.")
+
+    def _model(self, name: str, folder: Path) -> ForceModel | None:
+        if name.lower() == "orca":
+            require_orca()
+            return None
+        if name.lower() not in MODELS and not (folder / name).is_file():
+            hint = suggestion(name, [*MODELS, "orca"])
+            raise AlongsideError(
+                f"The model {name!r} is neither a known one nor a trained model's file. {hint}"
+            )
+        if name not in self._models:
+            self._models[name] = load_forces(name.lower() if name.lower() in MODELS else folder / name)
+        return self._models[name]
+
+    def _check_size(self) -> None:
+        tables = self._tables
+        people = round(sum(entry.expected(tables.time_limit) for entry in self._entries))
+        earliest = min([0, *(entry.table.start_time[0] for entry in self._entries)])
+        ticks = tables.ticks + round(-earliest / tables.tick)
+        if people > MOST_PEOPLE or ticks * max(people, 10) > MOST_POINTS:
+            raise AlongsideError(
+                f"An episode would have {people:,} people and {ticks:,} ticks. The limits are "
+                f"{MOST_PEOPLE:,} people, {MOST_POINTS // 10:,} ticks, and {MOST_POINTS:,} for their "
+                "product. Shorten it, or use Crowd."
+            )

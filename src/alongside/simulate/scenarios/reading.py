@@ -1,0 +1,116 @@
+"""From a name or a file to checked tables."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.simulate.scenarios.tables import ScenarioTable
+from alongside.simulate.scenarios.values import UnknownKeyError, suggestion, within
+
+BUILT_IN = Path(__file__).with_name("built_in")
+IN_CODE = ("crossing", "replay")  # which follow published protocols to the letter
+LARGEST = 10_000_000  # bytes
+FORMS = {
+    "list_type": "Write a list in square brackets; people's entries are headed [[people]]",
+    "model_type": "Write one table, headed by its name in single square brackets",
+    "missing": "It is missing",
+}
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def find(scenario: PathLike) -> Path:
+    if isinstance(scenario, str):
+        name = scenario.lower().replace("_", "-")
+        if name in built_in_names():
+            return BUILT_IN / f"{name}.toml"
+        if name in IN_CODE:
+            raise AlongsideError(f"{name} is a fixed protocol, and has no TOML file.")
+    if not Path(scenario).is_file():
+        hint = suggestion(str(scenario), [*built_in_names(), *IN_CODE])
+        raise AlongsideError(f"{scenario} is neither a built-in scenario nor a file. {hint}")
+    return Path(scenario)
+
+
+def scenario_text(scenario: PathLike) -> str:
+    """The TOML of a built-in scenario or a file."""
+    path = find(scenario)
+    try:
+        if path.stat().st_size > LARGEST:
+            raise AlongsideError(f"{path} is over {LARGEST // 10**6} MB, the limit for a scenario file.")
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise AlongsideError(f"{path} cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError:
+        raise AlongsideError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_tables(text: str, variants: Sequence[str]) -> tuple[ScenarioTable, dict[str, Any]]:
+    """With the variants applied in turn: checked, and as they were written."""
+    try:
+        written = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise AlongsideError(f"This is not valid TOML: {error}. Mend that line.") from None
+    known = written.get("variants", {})
+    if not isinstance(known, dict) or not all(isinstance(changes, dict) for changes in known.values()):
+        raise AlongsideError("Write each variant as a table, headed [variants.NAME].")
+    written.pop("variants", None)
+    by_name = {name.lower(): changes for name, changes in known.items()}
+    chosen = written
+    for name in variants:
+        if name.lower() not in by_name:
+            raise AlongsideError(f"There is no variant {name!r}. {suggestion(name, known)}")
+        chosen = _merged(chosen, by_name[name.lower()])
+    tables = _checked(chosen)
+    for name, changes in known.items():  # one that is not in use may count on another, but not be misspelt
+        with within(f"variants.{name}"):
+            _checked(_merged(written, changes, keep=True), only=UnknownKeyError)
+    return tables, chosen
+
+
+def entry_name(index: int, name: object) -> str:
+    return f"people {index + 1}" + (f" ({name})" if isinstance(name, str) else "")
+
+
+def _merged(table: dict[str, Any], changes: dict[str, Any], keep: bool = False) -> dict[str, Any]:
+    """Tables are merged, other values are replaced, and false removes a key, unless `keep` is set."""
+    merged = dict(table)
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(merged.get(key), dict):
+            merged[key] = _merged(merged[key], value, keep)
+        elif value is False and not keep:
+            merged.pop(key, None)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _checked(written: dict[str, Any], only: type[Exception] | None = None) -> Any:
+    places = written.get("places")
+    try:
+        return ScenarioTable.model_validate(
+            written, context={"places": places if isinstance(places, dict) else {}}
+        )
+    except ValidationError as errors:
+        for error in errors.errors():
+            cause = error.get("ctx", {}).get("error")
+            if only is None or isinstance(cause, only):
+                said = f"{error['msg']}, not {error['input']!r}"
+                message = str(cause) if cause else FORMS.get(error["type"], said) + "."
+                raise AlongsideError(": ".join([*_place(written, error["loc"]), message])) from None
+    return None
+
+
+def _place(written: dict[str, Any], keys: Sequence[int | str]) -> list[str]:
+    parts = [f"item {key + 1}" if isinstance(key, int) else key for key in keys if key != "[key]"]
+    if len(keys) > 1 and keys[0] == "people" and isinstance(keys[1], int):
+        entry = written["people"][keys[1]]
+        parts[:2] = [entry_name(keys[1], entry.get("name") if isinstance(entry, dict) else None)]
+    return parts

@@ -1,0 +1,45 @@
+"""A scenario's replayed people."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from alongside.errors import AlongsideError
+from alongside.formats import read_scenes
+from alongside.formats.registry import Options
+from alongside.simulate.scenarios.tables import PeopleTable
+from alongside.simulate.scenarios.values import suggestion
+from alongside.world.arrays import Floats
+from alongside.world.scene import Scene
+from alongside.world.timeline import Snapshots, Timeline
+
+OPTIONS = [*(name for name in Options.__annotations__ if name != "workspace"), "format"]
+FILES = ("homography", "odometry")  # the options that name one
+
+
+class Recording:
+    def __init__(self, name: str, table: PeopleTable, folder: Path, duration: float) -> None:
+        self._name, self._start_time, options = name, table.start_time, dict(table.options)
+        for key, value in table.options.items():
+            if key not in OPTIONS:
+                raise AlongsideError(f"There is no option {key!r}. {suggestion(key, OPTIONS)}")
+            options[key] = folder / str(value) if key in FILES else value
+        path = folder / str(table.data)
+        self._timelines = [_people_of(scene) for scene in read_scenes(path, **options).values()]
+        earliest, latest = -table.start_time[1], duration - table.start_time[0]
+        if not any(timeline.between(earliest, latest).pieces for timeline in self._timelines):
+            raise AlongsideError(
+                f"Nobody is in view in {path} from {earliest + 0:g} to {latest:g} s. To begin N s into "
+                "the recording, write start_time = -N."
+            )
+
+    def excerpt(self, seed: int, random: np.random.Generator, times: Floats) -> Snapshots:
+        """A folder's scenes take turns."""
+        timeline = self._timelines[seed % len(self._timelines)]
+        seen = timeline.at(times - random.uniform(*self._start_time))
+        return seen._replace(agents=[f"{self._name}/{agent}" for agent in seen.agents])
+
+
+def _people_of(scene: Scene) -> Timeline:
+    return Timeline(Scene(scene.tracks.filter(pl.col("kind") == "person").select("time", "agent", "x", "y")))

@@ -1,0 +1,95 @@
+"""From a scenario's robot table to the robot's part in each case."""
+
+import math
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import shapely
+
+from alongside.errors import AlongsideError
+from alongside.simulate.guide import Guide
+from alongside.simulate.scenarios.floor import Floor
+from alongside.simulate.scenarios.tables import STEERING, RobotTable, Tour
+from alongside.simulate.scenarios.values import spell
+from alongside.world.robot import Point, Pose, Robot
+from alongside.world.workspace import Workspace
+
+
+class RobotPart:
+    def __init__(self, table: RobotTable, workspace: Workspace | None, tick: float, ticks: int) -> None:
+        self._table, self._floor, self._tick, self._ticks = table, Floor(workspace, table.radius), tick, ticks
+        self.robot = Robot(**{key: getattr(table, key) for key in (*STEERING, "radius", "max_speed")})
+        self._guide = Guide(workspace, table.radius, table.goal_tolerance)
+        self._floor.check_room("start", table.origin)
+        if table.steered:
+            self._check_goals()
+        elif table.path:
+            self._check_path()
+
+    def fields(self, seed: int) -> dict[str, Any]:
+        """Those of a `Case` if the robot is steered, or else of an `Unsteered`."""
+        table = self._table
+        x, y = next(self._floor.around(table.origin, table.jitter, np.random.default_rng([seed, 0]))).tolist()
+        body = {"robot": self.robot, "robot_type": table.type}
+        if not table.steered:
+            return body | {"poses": self._along_path() if table.path else [(x, y, table.yaw or 0.0)]}
+        goal, *later = draw_tour(table.tour, seed) if table.tour else table.stops
+        ahead = self._guide.waypoint((x, y), goal)
+        yaw = math.atan2(ahead[1] - y, ahead[0] - x) if table.yaw is None else table.yaw
+        task = {"goal": goal, "later_goals": later, "goal_tolerance": table.goal_tolerance}
+        return body | task | {"start": (x, y, yaw), "guide": self._guide}
+
+    def _check_goals(self) -> None:
+        table, start = self._table, self._table.origin
+        legs = list(pairwise([start, *table.stops]))
+        if table.tour:
+            legs = [(start, goal) for goal in table.tour.next]
+            legs += [(place, goal) for place, goals in table.tour.next.items() for goal in goals]
+        for before, goal in legs:
+            if math.isinf(self._guide.distance(start, goal)):
+                self._floor.check_room("goal", goal)
+                raise self._floor.no_way(start, goal)
+            if math.dist(before, goal) <= table.goal_tolerance and not (table.tour and before is start):
+                raise AlongsideError(
+                    f"The goal {spell(goal)} is within goal_tolerance of {spell(before)}, where the robot "
+                    "is before. Move it, or leave it out."
+                )
+        if self._floor.workspace and table.max_speed * self._tick >= 2 * table.radius:
+            raise AlongsideError("At max_speed it could jump a wall in one tick. Shorten the tick.")
+
+    def _corners(self) -> list[Point]:
+        return [self._table.origin, *self._table.path, *[self._table.origin] * self._table.loop]
+
+    def _check_path(self) -> None:
+        if len(set(self._corners())) < 2:
+            raise AlongsideError("The path never leaves the start. For a standing robot, leave it out.")
+        if workspace := self._floor.workspace:
+            walls = shapely.MultiLineString(workspace.edges[:, :4].reshape(-1, 2, 2).tolist())
+            for a, b in pairwise(self._corners()):
+                if walls.distance(shapely.LineString([a, b])) < self.robot.radius:
+                    raise AlongsideError(
+                        f"The path from {spell(a)} to {spell(b)} touches a wall. Lead it round."
+                    )
+
+    def _along_path(self) -> list[Pose]:
+        line = shapely.LineString(self._corners())
+        travelled = self.robot.max_speed * self._tick * np.arange(self._ticks + 2)
+        if self._table.loop:
+            travelled %= line.length
+        else:
+            travelled = np.append(travelled[travelled < line.length - 1e-9], line.length)
+        x, y = shapely.get_coordinates(shapely.line_interpolate_point(line, travelled)).T
+        yaw = np.arctan2(np.diff(y), np.diff(x))
+        return list(zip(x.tolist(), y.tolist(), [*yaw.tolist(), float(yaw[-1])], strict=True))
+
+
+def draw_tour(tour: Tour, seed: int) -> list[Point]:
+    """With a mirror, each odd seed has the mirror image of the even seed before it."""
+    pair, is_odd = divmod(seed, 2) if tour.mirror else (seed, 0)
+    random, choices, goals = np.random.default_rng([pair, 1]), list(tour.next), []
+    for _ in range(tour.legs):
+        goals.append(choices[random.integers(len(choices))])
+        choices = tour.next[goals[-1]]
+    images = {a: b for places in tour.mirror for a, b in (places, places[::-1])}
+    return [images.get(goal, goal) for goal in goals] if is_odd else goals

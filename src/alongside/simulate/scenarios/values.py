@@ -1,0 +1,109 @@
+"""The kinds of value in a scenario file, and what its tables have in common."""
+
+import difflib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationInfo, model_validator
+
+from alongside.checks import check_number
+from alongside.errors import AlongsideError
+from alongside.world.robot import Point
+
+FARTHEST = 1e7  # m from the origin
+
+
+class UnknownKeyError(AlongsideError):
+    pass
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise UnknownKeyError(f"There is no key {key!r}. {suggestion(key, cls.model_fields)}")
+        return given
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self.check()
+        return self
+
+    def check(self) -> None:
+        """Whatever concerns several keys."""
+
+    def refuse(self, keys: Collection[str], subject: str) -> None:
+        for key in sorted(self.model_fields_set.intersection(keys)):
+            raise AlongsideError(f"{key} does not apply to {subject}. Leave it out.")
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Known: {', '.join(known) or 'none'}."
+
+
+def spell(point: Point) -> str:
+    return f"[{point[0]:g}, {point[1]:g}]"
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Put a file or an entry in front of any message."""
+    try:
+        yield
+    except AlongsideError as error:
+        raise AlongsideError(f"{place}: {error}") from error
+
+
+def _pair(given: Any, form: str, low: float, high: float) -> Point:
+    if not isinstance(given, list) or len(given) != 2:
+        raise AlongsideError(f"Write {form}, not {given!r}.")
+    for number in given:
+        check_number("Each value", number, low, high)
+    return float(given[0]), float(given[1])
+
+
+def _point(given: Any) -> Point:
+    return _pair(given, "a point as [x, y]", -FARTHEST, FARTHEST)
+
+
+def _place(given: Any, info: ValidationInfo) -> Point:
+    places = info.context["places"] if info.context else {}
+    if isinstance(given, str) and given not in places:
+        raise AlongsideError(f"There is no place {given!r} in [places]. {suggestion(given, places)}")
+    return _point(places[given] if isinstance(given, str) else given)
+
+
+def _places(given: Any) -> Any:
+    if isinstance(given, str) or (isinstance(given, list) and given and isinstance(given[0], int | float)):
+        raise AlongsideError(f"Write a list of places, as in [{given!r}].")
+    return given
+
+
+def span(low: float, high: float) -> PlainValidator:
+    """A number, or [least, most], between which one is drawn."""
+
+    def validate(given: Any) -> Point:
+        ends = given if isinstance(given, list) else [given, given]
+        least, most = _pair(ends, "a number or [least, most]", low, high)
+        if least > most:
+            raise AlongsideError(f"Write the lesser number first, as in {spell((most, least))}.")
+        return least, most
+
+    return PlainValidator(validate)
+
+
+def _jitter(given: Any) -> Point:
+    return _pair(given if isinstance(given, list) else [given, given], "a number or [x, y]", 0, 10_000)
+
+
+Corner = Annotated[Point, PlainValidator(_point)]
+Place = Annotated[Point, PlainValidator(_place)]  # [x, y], or a name from [places]
+Places = Annotated[list[Place], BeforeValidator(_places)]
+Jitter = Annotated[Point, PlainValidator(_jitter)]  # m either way, along x and y
+Word = BeforeValidator(lambda given: given.lower() if isinstance(given, str) else given)

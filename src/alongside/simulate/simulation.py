@@ -1,0 +1,51 @@
+"""The rules of an episode, a tick at a time. Runs and the Gymnasium environment both step this."""
+
+import math
+
+from alongside.checks import as_floats
+from alongside.runs import Outcome
+from alongside.simulate.scenario import Case
+from alongside.world.robot import Command, Point
+
+
+class Simulation:
+    def __init__(self, case: Case) -> None:
+        self.case, self.people, self.pose = case, case.people(), case.start
+        self.command: Command = (0.0, 0.0)  # the last that the robot carried out
+        self.ticks = self.goals_reached = 0
+        self.touching = False
+        self.outcome: Outcome | None = None
+        self._goals = case.goals
+
+    @property
+    def time(self) -> float:
+        return self.ticks * self.case.tick
+
+    @property
+    def goal(self) -> Point:
+        return self._goals[min(self.goals_reached, len(self._goals) - 1)]
+
+    def in_view(self) -> dict[str, list[float]]:
+        pairs = zip(self.people.ids, self.people.positions.tolist(), strict=True)
+        return {person: position for person, position in pairs if not math.isnan(position[0])}
+
+    def step(self, command: object) -> None:
+        """Hold the command for one tick, as far as the robot's limits let it."""
+        case, robot, before = self.case, self.case.robot, self.pose[:2]
+        parts = ("vx", "vy") if robot.holonomic else ("v", "omega")
+        a, b = as_floats(f"At {self.time:g} s of case {case.name}, the command", command, parts)
+        self.command = robot.limit((a, b), self.command, case.tick)
+        self.pose = robot.move(self.pose, self.command, case.tick)
+        position = self.pose[:2]
+        self.touching = self.people.advance(before, position)
+        self.ticks += 1
+
+        at_a_wall = case.workspace and case.workspace.clearance([position])[0] < robot.radius
+        if at_a_wall or (self.touching and not case.allow_contact):
+            self.outcome = "collision"
+            return
+        self.goals_reached += math.dist(position, self.goal) < case.goal_tolerance
+        if self.goals_reached == len(self._goals):
+            self.outcome = "success"
+        elif self.ticks == case.ticks:
+            self.outcome = "timeout"

@@ -1,0 +1,35 @@
+"""The present moment of a simulation as an image, from above."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageDraw
+
+from alongside.simulate.simulation import Simulation
+from alongside.web.colours import COLOURS
+from alongside.world.workspace import NO_EDGES
+
+PIXELS, BORDER = 480, 1.5  # a side of the image; m shown around the robot's start and goals
+
+
+def draw(now: Simulation) -> NDArray[np.uint8]:
+    case = now.case
+    covered = np.array([case.start[:2], *case.goals])
+    middle, side = (covered.min(axis=0) + covered.max(axis=0)) / 2, np.ptp(covered, axis=0).max() + 2 * BORDER
+    scale, image = PIXELS / side, Image.new("RGB", (PIXELS, PIXELS), "white")
+    pen = ImageDraw.Draw(image)
+
+    def pixels(points: ArrayLike) -> list[float]:
+        return list(((np.reshape(points, (-1, 2)) - middle) * (scale, -scale) + PIXELS / 2).flat)
+
+    for edge in case.workspace.edges if case.workspace else NO_EDGES:
+        pen.line(pixels(edge[:4]), COLOURS["wall"], 3)
+    pen.circle(pixels(now.goal), scale * case.goal_tolerance, COLOURS["goal"])
+    for position in now.in_view().values():
+        pen.circle(pixels(position), scale * case.person_radius, COLOURS["person"])
+    (x, y, yaw), radius = now.pose, case.robot.radius
+    colour = "hit" if now.touching or now.outcome == "collision" else "robot"
+    pen.circle(pixels((x, y)), scale * radius, COLOURS[colour])
+    pen.line(pixels((x, y, x + radius * math.cos(yaw), y + radius * math.sin(yaw))), COLOURS["nose"], 3)
+    return np.array(image)

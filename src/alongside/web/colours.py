@@ -1,0 +1,15 @@
+"""The colours of every picture of a scene."""
+
+COLOURS = {
+    "grid": "#eceff3",
+    "wall": "#39424e",
+    "goal": "#b9e2c4",
+    "person": "#e07b1a",
+    "prediction": "#f3c392",
+    "robot": "#0b66c3",
+    "plan": "#4d9be6",
+    "trail": "#b5cfea",
+    "nose": "#ffffff",
+    "hit": "#d1242f",
+    "text": "#1c2430",
+}
