@@ -24,6 +24,15 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
+def routine(function: Function) -> Function:
+    """Compile a part of a kernel that allocates nothing, and that only compiled code may call.
+
+    It and the pieces in it then count no references to arrays, which can take longer than the arithmetic.
+    """
+    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(_nrt=False, **options)(function))
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, with strict arithmetic, and cache it on disk."""
     # Numba's cache watches only the kernel's own file, so an edit or an upgrade elsewhere would leave it

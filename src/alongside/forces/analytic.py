@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from alongside.forces.encounters import LANES
+from alongside.forces.encounters import LANES, length
 from alongside.jit import Record, inline
-from alongside.world.geometry import HALF, ONE, TINY, ZERO, Scalar, clip, lesser
+from alongside.world.geometry import HALF, ONE, ZERO, Scalar, clip, lesser
 
 # Those of the SRFM authors' benchmark, from which calibration starts. It has one robot force.
 PUBLISHED = {
@@ -34,7 +34,7 @@ def goal(model: Record, block: Record) -> None:
     relaxation, arrival = model.relaxation, model.arrival
     for k in range(LANES):
         wanted = lesser(block.speed[k], block.remaining[k] / arrival)
-        wanted /= _length(block.heading_x[k], block.heading_y[k])
+        wanted /= length(block.heading_x[k], block.heading_y[k])
         block.force_x[k] = (wanted * block.heading_x[k] - block.own_vx[k]) / relaxation
         block.force_y[k] = (wanted * block.heading_y[k] - block.own_vy[k]) / relaxation
 
@@ -44,7 +44,7 @@ def obstacle(model: Record, block: Record) -> None:
     """A exp(-gap / B). It fades at the goal, so that someone can stand by a wall."""
     strength, reach = model.obstacle_strength, model.obstacle_reach
     for k in range(LANES):
-        under_way = _length(block.heading_x[k], block.heading_y[k])
+        under_way = length(block.heading_x[k], block.heading_y[k])
         _repel(block, k, under_way * strength * _exp(-block.gap[k] / reach))
 
 
@@ -53,9 +53,9 @@ def pedestrian(model: Record, block: Record) -> None:
     """A exp(-gap / B) (λ + (1 - λ)(1 + cos φ) / 2), and Moussaïd's push from a companion who is too near."""
     strength, reach, behind = model.pedestrian_strength, model.pedestrian_reach, model.behind
     for k in range(LANES):
-        distance = _length(block.x[k], block.y[k])
+        distance = length(block.x[k], block.y[k])
         ahead = (block.x[k] * block.heading_x[k] + block.y[k] * block.heading_y[k]) / distance
-        under_way = _length(block.heading_x[k], block.heading_y[k])
+        under_way = length(block.heading_x[k], block.heading_y[k])
         size = strength * _exp(-block.gap[k] / reach) * (behind + (ONE - behind) * HALF * (ONE + ahead))
         _repel(block, k, under_way * (size + (ELBOW * block.company[k] if distance < ELBOW_ROOM else ZERO)))
 
@@ -64,7 +64,7 @@ def pedestrian(model: Record, block: Record) -> None:
 def robot(model: Record, block: Record) -> None:
     """PeRoI's Eq. 2 with an exponential potential, which is another for a moving robot."""
     for k in range(LANES):
-        speed = _length(block.vx[k] + block.own_vx[k], block.vy[k] + block.own_vy[k])
+        speed = length(block.its_vx[k], block.its_vy[k])
         standing = model.standing_robot_strength * _exp(-block.gap[k] / model.standing_robot_reach)
         moving = model.moving_robot_strength * _exp(-block.gap[k] / model.moving_robot_reach)
         _repel(block, k, standing + lesser(speed / ROBOT_UNDER_WAY, ONE) * (moving - standing))
@@ -75,7 +75,7 @@ def group(block: Record) -> None:
     """Moussaïd's gaze and cohesion. The thing is the companions' centroid."""
     for k in range(block.count):
         x, y, company = block.x[k], block.y[k], block.company[k]
-        distance, under_way = _length(x, y), _length(block.heading_x[k], block.heading_y[k])
+        distance, under_way = length(x, y), length(block.heading_x[k], block.heading_y[k])
         ahead = (x * block.heading_x[k] + y * block.heading_y[k]) / (distance * under_way)
         head_turn = np.arcsin(clip(-ahead, ZERO, ONE))  # that brings them within 90° of the heading
         strayed = distance * company / (company + ONE) > HALF * company  # from the whole group's centroid
@@ -86,13 +86,8 @@ def group(block: Record) -> None:
 
 @inline
 def _repel(block: Record, k: int, size: Scalar) -> None:
-    scale = -size / _length(block.x[k], block.y[k])
+    scale = -size / length(block.x[k], block.y[k])
     block.force_x[k], block.force_y[k] = scale * block.x[k], scale * block.y[k]
-
-
-@inline
-def _length(x: Scalar, y: Scalar) -> Scalar:
-    return np.sqrt(x * x + y * y + TINY)
 
 
 @inline

@@ -6,15 +6,15 @@ the one that the forces give, among those that close no gap faster than `HEADWAY
 
 import numpy as np
 
-from alongside.forces.bodies import Records
-from alongside.forces.neighbours import PATIENCE, Grid, find_spans, urgency
-from alongside.forces.walls import Walls, near_edges, to_edge
+from alongside.forces.neighbours import PATIENCE, find_spans, urgency
+from alongside.forces.sensing import Around
+from alongside.forces.walls import near_edges, to_edge
 from alongside.jit import Record, inline
 from alongside.world.arrays import Floats, Ints
 from alongside.world.geometry import clip
 
 LONGEST_STEP = 0.1  # s
-HEADWAY = 2 * LONGEST_STEP  # s; two people who each close half their gap in a step just touch
+HEADWAY = 0.4  # s; two steps or more, so that two people who close on each other cannot overlap
 HASTE, SLOWEST_TOP_SPEED = 1.3, 1.0  # the top speed is this many times the desired one, or this in m/s
 ARRIVAL = 0.3  # m from the goal
 CREEP = 0.15  # of the desired speed; less progress is being held up
@@ -48,17 +48,18 @@ def possible_velocity(
     walker: Record,
     row: int,
     wanted: tuple[float, float],
-    around: tuple[Grid, Records, Walls],
+    around: Around,
     spans: Ints,
     limits: Floats,
 ) -> tuple[float, float]:
     """`spans` and `limits` are scratch space."""
-    (vx, vy), (grid, robots, walls), count = wanted, around, 0
+    (vx, vy), (grid, robots, walls, _), count = wanted, around, 0
     top = max(HASTE * walker.speed, SLOWEST_TOP_SPEED, np.sqrt(walker.vx**2 + walker.vy**2))
     reach = walker.radius + top * HEADWAY
 
-    for span in range(find_spans(grid, walker.x, walker.y, spans)):
-        for index in range(spans[span, 0], spans[span, 1]):
+    is_clear = walker.nearest > reach + walker.radius  # everyone in a simulation is of one size
+    for span in range(0 if is_clear else find_spans(grid, walker.x, walker.y, spans)):
+        for index in range(np.uint64(spans[2 * span]), np.uint64(spans[2 * span + 1])):
             other = grid[0][index]
             x, y = other.x - walker.x, other.y - walker.y
             if x * x + y * y < (reach + other.radius) ** 2 and other.walker != row:

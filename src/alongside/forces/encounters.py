@@ -6,24 +6,31 @@ vectorised. Offsets are taken in float64 first, so a far-away origin costs no pr
 
 import numpy as np
 
+from alongside.forces.neighbours import PEOPLE_RANGE
+from alongside.forces.responses import ROBOT_RANGE
+from alongside.forces.walls import WALL_RANGE
 from alongside.jit import Record, inline
+from alongside.world.geometry import TINY, ZERO, Scalar
 
 LANES = 64
 WIDTH = 24  # of a network's hidden layers, and the most inputs or outputs
 FORCES = ("goal", "obstacle", "pedestrian", "robot", "group")
 GOAL, OBSTACLE, PEDESTRIAN, ROBOT, GROUP = range(len(FORCES))
-KEEP_RIGHT = 0.02  # m
+RANGES = tuple(np.float32([0, WALL_RANGE, PEOPLE_RANGE, ROBOT_RANGE, 1e6]))  # m, of each force
+VIEW = np.float32(-0.5)  # cosine of the angle from the heading at which `neurosfm` loses sight of people
+KEEP_RIGHT = np.float32(0.02)  # m
 
 _LANE = (np.float32, (LANES,))
 BLOCK = np.dtype(
     [
         *((name, *_LANE) for name in ("x", "y", "vx", "vy")),  # the thing, relative to the walker
         ("gap", *_LANE),  # m between their surfaces
-        *((name, *_LANE) for name in ("heading_x", "heading_y", "own_vx", "own_vy")),
+        *((name, *_LANE) for name in ("its_vx", "its_vy", "radius")),
+        *((name, *_LANE) for name in ("own_vx", "own_vy", "own_radius", "heading_x", "heading_y")),
         ("company", *_LANE),  # how many of the walker's companions the thing stands for
         *((name, *_LANE) for name in ("speed", "remaining")),  # for the goal alone
         *((name, *_LANE) for name in ("force_x", "force_y", "weight")),  # the answer
-        *((name, np.float32, (WIDTH, LANES)) for name in ("even", "odd")),  # a network's layers, in turn
+        *((name, np.float32, (WIDTH, LANES)) for name in ("inputs", "outputs")),  # of a layer
         ("walker", np.int32, (LANES,)),  # their place in the batch
         ("count", np.int64),
     ],
@@ -32,25 +39,42 @@ BLOCK = np.dtype(
 
 
 @inline
-def add(
-    block: Record,
-    place: int,
-    walker: Record,
-    offset: tuple[float, float],
-    velocity: tuple[float, float],
-    radius: float,
-    company: float,
+def put(
+    block: Record, lane: int, x: float, y: float, velocity: tuple[float, float], radius: float, company: float
 ) -> None:
-    """Add a thing that lies at `offset` from the walker."""
-    lane, (x, y) = block.count, offset
-    block.gap[lane] = np.sqrt(np.float32(x * x + y * y)) - walker.radius - radius
-    # What is dead ahead is taken to be a little to the left, or a head-on pair would never choose a side.
-    ahead, left = x * walker.heading_x + y * walker.heading_y, y * walker.heading_x - x * walker.heading_y
-    if abs(left) < KEEP_RIGHT and ahead > 0:
-        x, y = x - (KEEP_RIGHT - left) * walker.heading_y, y + (KEEP_RIGHT - left) * walker.heading_x
-    block.x[lane], block.y[lane] = x, y
-    block.vx[lane], block.vy[lane] = velocity[0] - walker.vx, velocity[1] - walker.vy
-    block.heading_x[lane], block.heading_y[lane] = walker.heading_x, walker.heading_y
-    block.own_vx[lane], block.own_vy[lane] = walker.vx, walker.vy
-    block.company[lane], block.walker[lane] = company, place
-    block.count += 1
+    """Write a thing that lies at (x, y) from the walker. It counts once it is claimed."""
+    lane = np.uint64(lane)  # spares the test for a negative index
+    block.x[lane], block.y[lane], block.its_vx[lane], block.its_vy[lane] = x, y, velocity[0], velocity[1]
+    block.radius[lane], block.company[lane] = radius, company
+
+
+@inline
+def claim(block: Record, count: int, place: int, walker: Record) -> None:
+    """Say that the next `count` things act on this walker."""
+    first = block.count
+    heading_x, heading_y = np.float32(walker.heading_x), np.float32(walker.heading_y)
+    vx, vy, radius = np.float32(walker.vx), np.float32(walker.vy), np.float32(walker.radius)
+    for lane in range(np.uint64(first), np.uint64(first + count)):
+        block.heading_x[lane], block.heading_y[lane] = heading_x, heading_y
+        block.own_vx[lane], block.own_vy[lane] = vx, vy
+        block.own_radius[lane], block.walker[lane] = radius, place
+    block.count = first + count
+
+
+@inline
+def relate(block: Record) -> None:
+    """Work out the gaps and the relative velocities."""
+    for k in range(LANES):
+        x, y, ex, ey = block.x[k], block.y[k], block.heading_x[k], block.heading_y[k]
+        block.gap[k] = length(x, y) - block.own_radius[k] - block.radius[k]
+        block.vx[k], block.vy[k] = block.its_vx[k] - block.own_vx[k], block.its_vy[k] - block.own_vy[k]
+        # What is dead ahead is taken to be a little to the left, or a head-on pair would never pick a side.
+        left = y * ex - x * ey
+        shift = KEEP_RIGHT - left if (abs(left) < KEEP_RIGHT) & (x * ex + y * ey > ZERO) else ZERO
+        block.x[k], block.y[k] = x - shift * ey, y + shift * ex
+
+
+@inline
+def length(x: Scalar, y: Scalar) -> Scalar:
+    """Never 0."""
+    return np.sqrt(x * x + y * y + TINY)

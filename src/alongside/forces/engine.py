@@ -30,5 +30,5 @@ class Engine:
     ) -> None:
         """Move `walkers` in place, among `others` and `robots` as they are at the step's start."""
         grid, rows, groups = survey(walkers, others)
-        given = ((grid, robots, self._walls), groups, seconds, *self._bodies)
+        given = ((grid, robots, self._walls, groups), seconds, *self._bodies)
         in_parts(lambda part: advance(self._model, walkers, part, *given), rows)

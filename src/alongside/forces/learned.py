@@ -1,8 +1,167 @@
-"""The forces of `neurosfm`: five small networks, each fused into a loop over a block."""
+"""The forces of `neurosfm`: five small networks, each fused into a loop over a block.
 
+A network sees only lengths, angles and speeds, and answers with gains on directions that the encounter itself
+defines. So its force turns and mirrors with the scene, and stays bounded whatever it is shown.
+`training.differentiable` holds the same in PyTorch.
+"""
+
+import numpy as np
+
+from alongside.forces.encounters import (
+    GOAL,
+    GROUP,
+    LANES,
+    OBSTACLE,
+    PEDESTRIAN,
+    RANGES,
+    ROBOT,
+    VIEW,
+    WIDTH,
+    length,
+)
 from alongside.jit import Record, inline
+from alongside.world.geometry import HALF, ONE, TWO, ZERO, Scalar, clip, greater, lesser
+
+GOAL_SIZES, ENCOUNTER_SIZES = (6, WIDTH, WIDTH, 3), (12, WIDTH, WIDTH, 6)
+SLOWEST_RATE, FASTEST_RATE = np.float32(0.3), np.float32(2.5)  # 1/s; the fastest settles in one 0.4 s step
+STRONGEST = np.float32(4)  # m/s², of each part of a force
+LOOK_AHEAD = np.float32(4)  # s
+FAR = np.float32(4)  # m at which a distance is half-way to its bound
+# Softenings, in m or m/s, which keep lengths and directions smooth at 0.
+SOFT_SPEED, SOFT_MISS, SOFT_CLOSING = np.float32(0.1), np.float32(0.2), np.float32(0.05)
 
 
 @inline
 def evaluate(model: Record, force: int, block: Record) -> None:
-    pass
+    if force == GOAL:
+        _describe_walker(block)
+    else:
+        _describe_encounter(block)
+    # Two hidden ReLU layers. All are padded to the full width, so that one loop is compiled for them all.
+    for layer in range(3):
+        units = WIDTH if layer < 2 else ENCOUNTER_SIZES[3]
+        least = ZERO if layer < 2 else np.float32(-1e30)
+        for unit in range(units):
+            for k in range(LANES):
+                total = model.biases[force, layer, unit]
+                for source in range(WIDTH):
+                    total += model.weights[force, layer, unit, source] * block.inputs[source, k]
+                block.outputs[unit, k] = greater(total, least)
+        for unit in range(units):
+            for k in range(LANES):
+                block.inputs[unit, k] = block.outputs[unit, k]
+    if force == GOAL:
+        _drive(block)
+    else:
+        _push(force, block)
+
+
+@inline
+def _describe_walker(block: Record) -> None:
+    for k in range(LANES):
+        along, across, _, _ = _towards_goal(block, k)
+        speed, remaining = block.speed[k], block.remaining[k]
+        block.inputs[0, k], block.inputs[1, k] = along - ONE, _soft_length(across, ZERO, SOFT_SPEED)
+        block.inputs[2, k], block.inputs[3, k] = speed - ONE, speed - along
+        block.inputs[4, k], block.inputs[5, k] = (
+            TWO / (ONE + remaining) - ONE,
+            (remaining - FAR) / (remaining + FAR),
+        )
+
+
+@inline
+def _drive(block: Record) -> None:
+    """Relaxation to the desired velocity, at learned rates along the way, across it, and on arrival."""
+    for k in range(LANES):
+        along, across, x, y = _towards_goal(block, k)
+        wanted = lesser(block.speed[k], block.remaining[k] * _rate(block.outputs[2, k]))
+        forward, left = _rate(block.outputs[0, k]) * (wanted - along), -_rate(block.outputs[1, k]) * across
+        block.force_x[k], block.force_y[k] = forward * x - left * y, forward * y + left * x
+
+
+@inline
+def _describe_encounter(block: Record) -> None:
+    for k in range(LANES):
+        distance, nx, ny, soon, miss_x, miss_y = _approach(block, k)
+        ex, ey, vx, vy = block.heading_x[k], block.heading_y[k], block.vx[k], block.vy[k]
+        its_vx, its_vy = block.its_vx[k], block.its_vy[k]
+        block.inputs[0, k] = TWO / (ONE + greater(block.gap[k], -HALF)) - ONE
+        block.inputs[1, k] = (distance - FAR) / (distance + FAR) * TWO
+        block.inputs[2, k] = nx * ex + ny * ey
+        block.inputs[3, k] = nx * vx + ny * vy
+        block.inputs[4, k] = _soft_length(vx, vy, SOFT_SPEED)
+        block.inputs[5, k] = block.own_vx[k] * ex + block.own_vy[k] * ey - ONE
+        block.inputs[6, k] = its_vx * ex + its_vy * ey
+        block.inputs[7, k] = _soft_length(its_vx, its_vy, SOFT_SPEED) - ONE
+        block.inputs[8, k] = (nx * ey - ny * ex) * (its_vx * ey - its_vy * ex)  # below 0 if it cuts in
+        block.inputs[9, k] = HALF * soon
+        block.inputs[10, k] = ONE / (HALF + _soft_length(miss_x, miss_y, SOFT_MISS))
+        block.inputs[11, k] = lesser(block.company[k], TWO)
+
+
+@inline
+def _push(force: int, block: Record) -> None:
+    """The force of a wall, a person, the robot or the group, times a weight that fades with distance."""
+    # Walls and strangers only ever repel. The robot and companions may also draw, and lead the way.
+    free = ONE if force == ROBOT or force == GROUP else ZERO
+    moves, unseen = ZERO if force == OBSTACLE else ONE, ONE if force == PEDESTRIAN else ZERO
+    unfading, reach = ONE if force == ROBOT else ZERO, RANGES[force]
+    for k in range(LANES):
+        distance, nx, ny, _, miss_x, miss_y = _approach(block, k)
+        ex, ey, vx, vy = block.heading_x[k], block.heading_y[k], block.vx[k], block.vy[k]
+        away, dodge = _strength(block.outputs[0, k], free), _strength(block.outputs[1, k], free)
+        dodge /= _soft_length(miss_x, miss_y, SOFT_MISS)
+        match = moves * FASTEST_RATE * _share(block.outputs[2, k] - TWO)
+        onward = _strength(block.outputs[3, k], ONE)
+        follow = free * _strength(block.outputs[4, k], ONE)
+        weight = TWO * block.outputs[5, k] - TWO
+        weight = HALF * (weight + _soft_length(weight, ZERO, ONE))
+        weight *= greater(ONE - (distance / reach) * (distance / reach), ZERO)
+        weight *= clip(ONE - unseen * (nx * ex + ny * ey) / VIEW, ZERO, ONE)
+        scale = weight * greater(length(ex, ey), unfading)  # someone at their goal heeds only the robot
+        x = match * vx + onward * ex + follow * block.its_vx[k] - away * nx - dodge * miss_x
+        y = match * vy + onward * ey + follow * block.its_vy[k] - away * ny - dodge * miss_y
+        block.force_x[k], block.force_y[k], block.weight[k] = scale * x, scale * y, weight
+
+
+@inline
+def _towards_goal(block: Record, k: int) -> tuple[Scalar, Scalar, Scalar, Scalar]:
+    """The velocity along and across the way, and the way's direction."""
+    size = length(block.heading_x[k], block.heading_y[k])
+    x, y = block.heading_x[k] / size, block.heading_y[k] / size
+    return block.own_vx[k] * x + block.own_vy[k] * y, block.own_vy[k] * x - block.own_vx[k] * y, x, y
+
+
+@inline
+def _approach(block: Record, k: int) -> tuple[Scalar, Scalar, Scalar, Scalar, Scalar, Scalar]:
+    """The thing's distance and direction; in how long it will be nearest, and its offset then."""
+    x, y, vx, vy = block.x[k], block.y[k], block.vx[k], block.vy[k]
+    distance = length(x, y)
+    soon = clip(-(x * vx + y * vy) / (vx * vx + vy * vy + SOFT_CLOSING), ZERO, LOOK_AHEAD)
+    return distance, x / distance, y / distance, soon, x + soon * vx, y + soon * vy
+
+
+@inline
+def _share(value: Scalar) -> Scalar:
+    """A sigmoid without `exp`."""
+    return HALF + HALF * value / _soft_length(value, ZERO, ONE)
+
+
+@inline
+def _rate(value: Scalar) -> Scalar:
+    return SLOWEST_RATE + (FASTEST_RATE - SLOWEST_RATE) * _share(value)
+
+
+@inline
+def _strength(value: Scalar, signed: Scalar) -> Scalar:
+    """Near 0 for an untrained network, and above 0 unless `signed`."""
+    return (
+        value * STRONGEST / _soft_length(value, ZERO, STRONGEST)
+        if signed
+        else STRONGEST * _share(value - TWO)
+    )
+
+
+@inline
+def _soft_length(x: Scalar, y: Scalar, least: Scalar) -> Scalar:
+    return np.sqrt(x * x + y * y + least * least)

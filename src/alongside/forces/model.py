@@ -1,21 +1,26 @@
 """A force model: which forces act, and their constants or weights."""
 
-import os
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+import functools
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from alongside.checks import check_choice
 from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.files.model_file import SUFFIX, Arrays, Card, is_model_path, read_model, write_model
+from alongside.forces import pace
 from alongside.forces.analytic import PUBLISHED
 from alongside.forces.bodies import Records
 from alongside.forces.encounters import FORCES, WIDTH
+from alongside.forces.learned import ENCOUNTER_SIZES, GOAL_SIZES
 
 MODELS = ("sfm", "srfm", "neurosfm")
+SHIPPED = Path(__file__).with_name("weights")
+# The sizes of each network's layers. `pace` is the goal network's first branch.
+NETWORKS = {"pace": pace.SIZES, "goal": GOAL_SIZES} | dict.fromkeys(FORCES[1:], ENCOUNTER_SIZES)
 PACKED = np.dtype(
     [
         ("weights", np.float32, (len(FORCES), 3, WIDTH, WIDTH)),
@@ -28,11 +33,42 @@ PACKED = np.dtype(
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ForceModel:
-    name: str
-    parameters: Mapping[str, Any]
+    """`parameters` are the constants of `sfm` and `srfm`, or weights such as "robot.0.weight"."""
+
+    card: Card
+    parameters: Arrays
     off: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        check_choice("A force model", self.name, MODELS)
+        shapes = _network_shapes() if self.learned else dict.fromkeys(PUBLISHED, ())
+        for name in sorted(shapes.keys() | self.parameters.keys()):
+            value = self.parameters.get(name)
+            if value is None or np.shape(value) != shapes.get(name) or not np.isfinite(value).all():
+                raise AlongsideError(f"{name} is missing, unknown, misshapen or not finite for {self.name}.")
+
+    @classmethod
+    def published(cls, name: str = "srfm", **changes: float) -> Self:
+        """`sfm` or `srfm` with the SRFM authors' constants, or your own in their place."""
+        check_choice("A model with published constants", name, MODELS[:2])
+        constants = {key: np.asarray(value, np.float32) for key, value in (PUBLISHED | changes).items()}
+        for key, value in constants.items():
+            if value < 0 or (value == 0 and key.endswith(("reach", "relaxation", "arrival"))):
+                raise AlongsideError(f"{key} cannot be {value}. Strengths may be 0; times and reaches not.")
+        return cls(Card(model=name), constants)
+
+    def __repr__(self) -> str:
+        return f"<ForceModel {self.name}{''.join(f' without {force}' for force in sorted(self.off))}>"
+
+    @property
+    def name(self) -> str:
+        return self.card.model
+
+    @property
+    def learned(self) -> bool:
+        return self.name == "neurosfm"
 
     def acts(self, force: str) -> bool:
         return force not in self.off and (force, self.name) != ("robot", "sfm")
@@ -40,19 +76,52 @@ class ForceModel:
     def without(self, *forces: str) -> Self:
         for force in forces:
             check_choice("A force to switch off", force, FORCES)
-        return replace(self, off=self.off.union(forces))
+        return self if self.off.issuperset(forces) else replace(self, off=self.off.union(forces))
 
-    @cached_property
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        settings = self.card.settings | {"without": sorted(self.off)}
+        write_model(path, self.card.model_copy(update={"settings": settings}), self.parameters, force=force)
+
+    @functools.cached_property
     def packed(self) -> Records:
+        """As the kernels read it."""
         packed = np.zeros(1, PACKED)
-        packed["on"], packed["learned"] = [self.acts(force) for force in FORCES], self.name == "neurosfm"
-        for name in PUBLISHED:
-            packed[name] = self.parameters[name]
+        packed["on"], packed["learned"] = [self.acts(force) for force in FORCES], self.learned
+        for name, value in self.parameters.items():
+            if not self.learned:
+                packed[name] = value
+            elif not name.startswith("pace"):
+                force, layer, kind = name.split(".")
+                place = (0, FORCES.index(force), int(layer), *map(slice, value.shape))
+                packed["weights" if kind == "weight" else "biases"][place] = value
         return packed
 
 
-def load_forces(model: Any) -> ForceModel:
+def load_forces(model: str | PathLike | ForceModel) -> ForceModel:
+    """A shipped model by its name, a trained one from its file, or the model given."""
     if isinstance(model, ForceModel):
         return model
-    check_choice("model", model, ("sfm", "srfm"))
-    return ForceModel(model, PUBLISHED)
+    if isinstance(model, str) and model in MODELS:
+        return _shipped(model)
+    if not is_model_path(model):
+        raise AlongsideError(f"model must be {', '.join(MODELS)} or a trained model's file, not {model!r}.")
+    card, parameters = read_model(Path(model))
+    try:
+        return ForceModel(card, parameters).without(*card.settings.get("without", ()))
+    except AlongsideError as error:
+        raise AlongsideError(f"{model} is no force model that this version can run: {error}") from error
+
+
+@functools.cache
+def _shipped(name: str) -> ForceModel:
+    path = SHIPPED / f"{name}{SUFFIX}"
+    return load_forces(path) if path.exists() else ForceModel.published(name)  # UNTIL-TRAINED
+
+
+def _network_shapes() -> dict[str, tuple[int, ...]]:
+    shapes: dict[str, tuple[int, ...]] = {}
+    for network, sizes in NETWORKS.items():
+        for layer in range(len(sizes) - 1):
+            shapes[f"{network}.{layer}.weight"] = (sizes[layer + 1], sizes[layer])
+            shapes[f"{network}.{layer}.bias"] = (sizes[layer + 1],)
+    return shapes

@@ -49,12 +49,12 @@ def find_spans(grid: Grid, x: float, y: float, spans: Ints) -> int:
     column, row, count = _fold(x, columns), _fold(y, rows), 0
     for near in (row - 1, row, row + 1):
         first = (near & (rows - 1)) * columns
-        spans[count, 0] = starts[first + max(column - 1, 0)]
-        spans[count, 1] = starts[first + min(column + 2, columns)]
+        spans[2 * count] = starts[first + max(column - 1, 0)]
+        spans[2 * count + 1] = starts[first + min(column + 2, columns)]
         count += 1
         if column == 0 or column == columns - 1:
             across = first + columns - 1 - column
-            spans[count, 0], spans[count, 1] = starts[across], starts[across + 1]
+            spans[2 * count], spans[2 * count + 1] = starts[across], starts[across + 1]
             count += 1
     return count
 

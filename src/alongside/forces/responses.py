@@ -8,7 +8,7 @@ from alongside.jit import Record, inline
 from alongside.world.robot import RESPONSES
 
 AVOIDANCE, NEUTRAL, ATTRACTION = range(len(RESPONSES))
-ROBOT_RANGE = 8.0  # m within which the robot force acts
+ROBOT_RANGE = 12.0  # m within which the robot force acts
 SOCIAL_ZONE = 3.0  # m within which a robot attracts
 ATTRACTION_TIME = 5.0  # s
 STAND_OFF = 0.4  # m between surfaces at which the attracted stop
@@ -55,4 +55,4 @@ def aim(
             walker.remaining = max(nearest - walker.radius - robot.radius - STAND_OFF, 0.0)
     scale = min(walker.remaining / AT_GOAL, 1.0) / np.sqrt(x * x + y * y + 1e-18)
     walker.heading_x, walker.heading_y = scale * x, scale * y
-    walker.drive_x = walker.drive_y = walker.social_x = walker.social_y = 0.0
+    walker.drive_x = walker.drive_y = walker.social_x = walker.social_y = walker.nearest = 0.0

@@ -7,38 +7,17 @@ from typing import Self
 
 import polars as pl
 import shapely
-from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
+from alongside.files.versioned import Versioned
 from alongside.world.meta import Meta
 from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace
 
 KEY = "alongside.scene"
 VERSION = 1
-
-
-class Versioned(BaseModel):
-    """The part of a stored form that every version shares."""
-
-    version: PositiveInt
-
-    @classmethod
-    def parse(cls, text: str | bytes, path: Path, newest: int) -> Self:
-        try:
-            version = Versioned.model_validate_json(text).version
-            if version <= newest:
-                return cls.model_validate_json(text)
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"]))
-            raise AlongsideError(
-                f"{path} is damaged ({place}: {first['msg']}). Restore it or make it again."
-            ) from error
-        raise AlongsideError(
-            f"{path} has format version {version}, and {newest} is known. Upgrade alongside."
-        )
 
 
 class _Workspace(BaseModel):

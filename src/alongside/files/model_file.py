@@ -1,0 +1,72 @@
+"""A trained model's stored form: a safetensors file of named arrays, with its card in the metadata."""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike, new_file
+from alongside.files.versioned import Versioned
+
+KEY = "alongside.model"
+VERSION = 1
+SUFFIX = ".safetensors"
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+class Card(BaseModel):
+    """What a model is, and how it was made."""
+
+    model_config = ConfigDict(frozen=True)
+
+    model: str
+    trained_on: dict[str, int] = {}  # the number of tracks from each scene
+    settings: dict[str, Any] = {}
+
+
+class _Header(Versioned):
+    card: Card
+    checksum: int
+
+
+def write_model(path: PathLike, card: Card, arrays: Arrays, *, force: bool = False) -> None:
+    stored = {name: np.array(array, order="C") for name, array in arrays.items()}
+    header = _Header(version=VERSION, card=card, checksum=_checksum(stored))
+    with new_file(path, force=force) as scratch:
+        scratch.write_bytes(save(stored, {KEY: header.model_dump_json()}))
+
+
+def read_model(path: Path) -> tuple[Card, Arrays]:
+    try:
+        with safe_open(path, "numpy") as file:
+            text = (file.metadata() or {}).get(KEY)
+            if text is None:
+                raise AlongsideError(f"{path} is not a model of ours. Make one with alongside predict train.")
+            header = _Header.parse(text, path, VERSION)
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118, it is no dict
+    except (OSError, SafetensorError) as error:
+        raise AlongsideError(
+            f"{path} is missing, cut off, damaged or no model ({error}). Restore it or train it again."
+        ) from error
+    if _checksum(arrays) != header.checksum:
+        raise AlongsideError(f"{path} is damaged: its weights have changed. Restore it or train it again.")
+    return header.card, arrays
+
+
+def is_model_path(name: object) -> bool:
+    """Whether a model is named by its file rather than by a word."""
+    if isinstance(name, str):
+        return name.lower().endswith(SUFFIX) or Path(name).name != name or Path(name).is_file()
+    return isinstance(name, Path)
+
+
+def _checksum(arrays: Arrays) -> int:
+    return zlib.crc32(b"".join(arrays[name].tobytes() for name in sorted(arrays)))

@@ -1,0 +1,28 @@
+"""The part of a stored form that every version shares."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, PositiveInt, ValidationError
+
+from alongside.errors import AlongsideError
+
+
+class Versioned(BaseModel):
+    version: PositiveInt
+
+    @classmethod
+    def parse(cls, text: str | bytes, path: Path, newest: int) -> Self:
+        try:
+            version = Versioned.model_validate_json(text).version
+            if version <= newest:
+                return cls.model_validate_json(text)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            raise AlongsideError(
+                f"{path} is damaged ({place}: {first['msg']}). Restore it or make it again."
+            ) from error
+        raise AlongsideError(
+            f"{path} has format version {version}, and {newest} is known. Upgrade alongside."
+        )

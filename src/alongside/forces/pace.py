@@ -1,0 +1,55 @@
+"""How fast someone wants to walk, when nobody has said. Written for NumPy arrays and PyTorch tensors alike."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+
+from alongside.forces.encounters import WIDTH
+
+Array = Any
+
+SIZES = (10, WIDTH, WIDTH, 1)
+FASTEST = 2.5  # m/s; nobody who is late hurries more
+
+
+class Outset(NamedTuple):
+    """What is known of each person when a roll-out starts."""
+
+    speed: Array  # m/s
+    towards_goal: Array  # m/s, the part of their velocity
+    distance: Array  # m to the goal
+    pace: Array  # m/s, that distance over the time that they take; 0 if unknown
+    pace_known: Array  # 1 or 0
+
+    @classmethod
+    def of(cls, velocity: Array, to_goal: Array, pace: Array, pace_known: Array) -> Self:
+        """The vectors are (2, people)."""
+        speed, distance = ((vector * vector).sum(0) ** 0.5 for vector in (velocity, to_goal))
+        towards_goal = (velocity * to_goal).sum(0) / (distance + 0.5)
+        return cls(speed, towards_goal, distance, pace_known * pace, pace_known + 0 * pace)
+
+
+def desired_speed(
+    xp: Any, parameters: Mapping[str, Array], outset: Outset, remaining: Array, elapsed: float
+) -> Array:
+    """After `elapsed` seconds, with `remaining` metres to go. `xp` is the module `numpy` or `torch`."""
+    speed, towards_goal, distance, pace, known = outset
+    if "usual_speed" in parameters:
+        usual = parameters["usual_speed"]
+        return known * pace + (1 - known) * (usual + parameters["persistence"] * (speed - usual))
+
+    time_left = (distance / pace.clip(min=1e-6) - elapsed).clip(min=0, max=100)
+    needed = ((remaining + 0.4 * pace) / (time_left + 0.4)).clip(max=FASTEST)  # to arrive at that pace's time
+    inputs = [speed.clip(max=FASTEST) - 1, towards_goal.clip(min=-FASTEST, max=FASTEST) - 1]
+    inputs += [_bounded(value) for value in (distance, remaining, elapsed + 0 * speed)]
+    inputs += [known * value for value in (1, pace - 1, needed - 1, 2 * (needed - pace), _bounded(time_left))]
+    values = xp.stack(inputs)
+    for layer in range(3):
+        values = parameters[f"pace.{layer}.weight"] @ values + parameters[f"pace.{layer}.bias"][:, None]
+        values = values.clip(min=0) if layer < 2 else 0.75 + 2 * values[0]
+    factor = (values + (1 + values * values) ** 0.5) / 2  # above 0, and 1 for an untrained network
+    return factor * (known * (pace + needed) / 2 + (1 - known) * (0.6 + speed / 2))
+
+
+def _bounded(value: Array) -> Array:
+    """From -1 at 0 to 1, through 0 at 5 m or 5 s."""
+    return (value - 5) / (value + 5)

@@ -1,0 +1,128 @@
+"""Training `neurosfm`, and calibrating `sfm` and `srfm`, on the same lessons with the same loss."""
+
+import math
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from alongside.errors import AlongsideError
+from alongside.files.model_file import Card
+from alongside.forces import FORCES, ForceModel
+from alongside.forces.analytic import PUBLISHED
+from alongside.forces.bodies import positions_of
+from alongside.forces.encounters import GOAL, GROUP, ROBOT
+from alongside.forces.model import NETWORKS
+from alongside.predict.forecast import STEP
+from alongside.training.checkpoints import Checkpoint
+from alongside.training.differentiable import Parameters
+from alongside.training.lessons import Lessons
+from alongside.training.recipe import Material, Recipe
+from alongside.training.rolling import roll
+from alongside.training.surroundings import Surroundings
+
+BATCH = 128
+NETWORK_RATE, CONSTANT_RATE = 0.01, 0.05
+WARM_UP = 0.05  # of the joint steps
+EXTRA, SYNTHETIC = 0.5, 0.1  # shares of the lessons; the extra data's falls to 0 by the end
+OVERLAP = 3.0  # metres of error that a metre of overlap costs. Error alone would hardly teach repulsion.
+
+
+def fit(
+    recipe: Recipe, material: Material, checkpoint: Path | None = None, on_step: Callable[[int], object] = int
+) -> ForceModel:
+    """Each network first on its own kind of track, then all together. A step depends only on its number."""
+    walks, pools = material
+    learned, device = recipe.model == "neurosfm", _device(recipe.device)
+    if not learned:  # the published constants' own tracks would only pull them back
+        pools = (*pools[:2], pools[2][:0])
+    lessons, around = Lessons(walks, pools), Surroundings(walks, device)
+    free = {name: value.to(device).requires_grad_() for name, value in _start(recipe).items()}
+    optimiser = torch.optim.Adam(free.values())
+
+    digest = zlib.crc32(positions_of(walks.bodies).round(3).tobytes() + np.concatenate(pools).tobytes())
+    settings = {"steps": recipe.steps, "seed": recipe.seed, "without": sorted(recipe.without), "data": digest}
+    card = Card(
+        model=recipe.model, trained_on=walks.count_by_scene(np.concatenate(pools[:2])), settings=settings
+    )
+    kept = Checkpoint(checkpoint, card, free, optimiser)
+    left_out = {GOAL} if learned else {GOAL, GROUP, *([ROBOT] if recipe.model == "sfm" else [])}
+    on = {force for force, name in enumerate(FORCES) if name not in recipe.without} - left_out
+    schedule = recipe.schedule()
+
+    with _one_thread():
+        for step in range(kept.restore(), len(schedule)):
+            alone, progress = schedule[step]
+            random = np.random.default_rng([recipe.seed, step])
+            extra = EXTRA * (1 - progress)
+            shares = np.array([1 - extra - SYNTHETIC, extra, SYNTHETIC])
+            parameters = free if learned else _constants(free)
+            if alone is None:
+                rolled = roll(parameters, around, lessons.of_all_forces(shares, BATCH, random), on)
+                rate = min(progress / WARM_UP + 0.1, 1) * (1 + math.cos(math.pi * progress)) / 2
+            else:
+                windows = lessons.of_one_force(alone, shares, BATCH, random)
+                rolled, rate = roll(_only(alone, parameters), around, windows, on & {alone}), 0.5
+            optimiser.param_groups[0]["lr"] = rate * (NETWORK_RATE if learned else CONSTANT_RATE)
+            optimiser.zero_grad()
+            loss = rolled.error.mean() + OVERLAP * rolled.overlap
+            if loss.requires_grad and loss.isfinite():
+                loss.backward()  # type: ignore[no-untyped-call]
+                if torch.nn.utils.clip_grad_norm_(free.values(), 1.0).isfinite():
+                    optimiser.step()
+            kept.save_if_due(step + 1)
+            on_step(step + 1)
+    fitted = {
+        name: value.detach().cpu().numpy() for name, value in (free if learned else _constants(free)).items()
+    }
+    return ForceModel(card, fitted, frozenset(recipe.without))
+
+
+def _start(recipe: Recipe) -> dict[str, Tensor]:
+    if recipe.model != "neurosfm":
+        return {name: torch.zeros(()) for name in PUBLISHED}
+    generator, weights = torch.Generator().manual_seed(recipe.seed), {}
+    for network, sizes in NETWORKS.items():
+        for layer, (inputs, outputs) in enumerate(zip(sizes, sizes[1:], strict=False)):
+            uniform = (2 * torch.rand(outputs, inputs + 1, generator=generator) - 1) / math.sqrt(inputs)
+            uniform *= 0.1 if layer == 2 else 1  # so that it starts as a plain relaxation to the goal
+            weights[f"{network}.{layer}.weight"] = uniform[:, :-1].contiguous()
+            weights[f"{network}.{layer}.bias"] = uniform[:, -1].contiguous()
+    return weights
+
+
+def _constants(free: Mapping[str, Tensor]) -> Parameters:
+    """The published constants at 0, and sound ones for any value: no time is shorter than the step."""
+    constants = {name: PUBLISHED[name] * value.exp() for name, value in free.items()}
+    for name in ("relaxation", "arrival"):
+        constants[name] = STEP + (PUBLISHED[name] - STEP) * free[name].exp()
+    behind = PUBLISHED["behind"]
+    constants["behind"] = (free["behind"] + math.log(behind / (1 - behind))).sigmoid()
+    return constants | {"persistence": free["persistence"].tanh()}
+
+
+def _only(force: int, parameters: Parameters) -> Parameters:
+    """With every other network frozen."""
+    own = ("goal", "pace") if force == GOAL else FORCES[force]
+    return {name: value if name.startswith(own) else value.detach() for name, value in parameters.items()}
+
+
+def _device(name: str) -> str:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise AlongsideError("PyTorch finds no CUDA device here. Train with --device cpu.")
+    return name
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The tensors are small: more threads are slower, and would make the result depend on the machine."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -1,0 +1,74 @@
+"""Scoring a force model by whole-track roll-outs, through the engine that predictors and crowds run."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from alongside.forces import ForceModel
+from alongside.forces.bodies import new_walkers, positions_of, velocities_of
+from alongside.forces.engine import Engine
+from alongside.forces.pace import Outset, desired_speed
+from alongside.predict.forecast import STEP
+from alongside.training.walks import LONGEST, Walks
+from alongside.world.arrays import Floats, Ints
+
+SETTINGS = ("goal", "goal and pace")  # what is known of the walk
+
+
+class Task(NamedTuple):
+    """One person is rolled out from their second point, with the velocity of their first step."""
+
+    rows: Ints  # from the second point to the last
+    truth: Floats  # their positions
+    velocity: Floats
+    distance: float  # m, straight to the last point, which is the goal
+    pace: float  # m/s, that distance over the duration
+
+
+def errors(model: ForceModel | None, walks: Walks, chosen: Ints) -> Floats:
+    """Each chosen walk's mean displacement error in metres, in both `SETTINGS`. None walks a straight line."""
+    result = np.empty((len(chosen), len(SETTINGS)))
+    for index, walk in enumerate(chosen):
+        task = _task(walks, walk)
+        for known in range(len(SETTINGS)):
+            path = _straight(task, known) if model is None else roll_out(model, walks, walk, known)
+            result[index, known] = np.linalg.norm(path - task.truth[1:], axis=1).mean()
+    return result
+
+
+def roll_out(model: ForceModel, walks: Walks, walk: int, pace_known: int) -> Floats:
+    """The positions from the walk's third point on."""
+    rows, truth, velocity, _, pace = _task(walks, walk)
+    engine = Engine(model, walks.workspaces[walks.table["scene"][walk]])
+    walker = new_walkers(truth[:1], velocity[None], truth[-1:], np.zeros(1))
+    walker["group"], walker["response"] = (
+        min(walks.bodies["group"][rows[0]], 0),
+        walks.table["response"][walk],
+    )
+    outset = Outset.of(velocity[:, None], (truth[-1] - truth[0])[:, None], np.array([pace]), pace_known)
+    path, position = np.empty_like(truth[1:]), truth[0]
+    for step, row in enumerate(rows[:-1]):
+        remaining = np.linalg.norm(truth[-1:] - position, axis=1)
+        walker["speed"] = desired_speed(np, model.parameters, outset, remaining, step * STEP)
+        present = walks.people.at(walks.frame[row])
+        others = walks.bodies[present[present != row]]
+        others["group"] = np.where(others["group"] == walks.bodies["group"][row], walker["group"], -1)
+        engine.step(walker, STEP, others, walks.bodies[walks.robots.at(walks.frame[row])])
+        position = path[step] = walker["x"][0], walker["y"][0]
+    return path
+
+
+def _task(walks: Walks, walk: int) -> Task:
+    first, points = walks.table[["first", "points"]][walk].item()
+    rows = first + np.arange(1, min(points, LONGEST))
+    truth = positions_of(walks.bodies[rows])
+    distance = float(np.linalg.norm(truth[-1] - truth[0]))
+    velocity = velocities_of(walks.bodies[rows[:1]])[0]
+    return Task(rows, truth, velocity, distance, distance / (STEP * (len(rows) - 1)))
+
+
+def _straight(task: Task, pace_known: int) -> Floats:
+    """The control: to the goal at the pace, or at the first step's speed, and no further."""
+    speed = task.pace if pace_known else np.linalg.norm(task.velocity)
+    shares = np.minimum(speed * STEP * np.arange(1, len(task.rows)) / max(task.distance, 1e-9), 1)
+    return np.asarray(task.truth[0] + shares[:, None] * (task.truth[-1] - task.truth[0]))

@@ -1,0 +1,61 @@
+"""Roll-outs in PyTorch, whose error is the loss."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from alongside.forces.encounters import GROUP
+from alongside.forces.pace import Outset, desired_speed
+from alongside.forces.responses import AT_GOAL
+from alongside.predict.forecast import STEP
+from alongside.training.differentiable import Parameters, Walkers, drive, length, social
+from alongside.training.surroundings import Surroundings
+from alongside.world.arrays import Ints
+
+
+class Windows(NamedTuple):
+    """Stretches of walks, the longest first."""
+
+    walk: Ints
+    start: Ints  # the row from which it is rolled out
+    goal: Ints  # the row of the goal
+    steps: Ints  # how many are scored
+    pace_known: Ints
+
+
+class Rolled(NamedTuple):
+    error: Tensor  # m, each window's mean
+    overlap: Tensor  # m into walls, strangers and robots, the mean of all steps
+
+
+def roll(parameters: Parameters, around: Surroundings, windows: Windows, on: Collection[int]) -> Rolled:
+    """`on` are the forces that act besides the goal's."""
+    states = around.states
+    walk, start, last, steps, known = (torch.from_numpy(part).to(states.device) for part in windows)
+    position, velocity, goal = states[:2, start], states[2:, start], states[:2, last]
+    pace = length(goal - position) / (STEP * (last - start))
+    outset = Outset.of(velocity, goal - position, pace, known.float())
+    errors, overlap, learned = [], states.new_zeros(()), "relaxation" not in parameters
+
+    for step in range(windows.steps[0]):
+        count = np.count_nonzero(windows.steps > step)
+        if count < len(walk):
+            walk, start, goal = walk[:count], start[:count], goal[:, :count]
+            position, velocity = position[:, :count], velocity[:, :count]
+            outset = Outset(*(part[:count] for part in outset))
+        remaining = length(goal - position)
+        heading = (goal - position) / remaining.clamp(min=AT_GOAL)
+        speed = desired_speed(torch, parameters, outset, remaining, step * STEP)
+        walkers = Walkers(velocity, heading, remaining, speed)
+        force = drive(parameters, walkers)
+        if felt := around.felt(walk, start + step, position, heading if learned else None, on):
+            force = force + social(parameters, walkers, felt)
+        for things in (things for kind, things in felt.items() if kind != GROUP):
+            overlap = overlap + ((things.radii - length(things.offset)).relu() * (things.company == 0)).sum()
+        velocity = velocity + STEP * force
+        position = position + STEP * velocity
+        errors.append(length(position - states[:2, start + step + 1], 1e-3))
+    return Rolled(torch.nn.utils.rnn.pad_sequence(errors).sum(1) / steps, overlap / steps.sum())

@@ -1,0 +1,161 @@
+"""Recorded walks as tensors, and what acts on someone who takes a recorded person's place."""
+
+from collections.abc import Collection
+
+import numpy as np
+import shapely
+import torch
+from torch import Tensor
+
+from alongside.forces.bodies import PERSON_RADIUS, positions_of, velocities_of
+from alongside.forces.encounters import GROUP, OBSTACLE, PEDESTRIAN, RANGES, ROBOT, VIEW
+from alongside.forces.responses import AVOIDANCE
+from alongside.forces.walls import SHADOW, WALL_RANGE
+from alongside.training.differentiable import Encounters, dot, length
+from alongside.training.walks import Walks
+from alongside.world.arrays import Floats, Ints
+
+EDGES = 24  # of the walls nearest to a walk, which is as many as its roll-outs feel
+NOWHERE = 1e4  # m
+
+
+class Surroundings:
+    """Positions are measured from each scene's centre, so that float32 is enough."""
+
+    def __init__(self, walks: Walks, device: str) -> None:
+        def tensor(values: Floats | Ints) -> Tensor:
+            array = np.array(values, np.float32 if values.dtype.kind == "f" else np.int64, order="C")
+            return torch.from_numpy(array).to(device)
+
+        bodies, frame = walks.bodies, walks.frame
+        origins = _origins(walks)
+        states = np.column_stack([positions_of(bodies) - origins, velocities_of(bodies)])
+        self.states, self.group = tensor(states.T), tensor(bodies["group"])
+        self.people = tensor(walks.people.rows)
+        self.first_person, self.crowd = (
+            tensor(walks.people.starts[frame]),
+            tensor(np.diff(walks.people.starts)[frame]),
+        )
+        self.robot = tensor(_nearest_robot(walks, np.column_stack([states, bodies["radius"]])).T)
+        self.companions = tensor(_companions(walks, states).T)
+        self.edges = tensor(_edges(walks, origins).transpose(2, 0, 1))
+        self.avoids = tensor(walks.table["response"]) == AVOIDANCE
+
+    def felt(
+        self, walk: Tensor, row: Tensor, position: Tensor, heading: Tensor | None, on: Collection[int]
+    ) -> dict[int, Encounters]:
+        """By force, in the frames of these rows. With a `heading`, people out of view are left out."""
+        felt: dict[int, list[Encounters]] = {force: [] for force in on}
+        if OBSTACLE in on and len(self.edges[0, 0]):
+            felt[OBSTACLE].append(self._walls(walk, position))
+        if PEDESTRIAN in on:
+            felt[PEDESTRIAN].append(self._people(row, position, heading, GROUP in on))
+        if GROUP in on:
+            companions = self.companions.index_select(1, row)
+            felt[GROUP].append(_things(companions[4] > 0, position, companions, PERSON_RADIUS, companions[4]))
+        robot = self.robot.index_select(1, row)
+        distance, avoids = length(robot[:2] - position.detach()), self.avoids[walk] & (ROBOT in on)
+        for force in {OBSTACLE, ROBOT}.intersection(on):
+            who = (avoids == (force == ROBOT)) & (distance < RANGES[force])
+            if who.any():
+                felt[force].append(_things(who, position, robot, robot[4], torch.zeros_like(distance)))
+        return {force: _joined(parts) for force, parts in felt.items() if any(len(p.walker) for p in parts)}
+
+    def _people(self, row: Tensor, position: Tensor, heading: Tensor | None, grouped: bool) -> Encounters:
+        with torch.no_grad():
+            crowd = self.crowd[row]
+            walker = torch.repeat_interleave(crowd)
+            places = (self.first_person[row] - crowd.cumsum(0) + crowd)[walker]
+            other = self.people[places + torch.arange(len(walker), device=row.device)]
+            offset = self.states[:2].index_select(1, other) - position.index_select(1, walker)
+            distance = length(offset)
+            near = (distance < RANGES[PEDESTRIAN]) & (other != row[walker])
+            if heading is not None:
+                near &= dot(offset, heading.index_select(1, walker)) >= VIEW * distance
+            walker, other = walker[near], other[near]
+            company = (self.group[other] == self.group[row][walker]) & (self.group[other] >= 0) & grouped
+            state = self.states.index_select(1, other)
+        radii = torch.full_like(state[0], 2 * PERSON_RADIUS)
+        return Encounters(
+            walker, state[:2] - position.index_select(1, walker), state[2:], radii, company.float()
+        )
+
+    def _walls(self, walk: Tensor, position: Tensor) -> Encounters:
+        """As `forces.walls.next_wall`, twice."""
+        edges = self.edges.index_select(1, walk)
+        start, side = edges[:2] - position[..., None], edges[2:] - edges[:2]
+        offsets = start + (-dot(start, side) / (dot(side, side) + 1e-12)).clamp(0, 1) * side
+        with torch.no_grad():
+            distances, everyone = length(offsets), torch.arange(len(walk), device=walk.device)
+            least, first = distances.min(1, keepdim=True)
+            behind = dot(offsets, offsets[:, everyone, first[:, 0], None]) > least * (
+                least - SHADOW * distances
+            )
+            next_least, second = distances.masked_fill(behind, NOWHERE).min(1, keepdim=True)
+            walker, which = (torch.cat([least, next_least], 1) < WALL_RANGE).nonzero().T
+        offset = offsets.flatten(1).index_select(
+            1, walker * EDGES + torch.cat([first, second], 1)[walker, which]
+        )
+        nothing = torch.zeros_like(offset)
+        return Encounters(walker, offset, nothing, nothing[0] + PERSON_RADIUS, nothing[0])
+
+
+def _things(
+    who: Tensor, position: Tensor, states: Tensor, radius: Tensor | float, company: Tensor
+) -> Encounters:
+    """One thing for each walker who has one."""
+    walker, radii = who.nonzero()[:, 0], torch.zeros_like(company) + radius + PERSON_RADIUS
+    offset = (states[:2] - position).index_select(1, walker)
+    return Encounters(walker, offset, states[2:4, walker], radii[walker], company[walker])
+
+
+def _joined(parts: list[Encounters]) -> Encounters:
+    return (
+        parts[0] if len(parts) == 1 else Encounters(*(torch.cat(one, -1) for one in zip(*parts, strict=True)))
+    )
+
+
+def _origins(walks: Walks) -> Floats:
+    positions = positions_of(walks.bodies)
+    scenes = np.split(positions, walks.scene_starts[1:])
+    return np.concatenate([np.broadcast_to(one.mean(0) if len(one) else 0, one.shape) for one in scenes])
+
+
+def _nearest_robot(walks: Walks, states: Floats) -> Floats:
+    """For each row, x, y, vx, vy and radius of the robot nearest to it."""
+    nearest = np.full_like(states, NOWHERE)
+    first, count = walks.robots.starts[walks.frame], np.diff(walks.robots.starts)[walks.frame]
+    for number in range(count.max()):
+        rows = np.flatnonzero(count > number)
+        robot = states[walks.robots.rows[first[rows] + number]]
+        new, old = (np.linalg.norm((one - states[rows])[:, :2], axis=1) for one in (robot, nearest[rows]))
+        nearest[rows[new < old]] = robot[new < old]
+    return nearest
+
+
+def _companions(walks: Walks, states: Floats) -> Floats:
+    """For each row, the mean x, y, vx and vy of the rest of its group, and how many they are."""
+    group = walks.bodies["group"].astype(np.int64)
+    counts = np.zeros(len(group))
+    counts[walks.people.rows] = group[walks.people.rows] >= 0
+    own = np.column_stack([states, np.ones(len(states))]) * counts[:, None]
+    cells = np.unique_inverse(walks.frame * (group.max() + 2) + group + 1).inverse_indices
+    rest = np.column_stack([np.bincount(cells, column) for column in own.T])[cells] - own
+    return np.column_stack([rest[:, :4] / np.maximum(rest[:, 4:], 1), rest[:, 4]])
+
+
+def _edges(walks: Walks, origins: Floats) -> Floats:
+    """For each walk, x0, y0, x1 and y1 of the edges that are nearest to one of its points or to its line."""
+    walled = [index for index, floor in enumerate(walks.workspaces) if floor and len(floor.edges)]
+    near = np.full((len(walks), EDGES if walled else 0, 4), NOWHERE)
+    for scene in walled:
+        edges = walks.workspaces[scene].edges[:, :4]  # type: ignore[union-attr]
+        tree = shapely.STRtree(np.asarray(shapely.linestrings(edges.reshape(-1, 2, 2))))
+        for walk in np.flatnonzero(walks.table["scene"] == scene):
+            first, points = walks.table[["first", "points"]][walk].item()
+            path = positions_of(walks.bodies[first : first + points])
+            in_range = tree.query(shapely.linestrings(path), "dwithin", 2 * WALL_RANGE)
+            distances = shapely.distance(tree.geometries[in_range], shapely.linestrings(path))
+            chosen = in_range[distances.argsort(kind="stable")[:EDGES]]
+            near[walk, : len(chosen)] = edges[chosen] - np.tile(origins[first], 2)
+    return near
