@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from alongside import Forecast, Scene
+from alongside import Forecast, Scene, write_scene
 from alongside.plan import Plan
-from alongside.simulate import replay, run_experiment
+from alongside.simulate import WithController, load_scenario, replay, run_experiment
 
 WALKER = [(0, 0, 0), (8, 8.05, 0)]  # at 1 m/s and 10 Hz, its stand-in is first within 0.3 m after 7.8 s
 
@@ -48,3 +48,22 @@ def paper_run(folder, names=("full", "half"), scene="hall", **options):
     people = recording(w=WALKER, aside=standing(4, 2), late=standing(6.02, 0, since=10))
     contenders = dict(zip(names, (Straight(1.0), Straight(0.5)), strict=True))
     return run_experiment(replay({scene: people}), contenders, folder, workers=1, **options)
+
+
+def back_and_forth(folder):
+    """To within 0.3 m of x = 4.05 and back to 0.05, twice through someone who stands at x = 2.
+
+    At 1 m/s the goals are reached after 3.8 and 7.3 s. At half that, time runs out on the way back.
+    """
+    write_scene(recording(post=standing(2, 0)), folder / "post.parquet")
+    (folder / "shuttle.toml").write_text(
+        "time_limit = 9\nepisodes = 1\nallow_contact = true\n"
+        'robot = { drive = "holonomic", start = [0, 0], goals = [[4.05, 0], [0.05, 0]] }\n'
+        'people = [{ model = "replay", data = "post.parquet" }]'
+    )
+
+    def at(speed):
+        return WithController(lambda time, pose, goal, people: (np.sign(goal[0] - pose[0]) * speed, 0))
+
+    contenders = {"fast": at(1), "slow": at(0.5)}
+    return run_experiment(load_scenario(folder / "shuttle.toml"), contenders, folder / "run", workers=1)

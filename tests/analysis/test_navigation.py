@@ -172,3 +172,15 @@ def test_real_robot_runs_give_the_figures_that_their_authors_publish(data):
 def test_the_one_robot_is_scored_unless_another_agent_is_named():
     scene = Scene(pl.concat([track("a", T, T, 0), track("r", T, 2 * T, 5, "robot")]))
     assert [navigation_metrics(scene, agent).path_length for agent in (None, "a")] == pytest.approx([20, 10])
+
+
+@pytest.mark.parametrize(("last_goal", "success"), [([0.0, 4.0], True), ([9.0, 9.0], False)])
+def test_a_sequence_of_goals_is_scored_leg_by_leg(last_goal, success):
+    """Round a corner to (3, 4), which is 7 m for a straight 5 m, and then straight to (0, 4)."""
+    x, y = np.interp(T, (0, 3, 7, 10), (0, 3, 3, 0)), np.interp(T, (0, 3, 7, 10), (0, 0, 4, 4))
+    tracks = track("r", T, x, y, "robot").with_columns(goal_x=np.where(T < 7, 3.0, 0.0), goal_y=4.0)
+    scene = Scene(tracks, pl.DataFrame({"agent": ["r"], "goal": [last_goal]}))
+    metrics = navigation_metrics(scene, thresholds=Thresholds(goal_tolerance=0.01))
+    expect(metrics, goals_reached=2, path_efficiency=(5 / 7 + 1) / 2, success=success, spl=0.8 * success)
+    late = navigation_metrics(scene, thresholds=Thresholds(goal_tolerance=0.01, time_limit=9))
+    expect(late, goals_reached=1, path_efficiency=5 / 7, success=False, timeout=True)

@@ -9,7 +9,6 @@ import pytest
 from scripted import paper_run
 
 from alongside import read_run
-from alongside.simulate import crossing
 
 ONE_CASE = "run crossing --seed 0 --episodes 1"
 
@@ -39,6 +38,19 @@ def test_help_imports_nothing_heavy(command):
         ("run replay --data walk.txt --orca", "--orca does not apply"),
         ("run crossing --data walk.txt", "--data does not apply"),
         ("run crossing --fps 25", "--fps does not apply"),
+        ("run crossing --model sfm", "--model does not apply"),
+        ("run tower", "Did you mean 'towers'"),
+        ("run missing.toml", "missing.toml is neither"),
+        ("run walk.txt", "walk.txt: This is not valid TOML"),
+        ("run --show crossing", "no TOML"),
+        ("run towers --people 3", "--people does not apply"),
+        ("run towers --variant pr3", "Did you mean 'pr2'"),
+        ("run towers --model srf", "Did you mean 'srfm'"),
+        ("run towers --orca", "holonomic"),
+        ("run plaza --variant standing --predictor cv", "--predictor does not apply"),
+        ("run towers --controller absent:Thing", "absent"),
+        ("run towers --controller pathlib:Path", "step(time, pose, goal, people)"),
+        ("run towers --controller a:B --preset bi3", "--preset is for the planner"),
         ("run crossing --episodes 0", "episodes"),
         (f"{ONE_CASE} --predictor vc", "static, cv"),
         (f"{ONE_CASE} --predictor cv --predictor cv", "twice"),
@@ -143,8 +155,12 @@ def test_a_stopped_command_leaves_nothing(tmp_path, stop):
     assert b"Traceback" not in errors
 
 
-def test_the_demo_compares_three_predictors_without_data(alongside, monkeypatch):
-    monkeypatch.setattr("alongside.simulate.crossing", lambda **_: crossing(episodes=1, seed=0))  # for speed
+def test_the_demo_needs_no_data_and_no_extra(alongside, monkeypatch):
+    monkeypatch.setattr("alongside.cli.run.DEMO_EPISODES", 1)  # for speed
+    for extra in ("pyrvo", "gymnasium", "torch"):
+        monkeypatch.setitem(sys.modules, extra, None)
     result = json.loads(alongside("demo --json")[1])
-    assert (list(result["controllers"]), result["run"]) == (["none", "static", "cv"], "runs/demo")
+    assert (result["scenario"], result["run"]) == ("towers", "runs/demo")
+    assert list(result["controllers"]) == ["none", "static", "cv", "srfm"]
+    assert {"goals_reached", "leg_efficiency", "human_collisions"} <= set(result["controllers"]["cv"])
     assert Path(result["report"]).is_file()

@@ -1,13 +1,16 @@
 """The report in real Chromium."""
 
+import math
+
 import pytest
 from PIL import ImageColor
 from playwright.sync_api import expect
-from scripted import paper_run
+from scripted import back_and_forth, paper_run
 
 from alongside.report import page as report_page
 from alongside.report import write_report
-from alongside.report.playback import COLOURS
+from alongside.simulate import load_scenario, run_experiment
+from alongside.web.colours import COLOURS
 
 # The mean position of one colour's pixels, in metres from the left and above the middle, in `paper_run`.
 FIND = """(canvas, colour) => {
@@ -100,3 +103,24 @@ def test_a_page_that_cannot_hold_every_case_says_so(small_run, tmp_path, monkeyp
     assert "holds 1 of the 4 cases" in write_report(small_run, tmp_path / "a.html").read_text(
         encoding="utf-8"
     )
+
+
+def test_a_sequence_shows_the_present_goal_and_each_contact(show, tmp_path):
+    page = show(back_and_forth(tmp_path))
+
+    def where(time, colour):
+        page.get_by_label("Time", exact=True).fill(time)
+        found = page.locator(".views canvas").first.evaluate(FIND, list(ImageColor.getrgb(COLOURS[colour])))
+        return pytest.approx(found[0] * 7.05 / 11.05 - 1.5, abs=0.1)
+
+    assert (where("2", "goal"), where("2", "hit")) == (4.05, 2)
+    assert (where("4.5", "goal"), where("4.5", "robot")) == (0.05, 3.1)
+    expect(page.locator("figcaption small")).to_have_text(["goal 2 of 2, moving", "goal 1 of 2, moving"])
+
+
+def test_a_run_without_a_robot_shows_only_people(show, tmp_path):
+    page = show(run_experiment(load_scenario("plaza", variant="no-robot", episodes=1), {}, tmp_path / "run"))
+    expect(page.locator("#comparison tbody th")).to_have_text(["Episodes", "People"])
+    colours = (list(ImageColor.getrgb(COLOURS[name])) for name in ("person", "robot", "goal"))
+    found = [page.locator(".views canvas").evaluate(FIND, colour)[0] for colour in colours]
+    assert list(map(math.isfinite, found)) == [True, False, False]

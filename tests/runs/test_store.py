@@ -13,6 +13,7 @@ from alongside.report import score_episodes, write_report
 from alongside.simulate import replay, run_experiment
 
 VERSION_1 = Path(__file__).parent / "version1"  # `paper_run` as format 1 stored it. Never make it again.
+VERSION_2 = Path(__file__).parent / "version2"  # `back_and_forth`, and a run without a robot. Likewise.
 
 
 @pytest.fixture(params=["made now", "version 1"])
@@ -60,6 +61,16 @@ def test_each_cycle_has_its_prediction_goal_and_command(run):
 def test_version_1_still_gives_a_report(tmp_path):
     page = write_report(read_run(VERSION_1), tmp_path / "report.html")
     assert "hall/w (full: success, half: collision)" in page.read_text(encoding="utf-8")
+
+
+def test_version_2_has_sequences_and_runs_without_a_robot(tmp_path):
+    sequence, unsteered = (read_run(VERSION_2 / name) for name in ("sequence", "unsteered"))
+    assert score_episodes(sequence)["goals_reached", "human_collisions"].rows() == [(2, 2), (1, 1)]
+    assert score_episodes(unsteered).rows() == [("no robot", "0", "finished", 1)]
+    for run in (sequence, unsteered):
+        assert write_report(run, tmp_path / "report.html", force=True).is_file()
+    with pytest.raises(AlongsideError, match="no robot was steered"):
+        unsteered.cycles(unsteered.episodes[0])
 
 
 def test_a_planners_settings_and_the_versions_are_stored(small_run):

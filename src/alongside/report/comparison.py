@@ -41,14 +41,13 @@ MEANS = {
 COUNTS = {
     "goals_reached": Measure("Goals reached", 2),
     "human_collisions": Measure("Contacts with people", 2),
+    "wall_collisions": Measure("Contacts with walls", 2),
     "people": Measure("People", 1),
 }
 LEGS = {"leg_efficiency": Measure("Path efficiency per leg", 3)}  # of every leg that reached its goal
 MEASURES = RATES | MEANS
-METHOD = (
-    "Means over episodes, with 95% intervals (Wilson's for rates, else Student's t). Minimum distance is "
-    "between centres; the 0.5 m is between surfaces."
-)
+METHOD = "Means over episodes, with 95% intervals (Wilson's for rates, else Student's t)."
+DISTANCES = " Minimum distance is between centres; the 0.5 m is between surfaces."
 
 
 class Summary(NamedTuple):
@@ -89,15 +88,17 @@ def measures_of(info: RunInfo) -> dict[str, Measure]:
         del rest["path_efficiency"]
         rest |= {key: rest[key]._replace(headline=False) for key in ("time_ratio", "path_length")}
     if info.allow_contact:
-        first["collision"] = RATES["collision"]._replace(label="Collision with a wall")
-        first["human_collisions"] = COUNTS["human_collisions"]
+        first["collision"] = RATES["collision"]._replace(label="Left the floor")
+        first |= {key: COUNTS[key] for key in ("human_collisions", "wall_collisions")}
     return first | rest
 
 
 def method_of(info: RunInfo) -> str:
+    if info.robot is None:
+        return METHOD
     counted = "Time to last goal counts" if info.goals > 1 else "Times and paths count"
-    notes = f" {counted} successes only." + " Touching a person does not end an episode." * info.allow_contact
-    return METHOD + notes * bool(info.goals)
+    notes = f" {counted} successes only." + " A contact does not end an episode." * info.allow_contact
+    return METHOD + DISTANCES + notes * bool(info.goals)
 
 
 def table_rows(

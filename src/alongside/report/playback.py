@@ -116,6 +116,8 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
     touching = (np.linalg.norm(positions - centres[:, None], axis=2) < robot_radius + person_radius).any(
         axis=1
     )
+    if robot and scene.workspace:
+        touching |= scene.workspace.clearance(poses[:, :2]) < robot_radius
     hits = touching & run.info.allow_contact
     hits[-1] |= episode.outcome == "collision"
 

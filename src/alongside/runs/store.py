@@ -64,7 +64,7 @@ class RunInfo(Versioned):
     robot: Robot | None
     goal_tolerance: float  # m
     goals: int = 1  # in each episode; 0 if no robot is steered
-    allow_contact: bool = False  # touching a person does not end an episode
+    allow_contact: bool = False  # touching a person or a wall does not end an episode
     controllers: list[ControllerInfo]
     versions: dict[str, str] = Field(default_factory=_versions)
 

@@ -8,7 +8,7 @@ from alongside.simulate.routes import Routes
 from alongside.world.robot import Point
 from alongside.world.workspace import Workspace
 
-OVERSHOOT = 0.6  # m beyond a corner, since a controller stops at the point that it is given
+OVERSHOOT = 0.3  # m and the tolerance beyond a corner, since a controller stops at the point it is given
 RINGS = np.linspace(0, 0.9, 7)[:, None, None] * [
     (math.cos(angle), math.sin(angle)) for angle in np.linspace(0, math.tau, 24, endpoint=False)
 ]
@@ -35,9 +35,10 @@ class Guide:
             return goal
         targets, beyond = self._routes.next_targets(np.array([position]), np.array([berth]))
         if not 0 < beyond[0] < math.inf:
-            return berth
+            return berth if math.dist(position, berth) > self._tolerance else goal
         ahead = targets[0] - position
-        x, y = targets[0] + ahead * min(beyond[0], OVERSHOOT) / max(math.hypot(*ahead), 1e-9)
+        further = min(beyond[0], OVERSHOOT + self._tolerance)
+        x, y = targets[0] + ahead * further / max(math.hypot(*ahead), 1e-9)
         return float(x), float(y)
 
     def _berth(self, goal: Point) -> Point | None:

@@ -57,7 +57,7 @@ class Case(Stage):
     goal: Point
     goal_tolerance: float  # m
     later_goals: Sequence[Point] = ()
-    allow_contact: bool = False  # touching a person does not end the episode
+    allow_contact: bool = False  # touching ends nothing, until the robot's centre reaches a wall
     guide: Guide = field(default_factory=Guide)
 
     @property

@@ -13,7 +13,7 @@ class Simulation:
         self.case, self.people, self.pose = case, case.people(), case.start
         self.command: Command = (0.0, 0.0)  # the last that the robot carried out
         self.ticks = self.goals_reached = 0
-        self.touching = False
+        self.touching = False  # a person or a wall
         self.outcome: Outcome | None = None
         self._goals = case.goals
 
@@ -37,11 +37,12 @@ class Simulation:
         self.command = robot.limit((a, b), self.command, case.tick)
         self.pose = robot.move(self.pose, self.command, case.tick)
         position = self.pose[:2]
-        self.touching = self.people.advance(before, position)
+        clearance = case.workspace.clearance([position])[0] if case.workspace else math.inf
+        self.touching = self.people.advance(before, position) or bool(clearance < robot.radius)
         self.ticks += 1
 
-        at_a_wall = case.workspace and case.workspace.clearance([position])[0] < robot.radius
-        if at_a_wall or (self.touching and not case.allow_contact):
+        off_the_floor = clearance <= robot.max_speed * case.tick / 2  # so that no step can jump a thin wall
+        if self.touching and (off_the_floor or not case.allow_contact):
             self.outcome = "collision"
             return
         self.goals_reached += math.dist(position, self.goal) < case.goal_tolerance

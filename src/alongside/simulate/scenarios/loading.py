@@ -72,7 +72,7 @@ class Production:
         for index, table in enumerate(tables.people):
             with within(entry := entry_name(index, table.name)):
                 self._add(f"{label}: {entry}", table.name or str(index + 1), table, model)
-        if model is not None and not self._entries:
+        if (model is not None or "model" in tables.model_fields_set) and not self._entries:
             raise AlongsideError("It has no simulated people, so a model does not apply. Leave it out.")
         self._check_size()
 

@@ -1,5 +1,6 @@
 """From a name or a file to checked tables."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ IN_CODE = ("crossing", "replay")  # which follow published protocols to the lett
 LARGEST = 10_000_000  # bytes
 FORMS = {
     "list_type": "Write a list in square brackets; people's entries are headed [[people]]",
-    "model_type": "Write one table, headed by its name in single square brackets",
+    "model_type": "Write a table of keys, headed [NAME], or [[people]] for each entry of people",
     "missing": "It is missing",
 }
 
@@ -57,7 +58,10 @@ def read_tables(text: str, variants: Sequence[str]) -> tuple[ScenarioTable, dict
     try:
         written = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise AlongsideError(f"This is not valid TOML: {error}. Mend that line.") from None
+        # Python's spelling of the line shows what an editor hides, such as a no-break space.
+        lines = [text.split("\n")[int(number) - 1] for number in re.findall(r"\(at line (\d+)", str(error))]
+        remedy = f"Mend the line {lines[0][:100]!r}." if lines else "Close the last bracket or quote."
+        raise AlongsideError(f"This is not valid TOML: {error}. {remedy}") from None
     known = written.get("variants", {})
     if not isinstance(known, dict) or not all(isinstance(changes, dict) for changes in known.values()):
         raise AlongsideError("Write each variant as a table, headed [variants.NAME].")

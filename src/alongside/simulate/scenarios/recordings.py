@@ -15,6 +15,7 @@ from alongside.world.scene import Scene
 from alongside.world.timeline import Snapshots, Timeline
 
 OPTIONS = [*(name for name in Options.__annotations__ if name != "workspace"), "format"]
+NUMBERS = ("fps", "scale")
 FILES = ("homography", "odometry")  # the options that name one
 
 
@@ -24,6 +25,8 @@ class Recording:
         for key, value in table.options.items():
             if key not in OPTIONS:
                 raise AlongsideError(f"There is no option {key!r}. {suggestion(key, OPTIONS)}")
+            if key not in NUMBERS and not isinstance(value, str | list | dict):
+                raise AlongsideError(f'The option {key} takes text. Write it in quotes, as in "{value}".')
             options[key] = folder / str(value) if key in FILES else value
         path = folder / str(table.data)
         self._timelines = [_people_of(scene) for scene in read_scenes(path, **options).values()]

@@ -1,0 +1,84 @@
+import tomllib
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from alongside.cli.run import BUILT_IN
+from alongside.formats.readers.bi3_study import SITES
+from alongside.plan import PRESETS
+from alongside.simulate import WithPlanner, load_scenario
+from alongside.simulate.episode import play, watch
+from alongside.simulate.scenarios import built_in_names, scenario_text
+
+ALL = [
+    (name, variant)
+    for name in built_in_names()
+    for variant in ((), *tomllib.loads(scenario_text(name)).get("variants", ()))
+]
+NEXT = {0: {3, 4, 5}, 1: {3, 4, 5}, 2: {4, 5}, 3: {0, 1}, 4: {0, 1, 2}, 5: {0, 1, 2}}  # Bi³'s released code
+
+
+def test_the_help_names_them_all():
+    assert sorted(BUILT_IN.split(", ")) == built_in_names()
+
+
+@pytest.mark.parametrize(("name", "variant"), ALL)
+def test_each_can_be_solved_and_has_an_encounter(name, variant):
+    scenario = load_scenario(name, variant=variant, episodes=5)
+    if scenario.steered:
+        episodes = (play(case, WithPlanner().start(case)) for case in scenario.cases)
+        played = next(one for one in episodes if one.outcome == "success")
+    else:
+        played = watch(scenario.cases[0])
+    middle = [np.nan_to_num(moment.pose[:2]) for moment in played.moments]
+    offsets = [moment.positions - at for moment, at in zip(played.moments, middle, strict=True)]
+    assert np.nanmin(np.linalg.norm(offsets, axis=2)) < 3
+
+
+@pytest.mark.parametrize(("variant", "site"), [((), SITES["um"]), ("pr2", SITES["laas"])])
+def test_towers_has_the_studys_geometry(variant, site):
+    case = load_scenario("towers", variant=variant).cases[0]
+    assert (case.robot_type, case.robot.radius, case.robot.max_speed) == (
+        site.robot_type,
+        site.robot_radius,
+        0.3,
+    )
+    assert case.workspace.boundary.equals(site.workspace.boundary)
+    assert case.start[:2] == site.workspace.boundary.centroid.coords[0]
+    assert tuple(case.places[f"goal{index}"] for index in range(6)) == site.robot_goals
+    inside = np.clip(site.stations, np.add(site.bounds[:2], 0.35), np.subtract(site.bounds[2:], 0.35))
+    np.testing.assert_allclose([case.places[f"station{index}"] for index in range(6)], inside)
+
+
+def test_towers_draws_the_studys_sequences_and_mirrors_every_second():
+    cases = load_scenario("towers", episodes=400).cases
+    tours = [[SITES["um"].robot_goals.index(goal) for goal in case.goals] for case in cases]
+    assert tours[1::2] == [[5 - goal for goal in tour] for tour in tours[::2]]
+    legs = Counter(leg for tour in tours[::2] for leg in pairwise(tour))
+    assert set(legs) == {(here, there) for here in NEXT for there in NEXT[here]}
+
+
+def test_bi3s_controller_turns_on_the_spot_and_does_not_stop_short_of_a_goal_by_a_wall(written):
+    case = written("""
+        workspace.boundary = [[-2, -2], [2, -2], [2, 2], [-2, 2]]
+        robot = { start = [0, 0], goals = [[1.9, 0], [-1.9, 0]], goal_tolerance = 0.5, radius = 0.25 }
+    """).cases[0]
+    played = play(case, WithPlanner(settings=PRESETS["bi3"]).start(case))
+    assert played.outcome == "success"
+    assert any("turning on the spot" in cycle.reason for cycle in played.cycles)
+
+
+def test_the_planner_is_led_out_of_a_dead_end(written):
+    case = written("""
+        workspace.obstacles = [[[-4, 2], [1, 2]], [[1, 2], [1, -2]], [[1, -2], [-4, -2]]]
+        robot = { start = [0, 0], goal = [3, 0] }
+    """).cases[0]
+    assert play(case, WithPlanner().start(case)).outcome == "success"
+
+
+def test_plazas_conditions_have_the_same_people():
+    cases = [load_scenario("plaza", variant=name).cases[0] for name in ("no-robot", "standing", "moving")]
+    assert [case.condition for case in cases] == ["no robot", "standing robot", "moving robot"]
+    assert cases[0].people().ids == cases[1].people().ids == cases[2].people().ids

@@ -1,0 +1,88 @@
+import math
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scripted import back_and_forth
+
+from alongside import AlongsideError
+from alongside.report import compare, score_episodes
+from alongside.simulate import WithController, load_scenario, run_experiment
+from alongside.simulate.episode import play
+
+OPEN = "time_limit = 2\nrobot = { start = [0, 0], goal = [9, 0], max_acceleration = 2, max_turn_rate = 1 }"
+
+
+def test_the_robots_limits_are_enforced(written):
+    case = written(OPEN).cases[0]
+    commands = [
+        cycle.command for cycle in play(case, WithController(lambda *_: (50, -50)).start(case)).cycles
+    ]
+    np.testing.assert_allclose(commands[:6], [(speed, -1) for speed in (0.2, 0.4, 0.6, 0.8, 1, 1)])
+
+
+@pytest.mark.parametrize("command", [None, 1.0, (1, 2, 3), (math.nan, 0), "go", {"v": 1, "omega": 0}])
+def test_a_bad_command_names_the_controller_and_the_moment(written, tmp_path, command):
+    own = WithController(lambda time, *_: command if time > 0.25 else (1, 0))
+    with pytest.raises(AlongsideError, match=r"mine: At 0.3 s of case 0, the command must be \(v, omega\)"):
+        run_experiment(written(OPEN), {"mine": own}, tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_each_episode_has_a_fresh_copy_that_is_shown_the_case(written, tmp_path):
+    firsts = []
+
+    class Remembering:
+        calls = 0
+
+        def prepare(self, case):
+            self.case = case.name
+
+        def step(self, time, pose, goal, people):
+            self.calls += 1
+            firsts.extend([self.case] * (self.calls == 1))
+            return 0, 0
+
+    run_experiment(written(OPEN, episodes=2), {"a": WithController(Remembering())}, tmp_path / "run")
+    assert firsts == ["0", "1"]
+
+
+def test_a_sequence_goes_on_after_a_contact_and_is_scored_as_on_paper(tmp_path):
+    scores = score_episodes(back_and_forth(tmp_path))
+    expected = {"goals_reached": 2, "human_collisions": 2, "leg_efficiency": 1, "time_to_goal": 7.3}
+    assert scores["outcome"].to_list() == ["success", "timeout"]
+    assert scores.select(*expected).row(0, named=True) == pytest.approx(expected)
+    assert scores.select("success", "timeout", "goals_reached", "human_collisions").row(1) == (
+        False,
+        True,
+        1,
+        1,
+    )
+    assert compare(scores)["slow"].estimates["leg_efficiency"].value == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("allowed", "ticks"), [("false", 18), ("true", 20)])
+def test_a_wall_ends_an_episode_at_the_robots_edge_or_if_contact_is_allowed_at_its_centre(
+    written, allowed, ticks
+):
+    case = written(f"""
+        allow_contact = {allowed}
+        workspace.obstacles = [[[2.03, -1], [2.03, 1]]]
+        robot = {{ start = [0, 0], goal = [4, 0], yaw = 0 }}
+    """).cases[0]
+    played = play(case, WithController(lambda *_: (1, 0)).start(case))
+    assert (played.outcome, len(played.cycles)) == ("collision", ticks)
+
+
+def test_controllers_are_refused_where_nothing_is_steered(tmp_path):
+    with pytest.raises(AlongsideError, match="no robot to steer"):
+        run_experiment(load_scenario("plaza", variant="moving"), {"a": WithController(print)}, tmp_path)
+
+
+def test_the_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = runpy.run_path(Path(__file__).parents[2] / "examples/own_controller.py", run_name="__main__")["run"]
+    summaries = compare(score_episodes(run))
+    assert list(summaries) == ["cv", "polite", "beeline"]
+    assert summaries["polite"].estimates["success"].value > 0.5
