@@ -14,7 +14,7 @@ from alongside.files.atomic import PathLike, new_folder
 from alongside.runs import ControllerInfo, Episode, Run, RunInfo, read_run
 from alongside.runs.store import MARKER, REPORT, finish_run, write_episode
 from alongside.simulate.controllers import Contender
-from alongside.simulate.episode import Played, as_scene, play, watch
+from alongside.simulate.episode import NOWHERE, Played, as_scene, play, watch
 from alongside.simulate.scenario import Case, Scenario, Seeded, Unsteered
 from alongside.world.meta import Meta, Step
 
@@ -47,14 +47,15 @@ def run_experiment(
         workers = min(joblib.cpu_count(), math.ceil(ticks / TICKS_PER_WORKER))
     check_count("workers", workers, 1, 1024)
     with new_folder(out, marker=MARKER, force=force) as folder:
-        if isinstance(first, Case):
-            for contender in contenders.values():
-                contender.start(first)  # finds mistakes, and fills the kernels' cache for the workers
+        workers = min(workers, len(cases))
+        # Finds mistakes early, and compiles the planner's and the crowd's kernels side by side, once each.
+        rehearsals = joblib.delayed(_start_all)(first, contenders), joblib.delayed(_move_people)(first)
+        joblib.Parallel(workers, max_nbytes=None)(rehearsals)
         jobs = (
             joblib.delayed(_run_case)(scenario.name, index, case, contenders, folder.resolve())
             for index, case in enumerate(cases)
         )
-        parallel = joblib.Parallel(min(workers, len(cases)), return_as="generator", max_nbytes=None)
+        parallel = joblib.Parallel(workers, return_as="generator", max_nbytes=None)
         episodes, results = [], parallel(jobs)
         try:
             for done in results:
@@ -66,6 +67,16 @@ def run_experiment(
         finish_run(folder, _info(scenario, first, contenders), episodes)
         Path(out, REPORT).unlink(missing_ok=True)  # it shows the run that is being replaced
     return read_run(out)
+
+
+def _start_all(case: Case | Unsteered, contenders: Mapping[str, Contender]) -> None:
+    for contender in contenders.values():
+        assert isinstance(case, Case)
+        contender.start(case)
+
+
+def _move_people(case: Case | Unsteered) -> None:
+    case.people().advance(NOWHERE, NOWHERE)
 
 
 def _info(scenario: Scenario, case: Case | Unsteered, contenders: Mapping[str, Contender]) -> RunInfo:
