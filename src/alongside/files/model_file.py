@@ -17,7 +17,6 @@ from alongside.files.versioned import Versioned
 
 KEY = "alongside.model"
 VERSION = 1
-SUFFIX = ".safetensors"
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -59,13 +58,6 @@ def read_model(path: Path) -> tuple[Card, Arrays]:
     if _checksum(arrays) != header.checksum:
         raise AlongsideError(f"{path} is damaged: its weights have changed. Restore it or train it again.")
     return header.card, arrays
-
-
-def is_model_path(name: object) -> bool:
-    """Whether a model is named by its file rather than by a word."""
-    if isinstance(name, str):
-        return name.lower().endswith(SUFFIX) or Path(name).name != name or Path(name).is_file()
-    return isinstance(name, Path)
 
 
 def _checksum(arrays: Arrays) -> int:

@@ -1,10 +1,12 @@
 """The records that the kernels move and look at."""
 
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats
 
 Records = NDArray[Any]
@@ -16,6 +18,7 @@ ALONE = -1  # the group of someone who has none
 BODY = np.dtype(
     [
         *((name, np.float64) for name in ("x", "y", "vx", "vy", "radius")),
+        *((name, np.float32) for name in ("heading_x", "heading_y")),
         ("urgency", np.float64),  # above 0 if held up; the less urgent make room
         ("group", np.int32),
         ("walker", np.int32),  # their row among the walkers, or -1 if something else moves them
@@ -60,6 +63,16 @@ def new_bodies(positions: Floats, velocities: Floats, radius: float | Floats) ->
     bodies = _placed(BODY, positions, velocities, radius)
     bodies["walker"] = -1
     return bodies
+
+
+def number_groups(names: Iterable[Hashable], known: dict[Hashable, int]) -> list[int]:
+    """Each group's number from `known`, which gains the new ones. None, or a table's NaN, is no group."""
+    try:
+        return [
+            ALONE if name is None or name != name else known.setdefault(name, len(known)) for name in names
+        ]
+    except (TypeError, ValueError) as error:
+        raise AlongsideError(f"groups needs a name or None for each person: {error}.") from None
 
 
 def positions_of(records: Records) -> Floats:

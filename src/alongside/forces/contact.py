@@ -19,13 +19,17 @@ HASTE, SLOWEST_TOP_SPEED = 1.3, 1.0  # the top speed is this many times the desi
 ARRIVAL = 0.3  # m from the goal
 CREEP = 0.15  # of the desired speed; less progress is being held up
 PRESSING = 2.0  # s over which someone who has lost patience comes to ignore the social forces
+STEP_ASIDE = 0.6  # m/s at which people get out of the way; a faster robot can hit them
+CALMING = 0.25  # s of being held up that a second of progress makes good
+MEETING = -0.5  # cosine of the angle between two headings
+SQUEEZING = 5.0  # s over which they come to need no room at all to pass someone whom they meet
 MAKE_ROOM = 0.15  # m
 
 
 @inline
-def heed(walker: Record) -> float:
-    """How much the social forces count. They could else hold someone before a door for good."""
-    return float(clip(1 - (walker.stalled - PATIENCE) / PRESSING, 0.0, 1.0))
+def impatience(walker: Record) -> float:
+    """From 0 to 1, at which the social forces no longer count: they could hold someone back for good."""
+    return float(clip((walker.stalled - PATIENCE) / PRESSING, 0.0, 1.0))
 
 
 @inline
@@ -53,7 +57,7 @@ def possible_velocity(
     limits: Floats,
 ) -> tuple[float, float]:
     """`spans` and `limits` are scratch space."""
-    (vx, vy), (grid, robots, walls, _), count = wanted, around, 0
+    (grid, robots, walls, _), count, aside_x, aside_y = around, 0, 0.0, 0.0
     top = max(HASTE * walker.speed, SLOWEST_TOP_SPEED, np.sqrt(walker.vx**2 + walker.vy**2))
     reach = walker.radius + top * HEADWAY
 
@@ -66,19 +70,21 @@ def possible_velocity(
                 if x * x + y * y < 1e-12:  # at one spot: the earlier goes left, the later right
                     side = 1e-6 if other.walker < row else -1e-6
                     x, y = -side * walker.heading_y, side * (walker.heading_x + 1e-6)
-                room = MAKE_ROOM if other.urgency > urgency(walker) else 0.0
-                push_x, push_y = _limit(limits, count, x, y, walker.radius + other.radius, room)
-                vx, vy, count = vx + push_x, vy + push_y, count + 1
-    for robot in robots:  # it stops the walker, but does not push them: that would be a collision
-        _limit(limits, count, robot.x - walker.x, robot.y - walker.y, walker.radius + robot.radius, 0.0)
-        count += 1
+                back = _limit(limits, count, x, y, _distance_kept(walker, other), HEADWAY, wanted)
+                aside_x, aside_y, count = aside_x + back[0], aside_y + back[1], count + 1
+    for robot in robots:
+        x, y = robot.x - walker.x, robot.y - walker.y
+        closing = clip(-(robot.vx * x + robot.vy * y) / np.sqrt(x * x + y * y + 1e-30), 0.0, STEP_ASIDE)
+        back = _limit(limits, count, x, y, walker.radius + robot.radius + closing * HEADWAY, HEADWAY, wanted)
+        aside_x, aside_y, count = aside_x + back[0], aside_y + back[1], count + 1
     first, last = near_edges(walls, walker.x, walker.y)
     for entry in range(first, last):
         x, y = to_edge(walls, entry, walker.x, walker.y)
         if x * x + y * y < reach**2:
-            push_x, push_y = _limit(limits, count, x, y, walker.radius, 0.0)
-            vx, vy, count = vx + push_x, vy + push_y, count + 1
+            back = _limit(limits, count, x, y, walker.radius, LONGEST_STEP, wanted)
+            aside_x, aside_y, count = aside_x + back[0], aside_y + back[1], count + 1
 
+    vx, vy = wanted[0] + aside_x, wanted[1] + aside_y
     slower = min(1.0, top / np.sqrt(vx * vx + vy * vy + 1e-18))
     return _nearest_within(limits, count, slower * vx, slower * vy)
 
@@ -87,18 +93,30 @@ def possible_velocity(
 def note_progress(walker: Record, seconds: float) -> None:
     progress = walker.vx * walker.heading_x + walker.vy * walker.heading_y
     held_up = walker.remaining > ARRIVAL and not walker.arrived and progress < CREEP * walker.speed
-    walker.stalled = clip(walker.stalled + (seconds if held_up else -seconds), 0.0, PATIENCE + PRESSING)
+    walker.stalled = clip(walker.stalled + seconds * (1 if held_up else -CALMING), 0.0, PATIENCE + SQUEEZING)
     left = np.sqrt((walker.target_x - walker.x) ** 2 + (walker.target_y - walker.y) ** 2) + walker.beyond
     walker.arrived |= left <= ARRIVAL
 
 
 @inline
-def _limit(limits: Floats, k: int, x: float, y: float, radii: float, room: float) -> tuple[float, float]:
-    """Write a unit vector and the most speed along it. Return the velocity that opens the gap to `room`."""
+def _distance_kept(walker: Record, other: Record) -> float:
+    """People who are held up let the one ahead go first, and turn their shoulders to pass those they meet."""
+    touch: float = walker.radius + other.radius
+    if walker.heading_x * other.heading_x + walker.heading_y * other.heading_y < MEETING:
+        return touch * float(clip(1 - (walker.stalled - PATIENCE) / SQUEEZING, 0.0, 1.0))
+    return touch + MAKE_ROOM if other.urgency > urgency(walker) else touch
+
+
+@inline
+def _limit(
+    limits: Floats, k: int, x: float, y: float, kept: float, headway: float, wanted: tuple[float, float]
+) -> tuple[float, float]:
+    """Write a unit vector and the most speed along it. If too near, return what makes `wanted` back away."""
     distance = np.sqrt(x * x + y * y + 1e-30)
-    most = (distance - radii - room) / HEADWAY
-    limits[k, 0], limits[k, 1], limits[k, 2] = x / distance, y / distance, max(most, 0.0)
-    return min(most, 0.0) * limits[k, 0], min(most, 0.0) * limits[k, 1]
+    x, y, most = x / distance, y / distance, (distance - kept) / headway
+    limits[k, 0], limits[k, 1], limits[k, 2] = x, y, max(most, 0.0)
+    change = min(max(most, -STEP_ASIDE) - wanted[0] * x - wanted[1] * y, 0.0) if most < -1e-6 else 0.0
+    return change * x, change * y
 
 
 @inline

@@ -16,7 +16,7 @@ LANES = 64
 WIDTH = 24  # of a network's hidden layers, and the most inputs or outputs
 FORCES = ("goal", "obstacle", "pedestrian", "robot", "group")
 GOAL, OBSTACLE, PEDESTRIAN, ROBOT, GROUP = range(len(FORCES))
-RANGES = tuple(np.float32([0, WALL_RANGE, PEOPLE_RANGE, ROBOT_RANGE, 1e6]))  # m, of each force
+RANGES = tuple(map(np.float32, (0, WALL_RANGE, PEOPLE_RANGE, ROBOT_RANGE, 1e6)))  # m, of each force
 VIEW = np.float32(-0.5)  # cosine of the angle from the heading at which `neurosfm` loses sight of people
 KEEP_RIGHT = np.float32(0.02)  # m
 
@@ -43,9 +43,9 @@ def put(
     block: Record, lane: int, x: float, y: float, velocity: tuple[float, float], radius: float, company: float
 ) -> None:
     """Write a thing that lies at (x, y) from the walker. It counts once it is claimed."""
-    lane = np.uint64(lane)  # spares the test for a negative index
-    block.x[lane], block.y[lane], block.its_vx[lane], block.its_vy[lane] = x, y, velocity[0], velocity[1]
-    block.radius[lane], block.company[lane] = radius, company
+    k = np.uint64(lane)  # spares the test for a negative index
+    block.x[k], block.y[k], block.its_vx[k], block.its_vy[k] = x, y, velocity[0], velocity[1]
+    block.radius[k], block.company[k] = radius, company
 
 
 @inline

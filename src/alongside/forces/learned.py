@@ -9,7 +9,6 @@ import numpy as np
 
 from alongside.forces.encounters import (
     GOAL,
-    GROUP,
     LANES,
     OBSTACLE,
     PEDESTRIAN,
@@ -24,6 +23,7 @@ from alongside.world.geometry import HALF, ONE, TWO, ZERO, Scalar, clip, greater
 
 GOAL_SIZES, ENCOUNTER_SIZES = (6, WIDTH, WIDTH, 3), (12, WIDTH, WIDTH, 6)
 SLOWEST_RATE, FASTEST_RATE = np.float32(0.3), np.float32(2.5)  # 1/s; the fastest settles in one 0.4 s step
+TURNING = np.float32(1.5)  # 1/s for each m/s off course. Recordings hold too few sharp turns to teach this.
 STRONGEST = np.float32(4)  # m/s², of each part of a force
 LOOK_AHEAD = np.float32(4)  # s
 FAR = np.float32(4)  # m at which a distance is half-way to its bound
@@ -74,8 +74,11 @@ def _drive(block: Record) -> None:
     """Relaxation to the desired velocity, at learned rates along the way, across it, and on arrival."""
     for k in range(LANES):
         along, across, x, y = _towards_goal(block, k)
-        wanted = lesser(block.speed[k], block.remaining[k] * _rate(block.outputs[2, k]))
-        forward, left = _rate(block.outputs[0, k]) * (wanted - along), -_rate(block.outputs[1, k]) * across
+        wanted = lesser(block.speed[k], block.remaining[k] * _rate(block.outputs[2, k], SLOWEST_RATE))
+        forward = _rate(block.outputs[0, k], ONE) * (wanted - along)
+        left = (
+            -_rate(block.outputs[1, k], lesser(SLOWEST_RATE + TURNING * abs(across), FASTEST_RATE)) * across
+        )
         block.force_x[k], block.force_y[k] = forward * x - left * y, forward * y + left * x
 
 
@@ -103,7 +106,7 @@ def _describe_encounter(block: Record) -> None:
 def _push(force: int, block: Record) -> None:
     """The force of a wall, a person, the robot or the group, times a weight that fades with distance."""
     # Walls and strangers only ever repel. The robot and companions may also draw, and lead the way.
-    free = ONE if force == ROBOT or force == GROUP else ZERO
+    free = ONE if force >= ROBOT else ZERO
     moves, unseen = ZERO if force == OBSTACLE else ONE, ONE if force == PEDESTRIAN else ZERO
     unfading, reach = ONE if force == ROBOT else ZERO, RANGES[force]
     for k in range(LANES):
@@ -148,8 +151,8 @@ def _share(value: Scalar) -> Scalar:
 
 
 @inline
-def _rate(value: Scalar) -> Scalar:
-    return SLOWEST_RATE + (FASTEST_RATE - SLOWEST_RATE) * _share(value)
+def _rate(value: Scalar, least: Scalar) -> Scalar:
+    return least + (FASTEST_RATE - least) * _share(value)
 
 
 @inline

@@ -10,7 +10,8 @@ import numpy as np
 from alongside.checks import check_choice
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
-from alongside.files.model_file import SUFFIX, Arrays, Card, is_model_path, read_model, write_model
+from alongside.files.model_file import Arrays, Card, read_model, write_model
+from alongside.files.model_names import SUFFIX, is_model_path
 from alongside.forces import pace
 from alongside.forces.analytic import PUBLISHED
 from alongside.forces.bodies import Records
@@ -92,8 +93,10 @@ class ForceModel:
                 packed[name] = value
             elif not name.startswith("pace"):
                 force, layer, kind = name.split(".")
-                place = (0, FORCES.index(force), int(layer), *map(slice, value.shape))
-                packed["weights" if kind == "weight" else "biases"][place] = value
+                padded = packed["weights" if kind == "weight" else "biases"][
+                    0, FORCES.index(force), int(layer)
+                ]
+                padded[tuple(map(slice, value.shape))] = value
         return packed
 
 

@@ -16,7 +16,7 @@ Grid = tuple[Records, Ints, int, int]  # the sorted bodies, each cell's first, a
 @kernel
 def survey(walkers: Records, others: Records) -> tuple[Grid, Ints, Floats]:
     """Everyone on a grid; the walkers' rows in its order; each group's size and sums of x, y, vx and vy."""
-    bodies = np.empty(len(walkers) + len(others), BODY)
+    bodies: Records = np.empty(len(walkers) + len(others), BODY)
     for row in range(len(walkers)):
         _describe(walkers[row], row, bodies[row])
     for row in range(len(others)):
@@ -30,9 +30,9 @@ def survey(walkers: Records, others: Records) -> tuple[Grid, Ints, Floats]:
     for cell in range(2, len(starts)):
         starts[cell] += starts[cell - 1]
     ordered = np.empty_like(bodies)
-    for row, cell in enumerate(cells):
-        ordered[starts[cell + 1]] = bodies[row]
-        starts[cell + 1] += 1
+    for row in range(len(bodies)):
+        ordered[starts[cells[row] + 1]] = bodies[row]
+        starts[cells[row] + 1] += 1
 
     order, count = np.empty(len(walkers), np.int32), 0
     for body in ordered:
@@ -83,13 +83,16 @@ def _shape(bodies: Records) -> tuple[int, int]:
 
 @inline
 def urgency(walker: Record) -> float:
-    """Of those who are held up, whoever is nearest to their goal goes first."""
-    return 1 / (1 + walker.remaining) if walker.stalled > PATIENCE else 0.0
+    """Of those who are held up, whoever is nearest to the door, corner or goal ahead goes first."""
+    if walker.stalled <= PATIENCE or walker.arrived:
+        return 0.0
+    return float(1 / (1 + (walker.target_x - walker.x) ** 2 + (walker.target_y - walker.y) ** 2))
 
 
 @inline
 def _describe(walker: Record, row: int, body: Record) -> None:
     body.x, body.y, body.vx, body.vy, body.radius = walker.x, walker.y, walker.vx, walker.vy, walker.radius
+    body.heading_x, body.heading_y = walker.heading_x, walker.heading_y
     body.urgency, body.group, body.walker = urgency(walker), walker.group, row
 
 

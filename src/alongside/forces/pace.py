@@ -1,4 +1,4 @@
-"""How fast someone wants to walk, when nobody has said. Written for NumPy arrays and PyTorch tensors alike."""
+"""How fast someone wants to walk, when nobody has said. For NumPy arrays and PyTorch tensors alike."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
@@ -7,7 +7,7 @@ from alongside.forces.encounters import WIDTH
 
 Array = Any
 
-SIZES = (10, WIDTH, WIDTH, 1)
+SIZES = (11, WIDTH, WIDTH, 1)
 FASTEST = 2.5  # m/s; nobody who is late hurries more
 
 
@@ -29,10 +29,10 @@ class Outset(NamedTuple):
 
 
 def desired_speed(
-    xp: Any, parameters: Mapping[str, Array], outset: Outset, remaining: Array, elapsed: float
+    xp: Any, parameters: Mapping[str, Array], outset: Outset, now: tuple[Array, Array], elapsed: float
 ) -> Array:
-    """After `elapsed` seconds, with `remaining` metres to go. `xp` is the module `numpy` or `torch`."""
-    speed, towards_goal, distance, pace, known = outset
+    """`now` is the metres to go and the present speed, after `elapsed` seconds. `xp` is numpy or torch."""
+    (speed, towards_goal, distance, pace, known), (remaining, speed_now) = outset, now
     if "usual_speed" in parameters:
         usual = parameters["usual_speed"]
         return known * pace + (1 - known) * (usual + parameters["persistence"] * (speed - usual))
@@ -40,6 +40,7 @@ def desired_speed(
     time_left = (distance / pace.clip(min=1e-6) - elapsed).clip(min=0, max=100)
     needed = ((remaining + 0.4 * pace) / (time_left + 0.4)).clip(max=FASTEST)  # to arrive at that pace's time
     inputs = [speed.clip(max=FASTEST) - 1, towards_goal.clip(min=-FASTEST, max=FASTEST) - 1]
+    inputs += [2 * (speed_now - speed).clip(min=-FASTEST, max=FASTEST)]
     inputs += [_bounded(value) for value in (distance, remaining, elapsed + 0 * speed)]
     inputs += [known * value for value in (1, pace - 1, needed - 1, 2 * (needed - pace), _bounded(time_left))]
     values = xp.stack(inputs)

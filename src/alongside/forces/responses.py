@@ -36,7 +36,7 @@ def response_mix(robot_type: str | None = None, moving: bool = False) -> dict[st
 def aim(
     walker: Record, robots: Records, walls: Walls, seconds: float, blocking: bool, responds: bool
 ) -> None:
-    """Start a walker's step: pick the nearest robot, and head for the goal or, if attracted, for the robot."""
+    """Start a step: pick the nearest robot, and head for the goal or, if attracted, for that robot."""
     nearest, walker.robot = np.float64(ROBOT_RANGE), -1
     for row, robot in enumerate(robots):
         x, y = robot.x - walker.x, robot.y - walker.y

@@ -29,7 +29,7 @@ def advance(
         _start(model, walkers, batch, around, seconds, solid)
         for force in range(len(FORCES)):
             things = len(groups) if force == GROUP else len(robots) + (force == OBSTACLE) * len(walls[0])
-            if not model.on[force] or not (things or force == GOAL or force == PEDESTRIAN):
+            if not model.on[force] or not (things or force in (GOAL, PEDESTRIAN)):
                 continue
             cursor = (0, 0, 0)
             while cursor[0] < len(batch):
@@ -102,7 +102,7 @@ def _move(
     """Semi-implicit Euler: the velocity first, then the position."""
     for row in batch:
         walker = walkers[row]
-        heed = contact.heed(walker)
+        heed = 1 - contact.impatience(walker)
         vx = walker.vx + seconds * (walker.drive_x + heed * walker.social_x)
         vy = walker.vy + seconds * (walker.drive_y + heed * walker.social_y)
         if solid:

@@ -1,16 +1,28 @@
 """Where will people be next? One interface, `History` in and `Forecast` out, for every predictor."""
 
+from functools import partial
+from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from alongside import plugins
 from alongside.errors import AlongsideError
+from alongside.files.model_names import is_model_path
 from alongside.predict.baselines import ConstantVelocity, NoPrediction, Static
 from alongside.predict.forecast import Forecast
 from alongside.predict.history import History
 
 __all__ = ["Forecast", "History", "Predictor", "load_predictor"]
 
-BUILT_IN = {"none": NoPrediction, "static": Static, "cv": ConstantVelocity}
+
+def _by_forces(model: str | Path) -> "Predictor":
+    from alongside.predict.social import SocialForces  # only now, to keep a robot's start-up short
+
+    return SocialForces(model)
+
+
+BUILT_IN = {"none": NoPrediction, "static": Static, "cv": ConstantVelocity} | {
+    name: partial(_by_forces, name) for name in ("sfm", "srfm", "neurosfm")
+}
 
 
 @runtime_checkable
@@ -18,8 +30,10 @@ class Predictor(Protocol):
     def predict(self, history: History) -> Forecast: ...
 
 
-def load_predictor(predictor: str | Predictor) -> Predictor:
-    """A built-in predictor, an entry point of `alongside.predictors`, "module:Class", or the object given."""
+def load_predictor(predictor: str | Path | Predictor) -> Predictor:
+    """By a built-in or installed name, a trained model's path or "module:Class"; or the object given."""
+    if isinstance(predictor, str | Path) and predictor not in BUILT_IN and is_model_path(predictor):
+        return _by_forces(predictor)
     if isinstance(predictor, str):
         predictor = plugins.create(
             predictor, noun="predictor", group="alongside.predictors", built_in=BUILT_IN

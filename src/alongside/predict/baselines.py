@@ -31,6 +31,12 @@ class ConstantVelocity:
         return _straight_ahead(history, moving=True)
 
 
+def present_state(past: Floats, step: float, velocities: Floats | None) -> tuple[Floats, Floats]:
+    """Everyone's position and velocity now, as `cv` takes them. NaN for those never seen."""
+    now, future = _extrapolate(past, step, NOT_GIVEN if velocities is None else velocities, True)
+    return now, (future[0, :, 0] - now) / STEP
+
+
 def _straight_ahead(history: History, *, moving: bool) -> Forecast:
     given = NOT_GIVEN if history.velocities is None else history.velocities
     origin, positions = _extrapolate(history.positions, history.step, given, moving)

@@ -33,9 +33,9 @@ LONGEST_CALL = 3600.0  # s
 
 
 class Crowd:
-    """`positions` and `goals` are (people, 2). `model` is "sfm", "srfm", "neurosfm", or a trained model's file.
+    """`positions` and `goals` are (people, 2). `model` is "sfm", "srfm", "neurosfm" or a trained file.
 
-    `speeds` are the desired ones, by default drawn around 1.34 m/s. `groups` has a name or None for each person.
+    `speeds` are the desired ones, by default drawn around 1.34 m/s. `groups` has a name or None for each.
     `responses` is one for all, one each, or shares of each kind; by default PeRoI's for `robot_type`.
     `without` switches forces off: "goal", "obstacle", "pedestrian", "robot" or "group".
     """

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from alongside.checks import check_choice, check_number
 from alongside.errors import AlongsideError
 from alongside.forces import ForceModel, response_mix
-from alongside.forces.bodies import ALONE, Records, new_walkers, positions_of
+from alongside.forces.bodies import ALONE, Records, new_walkers, number_groups, positions_of
 from alongside.forces.neighbours import PEOPLE_RANGE
 from alongside.simulate.routes import Routes
 from alongside.world.arrays import Floats, Ints, as_array
@@ -42,7 +42,7 @@ class Entrance:
             if not isinstance(robot_type, str) or isinstance(responses, str | Mapping):
                 raise AlongsideError("robot_type is a name that picks the mix of responses. Give it or them.")
         self._mix = _shares(responses if isinstance(responses, str | Mapping) else response_mix(robot_type))
-        self._groups: dict[Hashable, tuple[int, float]] = {}  # each one's number and speed
+        self._groups, self._group_speeds = dict[Hashable, int](), dict[int, float]()
         routes = None if workspace is None else Routes(workspace, radius)
         self.routes = None if routes is None or routes.direct else routes
 
@@ -106,13 +106,9 @@ class Entrance:
 
     def _join(self, walkers: Records, groups: Sequence[Hashable]) -> None:
         """Companions want the speed that was drawn for the first of them."""
-        for row, name in enumerate(groups):
-            if not isinstance(name, Hashable):
-                raise AlongsideError(f"groups needs a name or None for each person, not {name!r}.")
-            alone = (ALONE, walkers["speed"][row])
-            if name is not None and name == name:  # NaN is a table's None
-                known = self._groups.setdefault(name, (len(self._groups), alone[1]))
-                walkers["group"][row], walkers["speed"][row] = known
+        walkers["group"] = number_groups(groups, self._groups)
+        for walker in (walkers[row] for row in np.flatnonzero(walkers["group"] != ALONE)):
+            walker["speed"] = self._group_speeds.setdefault(walker["group"], walker["speed"])
 
     def _require(self, force: str, setting: str) -> None:
         if not self._model.acts(force):
@@ -158,6 +154,6 @@ def _check_density(positions: Floats) -> None:
         most = np.unique_counts((column << 32) + row).counts.max()
         if most > MOST_IN_A_CELL:
             raise AlongsideError(
-                f"{most:,} people stand within {PEOPLE_RANGE:g} m square, over the limit of {MOST_IN_A_CELL:,}. "
+                f"{most:,} people stand in a {PEOPLE_RANGE:g} m square, and {MOST_IN_A_CELL:,} is the limit. "
                 "Check that positions are in metres."
             )

@@ -22,12 +22,14 @@ class Checkpoint:
         self._path, self._card, self._weights, self._optimiser = path, card, weights, optimiser
         self._saved_at = time.monotonic()
 
-    def restore(self) -> int:
-        """Return how many steps were done."""
+    def restore(self, force: bool) -> int:
+        """Return how many steps were done. `force` gives up another training's checkpoint."""
         if self._path is None or not self._path.exists():
             return 0
         card, arrays = read_model(self._path)
         if card != self._card:
+            if force:
+                return 0
             raise AlongsideError(
                 f"{self._path} is an unfinished training with other data or settings. "
                 "Repeat those to go on with it, or start again with --force (force=True)."

@@ -4,7 +4,7 @@ Vectors are (2, n), with x in the first row. `forces.analytic` and `forces.learn
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import torch
 from torch import Tensor
@@ -36,7 +36,7 @@ def dot(a: Tensor, b: Tensor) -> Tensor:
     return (a * b).sum(0)
 
 
-def length(vector: Tensor, least: float = 1e-6) -> Tensor:
+def length(vector: Tensor, least: SupportsFloat = 1e-6) -> Tensor:
     return (dot(vector, vector) + float(least) ** 2).sqrt()
 
 
@@ -50,10 +50,10 @@ def drive(parameters: Parameters, walkers: Walkers) -> Tensor:
     across = velocity - along * direction
     inputs = [along - 1, length(across, learned.SOFT_SPEED), speed - 1, speed - along]
     inputs += [2 / (1 + remaining) - 1, (remaining - FAR) / (remaining + FAR)]
-    rates = SLOWEST_RATE + (FASTEST_RATE - SLOWEST_RATE) * _share(
-        _network(parameters, "goal", torch.stack(inputs))
-    )
-    forward, sideways, arrival = rates
+    forward, sideways, arrival = _share(_network(parameters, "goal", torch.stack(inputs))).unbind()
+    least = (SLOWEST_RATE + float(learned.TURNING) * length(across)).clamp(max=FASTEST_RATE)
+    forward, sideways = 1 + (FASTEST_RATE - 1) * forward, least + (FASTEST_RATE - least) * sideways
+    arrival = SLOWEST_RATE + (FASTEST_RATE - SLOWEST_RATE) * arrival
     return forward * (torch.minimum(speed, remaining * arrival) - along) * direction - sideways * across
 
 
@@ -68,7 +68,7 @@ def social(parameters: Parameters, walkers: Walkers, felt: Mapping[int, Encounte
     gap = length(offset) - radii
     to_left = torch.stack([-heading[1], heading[0]])
     left = dot(offset, to_left)
-    dead_ahead = (left.abs() < KEEP_RIGHT) & (dot(offset, heading) > 0)
+    dead_ahead = (left.abs() < float(KEEP_RIGHT)) & (dot(offset, heading) > 0)
     offset = offset + dead_ahead * (float(KEEP_RIGHT) - left) * to_left
 
     distance, under_way = length(offset), length(heading)
@@ -87,7 +87,7 @@ def social(parameters: Parameters, walkers: Walkers, felt: Mapping[int, Encounte
     inputs += [dot(direction, velocity), length(velocity, learned.SOFT_SPEED), dot(own_velocity, heading) - 1]
     inputs += [dot(its_velocity, heading), length(its_velocity, learned.SOFT_SPEED) - 1]
     inputs += [dot(direction, to_left) * dot(its_velocity, to_left), soon / 2, 1 / (0.5 + miss_by)]
-    parts = torch.stack([*inputs, company.clamp(max=2)]).split(list(sizes.values()), 1)
+    parts = torch.split(torch.stack([*inputs, company.clamp(max=2)]), list(sizes.values()), 1)
     out = torch.cat(
         [_network(parameters, FORCES[kind], part) for kind, part in zip(sizes, parts, strict=True)], 1
     )

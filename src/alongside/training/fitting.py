@@ -1,9 +1,9 @@
 """Training `neurosfm`, and calibrating `sfm` and `srfm`, on the same lessons with the same loss."""
 
 import math
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +11,15 @@ import torch
 from torch import Tensor
 
 from alongside.errors import AlongsideError
-from alongside.files.model_file import Card
 from alongside.forces import FORCES, ForceModel
 from alongside.forces.analytic import PUBLISHED
-from alongside.forces.bodies import positions_of
 from alongside.forces.encounters import GOAL, GROUP, ROBOT
 from alongside.forces.model import NETWORKS
 from alongside.predict.forecast import STEP
 from alongside.training.checkpoints import Checkpoint
 from alongside.training.differentiable import Parameters
 from alongside.training.lessons import Lessons
-from alongside.training.recipe import Material, Recipe
+from alongside.training.recipe import Material, Recipe, card_of
 from alongside.training.rolling import roll
 from alongside.training.surroundings import Surroundings
 
@@ -29,33 +27,32 @@ BATCH = 128
 NETWORK_RATE, CONSTANT_RATE = 0.01, 0.05
 WARM_UP = 0.05  # of the joint steps
 EXTRA, SYNTHETIC = 0.5, 0.1  # shares of the lessons; the extra data's falls to 0 by the end
-OVERLAP = 3.0  # metres of error that a metre of overlap costs. Error alone would hardly teach repulsion.
+INTRUSION = 2.0  # metres of error that a metre of intrusion costs. Error alone would hardly teach repulsion.
+PRIOR = 1e-3  # and a factor e away from a published constant, which thus stays where the data is silent
 
 
 def fit(
-    recipe: Recipe, material: Material, checkpoint: Path | None = None, on_step: Callable[[int], object] = int
+    recipe: Recipe,
+    material: Material,
+    checkpoint: Path | None = None,
+    force: bool = False,
+    on_step: Callable[[int], object] = int,
 ) -> ForceModel:
     """Each network first on its own kind of track, then all together. A step depends only on its number."""
-    walks, pools = material
-    learned, device = recipe.model == "neurosfm", _device(recipe.device)
-    if not learned:  # the published constants' own tracks would only pull them back
-        pools = (*pools[:2], pools[2][:0])
-    lessons, around = Lessons(walks, pools), Surroundings(walks, device)
-    free = {name: value.to(device).requires_grad_() for name, value in _start(recipe).items()}
-    optimiser = torch.optim.Adam(free.values())
-
-    digest = zlib.crc32(positions_of(walks.bodies).round(3).tobytes() + np.concatenate(pools).tobytes())
-    settings = {"steps": recipe.steps, "seed": recipe.seed, "without": sorted(recipe.without), "data": digest}
-    card = Card(
-        model=recipe.model, trained_on=walks.count_by_scene(np.concatenate(pools[:2])), settings=settings
+    learned, device, card = recipe.model == "neurosfm", _device(recipe.device), card_of(recipe, material)
+    lessons, around = (
+        Lessons(material.walks, material.pools_for(recipe)),
+        Surroundings(material.walks, device),
     )
+    free = {name: value.to(device).requires_grad_() for name, value in _start(recipe).items()}
+    optimiser = torch.optim.Adam(free.values(), foreach=True)
     kept = Checkpoint(checkpoint, card, free, optimiser)
     left_out = {GOAL} if learned else {GOAL, GROUP, *([ROBOT] if recipe.model == "sfm" else [])}
     on = {force for force, name in enumerate(FORCES) if name not in recipe.without} - left_out
     schedule = recipe.schedule()
 
     with _one_thread():
-        for step in range(kept.restore(), len(schedule)):
+        for step in range(kept.restore(force), len(schedule)):
             alone, progress = schedule[step]
             random = np.random.default_rng([recipe.seed, step])
             extra = EXTRA * (1 - progress)
@@ -69,7 +66,9 @@ def fit(
                 rolled, rate = roll(_only(alone, parameters), around, windows, on & {alone}), 0.5
             optimiser.param_groups[0]["lr"] = rate * (NETWORK_RATE if learned else CONSTANT_RATE)
             optimiser.zero_grad()
-            loss = rolled.error.mean() + OVERLAP * rolled.overlap
+            loss = rolled.error.mean() + INTRUSION * rolled.intrusion
+            if not learned:
+                loss = loss + PRIOR * torch.stack(list(free.values())).square().sum()
             if loss.requires_grad and loss.isfinite():
                 loss.backward()  # type: ignore[no-untyped-call]
                 if torch.nn.utils.clip_grad_norm_(free.values(), 1.0).isfinite():
@@ -87,7 +86,7 @@ def _start(recipe: Recipe) -> dict[str, Tensor]:
         return {name: torch.zeros(()) for name in PUBLISHED}
     generator, weights = torch.Generator().manual_seed(recipe.seed), {}
     for network, sizes in NETWORKS.items():
-        for layer, (inputs, outputs) in enumerate(zip(sizes, sizes[1:], strict=False)):
+        for layer, (inputs, outputs) in enumerate(pairwise(sizes)):
             uniform = (2 * torch.rand(outputs, inputs + 1, generator=generator) - 1) / math.sqrt(inputs)
             uniform *= 0.1 if layer == 2 else 1  # so that it starts as a plain relaxation to the goal
             weights[f"{network}.{layer}.weight"] = uniform[:, :-1].contiguous()

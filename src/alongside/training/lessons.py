@@ -10,7 +10,7 @@ from alongside.forces.encounters import GOAL, GROUP, OBSTACLE, PEDESTRIAN, ROBOT
 from alongside.forces.responses import ATTRACTION, AVOIDANCE, SOCIAL_ZONE
 from alongside.training.rolling import Windows
 from alongside.training.walks import LONGEST, SHORTEST, ByFrame, Walks
-from alongside.world.arrays import Floats, Ints
+from alongside.world.arrays import Floats, Ints, Mask
 
 CLOSE = 1.5  # m to a wall or a person
 STRAIGHT = 0.97  # distance over path length
@@ -64,6 +64,7 @@ class Lessons:
         start = np.clip(start, first + 1, np.maximum(last - 2 * SHORTEST, first + 1))
         goal = np.minimum(last, start + LONGEST - 2)
         steps = np.minimum(goal - start, most_steps)
+        steps = steps.clip(max=np.quantile(steps, 0.8, method="higher"))  # the longest sets the time taken
         order = np.argsort(-steps, kind="stable")
         return Windows(
             walk[order], start[order], goal[order], steps[order], random.integers(2, size=len(walk))
@@ -77,7 +78,7 @@ def _draw(sizes: list[int], shares: Floats, count: int, random: np.random.Genera
     return [random.integers(max(size, 1), size=number) for size, number in zip(sizes, counts, strict=True)]
 
 
-def _telling(walks: Walks, walk: Ints, rows: Ints) -> dict[int, Ints]:
+def _telling(walks: Walks, walk: Ints, rows: Ints) -> dict[int, Mask]:
     """For each force, which of these rows show it (PeRoI, section IV-B)."""
     table, positions = walks.table, positions_of(walks.bodies)
     walked = np.linalg.norm(np.diff(positions, axis=0, prepend=positions[:1]), axis=1).cumsum()
@@ -93,9 +94,9 @@ def _telling(walks: Walks, walk: Ints, rows: Ints) -> dict[int, Ints]:
 
     points = np.column_stack([positions, 2 * SOCIAL_ZONE * walks.frame])  # other frames are out of reach
 
-    def is_near(others: ByFrame, nth: int, distance: float) -> Ints:
+    def is_near(others: ByFrame, nth: int, distance: float) -> Mask:
         found, _ = KDTree(points[others.rows]).query(points[rows], [nth], distance_upper_bound=distance)
-        return np.isfinite(found[:, 0])
+        return np.ravel(found) < distance
 
     return {
         GOAL: straight[walk],

@@ -1,6 +1,7 @@
 """What to train, and on what. Nothing here needs PyTorch."""
 
 import importlib.util
+import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -8,9 +9,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from alongside.analysis.groups import detect_groups
+from alongside.analysis.responses import label_responses
 from alongside.checks import check_choice, check_count
 from alongside.errors import AlongsideError
+from alongside.files.model_file import Card
 from alongside.forces import FORCES, MODELS
+from alongside.forces.bodies import positions_of
 from alongside.forces.responses import ATTRACTION
 from alongside.training.synthetic import synthetic_scenes
 from alongside.training.walks import Walks
@@ -18,7 +22,7 @@ from alongside.world.arrays import Ints
 from alongside.world.scene import Scene
 
 STEPS = {"sfm": 150, "srfm": 150, "neurosfm": 500}  # of the joint training
-ALONE = 0.1  # of that many steps, for which each network first trains alone
+ALONE = 0.06  # of that many steps, for which each network first trains alone
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Recipe:
         check_choice("device", self.device, ("cpu", "cuda"))
         for force in self.without:
             check_choice("A force to train without", force, FORCES[1:])
+        object.__setattr__(self, "without", tuple(sorted(set(self.without))))
         if importlib.util.find_spec("torch") is None:
             raise AlongsideError(
                 'Training needs the `train` extra. In the source folder: pip install ".[train]"'
@@ -57,16 +62,13 @@ class Material(NamedTuple):
     pools: tuple[Ints, Ints, Ints]  # the walks to train on: the data's own, extra ones and synthetic ones
 
     @classmethod
-    def of(cls, scenes: Mapping[str, Scene], extra: Mapping[str, Scene], seed: int) -> Self:
-        """Scenes without groups of their own get detected ones."""
+    def of(
+        cls, scenes: Mapping[str, Scene], extra: Mapping[str, Scene], seed: int, *, label: bool = True
+    ) -> Self:
+        """Scenes get detected groups if they have none, and with `label` the heuristic's responses too."""
         for name in scenes.keys() & extra.keys():
             raise AlongsideError(f"{name} is in both the data and the extra data. Give it once.")
-        recorded = {
-            name: scene
-            if scene.agents["group"].count() or scene.is_a("person").sum() < 2
-            else detect_groups(scene)
-            for name, scene in {**scenes, **extra}.items()
-        }
+        recorded = {name: _completed(scene, label) for name, scene in {**scenes, **extra}.items()}
         Walks(scenes)  # refuses data that holds no walk
         walks = Walks(recorded | synthetic_scenes(seed))
         pool = np.digitize(walks.table["scene"], [len(scenes), len(recorded)])
@@ -77,3 +79,28 @@ class Material(NamedTuple):
     def only(self, own: Ints) -> Self:
         """With only these of the data's own walks."""
         return self._replace(pools=(own, *self.pools[1:]))
+
+    def pools_for(self, recipe: Recipe) -> tuple[Ints, Ints, Ints]:
+        """Synthetic walks teach only networks that are there: constants they would pull back."""
+        own, extra, synthetic = self.pools
+        shown = [self.walks.names[scene].split()[1] for scene in self.walks.table["scene"][synthetic]]
+        return own, extra, synthetic[~np.isin(shown, list(recipe.without)) & (recipe.model == "neurosfm")]
+
+
+def card_of(recipe: Recipe, material: Material) -> Card:
+    walks, recorded = material.walks, np.concatenate(material.pools[:2])
+    rows = slice(walks.scene_starts[walks.table["scene"][material.pools[2][0]]])  # all but the synthetic
+    data = [positions_of(walks.bodies[rows]).round(2), walks.bodies["group"][rows], walks.table[recorded]]
+    data += [floor.edges for floor in walks.workspaces if floor]
+    settings = {"steps": recipe.steps, "seed": recipe.seed, "without": list(recipe.without)}
+    settings |= {
+        "extra tracks": len(material.pools[1]),
+        "data": zlib.crc32(b"".join(one.tobytes() for one in data)),
+    }
+    return Card(model=recipe.model, trained_on=walks.count_by_scene(recorded), settings=settings)
+
+
+def _completed(scene: Scene, label: bool) -> Scene:
+    if not scene.agents["group"].count() and scene.is_a("person").sum() > 1:
+        scene = detect_groups(scene)
+    return label_responses(scene) if label and scene.is_a("robot").any() else scene

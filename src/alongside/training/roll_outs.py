@@ -13,6 +13,7 @@ from alongside.training.walks import LONGEST, Walks
 from alongside.world.arrays import Floats, Ints
 
 SETTINGS = ("goal", "goal and pace")  # what is known of the walk
+SAMPLE = 1000  # walks
 
 
 class Task(NamedTuple):
@@ -26,7 +27,7 @@ class Task(NamedTuple):
 
 
 def errors(model: ForceModel | None, walks: Walks, chosen: Ints) -> Floats:
-    """Each chosen walk's mean displacement error in metres, in both `SETTINGS`. None walks a straight line."""
+    """Each chosen walk's mean displacement error (m) in both `SETTINGS`. None walks a straight line."""
     result = np.empty((len(chosen), len(SETTINGS)))
     for index, walk in enumerate(chosen):
         task = _task(walks, walk)
@@ -34,6 +35,11 @@ def errors(model: ForceModel | None, walks: Walks, chosen: Ints) -> Floats:
             path = _straight(task, known) if model is None else roll_out(model, walks, walk, known)
             result[index, known] = np.linalg.norm(path - task.truth[1:], axis=1).mean()
     return result
+
+
+def sampled_errors(model: ForceModel | None, walks: Walks, chosen: Ints) -> list[float]:
+    """The mean of `errors` over walks that are spread among the chosen, for a quick look."""
+    return list(errors(model, walks, chosen[:: -(-len(chosen) // SAMPLE)]).mean(axis=0).tolist())
 
 
 def roll_out(model: ForceModel, walks: Walks, walk: int, pace_known: int) -> Floats:
@@ -48,8 +54,8 @@ def roll_out(model: ForceModel, walks: Walks, walk: int, pace_known: int) -> Flo
     outset = Outset.of(velocity[:, None], (truth[-1] - truth[0])[:, None], np.array([pace]), pace_known)
     path, position = np.empty_like(truth[1:]), truth[0]
     for step, row in enumerate(rows[:-1]):
-        remaining = np.linalg.norm(truth[-1:] - position, axis=1)
-        walker["speed"] = desired_speed(np, model.parameters, outset, remaining, step * STEP)
+        now = np.linalg.norm(truth[-1:] - position, axis=1), np.hypot(walker["vx"], walker["vy"])
+        walker["speed"] = desired_speed(np, model.parameters, outset, now, step * STEP)
         present = walks.people.at(walks.frame[row])
         others = walks.bodies[present[present != row]]
         others["group"] = np.where(others["group"] == walks.bodies["group"][row], walker["group"], -1)

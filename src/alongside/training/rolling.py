@@ -7,13 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from alongside.forces.encounters import GROUP
+from alongside.forces.encounters import OBSTACLE, PEDESTRIAN, ROBOT
 from alongside.forces.pace import Outset, desired_speed
 from alongside.forces.responses import AT_GOAL
 from alongside.predict.forecast import STEP
 from alongside.training.differentiable import Parameters, Walkers, drive, length, social
 from alongside.training.surroundings import Surroundings
 from alongside.world.arrays import Ints
+
+ROOM = {OBSTACLE: 0.2, PEDESTRIAN: 0.3, ROBOT: 1.0}  # m between surfaces; nothing further off is intruded on
 
 
 class Windows(NamedTuple):
@@ -28,7 +30,7 @@ class Windows(NamedTuple):
 
 class Rolled(NamedTuple):
     error: Tensor  # m, each window's mean
-    overlap: Tensor  # m into walls, strangers and robots, the mean of all steps
+    intrusion: Tensor  # m nearer to things than the recorded person went, the mean of all steps
 
 
 def roll(parameters: Parameters, around: Surroundings, windows: Windows, on: Collection[int]) -> Rolled:
@@ -38,7 +40,7 @@ def roll(parameters: Parameters, around: Surroundings, windows: Windows, on: Col
     position, velocity, goal = states[:2, start], states[2:, start], states[:2, last]
     pace = length(goal - position) / (STEP * (last - start))
     outset = Outset.of(velocity, goal - position, pace, known.float())
-    errors, overlap, learned = [], states.new_zeros(()), "relaxation" not in parameters
+    errors, intrusion, learned = [], states.new_zeros(()), "relaxation" not in parameters
 
     for step in range(windows.steps[0]):
         count = np.count_nonzero(windows.steps > step)
@@ -48,14 +50,19 @@ def roll(parameters: Parameters, around: Surroundings, windows: Windows, on: Col
             outset = Outset(*(part[:count] for part in outset))
         remaining = length(goal - position)
         heading = (goal - position) / remaining.clamp(min=AT_GOAL)
-        speed = desired_speed(torch, parameters, outset, remaining, step * STEP)
+        speed = desired_speed(torch, parameters, outset, (remaining, length(velocity)), step * STEP)
         walkers = Walkers(velocity, heading, remaining, speed)
         force = drive(parameters, walkers)
         if felt := around.felt(walk, start + step, position, heading if learned else None, on):
             force = force + social(parameters, walkers, felt)
-        for things in (things for kind, things in felt.items() if kind != GROUP):
-            overlap = overlap + ((things.radii - length(things.offset)).relu() * (things.company == 0)).sum()
+        astray = position - states[:2, start + step]
+        for kind in felt.keys() & ROOM.keys():
+            things = felt[kind]
+            with torch.no_grad():
+                kept = length(things.offset + astray.index_select(1, things.walker))
+                owed = torch.minimum(kept, things.radii + ROOM[kind]) * (things.company == 0)
+            intrusion = intrusion + (owed - length(things.offset)).relu().sum()
         velocity = velocity + STEP * force
         position = position + STEP * velocity
         errors.append(length(position - states[:2, start + step + 1], 1e-3))
-    return Rolled(torch.nn.utils.rnn.pad_sequence(errors).sum(1) / steps, overlap / steps.sum())
+    return Rolled(torch.nn.utils.rnn.pad_sequence(errors).sum(1) / steps, intrusion / steps.sum())

@@ -56,7 +56,7 @@ class Surroundings:
         robot = self.robot.index_select(1, row)
         distance, avoids = length(robot[:2] - position.detach()), self.avoids[walk] & (ROBOT in on)
         for force in {OBSTACLE, ROBOT}.intersection(on):
-            who = (avoids == (force == ROBOT)) & (distance < RANGES[force])
+            who = (avoids == (force == ROBOT)) & (distance < float(RANGES[force]))
             if who.any():
                 felt[force].append(_things(who, position, robot, robot[4], torch.zeros_like(distance)))
         return {force: _joined(parts) for force, parts in felt.items() if any(len(p.walker) for p in parts)}
@@ -69,9 +69,9 @@ class Surroundings:
             other = self.people[places + torch.arange(len(walker), device=row.device)]
             offset = self.states[:2].index_select(1, other) - position.index_select(1, walker)
             distance = length(offset)
-            near = (distance < RANGES[PEDESTRIAN]) & (other != row[walker])
+            near = (distance < float(RANGES[PEDESTRIAN])) & (other != row[walker])
             if heading is not None:
-                near &= dot(offset, heading.index_select(1, walker)) >= VIEW * distance
+                near &= dot(offset, heading.index_select(1, walker)) >= float(VIEW) * distance
             walker, other = walker[near], other[near]
             company = (self.group[other] == self.group[row][walker]) & (self.group[other] >= 0) & grouped
             state = self.states.index_select(1, other)

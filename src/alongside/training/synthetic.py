@@ -16,8 +16,9 @@ WAY = 5.0  # m from a start to the middle
 
 
 def synthetic_scenes(seed: int) -> dict[str, Scene]:
+    """Each is named "synthetic", then the force that it shows, then a number."""
     random = np.random.default_rng(seed)
-    kinds = {"meeting": _meeting, "corridor": _corridor, "robot": _robot, "group": _group}
+    kinds = {"pedestrian": _meeting, "obstacle": _corridor, "robot": _robot, "group": _group}
     return {
         f"synthetic {kind} {n}": make(random) for kind, make in kinds.items() for n in range(SCENES_OF_EACH)
     }
@@ -86,7 +87,7 @@ def _record(
     )
     if robot is not None:
         agents = pl.concat([agents, pl.DataFrame({"agent": ["robot"], "kind": "robot"})], how="diagonal")
-    step, agent = np.indices(positions.shape[:2]).reshape(2, -1)
+    frame, agent = np.indices(positions.shape[:2]).reshape(2, -1)
     x, y = positions.reshape(-1, 2).T
-    tracks = pl.DataFrame({"time": STEP * step, "agent": agents["agent"].gather(agent), "x": x, "y": y})
+    tracks = pl.DataFrame({"time": STEP * frame, "agent": agents["agent"].gather(agent), "x": x, "y": y})
     return Scene(tracks, agents, meta=Meta(source="synthetic"), workspace=workspace)

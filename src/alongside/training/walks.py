@@ -8,7 +8,7 @@ import numpy as np
 from alongside.errors import AlongsideError
 from alongside.forces.bodies import PERSON_RADIUS, ROBOT_RADIUS, Records, new_bodies
 from alongside.predict.forecast import STEP
-from alongside.world.arrays import Floats, Ints
+from alongside.world.arrays import Floats, Ints, Mask
 from alongside.world.frames import Frames, sample
 from alongside.world.robot import RESPONSES
 from alongside.world.scene import Scene
@@ -54,8 +54,8 @@ class Walks:
             group_count = bodies[-1]["group"].max(initial=group_count - 1) + 1
         if not any(map(len, tables)):
             raise AlongsideError(
-                f"{', '.join(self.names[:5]) or 'The data'}: nobody is in view for {(SHORTEST - 1) * STEP:g} s "
-                "without a gap, so there is no walk to roll out. Check the frame rate, or use other data."
+                f"{', '.join(self.names[:5]) or 'The data'}: nobody is in view for {SHORTEST} points, "
+                f"{STEP} s apart, so there is no walk to roll out. Check the frame rate, or use other data."
             )
         self.bodies: Records = np.concatenate(bodies, dtype=bodies[0].dtype)
         self.frame: Ints = np.concatenate(frames)
@@ -75,13 +75,13 @@ class Walks:
         counts = np.bincount(self.table["scene"][chosen], minlength=len(self.names))
         return {name: int(count) for name, count in zip(self.names, counts, strict=True) if count}
 
-    def _by_frame(self, which: Ints, frame_count: int) -> ByFrame:
+    def _by_frame(self, which: Mask, frame_count: int) -> ByFrame:
         rows = np.flatnonzero(which)
         rows = rows[self.frame[rows].argsort(kind="stable")]
         return ByFrame(rows, self.frame[rows].searchsorted(np.arange(frame_count + 1)))
 
 
-def _bodies(scene: Scene, sampled: Frames, agents: Ints, is_robot: Ints) -> Records:
+def _bodies(scene: Scene, sampled: Frames, agents: Ints, is_robot: Mask) -> Records:
     robot_radii = scene.agents["radius"].fill_null(ROBOT_RADIUS).to_numpy()[agents]
     bodies = new_bodies(
         sampled.positions, _velocities(sampled), np.where(is_robot, robot_radii, PERSON_RADIUS)

@@ -9,6 +9,7 @@ from alongside.errors import AlongsideError
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
 
 
 def as_array(name: str, values: Any, shape: tuple[int | str, ...]) -> Floats:

@@ -40,4 +40,5 @@ def sample(scene: Scene, step: float) -> Frames:
             positions.append(np.column_stack([np.interp(times[-1], known, axis) for axis in points.T]))
             frame_count = max(frame_count, frames[-1][-1] + 1)
     bounds = np.cumsum([len(ticks) for ticks in frames])
-    return Frames(bounds, np.array(agents, np.int64), *map(np.concatenate, (frames, times, positions)))
+    rows_of_agents, frame = np.array(agents, np.int64), np.concatenate(frames)
+    return Frames(bounds, rows_of_agents, frame, np.concatenate(times), np.concatenate(positions))

@@ -1,0 +1,134 @@
+"""`alongside predict`: training motion models, and the benchmarks that train."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from alongside.cli.output import AsJson, Force, print_json, print_tables, progress, working
+from alongside.cli.reading import Reader, reads_scenes
+
+if TYPE_CHECKING:
+    from alongside.analysis.intervals import Estimate
+
+app = typer.Typer(no_args_is_help=True, help="Train motion models, and benchmark them.")
+benchmark = typer.Typer(no_args_is_help=True, help="Train and score models under a fixed protocol.")
+app.add_typer(benchmark, name="benchmark")
+
+Data = Annotated[list[Path], Argument(metavar="DATA...", help="Files, bags or folders of tracks.")]
+Extra = Annotated[
+    list[Path] | None,
+    Option(metavar="DATA", help="More tracks, which help at first and are phased out. Repeatable."),
+]
+Steps = Annotated[
+    int | None, Option(metavar="N", help="Of joint training.  [default: neurosfm 500, else 150]")
+]
+Seed = Annotated[int, Option(metavar="N", help="Of the first weights and every random choice.")]
+Device = Annotated[str, Option(metavar="NAME", help="cpu or cuda.")]
+
+
+@app.command()
+@reads_scenes
+def train(
+    read: Reader,
+    model: Annotated[str, Argument(metavar="MODEL", help="neurosfm, or sfm or srfm to calibrate.")],
+    data: Data,
+    out: Annotated[Path | None, Option(metavar="FILE", help="[default: MODEL.safetensors]")] = None,
+    extra: Extra = None,
+    steps: Steps = None,
+    seed: Seed = 0,
+    without: Annotated[
+        list[str] | None,
+        Option(metavar="FORCE", help="Leave out obstacle, pedestrian, robot or group. Repeatable."),
+    ] = None,
+    device: Device = "cpu",
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Fit a model to recorded tracks. After an interruption, the same command goes on."""
+    from alongside.files.atomic import check_new_file
+    from alongside.files.model_names import SUFFIX
+    from alongside.report.tables import Table
+    from alongside.training.recipe import Material, Recipe
+    from alongside.training.roll_outs import SETTINGS, sampled_errors
+    from alongside.training.train import train_to_file
+
+    recipe, out = Recipe(model, steps, seed, without or (), device), out or Path(model + SUFFIX)
+    check_new_file(out, force=force)
+    scenes, more = read(data), read(extra or [])
+    with working("Preparing the tracks"):
+        material = Material.of(scenes, more, seed)
+    with progress("Training", len(recipe.schedule())) as advance:
+        trained = train_to_file(recipe, material, out, force=force, on_step=advance)
+    ade = {
+        name: dict(zip(SETTINGS, sampled_errors(one, material.walks, material.pools[0]), strict=True))
+        for name, one in (("straight line", None), (model, trained))
+    }
+    tracks = sum(trained.card.trained_on.values())
+    if as_json:
+        print_json({"model": out, "tracks": tracks, "training_ade": ade})
+        return
+    rows = [[name, *(f"{value:.3f}" for value in values.values())] for name, values in ade.items()]
+    note = "The model has seen these tracks. For held-out figures, run: alongside predict benchmark forces"
+    title = f"Trained on {tracks:,} tracks. Roll-out ADE in metres, by what is known"
+    print_tables([Table(title, ["", *SETTINGS], rows, note)], model=out)
+
+
+@benchmark.command()
+@reads_scenes
+def forces(
+    read: Reader,
+    data: Data,
+    out: Annotated[
+        Path, Option(metavar="DIR", help="Keeps the folds' models; a second run goes on from them.")
+    ] = Path("runs/forces"),
+    extra: Extra = None,
+    steps: Steps = None,
+    seed: Seed = 0,
+    device: Device = "cpu",
+    workers: Annotated[int | None, Option(metavar="N", help="Processes.  [default: all cores]")] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """PeRoI's Table VII: roll-out error of sfm, srfm, neurosfm and its ablations."""
+    from alongside.report.tables import Table
+    from alongside.training.roll_outs import SETTINGS
+    from alongside.training.table_vii import FULL, ForceBenchmark
+
+    scenes, more = read(data), read(extra or [])
+    with working("Preparing the tracks"):
+        job = ForceBenchmark(scenes, out, extra=more, steps=steps, seed=seed, device=device)
+    with progress("Training and scoring", len(job.jobs)) as advance:
+        results = job.run(workers=workers, force=force, on_job=advance)
+    if as_json:
+        models = {
+            row: {
+                name: {k: v._asdict() for k, v in score._asdict().items()} for name, score in scores.items()
+            }
+            for row, scores in results.rows.items()
+        }
+        print_json(results._asdict() | {"rows": models, "models": out})
+        return
+    rows = [
+        [
+            row,
+            *(
+                cell
+                for ade, over in scores.values()
+                for cell in (_cell(ade, ""), _cell(over, "+") * (row != FULL))
+            ),
+        ]
+        for row, scores in results.rows.items()
+    ]
+    header = ["", *(name for setting in SETTINGS for name in (setting.capitalize(), "Over neurosfm"))]
+    note = "± gives 95% intervals over tracks; differences are paired."
+    if results.lacks:
+        note += f" The data has no {' and no '.join(results.lacks)}, so some rows are one model."
+    title = f"Roll-out ADE in metres of {results.tracks:,} tracks ({results.protocol})"
+    print_tables([Table(title, header, rows, note)], models=out)
+
+
+def _cell(estimate: "Estimate", sign: str) -> str:
+    value, _, high = estimate
+    return f"{value:{sign}.3f}" + ("" if high is None or value is None else f" ± {high - value:.3f}")

@@ -1,0 +1,11 @@
+"""Telling a model's file from a model's name, without loading what reads one."""
+
+from pathlib import Path
+
+SUFFIX = ".safetensors"
+
+
+def is_model_path(name: object) -> bool:
+    if isinstance(name, str):
+        return name.lower().endswith(SUFFIX) or Path(name).name != name or Path(name).is_file()
+    return isinstance(name, Path)

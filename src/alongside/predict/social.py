@@ -1,0 +1,96 @@
+"""`sfm`, `srfm` and `neurosfm` as predictors: everyone is rolled out together by the forces."""
+
+import numpy as np
+
+from alongside.checks import check_choice, check_number
+from alongside.files.atomic import PathLike
+from alongside.forces import ForceModel, load_forces, response_mix
+from alongside.forces.analytic import ROBOT_UNDER_WAY
+from alongside.forces.bodies import NOBODY, ROBOT_RADIUS, Records, new_bodies, new_walkers, number_groups
+from alongside.forces.engine import Engine
+from alongside.forces.pace import Outset, desired_speed
+from alongside.predict.baselines import present_state
+from alongside.predict.forecast import STEP, STEPS, Forecast
+from alongside.predict.history import History
+from alongside.world.arrays import Floats, Ints
+from alongside.world.robot import RESPONSES
+
+ONWARD = 10.0  # s; someone's goal, if not given, is where their velocity takes them in this time
+UNKNOWN = -1
+
+
+class SocialForces:
+    """With a robot in view, a response that is not given becomes three modes, weighted as in PeRoI."""
+
+    def __init__(
+        self,
+        model: str | PathLike | ForceModel = "neurosfm",
+        *,
+        robot_type: str | None = None,
+        robot_radius: float = ROBOT_RADIUS,
+    ) -> None:
+        check_number("robot_radius", robot_radius, 0, 3)
+        self.model, self._robot_type, self._robot_radius = load_forces(model), robot_type, robot_radius
+        self.predict(History(np.zeros((1, 1, 2))))  # so that no control cycle waits for the compiler
+
+    def predict(self, history: History) -> Forecast:
+        now, velocities = present_state(history.positions, history.step, history.velocities)
+        seen = np.flatnonzero(np.isfinite(now[:, 0]))
+        walkers = new_walkers(now, velocities, now + ONWARD * velocities, np.hypot(*velocities.T))
+        if history.groups is not None:
+            walkers["group"] = number_groups(history.groups, {})
+        aimed = np.empty(0, np.intp)
+        if history.goals is not None:
+            aimed = np.flatnonzero(np.isfinite(history.goals[seen]).all(axis=1))
+            walkers["target_x"][seen[aimed]], walkers["target_y"][seen[aimed]] = history.goals[seen[aimed]].T
+
+        robots, given = self._robot_ahead(history), _responses(history)
+        weights = np.ones((1, len(now)))
+        if len(robots[0]) and self.model.acts("robot") and (given == UNKNOWN).any():
+            moving = np.hypot(robots[0]["vx"], robots[0]["vy"])[0] > ROBOT_UNDER_WAY
+            weights = np.outer(list(response_mix(self._robot_type, bool(moving)).values()), weights)
+        engine = Engine(self.model, history.workspace)
+        positions = np.full((len(weights), len(now), STEPS, 2), np.nan)
+        for mode in range(len(weights)):
+            walkers["response"] = np.where(given == UNKNOWN, mode, given)
+            positions[mode, seen] = self._roll_out(engine, walkers[seen], aimed, robots)
+        forecast = Forecast(positions, weights, joint=len(weights) == 1, origin=now)
+        return forecast.held_within(history.workspace)
+
+    def _roll_out(self, engine: Engine, walkers: Records, aimed: Ints, robots: list[Records]) -> Floats:
+        """Those `aimed` at a given goal take the speed that the model expects; the others keep theirs."""
+        path, (x, y) = np.empty((len(walkers), STEPS, 2)), (walkers["x"], walkers["y"])
+
+        def to_goal() -> Floats:
+            return np.array([walkers["target_x"] - x, walkers["target_y"] - y])[:, aimed]
+
+        if len(aimed):
+            velocity = np.array([walkers["vx"], walkers["vy"]])[:, aimed]
+            outset = Outset.of(velocity, to_goal(), np.zeros(len(aimed)), 0)
+        for step in range(STEPS):
+            if len(aimed):
+                now = np.hypot(*to_goal()), np.hypot(walkers["vx"], walkers["vy"])[aimed]
+                walkers["speed"][aimed] = desired_speed(np, self.model.parameters, outset, now, step * STEP)
+            engine.step(walkers, STEP, NOBODY, robots[step])
+            path[:, step, 0], path[:, step, 1] = x, y
+        return path
+
+    def _robot_ahead(self, history: History) -> list[Records]:
+        """At each step's start. It keeps its velocity, but goes no further than its goal is away."""
+        if history.robot is None or not np.isfinite(history.robot).all(axis=1).any():
+            return [NOBODY] * STEPS
+        now, velocity = present_state(history.robot[None], history.step, None)
+        left = np.inf if history.robot_goal is None else np.hypot(*(history.robot_goal - now[0]))
+        times, stops_at = STEP * np.arange(STEPS)[:, None], left / max(np.hypot(*velocity[0]), 1e-9)
+        robots = new_bodies(
+            now + np.minimum(times, stops_at) * velocity, (times < stops_at) * velocity, self._robot_radius
+        )
+        return list(robots[:, None])
+
+
+def _responses(history: History) -> Ints:
+    if history.responses is None:
+        return np.full(len(history.positions), UNKNOWN)
+    for response in history.responses:
+        check_choice("Each of History.responses", response, (*RESPONSES, None))
+    return np.array([UNKNOWN if one is None else RESPONSES.index(one) for one in history.responses], int)

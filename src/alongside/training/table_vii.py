@@ -1,0 +1,151 @@
+"""PeRoI's Table VII: the force models and their ablations, each trained and scored on separate walks."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import joblib
+import numpy as np
+
+from alongside.analysis.intervals import Estimate, mean
+from alongside.checks import check_count
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.files.model_names import SUFFIX
+from alongside.forces import load_forces
+from alongside.training.recipe import Material, Recipe
+from alongside.training.roll_outs import SETTINGS, errors
+from alongside.training.train import is_trained, train_to_file
+from alongside.training.walks import Walks
+from alongside.world.arrays import Floats, Ints
+from alongside.world.scene import Scene
+
+FOLDS = 5
+FIRST_TEST_SCENE = 27  # of NavWareSet
+CONTROL, FULL = "straight line", "neurosfm"
+ROWS = {  # each one's model, and the forces that it is trained and run without
+    "sfm": ("sfm", {"robot", "group"}),
+    "srfm": ("srfm", {"group"}),
+    "neurosfm without robot and group": ("neurosfm", {"robot", "group"}),
+    "neurosfm without group": ("neurosfm", {"group"}),
+    FULL: ("neurosfm", set()),
+}
+
+
+class Split(NamedTuple):
+    description: str
+    folds: Sequence[tuple[Ints, Ints]]  # the walks to train on, and those to score
+
+
+class Score(NamedTuple):
+    """In metres, with 95% intervals over tracks."""
+
+    ade: Estimate
+    over_neurosfm: Estimate  # paired, track by track
+
+
+class Results(NamedTuple):
+    protocol: str
+    tracks: int
+    lacks: list[str]  # of robot and group; rows that differ only in those are one model
+    rows: dict[str, dict[str, Score]]  # by model and setting
+
+
+class ForceBenchmark:
+    """Its models are kept in the folder `out`, and a second run trains only those that are missing."""
+
+    def __init__(
+        self,
+        scenes: Mapping[str, Scene],
+        out: PathLike,
+        *,
+        extra: Mapping[str, Scene] | None = None,
+        steps: int | None = None,
+        seed: int = 0,
+        device: str = "cpu",
+    ) -> None:
+        recipe = Recipe(FULL, steps, seed, device=device)
+        scenes = {name: scene for name, scene in scenes.items() if not _is_left_out(scene)}
+        self._walks, self._out = Walks(scenes), Path(out)
+        self._split = _split(self._walks, list(scenes.values()))
+        self._material = Material.of(scenes, extra or {}, seed, label=False)  # a label tells of the future
+        self._lacks = [force for force in ("robot", "group") if not self._walks.has(force)]
+        self._recipes = {}
+        for row, (model, without) in ROWS.items():
+            off = tuple(sorted(without.union(self._lacks)))
+            model = "sfm" if model == "srfm" and "robot" in off else model
+            self._recipes[row] = replace(recipe, model=model, steps=steps, without=off)
+        distinct = dict.fromkeys(reversed(self._recipes.values()))  # the slowest first
+        self.jobs = [(recipe, fold) for recipe in distinct for fold in range(len(self._split.folds))]
+
+    def run(
+        self, *, workers: int | None = None, force: bool = False, on_job: Callable[[], object] = lambda: None
+    ) -> Results:
+        workers = joblib.cpu_count() if workers is None else workers
+        check_count("workers", workers, 1, 1024)
+        calls = []
+        for recipe, fold in self.jobs:
+            (own, tested), name = self._split.folds[fold], "-without-".join([recipe.model, *recipe.without])
+            path, material = self._out / f"fold-{fold + 1}" / f"{name}{SUFFIX}", self._material.only(own)
+            done = not force and is_trained(recipe, material, path)
+            calls.append(joblib.delayed(_job)(recipe, material, path, done, force, self._walks, tested))
+        found: dict[Recipe, list[Floats]] = {}
+        parallel = joblib.Parallel(min(workers, len(calls)), return_as="generator", max_nbytes=None)
+        for (recipe, _), result in zip(self.jobs, parallel(calls), strict=True):
+            found.setdefault(recipe, []).append(result)
+            on_job()
+
+        tested = np.concatenate([tested for _, tested in self._split.folds])
+        by_row = {CONTROL: errors(None, self._walks, tested)}
+        by_row |= {row: np.concatenate(found[recipe]) for row, recipe in self._recipes.items()}
+        rows = {
+            row: {
+                setting: Score(mean(values[:, column]), mean((values - by_row[FULL])[:, column]))
+                for column, setting in enumerate(SETTINGS)
+            }
+            for row, values in by_row.items()
+        }
+        return Results(self._split.description, len(tested), self._lacks, rows)
+
+
+def _job(
+    recipe: Recipe, material: Material, path: Path, done: bool, force: bool, walks: Walks, tested: Ints
+) -> Floats:
+    model = load_forces(path) if done else train_to_file(recipe, material, path, force=force)
+    return errors(model, walks, tested)
+
+
+def _navwareset_number(scene: Scene) -> int | None:
+    is_navwareset = any(step.arguments.get("format") == "navwareset" for step in scene.meta.steps)
+    match = re.search(r"scene(\d+)", scene.meta.source or "", re.IGNORECASE)
+    return int(match[1]) if is_navwareset and match else None
+
+
+def _is_left_out(scene: Scene) -> bool:
+    """Of NavWareSet, the protocol takes the one-person files."""
+    return _navwareset_number(scene) is not None and scene.is_a("person").sum() != 1
+
+
+def _split(walks: Walks, scenes: list[Scene]) -> Split:
+    of_scene, numbers = walks.table["scene"], [_navwareset_number(scene) for scene in scenes]
+    stated = [
+        scene.meta.split if number is None else "train" if number < FIRST_TEST_SCENE else "test"
+        for scene, number in zip(scenes, numbers, strict=True)
+    ]
+    own, tested = (
+        np.flatnonzero(np.array([one == part for one in stated])[of_scene]) for part in ("train", "test")
+    )
+    if all(stated) and len(own) and len(tested):
+        navwareset = f"NavWareSet's one-person files; scenes below {FIRST_TEST_SCENE} train, the others test"
+        return Split("the data's own split" if None in numbers else navwareset, [(own, tested)])
+    if len(walks) < 2 * FOLDS:
+        raise AlongsideError(f"{FOLDS} folds need {2 * FOLDS} tracks or more, and the data has {len(walks)}.")
+    # A long scene is cut in time. Short ones are dealt out in order, as if they were one.
+    sizes = np.bincount(of_scene)[of_scene]
+    sequence, fold = np.where(sizes >= 5 * FOLDS, of_scene, -1), np.empty(len(walks), int)
+    for members in (np.flatnonzero(sequence == one) for one in np.unique(sequence)):
+        fold[members] = FOLDS * np.arange(len(members)) // len(members)
+    folds = [(np.flatnonzero(fold != one), np.flatnonzero(fold == one)) for one in range(FOLDS)]
+    return Split(f"{FOLDS} folds, each contiguous in time", folds)

@@ -1,0 +1,57 @@
+"""Training a force model into a file, with a checkpoint beside it until it is done."""
+
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike, check_new_file
+from alongside.forces import ForceModel, load_forces
+from alongside.training.recipe import Material, Recipe, card_of
+from alongside.world.scene import Scene
+
+
+def train_forces(
+    model: str,
+    scenes: Mapping[str, Scene],
+    out: PathLike,
+    *,
+    extra: Mapping[str, Scene] | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    without: Collection[str] = (),
+    device: str = "cpu",
+    force: bool = False,
+) -> ForceModel:
+    """Train "neurosfm", or calibrate "sfm" or "srfm". After an interruption, the same call goes on.
+
+    `extra` scenes help at first and are phased out, so that the model ends fitted to `scenes`.
+    """
+    recipe = Recipe(model, steps, seed, without, device)
+    return train_to_file(recipe, Material.of(scenes, extra or {}, seed), Path(out), force=force)
+
+
+def train_to_file(
+    recipe: Recipe,
+    material: Material,
+    path: Path,
+    *,
+    force: bool = False,
+    on_step: Callable[[int], object] = int,
+) -> ForceModel:
+    from alongside.training.fitting import fit
+
+    check_new_file(path, force=force)
+    checkpoint = path.with_name(f"{path.name}.checkpoint")
+    model = fit(recipe, material, checkpoint, force, on_step)
+    model.save(path, force=force)
+    checkpoint.unlink(missing_ok=True)
+    return model
+
+
+def is_trained(recipe: Recipe, material: Material, path: Path) -> bool:
+    """Whether the file holds this very model. Any other one there is a mistake."""
+    if path.exists() and load_forces(path).card != card_of(recipe, material):
+        raise AlongsideError(
+            f"{path} was trained on other data or settings. Choose another folder, or use --force."
+        )
+    return path.exists()
