@@ -19,7 +19,7 @@ BODY = np.dtype(
     [
         *((name, np.float64) for name in ("x", "y", "vx", "vy", "radius")),
         *((name, np.float32) for name in ("heading_x", "heading_y")),
-        ("urgency", np.float64),  # above 0 if held up; the less urgent make room
+        ("held_up", np.bool_),
         ("group", np.int32),
         ("walker", np.int32),  # their row among the walkers, or -1 if something else moves them
     ],

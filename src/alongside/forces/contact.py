@@ -6,7 +6,7 @@ the one that the forces give, among those that close no gap faster than `HEADWAY
 
 import numpy as np
 
-from alongside.forces.neighbours import PATIENCE, find_spans, urgency
+from alongside.forces.neighbours import PATIENCE, find_spans
 from alongside.forces.sensing import Around
 from alongside.forces.walls import near_edges, to_edge
 from alongside.jit import Record, inline
@@ -23,6 +23,7 @@ STEP_ASIDE = 0.6  # m/s at which people get out of the way; a faster robot can h
 CALMING = 0.25  # s of being held up that a second of progress makes good
 MEETING = -0.5  # cosine of the angle between two headings
 SQUEEZING = 5.0  # s over which they come to need no room at all to pass someone whom they meet
+RIGHT_OF_WAY = 0.05  # of two abreast, the one on the right counts as this much ahead
 MAKE_ROOM = 0.15  # m
 
 
@@ -70,7 +71,7 @@ def possible_velocity(
                 if x * x + y * y < 1e-12:  # at one spot: the earlier goes left, the later right
                     side = 1e-6 if other.walker < row else -1e-6
                     x, y = -side * walker.heading_y, side * (walker.heading_x + 1e-6)
-                back = _limit(limits, count, x, y, _distance_kept(walker, other), HEADWAY, wanted)
+                back = _limit(limits, count, x, y, _distance_kept(walker, other, x, y), HEADWAY, wanted)
                 aside_x, aside_y, count = aside_x + back[0], aside_y + back[1], count + 1
     for robot in robots:
         x, y = robot.x - walker.x, robot.y - walker.y
@@ -99,12 +100,14 @@ def note_progress(walker: Record, seconds: float) -> None:
 
 
 @inline
-def _distance_kept(walker: Record, other: Record) -> float:
+def _distance_kept(walker: Record, other: Record, x: float, y: float) -> float:
     """People who are held up let the one ahead go first, and turn their shoulders to pass those they meet."""
     touch: float = walker.radius + other.radius
     if walker.heading_x * other.heading_x + walker.heading_y * other.heading_y < MEETING:
         return touch * float(clip(1 - (walker.stalled - PATIENCE) / SQUEEZING, 0.0, 1.0))
-    return touch + MAKE_ROOM if other.urgency > urgency(walker) else touch
+    way_x, way_y = walker.heading_x + other.heading_x, walker.heading_y + other.heading_y
+    goes_first = x * way_x + y * way_y + RIGHT_OF_WAY * (x * way_y - y * way_x) > 0
+    return touch + MAKE_ROOM if other.held_up and (goes_first or walker.arrived) else touch
 
 
 @inline

@@ -82,18 +82,11 @@ def _shape(bodies: Records) -> tuple[int, int]:
 
 
 @inline
-def urgency(walker: Record) -> float:
-    """Of those who are held up, whoever is nearest to the door, corner or goal ahead goes first."""
-    if walker.stalled <= PATIENCE or walker.arrived:
-        return 0.0
-    return float(1 / (1 + (walker.target_x - walker.x) ** 2 + (walker.target_y - walker.y) ** 2))
-
-
-@inline
 def _describe(walker: Record, row: int, body: Record) -> None:
     body.x, body.y, body.vx, body.vy, body.radius = walker.x, walker.y, walker.vx, walker.vy, walker.radius
     body.heading_x, body.heading_y = walker.heading_x, walker.heading_y
-    body.urgency, body.group, body.walker = urgency(walker), walker.group, row
+    body.held_up = walker.stalled > PATIENCE and not walker.arrived
+    body.group, body.walker = walker.group, row
 
 
 @inline
