@@ -1,8 +1,8 @@
 """A model of the forces, set in a workspace: the one way in which anything moves walkers."""
 
-from alongside.forces.bodies import NOBODY, Records
+from alongside.forces.bodies import NOBODY, PERSON_RADIUS, Records
 from alongside.forces.model import ForceModel
-from alongside.forces.neighbours import survey
+from alongside.forces.neighbours import PEOPLE_RANGE, survey
 from alongside.forces.stepping import advance
 from alongside.forces.walls import index_walls
 from alongside.jit import in_parts
@@ -22,13 +22,15 @@ class Engine:
         *,
         solid: bool = False,
         noise: float = 0.0,
+        radius: float = PERSON_RADIUS,
     ) -> None:
         self._model, self._walls, self._bodies = model.packed, index_walls(workspace), (solid, float(noise))
+        self._range = min(2 * radius + model.felt_gap, PEOPLE_RANGE)
 
     def step(
         self, walkers: Records, seconds: float, others: Records = NOBODY, robots: Records = NOBODY
     ) -> None:
         """Move `walkers` in place, among `others` and `robots` as they are at the step's start."""
-        grid, rows, groups = survey(walkers, others)
+        grid, rows, groups = survey(walkers, others, self._range)
         given = ((grid, robots, self._walls, groups), seconds, *self._bodies)
         in_parts(lambda part: advance(self._model, walkers, part, *given), rows)

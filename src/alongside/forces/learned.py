@@ -37,23 +37,31 @@ def evaluate(model: Record, force: int, block: Record) -> None:
         _describe_walker(block)
     else:
         _describe_encounter(block)
-    # Two hidden ReLU layers. All are padded to the full width, so that one loop is compiled for them all.
-    for layer in range(3):
-        units = WIDTH if layer < 2 else ENCOUNTER_SIZES[3]
-        least = ZERO if layer < 2 else np.float32(-1e30)
-        for unit in range(units):
+    _layer(model, force, 0, block, ENCOUNTER_SIZES[0])  # the goal network's is padded to as many inputs
+    for layer in range(1, 3):
+        for unit in range(WIDTH):
             for k in range(LANES):
-                total = model.biases[force, layer, unit]
-                for source in range(WIDTH):
-                    total += model.weights[force, layer, unit, source] * block.inputs[source, k]
-                block.outputs[unit, k] = greater(total, least)
-        for unit in range(units):
-            for k in range(LANES):
-                block.inputs[unit, k] = block.outputs[unit, k]
+                block.inputs[unit, k] = greater(block.outputs[unit, k], ZERO)
+        _layer(model, force, layer, block, WIDTH)
     if force == GOAL:
         _drive(block)
     else:
         _push(force, block)
+
+
+@inline
+def _layer(model: Record, force: int, layer: int, block: Record, inputs: int) -> None:
+    """Three units at a time, which share their loads and do not wait for each other."""
+    weights, biases = model.weights[force, layer], model.biases[force, layer]
+    for unit in range(0, WIDTH if layer < 2 else ENCOUNTER_SIZES[3], 3):
+        for k in range(LANES):
+            a, b, c = biases[unit], biases[unit + 1], biases[unit + 2]
+            for source in range(inputs):
+                value = block.inputs[source, k]
+                a += weights[unit, source] * value
+                b += weights[unit + 1, source] * value
+                c += weights[unit + 2, source] * value
+            block.outputs[unit, k], block.outputs[unit + 1, k], block.outputs[unit + 2, k] = a, b, c
 
 
 @inline

@@ -1,6 +1,7 @@
 """A force model: which forces act, and their constants or weights."""
 
 import functools
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -19,6 +20,7 @@ from alongside.forces.encounters import FORCES, WIDTH
 from alongside.forces.learned import ENCOUNTER_SIZES, GOAL_SIZES
 
 MODELS = ("sfm", "srfm", "neurosfm")
+NEGLIGIBLE, CONTACT_GAP = 1e-3, 1.5  # m/s²; m, which is as far as bodies look ahead
 SHIPPED = Path(__file__).with_name("weights")
 # The sizes of each network's layers. `pace` is the goal network's first branch.
 NETWORKS = {"pace": pace.SIZES, "goal": GOAL_SIZES} | dict.fromkeys(FORCES[1:], ENCOUNTER_SIZES)
@@ -70,6 +72,14 @@ class ForceModel:
     @property
     def learned(self) -> bool:
         return self.name == "neurosfm"
+
+    @functools.cached_property
+    def felt_gap(self) -> float:
+        """Metres between surfaces beyond which people need not look for each other."""
+        if self.learned:
+            return math.inf
+        strength, reach = (float(self.parameters[f"pedestrian_{name}"]) for name in ("strength", "reach"))
+        return max(reach * math.log(max(strength / NEGLIGIBLE, 1)), CONTACT_GAP)
 
     def acts(self, force: str) -> bool:
         return force not in self.off and (force, self.name) != ("robot", "sfm")

@@ -6,15 +6,15 @@ from alongside.forces.bodies import BODY, Records
 from alongside.jit import Record, inline, kernel
 from alongside.world.arrays import Floats, Ints
 
-PEOPLE_RANGE = 4.0  # m within which people feel each other, and the side of a cell
+PEOPLE_RANGE = 4.0  # m beyond which no model's people feel each other
 SPANS = 6  # runs of sorted bodies that hold a cell and the eight around it
 PATIENCE = 1.0  # s held up, after which someone presses on
 
-Grid = tuple[Records, Ints, int, int]  # the sorted bodies, each cell's first, and the columns and rows
+Grid = tuple[Records, Ints, int, int, float]  # sorted bodies, each cell's first, columns, rows, a cell's side
 
 
 @kernel
-def survey(walkers: Records, others: Records) -> tuple[Grid, Ints, Floats]:
+def survey(walkers: Records, others: Records, side: float) -> tuple[Grid, Ints, Floats]:
     """Everyone on a grid; the walkers' rows in its order; each group's size and sums of x, y, vx and vy."""
     bodies: Records = np.empty(len(walkers) + len(others), BODY)
     for row in range(len(walkers)):
@@ -22,10 +22,10 @@ def survey(walkers: Records, others: Records) -> tuple[Grid, Ints, Floats]:
     for row in range(len(others)):
         bodies[len(walkers) + row] = others[row]
 
-    columns, rows = _shape(bodies)
+    columns, rows = _shape(bodies, side)
     cells, starts = np.empty(len(bodies), np.int32), np.zeros(columns * rows + 2, np.int32)
     for row, body in enumerate(bodies):
-        cells[row] = _fold(body.y, rows) * columns + _fold(body.x, columns)
+        cells[row] = _fold(body.y, side, rows) * columns + _fold(body.x, side, columns)
         starts[cells[row] + 2] += 1
     for cell in range(2, len(starts)):
         starts[cell] += starts[cell - 1]
@@ -39,14 +39,14 @@ def survey(walkers: Records, others: Records) -> tuple[Grid, Ints, Floats]:
         if body.walker >= 0:
             order[count] = body.walker
             count += 1
-    return (ordered, starts, columns, rows), order, _group_sums(bodies)
+    return (ordered, starts, columns, rows, side), order, _group_sums(bodies)
 
 
 @inline
 def find_spans(grid: Grid, x: float, y: float, spans: Ints) -> int:
     """Write the first and past-the-last sorted body of each run near a point. Return how many runs."""
-    _, starts, columns, rows = grid
-    column, row, count = _fold(x, columns), _fold(y, rows), 0
+    _, starts, columns, rows, side = grid
+    column, row, count = _fold(x, side, columns), _fold(y, side, rows), 0
     for near in (row - 1, row, row + 1):
         first = (near & (rows - 1)) * columns
         spans[2 * count] = starts[first + max(column - 1, 0)]
@@ -60,13 +60,13 @@ def find_spans(grid: Grid, x: float, y: float, spans: Ints) -> int:
 
 
 @inline
-def _fold(coordinate: float, cells: int) -> int:
+def _fold(coordinate: float, side: float, cells: int) -> int:
     """The grid wraps around, so that empty floor between far-apart people takes no memory."""
-    return int(np.floor(coordinate * (1 / PEOPLE_RANGE))) & (cells - 1)
+    return int(np.floor(coordinate / side)) & (cells - 1)
 
 
 @inline
-def _shape(bodies: Records) -> tuple[int, int]:
+def _shape(bodies: Records, side: float) -> tuple[int, int]:
     """Powers of two that cover everyone, or as nearly as four cells a body allow."""
     left = right = low = high = 0.0
     for body in bodies:
@@ -75,7 +75,7 @@ def _shape(bodies: Records) -> tuple[int, int]:
     columns = rows = 4
     while columns * rows < 2 * len(bodies):
         wide, tall = (right - left) / columns, (high - low) / rows
-        if max(wide, tall) < PEOPLE_RANGE:
+        if max(wide, tall) < side:
             break
         columns, rows = (2 * columns, rows) if wide > tall else (columns, 2 * rows)
     return columns, rows

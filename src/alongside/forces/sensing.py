@@ -4,7 +4,7 @@ import numpy as np
 
 from alongside.forces.bodies import Records
 from alongside.forces.encounters import GOAL, GROUP, LANES, OBSTACLE, RANGES, ROBOT, VIEW, claim, put
-from alongside.forces.neighbours import PEOPLE_RANGE, Grid, find_spans
+from alongside.forces.neighbours import Grid, find_spans
 from alongside.forces.responses import AVOIDANCE
 from alongside.forces.walls import WALLS_FELT, Walls, next_wall
 from alongside.jit import Record, inline, routine
@@ -81,7 +81,8 @@ def gather_things(
 @inline
 def _list_people(walker: Record, row: int, grid: Grid, in_view_only: bool, spans: Ints, near: Ints) -> int:
     """List those in range, and note how near the nearest is. Return how many."""
-    x, y, count, nearest = walker.x, walker.y, 0, PEOPLE_RANGE * PEOPLE_RANGE
+    x, y, count = walker.x, walker.y, 0
+    nearest = in_range = grid[4] * grid[4]
     ex, ey = (walker.heading_x, walker.heading_y) if in_view_only else (0.0, 0.0)
     for span in range(find_spans(grid, x, y, spans)):
         for index in range(np.uint64(spans[2 * span]), np.uint64(spans[2 * span + 1])):
@@ -89,7 +90,7 @@ def _list_people(walker: Record, row: int, grid: Grid, in_view_only: bool, spans
             dx, dy = other.x - x, other.y - y
             squared, ahead = dx * dx + dy * dy if other.walker != row else 1e9, dx * ex + dy * ey
             near[np.uint64(count)] = index  # kept or overwritten: a branch would be mispredicted
-            count += (squared < PEOPLE_RANGE * PEOPLE_RANGE) & (ahead * abs(ahead) >= -VIEW * VIEW * squared)
+            count += (squared < in_range) & (ahead * abs(ahead) >= -VIEW * VIEW * squared)
             nearest = squared if squared < nearest else nearest
     walker.nearest = np.sqrt(nearest)
     return count

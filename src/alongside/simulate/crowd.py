@@ -66,7 +66,7 @@ class Crowd:
             raise AlongsideError(f"workspace must be a Workspace, not {workspace!r}.")
         self.model = load_forces(model).without(*([without] if isinstance(without, str) else without))
         self._entrance = Entrance(self.model, int(seed), radius, workspace, responses, robot_type)
-        self._engine = Engine(self.model, workspace, solid=True, noise=noise)
+        self._engine = Engine(self.model, workspace, solid=True, noise=noise, radius=radius)
         self._routes = self._entrance.routes
         self._walkers: Records = np.zeros(0, WALKER)
         self._goals: Floats = np.empty((0, 2))
