@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import alongside
-from alongside.cli import data, predict, report, run
+from alongside.cli import data, fields, predict, report, run
 from alongside.errors import AlongsideError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app.command()(run.demo)
 app.command()(run.run)
 app.command()(report.report)
 app.add_typer(data.app, name="data")
+predict.app.command()(fields.fields)
 app.add_typer(predict.app, name="predict")
 
 
