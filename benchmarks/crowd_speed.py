@@ -1,0 +1,166 @@
+"""The time of `Crowd.step` beside JuPedSim's social force model, and of the force predictors.
+
+See docs/benchmarks.md.
+"""
+
+import math
+import os
+import resource
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from time import perf_counter
+
+import numpy as np
+import shapely
+
+from alongside import Crowd, History, Workspace, load_predictor
+from alongside.forces import MODELS
+
+DT, SPEED = 0.05, 1.34  # s, the longest step that JuPedSim's model bears; m/s
+SPACING, JITTER, WAY = 2.0, 0.3, 50.0  # m; goals lie WAY beyond the grid, so that nobody arrives
+ROUNDS, SETTLING, TIMED = 7, 20, 80  # each round starts afresh, before the rows have walked apart
+SIZES, LARGE = (10, 100, 1000), (1000, 10_000, 100_000)
+
+
+def grid(people, seed, way=WAY):
+    """Starts and goals. Alternate rows head opposite ways."""
+    side = math.ceil(math.sqrt(people))
+    row, column = np.divmod(np.arange(people), side)
+    jitter = np.random.default_rng(seed).uniform(-JITTER, JITTER, (people, 2))
+    goals = np.column_stack([np.where(row % 2, -way, SPACING * (side - 1) + way), SPACING * row])
+    return SPACING * np.column_stack([column, row]) + jitter, goals
+
+
+def ours(model, people, seed):
+    """A function that steps, and one that gives the positions."""
+    crowd = Crowd(*grid(people, seed), model, seed, speeds=SPEED)
+    return partial(crowd.step, DT), lambda: crowd.positions
+
+
+def in_a_room(model, people, seed):
+    """Walls 2 m around the grid and pillars 8 m apart, round which people have to find their way."""
+    starts, goals = grid(people, seed, way=1.0)
+    far = goals[:, 0].max() + 1
+    spots = np.arange(1.0, far - 2, 4 * SPACING)
+    pillars = [shapely.box(x - 0.3, y - 0.3, x + 0.3, y + 0.3) for x in spots for y in spots]
+    goals[:, 1] = np.random.default_rng(seed).uniform(-1, far - 1, people)
+    crowd = Crowd(
+        starts, goals, model, seed, speeds=SPEED, workspace=Workspace.box(-2, -2, far, far, pillars)
+    )
+    return partial(crowd.step, DT), lambda: crowd.positions
+
+
+def jupedsim(people, seed):
+    import jupedsim as jps
+
+    starts, goals = grid(people, seed)
+    floor = shapely.box(*goals.min(axis=0) - WAY, *goals.max(axis=0) + WAY)
+    simulation, routes = jps.Simulation(model=jps.SocialForceModel(), geometry=floor, dt=DT), {}
+    for start, goal in zip(map(tuple, starts), map(tuple, goals), strict=True):
+        if goal not in routes:
+            stage = simulation.add_waypoint_stage(goal, 1)
+            journey = simulation.add_journey(jps.JourneyDescription([stage]))
+            routes[goal] = {"journey_id": journey, "stage_id": stage, "orientation": (np.sign(goal[0]), 0)}
+        simulation.add_agent(
+            jps.SocialForceModelAgentParameters(position=start, desired_speed=SPEED, **routes[goal])
+        )
+    return simulation.iterate, lambda: np.array([agent.position for agent in simulation.agents()])
+
+
+def seconds_of(call, times):
+    stamps = [perf_counter()]
+    for _ in range(times):
+        call()
+        stamps.append(perf_counter())
+    return np.diff(stamps)
+
+
+def time_walk(step, positions, timed=TIMED):
+    """Mean seconds per step: routes are found in some steps only, which a median would miss."""
+    before = positions()
+    seconds = seconds_of(step, SETTLING + timed)[SETTLING:]
+    walked = np.linalg.norm(positions() - before, axis=1).mean()
+    assert walked > 0.3 * SPEED * DT * (SETTLING + timed), "the crowd hardly moved"
+    return seconds.mean()
+
+
+def race(makers, people):
+    """Seconds per step in each round, by name. They take turns, so that a busy machine slows all alike."""
+    rounds = [[time_walk(*make(people, seed)) for make in makers.values()] for seed in range(ROUNDS)]
+    return dict(zip(makers, np.transpose(rounds), strict=True))
+
+
+def header(title, *columns):
+    print(f"\n{title}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|", flush=True)
+
+
+def row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def beside_jupedsim():
+    header("Open floor, one thread", "People", "Model", "Steps per second", "JuPedSim's time / its (range)")
+    for people in SIZES:
+        times = race({"JuPedSim": jupedsim} | {model: partial(ours, model) for model in MODELS}, people)
+        for name, seconds in times.items():
+            low, middle, high = np.percentile(times["JuPedSim"] / seconds, (0, 50, 100))
+            row(people, name, f"{1 / np.median(seconds):,.0f}", f"{middle:.2f} ({low:.2f} to {high:.2f})")
+
+
+def walled():
+    header("A room with pillars, one thread", "People", "Model", "Steps per second", "Time / open floor's")
+    for people in SIZES[1:]:
+        for model in MODELS:
+            room, floor = race({make: partial(make, model) for make in (in_a_room, ours)}, people).values()
+            row(people, model, f"{1 / np.median(room):,.0f}", f"{np.median(room / floor):.1f}")
+
+
+def predictors():
+    header("`predict`, median ms, one thread", "People", "Robot", *MODELS)
+    loaded, past = [load_predictor(model) for model in MODELS], 0.4 * np.arange(-7, 1)[:, None]
+    for people in (2, 20, 100):
+        now, goals = grid(people, 0)
+        tracks = now[:, None] + past * SPEED * np.sign(goals[:, None]) * (1, 0)
+        for robot in (None, now.mean(axis=0) + past * (0, 0.5)):
+            calls = [partial(predictor.predict, History(tracks, robot=robot)) for predictor in loaded]
+            seconds = np.median(
+                [[seconds_of(call, 20) for call in calls] for _ in range(ROUNDS)], axis=(0, 2)
+            )
+            row(people, "no" if robot is None else "yes", *(f"{1e3 * one:.3f}" for one in seconds))
+
+
+def growth(model, threads):
+    """The crowds grow, so the process's peak is always the latest one's."""
+    for people in LARGE:
+        seconds = time_walk(*ours(model, people, 0), timed=max(10, 500_000 // people))
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+        row(
+            model,
+            threads,
+            f"{people:,}",
+            f"{1e3 * seconds:.2f}",
+            f"{1e9 * seconds / people:.0f}",
+            f"{peak:.0f}",
+        )
+
+
+def alone(threads, function, *arguments):
+    """In a new process, since the number of threads is read on import, and for its own peak of memory."""
+    os.environ["NUMBA_NUM_THREADS"] = str(threads)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(function, *arguments).result()
+
+
+def main():
+    cores = int(os.environ.get("NUMBA_NUM_THREADS", len(os.sched_getaffinity(0))))
+    for table in (beside_jupedsim, walled, predictors):
+        alone(1, table)
+    header("Growth", "Model", "Threads", "People", "Step, ms", "Per person, ns", "Process's peak, MB")
+    for model in MODELS:
+        for threads in sorted({1, cores}):
+            alone(threads, growth, model, threads)
+
+
+if __name__ == "__main__":
+    main()
