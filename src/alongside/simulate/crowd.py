@@ -1,7 +1,9 @@
 """People who walk to their goals by social forces, and respond to a robot."""
 
 import math
+import operator
 from collections.abc import Collection, Hashable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,7 +24,7 @@ from alongside.forces.bodies import (
 )
 from alongside.forces.contact import ARRIVAL, LONGEST_STEP
 from alongside.forces.engine import Engine
-from alongside.simulate.crowd_entry import FASTEST, Entrance, Responses, as_points
+from alongside.simulate.crowd_entry import FARTHEST, FASTEST, Entrance, Responses, as_points
 from alongside.world.arrays import Floats, Ints
 from alongside.world.robot import RESPONSES
 from alongside.world.workspace import Workspace
@@ -64,7 +66,8 @@ class Crowd:
         check_number("noise", noise, 0, 10)
         if not isinstance(workspace, Workspace | None):
             raise AlongsideError(f"workspace must be a Workspace, not {workspace!r}.")
-        self.model = load_forces(model).without(*([without] if isinstance(without, str) else without))
+        off = [without] if isinstance(without, str) or not np.iterable(without) else without
+        self.model = load_forces(model).without(*off)
         self._entrance = Entrance(self.model, int(seed), radius, workspace, responses, robot_type)
         self._engine = Engine(self.model, workspace, solid=True, noise=noise, radius=radius)
         self._routes = self._entrance.routes
@@ -97,7 +100,7 @@ class Crowd:
     @property
     def arrived(self) -> NDArray[np.bool_]:
         """Who has come within 0.3 m of their present goal."""
-        return np.array(self._walkers["arrived"])
+        return _frozen(self._walkers["arrived"].copy())
 
     @property
     def responses(self) -> list[str | None]:
@@ -168,9 +171,12 @@ class Crowd:
 
     def _rows(self, who: ArrayLike) -> Ints:
         try:
-            return np.atleast_1d(np.arange(len(self))[np.asarray(who) if np.size(who) else []])
-        except IndexError as error:
+            rows = np.atleast_1d(np.arange(len(self))[np.asarray(who) if np.size(who) else []])
+            if rows.ndim > 1 or len(np.unique(rows)) < len(rows):
+                raise IndexError(f"{who!r:.80} is not a flat list, or names someone twice")
+        except (IndexError, ValueError) as error:
             raise AlongsideError(f"who must be rows or a mask of the {len(self)} people: {error}.") from None
+        return rows
 
     def _others(self, others: ArrayLike) -> Records:
         states = as_points("others", others, columns=4)
@@ -181,8 +187,9 @@ class Crowd:
         if robot is None:
             self._robot_at = None
             return NOBODY
-        parts = ("x", "y", "yaw") if isinstance(robot, Collection) and len(robot) == 3 else ("x", "y")
+        parts = ("x", "y", "yaw") if operator.length_hint(robot) == 3 else ("x", "y")
         end = as_floats("robot", robot, parts)[:2]
+        check_number("The robot's distance from the origin", math.hypot(*end), 0, FARTHEST)
         start, self._robot_at = self._robot_at or end, end
         if math.dist(start, end) > FASTEST * dt:  # it was put somewhere else
             start = end
@@ -198,7 +205,7 @@ def _drift(bodies: Records, seconds: float) -> None:
         bodies["y"] += seconds * bodies["vy"]
 
 
-def _frozen(array: Floats) -> Floats:
+def _frozen(array: NDArray[Any]) -> NDArray[Any]:
     """A write to a copy would be lost without a word."""
     array.flags.writeable = False
     return array

@@ -1,6 +1,6 @@
 """Checking the people who join a crowd, and drawing what was left unsaid about them."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -63,16 +63,20 @@ class Entrance:
         _check_speeds("The size of each velocity", np.linalg.norm(moving, axis=1))
         _check_density(np.concatenate([positions_of(present), starts]))
         self.check_ways(starts, ends, len(present) + np.arange(count))
+        if speeds is not None:
+            speeds = as_array("speeds", speeds, (count,) if np.iterable(speeds) else ())
+            _check_speeds("speeds", speeds)
+        numbers = ALONE if groups is None else self._number_groups(groups, count)
 
+        # The responses' checks are the last: nothing is drawn for people who are refused.
+        chosen = self._choose_responses(responses, count)
         drawn = USUAL_SPEED + SPEED_SPREAD * self._speeds.standard_normal(count).clip(-2, 2)
         walkers = new_walkers(starts, moving, ends, drawn)
         walkers["radius"], walkers["random"] = self._radius, self._noise.integers(2**63, size=count)
-        walkers["response"] = self._choose_responses(responses, count)
-        if groups is not None:
-            self._join(walkers, _one_each("groups", groups, count))
+        walkers["response"], walkers["group"] = chosen, numbers
+        self._match_speeds(walkers)
         if speeds is not None:
-            walkers["speed"] = as_array("speeds", speeds, (count,) if np.iterable(speeds) else ())
-            _check_speeds("speeds", walkers["speed"])
+            walkers["speed"] = speeds
         return walkers
 
     def check_ways(self, starts: Floats, goals: Floats, rows: Ints) -> None:
@@ -96,17 +100,24 @@ class Entrance:
         if responses is not None:
             self._require("robot", "responses")
         mix = _shares(responses) if isinstance(responses, str | Mapping) else self._mix
-        chosen: Ints = self._responses.choice(len(RESPONSES), count, p=mix)
+        stated = {}
         if not isinstance(responses, str | Mapping | None):
             for row, response in enumerate(_one_each("responses", responses, count)):
                 if response is not None:
                     check_choice("A response", response, RESPONSES)
-                    chosen[row] = RESPONSES.index(response)
+                    stated[row] = RESPONSES.index(response)
+        chosen: Ints = self._responses.choice(len(RESPONSES), count, p=mix)
+        chosen[list(stated)] = list(stated.values())
         return chosen
 
-    def _join(self, walkers: Records, groups: Sequence[Hashable]) -> None:
+    def _number_groups(self, groups: Sequence[Hashable], count: int) -> list[int]:
+        numbers = number_groups(_one_each("groups", groups, count), self._groups)
+        if any(number != ALONE for number in numbers):
+            self._require("group", "groups")
+        return numbers
+
+    def _match_speeds(self, walkers: Records) -> None:
         """Companions want the speed that was drawn for the first of them."""
-        walkers["group"] = number_groups(groups, self._groups)
         for walker in (walkers[row] for row in np.flatnonzero(walkers["group"] != ALONE)):
             walker["speed"] = self._group_speeds.setdefault(walker["group"], walker["speed"])
 
@@ -128,7 +139,8 @@ def as_points(name: str, values: Any, count: int | None = None, columns: int = 2
 
 
 def _one_each(name: str, values: Any, count: int) -> Sequence[Any]:
-    if isinstance(values, str | Mapping) or not np.iterable(values) or len(values := list(values)) != count:
+    is_ordered = np.iterable(values) and not isinstance(values, str | Mapping | Set)
+    if not is_ordered or len(values := list(values)) != count:
         raise AlongsideError(f"{name} needs one entry for each of the {count} people, not {values!r:.80}.")
     return list(values)
 
