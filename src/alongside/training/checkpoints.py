@@ -23,18 +23,15 @@ class Checkpoint:
         self._saved_at = time.monotonic()
 
     def restore(self, force: bool) -> int:
-        """Return how many steps were done. `force` gives up another training's checkpoint."""
+        """Return how many steps were done. `force` gives up a damaged checkpoint, or another training's."""
         if self._path is None or not self._path.exists():
             return 0
-        card, arrays = read_model(self._path)
-        if card != self._card:
+        try:
+            state = self._read(self._path)
+        except AlongsideError as error:
             if force:
                 return 0
-            raise AlongsideError(
-                f"{self._path} is an unfinished training with other data or settings. "
-                "Repeat those to go on with it, or start again with --force (force=True)."
-            )
-        state = {key: torch.tensor(array) for key, array in arrays.items()}
+            raise AlongsideError(f"{error} To start again, use --force (force=True).") from error
         moments: dict[int, dict[str, Tensor]] = {}
         for index, (name, weight) in enumerate(self._weights.items()):
             weight.data.copy_(state[name])
@@ -55,3 +52,11 @@ class Checkpoint:
             self._path, self._card, {k: v.detach().cpu().numpy() for k, v in state.items()}, force=True
         )
         self._saved_at = time.monotonic()
+
+    def _read(self, path: Path) -> dict[str, Tensor]:
+        card, arrays = read_model(path)
+        if card != self._card:
+            raise AlongsideError(
+                f"{path} is an unfinished training with other data or settings. Repeat those to go on."
+            )
+        return {key: torch.tensor(array) for key, array in arrays.items()}

@@ -17,7 +17,7 @@ from alongside.files.model_names import SUFFIX
 from alongside.forces import load_forces
 from alongside.training.recipe import Material, Recipe
 from alongside.training.roll_outs import SETTINGS, errors
-from alongside.training.train import is_trained, train_to_file
+from alongside.training.train import check_scenes, is_trained, train_to_file
 from alongside.training.walks import Walks
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Scene
@@ -67,6 +67,7 @@ class ForceBenchmark:
         device: str = "cpu",
     ) -> None:
         recipe = Recipe(FULL, steps, seed, device=device)
+        check_scenes(scenes=scenes, extra=extra or {})
         scenes = {name: scene for name, scene in scenes.items() if not _is_left_out(scene)}
         self._walks, self._out = Walks(scenes), Path(out)
         self._split = _split(self._walks, list(scenes.values()))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from alongside.errors import AlongsideError
-from alongside.files.atomic import PathLike, check_new_file
+from alongside.files.atomic import PathLike, new_file
 from alongside.forces import ForceModel, load_forces
 from alongside.training.recipe import Material, Recipe, card_of
 from alongside.world.scene import Scene
@@ -26,7 +26,8 @@ def train_forces(
 
     `extra` scenes help at first and are phased out, so that the model ends fitted to `scenes`.
     """
-    recipe = Recipe(model, steps, seed, without, device)
+    recipe = Recipe(model, steps, seed, [without] if isinstance(without, str) else without, device)
+    check_scenes(scenes=scenes, extra=extra or {})
     return train_to_file(recipe, Material.of(scenes, extra or {}, seed), Path(out), force=force)
 
 
@@ -40,12 +41,18 @@ def train_to_file(
 ) -> ForceModel:
     from alongside.training.fitting import fit
 
-    check_new_file(path, force=force)
-    checkpoint = path.with_name(f"{path.name}.checkpoint")
-    model = fit(recipe, material, checkpoint, force, on_step)
-    model.save(path, force=force)
+    with new_file(path, force=force) as scratch:  # first, so that a bad place costs no training
+        checkpoint = path.with_name(f"{path.name}.checkpoint")
+        model = fit(recipe, material, checkpoint, force, on_step)
+        model.save(scratch)
     checkpoint.unlink(missing_ok=True)
     return model
+
+
+def check_scenes(**given: object) -> None:
+    for name, scenes in given.items():
+        if not (isinstance(scenes, Mapping) and all(isinstance(one, Scene) for one in scenes.values())):
+            raise AlongsideError(f"{name} must map names to scenes, as read_scenes does, not {scenes!r:.80}.")
 
 
 def is_trained(recipe: Recipe, material: Material, path: Path) -> bool:

@@ -1,0 +1,14 @@
+import pytest
+from force_cases import busy_scene
+
+from alongside.training.recipe import Material
+
+
+@pytest.fixture(autouse=True)
+def few_synthetic_scenes(monkeypatch):
+    monkeypatch.setattr("alongside.training.synthetic.SCENES_OF_EACH", 2)
+
+
+@pytest.fixture
+def material():
+    return Material.of({"hall": busy_scene()}, {}, 0)
