@@ -6,7 +6,7 @@ the one that the forces give, among those that close no gap faster than `HEADWAY
 
 import numpy as np
 
-from alongside.forces.neighbours import PATIENCE, find_spans
+from alongside.forces.neighbours import PATIENCE, find_spans, is_settled
 from alongside.forces.sensing import Around
 from alongside.forces.walls import near_edges, to_edge
 from alongside.jit import Record, inline
@@ -22,9 +22,9 @@ PRESSING = 2.0  # s over which someone who has lost patience comes to ignore the
 STEP_ASIDE = 0.6  # m/s at which people get out of the way; a faster robot can hit them
 CALMING = 0.25  # s of being held up that a second of progress makes good
 MEETING = -0.5  # cosine of the angle between two headings
-SQUEEZING = 5.0  # s over which they come to need no room at all to pass someone whom they meet
+SQUEEZING = 5.0  # s over which they come to need no room at all to get past someone
 RIGHT_OF_WAY = 0.05  # of two abreast, the one on the right counts as this much ahead
-MAKE_ROOM = 0.15  # m
+MAKE_ROOM = 0.15  # m that those who have arrived give to someone who is held up
 
 
 @inline
@@ -93,7 +93,7 @@ def possible_velocity(
 @inline
 def note_progress(walker: Record, seconds: float) -> None:
     progress = walker.vx * walker.heading_x + walker.vy * walker.heading_y
-    held_up = walker.remaining > ARRIVAL and not walker.arrived and progress < CREEP * walker.speed
+    held_up = walker.remaining > ARRIVAL and not is_settled(walker) and progress < CREEP * walker.speed
     walker.stalled = clip(walker.stalled + seconds * (1 if held_up else -CALMING), 0.0, PATIENCE + SQUEEZING)
     left = np.sqrt((walker.target_x - walker.x) ** 2 + (walker.target_y - walker.y) ** 2) + walker.beyond
     walker.arrived |= left <= ARRIVAL
@@ -101,13 +101,16 @@ def note_progress(walker: Record, seconds: float) -> None:
 
 @inline
 def _distance_kept(walker: Record, other: Record, x: float, y: float) -> float:
-    """People who are held up let the one ahead go first, and turn their shoulders to pass those they meet."""
+    """Who is held up turns their shoulders to get past, unless the other goes their way and is ahead."""
     touch: float = walker.radius + other.radius
-    if walker.heading_x * other.heading_x + walker.heading_y * other.heading_y < MEETING:
-        return touch * float(clip(1 - (walker.stalled - PATIENCE) / SQUEEZING, 0.0, 1.0))
+    if is_settled(walker):
+        return touch + MAKE_ROOM if other.held_up else touch
+    meeting = walker.heading_x * other.heading_x + walker.heading_y * other.heading_y < MEETING
     way_x, way_y = walker.heading_x + other.heading_x, walker.heading_y + other.heading_y
-    goes_first = x * way_x + y * way_y + RIGHT_OF_WAY * (x * way_y - y * way_x) > 0
-    return touch + MAKE_ROOM if other.held_up and (goes_first or walker.arrived) else touch
+    is_ahead = x * way_x + y * way_y + RIGHT_OF_WAY * (x * way_y - y * way_x) > 0
+    if is_ahead and not meeting:
+        return touch
+    return touch * float(clip(1 - (walker.stalled - PATIENCE) / SQUEEZING, 0.0, 1.0))
 
 
 @inline

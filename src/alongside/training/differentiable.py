@@ -22,6 +22,7 @@ class Walkers(NamedTuple):
     heading: Tensor
     remaining: Tensor
     speed: Tensor
+    blur: Tensor  # (inputs, n), added to what the robot network sees
 
 
 class Encounters(NamedTuple):
@@ -41,7 +42,7 @@ def length(vector: Tensor, least: SupportsFloat = 1e-6) -> Tensor:
 
 
 def drive(parameters: Parameters, walkers: Walkers) -> Tensor:
-    velocity, heading, remaining, speed = walkers
+    velocity, heading, remaining, speed, _ = walkers
     direction = heading / length(heading)
     if "relaxation" in parameters:
         wanted = torch.minimum(speed, remaining / parameters["arrival"])
@@ -87,7 +88,10 @@ def social(parameters: Parameters, walkers: Walkers, felt: Mapping[int, Encounte
     inputs += [dot(direction, velocity), length(velocity, learned.SOFT_SPEED), dot(own_velocity, heading) - 1]
     inputs += [dot(its_velocity, heading), length(its_velocity, learned.SOFT_SPEED) - 1]
     inputs += [dot(direction, to_left) * dot(its_velocity, to_left), soon / 2, 1 / (0.5 + miss_by)]
-    parts = torch.split(torch.stack([*inputs, company.clamp(max=2)]), list(sizes.values()), 1)
+    seen = torch.stack([*inputs, company.clamp(max=2)])
+    if ROBOT in felt:
+        seen = seen + (force == ROBOT) * walkers.blur.index_select(1, walker)
+    parts = torch.split(seen, list(sizes.values()), 1)
     out = torch.cat(
         [_network(parameters, FORCES[kind], part) for kind, part in zip(sizes, parts, strict=True)], 1
     )

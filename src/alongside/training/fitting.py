@@ -24,7 +24,8 @@ from alongside.training.rolling import roll
 from alongside.training.surroundings import Surroundings
 
 BATCH = 128
-NETWORK_RATE, CONSTANT_RATE = 0.01, 0.05
+NETWORK_RATE, CONSTANT_RATE = 0.015, 0.05
+BLUR = 0.3  # of the robot network's inputs, which would else learn its few encounters by heart
 WARM_UP = 0.05  # of the joint steps
 EXTRA, SYNTHETIC = 0.5, 0.1  # shares of the lessons; the extra data's falls to 0 by the end
 INTRUSION = 2.0  # metres of error that a metre of intrusion costs. Error alone would hardly teach repulsion.
@@ -59,7 +60,9 @@ def fit(
             shares = np.array([1 - extra - SYNTHETIC, extra, SYNTHETIC])
             parameters = free if learned else _constants(free)
             if alone is None:
-                rolled = roll(parameters, around, lessons.of_all_forces(shares, BATCH, random), on)
+                windows = lessons.of_all_forces(shares, BATCH, random)
+                blur = random.normal(0, BLUR, (NETWORKS["robot"][0], BATCH))
+                rolled = roll(parameters, around, windows, on, blur)
                 rate = min(progress / WARM_UP + 0.1, 1) * (1 + math.cos(math.pi * progress)) / 2
             else:
                 windows = lessons.of_one_force(alone, shares, BATCH, random)

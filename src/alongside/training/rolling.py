@@ -13,9 +13,9 @@ from alongside.forces.responses import AT_GOAL
 from alongside.predict.forecast import STEP
 from alongside.training.differentiable import Parameters, Walkers, drive, length, social
 from alongside.training.surroundings import Surroundings
-from alongside.world.arrays import Ints
+from alongside.world.arrays import Floats, Ints
 
-ROOM = {OBSTACLE: 0.2, PEDESTRIAN: 0.3, ROBOT: 1.0}  # m between surfaces; nothing further off is intruded on
+ROOM = {OBSTACLE: 0.2, PEDESTRIAN: 0.3, ROBOT: 0.6}  # m between surfaces; nothing further off is intruded on
 
 
 class Windows(NamedTuple):
@@ -33,13 +33,20 @@ class Rolled(NamedTuple):
     intrusion: Tensor  # m nearer to things than the recorded person went, the mean of all steps
 
 
-def roll(parameters: Parameters, around: Surroundings, windows: Windows, on: Collection[int]) -> Rolled:
-    """`on` are the forces that act besides the goal's."""
+def roll(
+    parameters: Parameters,
+    around: Surroundings,
+    windows: Windows,
+    on: Collection[int],
+    blur: Floats | None = None,
+) -> Rolled:
+    """`on` are the forces that act besides the goal's. `blur` is as in `Walkers`."""
     states = around.states
     walk, start, last, steps, known = (torch.from_numpy(part).to(states.device) for part in windows)
     position, velocity, goal = states[:2, start], states[2:, start], states[:2, last]
     pace = length(goal - position) / (STEP * (last - start))
     outset = Outset.of(velocity, goal - position, pace, known.float())
+    blurs = states.new_zeros(1, len(walk)) if blur is None else states.new_tensor(blur)
     errors, intrusion, learned = [], states.new_zeros(()), "relaxation" not in parameters
 
     for step in range(windows.steps[0]):
@@ -51,7 +58,7 @@ def roll(parameters: Parameters, around: Surroundings, windows: Windows, on: Col
         remaining = length(goal - position)
         heading = (goal - position) / remaining.clamp(min=AT_GOAL)
         speed = desired_speed(torch, parameters, outset, (remaining, length(velocity)), step * STEP)
-        walkers = Walkers(velocity, heading, remaining, speed)
+        walkers = Walkers(velocity, heading, remaining, speed, blurs)
         force = drive(parameters, walkers)
         if felt := around.felt(walk, start + step, position, heading if learned else None, on):
             force = force + social(parameters, walkers, felt)
