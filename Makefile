@@ -18,6 +18,8 @@ benchmarks: .venv/installed-sim .venv/installed-peers
 	$(BIN)/python benchmarks/footprint.py
 	$(BIN)/python benchmarks/navigation.py $(ETH_UCY)
 	$(BIN)/python benchmarks/datasets.py $(JUELICH)
+	$(BIN)/python benchmarks/crowd_speed.py
+	$(BIN)/python benchmarks/labeller.py
 
 # The report is tested in Chromium: the one on PATH, else Debian's for root, else Playwright's own.
 browser: .venv/installed-dev

@@ -29,6 +29,7 @@ CONSTANTS = {
     "moving_robot_reach": 1.2,
     "usual_speed": 1.15,
     "persistence": 0.45,
+    "haste": 1.1,
 }
 ANGLES = st.floats(-np.pi, np.pi)
 ORIGINS = st.sampled_from([(0, 0), (-37.3, 11.9), (512_345.6, 5_412_345.7), (-4e6, -9e6)])
@@ -36,7 +37,8 @@ ORIGINS = st.sampled_from([(0, 0), (-37.3, 11.9), (512_345.6, 5_412_345.7), (-4e
 
 def fixed_model(name, seed=0):
     if name != "neurosfm":
-        return ForceModel.published(name, **CONSTANTS)
+        own = {key: value for key, value in CONSTANTS.items() if name == "srfm" or "robot" not in key}
+        return ForceModel.published(name, **own)
     random, weights = np.random.default_rng(seed), {}
     for network, sizes in NETWORKS.items():
         for layer, (inputs, outputs) in enumerate(pairwise(sizes)):

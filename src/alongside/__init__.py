@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from alongside.predict import History as History
     from alongside.predict import load_predictor as load_predictor
     from alongside.runs import read_run as read_run
+    from alongside.simulate import load_scenario as load_scenario
     from alongside.simulate.crowd import Crowd as Crowd
     from alongside.world.robot import Robot as Robot
     from alongside.world.scene import Scene as Scene
@@ -30,6 +31,7 @@ _HOMES = {
     "Scene": "world.scene",
     "Workspace": "world.workspace",
     "load_predictor": "predict",
+    "load_scenario": "simulate",
     "read_map": "formats",
     "read_run": "runs",
     "read_scene": "formats",

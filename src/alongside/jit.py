@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 Record = Any  # one element of a structured array, whose fields a kernel reads as attributes
 
 CORES, ITEMS_PER_THREAD = numba.config.NUMBA_NUM_THREADS, 1000
-SHARED = ("world", "predict")  # the packages whose functions and constants other packages' kernels use
+SHARED = ("world/*.py", "predict/forecast.py")  # whose functions and constants other packages' kernels use
 
 
 def inline(function: Function) -> Function:
@@ -54,5 +54,5 @@ def in_parts(job: Callable[[Any], Result], items: Any) -> list[Result]:
 def _digest(package: str) -> str:
     """Of every file in which a kernel of `package` could find code or constants."""
     root = Path(__file__).parent
-    files = {Path(__file__), *(file for name in (package, *SHARED) for file in (root / name).rglob("*.py"))}
+    files = {Path(__file__), *(file for name in (f"{package}/**/*.py", *SHARED) for file in root.glob(name))}
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:12]

@@ -30,3 +30,7 @@ def test_forces_mirror_with_the_scene():
 def test_a_crowd_pushes_no_harder_than_its_members():
     one, many = (accelerations(MODEL, *WALKER, others=[[1, 0.3, -1, 0]] * count) for count in (100, 900))
     np.testing.assert_allclose(many, one, rtol=0.2)
+
+
+def test_someone_with_no_way_left_to_go_brakes():
+    assert accelerations(fixed_model("neurosfm"), (0, 0), (1, 0), (0, 0))[0, 0] < -0.25

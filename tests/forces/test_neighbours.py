@@ -72,3 +72,15 @@ def test_threads_do_not_change_the_result(name, groups, monkeypatch):
 
     monkeypatch.setattr(jit, "ITEMS_PER_THREAD", 100)
     np.testing.assert_array_equal(walk(3), walk(1))
+
+
+def test_threads_do_not_change_moussaids_force(monkeypatch):
+    def walk(cores):
+        monkeypatch.setattr(jit, "CORES", cores)
+        starts, goals = np.random.default_rng(0).uniform(-20, 20, (2, 900, 2))
+        crowd = Crowd(starts, goals, fixed_model("sfm"), groups=np.arange(900) // 2)
+        crowd.step(0.5)
+        return crowd.positions
+
+    monkeypatch.setattr(jit, "ITEMS_PER_THREAD", 100)
+    np.testing.assert_array_equal(walk(3), walk(1))

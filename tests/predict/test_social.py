@@ -206,3 +206,45 @@ for model in ("sfm", "srfm", "neurosfm"):
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
     assert done.stdout.split() == ["True"] * 6, done.stderr
+
+
+@pytest.mark.parametrize("model", MODELS[1:])
+def test_the_attracted_are_predicted_to_stop_short_of_the_robot(model):
+    history = History([[(-0.5, 0), (0, 0)]], robot=[(3, 0.5)] * 2, responses=["attraction"])
+    path = load_predictor(model).predict(history).positions[0, 0]
+    assert np.linalg.norm(path - (3, 0.5), axis=1).min() > 0.55
+
+
+@pytest.mark.parametrize("jitter", [0, 0.001])
+def test_people_who_stand_side_by_side_stay(jitter):
+    past = np.array([[(jitter, 0.3 + jitter), (0, 0.3)], [(0.6, 0.3 + jitter), (0.6, 0.3)]])
+    history = History(past, workspace=Workspace.box(-5, 0, 5, 5), groups=[1, 1])
+    paths = SocialForces(ForceModel.published()).predict(history).positions[0]
+    assert abs(paths - past[:, 1:]).max() < 1e-3 + 50 * jitter
+
+
+def test_a_robot_that_stops_exactly_at_a_step_does_so_wherever_the_origin_is():
+    def paths(origin):
+        past, robot, goal = (
+            np.add(one, origin) for one in ([[(-3.5, 1), (-3, 1.1)]], [(0, 1), (0.1, 0.8)], (1, -1))
+        )
+        history = History(past, robot=robot, robot_goal=goal)
+        return SocialForces(fixed_model("srfm")).predict(history).positions - origin
+
+    np.testing.assert_allclose(paths((-37.3, 11.9)), paths((0, 0)), atol=2e-3)
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda: SocialForces("sfm", robot_type="go1"),
+        lambda: SocialForces("srfm", robot_type=3),
+        lambda: ForceModel.published("sfm", standing_robot_strength=3),
+        lambda: ForceModel.published(relaxation="slow"),
+        lambda: ForceModel.published(behind=40),
+        lambda: SocialForces(ForceModel.published(relaxation=0.1)),
+    ],
+)
+def test_a_setting_that_cannot_apply_is_refused(mistake):
+    with pytest.raises(AlongsideError):
+        mistake()

@@ -22,7 +22,7 @@ Extra = Annotated[
     Option(metavar="DATA", help="More tracks, which help at first and are phased out. Repeatable."),
 ]
 Steps = Annotated[
-    int | None, Option(metavar="N", help="Of joint training.  [default: neurosfm 500, else 150]")
+    int | None, Option(metavar="N", help="Of joint training.  [default: neurosfm 600, else 150]")
 ]
 Seed = Annotated[int, Option(metavar="N", help="Of the first weights and every random choice.")]
 Device = Annotated[str, Option(metavar="NAME", help="cpu or cuda.")]

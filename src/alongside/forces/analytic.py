@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alongside.forces.encounters import LANES, length
+from alongside.forces.encounters import LANES, length, under_way
 from alongside.jit import Record, inline
 from alongside.world.geometry import HALF, ONE, ZERO, Scalar, clip, lesser
 
@@ -21,6 +21,7 @@ PUBLISHED = {
     "moving_robot_reach": 0.99,
     "usual_speed": 1.25,  # m/s, desired
     "persistence": 0.0,  # how far the desired speed leans from that to the speed at the start
+    "haste": 1.0,  # the desired speed over a known pace, which is a mean of detours and halts too
 }
 ROBOT_UNDER_WAY = np.float32(0.3)  # m/s, from which a robot counts as moving in full
 # Moussaïd et al. (2010)
@@ -44,8 +45,7 @@ def obstacle(model: Record, block: Record) -> None:
     """A exp(-gap / B). It fades at the goal, so that someone can stand by a wall."""
     strength, reach = model.obstacle_strength, model.obstacle_reach
     for k in range(LANES):
-        under_way = length(block.heading_x[k], block.heading_y[k])
-        _repel(block, k, under_way * strength * _exp(-block.gap[k] / reach))
+        _repel(block, k, under_way(block, k) * strength * _exp(-block.gap[k] / reach))
 
 
 @inline
@@ -55,9 +55,9 @@ def pedestrian(model: Record, block: Record) -> None:
     for k in range(LANES):
         distance = length(block.x[k], block.y[k])
         ahead = (block.x[k] * block.heading_x[k] + block.y[k] * block.heading_y[k]) / distance
-        under_way = length(block.heading_x[k], block.heading_y[k])
         size = strength * _exp(-block.gap[k] / reach) * (behind + (ONE - behind) * HALF * (ONE + ahead))
-        _repel(block, k, under_way * (size + (ELBOW * block.company[k] if distance < ELBOW_ROOM else ZERO)))
+        size += ELBOW * block.company[k] if distance < ELBOW_ROOM else ZERO
+        _repel(block, k, under_way(block, k) * size)
 
 
 @inline
@@ -73,15 +73,15 @@ def robot(model: Record, block: Record) -> None:
 @inline
 def group(block: Record) -> None:
     """Moussaïd's gaze and cohesion. The thing is the companions' centroid."""
-    for k in range(block.count):
+    for k in range(LANES):
         x, y, company = block.x[k], block.y[k], block.company[k]
-        distance, under_way = length(x, y), length(block.heading_x[k], block.heading_y[k])
-        ahead = (x * block.heading_x[k] + y * block.heading_y[k]) / (distance * under_way)
+        distance, heading = length(x, y), length(block.heading_x[k], block.heading_y[k])
+        ahead = (x * block.heading_x[k] + y * block.heading_y[k]) / (distance * heading)
         head_turn = np.arcsin(clip(-ahead, ZERO, ONE))  # that brings them within 90° of the heading
         strayed = distance * company / (company + ONE) > HALF * company  # from the whole group's centroid
         pull = COHESION / distance if strayed else ZERO
-        block.force_x[k] = under_way * (pull * x - GAZE * head_turn * block.own_vx[k])
-        block.force_y[k] = under_way * (pull * y - GAZE * head_turn * block.own_vy[k])
+        block.force_x[k] = under_way(block, k) * (pull * x - GAZE * head_turn * block.own_vx[k])
+        block.force_y[k] = under_way(block, k) * (pull * y - GAZE * head_turn * block.own_vy[k])
 
 
 @inline

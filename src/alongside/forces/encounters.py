@@ -75,6 +75,12 @@ def relate(block: Record) -> None:
 
 
 @inline
+def under_way(block: Record, k: int) -> Scalar:
+    """1, and 0 at the goal. It is flat there, so that those who stand close do not push each other off."""
+    return block.heading_x[k] * block.heading_x[k] + block.heading_y[k] * block.heading_y[k]
+
+
+@inline
 def length(x: Scalar, y: Scalar) -> Scalar:
     """Never 0."""
     return np.sqrt(x * x + y * y + TINY)

@@ -17,6 +17,7 @@ from alongside.forces.encounters import (
     VIEW,
     WIDTH,
     length,
+    under_way,
 )
 from alongside.jit import Record, inline
 from alongside.world.geometry import HALF, ONE, TWO, ZERO, Scalar, clip, greater, lesser
@@ -67,27 +68,27 @@ def _layer(model: Record, force: int, layer: int, block: Record, inputs: int) ->
 @inline
 def _describe_walker(block: Record) -> None:
     for k in range(LANES):
-        along, across, _, _ = _towards_goal(block, k)
+        _, _, along, across_x, across_y = _towards_goal(block, k)
         speed, remaining = block.speed[k], block.remaining[k]
-        block.inputs[0, k], block.inputs[1, k] = along - ONE, _soft_length(across, ZERO, SOFT_SPEED)
-        block.inputs[2, k], block.inputs[3, k] = speed - ONE, speed - along
-        block.inputs[4, k], block.inputs[5, k] = (
-            TWO / (ONE + remaining) - ONE,
-            (remaining - FAR) / (remaining + FAR),
-        )
+        block.inputs[0, k] = along - ONE
+        block.inputs[1, k] = _soft_length(across_x, across_y, SOFT_SPEED)
+        block.inputs[2, k] = speed - ONE
+        block.inputs[3, k] = speed - along
+        block.inputs[4, k] = TWO / (ONE + remaining) - ONE
+        block.inputs[5, k] = (remaining - FAR) / (remaining + FAR)
 
 
 @inline
 def _drive(block: Record) -> None:
     """Relaxation to the desired velocity, at learned rates along the way, across it, and on arrival."""
     for k in range(LANES):
-        along, across, x, y = _towards_goal(block, k)
+        x, y, along, across_x, across_y = _towards_goal(block, k)
         wanted = lesser(block.speed[k], block.remaining[k] * _rate(block.outputs[2, k], SLOWEST_RATE))
         forward = _rate(block.outputs[0, k], ONE) * (wanted - along)
-        left = (
-            -_rate(block.outputs[1, k], lesser(SLOWEST_RATE + TURNING * abs(across), FASTEST_RATE)) * across
-        )
-        block.force_x[k], block.force_y[k] = forward * x - left * y, forward * y + left * x
+        least = lesser(SLOWEST_RATE + TURNING * length(across_x, across_y), FASTEST_RATE)
+        sideways = _rate(block.outputs[1, k], least)
+        block.force_x[k] = forward * x - sideways * across_x
+        block.force_y[k] = forward * y - sideways * across_y
 
 
 @inline
@@ -129,18 +130,19 @@ def _push(force: int, block: Record) -> None:
         weight = HALF * (weight + _soft_length(weight, ZERO, ONE))
         weight *= greater(ONE - (distance / reach) * (distance / reach), ZERO)
         weight *= clip(ONE - unseen * (nx * ex + ny * ey) / VIEW, ZERO, ONE)
-        scale = weight * greater(length(ex, ey), unfading)  # someone at their goal heeds only the robot
+        scale = weight * greater(under_way(block, k), unfading)  # someone at their goal heeds only the robot
         x = match * vx + onward * ex + follow * block.its_vx[k] - away * nx - dodge * miss_x
         y = match * vy + onward * ey + follow * block.its_vy[k] - away * ny - dodge * miss_y
         block.force_x[k], block.force_y[k], block.weight[k] = scale * x, scale * y, weight
 
 
 @inline
-def _towards_goal(block: Record, k: int) -> tuple[Scalar, Scalar, Scalar, Scalar]:
-    """The velocity along and across the way, and the way's direction."""
+def _towards_goal(block: Record, k: int) -> tuple[Scalar, Scalar, Scalar, Scalar, Scalar]:
+    """The way's direction, the speed along it, and the rest of the velocity."""
     size = length(block.heading_x[k], block.heading_y[k])
     x, y = block.heading_x[k] / size, block.heading_y[k] / size
-    return block.own_vx[k] * x + block.own_vy[k] * y, block.own_vy[k] * x - block.own_vx[k] * y, x, y
+    along = block.own_vx[k] * x + block.own_vy[k] * y
+    return x, y, along, block.own_vx[k] - along * x, block.own_vy[k] - along * y
 
 
 @inline

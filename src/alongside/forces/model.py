@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from alongside.checks import check_choice
+from alongside.checks import check_choice, check_number
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.model_file import Arrays, Card, read_model, write_model
@@ -21,9 +21,11 @@ from alongside.forces.learned import ENCOUNTER_SIZES, GOAL_SIZES
 
 MODELS = ("sfm", "srfm", "neurosfm")
 NEGLIGIBLE, CONTACT_GAP = 1e-3, 1.5  # m/s²; m, which is as far as bodies look ahead
+# Of constants, by their last word. Shorter times would make a predictor's step of 0.4 s unstable.
+LIMITS = {"relaxation": (0.3, 100), "arrival": (0.3, 100), "reach": (0.01, 100), "behind": (0, 1)}
 SHIPPED = Path(__file__).with_name("weights")
-# The sizes of each network's layers. `pace` is the goal network's first branch.
-NETWORKS = {"pace": pace.SIZES, "goal": GOAL_SIZES} | dict.fromkeys(FORCES[1:], ENCOUNTER_SIZES)
+# The sizes of each network's layers. `speed` and `pace` are the goal network's first branch.
+NETWORKS = pace.SIZES | {"goal": GOAL_SIZES} | dict.fromkeys(FORCES[1:], ENCOUNTER_SIZES)
 PACKED = np.dtype(
     [
         ("weights", np.float32, (len(FORCES), 3, WIDTH, WIDTH)),
@@ -56,10 +58,14 @@ class ForceModel:
     def published(cls, name: str = "srfm", **changes: float) -> Self:
         """`sfm` or `srfm` with the SRFM authors' constants, or your own in their place."""
         check_choice("A model with published constants", name, MODELS[:2])
+        for key, value in changes.items():
+            check_choice(
+                f"A constant of {name}",
+                key,
+                [one for one in PUBLISHED if name != "sfm" or "robot" not in one],
+            )
+            check_number(key, value, *LIMITS.get(key.rpartition("_")[2], (0, 100)))
         constants = {key: np.asarray(value, np.float32) for key, value in (PUBLISHED | changes).items()}
-        for key, value in constants.items():
-            if value < 0 or (value == 0 and key.endswith(("reach", "relaxation", "arrival"))):
-                raise AlongsideError(f"{key} cannot be {value}. Strengths may be 0; times and reaches not.")
         return cls(Card(model=name), constants)
 
     def __repr__(self) -> str:
@@ -101,7 +107,7 @@ class ForceModel:
         for name, value in self.parameters.items():
             if not self.learned:
                 packed[name] = value
-            elif not name.startswith("pace"):
+            elif name.startswith(FORCES):
                 force, layer, kind = name.split(".")
                 padded = packed["weights" if kind == "weight" else "biases"][
                     0, FORCES.index(force), int(layer)
@@ -127,8 +133,7 @@ def load_forces(model: str | PathLike | ForceModel) -> ForceModel:
 
 @functools.cache
 def _shipped(name: str) -> ForceModel:
-    path = SHIPPED / f"{name}{SUFFIX}"
-    return load_forces(path) if path.exists() else ForceModel.published(name)  # UNTIL-TRAINED
+    return load_forces(SHIPPED / f"{name}{SUFFIX}")
 
 
 def _network_shapes() -> dict[str, tuple[int, ...]]:

@@ -7,7 +7,7 @@ from alongside.forces.encounters import WIDTH
 
 Array = Any
 
-SIZES = (11, WIDTH, WIDTH, 1)
+SIZES = {"speed": (6, WIDTH, WIDTH, 1), "pace": (11, WIDTH, WIDTH, 2)}
 FASTEST = 2.5  # m/s; nobody who is late hurries more
 
 
@@ -34,21 +34,34 @@ def desired_speed(
     """`now` is the metres to go and the present speed, after `elapsed` seconds. `xp` is numpy or torch."""
     (speed, towards_goal, distance, pace, known), (remaining, speed_now) = outset, now
     if "usual_speed" in parameters:
-        usual = parameters["usual_speed"]
-        return known * pace + (1 - known) * (usual + parameters["persistence"] * (speed - usual))
+        usual, persistence, haste = (parameters[name] for name in ("usual_speed", "persistence", "haste"))
+        return known * haste * pace + (1 - known) * (usual + persistence * (speed - usual))
 
-    time_left = (distance / pace.clip(min=1e-6) - elapsed).clip(min=0, max=100)
-    needed = ((remaining + 0.4 * pace) / (time_left + 0.4)).clip(max=FASTEST)  # to arrive at that pace's time
     inputs = [speed.clip(max=FASTEST) - 1, towards_goal.clip(min=-FASTEST, max=FASTEST) - 1]
     inputs += [2 * (speed_now - speed).clip(min=-FASTEST, max=FASTEST)]
     inputs += [_bounded(value) for value in (distance, remaining, elapsed + 0 * speed)]
-    inputs += [known * value for value in (1, pace - 1, needed - 1, 2 * (needed - pace), _bounded(time_left))]
-    values = xp.stack(inputs)
+    free = (0.6 + speed / 2) * _factor(network(parameters, "speed", xp.stack(inputs))[0])
+
+    # With the pace known, the speed that arrives on time takes over as far as the second network says.
+    time_left = (distance / pace.clip(min=1e-6) - elapsed).clip(min=0, max=100)
+    needed = ((remaining + 0.4 * pace) / (time_left + 0.4)).clip(max=FASTEST)
+    inputs += [pace - 1, needed - 1, 2 * (needed - pace), _bounded(time_left), needed - free]
+    factor, hurry = network(parameters, "pace", xp.stack(inputs))
+    hurry = known * (0.5 + hurry / (1 + 4 * hurry * hurry) ** 0.5)
+    return free + hurry * (_factor(factor) * (pace + needed) / 2 - free)
+
+
+def network(parameters: Mapping[str, Array], name: str, values: Array) -> Array:
+    """Two hidden ReLU layers, on (inputs, n)."""
     for layer in range(3):
-        values = parameters[f"pace.{layer}.weight"] @ values + parameters[f"pace.{layer}.bias"][:, None]
-        values = values.clip(min=0) if layer < 2 else 0.75 + 2 * values[0]
-    factor = (values + (1 + values * values) ** 0.5) / 2  # above 0, and 1 for an untrained network
-    return factor * (known * (pace + needed) / 2 + (1 - known) * (0.6 + speed / 2))
+        values = parameters[f"{name}.{layer}.weight"] @ values + parameters[f"{name}.{layer}.bias"][:, None]
+        values = values.clip(min=0) if layer < 2 else values
+    return values
+
+
+def _factor(value: Array) -> Array:
+    """From 1/3 to 3. Unbounded, a speed could grow until only arrival limits it, and never be unlearned."""
+    return 3 ** (value / (1 + value * value) ** 0.5)
 
 
 def _bounded(value: Array) -> Array:

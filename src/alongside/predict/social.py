@@ -3,6 +3,7 @@
 import numpy as np
 
 from alongside.checks import check_choice, check_number
+from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.forces import ForceModel, load_forces, response_mix
 from alongside.forces.analytic import ROBOT_UNDER_WAY
@@ -31,6 +32,10 @@ class SocialForces:
     ) -> None:
         check_number("robot_radius", robot_radius, 0, 3)
         self.model, self._robot_type, self._robot_radius = load_forces(model), robot_type, robot_radius
+        if robot_type is not None and not (isinstance(robot_type, str) and self.model.acts("robot")):
+            raise AlongsideError(
+                "robot_type is a name that picks the mix of responses. It needs the robot force."
+            )
         self.predict(History(np.zeros((1, 1, 2))))  # so that no control cycle waits for the compiler
 
     def predict(self, history: History) -> Forecast:
@@ -81,10 +86,9 @@ class SocialForces:
             return [NOBODY] * STEPS
         now, velocity = present_state(history.robot[None], history.step, None)
         left = np.inf if history.robot_goal is None else np.hypot(*(history.robot_goal - now[0]))
-        times, stops_at = STEP * np.arange(STEPS)[:, None], left / max(np.hypot(*velocity[0]), 1e-9)
-        robots = new_bodies(
-            now + np.minimum(times, stops_at) * velocity, (times < stops_at) * velocity, self._robot_radius
-        )
+        times = np.minimum(STEP * np.arange(STEPS + 1), left / max(np.hypot(*velocity[0]), 1e-9))
+        path = now + times[:, None] * velocity
+        robots = new_bodies(path[:-1], np.diff(path, axis=0) / STEP, self._robot_radius)
         return list(robots[:, None])
 
 

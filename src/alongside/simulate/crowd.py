@@ -30,7 +30,7 @@ from alongside.world.robot import RESPONSES
 from alongside.world.workspace import Workspace
 
 NOISE = 0.05  # m/s per √s
-REROUTE_AFTER = 0.2  # s
+REROUTE_AFTER, TURNS, NEAR_CORNER = 0.2, 5, 1.0  # s, count, m
 LONGEST_CALL = 3600.0  # s
 
 
@@ -75,7 +75,7 @@ class Crowd:
         self._goals: Floats = np.empty((0, 2))
         self._robot = new_bodies(np.zeros((1, 2)), np.zeros((1, 2)), robot_radius)
         self._robot_at: tuple[float, ...] | None = None
-        self._radius, self._time, self._routed_at = radius, 0.0, 0.0
+        self._radius, self._time, self._routed_at, self._turn = radius, 0.0, 0.0, 0
         self.add(positions, goals, speeds=speeds, velocities=velocities, groups=groups, responses=responses)
 
     def __len__(self) -> int:
@@ -123,8 +123,7 @@ class Crowd:
                 _drift(robots, seconds)
                 _drift(bodies, seconds)
             if self._routes and self._time - self._routed_at >= REROUTE_AFTER - 1e-9:
-                self._route(slice(None))
-                self._routed_at = self._time
+                self._reroute()
             self._engine.step(self._walkers, seconds, bodies, robots)
             self._time += seconds
 
@@ -163,7 +162,15 @@ class Crowd:
         left = np.linalg.norm(self._goals[rows] - positions_of(self._walkers[rows]), axis=1)
         self._walkers["arrived"][rows] = (left <= ARRIVAL) & (self._walkers["beyond"][rows] == 0)
 
-    def _route(self, rows: Ints | slice) -> None:
+    def _reroute(self) -> None:
+        """Everyone in turn, and each time those who are near a corner or held up."""
+        walkers, self._routed_at, self._turn = self._walkers, self._time, (self._turn + 1) % TURNS
+        due = (walkers["beyond"] > 0) & (walkers["remaining"] - walkers["beyond"] < NEAR_CORNER)
+        due |= walkers["stalled"] > 0
+        due[self._turn :: TURNS] = True
+        self._route(np.flatnonzero(due))
+
+    def _route(self, rows: Ints) -> None:
         walkers, targets = self._walkers, self._goals[rows]
         if self._routes:
             targets, walkers["beyond"][rows] = self._routes.next_targets(positions_of(walkers[rows]), targets)

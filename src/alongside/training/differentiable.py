@@ -11,6 +11,7 @@ from torch import Tensor
 
 from alongside.forces import analytic, learned
 from alongside.forces.encounters import FORCES, GROUP, KEEP_RIGHT, OBSTACLE, PEDESTRIAN, RANGES, ROBOT, VIEW
+from alongside.forces.pace import network
 
 Parameters = Mapping[str, Tensor]
 STRONGEST, FAR = float(learned.STRONGEST), float(learned.FAR)
@@ -51,7 +52,7 @@ def drive(parameters: Parameters, walkers: Walkers) -> Tensor:
     across = velocity - along * direction
     inputs = [along - 1, length(across, learned.SOFT_SPEED), speed - 1, speed - along]
     inputs += [2 / (1 + remaining) - 1, (remaining - FAR) / (remaining + FAR)]
-    forward, sideways, arrival = _share(_network(parameters, "goal", torch.stack(inputs))).unbind()
+    forward, sideways, arrival = _share(network(parameters, "goal", torch.stack(inputs))).unbind()
     least = (SLOWEST_RATE + float(learned.TURNING) * length(across)).clamp(max=FASTEST_RATE)
     forward, sideways = 1 + (FASTEST_RATE - 1) * forward, least + (FASTEST_RATE - least) * sideways
     arrival = SLOWEST_RATE + (FASTEST_RATE - SLOWEST_RATE) * arrival
@@ -72,7 +73,7 @@ def social(parameters: Parameters, walkers: Walkers, felt: Mapping[int, Encounte
     dead_ahead = (left.abs() < float(KEEP_RIGHT)) & (dot(offset, heading) > 0)
     offset = offset + dead_ahead * (float(KEEP_RIGHT) - left) * to_left
 
-    distance, under_way = length(offset), length(heading)
+    distance, under_way = length(offset), dot(heading, heading)
     direction = offset / distance
     ahead = dot(direction, heading)
     if "relaxation" in parameters:
@@ -93,7 +94,7 @@ def social(parameters: Parameters, walkers: Walkers, felt: Mapping[int, Encounte
         seen = seen + (force == ROBOT) * walkers.blur.index_select(1, walker)
     parts = torch.split(seen, list(sizes.values()), 1)
     out = torch.cat(
-        [_network(parameters, FORCES[kind], part) for kind, part in zip(sizes, parts, strict=True)], 1
+        [network(parameters, FORCES[kind], part) for kind, part in zip(sizes, parts, strict=True)], 1
     )
 
     free = (force == ROBOT) | (force == GROUP)
@@ -123,15 +124,6 @@ def _repulsion(
     return torch.where(
         force == ROBOT, robot, under_way * torch.where(force == OBSTACLE, obstacle, pedestrian)
     )
-
-
-def _network(parameters: Parameters, name: str, values: Tensor) -> Tensor:
-    for layer in range(3):
-        values = torch.addmm(
-            parameters[f"{name}.{layer}.bias"][:, None], parameters[f"{name}.{layer}.weight"], values
-        )
-        values = values.relu() if layer < 2 else values
-    return values
 
 
 def _share(value: Tensor) -> Tensor:

@@ -23,12 +23,12 @@ from alongside.training.recipe import Material, Recipe, card_of
 from alongside.training.rolling import roll
 from alongside.training.surroundings import Surroundings
 
-BATCH = 128
-NETWORK_RATE, CONSTANT_RATE = 0.015, 0.05
-BLUR = 0.3  # of the robot network's inputs, which would else learn its few encounters by heart
+BATCH = 256
+NETWORK_RATE, CONSTANT_RATE = 0.02, 0.05
+BLUR = 0.25  # of the robot network's inputs, which would else learn its few encounters by heart
 WARM_UP = 0.05  # of the joint steps
-EXTRA, SYNTHETIC = 0.5, 0.1  # shares of the lessons; the extra data's falls to 0 by the end
-INTRUSION = 2.0  # metres of error that a metre of intrusion costs. Error alone would hardly teach repulsion.
+EXTRA, SYNTHETIC = 0.5, 0.05  # shares of the lessons; the extra data's falls to 0 by the end
+INTRUSION = 1.5  # metres of error that a metre of intrusion costs. Error alone would hardly teach repulsion.
 PRIOR = 1e-3  # and a factor e away from a published constant, which thus stays where the data is silent
 
 
@@ -109,7 +109,7 @@ def _constants(free: Mapping[str, Tensor]) -> Parameters:
 
 def _only(force: int, parameters: Parameters) -> Parameters:
     """With every other network frozen."""
-    own = ("goal", "pace") if force == GOAL else FORCES[force]
+    own = ("goal", "speed", "pace") if force == GOAL else FORCES[force]
     return {name: value if name.startswith(own) else value.detach() for name, value in parameters.items()}
 
 

@@ -21,7 +21,7 @@ from alongside.training.walks import Walks
 from alongside.world.arrays import Ints
 from alongside.world.scene import Scene
 
-STEPS = {"sfm": 150, "srfm": 150, "neurosfm": 500}  # of the joint training
+STEPS = {"sfm": 150, "srfm": 150, "neurosfm": 600}  # of the joint training
 ALONE = 0.06  # of that many steps, for which each network first trains alone
 
 

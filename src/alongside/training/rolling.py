@@ -16,6 +16,7 @@ from alongside.training.surroundings import Surroundings
 from alongside.world.arrays import Floats, Ints
 
 ROOM = {OBSTACLE: 0.2, PEDESTRIAN: 0.3, ROBOT: 0.6}  # m between surfaces; nothing further off is intruded on
+STEEPEST = 4.0  # m of a window's error for each m/s
 
 
 class Windows(NamedTuple):
@@ -47,6 +48,7 @@ def roll(
     pace = length(goal - position) / (STEP * (last - start))
     outset = Outset.of(velocity, goal - position, pace, known.float())
     blurs = states.new_zeros(1, len(walk)) if blur is None else states.new_tensor(blur)
+    most_slope = STEEPEST / len(walk)
     errors, intrusion, learned = [], states.new_zeros(()), "relaxation" not in parameters
 
     for step in range(windows.steps[0]):
@@ -70,6 +72,8 @@ def roll(
                 owed = torch.minimum(kept, things.radii + ROOM[kind]) * (things.company == 0)
             intrusion = intrusion + (owed - length(things.offset)).relu().sum()
         velocity = velocity + STEP * force
+        if velocity.requires_grad:  # so that one chaotic roll-out cannot drown out the others
+            velocity.register_hook(lambda slope: slope.clamp(-most_slope, most_slope))  # type: ignore[no-untyped-call]
         position = position + STEP * velocity
         errors.append(length(position - states[:2, start + step + 1], 1e-3))
     return Rolled(torch.nn.utils.rnn.pad_sequence(errors).sum(1) / steps, intrusion / steps.sum())
