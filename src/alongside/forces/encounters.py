@@ -28,7 +28,8 @@ BLOCK = np.dtype(
         *((name, *_LANE) for name in ("its_vx", "its_vy", "radius")),
         *((name, *_LANE) for name in ("own_vx", "own_vy", "own_radius", "heading_x", "heading_y")),
         ("company", *_LANE),  # how many of the walker's companions the thing stands for
-        *((name, *_LANE) for name in ("speed", "remaining")),  # for the goal alone
+        ("remaining", *_LANE),  # m that the walker has to go
+        ("speed", *_LANE),  # that they desire, for the goal alone
         *((name, *_LANE) for name in ("force_x", "force_y", "weight")),  # the answer
         *((name, np.float32, (WIDTH, LANES)) for name in ("inputs", "outputs")),  # of a layer
         ("walker", np.int32, (LANES,)),  # their place in the batch
@@ -51,12 +52,12 @@ def put(
 @inline
 def claim(block: Record, count: int, place: int, walker: Record) -> None:
     """Say that the next `count` things act on this walker."""
-    first = block.count
+    first, remaining = block.count, np.float32(walker.remaining)
     heading_x, heading_y = np.float32(walker.heading_x), np.float32(walker.heading_y)
     vx, vy, radius = np.float32(walker.vx), np.float32(walker.vy), np.float32(walker.radius)
     for lane in range(np.uint64(first), np.uint64(first + count)):
         block.heading_x[lane], block.heading_y[lane] = heading_x, heading_y
-        block.own_vx[lane], block.own_vy[lane] = vx, vy
+        block.own_vx[lane], block.own_vy[lane], block.remaining[lane] = vx, vy, remaining
         block.own_radius[lane], block.walker[lane] = radius, place
     block.count = first + count
 

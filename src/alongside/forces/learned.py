@@ -22,7 +22,7 @@ from alongside.forces.encounters import (
 from alongside.jit import Record, inline
 from alongside.world.geometry import HALF, ONE, TWO, ZERO, Scalar, clip, greater, lesser
 
-GOAL_SIZES, ENCOUNTER_SIZES = (6, WIDTH, WIDTH, 3), (12, WIDTH, WIDTH, 6)
+GOAL_SIZES, ENCOUNTER_SIZES = (6, WIDTH, WIDTH, 3), (14, WIDTH, WIDTH, 6)
 SLOWEST_RATE, FASTEST_RATE = np.float32(0.3), np.float32(2.5)  # 1/s; the fastest settles in one 0.4 s step
 TURNING = np.float32(1.5)  # 1/s for each m/s off course. Recordings hold too few sharp turns to teach this.
 STRONGEST = np.float32(4)  # m/s², of each part of a force
@@ -96,19 +96,22 @@ def _describe_encounter(block: Record) -> None:
     for k in range(LANES):
         distance, nx, ny, soon, miss_x, miss_y = _approach(block, k)
         ex, ey, vx, vy = block.heading_x[k], block.heading_y[k], block.vx[k], block.vy[k]
-        its_vx, its_vy = block.its_vx[k], block.its_vy[k]
+        its_speed = _soft_length(block.its_vx[k], block.its_vy[k], SOFT_SPEED)
+        its_x, its_y = block.its_vx[k] / its_speed, block.its_vy[k] / its_speed
         block.inputs[0, k] = TWO / (ONE + greater(block.gap[k], -HALF)) - ONE
         block.inputs[1, k] = (distance - FAR) / (distance + FAR) * TWO
         block.inputs[2, k] = nx * ex + ny * ey
         block.inputs[3, k] = nx * vx + ny * vy
         block.inputs[4, k] = _soft_length(vx, vy, SOFT_SPEED)
         block.inputs[5, k] = block.own_vx[k] * ex + block.own_vy[k] * ey - ONE
-        block.inputs[6, k] = its_vx * ex + its_vy * ey
-        block.inputs[7, k] = _soft_length(its_vx, its_vy, SOFT_SPEED) - ONE
-        block.inputs[8, k] = (nx * ey - ny * ex) * (its_vx * ey - its_vy * ex)  # below 0 if it cuts in
+        block.inputs[6, k] = TWO * (its_x * ex + its_y * ey)
+        block.inputs[7, k] = its_speed - ONE
+        block.inputs[8, k] = TWO * (nx * ey - ny * ex) * (its_x * ey - its_y * ex)  # below 0 if it cuts in
         block.inputs[9, k] = HALF * soon
         block.inputs[10, k] = ONE / (HALF + _soft_length(miss_x, miss_y, SOFT_MISS))
         block.inputs[11, k] = lesser(block.company[k], TWO)
+        block.inputs[12, k] = TWO * (block.remaining[k] - FAR) / (block.remaining[k] + FAR)
+        block.inputs[13, k] = TWO * (nx * ey - ny * ex) * (block.own_vx[k] * ey - block.own_vy[k] * ex)
 
 
 @inline
@@ -126,6 +129,7 @@ def _push(force: int, block: Record) -> None:
         match = moves * FASTEST_RATE * _share(block.outputs[2, k] - TWO)
         onward = _strength(block.outputs[3, k], ONE)
         follow = free * _strength(block.outputs[4, k], ONE)
+        follow /= _soft_length(block.its_vx[k], block.its_vy[k], SOFT_SPEED)
         weight = TWO * block.outputs[5, k] - TWO
         weight = HALF * (weight + _soft_length(weight, ZERO, ONE))
         weight *= greater(ONE - (distance / reach) * (distance / reach), ZERO)

@@ -55,7 +55,7 @@ def gather_things(
     while place < len(batch) and block.count < LANES - WALLS_FELT:
         walker, lane = walkers[batch[place]], block.count
         if force == GOAL:
-            block.speed[lane], block.remaining[lane] = walker.speed, walker.remaining
+            block.speed[lane] = walker.speed
             lane += 1
         elif force == GROUP:
             lane += _put_companions(block, lane, walker, groups)

@@ -85,11 +85,15 @@ def social(parameters: Parameters, walkers: Walkers, felt: Mapping[int, Encounte
     soon = soon.clamp(0, float(learned.LOOK_AHEAD))
     miss = offset + soon * velocity
     miss_by = length(miss, learned.SOFT_MISS)
+    its_speed = length(its_velocity, learned.SOFT_SPEED)
+    its_way = its_velocity / its_speed
     inputs = [2 / (1 + gap.clamp(min=-0.5)) - 1, 2 * (distance - FAR) / (distance + FAR), ahead]
     inputs += [dot(direction, velocity), length(velocity, learned.SOFT_SPEED), dot(own_velocity, heading) - 1]
-    inputs += [dot(its_velocity, heading), length(its_velocity, learned.SOFT_SPEED) - 1]
-    inputs += [dot(direction, to_left) * dot(its_velocity, to_left), soon / 2, 1 / (0.5 + miss_by)]
-    seen = torch.stack([*inputs, company.clamp(max=2)])
+    inputs += [2 * dot(its_way, heading), its_speed - 1]
+    inputs += [2 * dot(direction, to_left) * dot(its_way, to_left), soon / 2, 1 / (0.5 + miss_by)]
+    remaining = walkers.remaining[walker]
+    inputs += [company.clamp(max=2), 2 * (remaining - FAR) / (remaining + FAR)]
+    seen = torch.stack([*inputs, 2 * dot(direction, to_left) * dot(own_velocity, to_left)])
     if ROBOT in felt:
         seen = seen + (force == ROBOT) * walkers.blur.index_select(1, walker)
     parts = torch.split(seen, list(sizes.values()), 1)
@@ -101,7 +105,7 @@ def social(parameters: Parameters, walkers: Walkers, felt: Mapping[int, Encounte
     signed, shares = out[:5] * STRONGEST * (out[:5] ** 2 + STRONGEST**2).rsqrt(), _share(out[:3] - 2)
     away, dodge = torch.where(free, signed[:2], STRONGEST * shares[:2])
     pushes = (FASTEST_RATE * (force != OBSTACLE) * shares[2]) * velocity + signed[3] * heading
-    pushes = pushes + (free * signed[4]) * its_velocity - away * direction - (dodge / miss_by) * miss
+    pushes = pushes + (free * signed[4]) * its_way - away * direction - (dodge / miss_by) * miss
     weight = 2 * out[5] - 2
     weight = (weight + (1 + weight * weight).sqrt()) / 2
     weight = weight * (1 - (distance / distance.new_tensor(RANGES)[force]) ** 2).clamp(min=0)

@@ -19,7 +19,7 @@ LEAD_IN, SHORT, LONG = (
     12,
     40,
 )  # steps: before the point of interest; of a first lesson; of a part of a walk
-WHOLE = 0.6  # the share of later lessons that start at a walk's beginning
+WHOLE = 0.8  # the share of later lessons that start at a walk's beginning
 
 
 class Lessons:
