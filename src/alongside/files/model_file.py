@@ -3,11 +3,11 @@
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
@@ -19,6 +19,18 @@ KEY = "alongside.model"
 VERSION = 1
 
 Arrays = Mapping[str, NDArray[Any]]
+Words = Annotated[str, Field(pattern="^([0-9a-f]{8})*$", repr=False)]  # of 32 bits each, in hexadecimal
+
+
+class Sketch(BaseModel):
+    """Enough to recognise the data that a model has seen, from `predict.provenance.sketch`."""
+
+    model_config = ConfigDict(frozen=True)
+
+    scenes: Words = ""  # a hash of each whole scene
+    stretches: Words = ""  # the low halves of the smallest hashes of stretches of path
+    up_to: int = Field(default=0, ge=0, lt=2**64)  # no hash up to this one is left out
+    recordings: tuple[str, ...] = ()  # the public ones among the scenes
 
 
 class Card(BaseModel):
@@ -29,6 +41,7 @@ class Card(BaseModel):
     model: str
     trained_on: dict[str, int] = {}  # the number of tracks from each scene
     settings: dict[str, Any] = {}
+    seen: Sketch = Sketch()
 
 
 class _Header(Versioned):

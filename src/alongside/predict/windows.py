@@ -1,17 +1,26 @@
-"""A scene as a predictor is asked about it: at each frame a history, and what then happened."""
+"""A scene as a predictor is asked about it: every 0.4 s a history, and what then happened.
+
+A history is made only of samples up to its own instant, and holds all who were in view then.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
+from alongside.checks import check_count, check_number
+from alongside.errors import AlongsideError
 from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import History
-from alongside.world.arrays import Floats, Ints
-from alongside.world.frames import sample
+from alongside.world.arrays import Floats, Ints, Mask
+from alongside.world.frames import SLACK
+from alongside.world.meta import Step
 from alongside.world.scene import Scene
+from alongside.world.timeline import EPSILON, Piece, Timeline
 
 OBSERVED = 8  # points
+JITTER = SLACK * STEP  # s
 
 
 class Window(NamedTuple):
@@ -20,25 +29,100 @@ class Window(NamedTuple):
     future: Floats  # (scored, 12, 2)
 
 
-def windows(scene: Scene, observed: int = OBSERVED) -> Iterator[Window]:
-    """One for each frame that has someone to score."""
-    frames = sample(scene, STEP)
-    stretch = np.arange(len(frames.agents)).repeat(np.diff(frames.bounds))
-    agent, row = frames.agents[stretch], np.arange(len(stretch))
-    before, after = row - frames.bounds[stretch], frames.bounds[stretch + 1] - row - 1
-    is_robot = scene.is_a("robot")[agent]
-    is_scored = scene.is_a("person")[agent] & (before >= observed - 1) & (after >= STEPS)
-    names, back = scene.agents["agent"].to_numpy(), np.arange(observed)[::-1]
+def windows(
+    scene: Scene, observed: int = OBSERVED, *, nearest: bool = False, with_robots: bool = False
+) -> Iterator[Window]:
+    """One for each frame that has someone to score.
 
-    def past(rows: Ints) -> Floats:
-        points = frames.positions[np.maximum(rows[:, None] - back, 0)]
-        return np.where((back <= before[rows, None])[..., None], points, np.nan)
+    `nearest` takes the nearest samples rather than interpolating. `with_robots` treats robots as people.
+    """
+    check_count("observed", observed, 1, 1000)
+    if not len(scene.points):
+        return
+    pieces, offsets = Timeline(scene).pieces, STEP * np.arange(1.0 - observed, STEPS + 1, dtype=np.float64)
+    times = (_nearest_times if nearest else _steady_times)(np.unique(scene.packed.time), offsets)
+    now = times[:, observed - 1].copy()
+    seen = [_paths(piece, times, now, observed) for piece in pieces]
+    frame, paths = (np.concatenate(part) for part in zip(*seen, strict=True))
+    piece_of = np.arange(len(pieces)).repeat([len(frames) for frames, _ in seen])
+    kinds = dict(scene.agents["agent", "kind"].iter_rows())
+    kind = np.array([kinds[piece.agent] for piece in pieces])
+    if with_robots:
+        kind = np.where(kind == "robot", "person", kind)
+    is_robot = (kind == "robot")[piece_of]
+    is_scored = (kind == "person")[piece_of] & np.isfinite(paths).all(axis=(1, 2))
 
-    order = frames.frame.argsort(kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(frames.frame[order])) + 1):
+    order = frame.argsort(kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(frame[order])) + 1):
         people, robots = rows[~is_robot[rows]], rows[is_robot[rows]]
         scored = np.flatnonzero(is_scored[people])
         if len(scored):
-            robot = past(robots[:1])[0] if len(robots) else None
-            history = History(past(people), STEP, ids=list(names[agent[people]]), robot=robot)
-            yield Window(history, scored, frames.positions[people[scored, None] + np.arange(1, STEPS + 1)])
+            history = History(
+                paths[people, :observed],
+                STEP,
+                ids=[pieces[piece].agent for piece in piece_of[people]],
+                workspace=scene.workspace,
+                robot=paths[robots[0], :observed] if len(robots) else None,
+            )
+            yield Window(history, scored, paths[people[scored], observed:])
+
+
+def split_in_time(scene: Scene, share: float = 0.8) -> tuple[Scene, Scene]:
+    """The first `share` of the instants that have a sample, and the rest, as ETH/UCY's files are cut."""
+    check_number("share", share, 0, 1)
+    instants = np.unique(scene.packed.time)
+    if not 0 < (first := int(share * len(instants))) < len(instants):
+        raise AlongsideError(f"{scene.meta.source}: {len(instants)} frames are too few to cut at {share}.")
+
+    def part(name: str, kept: Mask) -> Scene:
+        counts = np.bincount(scene.owners()[kept], minlength=len(scene.agents))
+        step = Step(name="split in time", arguments={"share": share, "part": name})
+        points, agents = scene.points.filter(pl.Series(kept)), scene.agents.filter(pl.Series(counts > 0))
+        return scene.with_points(step, points, agents, counts[counts > 0])
+
+    is_early = scene.packed.time < instants[first]
+    return part("first", is_early), part("rest", ~is_early)
+
+
+def _steady_times(clock: Floats, offsets: Floats) -> Floats:
+    """(frames, offsets). A frame is at a sample, so its present is measured. A pause restarts them."""
+    restarts = np.diff(clock, prepend=-np.inf) > STEP + JITTER
+    since = clock - clock[restarts][restarts.cumsum() - 1]
+    tick = (since + JITTER) // STEP
+    is_on_time = since - tick * STEP > -EPSILON
+    is_last_early = np.diff(clock, append=np.inf) > 2 * JITTER  # or a quick sensor's next one is on time
+    due = np.flatnonzero(is_on_time | is_last_early)
+    is_first = restarts[due] | (np.diff(tick[due], prepend=-1) != 0)
+    return np.asarray(clock[due[is_first], None] + offsets)
+
+
+def _nearest_times(clock: Floats, offsets: Floats) -> Floats:
+    """(frames, offsets): the samples nearest to one steady grid, from the first sample on."""
+    grid = clock[0] + STEP * np.unique(np.rint((clock - clock[0]) / STEP))[:, None] + offsets
+    nearest = clock[np.searchsorted((clock[1:] + clock[:-1]) / 2, grid)]
+    is_outside = (grid < clock[0] - EPSILON) | (grid > clock[-1] + EPSILON)
+    nearest[is_outside] = grid[is_outside]
+    return np.asarray(nearest)
+
+
+def _paths(piece: Piece, times: Floats, now: Floats, observed: int) -> tuple[Ints, Floats]:
+    """The frames in which the agent is in view, and their past and future there, NaN where unknown."""
+    _, known, points = piece
+
+    def at(times: Floats) -> Floats:
+        return np.stack([np.interp(times, known, axis) for axis in points.T], axis=-1)
+
+    # They are in view until their next sample is overdue, whether or not it then comes.
+    patience = np.maximum(np.diff(known, prepend=known[0]), STEP) - JITTER
+    frames = np.arange(*now.searchsorted([known[0], known[-1] + patience[-1]]))
+    latest = known.searchsorted(now[frames], side="right") - 1
+    in_view = now[frames] - known[latest] < patience[latest]
+    frames, last = frames[in_view], known[latest[in_view], None]
+
+    past, future = times[frames, :observed], times[frames, observed:]
+    earlier = np.maximum(last - STEP, known[0])
+    velocity = (at(last) - at(earlier)) / np.maximum(last - earlier, EPSILON)[..., None]
+    before = at(np.minimum(past, last)) + velocity * np.maximum(past - last, 0)[..., None]
+    paths = np.concatenate([before, at(future)], axis=1)
+    paths[np.hstack([past < known[0] - JITTER, future > known[-1] + JITTER])] = np.nan
+    return frames, paths
