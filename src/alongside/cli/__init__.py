@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import alongside
-from alongside.cli import data, fields, predict, report, run
+from alongside.cli import data, fields, predict, report, run, scoring
 from alongside.errors import AlongsideError
 
 app = typer.Typer(
@@ -17,7 +17,9 @@ app.command()(run.demo)
 app.command()(run.run)
 app.command()(report.report)
 app.add_typer(data.app, name="data")
+predict.app.command()(scoring.score)
 predict.app.command()(fields.fields)
+predict.benchmark.command()(scoring.eth_ucy)
 app.add_typer(predict.app, name="predict")
 
 

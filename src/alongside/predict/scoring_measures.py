@@ -1,0 +1,104 @@
+"""How good one forecast was, for each of the people whose future is known."""
+
+import numpy as np
+
+from alongside.errors import AlongsideError
+from alongside.predict.forecast import Forecast
+from alongside.predict.windows import Window
+from alongside.world.arrays import Floats
+
+MEASURES = (
+    *("ade", "fde"),  # m, of the most likely prediction
+    *("best_ade", "best_fde"),  # of each person's best mode
+    *("scene_ade", "scene_fde"),  # of the one mode that is best for everyone together
+    *("nll", "coverage"),
+    *("collisions", "true_collisions"),
+)
+BEST_OF = 20
+TOUCHING = 0.2  # m between centres, as in TrajNet++
+REGION = 0.9
+
+# Equally likely points of the standard normal, on a spiral. One lies on the edge of its 90% region.
+_NTH = np.arange(25) + 0.5
+_SPIRAL = np.sqrt(-2 * np.log1p(-_NTH / len(_NTH))) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * _NTH)
+NORMAL = np.array([_SPIRAL.real, _SPIRAL.imag])
+
+
+def measure(forecast: Forecast, window: Window) -> Floats:
+    """(scored, MEASURES). `nll` and `coverage` are NaN without covariances."""
+    _check(forecast, window)
+    paths, weights = forecast.positions[:, window.scored], forecast.weights[:, window.scored]
+    ranking = forecast.weights.sum(axis=1, keepdims=True) if forecast.joint else weights
+    likeliest = paths[(-ranking).argsort(axis=0, kind="stable")[:BEST_OF], np.arange(len(window.scored))]
+    distances = np.linalg.norm(likeliest - window.future, axis=-1)
+    errors = distances.mean(axis=-1), distances[..., -1]
+
+    nll = coverage = np.full(len(window.scored), np.nan)
+    if forecast.covariances is not None:
+        roots = _roots(forecast.covariances[:, window.scored])
+        nll, coverage = _likelihood(weights / weights.sum(axis=0), paths, roots, window.future)
+    return np.column_stack(
+        [
+            *(error[0] for error in errors),
+            *(error.min(axis=0) for error in errors),
+            *(error[error.sum(axis=1).argmin()] for error in errors),
+            *(nll, coverage, _collides(likeliest[0]), _collides(window.future)),
+        ]
+    )
+
+
+def _check(forecast: object, window: Window) -> None:
+    if not isinstance(forecast, Forecast):
+        raise AlongsideError(f"predict must return a Forecast, not a {type(forecast).__name__}.")
+    asked, answered = len(window.history.ids), forecast.positions.shape[1]
+    if answered == 0:
+        raise AlongsideError("It predicts nobody, so there is nothing to score. Leave it out.")
+    if answered != asked:
+        raise AlongsideError(f"It predicted {answered} people of {asked}. It must give a row for each.")
+    for row in window.scored[~np.isfinite(forecast.positions[:, window.scored]).all(axis=(0, 2, 3))]:
+        raise AlongsideError(
+            f"It predicted NaN or infinity for {window.history.ids[row]}, whose history is whole. "
+            "Mind that other people's histories hold NaN where they were unseen."
+        )
+
+
+def _roots(covariances: Floats) -> Floats:
+    """Cholesky factors."""
+    (xx, xy), (yx, yy) = np.moveaxis(covariances, (-2, -1), (0, 1))
+    is_finite = np.isfinite(covariances).all()
+    if not (is_finite and ((xx > 0) & (xx * yy > yx**2) & (abs(xy - yx) <= 1e-4 * (xx + yy))).all()):
+        raise AlongsideError("Its covariances must be finite, symmetric and positive definite.")
+    return np.asarray(np.linalg.cholesky(covariances))
+
+
+def _likelihood(weights: Floats, means: Floats, roots: Floats, truth: Floats) -> tuple[Floats, Floats]:
+    """The mean over steps of -log density; and whether the last point is in the densest 90% region."""
+    of_truth = _log_density(weights, means, roots, truth)
+    means, roots = means[:, :, -1:], roots[:, :, -1:]
+    points = means + (roots[:, :, 0] @ NORMAL).swapaxes(2, 3)  # (modes, people, points, 2)
+    denser = [_log_density(weights, means, roots, of_mode) > of_truth[:, -1:] for of_mode in points]
+    return -of_truth.mean(axis=1), (weights * np.mean(denser, axis=2)).sum(axis=0) < REGION
+
+
+def _log_density(weights: Floats, means: Floats, roots: Floats, points: Floats) -> Floats:
+    """(people, points) of the mixture, per m²."""
+    (a, _), (b, c) = np.moveaxis(roots, (-2, -1), (0, 1))
+    u = (points[..., 0] - means[..., 0]) / a
+    v = (points[..., 1] - means[..., 1] - b * u) / c
+    with np.errstate(divide="ignore"):  # a mode may have no weight
+        each = np.log(weights[..., None] / (2 * np.pi * a * c)) - (u * u + v * v) / 2
+    top = each.max(axis=0)
+    return np.asarray(top + np.log(np.exp(each - top).sum(axis=0)))
+
+
+def _collides(paths: Floats) -> Floats:
+    """Whether each comes too close to another, at the points or on the straight way between them."""
+    points = paths[..., 0] + 1j * paths[..., 1]
+    collides = np.zeros(len(paths))
+    for first in range(0, len(paths), 64):  # in blocks, to keep a large crowd's pairs out of memory
+        apart = points[first : first + 64, None] - points
+        start, change = apart[..., :-1], np.diff(apart)
+        share = np.clip(-(start * change.conj()).real / np.maximum(abs(change) ** 2, 1e-12), 0, 1)
+        close = (abs(start + share * change) < TOUCHING).any(axis=2)
+        collides[first : first + 64] = close.sum(axis=1) > 1  # each is close to itself
+    return collides
