@@ -5,6 +5,10 @@ from pathlib import Path
 SUFFIX = ".safetensors"
 
 
+def shipped(name: str) -> Path:
+    return Path(__file__).parents[1] / "weights" / f"{name}{SUFFIX}"
+
+
 def is_model_path(name: object) -> bool:
     if isinstance(name, str):
         return name.lower().endswith(SUFFIX) or Path(name).name != name or Path(name).is_file()

@@ -12,7 +12,7 @@ from alongside.checks import check_choice, check_number
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.model_file import Arrays, Card, read_model, write_model
-from alongside.files.model_names import SUFFIX, is_model_path
+from alongside.files.model_names import is_model_path, shipped
 from alongside.forces import pace
 from alongside.forces.analytic import PUBLISHED
 from alongside.forces.bodies import Records
@@ -23,7 +23,6 @@ MODELS = ("sfm", "srfm", "neurosfm")
 NEGLIGIBLE, CONTACT_GAP = 1e-3, 1.5  # m/s²; m, which is as far as bodies look ahead
 # Of constants, by their last word. Shorter times would make a predictor's step of 0.4 s unstable.
 LIMITS = {"relaxation": (0.3, 100), "arrival": (0.3, 100), "reach": (0.01, 100), "behind": (0, 1)}
-SHIPPED = Path(__file__).with_name("weights")
 # The sizes of each network's layers. `speed` and `pace` are the goal network's first branch.
 NETWORKS = pace.SIZES | {"goal": GOAL_SIZES} | dict.fromkeys(FORCES[1:], ENCOUNTER_SIZES)
 PACKED = np.dtype(
@@ -133,7 +132,7 @@ def load_forces(model: str | PathLike | ForceModel) -> ForceModel:
 
 @functools.cache
 def _shipped(name: str) -> ForceModel:
-    return load_forces(SHIPPED / f"{name}{SUFFIX}")
+    return load_forces(shipped(name))
 
 
 def _network_shapes() -> dict[str, tuple[int, ...]]:

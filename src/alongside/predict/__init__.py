@@ -1,12 +1,13 @@
 """Where will people be next? One interface, `History` in and `Forecast` out, for every predictor."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from alongside import plugins
 from alongside.errors import AlongsideError
-from alongside.files.model_names import is_model_path
+from alongside.files.model_names import is_model_path, shipped
 from alongside.predict.baselines import ConstantVelocity, NoPrediction, Static
 from alongside.predict.forecast import Forecast
 from alongside.predict.history import History
@@ -14,14 +15,17 @@ from alongside.predict.history import History
 __all__ = ["Forecast", "History", "Predictor", "load_predictor"]
 
 
-def _by_forces(model: str | Path) -> "Predictor":
-    from alongside.predict.social import SocialForces  # only now, to keep a robot's start-up short
+def _from_file(path: Path) -> "Predictor":
+    from alongside.predict.learned.loading import load_model  # only now, to keep a robot's start-up short
 
-    return SocialForces(model)
+    return load_model(path)
 
 
-BUILT_IN = {"none": NoPrediction, "static": Static, "cv": ConstantVelocity} | {
-    name: partial(_by_forces, name) for name in ("sfm", "srfm", "neurosfm")
+BUILT_IN: dict[str, Callable[[], "Predictor"]] = {
+    "none": NoPrediction,
+    "static": Static,
+    "cv": ConstantVelocity,
+    **{name: partial(_from_file, shipped(name)) for name in ("sfm", "srfm", "neurosfm", "hst", "ddl")},
 }
 
 
@@ -33,7 +37,7 @@ class Predictor(Protocol):
 def load_predictor(predictor: str | Path | Predictor) -> Predictor:
     """By a built-in or installed name, a trained model's path or "module:Class"; or the object given."""
     if isinstance(predictor, str | Path) and predictor not in BUILT_IN and is_model_path(predictor):
-        return _by_forces(predictor)
+        return _from_file(Path(predictor))
     if isinstance(predictor, str):
         predictor = plugins.create(
             predictor, noun="predictor", group="alongside.predictors", built_in=BUILT_IN

@@ -36,6 +36,7 @@ class SocialForces:
             raise AlongsideError(
                 "robot_type is a name that picks the mix of responses. It needs the robot force."
             )
+        self.card = self.model.card
         self.predict(History(np.zeros((1, 1, 2))))  # so that no control cycle waits for the compiler
 
     def predict(self, history: History) -> Forecast:

@@ -1,8 +1,7 @@
 """Training `neurosfm`, and calibrating `sfm` and `srfm`, on the same lessons with the same loss."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from alongside.errors import AlongsideError
 from alongside.forces import FORCES, ForceModel
 from alongside.forces.analytic import PUBLISHED
 from alongside.forces.encounters import GOAL, GROUP, ROBOT
 from alongside.forces.model import NETWORKS
 from alongside.predict.forecast import STEP
 from alongside.training.checkpoints import Checkpoint
+from alongside.training.descent import check_device, descend, one_thread, warm_cosine
 from alongside.training.differentiable import Parameters
 from alongside.training.lessons import Lessons
 from alongside.training.recipe import Material, Recipe, card_of
@@ -26,7 +25,6 @@ from alongside.training.surroundings import Surroundings
 BATCH = 256
 NETWORK_RATE, CONSTANT_RATE = 0.02, 0.05
 BLUR = 0.25  # of the robot network's inputs, which would else learn its few encounters by heart
-WARM_UP = 0.05  # of the joint steps
 EXTRA, SYNTHETIC = 0.5, 0.05  # shares of the lessons; the extra data's falls to 0 by the end
 INTRUSION = 1.5  # metres of error that a metre of intrusion costs. Error alone would hardly teach repulsion.
 PRIOR = 1e-3  # and a factor e away from a published constant, which thus stays where the data is silent
@@ -40,7 +38,7 @@ def fit(
     on_step: Callable[[int], object] = int,
 ) -> ForceModel:
     """Each network first on its own kind of track, then all together. A step depends only on its number."""
-    learned, device, card = recipe.model == "neurosfm", _device(recipe.device), card_of(recipe, material)
+    learned, device, card = recipe.model == "neurosfm", check_device(recipe.device), card_of(recipe, material)
     lessons, around = (
         Lessons(material.walks, material.pools_for(recipe)),
         Surroundings(material.walks, device),
@@ -52,7 +50,7 @@ def fit(
     on = {force for force, name in enumerate(FORCES) if name not in recipe.without} - left_out
     schedule = recipe.schedule()
 
-    with _one_thread():
+    with one_thread():
         for step in range(kept.restore(force), len(schedule)):
             alone, progress = schedule[step]
             random = np.random.default_rng([recipe.seed, step])
@@ -63,19 +61,14 @@ def fit(
                 windows = lessons.of_all_forces(shares, BATCH, random)
                 blur = random.normal(0, BLUR, (NETWORKS["robot"][0], BATCH))
                 rolled = roll(parameters, around, windows, on, blur)
-                rate = min(progress / WARM_UP + 0.1, 1) * (1 + math.cos(math.pi * progress)) / 2
+                rate = warm_cosine(progress)
             else:
                 windows = lessons.of_one_force(alone, shares, BATCH, random)
                 rolled, rate = roll(_only(alone, parameters), around, windows, on & {alone}), 0.5
-            optimiser.param_groups[0]["lr"] = rate * (NETWORK_RATE if learned else CONSTANT_RATE)
-            optimiser.zero_grad()
             loss = rolled.error.mean() + INTRUSION * rolled.intrusion
             if not learned:
                 loss = loss + PRIOR * torch.stack(list(free.values())).square().sum()
-            if loss.requires_grad and loss.isfinite():
-                loss.backward()  # type: ignore[no-untyped-call]
-                if torch.nn.utils.clip_grad_norm_(free.values(), 1.0).isfinite():
-                    optimiser.step()
+            descend(optimiser, loss, rate * (NETWORK_RATE if learned else CONSTANT_RATE))
             kept.save_if_due(step + 1)
             on_step(step + 1)
     fitted = {
@@ -111,20 +104,3 @@ def _only(force: int, parameters: Parameters) -> Parameters:
     """With every other network frozen."""
     own = ("goal", "speed", "pace") if force == GOAL else FORCES[force]
     return {name: value if name.startswith(own) else value.detach() for name, value in parameters.items()}
-
-
-def _device(name: str) -> str:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise AlongsideError("PyTorch finds no CUDA device here. Train with --device cpu.")
-    return name
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """The tensors are small: more threads are slower, and would make the result depend on the machine."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

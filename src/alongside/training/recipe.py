@@ -13,15 +13,17 @@ from alongside.analysis.responses import label_responses
 from alongside.checks import check_choice, check_count
 from alongside.errors import AlongsideError
 from alongside.files.model_file import Card
-from alongside.forces import FORCES, MODELS
+from alongside.forces import FORCES
 from alongside.forces.bodies import positions_of
 from alongside.forces.responses import ATTRACTION
+from alongside.predict.provenance import sketch
 from alongside.training.synthetic import synthetic_scenes
 from alongside.training.walks import Walks
 from alongside.world.arrays import Ints
 from alongside.world.scene import Scene
 
-STEPS = {"sfm": 150, "srfm": 150, "neurosfm": 600}  # of the joint training
+# Of a force model, these are the steps of joint training.
+STEPS = {"sfm": 150, "srfm": 150, "neurosfm": 600, "hst": 2000, "ddl": 1000}
 ALONE = 0.06  # of that many steps, for which each network first trains alone
 
 
@@ -34,7 +36,7 @@ class Recipe:
     device: str = "cpu"
 
     def __post_init__(self) -> None:
-        check_choice("The model to train", self.model, MODELS)
+        check_choice("The model to train", self.model, STEPS)
         object.__setattr__(self, "steps", STEPS[self.model] if self.steps is None else self.steps)
         check_count("steps", self.steps, 1, 10**6)
         check_count("seed", self.seed, 0, 2**32)
@@ -60,6 +62,7 @@ class Recipe:
 class Material(NamedTuple):
     walks: Walks
     pools: tuple[Ints, Ints, Ints]  # the walks to train on: the data's own, extra ones and synthetic ones
+    recorded: Mapping[str, Scene]  # all but the synthetic scenes
 
     @classmethod
     def of(
@@ -74,7 +77,8 @@ class Material(NamedTuple):
         pool = np.digitize(walks.table["scene"], [len(scenes), len(recorded)])
         if (walks.table["response"][pool == 0] == ATTRACTION).all():
             raise AlongsideError("Everyone in the data is attracted, and that is a rule, not a force to fit.")
-        return cls(walks, (np.flatnonzero(pool == 0), np.flatnonzero(pool == 1), np.flatnonzero(pool == 2)))
+        own, more, synthetic = (np.flatnonzero(pool == one) for one in range(3))
+        return cls(walks, (own, more, synthetic), recorded)
 
     def only(self, own: Ints) -> Self:
         """With only these of the data's own walks."""
@@ -97,7 +101,9 @@ def card_of(recipe: Recipe, material: Material) -> Card:
         "extra tracks": len(material.pools[1]),
         "data": zlib.crc32(b"".join(one.tobytes() for one in data)),
     }
-    return Card(model=recipe.model, trained_on=walks.count_by_scene(recorded), settings=settings)
+    tracks = walks.count_by_scene(recorded)
+    seen = sketch({name: material.recorded[name] for name in tracks})
+    return Card(model=recipe.model, trained_on=tracks, settings=settings, seen=seen)
 
 
 def _completed(scene: Scene, label: bool) -> Scene:

@@ -1,6 +1,5 @@
 """PeRoI's Table VII: the force models and their ablations, each trained and scored on separate walks."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,15 +14,15 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.model_names import SUFFIX
 from alongside.forces import load_forces
-from alongside.training.recipe import Material, Recipe
+from alongside.predict.splits import FIRST_TEST_SCENE, navwareset_number, stated_split
+from alongside.training.recipe import Material, Recipe, card_of
 from alongside.training.roll_outs import SETTINGS, errors
-from alongside.training.train import check_scenes, is_trained, train_to_file
+from alongside.training.train import check_scenes, holds, train_to_file
 from alongside.training.walks import Walks
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Scene
 
 FOLDS = 5
-FIRST_TEST_SCENE = 27  # of NavWareSet
 CONTROL, FULL = "straight line", "neurosfm"
 ROWS = {  # each one's model, and the forces that it is trained and run without
     "sfm": ("sfm", {"robot", "group"}),
@@ -90,7 +89,7 @@ class ForceBenchmark:
         for recipe, fold in self.jobs:
             (own, tested), name = self._split.folds[fold], "-without-".join([recipe.model, *recipe.without])
             path, material = self._out / f"fold-{fold + 1}" / f"{name}{SUFFIX}", self._material.only(own)
-            done = not force and is_trained(recipe, material, path)
+            done = not force and holds(path, card_of(recipe, material))
             calls.append(joblib.delayed(_job)(recipe, material, path, done, force, self._walks, tested))
         found: dict[Recipe, list[Floats]] = {}
         parallel = joblib.Parallel(min(workers, len(calls)), return_as="generator", max_nbytes=None)
@@ -118,23 +117,14 @@ def _job(
     return errors(model, walks, tested)
 
 
-def _navwareset_number(scene: Scene) -> int | None:
-    is_navwareset = any(step.arguments.get("format") == "navwareset" for step in scene.meta.steps)
-    match = re.search(r"scene(\d+)", scene.meta.source or "", re.IGNORECASE)
-    return int(match[1]) if is_navwareset and match else None
-
-
 def _is_left_out(scene: Scene) -> bool:
     """Of NavWareSet, the protocol takes the one-person files."""
-    return _navwareset_number(scene) is not None and scene.is_a("person").sum() != 1
+    return navwareset_number(scene) is not None and scene.is_a("person").sum() != 1
 
 
 def _split(walks: Walks, scenes: list[Scene]) -> Split:
-    of_scene, numbers = walks.table["scene"], [_navwareset_number(scene) for scene in scenes]
-    stated = [
-        scene.meta.split if number is None else "train" if number < FIRST_TEST_SCENE else "test"
-        for scene, number in zip(scenes, numbers, strict=True)
-    ]
+    of_scene, numbers = walks.table["scene"], [navwareset_number(scene) for scene in scenes]
+    stated = [stated_split(scene) for scene in scenes]
     own, tested = (
         np.flatnonzero(np.array([one == part for one in stated])[of_scene]) for part in ("train", "test")
     )

@@ -1,0 +1,22 @@
+"""From a model's file to its predictor."""
+
+from pathlib import Path
+
+from alongside.errors import AlongsideError
+from alongside.files.model_file import read_model
+from alongside.predict.learned.ddl import DynamicsBased
+from alongside.predict.learned.hst import HumanSceneTransformer
+from alongside.predict.learned.trained import Trained
+from alongside.predict.social import SocialForces
+
+NETWORKS: dict[str, type[Trained]] = {"hst": HumanSceneTransformer, "ddl": DynamicsBased}
+
+
+def load_model(path: Path) -> Trained | SocialForces:
+    card, weights = read_model(path)
+    if card.model not in NETWORKS:
+        return SocialForces(path)
+    try:
+        return NETWORKS[card.model](card, weights)
+    except AlongsideError as error:
+        raise AlongsideError(f"{path} is no {card.model} model that this version can run: {error}") from error

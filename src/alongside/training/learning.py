@@ -1,0 +1,79 @@
+"""Training `hst` or `ddl` into a file."""
+
+import zlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from alongside.checks import check_choice
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.files.model_file import Card, write_model
+from alongside.predict.forecast import STEP, STEPS
+from alongside.predict.learned.focus import OBSERVED
+from alongside.predict.learned.loading import NETWORKS
+from alongside.predict.provenance import sketch
+from alongside.training.examples import Examples
+from alongside.training.recipe import Recipe
+from alongside.training.train import check_scenes, holds, training_into
+from alongside.world.scene import Scene
+
+HELD_OUT = 0.1
+
+
+def train_predictor(
+    model: str,
+    scenes: Mapping[str, Scene],
+    out: PathLike,
+    *,
+    validation: Mapping[str, Scene] | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    force: bool = False,
+    reuse: bool = False,
+    on_step: Callable[[int], object] = int,
+) -> None:
+    """After an interruption, the same call goes on. With `reuse`, this very model is not trained twice.
+
+    Without `validation`, scenes keep to their data set's split, if it has one, and else their last tenth
+    chooses the checkpoint.
+    """
+    check_choice("The predictor to train", model, NETWORKS)
+    recipe, path = Recipe(model, steps, seed, device=device), Path(out)
+    check_scenes(scenes=scenes, validation=validation or {})
+    if validation is None:
+        validation = {name: scene for name, scene in scenes.items() if scene.meta.split == "val"}
+        scenes = {name: scene for name, scene in scenes.items() if scene.meta.split not in ("val", "test")}
+    examples = _examples(scenes, validation)
+    counts = np.bincount(examples[0].scene, minlength=len(scenes))
+    data = zlib.crc32(b"".join(part.future.round(2).tobytes() for part in examples))
+    card = Card(
+        model=model,
+        trained_on={name: int(count) for name, count in zip(scenes, counts, strict=True) if count},
+        settings={"steps": recipe.steps, "seed": seed, "data": data},
+        seen=sketch({**scenes, **{f"{name}, validation": scene for name, scene in validation.items()}}),
+    )
+    if reuse and not force and holds(path, card):
+        return
+    from alongside.training.fitting_networks import fit_network
+
+    with training_into(path, force) as (scratch, checkpoint):
+        write_model(scratch, card, fit_network(recipe, card, examples, checkpoint, force, on_step))
+
+
+def _examples(scenes: Mapping[str, Scene], validation: Mapping[str, Scene]) -> tuple[Examples, Examples]:
+    training, held_out = Examples.of(scenes), Examples.of(validation)
+    if not len(training.scene):
+        raise AlongsideError(
+            f"{', '.join(list(scenes)[:5]) or 'No scene is meant for training'}: nobody is in view for the "
+            f"{(OBSERVED + STEPS - 1) * STEP:g} s of a window. Check the frame rate, or use longer tracks."
+        )
+    if len(held_out.scene):
+        return training, held_out
+    sizes = np.bincount(training.scene)
+    is_late = (sizes.cumsum()[training.scene] - np.arange(len(training.scene))) <= HELD_OUT * sizes[
+        training.scene
+    ]
+    return training.at(~is_late), training.at(is_late) if is_late.any() else training
