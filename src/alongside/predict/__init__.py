@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -27,6 +28,7 @@ BUILT_IN: dict[str, Callable[[], "Predictor"]] = {
     "cv": ConstantVelocity,
     **{name: partial(_from_file, shipped(name)) for name in ("sfm", "srfm", "neurosfm", "hst", "ddl")},
 }
+BUILT_IN["cohan"] = lambda: import_module("alongside.predict.cohan").Cohan()
 
 
 @runtime_checkable
