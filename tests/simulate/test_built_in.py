@@ -70,6 +70,14 @@ def test_bi3s_controller_turns_on_the_spot_and_does_not_stop_short_of_a_goal_by_
     assert any("turning on the spot" in cycle.reason for cycle in played.cycles)
 
 
+@pytest.mark.parametrize("variant", [(), "pr2"])
+def test_a_trial_of_towers_goes_on_though_bi3s_controller_drives_along_the_edge(variant):
+    case = load_scenario("towers", variant=variant).cases[1]
+    played = play(case, WithPlanner("static", PRESETS["bi3"]).start(case))
+    assert played.outcome != "collision"
+    assert case.workspace.clearance([moment.pose[:2] for moment in played.moments]).min() < 0.015
+
+
 def test_the_planner_is_led_out_of_a_dead_end(written):
     case = written("""
         workspace.obstacles = [[[-4, 2], [1, 2]], [[1, 2], [1, -2]], [[1, -2], [-4, -2]]]

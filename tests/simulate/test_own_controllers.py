@@ -75,6 +75,24 @@ def test_a_wall_ends_an_episode_at_the_robots_edge_or_if_contact_is_allowed_at_i
     assert (played.outcome, len(played.cycles)) == ("collision", ticks)
 
 
+@pytest.mark.parametrize(("is_open", "ticks"), [("false", 20), ("true", 40)])
+def test_an_open_boundary_can_be_crossed_but_an_obstacle_cannot(written, is_open, ticks):
+    case = written(f"""
+        allow_contact = true
+        open_boundary = {is_open}
+        workspace.boundary = [[-2, -2], [2.03, -2], [2.03, 2], [-2, 2]]
+        workspace.obstacles = [[[4.03, -1], [4.03, 1]]]
+        robot = {{ start = [0, 0], goal = [-1, 0], yaw = 0 }}
+    """).cases[0]
+    played = play(case, WithController(lambda *_: (1, 0)).start(case))
+    assert (played.outcome, len(played.cycles)) == ("collision", ticks)
+
+
+def test_an_open_boundary_is_refused_where_it_would_do_nothing(written):
+    with pytest.raises(AlongsideError, match="open_boundary needs allow_contact and a boundary"):
+        written("open_boundary = true\nrobot = { start = [0, 0], goal = [1, 0] }")
+
+
 def test_controllers_are_refused_where_nothing_is_steered(tmp_path):
     with pytest.raises(AlongsideError, match="no robot to steer"):
         run_experiment(load_scenario("plaza", variant="moving"), {"a": WithController(print)}, tmp_path)

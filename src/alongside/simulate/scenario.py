@@ -58,6 +58,7 @@ class Case(Stage):
     goal_tolerance: float  # m
     later_goals: Sequence[Point] = ()
     allow_contact: bool = False  # touching ends nothing, until the robot's centre reaches a wall
+    open_boundary: bool = False  # and the boundary is then no wall to it, but a line on the floor
     guide: Guide = field(default_factory=Guide)
 
     @property

@@ -6,6 +6,7 @@ from alongside.checks import as_floats
 from alongside.runs import Outcome
 from alongside.simulate.scenario import Case
 from alongside.world.robot import Command, Point
+from alongside.world.workspace import Workspace
 
 
 class Simulation:
@@ -15,7 +16,9 @@ class Simulation:
         self.ticks = self.goals_reached = 0
         self.touching = False  # a person or a wall
         self.outcome: Outcome | None = None
-        self._goals = case.goals
+        self._goals, self._solid = case.goals, case.workspace
+        if case.open_boundary and case.workspace:
+            self._solid = Workspace(obstacles=case.workspace.obstacles)
 
     @property
     def time(self) -> float:
@@ -41,8 +44,7 @@ class Simulation:
         self.touching = self.people.advance(before, position) or bool(clearance < robot.radius)
         self.ticks += 1
 
-        off_the_floor = clearance <= robot.max_speed * case.tick / 2  # so that no step can jump a thin wall
-        if self.touching and (off_the_floor or not case.allow_contact):
+        if self.touching and (not case.allow_contact or self._in_a_wall()):
             self.outcome = "collision"
             return
         self.goals_reached += math.dist(position, self.goal) < case.goal_tolerance
@@ -50,3 +52,7 @@ class Simulation:
             self.outcome = "success"
         elif self.ticks == case.ticks:
             self.outcome = "timeout"
+
+    def _in_a_wall(self) -> bool:
+        near = self.case.robot.max_speed * self.case.tick / 2  # so that no step can jump a thin wall
+        return self._solid is not None and bool(self._solid.clearance([self.pose[:2]])[0] <= near)

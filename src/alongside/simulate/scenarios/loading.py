@@ -87,7 +87,7 @@ class Production:
             **{key: getattr(tables, key) for key in ("person_radius", "tick", "ticks", "places")},
         }
         return (
-            Case(**shared, **own, allow_contact=tables.allow_contact)
+            Case(**shared, **own, allow_contact=tables.allow_contact, open_boundary=tables.open_boundary)
             if "goal" in own
             else Unsteered(**shared, **own)
         )

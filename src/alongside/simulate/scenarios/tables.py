@@ -153,6 +153,7 @@ class ScenarioTable(Table):
     model: str = DEFAULT_MODEL
     person_radius: float = Field(PERSON_RADIUS, ge=0.05, le=1)
     allow_contact: bool = False
+    open_boundary: bool = False
     places: dict[str, Corner] = {}
     workspace: WorkspaceTable | None = None
     robot: RobotTable | None = None
@@ -168,3 +169,7 @@ class ScenarioTable(Table):
             raise AlongsideError("There is nobody in it. Add [robot] or [[people]].")
         if not (self.robot and self.robot.steered):
             self.refuse(["allow_contact"], "a scenario without a steered robot")
+        if self.open_boundary and not (self.allow_contact and self.workspace and self.workspace.boundary):
+            raise AlongsideError(
+                "open_boundary needs allow_contact and a boundary. Add them, or leave it out."
+            )
