@@ -9,7 +9,7 @@ import polars as pl
 from alongside.analysis.thresholds import Thresholds
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
-from alongside.world.timeline import EPSILON
+from alongside.world.timeline import EPSILON, Timeline
 
 NAMES = ("success", "timeout", "goals_reached", "time_to_goal", "spl", "progress_failures")
 
@@ -75,6 +75,18 @@ def leg_efficiency(legs: list[Leg]) -> float | None:
     driven = [leg for leg in legs if leg.reached and leg.length]
     shares = [math.dist(leg.positions[0], leg.positions[-1]) / leg.length for leg in driven]
     return sum(shares) / len(shares) if shares else None
+
+
+def leg_min_distance(scene: Scene, agent: str, legs: list[Leg]) -> float | None:
+    """The mean, over the legs with a person in view, of the closest approach between centres."""
+    timeline, start = Timeline(scene), scene.tracks.filter(pl.col("agent") == agent)["time"][0]
+    people, closest = set(scene.agents.filter(kind="person")["agent"]), []
+    for leg in legs:
+        others, around, _ = timeline.at(start + leg.elapsed, without=agent)
+        offsets = around[:, [other in people for other in others]] - leg.positions[:, None]
+        if np.isfinite(offsets).any():
+            closest.append(float(np.nanmin(np.linalg.norm(offsets, axis=2))))
+    return sum(closest) / len(closest) if closest else None
 
 
 def _time_limit(limits: Thresholds) -> float:

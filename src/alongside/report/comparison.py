@@ -7,7 +7,7 @@ import polars as pl
 
 from alongside.analysis import intervals
 from alongside.analysis.intervals import Estimate
-from alongside.analysis.legs import leg_efficiency, legs_of
+from alongside.analysis.legs import leg_efficiency, leg_min_distance, legs_of
 from alongside.analysis.navigation import Thresholds, navigation_metrics
 from alongside.runs import Episode, Run, RunInfo
 
@@ -44,7 +44,10 @@ COUNTS = {
     "wall_collisions": Measure("Contacts with walls", 2),
     "people": Measure("People", 1),
 }
-LEGS = {"leg_efficiency": Measure("Path efficiency per leg", 3)}  # of every leg that reached its goal
+LEGS = {
+    "leg_efficiency": Measure("Path efficiency per leg", 3),  # of every leg that reached its goal
+    "leg_min_distance": Measure("Minimum distance per leg, m", 2),
+}
 MEASURES = RATES | MEANS
 METHOD = "Means over episodes, with 95% intervals (Wilson's for rates, else Student's t)."
 DISTANCES = " Minimum distance is between centres; the 0.5 m is between surfaces."
@@ -85,6 +88,7 @@ def measures_of(info: RunInfo) -> dict[str, Measure]:
     if info.goals > 1:
         first["goals_reached"] = COUNTS["goals_reached"]._replace(label=f"Goals reached, of {info.goals}")
         first |= {"time_to_goal": rest.pop("time_to_goal")._replace(label="Time to last goal, s"), **LEGS}
+        first |= {key: rest.pop(key)._replace(headline=True) for key in ("speed_mean", "acceleration_mean")}
         del rest["path_efficiency"]
         rest |= {key: rest[key]._replace(headline=False) for key in ("time_ratio", "path_length")}
     if info.allow_contact:
@@ -135,5 +139,8 @@ def _score(run: Run, episode: Episode) -> dict[str, object]:
         straight = sum(leg.straight for leg in legs) / info.robot.max_speed
         score["time_ratio"] = metrics.time_to_goal and metrics.time_to_goal / straight
         score["leg_efficiency"] = leg_efficiency(legs)
+        score["leg_min_distance"] = (
+            leg_min_distance(scene, robot, legs) if info.goals > 1 else metrics.min_distance
+        )
         score["planning_ms"] = run.cycles(episode, ["planning_s"]).select(1000 * pl.all().median()).item()
     return score
