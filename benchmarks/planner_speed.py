@@ -16,9 +16,9 @@ SCENES, SETTLING, TIMED = 30, 10, 40  # scenes are short, so that people stay ne
 
 
 class Ours:
-    def __init__(self, half_width, robot=SLOW, preset="default"):
+    def __init__(self, half_width, robot=SLOW, preset="default", predictor="cv"):
         box = Workspace.box(-half_width, -half_width, half_width, half_width)
-        self._planner = Planner(robot, "cv", workspace=box, preset=preset)
+        self._planner = Planner(robot, predictor, workspace=box, preset=preset)
 
     def prepare(self, time, pose, goal, positions, velocities):
         if time == 0:
