@@ -15,7 +15,8 @@ Result = TypeVar("Result")
 Record = Any  # one element of a structured array, whose fields a kernel reads as attributes
 
 CORES, ITEMS_PER_THREAD = numba.config.NUMBA_NUM_THREADS, 1000
-SHARED = ("world/*.py", "predict/forecast.py")  # whose functions and constants other packages' kernels use
+# The files whose functions and constants other packages' kernels use.
+SHARED = ("world/*.py", "forces/walls.py", "predict/forecast.py")
 
 
 def inline(function: Function) -> Function:

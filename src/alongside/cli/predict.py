@@ -1,28 +1,35 @@
 """`alongside predict`: training motion models, and the benchmarks that train."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from alongside.cli.output import AsJson, Force, print_json, print_tables, progress, working
 from alongside.cli.reading import Reader, reads_scenes
+from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
     from alongside.analysis.intervals import Estimate
+    from alongside.report.tables import Table
+    from alongside.training.recipe import Recipe
+    from alongside.world.scene import Scene
 
-app = typer.Typer(no_args_is_help=True, help="Train motion models, and benchmark them.")
+    Scenes = dict[str, Scene]
+    Outcome = tuple[dict[str, Any], Table]  # for --json, and for people
+
+app = typer.Typer(no_args_is_help=True, help="Score, train and benchmark predictors.")
 benchmark = typer.Typer(no_args_is_help=True, help="Train and score models under a fixed protocol.")
 app.add_typer(benchmark, name="benchmark")
 
 Data = Annotated[list[Path], Argument(metavar="DATA...", help="Files, bags or folders of tracks.")]
 Extra = Annotated[
     list[Path] | None,
-    Option(metavar="DATA", help="More tracks, which help at first and are phased out. Repeatable."),
+    Option(metavar="DATA", help="Force models: tracks that help at first and are phased out. Repeatable."),
 ]
 Steps = Annotated[
-    int | None, Option(metavar="N", help="Of joint training.  [default: neurosfm 600, else 150]")
+    int | None, Option(metavar="N", help="[default: hst 2000, ddl 1000, neurosfm 600, else 150]")
 ]
 Seed = Annotated[int, Option(metavar="N", help="Of the first weights and every random choice.")]
 Device = Annotated[str, Option(metavar="NAME", help="cpu or cuda.")]
@@ -32,7 +39,9 @@ Device = Annotated[str, Option(metavar="NAME", help="cpu or cuda.")]
 @reads_scenes
 def train(
     read: Reader,
-    model: Annotated[str, Argument(metavar="MODEL", help="neurosfm, or sfm or srfm to calibrate.")],
+    model: Annotated[
+        str, Argument(metavar="MODEL", help="hst, ddl or neurosfm; or sfm or srfm to calibrate.")
+    ],
     data: Data,
     out: Annotated[Path | None, Option(metavar="FILE", help="[default: MODEL.safetensors]")] = None,
     extra: Extra = None,
@@ -49,30 +58,62 @@ def train(
     """Fit a model to recorded tracks. After an interruption, the same command goes on."""
     from alongside.files.atomic import check_new_file
     from alongside.files.model_names import SUFFIX
-    from alongside.report.tables import Table
-    from alongside.training.recipe import Material, Recipe
-    from alongside.training.roll_outs import SETTINGS, sampled_errors
-    from alongside.training.train import train_to_file
+    from alongside.forces import MODELS
+    from alongside.training.recipe import Recipe
 
     recipe, out = Recipe(model, steps, seed, without or (), device), out or Path(model + SUFFIX)
     check_new_file(out, force=force)
-    scenes, more = read(data), read(extra or [])
+    if model in MODELS:
+        result, table = _train_forces(recipe, read(data), read(extra or []), out, force)
+    elif extra or without:
+        raise AlongsideError(
+            f"--extra and --without are for force models. Give {model} all its data as DATA."
+        )
+    else:
+        result, table = _train_network(recipe, read(data), out, force)
+    if as_json:
+        print_json({"model": out} | result)
+    else:
+        print_tables([table], model=out)
+
+
+def _train_forces(recipe: "Recipe", scenes: "Scenes", extra: "Scenes", out: Path, force: bool) -> "Outcome":
+    from alongside.report.tables import Table
+    from alongside.training.recipe import Material
+    from alongside.training.roll_outs import SETTINGS, sampled_errors
+    from alongside.training.train import train_to_file
+
     with working("Preparing the tracks"):
-        material = Material.of(scenes, more, seed)
+        material = Material.of(scenes, extra, recipe.seed)
     with progress("Training", len(recipe.schedule())) as advance:
         trained = train_to_file(recipe, material, out, force=force, on_step=advance)
     ade = {
         name: dict(zip(SETTINGS, sampled_errors(one, material.walks, material.pools[0]), strict=True))
-        for name, one in (("straight line", None), (model, trained))
+        for name, one in (("straight line", None), (recipe.model, trained))
     }
     tracks = sum(trained.card.trained_on.values())
-    if as_json:
-        print_json({"model": out, "tracks": tracks, "training_ade": ade})
-        return
     rows = [[name, *(f"{value:.3f}" for value in values.values())] for name, values in ade.items()]
     note = "The model has seen these tracks. For held-out figures, run: alongside predict benchmark forces"
     title = f"Trained on {tracks:,} tracks. Roll-out ADE in metres, by what is known"
-    print_tables([Table(title, ["", *SETTINGS], rows, note)], model=out)
+    return {"tracks": tracks, "training_ade": ade}, Table(title, ["", *SETTINGS], rows, note)
+
+
+def _train_network(recipe: "Recipe", scenes: "Scenes", out: Path, force: bool) -> "Outcome":
+    from alongside.files.model_file import read_model
+    from alongside.report.tables import Table
+    from alongside.training.learning import train_predictor
+
+    model, steps, seed, device = recipe.model, recipe.steps, recipe.seed, recipe.device
+    with progress("Training", steps or 0) as advance:
+        train_predictor(
+            model, scenes, out, steps=steps, seed=seed, device=device, force=force, on_step=advance
+        )
+    counts = read_model(out)[0].trained_on
+    title = f"Trained on {sum(counts.values()):,} windows from {len(counts):,} of {len(scenes):,} scenes"
+    note = f"To score it, run: alongside predict score OTHER_DATA --predictor {out}"
+    if len(counts) < len(scenes):
+        note = f"The other scenes are too short, or are their data set's validation or test part. {note}"
+    return {"windows": sum(counts.values()), "scenes": len(counts)}, Table(title, [], [], note)
 
 
 @benchmark.command()

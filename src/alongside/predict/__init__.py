@@ -27,8 +27,8 @@ BUILT_IN: dict[str, Callable[[], "Predictor"]] = {
     "static": Static,
     "cv": ConstantVelocity,
     **{name: partial(_from_file, shipped(name)) for name in ("sfm", "srfm", "neurosfm", "hst", "ddl")},
+    "cohan": lambda: import_module("alongside.predict.cohan").Cohan(),
 }
-BUILT_IN["cohan"] = lambda: import_module("alongside.predict.cohan").Cohan()
 
 
 @runtime_checkable

@@ -1,7 +1,7 @@
 """Each person's view of each window with what they then did, and varied batches of them."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from alongside.predict.windows import windows
 from alongside.world.arrays import Ints, Mask
 from alongside.world.scene import Scene
 
-SCALES = (0.75, 1.6)  # other walkers are slower or faster than the data's
+SLOWEST, FASTEST = 0.75, 1.6  # times the data's speed, since other walkers differ
 NOISY, NOISE = 0.4, 0.05  # the share of examples with tracker noise, and its largest deviation in m
 SHORTENED = 0.1  # the share whose history starts late, as when someone has just come into view
 
@@ -26,7 +26,7 @@ class Examples(NamedTuple):
     def of(cls, scenes: Mapping[str, Scene]) -> Self:
         shape = (0, 1 + NEIGHBOURS)
         nothing = np.empty((*shape, OBSERVED), "F"), np.empty(shape, bool), np.empty((0, STEPS), "F")
-        parts = [(*nothing, np.empty(0, int))]
+        parts: list[tuple[Any, ...]] = [(*nothing, np.empty(0, int))]
         for index, scene in enumerate(scenes.values()):
             for history, scored, future in windows(scene):
                 (tracks, is_robot), now = views_of(history)
@@ -53,7 +53,7 @@ class Examples(NamedTuple):
     def varied(self, random: np.random.Generator) -> Self:
         """Mirrored, scaled, blurred and shortened at random."""
         count = len(self.future)
-        scale = np.exp(random.uniform(*np.log(SCALES), (count, 1))).astype(np.float32)
+        scale = SLOWEST * (FASTEST / SLOWEST) ** random.random((count, 1), np.float32)
         mirrored = random.random((count, 1)) < 0.5
         tracks = scale[..., None] * np.where(mirrored[..., None], self.tracks.conj(), self.tracks)
         future = scale * np.where(mirrored, self.future.conj(), self.future)

@@ -74,7 +74,7 @@ def k_means(points: Points, weights: Singles) -> tuple[Points, Singles]:
             for value in (1, points.real, points.imag)
         )
         np.divide(x + 1j * y, shares, out=centres, where=shares > 0, casting="same_kind")
-    return centres, shares
+    return centres, shares.astype(float)
 
 
 def _least(values: Singles, count: int) -> NDArray[np.intp]:
