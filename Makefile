@@ -20,6 +20,8 @@ benchmarks: .venv/installed-sim .venv/installed-peers
 	$(BIN)/python benchmarks/datasets.py $(JUELICH)
 	$(BIN)/python benchmarks/crowd_speed.py
 	$(BIN)/python benchmarks/labeller.py
+	$(BIN)/python benchmarks/control_loop.py
+	$(BIN)/python benchmarks/bi3_comparison.py
 
 # The report is tested in Chromium: the one on PATH, else Debian's for root, else Playwright's own.
 browser: .venv/installed-dev

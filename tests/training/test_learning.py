@@ -1,0 +1,96 @@
+import numpy as np
+import polars as pl
+import pytest
+import torch
+
+from alongside import AlongsideError, History, Scene, load_predictor
+from alongside.files.model_file import read_model
+from alongside.files.model_names import shipped
+from alongside.predict.learned import ddl, hst
+from alongside.predict.learned.focus import as_complex
+from alongside.predict.learned.layers import Layers
+from alongside.predict.scoring import score_predictors
+from alongside.training import checkpoints, fitting_networks
+from alongside.training.examples import Examples
+from alongside.training.learning import train_predictor
+from alongside.training.torch_layers import TorchLayers
+from alongside.world.meta import Meta
+
+
+def circles(seed=0, points=26, **meta):
+    """People on circles, whom constant velocity predicts badly."""
+    random, time = np.random.default_rng(seed), 0.4 * np.arange(points)
+    tracks = []
+    for agent in range(12):
+        path = 4 * np.exp(1j * (random.uniform(0, 6) + random.choice([-0.3, 0.3]) * time)) + 3 * agent
+        tracks.append(pl.DataFrame({"time": time, "agent": agent, "x": path.real, "y": path.imag}))
+    return Scene(pl.concat(tracks), meta=Meta(**meta))
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(fitting_networks, "BATCH", 32)
+    monkeypatch.setattr(fitting_networks, "CHECKED", 32)
+
+
+@pytest.mark.parametrize("name", ["hst", "ddl"])
+def test_numpy_and_pytorch_give_the_same_paths(name):
+    weights = {key: value.astype(np.float32) for key, value in read_model(shipped(name))[1].items()}
+    trained = TorchLayers(0, "cpu")
+    trained.weights.update({key: torch.tensor(value) for key, value in weights.items()})
+    views, future = Examples.of({"": circles()}).varied(np.random.default_rng(0)).faced()
+    ours, theirs = (
+        hst.network(layers, views)[0] if name == "hst" else ddl.network(layers, views, future[:, -2:])
+        for layers in (Layers(weights), trained)
+    )
+    assert ours.dtype == np.float32
+    np.testing.assert_allclose(ours, theirs, atol=2e-4)
+
+
+def test_every_step_of_ddl_leads_towards_its_goal_whatever_the_weights():
+    views, future = Examples.of({"": circles()}).faced()
+    layers, goals = TorchLayers(0, "cpu"), future[:, -1:] * np.complex64([1, 1j, -1])
+    ddl.network(layers, views, goals)
+    layers.weights["gain.out.weight"].data *= 5
+    paths = as_complex(ddl.network(layers, views, goals).detach().numpy())
+    steps = np.diff(paths, prepend=0)
+    assert ((steps * (goals[..., None] - paths + steps).conj()).real >= -1e-6).all()
+
+
+@pytest.mark.parametrize("name", ["hst", "ddl"])
+def test_it_learns_what_constant_velocity_cannot(name, tmp_path):
+    train_predictor(name, {"a": circles()}, tmp_path / "m.safetensors", steps=80)
+    scores = score_predictors({"b": circles(1)}, {"m": tmp_path / "m.safetensors"}).overall
+    assert scores["m"]["ade"].value < 0.6 * scores["cv"]["ade"].value
+    assert scores["m"]["best_ade"].value < 0.3 * scores["cv"]["ade"].value
+
+
+@pytest.mark.parametrize("name", ["hst", "ddl"])
+def test_an_interrupted_training_goes_on_to_the_same_weights(name, tmp_path, monkeypatch):
+    def interrupt(done):
+        if done == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(checkpoints, "EVERY", 0)
+    scenes, whole, resumed, done = {"a": circles()}, tmp_path / "whole", tmp_path / "resumed", []
+    train_predictor(name, scenes, whole, steps=5)
+    with pytest.raises(KeyboardInterrupt):
+        train_predictor(name, scenes, resumed, steps=5, on_step=interrupt)
+    assert not resumed.exists()
+    train_predictor(name, scenes, resumed, steps=5, on_step=done.append)
+    assert done == [4, 5]
+    assert resumed.read_bytes() == whole.read_bytes()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed", "whole"]
+
+
+def test_a_data_sets_test_part_is_not_trained_on(tmp_path):
+    scenes = {split: circles(seed, split=split) for seed, split in enumerate(("train", "val", "test"))}
+    train_predictor("ddl", scenes, tmp_path / "m.safetensors", steps=1)
+    predictor = load_predictor(tmp_path / "m.safetensors")
+    assert predictor.card.trained_on == {"train": 12 * 7}
+    assert np.isfinite(predictor.predict(History([[(0, 0), (1, 0)]])).positions).all()
+
+
+def test_tracks_too_short_for_a_window_are_refused(tmp_path):
+    with pytest.raises(AlongsideError, match=r"hall: nobody is in view for the 7\.6 s"):
+        train_predictor("hst", {"hall": circles(points=19)}, tmp_path / "m.safetensors")
