@@ -90,3 +90,9 @@ def test_plazas_conditions_have_the_same_people():
     cases = [load_scenario("plaza", variant=name).cases[0] for name in ("no-robot", "standing", "moving")]
     assert [case.condition for case in cases] == ["no robot", "standing robot", "moving robot"]
     assert cases[0].people().ids == cases[1].people().ids == cases[2].people().ids
+
+
+@pytest.mark.parametrize("variants", [("moving", "standing"), ("standing", "moving"), ("hsr", "no-robot")])
+def test_plazas_last_condition_holds(variants):
+    condition = load_scenario("plaza", variant=variants).cases[0].condition
+    assert condition.split()[0] == variants[-1].split("-")[0]

@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist
 from scripted import recording, standing
 
 from alongside import AlongsideError, write_scene
-from alongside.forces import response_mix
+from alongside.forces import load_forces, response_mix
 from alongside.simulate import WithController
 from alongside.simulate.episode import as_scene, play, watch
 from alongside.world.meta import Meta
@@ -181,3 +181,25 @@ def test_people_walk_round_a_robot_that_stands_in_their_way(written, model):
     played = play(case, WithController(lambda *_: (0, 0)).start(case))
     assert played.outcome == "timeout"
     assert played.people.positions[0] == pytest.approx((4, 0), abs=0.5)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_robot_that_stands_on_a_goal_holds_nobody_for_good(written, model):
+    text = """
+        time_limit = 30
+        robot = { start = [4, 0], radius = 0.5 }
+        people = [{ start = [0, 0], goals = [[4, 0], [0, 0]] }]
+    """
+    path = tracks(written(text, model=model))[:, 0]
+    assert np.linalg.norm(path - (4, 0), axis=1).min() < 0.85
+    assert np.linalg.norm(path[-1]) < 0.4
+
+
+def test_companions_walk_together_by_a_model_without_the_group_force(written, tmp_path):
+    load_forces("srfm").without("group").save(tmp_path / "alone.safetensors")
+    text = """
+        time_limit = 5
+        model = "alone.safetensors"
+        people = [{ start = [0, 0], goal = [20, 0], count = 2, group = true, speed = 1 }]
+    """
+    np.testing.assert_allclose(tracks(written(text))[-1, :, 0], 4.5, atol=0.4)

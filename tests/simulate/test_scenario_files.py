@@ -146,3 +146,14 @@ def test_a_map_is_found_beside_the_file(written, tmp_path):
     assert 7.3 < case.guide.distance((1, 1), (7, 1)) < 7.8  # 2 × √(2.8² + 2²) + 0.4 = 7.28 for a point
     with pytest.raises(AlongsideError, match=r"robot: The start \[4, 1\] is inside a wall"):
         written(text.format(4))
+
+
+def test_a_run_records_the_models_that_its_people_have(written):
+    text = "people = [{ start = [0, 0], model = 'sfm' }, { start = [2, 0], model = 'neurosfm' }]"
+    assert written(text, variant=None).protocol["model"] == "sfm, neurosfm"
+    assert written(text, model="srfm").protocol["model"] == "srfm"
+
+
+def test_a_model_that_nobody_has_is_refused(written):
+    with pytest.raises(AlongsideError, match="each entry of people has its own"):
+        written("model = 'neurosfm'\npeople = [{ start = [0, 0], model = 'sfm' }]")

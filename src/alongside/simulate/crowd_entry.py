@@ -70,8 +70,7 @@ class Entrance:
 
         # The responses' checks are the last: nothing is drawn for people who are refused.
         chosen = self._choose_responses(responses, count)
-        drawn = USUAL_SPEED + SPEED_SPREAD * self._speeds.standard_normal(count).clip(-2, 2)
-        walkers = new_walkers(starts, moving, ends, drawn)
+        walkers = new_walkers(starts, moving, ends, draw_speeds(self._speeds, count))
         walkers["radius"], walkers["random"] = self._radius, self._noise.integers(2**63, size=count)
         walkers["response"], walkers["group"] = chosen, numbers
         self._match_speeds(walkers)
@@ -127,6 +126,10 @@ class Entrance:
                 f"{setting} needs the {force} force, which this {self._model.name} model is without. "
                 "Leave it out, or use srfm or neurosfm with that force on."
             )
+
+
+def draw_speeds(random: np.random.Generator, count: int) -> Floats:
+    return USUAL_SPEED + SPEED_SPREAD * np.clip(random.standard_normal(count), -2, 2)
 
 
 def as_points(name: str, values: Any, count: int | None = None, columns: int = 2) -> Floats:

@@ -38,7 +38,7 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
         self,
         scenario: Scenario | PathLike = "towers",
         *,
-        variant: str | Sequence[str] = (),
+        variant: str | Sequence[str] | None = None,
         model: PathLike | None = None,
         render_mode: str | None = None,
     ) -> None:

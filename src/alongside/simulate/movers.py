@@ -48,7 +48,9 @@ class ByForces:
         self._crowd = Crowd([], [], model, around.seed, workspace=around.workspace, **sizes)
 
     def add(self, start: Floats, goal: Floats, speed: float, group: str | None, response: str | None) -> None:
-        self._crowd.add([start], [goal], speeds=speed, groups=[group], responses=response)
+        # Without the group force, companions still set out together, as ORCA's do.
+        groups = [group] if self._crowd.model.acts("group") else None
+        self._crowd.add([start], [goal], speeds=speed, groups=groups, responses=response)
 
     def remove(self, row: int) -> None:
         self._crowd.remove([row])

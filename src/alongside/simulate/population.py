@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from alongside.forces import ForceModel
 from alongside.simulate.movers import ByForces, ByOrca, Move, Mover, Surroundings
@@ -15,6 +16,7 @@ from alongside.world.robot import Point
 from alongside.world.timeline import EPSILON, Snapshots
 
 ARRIVAL = 0.4  # m from a goal
+PARKED, BESIDE = 0.05, 0.1  # m/s of a robot that stands, and m of gap to someone who has come up to it
 HEADROOM = 1.0  # s of the robot's travel, within which nobody appears
 
 
@@ -87,7 +89,7 @@ class Population:
     def _settle(self, robot: Move | None) -> None:
         """All that happens between two ticks."""
         self._replay()
-        self._move_on()
+        self._move_on(robot)
         while self._coming and self._roles[self._coming[0]].start_time <= self._time:
             self._waiting.append(self._coming.popleft())
         self._waiting = [row for row in self._waiting if not self._enter(row, robot)]
@@ -101,10 +103,19 @@ class Population:
             self._states[rows] = np.hstack([positions[tick], np.nan_to_num(stride) / self._around.tick])
             self._counts[rows] = in_view_for[tick] >= GRACE - EPSILON
 
-    def _move_on(self) -> None:
-        count = len(self._roles)
-        near = np.linalg.norm(self._states[:count, :2] - self._goals[:count], axis=1) < ARRIVAL
-        for row in np.flatnonzero(near & np.isnan(self._moves_on)).tolist():
+    def _at_goal(self, robot: Move | None) -> NDArray[np.bool_]:
+        """Coming up to a robot that stands on the goal will do, or each might wait for the other for ever."""
+        around, count = self._around, len(self._roles)
+        positions, goals = self._states[:count, :2], self._goals[:count]
+        near: NDArray[np.bool_] = np.linalg.norm(positions - goals, axis=1) < ARRIVAL
+        if robot and math.dist(*robot) < PARKED * around.tick:
+            reach = around.robot_radius + around.person_radius
+            taken = np.linalg.norm(goals - robot[1], axis=1) < reach
+            near |= taken & (np.linalg.norm(positions - robot[1], axis=1) < reach + BESIDE)
+        return near
+
+    def _move_on(self, robot: Move | None) -> None:
+        for row in np.flatnonzero(self._at_goal(robot) & np.isnan(self._moves_on)).tolist():
             role = self._roles[row]
             least, most = role.pauses
             pause = (

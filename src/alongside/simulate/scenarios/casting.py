@@ -11,7 +11,7 @@ import numpy as np
 
 from alongside.errors import AlongsideError
 from alongside.forces import ForceModel
-from alongside.simulate.crowd_entry import SPEED_SPREAD, USUAL_SPEED
+from alongside.simulate.crowd_entry import draw_speeds
 from alongside.simulate.population import Role
 from alongside.simulate.scenarios.floor import Floor
 from alongside.simulate.scenarios.tables import PeopleTable
@@ -57,7 +57,7 @@ class Casting:
         size = table.count if table.group else 1
         numbered = table.count > 1 or table.rate
         for party, time in enumerate(self._times(table, random), 1):
-            speed = USUAL_SPEED + SPEED_SPREAD * float(np.clip(random.standard_normal(), -2, 2))
+            speed = draw_speeds(random, 1).item()
             speed = random.uniform(*table.speed) if table.speed else speed
             response = _draw(entry.responses, random.random())
             goals = [next(self._floor.around(goal, table.jitter, random)) for goal in table.stops]

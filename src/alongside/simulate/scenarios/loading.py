@@ -31,7 +31,7 @@ MOST_POINTS = 10_000_000  # ticks times people, in one episode
 def load_scenario(
     scenario: PathLike,
     *,
-    variant: str | Sequence[str] = (),
+    variant: str | Sequence[str] | None = None,
     model: PathLike | None = None,
     episodes: int | None = None,
     seed: int | None = None,
@@ -40,7 +40,7 @@ def load_scenario(
 
     `variant` names one or more of the file's variants. `model` replaces that of everyone who is not replayed.
     """
-    variants = [variant] if isinstance(variant, str) else list(variant)
+    variants = [variant] if isinstance(variant, str) else list(variant or ())
     if scenario == "crossing":
         if variants or model is not None:
             raise AlongsideError("crossing has no variants, and its people are ORCA's. Leave those out.")
@@ -53,9 +53,14 @@ def load_scenario(
         tables, written = read_tables(text, variants)
         production = Production(label, tables, path.parent, model)
     seeds = checked_seeds(0 if seed is None else seed, tables.episodes if episodes is None else episodes)
-    protocol = {"variants": variants, "model": str(model or tables.model), "seed": seeds[0], "file": written}
+    models = ", ".join(dict.fromkeys(_model_name(table, tables, model) for table in tables.people))
+    protocol = {"variants": variants, "model": models, "seed": seeds[0], "file": written}
     description = tables.description or f"The scenario {path.name}."
     return Scenario(path.stem, description, protocol, Seeded(production.case, seeds))
+
+
+def _model_name(table: PeopleTable, tables: ScenarioTable, override: PathLike | None) -> str:
+    return (table.model or tables.model) if override is None or table.replayed else str(override)
 
 
 class Production:
@@ -74,6 +79,8 @@ class Production:
                 self._add(f"{label}: {entry}", table.name or str(index + 1), table, model)
         if (model is not None or "model" in tables.model_fields_set) and not self._entries:
             raise AlongsideError("It has no simulated people, so a model does not apply. Leave it out.")
+        if "model" in tables.model_fields_set and all(table.model for table in tables.people):
+            raise AlongsideError("model does not apply, as each entry of people has its own. Leave it out.")
         self._check_size()
 
     def case(self, seed: int) -> Case | Unsteered:
@@ -113,11 +120,7 @@ class Production:
         if table.replayed:
             self._recordings.append(Recording(name, table, self._folder, tables.time_limit))
             return
-        forces = (
-            self._model(table.model or tables.model, self._folder)
-            if model is None
-            else self._model(str(model), Path())
-        )
+        forces = self._model(_model_name(table, tables, model), self._folder if model is None else Path())
         responses: Mapping[Any, float] = {}
         if robot and forces and forces.acts("robot"):
             responses = table.response or response_mix(robot.type, moving=robot.steered or bool(robot.path))
