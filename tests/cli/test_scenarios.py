@@ -45,4 +45,5 @@ def test_the_table_of_a_sequence(alongside):
         "Time to last goal, s 7.30 –",
         "Path efficiency per leg 1.000 1.000",
         "Contacts with people 2.00 1.00",
+        "Stopped by a wall 0.000 [0.000, 0.793] 0.000 [0.000, 0.793]",
     } <= rows

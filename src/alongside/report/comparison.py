@@ -92,7 +92,7 @@ def measures_of(info: RunInfo) -> dict[str, Measure]:
         del rest["path_efficiency"]
         rest |= {key: rest[key]._replace(headline=False) for key in ("time_ratio", "path_length")}
     if info.allow_contact:
-        first["collision"] = RATES["collision"]._replace(label="Left the floor")
+        first["collision"] = RATES["collision"]._replace(label="Stopped by a wall")
         first |= {key: COUNTS[key] for key in ("human_collisions", "wall_collisions")}
     return first | rest
 
