@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from dataset_scenes import scene_of, track
 from force_cases import busy_scene
@@ -42,6 +43,39 @@ def test_every_option_reaches_the_model_and_force_replaces_it(alongside):
     assert settings.items() >= {"steps": 1, "seed": 3, "without": ["group"], "extra tracks": 4}.items()
 
 
+def long_walk(name, points, **meta):
+    time = 0.4 * np.arange(points)
+    write_scene(scene_of(track("a", time, time, np.sin(points * time) / 9), **meta), f"{name}.parquet")
+
+
+@pytest.mark.parametrize("model", ["hst", "ddl"])
+def test_a_trained_network_is_scored_and_marked_as_in_sample(alongside, model):
+    long_walk("walk", 39)  # 20 windows, of which the last tenth chooses the checkpoint
+    status, out, err = alongside(f"predict train {model} walk.parquet short.parquet --steps 1")
+    assert (status, "1/1" in err) == (0, True)
+    assert "Trained on 18 windows from 1 of 2 scenes" in out
+    assert "The other scenes are too short" in out
+    status, out, _ = alongside(f"predict score walk.parquet --predictor {model}.safetensors")
+    assert status == 0
+    assert f"{model}.safetensors was trained on walk (this scene)" in out
+
+
+def test_a_networks_options_reach_its_card_and_force_replaces_it(alongside):
+    long_walk("walk", 25)
+    line = "predict train ddl walk.parquet --out a/m --steps 2 --json"
+    assert json.loads(alongside(line)[1]) == {"model": "a/m", "windows": 6, "scenes": 1}
+    status, out, err = alongside(f"{line} --seed 3")
+    assert (status, out, "--force" in err) == (2, "", True)
+    assert alongside(f"{line} --seed 3 --force")[0] == 0
+    assert load_predictor("a/m").card.settings.items() >= {"steps": 2, "seed": 3}.items()
+
+
+def test_a_test_part_alone_is_not_trained_on(alongside):
+    long_walk("walk", 25, split="test")
+    status, _, err = alongside("predict train hst walk.parquet")
+    assert (status, "Give its training part" in err) == (2, True)
+
+
 def test_the_benchmarks_table_and_json_agree_and_share_their_models(alongside):
     line = "predict benchmark forces hall.parquet --steps 1 --workers 1"
     status, table, _ = alongside(line)
@@ -70,6 +104,10 @@ def test_the_benchmarks_table_and_json_agree_and_share_their_models(alongside):
         ("train sfm hall.parquet --out more.parquet", "more.parquet exists"),
         ("train sfm hall.parquet --out more.parquet/m", "cannot be written"),
         ("train sfm hall.parquet --extra hall.parquet", "Give it once"),
+        ("train hst short.parquet", "short: nobody is in view"),
+        ("train hst hall.parquet --out hst", "--out hst.safetensors"),
+        ("train hst hall.parquet --extra more.parquet", "for force models"),
+        ("train ddl hall.parquet --without robot", "for force models"),
         ("benchmark forces more.parquet", "10 tracks or more"),
         ("benchmark forces hall.parquet --workers 0", "workers"),
         ("benchmark forces hall.parquet --out more.parquet --workers 1", "cannot be written"),

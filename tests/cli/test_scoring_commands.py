@@ -9,7 +9,7 @@ from dataset_scenes import scene_of, seconds, track
 from alongside import load_predictor, write_scene
 from alongside.training import eth_ucy
 
-BENCHMARK = "predict benchmark eth-ucy eight --workers 1"
+BENCHMARK = "predict benchmark eth-ucy eight"
 
 
 def walkers(seed, **meta):
@@ -47,7 +47,7 @@ def test_table_vi_trains_each_fold_on_the_others_and_keeps_its_scores(alongside)
     pytest.importorskip("torch")
     for seed, split in enumerate(("train", "test"), 20):
         write_scene(walkers(seed, split=split), f"more/{split}.parquet")
-    line = f"{BENCHMARK} --model ddl --steps 1 --extra more"
+    line = f"{BENCHMARK} --workers 1 --model ddl --steps 1 --extra more"
     status, out, err = alongside(f"{line} --json")
     assert status == 0, err
     rows = json.loads(out)["rows"]
@@ -80,6 +80,8 @@ def test_extra_data_without_a_split_is_cut_in_time(alongside):
     ("options", "message"),
     [
         ("--steps 5", "Add --model"),
+        ("--workers 2", "Add --model"),
+        ("--force", "Add --model"),
         ("--model sfm", "hst, ddl"),
         ("--predictor none", "nobody"),
         ("--fps 9", "--extra"),
@@ -96,3 +98,10 @@ def test_a_missing_file_is_named(alongside):
     status, _, err = alongside(BENCHMARK)
     assert status == 2
     assert "lacks uni_examples" in err
+
+
+@pytest.mark.parametrize(("line", "module"), [("predict score eight", "scored"), (BENCHMARK, "benchmarked")])
+def test_a_predictor_beside_the_user_is_found(alongside, line, module):
+    Path(f"{module}.py").write_text("from alongside.predict.baselines import Static")
+    status, out, err = alongside(f"{line} --predictor {module}:Static")
+    assert (status, f"{module}:Static" in out) == (0, True), err

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from scipy.special import logsumexp
 
 from alongside import AlongsideError, History, Planner, Robot, Workspace, load_predictor
-from alongside.files.model_file import read_model, write_model
+from alongside.files.model_file import Card, read_model, write_model
 from alongside.files.model_names import shipped
 from alongside.predict.learned.focus import views_of
 from alongside.predict.learned.goals import k_means, soft_dtw
@@ -140,17 +140,25 @@ def test_k_means_finds_twenty_clear_clusters_and_their_shares():
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("damage", ["missing", "misshapen", "nan"])
+@pytest.mark.parametrize("damage", ["missing", "misshapen", "nan", "surplus"])
 def test_weights_that_do_not_fit_are_refused(name, damage, tmp_path):
     card, weights = read_model(shipped(name))
     weights, key = dict(weights), max(weights, key=lambda key: weights[key].size)
     if damage == "missing":
         del weights[key]
+    elif damage == "surplus":
+        weights["another.layer"] = weights[key]
     else:
         weights[key] = weights[key][1:] if damage == "misshapen" else weights[key] * np.nan
     write_model(tmp_path / "odd.safetensors", card, weights)
     with pytest.raises(AlongsideError, match=f"odd.safetensors is no {name} model"):
         load_predictor(tmp_path / "odd.safetensors")
+
+
+def test_a_kind_of_model_from_a_newer_version_is_named(tmp_path):
+    write_model(tmp_path / "new.safetensors", Card(model="diffusion"), {"weight": np.ones(1)})
+    with pytest.raises(AlongsideError, match=r"'diffusion'\. Upgrade"):
+        load_predictor(tmp_path / "new.safetensors")
 
 
 def test_the_shipped_models_are_small_and_need_no_pytorch():

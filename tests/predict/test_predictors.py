@@ -84,6 +84,8 @@ def test_most_likely_is_per_person_unless_joint():
         (lambda: History(np.full((1, 8, 2), np.inf)), "finite"),
         (lambda: History(np.zeros((1, 8, 2)), step=0), "step"),
         (lambda: History(np.zeros((1, 8, 2)), ids=[1, 2]), "2 entries for 1 people"),
+        (lambda: History(np.zeros((1, 8, 2)), ids=7), "an entry for each person"),
+        (lambda: History(np.zeros((1, 8, 2)), workspace=(0, 0, 5, 5)), "Workspace.box"),
         (lambda: Forecast(np.zeros((1, 1, 8, 2))), r"\(modes, people, 12, 2\)"),
         (lambda: Forecast(np.zeros((2, 1, 12, 2)), [[0.5], [0.6]]), "sum to 1"),
         (lambda: Forecast(np.zeros((1, 1, 12, 2))).at([-1]), "0 s or more"),
@@ -110,3 +112,19 @@ def test_cv_prefers_velocities_that_are_given():
     history = History([[(0, 0), (1, 0)]] * 2, velocities=[(0, 1), (np.nan, np.nan)])
     np.testing.assert_allclose(load_predictor("cv").predict(history).positions[0, :, 0], [(1, 0.4), (2, 0)])
     np.testing.assert_allclose(load_predictor("static").predict(history).positions[0, :, 0], [(1, 0), (1, 0)])
+
+
+@pytest.mark.parametrize("name", ["none", "static", "cv", "sfm", "hst", "ddl", "cohan"])
+def test_bare_positions_are_refused(name):
+    with pytest.raises(AlongsideError, match=r"History\(positions\)"):
+        load_predictor(name).predict([[(0, 0), (1, 0)]])
+
+
+@pytest.mark.parametrize("name", ["srfm", "hst", "ddl", "cohan"])
+def test_a_robot_point_that_is_not_finite_is_unseen(name):
+    odd, plain = (
+        predict(name, [[(0, 0), (0.5, 0), (1, 0)]], robot=[(3, 0), (2.8, 0), last]).positions
+        for last in ((np.inf, 0), NAN)
+    )
+    assert np.isfinite(odd).all()
+    np.testing.assert_array_equal(odd, plain)

@@ -94,3 +94,15 @@ def test_a_data_sets_test_part_is_not_trained_on(tmp_path):
 def test_tracks_too_short_for_a_window_are_refused(tmp_path):
     with pytest.raises(AlongsideError, match=r"hall: nobody is in view for the 7\.6 s"):
         train_predictor("hst", {"hall": circles(points=19)}, tmp_path / "m.safetensors")
+
+
+def test_validation_data_too_short_for_a_window_is_refused(tmp_path):
+    with pytest.raises(AlongsideError, match="brief: nobody is in view"):
+        train_predictor("hst", {"a": circles()}, tmp_path / "m", validation={"brief": circles(points=19)})
+
+
+def test_millimetres_are_refused_before_training(tmp_path):
+    scene = Scene(pl.DataFrame({"time": 0.4 * np.arange(20), "agent": 1, "x": 480 * np.arange(20), "y": 0}))
+    with pytest.raises(AlongsideError, match="metres"):
+        train_predictor("hst", {"a": scene}, tmp_path / "m", steps=1)
+    assert not list(tmp_path.iterdir())

@@ -59,9 +59,12 @@ def train(
     from alongside.files.atomic import check_new_file
     from alongside.files.model_names import SUFFIX
     from alongside.forces import MODELS
+    from alongside.predict import BUILT_IN
     from alongside.training.recipe import Recipe
 
     recipe, out = Recipe(model, steps, seed, without or (), device), out or Path(model + SUFFIX)
+    if str(out) in BUILT_IN:
+        raise AlongsideError(f"--predictor {out} would mean the built-in one. Use --out {out}{SUFFIX}")
     check_new_file(out, force=force)
     if model in MODELS:
         result, table = _train_forces(recipe, read(data), read(extra or []), out, force)

@@ -1,6 +1,7 @@
 """`alongside predict score` and `alongside predict benchmark eth-ucy`."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -39,6 +40,7 @@ def score(
     from alongside.predict.scoring import score_predictors
     from alongside.report.prediction_tables import score_tables
 
+    find_own_modules(predictor or ())
     scenes = read(data)
     with progress("Scoring", 100) as advance:
         scores = score_predictors(
@@ -75,7 +77,7 @@ def eth_ucy(
     steps: Annotated[int | None, Option(metavar="N", help="Of training.  [default: the model's own]")] = None,
     seed: Seed = 0,
     device: Device = "cpu",
-    workers: Annotated[int | None, Option(metavar="N", help="Processes.  [default: all cores]")] = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Of training.  [default: all cores]")] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -89,6 +91,7 @@ def eth_ucy(
 
     if read.options and not extra:
         raise AlongsideError(f"--{next(iter(read.options))} is for the extra data. Add --extra, or drop it.")
+    find_own_modules(predictor or ())
     job = EthUcyBenchmark(
         Reader()([data]),
         out,
@@ -107,6 +110,12 @@ def eth_ucy(
         print_json({"rows": plain, "extra_split": extra_split, "models": models})
     else:
         print_tables(benchmark_tables(rows, extra_split), models=models)
+
+
+def find_own_modules(names: Iterable[str]) -> None:
+    """As `python -m` would, so that a module:Class beside the user is found."""
+    if any(":" in name for name in names):
+        sys.path.append(str(Path.cwd()))
 
 
 def _plain(scores: Mapping[str, "Score"]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from alongside.jit import kernel
 from alongside.predict.forecast import STEP, STEPS, Forecast
-from alongside.predict.history import History
+from alongside.predict.history import History, check_history
 from alongside.world.arrays import Floats
 
 NOT_GIVEN = np.empty((0, 2))
@@ -14,6 +14,7 @@ class NoPrediction:
     """`none`: the robot does not perceive people, so the forecast holds nobody."""
 
     def predict(self, history: History) -> Forecast:
+        check_history(history)
         return Forecast.certain(np.empty((1, 0, STEPS, 2)), np.empty((0, 2)), history.workspace)
 
 
@@ -38,6 +39,7 @@ def present_state(past: Floats, step: float, velocities: Floats | None) -> tuple
 
 
 def _straight_ahead(history: History, *, moving: bool) -> Forecast:
+    check_history(history)
     given = NOT_GIVEN if history.velocities is None else history.velocities
     origin, positions = _extrapolate(history.positions, history.step, given, moving)
     return Forecast.certain(positions, origin, history.workspace)

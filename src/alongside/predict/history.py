@@ -1,6 +1,6 @@
 """What a predictor is told."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Sequence, Sized
 from typing import Any, Self
 
 import numpy as np
@@ -47,8 +47,14 @@ class History:
         self.goals = None if goals is None else as_array("History.goals", goals, (people, 2))
         self.groups = None if groups is None else _per_person("groups", groups, people)
         self.responses = None if responses is None else _per_person("responses", responses, people)
+        if not (workspace is None or isinstance(workspace, Workspace)):
+            raise AlongsideError(
+                f"History.workspace must be a Workspace, as from Workspace.box, not {workspace!r:.80}."
+            )
         self.workspace = workspace
         self.robot = None if robot is None else as_array("History.robot", robot, (steps, 2))
+        if self.robot is not None:
+            self.robot[~np.isfinite(self.robot).all(axis=1)] = np.nan
         self.robot_goal = None if robot_goal is None else as_floats("robot_goal", robot_goal, ("x", "y"))
 
     @classmethod
@@ -70,7 +76,18 @@ class History:
         return history
 
 
+def check_history(history: object) -> None:
+    if not isinstance(history, History):
+        raise AlongsideError(
+            f"predict needs a History, as in predict(History(positions)), not a {type(history).__name__}."
+        )
+
+
 def _per_person(name: str, values: Sequence[Any], people: int) -> tuple[Any, ...]:
+    if not isinstance(values, Sized):
+        raise AlongsideError(
+            f"History.{name} must be a list with an entry for each person, not {values!r:.80}."
+        )
     if len(values) != people:
         raise AlongsideError(f"History.{name} has {len(values)} entries for {people} people.")
     return tuple(values)

@@ -12,7 +12,7 @@ from alongside.forces.engine import Engine
 from alongside.forces.pace import Outset, desired_speed
 from alongside.predict.baselines import present_state
 from alongside.predict.forecast import STEP, STEPS, Forecast
-from alongside.predict.history import History
+from alongside.predict.history import History, check_history
 from alongside.world.arrays import Floats, Ints
 from alongside.world.robot import RESPONSES
 
@@ -40,6 +40,7 @@ class SocialForces:
         self.predict(History(np.zeros((1, 1, 2))))  # so that no control cycle waits for the compiler
 
     def predict(self, history: History) -> Forecast:
+        check_history(history)
         now, velocities = present_state(history.positions, history.step, history.velocities)
         seen = np.flatnonzero(np.isfinite(now[:, 0]))
         walkers = new_walkers(now, velocities, now + ONWARD * velocities, np.hypot(*velocities.T))

@@ -89,6 +89,8 @@ class EthUcyBenchmark:
         self, *, workers: int | None = None, force: bool = False, on_job: Callable[[], object] = lambda: None
     ) -> Results:
         """`on_job` is called after each of `jobs`, which train."""
+        if not self.jobs and (force or workers is not None):
+            raise AlongsideError("--workers and --force are for training. Add --model, or drop them.")
         workers = joblib.cpu_count() if workers is None else workers
         check_count("workers", workers, 1, 1024)
         on_extra = {EXTRA: self._extra_test} if self._extra_test else {}

@@ -10,16 +10,16 @@ from alongside.checks import check_choice
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.model_file import Card, write_model
-from alongside.predict.forecast import STEP, STEPS
-from alongside.predict.learned.focus import OBSERVED
 from alongside.predict.learned.loading import NETWORKS
 from alongside.predict.provenance import sketch
+from alongside.predict.scoring import Protocol, with_windows
 from alongside.training.examples import Examples
 from alongside.training.recipe import Recipe
 from alongside.training.train import check_scenes, holds, training_into
 from alongside.world.scene import Scene
 
 HELD_OUT = 0.1
+HELD_OUT_SPLITS = ("val", "test")
 
 
 def train_predictor(
@@ -44,8 +44,15 @@ def train_predictor(
     recipe, path = Recipe(model, steps, seed, device=device), Path(out)
     check_scenes(scenes=scenes, validation=validation or {})
     if validation is None:
+        if scenes and all(scene.meta.split in HELD_OUT_SPLITS for scene in scenes.values()):
+            raise AlongsideError(
+                "The data is all of its data set's validation or test part. Give its training part too."
+            )
         validation = {name: scene for name, scene in scenes.items() if scene.meta.split == "val"}
-        scenes = {name: scene for name, scene in scenes.items() if scene.meta.split not in ("val", "test")}
+        scenes = {name: scene for name, scene in scenes.items() if scene.meta.split not in HELD_OUT_SPLITS}
+    with_windows(scenes, Protocol())
+    if validation:  # which would else be passed over without a word
+        with_windows(validation, Protocol())
     examples = _examples(scenes, validation)
     counts = np.bincount(examples[0].scene, minlength=len(scenes))
     data = zlib.crc32(b"".join(part.future.round(2).tobytes() for part in examples))
@@ -64,16 +71,10 @@ def train_predictor(
 
 
 def _examples(scenes: Mapping[str, Scene], validation: Mapping[str, Scene]) -> tuple[Examples, Examples]:
-    training, held_out = Examples.of(scenes), Examples.of(validation)
-    if not len(training.scene):
-        raise AlongsideError(
-            f"{', '.join(list(scenes)[:5]) or 'No scene is meant for training'}: nobody is in view for the "
-            f"{(OBSERVED + STEPS - 1) * STEP:g} s of a window. Check the frame rate, or use longer tracks."
-        )
-    if len(held_out.scene):
-        return training, held_out
+    training = Examples.of(scenes)
+    if validation:
+        return training, Examples.of(validation)
     sizes = np.bincount(training.scene)
-    is_late = (sizes.cumsum()[training.scene] - np.arange(len(training.scene))) <= HELD_OUT * sizes[
-        training.scene
-    ]
+    to_go = sizes.cumsum()[training.scene] - np.arange(len(training.scene))
+    is_late = to_go <= HELD_OUT * sizes[training.scene]
     return training.at(~is_late), training.at(is_late) if is_late.any() else training

@@ -12,7 +12,7 @@ from alongside.predict.cohan.parties import parties
 from alongside.predict.cohan.solver import relax
 from alongside.predict.cohan.terms import Costs
 from alongside.predict.forecast import STEP, STEPS, Forecast
-from alongside.predict.history import History
+from alongside.predict.history import History, check_history
 from alongside.world.arrays import Floats, Ints
 
 ONWARD = 10.0  # s; someone's goal, if not given, is where their velocity takes them in this time
@@ -77,6 +77,7 @@ class Cohan:
         self.predict(History([[(0, 0), (0.4, 0)]]))  # so that no control cycle waits for the compiler
 
     def predict(self, history: History) -> Forecast:
+        check_history(history)
         now, velocities = present_state(history.positions, history.step, history.velocities)
         seen = np.flatnonzero(np.isfinite(now[:, 0]))
         bands, walls = self._bands(history, now, velocities, seen), index_walls(history.workspace)
@@ -135,11 +136,10 @@ def _robot_state(history: History) -> tuple[complex, complex, float] | None:
     """Its position, its velocity and the fastest that it has gone; None if it was never seen."""
     if history.robot is None:
         return None
-    track = np.where(np.isfinite(history.robot), history.robot, np.nan)
-    now, velocity = (complex(*one[0]) for one in present_state(track[None], history.step, None))
+    now, velocity = (complex(*one[0]) for one in present_state(history.robot[None], history.step, None))
     if np.isnan(now):
         return None
-    stride, points = max(round(STEP / history.step), 1), _as_points(track)  # shorter steps would be noise
+    stride, points = max(round(STEP / history.step), 1), _as_points(history.robot)  # shorter steps are noise
     speeds = abs(points[stride:] - points[:-stride]) / (stride * history.step)
     return now, velocity, float(np.fmax.reduce(speeds, initial=abs(velocity)))
 

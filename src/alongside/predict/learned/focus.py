@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from alongside.errors import AlongsideError
 from alongside.predict.baselines import present_state
 from alongside.predict.forecast import STEP
 from alongside.predict.history import History
@@ -20,6 +21,7 @@ Points = NDArray[np.complexfloating[Any, Any]]
 OBSERVED, NEIGHBOURS = 8, 4
 RANGE = 6.0  # m within which a neighbour counts
 STILL = 0.005  # m; a shorter way shows no direction
+FARTHEST = 1e3  # m; no history is longer, and float32 could overflow
 
 
 class Views(NamedTuple):
@@ -47,6 +49,8 @@ def views_of(history: History) -> tuple[Views, Floats]:
     others = np.take_along_axis(found, (found == people[:, None]).argsort(axis=1, kind="stable")[:, :-1], 1)
     near = np.column_stack([people, others])
     offsets = np.vstack([tracks, np.full(OBSERVED, np.nan)])[near] - tracks[people, -1, None, None]
+    if (abs(offsets) > FARTHEST).any():
+        raise AlongsideError(f"Someone moves over {FARTHEST:g} m in 3 s. Positions must be in metres.")
     is_robot = (near == len(history.positions)) & (history.robot is not None)
     return Views(offsets.astype(np.complex64), is_robot), now[: len(history.positions)]
 

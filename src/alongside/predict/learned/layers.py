@@ -17,12 +17,13 @@ class Layers:
     xp: Any = np
 
     def __init__(self, weights: Mapping[str, Array]) -> None:
-        self.weights = weights
+        self.weights, self.unused = weights, set(weights)
 
     def weight(self, name: str, shape: tuple[int, ...], spread: float) -> Array:
         """`spread` is the deviation with which training draws it."""
         if name not in self.weights or self.weights[name].shape != shape:
             raise AlongsideError(f"The weights {name} are missing, or not of the shape {shape}.")
+        self.unused.discard(name)
         return self.weights[name]
 
     def array(self, values: Array) -> Array:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from alongside.errors import AlongsideError
 from alongside.files.model_file import read_model
+from alongside.forces import MODELS
 from alongside.predict.learned.ddl import DynamicsBased
 from alongside.predict.learned.hst import HumanSceneTransformer
 from alongside.predict.learned.trained import Trained
@@ -14,9 +15,16 @@ NETWORKS: dict[str, type[Trained]] = {"hst": HumanSceneTransformer, "ddl": Dynam
 
 def load_model(path: Path) -> Trained | SocialForces:
     card, weights = read_model(path)
-    if card.model not in NETWORKS:
+    if card.model in MODELS:
         return SocialForces(path)
+    if card.model not in NETWORKS:
+        raise AlongsideError(
+            f"{path} holds a model that this version lacks, {card.model!r}. Upgrade alongside."
+        )
     try:
         return NETWORKS[card.model](card, weights)
     except AlongsideError as error:
-        raise AlongsideError(f"{path} is no {card.model} model that this version can run: {error}") from error
+        raise AlongsideError(
+            f"{path} is no {card.model} model that this version can run: {error} "
+            "Train it to the end with this version."
+        ) from error

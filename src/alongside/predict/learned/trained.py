@@ -8,13 +8,12 @@ import numpy as np
 from alongside.errors import AlongsideError
 from alongside.files.model_file import Arrays, Card
 from alongside.predict.forecast import STEPS, Forecast
-from alongside.predict.history import History
+from alongside.predict.history import History, check_history
 from alongside.predict.learned.focus import Views, as_complex, as_pairs, facing, views_of
 from alongside.predict.learned.layers import Array, Layers
 
 MODES = 20
 BATCH = 32  # people whose tokens stay in the cache together
-FARTHEST = 1e3  # m; no history is longer, and float32 could overflow
 
 
 class Answer(NamedTuple):
@@ -29,21 +28,18 @@ class Trained(ABC):
     def __init__(self, card: Card, weights: Arrays) -> None:
         if not all(np.isfinite(array).all() for array in weights.values()):
             raise AlongsideError("Some weights are not finite.")
-        self.card, self._layers = (
-            card,
-            Layers({name: one.astype(np.float32) for name, one in weights.items()}),
-        )
+        self.card = card
+        self._layers = Layers({name: one.astype(np.float32) for name, one in weights.items()})
         self.predict(History(np.zeros((1, 1, 2))))  # checks the weights, and loads the kernels
+        if self._layers.unused:  # of a larger network, which would run without them and be wrong
+            raise AlongsideError(f"It has no place for the weights {min(self._layers.unused)}.")
 
     @abstractmethod
     def answer(self, views: Views) -> Answer: ...
 
     def predict(self, history: History) -> Forecast:
+        check_history(history)
         (tracks, is_robot), now = views_of(history)
-        if (abs(tracks) > FARTHEST).any():
-            raise AlongsideError(
-                f"Someone moves over {FARTHEST:g} m in 3 s. History.positions must be metres."
-            )
         seen, turn = np.flatnonzero(np.isfinite(now[:, 0])), facing(tracks)
         positions, weights = (
             np.full((MODES, len(now), STEPS, 2), np.nan),
