@@ -204,3 +204,36 @@ def test_the_origin_and_the_axes_do_not_matter(model, angle, origin):
         return crowd.positions
 
     np.testing.assert_allclose(turned(ends(angle, origin) - origin, -angle), ends(0, (0, 0)), atol=1e-3)
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("speed", [0, 0.4, 1.34])
+def test_walls_do_not_change_a_stated_speed(model, speed):
+    crowd = Crowd([(0, 0)], [(50, 0)], model, speeds=speed, noise=0, workspace=Workspace.box(-9, -1, 60, 1))
+    crowd.step(8)
+    assert crowd.velocities[0, 0] == pytest.approx(speed, abs=0.05)
+
+
+def test_learned_companions_keep_their_way_and_pace():
+    starts, goals = np.array([[(0, 0), (-2, 1.5)], [(30, 0), (30, 0.7)]])
+    crowd = Crowd(starts, goals, "neurosfm", speeds=1.3, groups=[1, 1], noise=0)
+    crowd.step(12)
+    assert np.linalg.norm(np.diff(crowd.positions, axis=0)) < 1.2
+    assert crowd.positions[:, 1].mean() == pytest.approx(0.6, abs=0.3)
+    assert crowd.velocities[:, 0].mean() == pytest.approx(1.3, abs=0.1)
+
+
+@pytest.mark.parametrize("model", MODELS[1:])
+@pytest.mark.parametrize("robot_speed", [0, 0.5])
+@pytest.mark.parametrize("aside", [0.6, 1.5, 3])
+def test_an_avoider_passes_no_nearer_than_someone_neutral(model, robot_speed, aside):
+    def nearest(response):
+        crowd = Crowd([(-10, aside)], [(8, aside)], model, speeds=1.3, responses=response, noise=0)
+        distances = []
+        while crowd.time < 12:
+            robot = (robot_speed * (7 - crowd.time), 0)
+            crowd.step(0.1, robot)
+            distances.append(np.linalg.norm(crowd.positions[0] - robot))
+        return min(distances)
+
+    assert nearest("avoidance") > nearest("neutral") - 0.01

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,8 +43,7 @@ def choose_contenders(
             raise AlongsideError(f"--{name} is for the planner. Leave it out, or add a --predictor.")
     if len({*predictors, *controllers}) < len(predictors) + len(controllers):
         raise AlongsideError("A --predictor or --controller is named twice. Name each once.")
-    if any(":" in name for name in (*predictors, *controllers, *(costs or ()))):
-        sys.path.append(str(Path.cwd()))  # as `python -m` would, so that a module beside the user is found
+    find_own_modules((*predictors, *controllers, *(costs or ())))
 
     check_choice("--preset", preset or "default", PRESETS)
     settings = PRESETS[preset or "default"].changed(parse_changes(changes))
@@ -75,3 +75,9 @@ def _note_if_hopeless(scenario: "Scenario", settings: "Settings") -> None:
         print(
             f"Note: at {limit:g} m/s no goal is reached in time. Add --set speed_limit=none", file=sys.stderr
         )
+
+
+def find_own_modules(names: Iterable[str]) -> None:
+    """As `python -m` would, so that a module:Class beside the user is found."""
+    if any(":" in name for name in names):
+        sys.path.append(str(Path.cwd()))

@@ -1,12 +1,12 @@
 """`alongside predict score` and `alongside predict benchmark eth-ucy`."""
 
-import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from alongside.cli.contenders import find_own_modules
 from alongside.cli.output import AsJson, Force, print_json, print_tables, progress
 from alongside.cli.predict import Data, Device, Seed
 from alongside.cli.reading import Reader, reads_scenes
@@ -110,12 +110,6 @@ def eth_ucy(
         print_json({"rows": plain, "extra_split": extra_split, "models": models})
     else:
         print_tables(benchmark_tables(rows, extra_split), models=models)
-
-
-def find_own_modules(names: Iterable[str]) -> None:
-    """As `python -m` would, so that a module:Class beside the user is found."""
-    if any(":" in name for name in names):
-        sys.path.append(str(Path.cwd()))
 
 
 def _plain(scores: Mapping[str, "Score"]) -> dict[str, Any]:

@@ -36,16 +36,19 @@ WALKER = np.dtype(
         ("speed", np.float64),  # m/s, desired
         ("attracted", np.float64),  # s for which the robot has been the goal
         ("stalled", np.float64),  # s for which they have been held up
+        ("stand_off", np.float64),  # s of that, face to face with someone
         ("random", np.uint64),  # the state of their own noise
         ("group", np.int32),  # a number from 0 up, or ALONE
         ("response", np.int8),  # an index into RESPONSES
         ("arrived", np.bool_),
         # Worked out afresh in each step:
+        ("faced", np.bool_),  # they touch someone who comes the other way
         ("robot", np.int32),  # the row of the robot that they respond to, or -1
         *((name, np.float64) for name in ("heading_x", "heading_y")),  # shrinks to nothing at the goal
         ("remaining", np.float64),  # m to go
         ("nearest", np.float64),  # m to the next person; no more than is true
         *((name, np.float64) for name in ("social_x", "social_y")),  # m/s², every force but the goal's
+        *((name, np.float64) for name in ("group_x", "group_y")),  # m/s², the group's part of that
         *((name, np.float64) for name in ("drive_x", "drive_y")),  # m/s², the goal's
     ],
     align=True,

@@ -15,14 +15,15 @@ from alongside.world.geometry import clip
 
 LONGEST_STEP = 0.1  # s
 HEADWAY = 0.4  # s; two steps or more, so that two people who close on each other cannot overlap
-HASTE, SLOWEST_TOP_SPEED = 1.3, 1.0  # the top speed is this many times the desired one, or this in m/s
+HASTE, SLOWEST_TOP_SPEED = 1.3, 0.6  # the top speed is this many times the desired one, or this in m/s
 ARRIVAL = 0.3  # m from the goal
 CREEP = 0.15  # of the desired speed; less progress is being held up
 PRESSING = 2.0  # s over which someone who has lost patience comes to ignore the social forces
 STEP_ASIDE = 0.6  # m/s at which people get out of the way; a faster robot can hit them
 CALMING = 0.25  # s of being held up that a second of progress makes good
 MEETING = -0.5  # cosine of the angle between two headings
-SQUEEZING = 5.0  # s over which they come to need no room at all to get past someone
+SQUEEZE = 0.4  # of the body's width, gained by turning the shoulders
+LONGEST_STAND_OFF = 6.0  # s face to face, after which people pass through each other rather than never
 RIGHT_OF_WAY = 0.05  # of two abreast, the one on the right counts as this much ahead
 MAKE_ROOM = 0.15  # m that those who have arrived give to someone who is held up
 
@@ -94,7 +95,9 @@ def possible_velocity(
 def note_progress(walker: Record, seconds: float) -> None:
     progress = walker.vx * walker.heading_x + walker.vy * walker.heading_y
     held_up = walker.remaining > ARRIVAL and not is_settled(walker) and progress < CREEP * walker.speed
-    walker.stalled = clip(walker.stalled + seconds * (1 if held_up else -CALMING), 0.0, PATIENCE + SQUEEZING)
+    walker.stalled = clip(walker.stalled + seconds * (1 if held_up else -CALMING), 0.0, PATIENCE + PRESSING)
+    change = seconds * (1 if held_up else 0) if walker.faced else -seconds
+    walker.stand_off, walker.faced = clip(walker.stand_off + change, 0.0, LONGEST_STAND_OFF), False
     left = np.sqrt((walker.target_x - walker.x) ** 2 + (walker.target_y - walker.y) ** 2) + walker.beyond
     walker.arrived |= left <= ARRIVAL
 
@@ -105,12 +108,13 @@ def _distance_kept(walker: Record, other: Record, x: float, y: float) -> float:
     touch: float = walker.radius + other.radius
     if is_settled(walker):
         return touch + MAKE_ROOM if other.held_up else touch
-    meeting = walker.heading_x * other.heading_x + walker.heading_y * other.heading_y < MEETING
+    squeezed = touch * (1 - SQUEEZE * impatience(walker))
+    if walker.heading_x * other.heading_x + walker.heading_y * other.heading_y < MEETING:
+        walker.faced |= x * x + y * y < touch * touch
+        return squeezed * float(clip((LONGEST_STAND_OFF - walker.stand_off) / PRESSING, 0.0, 1.0))
     way_x, way_y = walker.heading_x + other.heading_x, walker.heading_y + other.heading_y
     is_ahead = x * way_x + y * way_y + RIGHT_OF_WAY * (x * way_y - y * way_x) > 0
-    if is_ahead and not meeting:
-        return touch
-    return touch * float(clip(1 - (walker.stalled - PATIENCE) / SQUEEZING, 0.0, 1.0))
+    return touch if is_ahead else squeezed
 
 
 @inline

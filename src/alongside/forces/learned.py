@@ -117,24 +117,25 @@ def _describe_encounter(block: Record) -> None:
 @inline
 def _push(force: int, block: Record) -> None:
     """The force of a wall, a person, the robot or the group, times a weight that fades with distance."""
-    # Walls and strangers only ever repel. The robot and companions may also draw, and lead the way.
+    # Walls and strangers only repel and brake; the robot and companions may also draw. Only the robot may
+    # lead the way, since companions who each followed the other would wander off.
     free = ONE if force >= ROBOT else ZERO
     moves, unseen = ZERO if force == OBSTACLE else ONE, ONE if force == PEDESTRIAN else ZERO
-    unfading, reach = ONE if force == ROBOT else ZERO, RANGES[force]
+    is_robot, reach = ONE if force == ROBOT else ZERO, RANGES[force]
     for k in range(LANES):
         distance, nx, ny, _, miss_x, miss_y = _approach(block, k)
         ex, ey, vx, vy = block.heading_x[k], block.heading_y[k], block.vx[k], block.vy[k]
         away, dodge = _strength(block.outputs[0, k], free), _strength(block.outputs[1, k], free)
         dodge /= _soft_length(miss_x, miss_y, SOFT_MISS)
         match = moves * FASTEST_RATE * _share(block.outputs[2, k] - TWO)
-        onward = _strength(block.outputs[3, k], ONE)
-        follow = free * _strength(block.outputs[4, k], ONE)
+        onward = _strength(block.outputs[3, k], free) * (TWO * free - ONE)
+        follow = is_robot * _strength(block.outputs[4, k], ONE)
         follow /= _soft_length(block.its_vx[k], block.its_vy[k], SOFT_SPEED)
         weight = TWO * block.outputs[5, k] - TWO
         weight = HALF * (weight + _soft_length(weight, ZERO, ONE))
         weight *= greater(ONE - (distance / reach) * (distance / reach), ZERO)
         weight *= clip(ONE - unseen * (nx * ex + ny * ey) / VIEW, ZERO, ONE)
-        scale = weight * greater(under_way(block, k), unfading)  # someone at their goal heeds only the robot
+        scale = weight * greater(under_way(block, k), is_robot)  # someone at their goal heeds only the robot
         x = match * vx + onward * ex + follow * block.its_vx[k] - away * nx - dodge * miss_x
         y = match * vy + onward * ey + follow * block.its_vy[k] - away * ny - dodge * miss_y
         block.force_x[k], block.force_y[k], block.weight[k] = scale * x, scale * y, weight

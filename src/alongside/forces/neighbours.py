@@ -16,7 +16,7 @@ Grid = tuple[Records, Ints, int, int, float]  # sorted bodies, each cell's first
 
 @kernel
 def survey(walkers: Records, others: Records, side: float) -> tuple[Grid, Ints, Floats]:
-    """Everyone on a grid; the walkers' rows in its order; each group's size and sums of x, y, vx and vy."""
+    """Everyone on a grid; the walkers' rows in its order; and the groups' sums."""
     bodies: Records = np.empty(len(walkers) + len(others), BODY)
     for row in range(len(walkers)):
         _describe(walkers[row], row, bodies[row])
@@ -40,7 +40,7 @@ def survey(walkers: Records, others: Records, side: float) -> tuple[Grid, Ints, 
         if body.walker >= 0:
             order[count] = body.walker
             count += 1
-    return (ordered, starts, columns, rows, side), order, _group_sums(bodies)
+    return (ordered, starts, columns, rows, side), order, _group_sums(bodies, walkers)
 
 
 @inline
@@ -96,13 +96,18 @@ def _describe(walker: Record, row: int, body: Record) -> None:
 
 
 @inline
-def _group_sums(bodies: Records) -> Floats:
+def _group_sums(bodies: Records, walkers: Records) -> Floats:
+    """Each group's size and sums of x, y, vx and vy; its walkers, and the sum of their group forces."""
     groups = 0
     for body in bodies:
         groups = max(groups, body.group + 1)
-    sums = np.zeros((groups, 5))
+    sums = np.zeros((groups, 8))
     for body in bodies:
         if body.group >= 0:
             for column, value in enumerate((1.0, body.x, body.y, body.vx, body.vy)):
                 sums[body.group, column] += value
+    for walker in walkers:
+        if walker.group >= 0:
+            for column, value in enumerate((1.0, walker.group_x, walker.group_y)):
+                sums[walker.group, 5 + column] += value
     return sums

@@ -101,7 +101,7 @@ def _put_companions(block: Record, lane: int, walker: Record, groups: Floats) ->
     """Their centroid, as one thing. Return how many things that is."""
     if walker.group < 0 or groups[walker.group, 0] < 2:
         return 0
-    size, x, y, vx, vy = groups[walker.group]
+    size, x, y, vx, vy = groups[walker.group, :5]
     others = size - 1
     x, y = (x - size * walker.x) / others, (y - size * walker.y) / others
     put(block, lane, x, y, ((vx - walker.vx) / others, (vy - walker.vy) / others), walker.radius, others)

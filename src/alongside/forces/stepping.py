@@ -39,7 +39,7 @@ def advance(
                     cursor = (gather_things(model, force, walkers, batch, cursor[0], around, blocks[0]), 0, 0)
                 _evaluate(model, force, blocks[0])
                 _collect(blocks[0], sums)
-            _apply(force, walkers, batch, sums)
+            _apply(model, force, walkers, batch, sums, groups)
         _move(walkers, batch, around, seconds, solid, noise, (spans, limits))
 
 
@@ -78,15 +78,23 @@ def _collect(block: Record, sums: Floats) -> None:
 
 
 @routine
-def _apply(force: int, walkers: Records, batch: Ints, sums: Floats) -> None:
+def _apply(model: Record, force: int, walkers: Records, batch: Ints, sums: Floats, groups: Floats) -> None:
     for place in range(len(batch)):
         walker = walkers[batch[place]]
-        if force == GOAL:
-            walker.drive_x, walker.drive_y = sums[place, 0], sums[place, 1]
-        else:  # learned forces share the walker's attention, so that no crowd makes their sum large
-            walker.social_x += sums[place, 0] / (1 + sums[place, 2])
-            walker.social_y += sums[place, 1] / (1 + sums[place, 2])
+        # Learned forces share the walker's attention, so that no crowd makes their sum large.
+        x, y = sums[place, 0] / (1 + sums[place, 2]), sums[place, 1] / (1 + sums[place, 2])
         sums[place, 0] = sums[place, 1] = sums[place, 2] = 0.0
+        if force == GROUP and model.learned and walker.group >= 0 and groups[walker.group, 5] > 1:
+            # It was learned beside recorded companions, who knew the way. Among simulated ones, what it does
+            # to them all alike would slow them or lead them astray, so only the rest acts.
+            walker.group_x, walker.group_y = x, y
+            x -= groups[walker.group, 6] / groups[walker.group, 5]
+            y -= groups[walker.group, 7] / groups[walker.group, 5]
+        if force == GOAL:
+            walker.drive_x, walker.drive_y = x, y
+        else:
+            walker.social_x += x
+            walker.social_y += y
 
 
 @routine

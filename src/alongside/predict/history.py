@@ -11,6 +11,8 @@ from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats, as_array
 from alongside.world.workspace import Workspace
 
+OBSERVED = 8  # points, 0.4 s apart, that the trained predictors and the benchmarks look back
+
 
 class History:
     """People's recent positions, (people, steps, 2): `step` seconds apart, the last now, NaN where unseen.

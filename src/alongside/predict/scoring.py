@@ -14,11 +14,12 @@ from alongside.errors import AlongsideError
 from alongside.files.model_file import Card
 from alongside.predict import Predictor, load_predictor
 from alongside.predict.forecast import STEP, STEPS
+from alongside.predict.history import OBSERVED
 from alongside.predict.provenance import overlap
 from alongside.predict.scoring_measures import measure
 from alongside.predict.scoring_tally import Score, Tally, pooled
-from alongside.predict.splits import in_split
-from alongside.predict.windows import OBSERVED, Window, windows
+from alongside.predict.splits import check_scenes, in_split
+from alongside.predict.windows import Window, windows
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
 
@@ -65,8 +66,7 @@ def score_predictors(
     rules, named = PROTOCOLS[protocol], beside_baseline(predictors)
     loaded = {name: load_predictor(one) for name, one in named.items()}
     scenes = {"scene": scenes} if isinstance(scenes, Scene) else scenes
-    if not (isinstance(scenes, Mapping) and all(isinstance(one, Scene) for one in scenes.values())):
-        raise AlongsideError(f"scenes must map names to scenes, as read_scenes does, not {scenes!r:.80}.")
+    check_scenes(scenes=scenes)
     split = rules.split if split is None else split
     chosen = in_split(scenes, split)
     usable = with_windows(chosen, rules)

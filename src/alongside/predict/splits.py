@@ -32,3 +32,9 @@ def in_split(scenes: Mapping[str, Scene], split: str) -> dict[str, Scene]:
         return chosen
     present = sorted({str(stated_split(scene)) for scene in scenes.values()})
     raise AlongsideError(f"The data has no {split} part. Use --split {' or '.join([*present, 'all'])}.")
+
+
+def check_scenes(**given: object) -> None:
+    for name, scenes in given.items():
+        if not (isinstance(scenes, Mapping) and all(isinstance(one, Scene) for one in scenes.values())):
+            raise AlongsideError(f"{name} must map names to scenes, as read_scenes does, not {scenes!r:.80}.")

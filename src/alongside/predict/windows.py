@@ -12,14 +12,13 @@ import polars as pl
 from alongside.checks import check_count, check_number
 from alongside.errors import AlongsideError
 from alongside.predict.forecast import STEP, STEPS
-from alongside.predict.history import History
+from alongside.predict.history import OBSERVED, History
 from alongside.world.arrays import Floats, Ints, Mask
 from alongside.world.frames import SLACK
 from alongside.world.meta import Step
 from alongside.world.scene import Scene
 from alongside.world.timeline import EPSILON, Piece, Timeline
 
-OBSERVED = 8  # points
 JITTER = SLACK * STEP  # s
 
 

@@ -102,10 +102,11 @@ def social(parameters: Parameters, walkers: Walkers, felt: Mapping[int, Encounte
     )
 
     free = (force == ROBOT) | (force == GROUP)
-    signed, shares = out[:5] * STRONGEST * (out[:5] ** 2 + STRONGEST**2).rsqrt(), _share(out[:3] - 2)
+    signed, shares = out[:5] * STRONGEST * (out[:5] ** 2 + STRONGEST**2).rsqrt(), _share(out[:4] - 2)
     away, dodge = torch.where(free, signed[:2], STRONGEST * shares[:2])
-    pushes = (FASTEST_RATE * (force != OBSTACLE) * shares[2]) * velocity + signed[3] * heading
-    pushes = pushes + (free * signed[4]) * its_way - away * direction - (dodge / miss_by) * miss
+    onward = torch.where(free, signed[3], -STRONGEST * shares[3])
+    pushes = (FASTEST_RATE * (force != OBSTACLE) * shares[2]) * velocity + onward * heading
+    pushes = pushes + ((force == ROBOT) * signed[4]) * its_way - away * direction - (dodge / miss_by) * miss
     weight = 2 * out[5] - 2
     weight = (weight + (1 + weight * weight).sqrt()) / 2
     weight = weight * (1 - (distance / distance.new_tensor(RANGES)[force]) ** 2).clamp(min=0)

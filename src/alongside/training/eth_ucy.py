@@ -18,11 +18,10 @@ from alongside.predict import load_predictor
 from alongside.predict.learned.loading import NETWORKS
 from alongside.predict.scoring import Named, Protocol, beside_baseline, tally, with_windows
 from alongside.predict.scoring_tally import Score, averaged, pooled
-from alongside.predict.splits import in_split, stated_split
+from alongside.predict.splits import check_scenes, in_split, stated_split
 from alongside.predict.windows import split_in_time
 from alongside.training.learning import train_predictor
 from alongside.training.recipe import Recipe
-from alongside.training.train import check_scenes
 from alongside.world.scene import Scene
 
 FOLDS = {

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from alongside.predict.forecast import STEPS
-from alongside.predict.learned.focus import NEIGHBOURS, OBSERVED, Points, Views, as_complex, facing, views_of
+from alongside.predict.history import OBSERVED
+from alongside.predict.learned.focus import NEIGHBOURS, Points, Views, as_complex, facing, views_of
 from alongside.predict.windows import windows
 from alongside.world.arrays import Ints, Mask
 from alongside.world.scene import Scene
@@ -36,7 +37,7 @@ class Examples(NamedTuple):
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
     def at(self, rows: Ints | Mask | slice) -> Self:
-        return type(self)(*(column[rows] for column in self))
+        return self._make(column[rows] for column in self)
 
     def drawn(self, count: int, random: np.random.Generator) -> Self:
         """A scene is drawn by the root of its size, so that the most crowded does not drown out the rest."""

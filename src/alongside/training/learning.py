@@ -13,9 +13,10 @@ from alongside.files.model_file import Card, write_model
 from alongside.predict.learned.loading import NETWORKS
 from alongside.predict.provenance import sketch
 from alongside.predict.scoring import Protocol, with_windows
+from alongside.predict.splits import check_scenes
 from alongside.training.examples import Examples
 from alongside.training.recipe import Recipe
-from alongside.training.train import check_scenes, holds, training_into
+from alongside.training.train import holds, training_into
 from alongside.world.scene import Scene
 
 HELD_OUT = 0.1

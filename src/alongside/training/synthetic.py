@@ -19,8 +19,9 @@ def synthetic_scenes(seed: int) -> dict[str, Scene]:
     """Each is named "synthetic", then the force that it shows, then a number."""
     random = np.random.default_rng(seed)
     kinds = {"pedestrian": _meeting, "obstacle": _corridor, "robot": _robot, "group": _group}
+    counts = dict.fromkeys(kinds, SCENES_OF_EACH) | {"robot": 4 * SCENES_OF_EACH}  # it has one walker
     return {
-        f"synthetic {kind} {n}": make(random) for kind, make in kinds.items() for n in range(SCENES_OF_EACH)
+        f"synthetic {kind} {n}": make(random) for kind, make in kinds.items() for n in range(counts[kind])
     }
 
 
@@ -41,10 +42,11 @@ def _corridor(random: np.random.Generator) -> Scene:
 
 
 def _robot(random: np.random.Generator) -> Scene:
-    """Someone who passes a robot that stands in the middle, or drives through it."""
+    """Someone who passes a robot that stands in the middle, or drives through it, near or far."""
     angle, speed = random.uniform(-np.pi, np.pi), random.choice([0, random.uniform(0.3, 1)])
+    angle = random.choice([angle, np.pi + angle / 20])  # half come the other way
     path = np.outer(speed * (STEP * np.arange(STEPS) - 4), [np.cos(angle), np.sin(angle)])
-    start = np.array([[-WAY, random.normal(0, 0.7)]])
+    start = np.array([[-WAY, random.normal(0, 2)]])
     return _record(random, start, start * (-2, 1), robot=path)
 
 

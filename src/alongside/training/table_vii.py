@@ -14,10 +14,10 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.model_names import SUFFIX
 from alongside.forces import load_forces
-from alongside.predict.splits import FIRST_TEST_SCENE, navwareset_number, stated_split
+from alongside.predict.splits import FIRST_TEST_SCENE, check_scenes, navwareset_number, stated_split
 from alongside.training.recipe import Material, Recipe, card_of
 from alongside.training.roll_outs import SETTINGS, errors
-from alongside.training.train import check_scenes, holds, train_to_file
+from alongside.training.train import holds, train_to_file
 from alongside.training.walks import Walks
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Scene

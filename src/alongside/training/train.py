@@ -9,6 +9,7 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
 from alongside.files.model_file import Card, read_model
 from alongside.forces import MODELS, ForceModel
+from alongside.predict.splits import check_scenes
 from alongside.training.recipe import Material, Recipe
 from alongside.world.scene import Scene
 
@@ -58,12 +59,6 @@ def training_into(path: Path, force: bool) -> Iterator[tuple[Path, Path]]:
         checkpoint = path.with_name(f"{path.name}.checkpoint")
         yield scratch, checkpoint
     checkpoint.unlink(missing_ok=True)
-
-
-def check_scenes(**given: object) -> None:
-    for name, scenes in given.items():
-        if not (isinstance(scenes, Mapping) and all(isinstance(one, Scene) for one in scenes.values())):
-            raise AlongsideError(f"{name} must map names to scenes, as read_scenes does, not {scenes!r:.80}.")
 
 
 def holds(path: Path, card: Card) -> bool:

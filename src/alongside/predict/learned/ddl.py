@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from alongside.predict.forecast import STEPS
-from alongside.predict.learned.focus import OBSERVED, Points, Views, as_complex, as_inputs, steps_of
+from alongside.predict.history import OBSERVED
+from alongside.predict.learned.focus import Points, Views, as_complex, as_inputs, steps_of
 from alongside.predict.learned.goals import Bank
 from alongside.predict.learned.layers import Array, Layers
 from alongside.predict.learned.trained import Answer, Trained

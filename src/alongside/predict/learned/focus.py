@@ -13,12 +13,12 @@ from scipy.spatial import KDTree
 from alongside.errors import AlongsideError
 from alongside.predict.baselines import present_state
 from alongside.predict.forecast import STEP
-from alongside.predict.history import History
+from alongside.predict.history import OBSERVED, History
 from alongside.world.arrays import Floats, Mask
 
 Points = NDArray[np.complexfloating[Any, Any]]
 
-OBSERVED, NEIGHBOURS = 8, 4
+NEIGHBOURS = 4
 RANGE = 6.0  # m within which a neighbour counts
 STILL = 0.005  # m; a shorter way shows no direction
 FARTHEST = 1e3  # m; no history is longer, and float32 could overflow

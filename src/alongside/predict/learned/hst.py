@@ -3,7 +3,8 @@
 import numpy as np
 
 from alongside.predict.forecast import STEPS
-from alongside.predict.learned.focus import NEIGHBOURS, OBSERVED, Views, as_inputs, steps_of
+from alongside.predict.history import OBSERVED
+from alongside.predict.learned.focus import NEIGHBOURS, Views, as_inputs, steps_of
 from alongside.predict.learned.layers import Array, Layers
 from alongside.predict.learned.trained import MODES, Answer, Trained
 
