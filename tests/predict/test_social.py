@@ -248,3 +248,10 @@ def test_a_robot_that_stops_exactly_at_a_step_does_so_wherever_the_origin_is():
 def test_a_setting_that_cannot_apply_is_refused(mistake):
     with pytest.raises(AlongsideError):
         mistake()
+
+
+def test_someone_ahead_of_a_companion_slows_down_but_does_not_turn_back():
+    history = History([[(0.4, 0), (0.9, 0)], [(-0.5, 0.1), (0, 0.1)]], groups=[1, 1])
+    path = load_predictor("sfm").predict(history).positions[0, 0, :, 0]
+    steps = np.diff(path, prepend=0.9)
+    assert 0 < steps.min() < 0.45

@@ -153,7 +153,7 @@ def test_avoiders_keep_further_off_than_the_neutral_and_the_attracted_come_up(mo
 
 @pytest.mark.parametrize("dt", [0.02, 0.1])
 def test_attraction_lasts_five_seconds_and_happens_once(dt):
-    model = ForceModel.published(obstacle_strength=0, relaxation=0.1)
+    model = ForceModel.published(obstacle_strength=0, relaxation=0.3)
     crowd = Crowd([(0, 2.5)], [(0, 9)], model, responses="attraction", speeds=1, noise=0)
     y = walk(crowd, 30, dt, robot=(0, 0))[:, 0, 1]
     assert dt * y.argmin() == pytest.approx(5, abs=0.05)

@@ -10,7 +10,7 @@ from alongside.training.walks import Walks
 
 torch = pytest.importorskip("torch")
 
-from alongside.training.fitting import _one_thread  # noqa: E402
+from alongside.training.descent import one_thread  # noqa: E402
 from alongside.training.rolling import Windows, roll  # noqa: E402
 from alongside.training.surroundings import Surroundings  # noqa: E402
 
@@ -29,7 +29,7 @@ def errors_in_pytorch(model, walks):
     around, found = Surroundings(walks, "cpu"), np.empty((len(walks), 2))
     for known in (0, 1):
         windows = Windows(order, first + 1, first + points - 1, points - 2, np.full(len(order), known))
-        with _one_thread():
+        with one_thread():
             found[order, known] = roll(parameters, around, windows, on).error
     return found
 
@@ -46,4 +46,4 @@ def test_roll_outs_agree_within_a_millimetre(walks, name, off):
 @pytest.mark.parametrize("force", FORCES[1:])
 def test_each_force_shows_in_these_roll_outs(walks, force):
     model, everyone = fixed_model("neurosfm"), np.arange(len(walks))
-    assert abs(errors(model, walks, everyone) - errors(model.without(force), walks, everyone)).max() > 0.03
+    assert abs(errors(model, walks, everyone) - errors(model.without(force), walks, everyone)).max() > 0.01

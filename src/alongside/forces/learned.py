@@ -88,7 +88,7 @@ def _drive(block: Record) -> None:
         least = lesser(SLOWEST_RATE + TURNING * length(across_x, across_y), FASTEST_RATE)
         sideways = _rate(block.outputs[1, k], least)
         block.force_x[k] = forward * x - sideways * across_x
-        block.force_y[k] = forward * y - sideways * across_y
+        block.force_y[k], block.weight[k] = forward * y - sideways * across_y, ZERO
 
 
 @inline

@@ -51,7 +51,9 @@ class SocialForces:
             aimed = np.flatnonzero(np.isfinite(history.goals[seen]).all(axis=1))
             walkers["target_x"][seen[aimed]], walkers["target_y"][seen[aimed]] = history.goals[seen[aimed]].T
 
-        robots, given = self._robot_ahead(history), _responses(history)
+        # Moussaïd's gaze force brakes too hard for a step of 0.4 s.
+        parts = 4 if (walkers["group"] >= 0).any() and not self.model.learned else 1
+        robots, given = self._robot_ahead(history, parts), _responses(history)
         weights = np.ones((1, len(now)))
         if len(robots[0]) and self.model.acts("robot") and (given == UNKNOWN).any():
             moving = np.hypot(robots[0]["vx"], robots[0]["vy"])[0] > ROBOT_UNDER_WAY
@@ -74,23 +76,26 @@ class SocialForces:
         if len(aimed):
             velocity = np.array([walkers["vx"], walkers["vy"]])[:, aimed]
             outset = Outset.of(velocity, to_goal(), np.zeros(len(aimed)), 0)
+        parts = len(robots) // STEPS
         for step in range(STEPS):
             if len(aimed):
                 now = np.hypot(*to_goal()), np.hypot(walkers["vx"], walkers["vy"])[aimed]
                 walkers["speed"][aimed] = desired_speed(np, self.model.parameters, outset, now, step * STEP)
-            engine.step(walkers, STEP, NOBODY, robots[step])
+            for robot in robots[step * parts : (step + 1) * parts]:
+                engine.step(walkers, STEP / parts, NOBODY, robot)
             path[:, step, 0], path[:, step, 1] = x, y
         return path
 
-    def _robot_ahead(self, history: History) -> list[Records]:
-        """At each step's start. It keeps its velocity, but goes no further than its goal is away."""
+    def _robot_ahead(self, history: History, parts: int) -> list[Records]:
+        """As each part of a step starts. It keeps its velocity, but goes no further than its goal is away."""
         if history.robot is None or not np.isfinite(history.robot).all(axis=1).any():
-            return [NOBODY] * STEPS
+            return [NOBODY] * STEPS * parts
         now, velocity = present_state(history.robot[None], history.step, None)
         left = np.inf if history.robot_goal is None else np.hypot(*(history.robot_goal - now[0]))
-        times = np.minimum(STEP * np.arange(STEPS + 1), left / max(np.hypot(*velocity[0]), 1e-9))
+        stops_at = left / max(np.hypot(*velocity[0]), 1e-9)
+        times = np.minimum(np.linspace(0, STEP * STEPS, STEPS * parts + 1), stops_at)
         path = now + times[:, None] * velocity
-        robots = new_bodies(path[:-1], np.diff(path, axis=0) / STEP, self._robot_radius)
+        robots = new_bodies(path[:-1], np.diff(path, axis=0) * parts / STEP, self._robot_radius)
         return list(robots[:, None])
 
 

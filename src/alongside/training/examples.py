@@ -37,7 +37,7 @@ class Examples(NamedTuple):
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
     def at(self, rows: Ints | Mask | slice) -> Self:
-        return self._make(column[rows] for column in self)
+        return type(self)(self.tracks[rows], self.is_robot[rows], self.future[rows], self.scene[rows])
 
     def drawn(self, count: int, random: np.random.Generator) -> Self:
         """A scene is drawn by the root of its size, so that the most crowded does not drown out the rest."""

@@ -22,7 +22,7 @@ class Walls(BuiltInTerm):
 
     weight: float = 100.0
     margin: float = 0.1  # m between the robot's surface and a wall
-    margin_share: float = 0.1  # the cost at the inner edge of the margin, over that of contact
+    margin_share: float = 0.03  # the cost at the inner edge of the margin, over that of contact
     obstacle_ratio: float = 1.0  # an obstacle's cost over the boundary's
     footprint: bool = True
 
