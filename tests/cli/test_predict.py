@@ -14,7 +14,7 @@ pytest.importorskip("torch")
 
 @pytest.fixture(autouse=True)
 def files(alongside, monkeypatch):
-    monkeypatch.setattr("alongside.training.synthetic.SCENES_OF_EACH", 1)
+    monkeypatch.setattr("alongside.training.forces.synthetic.SCENES_OF_EACH", 1)
     write_scene(busy_scene(10, robot=False, groups=False), "hall.parquet")
     write_scene(busy_scene(4, seed=1), "more.parquet")
     write_scene(scene_of(track("a", [0, 0.4], 0, 0)), "short.parquet")

@@ -7,7 +7,7 @@ import pytest
 from dataset_scenes import scene_of, seconds, track
 
 from alongside import load_predictor, write_scene
-from alongside.training import eth_ucy
+from alongside.training.networks import eth_ucy
 
 BENCHMARK = "predict benchmark eth-ucy eight"
 

@@ -10,10 +10,11 @@ from alongside.predict.learned import ddl, hst
 from alongside.predict.learned.focus import as_complex
 from alongside.predict.learned.layers import Layers
 from alongside.predict.scoring import score_predictors
-from alongside.training import checkpoints, fitting_networks
-from alongside.training.examples import Examples
-from alongside.training.learning import train_predictor
-from alongside.training.torch_layers import TorchLayers
+from alongside.training import checkpoints
+from alongside.training.networks import fitting as fitting_networks
+from alongside.training.networks.examples import Examples
+from alongside.training.networks.torch_layers import TorchLayers
+from alongside.training.networks.train import train_predictor
 from alongside.world.meta import Meta
 
 

@@ -7,9 +7,9 @@ from force_cases import busy_scene, fixed_model
 
 from alongside import AlongsideError, read_scenes
 from alongside.forces import MODELS, ForceModel
-from alongside.training.roll_outs import errors, roll_out
-from alongside.training.table_vii import _is_left_out, _split
-from alongside.training.walks import Walks
+from alongside.training.forces.roll_outs import errors, roll_out
+from alongside.training.forces.table_vii import _is_left_out, _split
+from alongside.training.forces.walks import Walks
 
 TIME = 0.4 * np.arange(12)
 

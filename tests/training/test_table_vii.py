@@ -4,9 +4,9 @@ from force_cases import busy_scene
 
 from alongside import AlongsideError
 from alongside.forces import load_forces
-from alongside.training.roll_outs import errors
-from alongside.training.table_vii import ForceBenchmark
-from alongside.training.walks import Walks
+from alongside.training.forces.roll_outs import errors
+from alongside.training.forces.table_vii import ForceBenchmark
+from alongside.training.forces.walks import Walks
 
 pytest.importorskip("torch")
 

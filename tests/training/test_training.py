@@ -10,13 +10,14 @@ from alongside import AlongsideError
 from alongside.forces import ForceModel, load_forces
 from alongside.forces.bodies import new_walkers, positions_of
 from alongside.forces.engine import Engine
-from alongside.training.recipe import Material, Recipe
-from alongside.training.roll_outs import errors
-from alongside.training.train import train_forces, train_to_file
+from alongside.training.forces.material import Material
+from alongside.training.forces.roll_outs import errors
+from alongside.training.forces.train import train_forces, train_to_file
+from alongside.training.recipe import Recipe
 
 torch = pytest.importorskip("torch")
 
-from alongside.training.rolling import Windows  # noqa: E402
+from alongside.training.forces.rolling import Windows  # noqa: E402
 
 
 @pytest.fixture
@@ -72,7 +73,7 @@ def test_calibration_moves_towards_the_constants_that_made_the_tracks(out):
 
 def test_calibration_recovers_them_if_no_pace_is_told(out, monkeypatch):
     """A walk's mean pace is below the speed that was desired, and the constants would make up for that."""
-    windows = "alongside.training.lessons.Windows"
+    windows = "alongside.training.forces.lessons.Windows"
     monkeypatch.setattr(windows, lambda *parts: Windows(*parts[:-1], pace_known=0 * parts[-1]))
     known = {"relaxation": 0.45, "pedestrian_strength": 3, "pedestrian_reach": 0.89, "usual_speed": 1.5}
     scenes = {"pairs": meetings(ForceModel.published("sfm", arrival=0.4, **known))}

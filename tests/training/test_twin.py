@@ -2,17 +2,15 @@
 
 import numpy as np
 import pytest
+import torch
 from force_cases import busy_scene, fixed_model
 
 from alongside.forces import FORCES, MODELS, load_forces
-from alongside.training.roll_outs import errors
-from alongside.training.walks import Walks
-
-torch = pytest.importorskip("torch")
-
-from alongside.training.descent import one_thread  # noqa: E402
-from alongside.training.rolling import Windows, roll  # noqa: E402
-from alongside.training.surroundings import Surroundings  # noqa: E402
+from alongside.training.descent import one_thread
+from alongside.training.forces.roll_outs import errors
+from alongside.training.forces.rolling import Windows, roll
+from alongside.training.forces.surroundings import Surroundings
+from alongside.training.forces.walks import Walks
 
 
 @pytest.fixture(scope="module")

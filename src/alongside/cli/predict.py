@@ -82,9 +82,9 @@ def train(
 
 def _train_forces(recipe: "Recipe", scenes: "Scenes", extra: "Scenes", out: Path, force: bool) -> "Outcome":
     from alongside.report.tables import Table
-    from alongside.training.recipe import Material
-    from alongside.training.roll_outs import SETTINGS, sampled_errors
-    from alongside.training.train import train_to_file
+    from alongside.training.forces.material import Material
+    from alongside.training.forces.roll_outs import SETTINGS, sampled_errors
+    from alongside.training.forces.train import train_to_file
 
     with working("Preparing the tracks"):
         material = Material.of(scenes, extra, recipe.seed)
@@ -104,7 +104,7 @@ def _train_forces(recipe: "Recipe", scenes: "Scenes", extra: "Scenes", out: Path
 def _train_network(recipe: "Recipe", scenes: "Scenes", out: Path, force: bool) -> "Outcome":
     from alongside.files.model_file import read_model
     from alongside.report.tables import Table
-    from alongside.training.learning import train_predictor
+    from alongside.training.networks.train import train_predictor
 
     model, steps, seed, device = recipe.model, recipe.steps, recipe.seed, recipe.device
     with progress("Training", steps or 0) as advance:
@@ -137,8 +137,8 @@ def forces(
 ) -> None:
     """PeRoI's Table VII: roll-out error of sfm, srfm, neurosfm and its ablations."""
     from alongside.report.tables import Table
-    from alongside.training.roll_outs import SETTINGS
-    from alongside.training.table_vii import FULL, ForceBenchmark
+    from alongside.training.forces.roll_outs import SETTINGS
+    from alongside.training.forces.table_vii import FULL, ForceBenchmark
 
     scenes, more = read(data), read(extra or [])
     with working("Preparing the tracks"):

@@ -87,7 +87,7 @@ def eth_ucy(
     """
     from alongside.errors import AlongsideError
     from alongside.report.prediction_tables import benchmark_tables
-    from alongside.training.eth_ucy import EthUcyBenchmark
+    from alongside.training.networks.eth_ucy import EthUcyBenchmark
 
     if read.options and not extra:
         raise AlongsideError(f"--{next(iter(read.options))} is for the extra data. Add --extra, or drop it.")

@@ -16,10 +16,8 @@ from alongside.world.arrays import Floats, Ints
 WIDTH = 6  # of M's lower half: x and y of three successive points
 KEEP_RIGHT = -1e-4j  # times each step: a start just off the route, which settles an exactly head-on meeting
 FIRST_DAMPING, LEAST_DAMPING = 0.01, 1e-6
-MOST_SWEEPS, ENOUGH = (
-    12,
-    1e-3,
-)  # of conjugate gradients, and the share of the squared error that they may leave
+MOST_SWEEPS = 12  # of conjugate gradients
+ENOUGH = 1e-3  # the share of the squared error that they may leave
 
 
 def relax(

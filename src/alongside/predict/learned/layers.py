@@ -1,4 +1,4 @@
-"""Transformer parts over named weights. These run on NumPy; `training.torch_layers` swaps in PyTorch."""
+"""Transformer parts over named weights. These run on NumPy; training swaps in PyTorch."""
 
 from collections.abc import Mapping
 from typing import Any

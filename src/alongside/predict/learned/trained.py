@@ -41,10 +41,8 @@ class Trained(ABC):
         check_history(history)
         (tracks, is_robot), now = views_of(history)
         seen, turn = np.flatnonzero(np.isfinite(now[:, 0])), facing(tracks)
-        positions, weights = (
-            np.full((MODES, len(now), STEPS, 2), np.nan),
-            np.full((MODES, len(now)), 1 / MODES),
-        )
+        positions = np.full((MODES, len(now), STEPS, 2), np.nan)
+        weights = np.full((MODES, len(now)), 1 / MODES)
         covariances = None
         for first in range(0, len(seen), BATCH):
             part = slice(first, first + BATCH)

@@ -11,8 +11,8 @@ from alongside.forces.bodies import PERSON_RADIUS, positions_of, velocities_of
 from alongside.forces.encounters import GROUP, OBSTACLE, PEDESTRIAN, RANGES, ROBOT, VIEW
 from alongside.forces.responses import AVOIDANCE
 from alongside.forces.walls import SHADOW, WALL_RANGE
-from alongside.training.differentiable import Encounters, dot, length
-from alongside.training.walks import Walks
+from alongside.training.forces.differentiable import Encounters, dot, length
+from alongside.training.forces.walks import Walks
 from alongside.world.arrays import Floats, Ints
 
 EDGES = 24  # of the walls nearest to a walk, which is as many as its roll-outs feel
@@ -32,10 +32,8 @@ class Surroundings:
         states = np.column_stack([positions_of(bodies) - origins, velocities_of(bodies)])
         self.states, self.group = tensor(states.T), tensor(bodies["group"])
         self.people = tensor(walks.people.rows)
-        self.first_person, self.crowd = (
-            tensor(walks.people.starts[frame]),
-            tensor(np.diff(walks.people.starts)[frame]),
-        )
+        self.first_person = tensor(walks.people.starts[frame])
+        self.crowd = tensor(np.diff(walks.people.starts)[frame])
         self.robot = tensor(_nearest_robot(walks, np.column_stack([states, bodies["radius"]])).T)
         self.companions = tensor(_companions(walks, states).T)
         self.edges = tensor(_edges(walks, origins).transpose(2, 0, 1))

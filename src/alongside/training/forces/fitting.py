@@ -16,11 +16,12 @@ from alongside.forces.model import NETWORKS
 from alongside.predict.forecast import STEP
 from alongside.training.checkpoints import Checkpoint
 from alongside.training.descent import check_device, descend, one_thread, warm_cosine
-from alongside.training.differentiable import Parameters
-from alongside.training.lessons import Lessons
-from alongside.training.recipe import Material, Recipe, card_of
-from alongside.training.rolling import roll
-from alongside.training.surroundings import Surroundings
+from alongside.training.forces.differentiable import Parameters
+from alongside.training.forces.lessons import Lessons
+from alongside.training.forces.material import Material, card_of
+from alongside.training.forces.rolling import roll
+from alongside.training.forces.surroundings import Surroundings
+from alongside.training.recipe import Recipe
 
 BATCH = 256
 NETWORK_RATE, CONSTANT_RATE = 0.02, 0.05
@@ -39,10 +40,8 @@ def fit(
 ) -> ForceModel:
     """Each network first on its own kind of track, then all together. A step depends only on its number."""
     learned, device, card = recipe.model == "neurosfm", check_device(recipe.device), card_of(recipe, material)
-    lessons, around = (
-        Lessons(material.walks, material.pools_for(recipe)),
-        Surroundings(material.walks, device),
-    )
+    lessons = Lessons(material.walks, material.pools_for(recipe))
+    around = Surroundings(material.walks, device)
     free = {name: value.to(device).requires_grad_() for name, value in _start(recipe).items()}
     optimiser = torch.optim.Adam(free.values(), foreach=True)
     kept = Checkpoint(checkpoint, card, free, optimiser)

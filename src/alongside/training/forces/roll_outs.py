@@ -9,7 +9,7 @@ from alongside.forces.bodies import new_walkers, positions_of, velocities_of
 from alongside.forces.engine import Engine
 from alongside.forces.pace import Outset, desired_speed
 from alongside.predict.forecast import STEP
-from alongside.training.walks import LONGEST, Walks
+from alongside.training.forces.walks import LONGEST, Walks
 from alongside.world.arrays import Floats, Ints
 
 SETTINGS = ("goal", "goal and pace")  # what is known of the walk
@@ -47,10 +47,8 @@ def roll_out(model: ForceModel, walks: Walks, walk: int, pace_known: int) -> Flo
     rows, truth, velocity, _, pace = _task(walks, walk)
     engine = Engine(model, walks.workspaces[walks.table["scene"][walk]])
     walker = new_walkers(truth[:1], velocity[None], truth[-1:], np.zeros(1))
-    walker["group"], walker["response"] = (
-        min(walks.bodies["group"][rows[0]], 0),
-        walks.table["response"][walk],
-    )
+    walker["group"] = min(walks.bodies["group"][rows[0]], 0)
+    walker["response"] = walks.table["response"][walk]
     outset = Outset.of(velocity[:, None], (truth[-1] - truth[0])[:, None], np.array([pace]), pace_known)
     path, position = np.empty_like(truth[1:]), truth[0]
     for step, row in enumerate(rows[:-1]):

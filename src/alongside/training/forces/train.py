@@ -1,16 +1,15 @@
 """Training a force model into a file, with a checkpoint beside it until it is done."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from alongside.checks import check_choice
-from alongside.errors import AlongsideError
-from alongside.files.atomic import PathLike, new_file
-from alongside.files.model_file import Card, read_model
+from alongside.files.atomic import PathLike
 from alongside.forces import MODELS, ForceModel
 from alongside.predict.splits import check_scenes
-from alongside.training.recipe import Material, Recipe
+from alongside.training.forces.material import Material
+from alongside.training.outputs import training_into
+from alongside.training.recipe import Recipe
 from alongside.world.scene import Scene
 
 
@@ -44,27 +43,9 @@ def train_to_file(
     force: bool = False,
     on_step: Callable[[int], object] = int,
 ) -> ForceModel:
-    from alongside.training.fitting import fit
+    from alongside.training.forces.fitting import fit
 
     with training_into(path, force) as (scratch, checkpoint):
         model = fit(recipe, material, checkpoint, force, on_step)
         model.save(scratch)
     return model
-
-
-@contextmanager
-def training_into(path: Path, force: bool) -> Iterator[tuple[Path, Path]]:
-    """Yield where to write the model, and where to keep a checkpoint until then."""
-    with new_file(path, force=force) as scratch:  # first, so that a bad place costs no training
-        checkpoint = path.with_name(f"{path.name}.checkpoint")
-        yield scratch, checkpoint
-    checkpoint.unlink(missing_ok=True)
-
-
-def holds(path: Path, card: Card) -> bool:
-    """Whether the file holds this very model. Any other one there is a mistake."""
-    if path.exists() and read_model(path)[0] != card:
-        raise AlongsideError(
-            f"{path} was trained on other data or settings. Choose another folder, or use --force."
-        )
-    return path.exists()

@@ -14,9 +14,9 @@ from alongside.predict.learned.loading import NETWORKS
 from alongside.predict.provenance import sketch
 from alongside.predict.scoring import Protocol, with_windows
 from alongside.predict.splits import check_scenes
-from alongside.training.examples import Examples
+from alongside.training.networks.examples import Examples
+from alongside.training.outputs import holds, training_into
 from alongside.training.recipe import Recipe
-from alongside.training.train import holds, training_into
 from alongside.world.scene import Scene
 
 HELD_OUT = 0.1
@@ -65,7 +65,7 @@ def train_predictor(
     )
     if reuse and not force and holds(path, card):
         return
-    from alongside.training.fitting_networks import fit_network
+    from alongside.training.networks.fitting import fit_network
 
     with training_into(path, force) as (scratch, checkpoint):
         write_model(scratch, card, fit_network(recipe, card, examples, checkpoint, force, on_step))

@@ -8,17 +8,14 @@ from scipy.spatial import KDTree
 from alongside.forces.bodies import positions_of
 from alongside.forces.encounters import GOAL, GROUP, OBSTACLE, PEDESTRIAN, ROBOT
 from alongside.forces.responses import ATTRACTION, AVOIDANCE, SOCIAL_ZONE
-from alongside.training.rolling import Windows
-from alongside.training.walks import LONGEST, SHORTEST, ByFrame, Walks
+from alongside.training.forces.rolling import Windows
+from alongside.training.forces.walks import LONGEST, SHORTEST, ByFrame, Walks
 from alongside.world.arrays import Floats, Ints, Mask
 
 CLOSE = 1.5  # m to a wall or a person
 STRAIGHT = 0.97  # distance over path length
-LEAD_IN, SHORT, LONG = (
-    6,
-    12,
-    40,
-)  # steps: before the point of interest; of a first lesson; of a part of a walk
+LEAD_IN = 6  # steps before the moment of interest
+SHORT, LONG = 12, 40  # steps of a first lesson, and the most of a part of a walk
 WHOLE = 0.8  # the share of later lessons that start at a walk's beginning
 
 

@@ -15,10 +15,12 @@ from alongside.files.atomic import PathLike
 from alongside.files.model_names import SUFFIX
 from alongside.forces import load_forces
 from alongside.predict.splits import FIRST_TEST_SCENE, check_scenes, navwareset_number, stated_split
-from alongside.training.recipe import Material, Recipe, card_of
-from alongside.training.roll_outs import SETTINGS, errors
-from alongside.training.train import holds, train_to_file
-from alongside.training.walks import Walks
+from alongside.training.forces.material import Material, card_of
+from alongside.training.forces.roll_outs import SETTINGS, errors
+from alongside.training.forces.train import train_to_file
+from alongside.training.forces.walks import Walks
+from alongside.training.outputs import holds
+from alongside.training.recipe import Recipe
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Scene
 

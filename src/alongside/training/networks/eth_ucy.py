@@ -20,7 +20,7 @@ from alongside.predict.scoring import Named, Protocol, beside_baseline, tally, w
 from alongside.predict.scoring_tally import Score, averaged, pooled
 from alongside.predict.splits import check_scenes, in_split, stated_split
 from alongside.predict.windows import split_in_time
-from alongside.training.learning import train_predictor
+from alongside.training.networks.train import train_predictor
 from alongside.training.recipe import Recipe
 from alongside.world.scene import Scene
 

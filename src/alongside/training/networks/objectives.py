@@ -14,7 +14,7 @@ from alongside.predict.learned.focus import Points, Views, as_inputs
 from alongside.predict.learned.goals import describe
 from alongside.predict.learned.layers import Layers
 from alongside.predict.learned.trained import MODES
-from alongside.training.examples import Examples
+from alongside.training.networks.examples import Examples
 
 SHARING = 0.2  # of the training, over which the number of modes that learn from an example falls to 1
 END, LIKELIEST, SPREAD, CHOICE = 0.5, 0.1, 0.05, 0.1  # weights beside the best mode's mean error

@@ -101,11 +101,9 @@ def _velocities(sampled: Frames) -> Floats:
 
 def _table(scene: Scene, sampled: Frames, index: int, rows_before: int) -> Records:
     table = np.zeros(len(sampled.agents), WALK)
-    table["first"], table["points"], table["scene"] = (
-        sampled.bounds[:-1] + rows_before,
-        np.diff(sampled.bounds),
-        index,
-    )
+    table["first"] = sampled.bounds[:-1] + rows_before
+    table["points"] = np.diff(sampled.bounds)
+    table["scene"] = index
     labels = scene.agents["response"].fill_null(RESPONSES[0]).gather(sampled.agents)
     table["response"] = [RESPONSES.index(label) for label in labels]
     return table[scene.is_a("person")[sampled.agents] & (table["points"] >= SHORTEST)]

@@ -10,10 +10,10 @@ import torch
 from alongside.files.model_file import Arrays, Card
 from alongside.training.checkpoints import Checkpoint
 from alongside.training.descent import check_device, descend, one_thread, warm_cosine
-from alongside.training.examples import Examples
-from alongside.training.objectives import OBJECTIVES
+from alongside.training.networks.examples import Examples
+from alongside.training.networks.objectives import OBJECTIVES
+from alongside.training.networks.torch_layers import TorchLayers
 from alongside.training.recipe import Recipe
-from alongside.training.torch_layers import TorchLayers
 
 BATCH, DECAY = 128, 0.05
 CHECKS, CHECKED = 10, 2048  # how often the validation examples are scored, and how many of them

@@ -11,8 +11,8 @@ from alongside.forces.encounters import OBSTACLE, PEDESTRIAN, ROBOT
 from alongside.forces.pace import Outset, desired_speed
 from alongside.forces.responses import AT_GOAL
 from alongside.predict.forecast import STEP
-from alongside.training.differentiable import Parameters, Walkers, drive, length, social
-from alongside.training.surroundings import Surroundings
+from alongside.training.forces.differentiable import Parameters, Walkers, drive, length, social
+from alongside.training.forces.surroundings import Surroundings
 from alongside.world.arrays import Floats, Ints
 
 ROOM = {OBSTACLE: 0.2, PEDESTRIAN: 0.3, ROBOT: 0.6}  # m between surfaces; nothing further off is intruded on

@@ -1,0 +1,1 @@
+"""Training `neurosfm`, calibrating `sfm` and `srfm`, and PeRoI's Table VII."""

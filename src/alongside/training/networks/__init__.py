@@ -1,0 +1,1 @@
+"""Training `hst` and `ddl`, and the ETH/UCY benchmark."""
