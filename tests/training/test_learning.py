@@ -84,6 +84,12 @@ def test_an_interrupted_training_goes_on_to_the_same_weights(name, tmp_path, mon
     assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed", "whole"]
 
 
+def test_many_short_scenes_are_drawn_no_more_than_one_long_scene_of_their_size():
+    scene = np.append(np.zeros(2500, int), 1 + np.arange(2500) // 10)
+    drawn = Examples(scene, scene, scene, scene).drawn(4000, np.random.default_rng(0))
+    assert (drawn.scene == 0).mean() == pytest.approx(0.5, abs=0.03)
+
+
 def test_a_data_sets_test_part_is_not_trained_on(tmp_path):
     scenes = {split: circles(seed, split=split) for seed, split in enumerate(("train", "val", "test"))}
     train_predictor("ddl", scenes, tmp_path / "m.safetensors", steps=1)

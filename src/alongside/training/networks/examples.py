@@ -14,6 +14,7 @@ from alongside.world.scene import Scene
 
 SLOWEST, FASTEST = 0.75, 1.6  # times the data's speed, since other walkers differ
 NOISY, NOISE = 0.4, 0.05  # the share of examples with tracker noise, and its largest deviation in m
+SMALL = 200  # examples in a scene
 SHORTENED = 0.1  # the share whose history starts late, as when someone has just come into view
 
 
@@ -42,6 +43,10 @@ class Examples(NamedTuple):
     def drawn(self, count: int, random: np.random.Generator) -> Self:
         """A scene is drawn by the root of its size, so that the most crowded does not drown out the rest."""
         bounds = self.scene.searchsorted(np.arange(self.scene[-1] + 2))
+        is_small = (
+            np.diff(bounds) < SMALL
+        )  # a run of those counts as one, or many short files would take over
+        bounds = bounds[np.r_[True, ~(is_small[:-1] & is_small[1:]), True]]
         roots = np.sqrt(np.diff(bounds))
         scenes = random.choice(len(roots), count, p=roots / roots.sum())
         return self.at(random.integers(bounds[scenes], bounds[scenes + 1]))
