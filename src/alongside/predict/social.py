@@ -16,7 +16,8 @@ from alongside.predict.history import History, check_history
 from alongside.world.arrays import Floats, Ints
 from alongside.world.robot import RESPONSES
 
-ONWARD = 10.0  # s; someone's goal, if not given, is where their velocity takes them in this time
+LEAD = 1.5  # s; without a goal, someone follows a point this far ahead on their present line
+HINDERED = 0.6  # of the time in which they regain speed, for which the present forces have already acted
 UNKNOWN = -1
 
 
@@ -43,7 +44,7 @@ class SocialForces:
         check_history(history)
         now, velocities = present_state(history.positions, history.step, history.velocities)
         seen = np.flatnonzero(np.isfinite(now[:, 0]))
-        walkers = new_walkers(now, velocities, now + ONWARD * velocities, np.hypot(*velocities.T))
+        walkers = new_walkers(now, velocities, now + LEAD * velocities, np.hypot(*velocities.T))
         if history.groups is not None:
             walkers["group"] = number_groups(history.groups, {})
         aimed = np.empty(0, np.intp)
@@ -69,6 +70,9 @@ class SocialForces:
     def _roll_out(self, engine: Engine, walkers: Records, aimed: Ints, robots: list[Records]) -> Floats:
         """Those `aimed` at a given goal take the speed that the model expects; the others keep theirs."""
         path, (x, y) = np.empty((len(walkers), STEPS, 2)), (walkers["x"], walkers["y"])
+        onward_x, onward_y = STEP * walkers["vx"], STEP * walkers["vy"]
+        onward_x[aimed] = onward_y[aimed] = 0
+        walkers["speed"] = self._unhindered_speeds(engine, walkers.copy(), robots[0])
 
         def to_goal() -> Floats:
             return np.array([walkers["target_x"] - x, walkers["target_y"] - y])[:, aimed]
@@ -84,7 +88,16 @@ class SocialForces:
             for robot in robots[step * parts : (step + 1) * parts]:
                 engine.step(walkers, STEP / parts, NOBODY, robot)
             path[:, step, 0], path[:, step, 1] = x, y
+            walkers["target_x"] += onward_x
+            walkers["target_y"] += onward_y
         return path
+
+    def _unhindered_speeds(self, engine: Engine, walkers: Records, robot: Records) -> Floats:
+        """A present speed already shows what holds someone back, which must not slow them a second time."""
+        engine.step(walkers, STEP, NOBODY, robot)
+        push = walkers["social_x"] * walkers["heading_x"] + walkers["social_y"] * walkers["heading_y"]
+        relaxation = self.model.parameters.get("relaxation", 1.0)  # s; the learned one is at most that
+        return np.asarray(np.clip(walkers["speed"] - HINDERED * relaxation * push, 0, 2 * walkers["speed"]))
 
     def _robot_ahead(self, history: History, parts: int) -> list[Records]:
         """As each part of a step starts. It keeps its velocity, but goes no further than its goal is away."""
