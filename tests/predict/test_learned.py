@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from alongside.predict.learned.focus import views_of
 from alongside.predict.learned.goals import k_means, soft_dtw
 
 NAMES = ("hst", "ddl")
+VERSION_1 = Path(__file__).with_name("version1")  # never to be made again
 TIMES = 0.4 * np.arange(-7, 1)
 
 
@@ -166,3 +168,16 @@ def test_the_shipped_models_are_small_and_need_no_pytorch():
     program = "import sys; sys.modules['torch'] = None; import alongside as a; "
     program += "[print(a.load_predictor(name).card.model) for name in ('hst', 'ddl')]"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == list(NAMES)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("hst", [(3.182, -0.078), (2.308, 0.121), (2.51, -0.8)]),
+        ("ddl", [(3.044, 0.261), (2.447, 0.347), (2.159, -1.023)]),
+    ],
+)
+def test_files_of_version_1_give_the_same_forecast(name, expected):
+    forecast = load_predictor(VERSION_1 / f"{name}.safetensors").predict(History(walks()))
+    mean = np.einsum("mp,mpc->pc", forecast.weights, forecast.positions[:, :, 6])
+    np.testing.assert_allclose(mean, expected, atol=5e-3)
