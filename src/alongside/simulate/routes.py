@@ -112,7 +112,7 @@ def _floor(workspace: Workspace) -> tuple[BaseGeometry, complex, complex]:
         return shapely.make_valid(moved, method="structure", keep_collapsed=False)
 
     floor = shapely.box(-FAR, -FAR, FAR, FAR) if workspace.boundary is None else local(workspace.boundary)
-    free = shapely.difference(floor, local(workspace._solid or shapely.Polygon()), grid_size=GRID)
+    free = shapely.difference(floor, local(workspace.solid or shapely.Polygon()), grid_size=GRID)
     areas = [part for part in shapely.get_parts(free) if isinstance(part, shapely.Polygon)]
     _check_size(sum(len(area.interiors) for area in areas), MOST_ISLANDS, "free-standing obstacles")
     return shapely.set_precision(shapely.MultiPolygon(areas), 0).simplify(2 * GRID).normalize(), origin, axis

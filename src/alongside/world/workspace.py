@@ -56,7 +56,7 @@ class Workspace:
     def edges(self) -> Floats:
         """Rows of x0, y0, x1, y1 and 1 for an obstacle or 0 for the boundary. The free side is the left."""
         rows = [NO_EDGES]
-        for area, is_obstacle in ((self.boundary, False), (self._solid, True)):
+        for area, is_obstacle in ((self.boundary, False), (self.solid, True)):
             if area is not None:
                 oriented = shapely.orient_polygons(area, exterior_cw=is_obstacle)
                 for ring in shapely.get_rings(shapely.get_parts(oriented)):
@@ -77,12 +77,13 @@ class Workspace:
         if self.boundary is not None:
             inside = shapely.covers(self.boundary, spots)
             distance = np.where(inside, shapely.distance(self.boundary.boundary, spots), 0.0)
-        if self._solid is not None:
-            distance = np.minimum(distance, shapely.distance(self._solid, spots))
+        if self.solid is not None:
+            distance = np.minimum(distance, shapely.distance(self.solid, spots))
         return np.where(known, distance, np.nan)
 
     @cached_property
-    def _solid(self) -> BaseGeometry | None:
+    def solid(self) -> BaseGeometry | None:
+        """All obstacles as one area, thin walls included."""
         parts = [
             part if part.area else part.buffer(WALL_THICKNESS / 2, cap_style="square", join_style="mitre")
             for obstacle in self.obstacles
