@@ -27,6 +27,12 @@ def check_count(name: str, value: object, low: int, high: int) -> None:
         raise AlongsideError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
 
 
+def check_workers(workers: object) -> None:
+    """Require a number of processes, or None for the default."""
+    if workers is not None:
+        check_count("workers", workers, 1, 1024)
+
+
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if not any(value == choice for choice in choices):
         raise AlongsideError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")

@@ -123,11 +123,15 @@ def load_forces(model: str | PathLike | ForceModel) -> ForceModel:
         return _shipped(model)
     if not is_model_path(model):
         raise AlongsideError(f"model must be {', '.join(MODELS)} or a trained model's file, not {model!r}.")
-    card, parameters = read_model(Path(model))
+    return stored_forces(model, *read_model(Path(model)))
+
+
+def stored_forces(path: PathLike, card: Card, parameters: Arrays) -> ForceModel:
+    """From what `read_model` found in the file."""
     try:
         return ForceModel(card, parameters).without(*card.settings.get("without", ()))
     except AlongsideError as error:
-        raise AlongsideError(f"{model} is no force model that this version can run: {error}") from error
+        raise AlongsideError(f"{path} is no force model that this version can run: {error}") from error
 
 
 @functools.cache

@@ -20,7 +20,7 @@ from alongside.predict import Forecast, History, Predictor, load_predictor
 from alongside.predict.forecast import STEP, STEPS
 from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Point, Pose, Robot
-from alongside.world.workspace import NO_EDGES, Workspace
+from alongside.world.workspace import NO_EDGES, Workspace, check_workspace
 
 LATEST = 1e11  # s; Unix time in milliseconds is larger
 SHORTEST_PERIOD, LONGEST_PERIOD = 1 / 200, 1 / 2  # s
@@ -55,8 +55,7 @@ class Planner:
     ) -> None:
         if not isinstance(robot, Robot):
             raise AlongsideError(f"robot must be a Robot, not {robot!r}.")
-        if not isinstance(workspace, Workspace | None):
-            raise AlongsideError(f"workspace must be a Workspace, not {workspace!r}.")
+        check_workspace("workspace", workspace)
         check_number("person_radius", person_radius, 0, 10)
         check_count("seed", seed, 0, 2**64)
         if not isinstance(preset, Settings):

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from alongside.checks import as_floats, check_positive
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats, as_array
-from alongside.world.workspace import Workspace
+from alongside.world.workspace import Workspace, check_workspace
 
 OBSERVED = 8  # points, 0.4 s apart, that the trained predictors and the benchmarks look back
 
@@ -49,10 +49,7 @@ class History:
         self.goals = None if goals is None else as_array("History.goals", goals, (people, 2))
         self.groups = None if groups is None else _per_person("groups", groups, people)
         self.responses = None if responses is None else _per_person("responses", responses, people)
-        if not (workspace is None or isinstance(workspace, Workspace)):
-            raise AlongsideError(
-                f"History.workspace must be a Workspace, as from Workspace.box, not {workspace!r:.80}."
-            )
+        check_workspace("History.workspace", workspace)
         self.workspace = workspace
         self.robot = None if robot is None else as_array("History.robot", robot, (steps, 2))
         if self.robot is not None:

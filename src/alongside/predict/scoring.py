@@ -9,7 +9,7 @@ from typing import NamedTuple
 import joblib
 import numpy as np
 
-from alongside.checks import check_choice, check_count
+from alongside.checks import check_choice, check_workers
 from alongside.errors import AlongsideError
 from alongside.files.model_file import Card
 from alongside.predict import Predictor, load_predictor
@@ -61,8 +61,7 @@ def score_predictors(
 ) -> Scores:
     """`on_progress` gets the share that is done. By default, only trained models get all cores."""
     check_choice("protocol", protocol, PROTOCOLS)
-    if workers is not None:
-        check_count("workers", workers, 1, 1024)
+    check_workers(workers)
     rules, named = PROTOCOLS[protocol], beside_baseline(predictors)
     loaded = {name: load_predictor(one) for name, one in named.items()}
     scenes = {"scene": scenes} if isinstance(scenes, Scene) else scenes

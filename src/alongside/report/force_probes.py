@@ -13,7 +13,7 @@ from alongside.forces.bodies import NOBODY, PERSON_RADIUS, ROBOT_RADIUS, Records
 from alongside.forces.engine import Engine
 from alongside.forces.responses import ROBOT_RANGE
 from alongside.report.excerpts import Points
-from alongside.world.arrays import Floats
+from alongside.world.arrays import Floats, as_pairs
 from alongside.world.robot import RESPONSES
 from alongside.world.workspace import Workspace
 
@@ -58,7 +58,7 @@ def encounter_force(model: ForceModel, encounter: Encounter, places: Points) -> 
     spots = _spots(places.size)
     walkers = _walkers(spots + places.ravel())
     walkers["response"] = RESPONSES.index(encounter.response)
-    things = new_bodies(_columns(spots), _columns(np.full_like(spots, encounter.velocity)), encounter.radius)
+    things = new_bodies(as_pairs(spots), as_pairs(np.full_like(spots, encounter.velocity)), encounter.radius)
     if encounter.force == "group":
         walkers["group"] = things["group"] = np.arange(places.size)
     Engine(model).step(walkers, 0.0, *((NOBODY, things) if encounter.is_robot else (things, NOBODY)))
@@ -70,7 +70,7 @@ def wall_force(model: ForceModel, distances: Floats, towards: complex) -> Points
     """Of a straight wall that lies `distances` from the person's centre, along the unit vector `towards`."""
     walkers = _walkers(towards * (_spots(len(distances)) - distances))
     corners = towards * APART * (np.array([0, 1, 1, 0]) + 1j * np.repeat([-1, len(distances)], 2))
-    Engine(model, Workspace(obstacles=[_columns(corners)])).step(walkers, 0.0)
+    Engine(model, Workspace(obstacles=[as_pairs(corners)])).step(walkers, 0.0)
     return _force(walkers, "social")
 
 
@@ -86,11 +86,7 @@ def _spots(count: int) -> Points:
 
 def _walkers(places: Points, velocities: ArrayLike = SPEED, to_go: ArrayLike = TO_GO) -> Records:
     moving, goals = np.broadcast_to(velocities, places.shape), places + np.asarray(to_go)
-    return new_walkers(_columns(places), _columns(moving), _columns(goals), np.full(len(places), SPEED))
-
-
-def _columns(points: Points) -> Floats:
-    return np.column_stack([points.real, points.imag])
+    return new_walkers(as_pairs(places), as_pairs(moving), as_pairs(goals), np.full(len(places), SPEED))
 
 
 def _force(walkers: Records, name: str) -> Points:

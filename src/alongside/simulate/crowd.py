@@ -27,7 +27,7 @@ from alongside.forces.engine import Engine
 from alongside.simulate.crowd_entry import FARTHEST, FASTEST, Entrance, Responses, as_points
 from alongside.world.arrays import Floats, Ints
 from alongside.world.robot import RESPONSES
-from alongside.world.workspace import Workspace
+from alongside.world.workspace import Workspace, check_workspace
 
 NOISE = 0.05  # m/s per √s
 REROUTE_AFTER, TURNS, NEAR_CORNER = 0.2, 5, 1.0  # s, count, m
@@ -64,8 +64,7 @@ class Crowd:
         check_number("radius", radius, 0.05, 1)
         check_number("robot_radius", robot_radius, 0, 3)
         check_number("noise", noise, 0, 10)
-        if not isinstance(workspace, Workspace | None):
-            raise AlongsideError(f"workspace must be a Workspace, not {workspace!r}.")
+        check_workspace("workspace", workspace)
         off = [without] if isinstance(without, str) or not np.iterable(without) else without
         self.model = load_forces(model).without(*off)
         self._entrance = Entrance(self.model, int(seed), radius, workspace, responses, robot_type)

@@ -8,7 +8,7 @@ from typing import Any
 
 import joblib
 
-from alongside.checks import check_count
+from alongside.checks import check_workers
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
 from alongside.runs import ControllerInfo, Episode, Run, RunInfo, read_run
@@ -45,7 +45,7 @@ def run_experiment(
     if workers is None:
         ticks = first.ticks * len(cases) * max(len(contenders), 1)
         workers = min(joblib.cpu_count(), math.ceil(ticks / TICKS_PER_WORKER))
-    check_count("workers", workers, 1, 1024)
+    check_workers(workers)
     with new_folder(out, marker=MARKER, force=force) as folder:
         workers = min(workers, len(cases))
         # Finds mistakes early, and compiles the planner's and the crowd's kernels side by side, once each.

@@ -26,5 +26,10 @@ def as_array(name: str, values: Any, shape: tuple[int | str, ...]) -> Floats:
     return array
 
 
+def as_pairs(points: NDArray[Any]) -> Floats:
+    """Complex numbers as (x, y) along a new last axis."""
+    return np.stack([points.real, points.imag], axis=-1)
+
+
 def _spell(shape: tuple[int | str, ...]) -> str:
     return f"({', '.join(map(str, shape))})"

@@ -92,6 +92,11 @@ class Workspace:
         return shapely.union_all(parts) if parts else None
 
 
+def check_workspace(name: str, value: object) -> None:
+    if not isinstance(value, Workspace | None):
+        raise AlongsideError(f"{name} must be a Workspace, as from Workspace.box, not {value!r:.80}.")
+
+
 def _simple_parts(shape: BaseGeometry) -> list[BaseGeometry]:
     """Collections can nest, as those from `shapely.make_valid` do."""
     if not hasattr(shape, "geoms"):

@@ -13,7 +13,7 @@ from alongside.predict.cohan.solver import relax
 from alongside.predict.cohan.terms import Costs
 from alongside.predict.forecast import STEP, STEPS, Forecast
 from alongside.predict.history import History, check_history
-from alongside.world.arrays import Floats, Ints
+from alongside.world.arrays import Floats, Ints, as_pairs
 
 ONWARD = 10.0  # s; someone's goal, if not given, is where their velocity takes them in this time
 STILL, THERE = 0.1, 0.3  # m/s and m: someone this slow stands, unless they have a goal further off than this
@@ -117,7 +117,7 @@ class Cohan:
                 bands["goal"][-1] = complex(*history.robot_goal)
         _aim(bands)
         if history.workspace is not None:  # whoever is nearer to a wall already is content with that
-            spots = np.column_stack([bands["position"].real, bands["position"].imag])
+            spots = as_pairs(bands["position"])
             bands["clearance"] = np.minimum(
                 bands["radius"] + self._wall_gap, history.workspace.clearance(spots)
             )

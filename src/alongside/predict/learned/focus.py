@@ -73,10 +73,6 @@ def as_complex(pairs: Floats) -> Points:
     return np.asarray(pairs[..., 0] + 1j * pairs[..., 1])
 
 
-def as_pairs(points: Points) -> Floats:
-    return np.stack([points.real, points.imag], axis=-1)
-
-
 def as_inputs(*parts: NDArray[Any]) -> NDArray[np.float32]:
     """Side by side along a new last axis: a complex part as two numbers, and 0 for NaN."""
     columns = [

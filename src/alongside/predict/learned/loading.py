@@ -5,6 +5,7 @@ from pathlib import Path
 from alongside.errors import AlongsideError
 from alongside.files.model_file import read_model
 from alongside.forces import MODELS
+from alongside.forces.model import stored_forces
 from alongside.predict.learned.ddl import DynamicsBased
 from alongside.predict.learned.hst import HumanSceneTransformer
 from alongside.predict.learned.trained import Trained
@@ -16,7 +17,7 @@ NETWORKS: dict[str, type[Trained]] = {"hst": HumanSceneTransformer, "ddl": Dynam
 def load_model(path: Path) -> Trained | SocialForces:
     card, weights = read_model(path)
     if card.model in MODELS:
-        return SocialForces(path)
+        return SocialForces(stored_forces(path, card, weights))
     if card.model not in NETWORKS:
         raise AlongsideError(
             f"{path} holds a model that this version lacks, {card.model!r}. Upgrade alongside."

@@ -9,8 +9,9 @@ from alongside.errors import AlongsideError
 from alongside.files.model_file import Arrays, Card
 from alongside.predict.forecast import STEPS, Forecast
 from alongside.predict.history import History, check_history
-from alongside.predict.learned.focus import Views, as_complex, as_pairs, facing, views_of
+from alongside.predict.learned.focus import Views, as_complex, facing, views_of
 from alongside.predict.learned.layers import Array, Layers
+from alongside.world.arrays import as_pairs
 
 MODES = 20
 BATCH = 32  # people whose tokens stay in the cache together

@@ -14,7 +14,7 @@ from alongside.forces.bodies import positions_of
 from alongside.forces.responses import ATTRACTION
 from alongside.predict.provenance import sketch
 from alongside.training.forces.synthetic import synthetic_scenes
-from alongside.training.forces.walks import Walks
+from alongside.training.forces.walks import Walks, no_walk_in
 from alongside.training.recipe import Recipe
 from alongside.world.arrays import Ints
 from alongside.world.scene import Scene
@@ -33,9 +33,10 @@ class Material(NamedTuple):
         for name in scenes.keys() & extra.keys():
             raise AlongsideError(f"{name} is in both the data and the extra data. Give it once.")
         recorded = {name: _completed(scene, label) for name, scene in {**scenes, **extra}.items()}
-        Walks(scenes)  # refuses data that holds no walk
         walks = Walks(recorded | synthetic_scenes(seed))
         pool = np.digitize(walks.table["scene"], [len(scenes), len(recorded)])
+        if not (pool == 0).any():
+            raise no_walk_in(list(scenes))
         if (walks.table["response"][pool == 0] == ATTRACTION).all():
             raise AlongsideError("Everyone in the data is attracted, and that is a rule, not a force to fit.")
         own, more, synthetic = (np.flatnonzero(pool == one) for one in range(3))

@@ -9,7 +9,7 @@ import joblib
 import numpy as np
 
 from alongside.analysis.intervals import Estimate, mean
-from alongside.checks import check_count
+from alongside.checks import check_workers
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.model_names import SUFFIX
@@ -86,7 +86,7 @@ class ForceBenchmark:
         self, *, workers: int | None = None, force: bool = False, on_job: Callable[[], object] = lambda: None
     ) -> Results:
         workers = joblib.cpu_count() if workers is None else workers
-        check_count("workers", workers, 1, 1024)
+        check_workers(workers)
         calls = []
         for recipe, fold in self.jobs:
             (own, tested), name = self._split.folds[fold], "-without-".join([recipe.model, *recipe.without])

@@ -53,10 +53,7 @@ class Walks:
             rows, frame_count = rows + len(agents), frames[-1].max(initial=frame_count - 1) + 1
             group_count = bodies[-1]["group"].max(initial=group_count - 1) + 1
         if not any(map(len, tables)):
-            raise AlongsideError(
-                f"{', '.join(self.names[:5]) or 'The data'}: nobody is in view for {SHORTEST} points, "
-                f"{STEP} s apart, so there is no walk to roll out. Check the frame rate, or use other data."
-            )
+            raise no_walk_in(self.names)
         self.bodies: Records = np.concatenate(bodies, dtype=bodies[0].dtype)
         self.frame: Ints = np.concatenate(frames)
         self.scene_starts: Ints = np.cumsum([0, *map(len, bodies[:-1])])
@@ -79,6 +76,13 @@ class Walks:
         rows = np.flatnonzero(which)
         rows = rows[self.frame[rows].argsort(kind="stable")]
         return ByFrame(rows, self.frame[rows].searchsorted(np.arange(frame_count + 1)))
+
+
+def no_walk_in(names: list[str]) -> AlongsideError:
+    return AlongsideError(
+        f"{', '.join(names[:5]) or 'The data'}: nobody is in view for {SHORTEST} points, "
+        f"{STEP} s apart, so there is no walk to roll out. Check the frame rate, or use other data."
+    )
 
 
 def _bodies(scene: Scene, sampled: Frames, agents: Ints, is_robot: Mask) -> Records:

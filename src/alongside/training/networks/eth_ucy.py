@@ -10,7 +10,7 @@ import joblib
 from pydantic import BaseModel, ValidationError
 
 import alongside
-from alongside.checks import check_choice, check_count
+from alongside.checks import check_choice, check_workers
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
 from alongside.files.model_names import SUFFIX
@@ -91,7 +91,7 @@ class EthUcyBenchmark:
         if not self.jobs and (force or workers is not None):
             raise AlongsideError("--workers and --force are for training. Add --model, or drop them.")
         workers = joblib.cpu_count() if workers is None else workers
-        check_count("workers", workers, 1, 1024)
+        check_workers(workers)
         on_extra = {EXTRA: self._extra_test} if self._extra_test else {}
         loaded = {row: load_predictor(one) for row, one in self._predictors.items()}
         # These come first, so that a mistake in one costs no training.
