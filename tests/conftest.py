@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -26,6 +27,16 @@ def small_run(tmp_path_factory):
     contenders = {name: WithPlanner(name) for name in ("none", "cv")}
     folder = tmp_path_factory.mktemp("runs") / "small"
     return run_experiment(crossing(episodes=4, seed=0), contenders, folder, workers=1)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        browser.close()
 
 
 @pytest.fixture

@@ -311,7 +311,7 @@ def test_a_cut_off_bag_is_refused(tmp_path, storage):
 def test_the_missing_extra_is_named(tmp_path, monkeypatch):
     path = write_bag(tmp_path, MOVING)
     monkeypatch.setitem(sys.modules, "rosbags.highlevel", None)
-    with pytest.raises(AlongsideError, match=r"alongside\[bags\]"):
+    with pytest.raises(AlongsideError, match="`bags` extra"):
         read_scene(path)
 
 

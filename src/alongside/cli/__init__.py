@@ -7,7 +7,20 @@ from typing import Annotated
 import typer
 
 import alongside
-from alongside.cli import data, fields, predict, report, ros, run, scoring, study, sweep
+from alongside.cli import (
+    annotate,
+    capture,
+    data,
+    fields,
+    intent,
+    predict,
+    report,
+    ros,
+    run,
+    scoring,
+    study,
+    sweep,
+)
 from alongside.errors import AlongsideError
 
 app = typer.Typer(
@@ -24,6 +37,9 @@ predict.app.command()(fields.fields)
 predict.benchmark.command()(scoring.eth_ucy)
 app.add_typer(predict.app, name="predict")
 app.add_typer(study.app, name="study")
+app.add_typer(capture.app, name="capture")
+app.add_typer(intent.app, name="intent")
+app.add_typer(annotate.app, name="annotate")
 
 
 def _show_version(asked: bool) -> None:

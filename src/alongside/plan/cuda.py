@@ -8,6 +8,7 @@ from operator import gt
 import numpy as np
 
 from alongside.errors import AlongsideError
+from alongside.extras import needing
 from alongside.jit import stamped
 from alongside.plan import update
 from alongside.plan.batch import Staged
@@ -15,13 +16,9 @@ from alongside.plan.block import BLOCK, COSTS, PAIR, Array, by_sample, with_lane
 from alongside.plan.rollout import roll_out
 from alongside.world.arrays import Floats
 
-try:
+with needing("cuda", "CUDA"):
     import numba_cuda  # noqa: F401 (without it, Numba has an older target under the same name)
     from numba import cuda
-except ImportError as error:
-    raise AlongsideError(
-        'CUDA needs the `cuda` extra. In the source folder: pip install ".[cuda]"'
-    ) from error
 
 Arrays = tuple[Array, ...]
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from alongside.checks import check_choice, check_count
 from alongside.errors import AlongsideError
+from alongside.extras import needing
 from alongside.files.atomic import PathLike
 from alongside.simulate.policy import SIZE, Observation, Observer, as_command
 from alongside.simulate.scenario import MAX_EPISODES, Case, Scenario
@@ -15,12 +16,8 @@ from alongside.simulate.scenarios import load_scenario
 from alongside.simulate.simulation import Simulation
 from alongside.simulate.snapshot import draw
 
-try:
+with needing("sim", "The Gymnasium environment"):
     import gymnasium
-except ModuleNotFoundError:
-    raise AlongsideError(
-        'The Gymnasium environment needs the `sim` extra. In the source folder, run: pip install ".[sim]"'
-    ) from None
 
 TRAINING_SEEDS = 1_000_000  # the first, far from those that `alongside run` scores
 GOAL, CONTACT, INTRUSION = 5.0, -10.0, -2.0  # rewards: each, each, and per second with no gap left

@@ -1,12 +1,11 @@
 """Optimal reciprocal collision avoidance (van den Berg et al.), with CrowdNav's settings."""
 
-import importlib.util
 from typing import Any
 
 import numpy as np
 import shapely
 
-from alongside.errors import AlongsideError
+from alongside.extras import require
 from alongside.world.arrays import Floats
 from alongside.world.workspace import Workspace
 
@@ -15,8 +14,7 @@ WALL_HORIZON = 0.5  # s, no less than any tick; at CrowdNav's 5 s people would c
 
 
 def require_orca() -> None:
-    if importlib.util.find_spec("pyrvo") is None:
-        raise AlongsideError('ORCA needs the `sim` extra. In the source folder, run: pip install ".[sim]"')
+    require("sim", "ORCA", "pyrvo")
 
 
 class OrcaSolver:

@@ -1,11 +1,10 @@
 """What to train, and for how long. Nothing here needs PyTorch."""
 
-import importlib.util
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from alongside.checks import check_choice, check_count
-from alongside.errors import AlongsideError
+from alongside.extras import require
 from alongside.forces import FORCES
 
 # Of a force model, these are the steps of joint training.
@@ -31,10 +30,7 @@ class Recipe:
         for force in self.without:
             check_choice("A force to train without", force, FORCES[1:])
         object.__setattr__(self, "without", tuple(sorted(set(self.without))))
-        if importlib.util.find_spec("torch") is None:
-            raise AlongsideError(
-                'Training needs the `train` extra. In the source folder: pip install ".[train]"'
-            )
+        require("train", "Training", "torch")
 
     def schedule(self) -> list[tuple[int | None, float]]:
         """For each step, the force that trains alone or None for all, and how far the joint training is."""

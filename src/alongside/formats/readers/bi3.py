@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
+from alongside.files.json_file import read_json
 from alongside.files.source import Source
-from alongside.formats.common.checked_json import read_json
 from alongside.formats.common.rows import to_scene, without_lost
 from alongside.formats.readers.bi3_study import CONDITIONS, PERSON_RADIUS, SITES
 from alongside.world.arrays import Floats

@@ -12,8 +12,8 @@ from pydantic import FiniteFloat
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.columns import WHOLE, Column, number_in
+from alongside.files.json_file import read_json
 from alongside.files.source import Source
-from alongside.formats.common.checked_json import read_json
 from alongside.formats.common.poses import Poses, rotate, yaw_of
 from alongside.formats.common.rows import to_scene, without_lost
 from alongside.formats.readers.jrdb_odometry import SEQUENCE, Cloud, find_odometry, frame_of, read_odometry

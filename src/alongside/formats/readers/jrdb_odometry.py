@@ -10,7 +10,7 @@ from pydantic import FiniteFloat, StringConstraints
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
-from alongside.formats.common.checked_json import read_json
+from alongside.files.json_file import read_json
 from alongside.formats.common.poses import Poses, normalised
 
 SEQUENCE = re.compile(r"(.+)-\d{4}-\d\d-\d\d_\d+")  # the place, the day and a number

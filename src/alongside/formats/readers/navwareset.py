@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import WHOLE, Column
+from alongside.files.json_file import read_json
 from alongside.files.source import Source
-from alongside.formats.common.checked_json import read_json
 from alongside.formats.common.rows import since_start, to_scene, without_lost
 from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace

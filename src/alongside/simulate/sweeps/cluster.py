@@ -7,13 +7,12 @@ from concurrent.futures import CancelledError, Future
 from typing import Any, cast
 
 from alongside.errors import AlongsideError
+from alongside.extras import needing
 from alongside.runs.sweeps.form import Job
 from alongside.simulate.sweeps.worker import Kit, Result
 
-try:
+with needing("cluster", "--cluster"):
     from distributed import Client, KilledWorker
-except ImportError as error:
-    raise AlongsideError("--cluster needs Dask. Install it with: pip install 'alongside[cluster]'") from error
 
 PATIENCE, RECOUNT = 10, 2  # s to wait for the scheduler, and between counts of its workers
 LEAST_ROOM = 16  # so that a cluster which grows with its queue sees one

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from alongside.errors import AlongsideError
+from alongside.extras import needing
 from alongside.formats.common.poses import Poses, normalised
 from alongside.formats.common.ros_fields import IDS, PLACES, ROBOT_TYPE, id_of, pose_of
 from alongside.world.arrays import Ints
@@ -73,11 +74,9 @@ class Bag:
 
 @contextmanager
 def open_bag(path: Path) -> Iterator[Bag]:
-    try:
+    with needing("bags", f"{path} is a ROS bag. Reading it"):
         from rosbags.highlevel import AnyReader
         from rosbags.typesys import Stores, get_typestore
-    except ImportError as error:
-        raise AlongsideError(f"{path} is a ROS bag. To read it: pip install 'alongside[bags]'") from error
     with _errors_of(path):
         # Before Iron, ROS 2 stored no definitions in a .db3 file.
         reader = AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE))

@@ -17,7 +17,10 @@ Content = TypeVar("Content")
 
 def read_json(path: Path, kind: type[Content], *, skip: Sequence[str] = ()) -> Content:
     """Arrays of numbers under the keys `skip` are left out without being parsed."""
-    content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    try:
+        content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    except OSError as error:
+        raise AlongsideError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
     if skip:
         # With no quote in it, an array ends at the last bracket before the next key or a closing brace.
         arrays = rf'"(?:{"|".join(map(re.escape, skip))})"\s*:\s*\[[^"]*\](?=\s*(?:\}}|,\s*"\w+"\s*:))'

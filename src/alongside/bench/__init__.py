@@ -1,0 +1,1 @@
+"""Timings on the user's own machine."""

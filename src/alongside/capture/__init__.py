@@ -1,0 +1,1 @@
+"""From raw video, audio, glasses and scans to aligned data."""

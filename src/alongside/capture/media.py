@@ -1,0 +1,32 @@
+"""Opening a recording. Its time is that which a player shows: seconds from the start of the file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from alongside.errors import AlongsideError
+from alongside.extras import needing
+
+with needing("capture", "Reading video or sound"):
+    import av
+    from av.container import InputContainer
+
+
+@contextmanager
+def open_media(path: Path) -> Iterator[InputContainer]:
+    """Only ever a local file: a name is not taken for a URL, and a playlist can fetch nothing."""
+    if not path.is_file():
+        raise AlongsideError(f"{path} is no file. Check the path.")
+    try:
+        container = av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise AlongsideError(
+            f"{path} is no recording, or is damaged ({error.strerror}). Copy or export it again."
+        ) from error
+    with container:
+        yield container
+
+
+def start_of(container: InputContainer) -> float:
+    """What to subtract from a timestamp, in seconds."""
+    return (container.start_time or 0) / av.time_base

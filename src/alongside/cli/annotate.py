@@ -1,0 +1,5 @@
+"""`alongside annotate`."""
+
+import typer
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Label recordings in the browser.")

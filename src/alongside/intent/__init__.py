@@ -1,0 +1,1 @@
+"""CoMind's three tasks: samples, models, answers and scores."""
