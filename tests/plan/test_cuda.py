@@ -11,6 +11,7 @@ from numba import cuda
 
 from alongside import AlongsideError, Planner, Robot, Workspace
 from alongside.plan import PRESETS, Settings
+from alongside.plan.pruning import ANY
 
 SIMULATED = os.environ.get("NUMBA_ENABLE_CUDASIM") == "1"
 with_device = pytest.mark.skipif(not cuda.is_available(), reason="runs in the simulator's process")
@@ -59,7 +60,8 @@ def test_it_plans_as_the_cpu_does(robot, options, inputs):
         moment = (0.2 * tick, (0.1 * tick, 0, 0.1), (5, 0.3), people)
         ours, theirs = (one.step(*moment, velocity=(0.5, 0), **inputs) for one in (on_cpu, on_gpu))
         expected, found = (one._mppi._samples.read("costs")["total"] for one in (on_cpu, on_gpu))
-        assert np.isclose(found, expected, 2e-3, 2e-3).mean() > 0.95  # some graze a threshold
+        finished = expected < ANY  # the CPU gives up blocks that cannot matter
+        assert np.isclose(found, expected, 2e-3, 2e-3)[finished].mean() > 0.95  # some graze a threshold
         assert sum(theirs.costs.values()) == pytest.approx(sum(ours.costs.values()), rel=0.01, abs=2e-3)
         assert theirs.command == pytest.approx(ours.command, abs=0.02)
         assert (theirs.status, theirs.reason) == (ours.status, ours.reason)

@@ -117,3 +117,13 @@ def test_someone_who_stands_in_noise_has_no_velocity():
     rng = np.random.default_rng(0)
     _, found = track(np.arange(60) / 20, lambda time: {i: rng.normal((i, 0), 0.05) for i in range(200)})
     assert found.any(axis=1).mean() < 0.1
+
+
+def test_newcomers_each_get_a_track_of_their_own_when_all_the_free_ones_are_recent():
+    tracker = Tracker()
+    for step in range(6):
+        positions = np.column_stack([np.arange(7.0), np.full(7, 10.0 * step)])
+        history, _ = tracker.update(step / 10, tuple(range(7 * step, 7 * step + 7)), positions)
+        assert len(set(tracker.slots.tolist())) == 7
+        np.testing.assert_array_equal(history[:, -1], positions)
+        assert np.isnan(history[:, :-1]).all()

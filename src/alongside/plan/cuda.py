@@ -32,7 +32,7 @@ ALIGNMENT = 64  # bytes
 def _roll_out(staged: Arrays, own: Arrays, samples: int, drawn: int) -> None:
     sample, scratch = cuda.grid(1), cuda.local.array(1, ONE_LANE)
     if sample < samples:
-        indices = sample, sample + 1, drawn
+        indices = sample, sample + 1, 1, drawn
         roll_out(*(staged + own + (scratch, indices)))
 
 

@@ -9,7 +9,7 @@ from numpy.lib.recfunctions import structured_to_unstructured
 
 from alongside.plan import custom, sampling, update
 from alongside.plan.batch import Batch, Staged
-from alongside.plan.block import LANES, PAIR, Array, aligned
+from alongside.plan.block import PAIR, Array, aligned
 from alongside.plan.custom import CostTerm, Rollouts
 from alongside.plan.foresight import Outlook
 from alongside.plan.scan import Surfaces
@@ -49,6 +49,7 @@ class Mppi:
         device: str,
     ) -> None:
         self._problem, self._settings, self._terms, self._seed = problem, settings, terms, seed
+        problem["now"]["slack"] = 0 if terms else update.WEIGHTLESS * settings.temperature
         robot = problem["robot"][0]
         speed, turn_rate = float(robot["max_speed"]), float(robot["max_turn_rate"])
         self.limits = (speed, speed if robot["holonomic"] else turn_rate)  # of the two controls
@@ -93,11 +94,11 @@ class Mppi:
         finalists.roll_out(staged, 0)
         own = self._evaluate(finalists, state, around.outlook) if self._terms else {}
         path = np.empty((len(self.plan) + 1, 2))
-        path[0, 0], path[0, 1] = state[0], state[1]
         results = finalists.controls, finalists.positions, finalists.costs
-        lane, distance, gain = update.adopt(self._problem, *results, all_collide, self.plan, path)
-        built_in = np.frombuffer(finalists.costs, np.float32, len(NAMES) * LANES)[lane::LANES]
-        costs = dict(zip(NAMES, built_in.tolist(), strict=True))
+        lane, distance, gain, built_in = update.adopt(
+            self._problem, *results, all_collide, state, self.plan, path
+        )
+        costs = dict(zip(NAMES, built_in, strict=True))
         for name, values in own.items():
             costs[name] = float(values[lane])
         return Choice(path, costs, all_collide, distance, gain)

@@ -24,7 +24,8 @@ _MEASURES = floats(
     "stride braking "  # m: a step at full speed, and the way to a stop from it
     "parts "  # into which a step is cut to sweep a rectangle, or to look up points
     "cos sin velocity_a velocity_b command_a command_b aim_x aim_y to_goal "
-    "outside sight wall_share"  # as in `terms.walls`
+    "outside sight wall_share "  # as in `terms.walls`
+    "slack"  # as in `pruning`, or 0 to roll out every sample to the end
 )
 _COUNTS = [(name, np.int32) for name in ("people", "reacting", "runs", "edges", "probes", "on_field")]
 NOW = np.dtype(_MEASURES.descr + _COUNTS, align=True)

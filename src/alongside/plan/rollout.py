@@ -3,7 +3,7 @@
 import numpy as np
 
 from alongside.jit import Record, inline, lean_kernel
-from alongside.plan import dynamics, sampling
+from alongside.plan import dynamics, pruning, sampling
 from alongside.plan.block import Array, Box, bounds, lanes, union
 from alongside.plan.terms import collision, detour, goal, personal_space, smoothness, surfaces, walls
 from alongside.world.geometry import HALF, ONE, ZERO
@@ -29,12 +29,14 @@ def roll_out(
     positions: Array,  # out: (blocks, steps), or no blocks if they are not wanted
     costs: Array,  # out: one per block
     scratch: Array,  # one block
-    indices: tuple[int, int, int],  # the first block, the one after the last, and where the noise starts
+    indices: tuple[int, int, int, int],  # blocks: the first, the end, those in a share, the noise's first
 ) -> None:
-    problem, block, steps, (first, last, drawn) = problems[0], scratch[0], len(plan), indices
+    problem, block, steps, (first, last, share, drawn) = problems[0], scratch[0], len(plan), indices
     robot, now = problem.robot, problem.now
     is_busy = now.edges > 0 or ends[steps - 1, now.runs - 1, 0] + ends[steps - 1, now.runs - 1, 1] > 0
+    limits = pruning.NO_LIMITS
     for index in range(first, last):
+        limits = pruning.NO_LIMITS if index % share == 0 else limits
         _start(block, recipes[index], robot, now)
         box, space, sweep, walled = (ZERO, ZERO, ZERO, ZERO), 0, 0, now.probes > 0
         for step in range(steps):
@@ -73,8 +75,14 @@ def roll_out(
             _store(block.a, block.b, controls[index, step])
             if len(positions):
                 _store(block.x, block.y, positions[index, step])
-        goal.finish(block, problem.goal, robot, now, steps)
-        personal_space.finish(block, problem.personal_space, now.dt, steps, now.people)
+            if pruning.is_hopeless(block, problem, limits, step, steps):
+                _give_up(block)
+                break
+        else:
+            goal.finish(block, problem.goal, robot, now, steps)
+            personal_space.finish(block, problem.personal_space, now.dt, steps, now.people)
+            if now.slack and not now.on_field and index + 1 < last:
+                limits = pruning.tightened(block, now.slack, limits)
         _store_costs(block, costs[index])
 
 
@@ -114,6 +122,12 @@ def _start(block: Record, recipe: Record, robot: Record, now: Record) -> None:
         block.workspace[k] = block.smoothness[k] = block.contacts[k] = ZERO
     for slot in range(now.reacting):
         detour.start(block, slot)
+
+
+@inline
+def _give_up(block: Record) -> None:
+    for k in lanes(block):
+        block.goal[k] = block.collision[k] = pruning.ANY
 
 
 @inline

@@ -48,7 +48,7 @@ def _update(
 @kernel
 def _assign(tracks: Array, slots: Array, time: float, positions: Floats) -> None:
     """Give everyone a track: their id's, else the one that someone lost would now be on, else a new one."""
-    taken = np.zeros(len(tracks), np.bool_)
+    taken, known = np.zeros(len(tracks), np.bool_), 0
     for person, slot in enumerate(slots):
         if slot >= 0:
             unseen, x, y = _latest(tracks[slot], time)
@@ -56,26 +56,42 @@ def _assign(tracks: Array, slots: Array, time: float, positions: Floats) -> None
             age = max(unseen, min(time - tracks[slot].changed_at, SLOWEST_REFRESH))
             taken[slot] = unseen <= FORGET_AFTER and jump <= JITTER + TOP_SPEED * age
             slots[person] = slot if taken[slot] else -1
+            known += taken[slot]
+    if known < len(slots):
+        _resume_lost(tracks, slots, time, positions, taken)
+        _start_anew(tracks, slots, time, taken)
+
+
+@kernel
+def _resume_lost(tracks: Array, slots: Array, time: float, positions: Floats, taken: Array) -> None:
+    lost, expected, count = np.empty(len(tracks), np.intp), np.empty((len(tracks), 2)), 0
+    for slot in range(len(tracks)):
+        unseen, x, y = _latest(tracks[slot], time)
+        if not taken[slot] and unseen <= FORGET_AFTER:
+            lost[count], expected[count, 0] = slot, x + tracks[slot].velocity_x * unseen
+            expected[count, 1], count = y + tracks[slot].velocity_y * unseen, count + 1
     for person in range(len(slots)):
-        best, least_miss = -1, np.inf
-        for slot in range(len(tracks) if slots[person] < 0 else 0):
-            unseen, x, y = _latest(tracks[slot], time)
-            if not taken[slot] and unseen <= FORGET_AFTER:
-                x, y = x + tracks[slot].velocity_x * unseen, y + tracks[slot].velocity_y * unseen
-                miss = np.hypot(positions[person, 0] - x, positions[person, 1] - y)
-                if miss < min(least_miss, JITTER):
-                    best, least_miss = slot, miss
+        best, least_miss2 = -1, JITTER**2
+        for row in range(count if slots[person] < 0 else 0):
+            dx, dy = positions[person, 0] - expected[row, 0], positions[person, 1] - expected[row, 1]
+            if dx * dx + dy * dy < least_miss2 and not taken[lost[row]]:
+                best, least_miss2 = lost[row], dx * dx + dy * dy
         if best >= 0:
             slots[person], taken[best] = best, True
+
+
+@kernel
+def _start_anew(tracks: Array, slots: Array, time: float, taken: Array) -> None:
+    """On tracks that are forgotten and, once there are no more, on those unseen for longest."""
+    unseen, forgotten = np.empty(len(tracks)), 0
+    for slot in range(len(tracks)):
+        unseen[slot] = -1.0 if taken[slot] else _latest(tracks[slot], time)[0]
     for person in range(len(slots)):
-        stalest, longest_unseen = -1, -1.0
-        for slot in range(len(tracks) if slots[person] < 0 else 0):
-            unseen, _, _ = _latest(tracks[slot], time)
-            if not taken[slot] and unseen > longest_unseen:
-                stalest, longest_unseen = slot, unseen
-        if stalest >= 0:
-            slots[person], taken[stalest] = stalest, True
-            tracks[stalest].count = tracks[stalest].written = 0
+        if slots[person] < 0:
+            while forgotten < len(tracks) and unseen[forgotten] <= FORGET_AFTER:
+                forgotten += 1
+            slot = slots[person] = forgotten if forgotten < len(tracks) else int(unseen.argmax())
+            unseen[slot], tracks[slot].count, tracks[slot].written = -1.0, 0, 0
 
 
 @kernel

@@ -18,6 +18,7 @@ from alongside.world.geometry import ZERO, decay
 
 BEST, MEAN = FINALISTS = range(2)  # their lanes in the block that is rolled out again
 TIE_BREAK = 1e-3  # what the other costs count for, beside harm, when every rollout collides
+WEIGHTLESS = 10  # temperatures above the least cost
 LEAST, WEIGHT, FREE = range(3)
 
 
@@ -55,7 +56,7 @@ def sum_up(
         for index in blocks:
             block = costs[index]
             free += _total(block, all_collide)
-            for k in range(width):
+            for k in range(width if _any_below(block, least) else 0):
                 if block.total[k] < least:
                     least, best, lane = block.total[k], index, k
         for step in range(steps):
@@ -67,7 +68,8 @@ def sum_up(
             block = costs[index]
             for k in range(width):
                 excess = (block.total[k] - least) * coldness
-                block.weight[k] = decay(np.float32(excess if excess < 10 else 10))  # inf - inf weighs nothing
+                excess = excess if excess < WEIGHTLESS else WEIGHTLESS  # inf - inf weighs nothing
+                block.weight[k] = decay(np.float32(excess))
             weight += _add_weighted(controls, index, block, shares, share)
         shares[share, steps, LEAST], shares[share, steps, WEIGHT], shares[share, steps, FREE] = (
             least,
@@ -86,7 +88,7 @@ def merge(shares: Floats, coldness: float, finalists: Array) -> bool:
     sums = np.zeros((steps, 2))
     for share in range(len(shares)):
         excess = (shares[share, steps, LEAST] - shares[best, steps, LEAST]) * coldness
-        if excess < 10:
+        if excess < WEIGHTLESS:
             scale = np.exp(-excess)
             total += scale * shares[share, steps, WEIGHT]
             for step in range(steps):
@@ -108,20 +110,31 @@ def adopt(
     positions: Array,
     costs: Array,
     all_collide: bool,
+    start: tuple[float, ...],
     plan: Array,
     path: Floats,
-) -> tuple[int, float, float]:
-    """Make the cheaper finalist the plan, and lay its path from path[0] on.
+) -> tuple[int, float, float, tuple[float, ...]]:
+    """Make the cheaper finalist the plan, and lay its path from the x and y of `start`.
 
-    Return its lane, the distance to the goal, and how much of that it covers.
+    Return its lane, the distance to the goal, how much of that it covers, and its built-in costs.
     """
-    _total(costs[0], all_collide)
-    k = MEAN if costs[0].total[MEAN] < costs[0].total[BEST] else BEST
+    own, to_goal = costs[0], problems[0].now.to_goal
+    _total(own, all_collide)
+    k = MEAN if own.total[MEAN] < own.total[BEST] else BEST
+    path[0, 0], path[0, 1] = start[0], start[1]
     for step in range(len(plan)):
         plan[step, 0], plan[step, 1] = controls[0, step].a[k], controls[0, step].b[k]
         path[step + 1, 0] = path[0, 0] + positions[0, step].a[k]
         path[step + 1, 1] = path[0, 1] + positions[0, step].b[k]
-    return k, problems[0].now.to_goal, problems[0].now.to_goal - costs[0].to_goal[k]
+    by_term = (
+        own.goal[k],
+        own.personal_space[k],
+        own.collision[k],
+        own.workspace[k],
+        own.smoothness[k],
+        own.detour[k],
+    )
+    return k, to_goal, to_goal - own.to_goal[k], by_term
 
 
 @routine
@@ -135,6 +148,15 @@ def _total(costs: Record, all_collide: bool) -> int:
         costs.total[k] = others * rest + costs.collision[k] + costs.workspace[k]
         free += (costs.contacts[k] == 0) & (costs.custom[k] < np.inf)
     return free
+
+
+@routine
+def _any_below(costs: Record, bound: float) -> bool:
+    """As a count it is vector code, which a search for the least is not."""
+    count = 0
+    for k in range(len(costs.total)):
+        count += costs.total[k] < bound
+    return count > 0
 
 
 @inline

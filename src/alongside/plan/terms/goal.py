@@ -9,7 +9,7 @@ from alongside.jit import Record, inline
 from alongside.plan.block import Array, cell_at, lanes, whole
 from alongside.plan.dynamics import stopping_speed
 from alongside.plan.terms import BuiltInTerm
-from alongside.world.geometry import HALF, ONE, TINY, ZERO, greater, lesser
+from alongside.world.geometry import HALF, ONE, TINY, ZERO, Scalar, clip, greater, lesser
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Goal(BuiltInTerm):
     weight: float = 1.0
     squared: bool = False
 
+
+Prospect = tuple[Scalar, Scalar, Scalar, Scalar, Scalar]
 
 UNKNOWN = np.float32(1e9)  # a field's distance in a cell that the robot cannot reach
 
@@ -94,10 +96,7 @@ def finish(block: Record, term: Record, robot: Record, now: Record, steps: int) 
         for k in lanes(block):
             block.goal[k] *= weight * block.goal[k]
         return
-    straight = ZERO
-    for step in range(steps):
-        straight += greater(now.to_goal - now.arrival - np.float32(step + 1) * now.dt * robot.max_speed, ZERO)
-    seconds_per_metre = ONE / (np.float32(steps) * robot.max_speed)
+    straight, seconds_per_metre = _shortest_way(robot, now, steps)
     # Without this, a robot too slow to turn round within the horizon would see no gain in starting to.
     turn_cost = ZERO if robot.holonomic else HALF / robot.max_turn_rate
     least = -UNKNOWN if now.on_field else ZERO  # a field falls faster than the robot drives, near a wall
@@ -106,3 +105,32 @@ def finish(block: Record, term: Record, robot: Record, now: Record, steps: int) 
         facing_away = HALF * (ONE - ahead / (block.to_goal[k] + TINY))
         turning = block.live[k] * facing_away * turn_cost
         block.goal[k] = weight * greater((block.goal[k] - straight) * seconds_per_metre + turning, least)
+
+
+@inline
+def prospect(term: Record, robot: Record, now: Record, step: int, steps: int) -> Prospect:
+    """For `at_least`. From d away, the next n steps add n (d - arrival - stride (n + 1) / 2) or more."""
+    under_way = whole(greater(now.to_goal - now.arrival, ZERO) / now.stride) - np.float32(step + 1)
+    n = clip(under_way, ZERO, np.float32(steps - 1 - step))
+    gained = now.arrival + HALF * now.stride * (n + ONE)
+    if term.squared:
+        return n, gained, ZERO, ZERO, term.weight
+    straight, seconds_per_metre = _shortest_way(robot, now, steps)
+    return n, gained, straight, term.weight * seconds_per_metre, ZERO
+
+
+@inline
+def at_least(block: Record, k: int, prospect: Prospect) -> Scalar:
+    """The least that `finish` can give, if the rollout makes straight for the goal from here, off a field."""
+    n, gained, straight, linear, square = prospect
+    metres = greater(block.goal[k] + block.live[k] * n * (block.to_goal[k] - gained) - straight, ZERO)
+    return metres * (linear + square * metres)
+
+
+@inline
+def _shortest_way(robot: Record, now: Record, steps: int) -> tuple[Scalar, Scalar]:
+    """Its sum of distances, and the seconds of trailing that a metre more stands for."""
+    straight = ZERO
+    for step in range(steps):
+        straight += greater(now.to_goal - now.arrival - np.float32(step + 1) * now.dt * robot.max_speed, ZERO)
+    return straight, ONE / (np.float32(steps) * robot.max_speed)
