@@ -20,15 +20,14 @@ test: .venv/installed-dev browser
 
 benchmarks: .venv/installed-sim .venv/installed-peers
 	$(BIN)/python benchmarks/planner_speed.py
+	$(BIN)/alongside bench
 	$(BIN)/python benchmarks/footprint.py
 	$(BIN)/python benchmarks/navigation.py
 	$(BIN)/python benchmarks/comfort.py
 	$(BIN)/python benchmarks/planner_scaling.py
-	$(BIN)/python benchmarks/predictor_speed.py
 	$(BIN)/python benchmarks/datasets.py $(JUELICH)
 	$(BIN)/python benchmarks/crowd_speed.py
 	$(BIN)/python benchmarks/labeller.py
-	$(BIN)/python benchmarks/control_loop.py
 	$(BIN)/python benchmarks/bi3_comparison.py
 
 # The node and the simulator over a real roscore and real rclpy, on Debian 12. Each ROS has a venv of its own.

@@ -1,40 +1,25 @@
-"""The time of `Crowd.step` beside JuPedSim's social force model, and of the force predictors.
+"""The time of `Crowd.step` beside JuPedSim's social force model. See docs/benchmarks.md."""
 
-See docs/benchmarks.md.
-"""
-
-import math
 import os
 import resource
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
-from time import perf_counter
 
 import numpy as np
 import shapely
 
-from alongside import Crowd, History, Workspace, load_predictor
+from alongside import Crowd, Workspace
+from alongside.bench import walking
+from alongside.bench.walking import DT, SETTLING, SPACING, SPEED, TIMED, WAY, grid
 from alongside.forces import MODELS
 
-DT, SPEED = 0.05, 1.34  # s, the longest step that JuPedSim's model bears; m/s
-SPACING, JITTER, WAY = 2.0, 0.3, 50.0  # m; goals lie WAY beyond the grid, so that nobody arrives
-ROUNDS, SETTLING, TIMED = 7, 20, 80  # each round starts afresh, before the rows have walked apart
-SIZES, LARGE = (10, 100, 1000), (1000, 10_000, 100_000)
-
-
-def grid(people, seed, way=WAY):
-    """Starts and goals. Alternate rows head opposite ways."""
-    side = math.ceil(math.sqrt(people))
-    row, column = np.divmod(np.arange(people), side)
-    jitter = np.random.default_rng(seed).uniform(-JITTER, JITTER, (people, 2))
-    goals = np.column_stack([np.where(row % 2, -way, SPACING * (side - 1) + way), SPACING * row])
-    return SPACING * np.column_stack([column, row]) + jitter, goals
+ROUNDS, SIZES, LARGE = 7, (10, 100, 1000), (1000, 10_000, 100_000)
 
 
 def ours(model, people, seed):
     """A function that steps, and one that gives the positions."""
-    crowd = Crowd(*grid(people, seed), model, seed, speeds=SPEED)
+    crowd = walking.on_a_grid(model, people, seed)
     return partial(crowd.step, DT), lambda: crowd.positions
 
 
@@ -68,21 +53,13 @@ def jupedsim(people, seed):
     return simulation.iterate, lambda: np.array([agent.position for agent in simulation.agents()])
 
 
-def seconds_of(call, times):
-    stamps = [perf_counter()]
-    for _ in range(times):
-        call()
-        stamps.append(perf_counter())
-    return np.diff(stamps)
-
-
 def time_walk(step, positions, timed=TIMED):
     """Mean seconds per step: routes are found in some steps only, which a median would miss."""
     before = positions()
-    seconds = seconds_of(step, SETTLING + timed)[SETTLING:]
+    seconds = walking.time_walk(step, timed)
     walked = np.linalg.norm(positions() - before, axis=1).mean()
     assert walked > 0.3 * SPEED * DT * (SETTLING + timed), "the crowd hardly moved"
-    return seconds.mean()
+    return np.mean(seconds)
 
 
 def race(makers, people):
@@ -116,20 +93,6 @@ def walled():
             row(people, model, f"{1 / np.median(room):,.0f}", f"{np.median(room / floor):.1f}")
 
 
-def predictors():
-    header("`predict`, median ms, one thread", "People", "Robot", *MODELS)
-    loaded, past = [load_predictor(model) for model in MODELS], 0.4 * np.arange(-7, 1)[:, None]
-    for people in (2, 20, 100):
-        now, goals = grid(people, 0)
-        tracks = now[:, None] + past * SPEED * np.sign(goals[:, None]) * (1, 0)
-        for robot in (None, now.mean(axis=0) + past * (0, 0.5)):
-            calls = [partial(predictor.predict, History(tracks, robot=robot)) for predictor in loaded]
-            seconds = np.median(
-                [[seconds_of(call, 20) for call in calls] for _ in range(ROUNDS)], axis=(0, 2)
-            )
-            row(people, "no" if robot is None else "yes", *(f"{1e3 * one:.3f}" for one in seconds))
-
-
 def growth(model, threads):
     """The crowds grow, so the process's peak is always the latest one's."""
     for people in LARGE:
@@ -154,7 +117,7 @@ def alone(threads, function, *arguments):
 
 def main():
     cores = int(os.environ.get("NUMBA_NUM_THREADS", len(os.sched_getaffinity(0))))
-    for table in (beside_jupedsim, walled, predictors):
+    for table in (beside_jupedsim, walled):
         alone(1, table)
     header("Growth", "Model", "Threads", "People", "Step, ms", "Per person, ns", "Process's peak, MB")
     for model in MODELS:

@@ -7,7 +7,9 @@ import sys
 from functools import partial
 
 import numpy as np
-from planner_speed import Ours, quickest, time_all
+from planner_speed import quickest, time_all
+
+from alongside.bench.planning import Ours
 
 
 def threads():

@@ -9,6 +9,7 @@ import typer
 import alongside
 from alongside.cli import (
     annotate,
+    bench,
     capture,
     data,
     fields,
@@ -31,6 +32,7 @@ app.command()(run.run)
 app.command()(sweep.sweep)
 app.command()(report.report)
 app.command()(ros.ros)
+app.command()(bench.bench)
 app.add_typer(data.app, name="data")
 predict.app.command()(scoring.score)
 predict.app.command()(fields.fields)
