@@ -1,7 +1,7 @@
 import numpy as np
 import polars as pl
 
-from alongside import Scene, jit
+from alongside import History, Scene, jit, load_predictor
 from alongside.analysis.curation import curate
 from alongside.analysis.responses import label_responses
 
@@ -29,3 +29,25 @@ def test_threads_change_no_result(monkeypatch):
     monkeypatch.setattr(jit, "ITEMS_PER_THREAD", 1)
     monkeypatch.setattr(jit, "CORES", 12)
     assert all(first.equals(second) for first, second in zip(alone, process(), strict=True))
+
+
+def test_a_kernel_runs_where_no_cache_can_be_written(monkeypatch):
+    monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
+
+    def double(value):
+        return 2 * value
+
+    double.__module__ = "alongside.world.scene"
+    assert jit.kernel(double)(21) == 42
+
+
+def test_a_network_runs_on_one_blas_thread_and_gives_the_others_back(monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in jit._blas().info()}
+
+    stride, during = load_predictor("stride"), []
+    answer = stride.answer
+    monkeypatch.setattr(stride, "answer", lambda views: during.append(threads()) or answer(views))
+    with jit._blas().limit(limits=2):
+        stride.predict(History(np.zeros((3, 8, 2))))
+        assert (during, threads()) == ([{1}], {2})

@@ -5,11 +5,13 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
@@ -41,13 +43,19 @@ def kernel(function: Function) -> Function:
     Even so, keep NaN out of a complex product, quotient or `abs`. Numba compiles each of those once in a
     process, with the arithmetic of whichever function needs it first.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(stamped(function)))
+    return _cached(function)
 
 
 def lean_kernel(function: Function) -> Function:
     """A kernel that allocates nothing, and so, like a routine, counts no references."""
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
-    return cast(Function, numba.njit(**options)(stamped(function)))
+    return _cached(function, _nrt=False)
+
+
+def _cached(function: Function, **options: bool) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(stamped(function))
+    with suppress(RuntimeError):  # where no folder can be written, each process compiles for itself
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def stamped(function: Function) -> Function:
@@ -63,8 +71,7 @@ def in_parts(job: Callable[[Any], Result], items: Any) -> list[Result]:
     parts = min(CORES, len(items) // ITEMS_PER_THREAD)
     if parts < 2:
         return [job(items)]
-    with ThreadPoolExecutor(parts) as pool:
-        return list(pool.map(job, np.array_split(items, 4 * parts)))
+    return list(_pool(os.getpid()).map(job, np.array_split(items, 4 * parts)))
 
 
 def side_by_side(jobs: Sequence[Callable[[], object]]) -> None:
@@ -75,6 +82,16 @@ def side_by_side(jobs: Sequence[Callable[[], object]]) -> None:
     finally:
         for other in others:
             other.result()
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For small matrix products. BLAS's threads wait for each other, ten times as long on a busy machine."""
+    return cast(AbstractContextManager[object], _blas().limit(limits=1))
+
+
+@functools.cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 @functools.cache

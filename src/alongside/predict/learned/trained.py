@@ -7,7 +7,7 @@ import numpy as np
 
 from alongside.errors import AlongsideError
 from alongside.files.model_file import Arrays, Card
-from alongside.jit import kernel
+from alongside.jit import kernel, one_blas_thread
 from alongside.predict.forecast import STEPS, Forecast
 from alongside.predict.history import History, check_history
 from alongside.predict.learned.focus import NEAR, Points, Views, facing, views_of
@@ -62,7 +62,8 @@ class Trained(ABC):
             part = slice(first, first + self.batch)
             rows, ways = seen[part], turn[part]
             views = Views(tracks[part] * ways.conj()[:, None, None], is_robot[part], measured[part])
-            paths, shares, roots = self.answer(views)
+            with one_blas_thread():
+                paths, shares, roots = self.answer(views)
             _place_paths(np.ascontiguousarray(paths, np.float32), ways, rows, now, positions)
             weights[:, rows] = shares.T / shares.sum(axis=1, dtype=float)
             if roots is not None:
