@@ -1,5 +1,6 @@
 """Checks of single values at the public entries."""
 
+import difflib
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
@@ -38,12 +39,17 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
         raise AlongsideError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
 
 
+def suggestion(word: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Known: {', '.join(known) or 'none'}."
+
+
 def as_floats(name: str, values: Any, parts: tuple[str, ...]) -> tuple[float, ...]:
     """Return `values` as one finite float for each of `parts`, such as ("x", "y")."""
     try:
         # Text, dicts and sets iterate too, but not over coordinates in order.
         floats = () if isinstance(values, _NOT_SEQUENCES) else tuple(map(float, values))
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         floats = ()
     if len(floats) != len(parts) or not math.isfinite(sum(floats)):
         raise AlongsideError(f"{name} must be ({', '.join(parts)}), all finite numbers, not {values!r}.")
@@ -53,4 +59,7 @@ def as_floats(name: str, values: Any, parts: tuple[str, ...]) -> tuple[float, ..
 def _is_finite(value: object) -> bool:
     if type(value) is float:  # spares every control step the slow test for an abstract class
         return math.isfinite(value)
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    try:
+        return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    except OverflowError:  # a whole number beyond any float
+        return False

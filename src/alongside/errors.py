@@ -1,5 +1,21 @@
 """The one exception that means "the input is wrong", as opposed to "alongside has a bug"."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class AlongsideError(ValueError):
     """A mistake that the user can mend. The message names the place and the remedy."""
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Put a file or an entry in front of any message. A path that the system refuses is a mistake too."""
+    try:
+        yield
+    except AlongsideError as error:
+        raise AlongsideError(f"{place}: {error}") from error
+    except OSError as error:
+        if error.filename is None:
+            raise
+        raise AlongsideError(f"{place}: {error.filename}: {error.strerror}. Check the path.") from error

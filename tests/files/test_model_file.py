@@ -64,7 +64,7 @@ def test_no_flipped_bit_changes_the_weights_unnoticed(path):
         (save({"a": np.zeros(2)}), "not a model of ours"),
         (save({"a": np.zeros(2)}, {"format": "pt"}), "not a model of ours"),
         (save({}, {KEY: '{"version": 2, "card": "elsewhere"}'}), "format version 2.*Upgrade"),
-        (save({}, {KEY: '{"version": 1, "checksum": 0}'}), r"damaged \(card"),
+        (save({}, {KEY: '{"version": 1, "checksum": 0}'}), r"damaged \(at \['card'"),
         (save({}, {KEY: "{"}), "damaged"),
     ],
     ids=["pickle", "pointer", "bare", "foreign", "newer", "no card", "no JSON"],

@@ -3,6 +3,7 @@ import csv
 import numpy as np
 import pytest
 import xlsxwriter
+from damage import check_damaged
 from scipy.spatial.transform import Rotation
 
 from alongside import AlongsideError, read_scene
@@ -105,3 +106,8 @@ def test_a_take_saved_as_a_workbook(read, tmp_path):
             sheet.write_row(number, 0, row)
     saved, original = read_scene(tmp_path / "take.xlsx"), read(take())
     np.testing.assert_allclose(saved.points, original.points, atol=1e-8)
+
+
+def test_damaged_files(read, tmp_path):
+    read(take())
+    check_damaged(tmp_path / "take.csv", lambda: read_scene(tmp_path / "take.csv"))

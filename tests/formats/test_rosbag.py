@@ -6,6 +6,7 @@ from contextlib import closing
 import numpy as np
 import polars as pl
 import pytest
+from damage import check_damaged
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
@@ -332,3 +333,10 @@ def test_the_real_pose_bag_has_three_unconnected_frames(data):
     scene = read_scene(path, topics="groundtruth")
     assert (len(scene.tracks), scene.start_ns) == (12765, 1502792570283404827)
     assert kinds(scene) == {"groundtruth": "robot"}
+
+
+@pytest.mark.parametrize("storage", ["bag", "sqlite3", "mcap"])
+def test_damaged_bags(tmp_path, storage):
+    path = write_bag(tmp_path, MOVING, storage)
+    for file in [path] if path.is_file() else sorted(path.iterdir()):
+        check_damaged(file, lambda: read_scene(path), examples=6)

@@ -3,6 +3,7 @@ import csv
 import numpy as np
 import polars as pl
 import pytest
+from damage import check_damaged
 
 from alongside import AlongsideError, read_scene, read_scenes
 from alongside.formats.common.markers import centre
@@ -138,3 +139,9 @@ def test_the_real_processed_files(data):
     assert joined.agents["recording"].n_unique() == 8
     lives = joined.tracks.group_by("agent").agg(pl.col("time").max() - pl.col("time").min())
     assert lives["time"].max() < 250  # a recording lasts four minutes
+
+
+def test_damaged_files(tmp_path):
+    markers = [["NO_OF_FRAMES", 8], *thor()[1:13]]
+    for file in (write(tmp_path / "Exp_2_run_1.tsv", markers, "\t"), write(tmp_path / "run.csv", magni())):
+        check_damaged(file, lambda file=file: read_scene(file))

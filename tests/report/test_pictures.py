@@ -8,8 +8,9 @@ from scripted import paper_run
 from alongside import AlongsideError
 from alongside.report import export_picture
 from alongside.report.page import most_telling
-from alongside.report.playback import COLOURS, play_back
+from alongside.report.playback import play_back
 from alongside.runs import Episode, Run
+from alongside.web.colours import COLOURS
 
 SVG = "{http://www.w3.org/2000/svg}"
 SCALE = 300 / 11.05  # pixels per metre: the 8.05 m to the goal, and 1.5 m on either side

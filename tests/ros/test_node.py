@@ -114,7 +114,7 @@ def test_it_passes_someone_arrives_and_leaves_a_run_that_the_report_opens(run, t
     )
     link = run(until(240, goals=[(1, (4, 0)), (220, (8, 0))]), tmp_path / "run", text)
     stored = read_run(tmp_path / "run")
-    assert [episode.outcome for episode in stored.episodes] == ["success", "timeout"]
+    assert [episode.outcome for episode in stored.episodes] == ["success", "cancelled"]
     first, scene = score_episodes(stored).row(0, named=True), stored.scene(stored.episodes[0])
     assert (first["collisions"], first["success"], first["people"]) == (0, True, 1)
     assert 3.8 < first["path_length"] < 5
@@ -193,3 +193,4 @@ def test_the_log_outlasts_a_failing_disk_and_cuts_long_trips(tmp_path, monkeypat
     log.close()
     stored = read_run(blocker / "run")
     assert [len(stored.scene(episode).tracks) for episode in stored.episodes] == [121, 9]
+    assert [episode.outcome for episode in stored.episodes] == ["timeout", "cancelled"]

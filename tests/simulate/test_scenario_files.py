@@ -43,7 +43,7 @@ WALKER = ADA + "start = [-1, 0]\ngoal = [-2, 1]\n"
         (ROBOT + 'goal = "desk"', "robot: The goal [3, 0] cannot be reached from [-4, 0]"),
         (ROBOT + "goal = [0.5, 0]", "robot: The goal [0.5, 0] is inside a wall"),
         (ROBOT + "goals = [[-2, 0], [-2, 0.1]]", "robot: The goal [-2, 0.1] is within goal_tolerance"),
-        (ROBOT + "goals = [-2, 0]", "robot: goals: Write a list of places, as in [[-2, 0]]"),
+        (ROBOT + "goals = [-2, 0]", "robot.goals: Write a list of places, as in [[-2, 0]]"),
         (ROBOT + 'path = ["desk"]', "robot: The path from [-4, 0] to [3, 0] touches a wall"),
         (ROBOT + "goal = [-2, 0]\npath = [[-2, 0]]", "robot: Give either goal or path"),
         (ROBOT + "goal = [-2, 0]\nmax_speed = 6", "robot: At max_speed it could jump a wall"),
@@ -51,7 +51,7 @@ WALKER = ADA + "start = [-1, 0]\ngoal = [-2, 1]\n"
         (ROBOT + "max_speed = 1", "robot: max_speed does not apply"),
         (
             ROBOT + "tour = { legs = 2, next.desk = [[2, 1]] }",
-            "robot: tour: The place at [2, 1] has no entry",
+            "robot.tour: The place at [2, 1] has no entry",
         ),
         (ROBOT + ADA + "start = [-4, 0.5]", "people 2 (ada): The start [-4, 0.5] overlaps the robot's"),
         (ADA, "people 2 (ada): start is missing"),

@@ -106,8 +106,10 @@ def show_comparison(run: "Run", scores: "pl.DataFrame", files: dict[str, Path], 
     summaries = compare(scores)
     if as_json:
         controllers = {
-            name: {"episodes": episodes} | {key: estimate._asdict() for key, estimate in estimates.items()}
-            for name, (episodes, estimates) in summaries.items()
+            name: {"episodes": episodes}
+            | ({"cancelled": cancelled} if cancelled else {})
+            | {key: estimate._asdict() for key, estimate in estimates.items()}
+            for name, (episodes, estimates, cancelled) in summaries.items()
         }
         print_json({"scenario": run.info.scenario, **files, "controllers": controllers})
         return

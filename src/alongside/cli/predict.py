@@ -19,8 +19,10 @@ if TYPE_CHECKING:
     Scenes = dict[str, Scene]
     Outcome = tuple[dict[str, Any], Table]  # for --json, and for people
 
-app = typer.Typer(no_args_is_help=True, help="Score, train and benchmark predictors.")
-benchmark = typer.Typer(no_args_is_help=True, help="Train and score models under a fixed protocol.")
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Score, train and benchmark predictors.")
+benchmark = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Train and score models under a fixed protocol."
+)
 app.add_typer(benchmark, name="benchmark")
 
 Data = Annotated[list[Path], Argument(metavar="DATA...", help="Files, bags or folders of tracks.")]
@@ -62,10 +64,10 @@ def train(
     from alongside.files.model_names import SUFFIX
     from alongside.forces import MODELS
     from alongside.predict import BUILT_IN
-    from alongside.training.recipe import FINE_TUNING_STEPS, Recipe
+    from alongside.training.recipe import Recipe
 
-    steps = FINE_TUNING_STEPS if start_from is not None and steps is None else steps
-    recipe, out = Recipe(model, steps, seed, without or (), device), out or Path(model + SUFFIX)
+    recipe = Recipe(model, steps, seed, without or (), device, fine_tunes=start_from is not None)
+    out = out or Path(model + SUFFIX)
     if str(out) in BUILT_IN:
         raise AlongsideError(f"--predictor {out} would mean the built-in one. Use --out {out}{SUFFIX}")
     check_new_file(out, force=force)

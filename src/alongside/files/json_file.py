@@ -10,17 +10,19 @@ from typing import TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from alongside.errors import AlongsideError
+from alongside.files.sizes import MB, read_whole
 from alongside.files.source import Source
+from alongside.files.validation import in_json
 
 Content = TypeVar("Content")
+
+LARGEST = 1000 * MB
+DEEPEST = 200  # which is where Pydantic's parser stops
 
 
 def read_json(path: Path, kind: type[Content], *, skip: Sequence[str] = ()) -> Content:
     """Arrays of numbers under the keys `skip` are left out without being parsed."""
-    try:
-        content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
-    except OSError as error:
-        raise AlongsideError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+    content = read_whole(path, LARGEST, "a JSON file").removeprefix(codecs.BOM_UTF8)
     if skip:
         # With no quote in it, an array ends at the last bracket before the next key or a closing brace.
         arrays = rf'"(?:{"|".join(map(re.escape, skip))})"\s*:\s*\[[^"]*\](?=\s*(?:\}}|,\s*"\w+"\s*:))'
@@ -32,11 +34,14 @@ def read_json(path: Path, kind: type[Content], *, skip: Sequence[str] = ()) -> C
     except ValidationError as error:
         if skip:  # so that the message has the file's own lines and columns
             return read_json(path, kind)
-        first = error.errors()[0]
-        if first["type"] == "json_invalid":
-            raise Source(path).damaged(first["msg"]) from None
-        place = "".join(f"[{part!r}]" for part in first["loc"]) or "the top"
-        raise AlongsideError(f"{path}, at {place}: {first['msg']}. Mend or remove the entry.") from None
+        place, fault = in_json(error)
+        if "recursion limit" in fault:
+            raise AlongsideError(
+                f"{path} is nested over {DEEPEST} deep, the limit. Check the file."
+            ) from None
+        if fault.startswith("Invalid JSON"):
+            raise Source(path).damaged(fault) from None
+        raise AlongsideError(f"{path}, at {place}: {fault}. Mend or remove the entry.") from None
     finally:
         if was_collecting:
             gc.enable()

@@ -13,10 +13,12 @@ from safetensors.numpy import save
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
+from alongside.files.sizes import MB, check_size
 from alongside.files.versioned import Versioned
 
 KEY = "alongside.model"
 VERSION = 1
+LARGEST = 1000 * MB
 
 Arrays = Mapping[str, NDArray[Any]]
 Words = Annotated[str, Field(pattern="^([0-9a-f]{8})*$", repr=False)]  # of 32 bits each, in hexadecimal
@@ -59,13 +61,14 @@ def write_model(path: PathLike, card: Card, arrays: Arrays, *, force: bool = Fal
 
 def read_model(path: Path) -> tuple[Card, Arrays]:
     try:
+        check_size(path, LARGEST, "a model")
         with safe_open(path, "numpy") as file:
             text = (file.metadata() or {}).get(KEY)
             if text is None:
                 raise AlongsideError(f"{path} is not a model of ours. Make one with alongside predict train.")
             header = _Header.parse(text, path, VERSION)
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118, it is no dict
-    except (OSError, SafetensorError) as error:
+    except (OSError, SafetensorError, TypeError) as error:  # the last for a type that NumPy lacks
         raise AlongsideError(
             f"{path} is missing, cut off, damaged or no model ({error}). Restore it or train it again."
         ) from error

@@ -7,13 +7,14 @@ from typing import BinaryIO
 
 import polars as pl
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, within
 from alongside.files.layout import find_layout
-from alongside.files.table import FrameTable, Table
+from alongside.files.parquet_table import ParquetTable
+from alongside.files.table import Table
 from alongside.files.text_table import TOP_BYTES, TextTable
+from alongside.files.workbook import is_workbook, read_sheets
 
 TOP_LINES = 200
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 class Source:
@@ -23,7 +24,7 @@ class Source:
         if path.is_file():
             with path.open("rb") as file:
                 self.start = file.read(TOP_BYTES)
-        self.is_workbook = path.suffix.lower() in WORKBOOKS and self.start.startswith((b"PK", b"\xd0\xcf"))
+        self.is_workbook = is_workbook(path, self.start)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -36,10 +37,7 @@ class Source:
     def table(self) -> Table | None:
         """The table of numbers that it holds, if any."""
         if self.start.startswith(b"PAR1"):
-            try:
-                return FrameTable(self.path, pl.scan_parquet(self.path, glob=False, hive_partitioning=False))
-            except pl.exceptions.PolarsError as error:
-                raise self.damaged(error) from error
+            return ParquetTable(self.path)
         return self.table_from(None)
 
     def table_from(self, first_line: int | None) -> Table | None:
@@ -61,24 +59,17 @@ class Source:
     @cached_property
     def _worksheet(self) -> bytes:
         """A sheet is read as the text that it would be saved as, with its titles and blank rows."""
-        import fastexcel
-
+        with within(self.path):
+            sheets = read_sheets(self.path, self._sheet)
+            if not sheets:
+                raise AlongsideError(f"It has only the sheets {', '.join(read_sheets(self.path))}.")
         tables = {}
-        try:
-            book = fastexcel.read_excel(self.path)
-            if self._sheet not in (None, *book.sheet_names):
-                raise AlongsideError(f"{self.path} has only the sheets {', '.join(book.sheet_names)}.")
-            for name in [self._sheet] if self._sheet else book.sheet_names:
-                cells = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-                text = (
-                    cells.select(pl.all().str.replace_all(r"\s+", " "))
-                    .write_csv(include_header=False)
-                    .encode()
-                )
-                if find_layout(_top_lines(text[:TOP_BYTES])):
-                    tables[name] = text
-        except fastexcel.FastExcelError as error:
-            raise self.damaged(error) from error
+        for name, cells in sheets.items():
+            text = (
+                cells.select(pl.all().str.replace_all(r"\s+", " ")).write_csv(include_header=False).encode()
+            )
+            if find_layout(_top_lines(text[:TOP_BYTES])):
+                tables[name] = text
         if len(tables) > 1:
             raise AlongsideError(
                 f"{self.path} has tables on the sheets {', '.join(tables)}. Choose one with --sheet (sheet=)."

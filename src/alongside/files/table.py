@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.files.columns import NUMBER, Column, convert, fits, key
+from alongside.files.columns import NUMBER, Column, fits, key
 from alongside.files.layout import SEPARATORS, split_line
 
 Names = Mapping[str, Sequence[str]]  # each column's name, and the keys under which a header may list it
@@ -112,29 +112,3 @@ class Table(ABC):
                 f"Name the columns {', '.join(names)} in the order that they have, and nothing else."
             )
         return list(names)
-
-
-class FrameTable(Table):
-    """A table whose columns have names and types already, as in Parquet. A line is a row's number."""
-
-    def __init__(self, path: Path, frame: pl.LazyFrame) -> None:
-        self._given, schema = frame, frame.collect_schema()
-        blanks = (name for name, kind in schema.items() if kind.is_nested() or kind == pl.Binary)
-        self._frame = frame.with_columns(
-            *(pl.lit(None, pl.String).alias(name) for name in blanks),
-            pl.selectors.duration().dt.total_seconds(fractional=True),
-            (pl.selectors.temporal() - pl.selectors.duration()).dt.to_string(),
-            pl.selectors.categorical().cast(pl.String),
-            pl.selectors.enum().cast(pl.String),
-        )
-        top = self._frame.head(24).collect()
-        self.path, self.span = path, range(top.width)
-        self.above, self.headers = ["\t".join(top.columns)], [top.columns]
-        self.sample = list(map(list, top.cast(pl.String).fill_null("").rows()))
-
-    def chunks(self, columns: Mapping[str, Column]) -> Iterator[pl.DataFrame]:
-        cells = self._frame.select(**{name: pl.nth(column.position) for name, column in columns.items()})
-        yield convert(self.path, cells.with_row_index("line", 1).collect(), columns, comma=False)
-
-    def typed(self, position: int, cells: pl.Series) -> pl.Series:
-        return self._given.select(pl.nth(position).alias(cells.name)).collect().to_series()

@@ -2,13 +2,16 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from alongside.errors import AlongsideError
+from alongside.files.sizes import MB, read_whole
 
-LARGEST = 10_000_000  # bytes
+LARGEST, DEEPEST = 10 * MB, 20
+# The parser's time grows with the square of a dotted key's length, so the longest are looked for first.
+ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){200}""")
 NONE = "none"  # TOML has no such value
 
 
@@ -18,25 +21,42 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def toml_text(path: Path) -> str:
     try:
-        if path.stat().st_size > LARGEST:
-            raise AlongsideError(f"{path} is over {LARGEST // 10**6} MB, the limit for a TOML file.")
-        return path.read_text("utf-8-sig")
-    except OSError as error:
-        raise AlongsideError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+        return read_whole(path, LARGEST, "a TOML file").decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError:
         raise AlongsideError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def parse_toml(text: str, subject: str = "This") -> dict[str, Any]:
+    too_deep = AlongsideError(
+        f"{subject} is nested over {DEEPEST} deep, the limit. Check its keys and brackets."
+    )
+    if ENDLESS_KEY.search(text):
+        raise too_deep
     try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        table = tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
         remedy = "Check its brackets and quotes."
         if place := re.search(r"\(at line (\d+), column (\d+)", str(error)):
             # Python's spelling shows what an editor hides. The whole line might hold someone's name.
             character = (text.split("\n")[int(place[1]) - 1] + "\n")[int(place[2]) - 1]
             remedy = f"Mend that place, at {character!r}."
         raise AlongsideError(f"{subject} is not valid TOML: {error}. {remedy}") from None
+    values: list[Any] = [table]
+    for _ in range(DEEPEST + 1):
+        values = [inner for value in values for inner in _members(value)]
+        if any(type(value) is int and not -(2**63) <= value < 2**63 for value in values):
+            raise AlongsideError(f"{subject} has a whole number beyond TOML's 64 bits. Mend it.")
+        if any(isinstance(value, str) and "\0" in value for value in values):
+            raise AlongsideError(f"{subject} has text with the character \\u0000. Remove that.")
+    if values:
+        raise too_deep
+    return table
+
+
+def _members(value: Any) -> Iterable[Any]:
+    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
 
 
 def dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

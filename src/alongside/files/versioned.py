@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import BaseModel, PositiveInt, ValidationError
 
 from alongside.errors import AlongsideError
+from alongside.files.validation import in_json
 
 
 class Versioned(BaseModel):
@@ -18,10 +19,9 @@ class Versioned(BaseModel):
             if version <= newest:
                 return cls.model_validate_json(text)
         except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"]))
+            place, fault = in_json(error)
             raise AlongsideError(
-                f"{path} is damaged ({place}: {first['msg']}). Restore it or make it again."
+                f"{path} is damaged (at {place}: {fault}). Restore it or make it again."
             ) from error
         raise AlongsideError(
             f"{path} has format version {version}, and {newest} is known. Upgrade alongside."

@@ -1,12 +1,13 @@
 """Fetching public data sets from their authors' repositories, each file checked by its hash."""
 
+import io
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from alongside.checks import check_choice
@@ -120,6 +121,20 @@ def _is_wanted(path: Path, file: File, force: bool) -> bool:
     return is_changed
 
 
+class _Bounded(io.BufferedWriter):
+    """Stops a transfer that has gone past the published size, as an endless or packed answer would."""
+
+    def __init__(self, path: Path, size: int) -> None:
+        super().__init__(io.FileIO(path, "w"))
+        self._size = size
+
+    def write(self, chunk: Any) -> int:
+        count = super().write(chunk)
+        if self.tell() > self._size:
+            raise OverflowError
+        return count
+
+
 def _fetch(file: File, root: Path, host: str, force: bool) -> int:
     import pooch
 
@@ -127,7 +142,10 @@ def _fetch(file: File, root: Path, host: str, force: bool) -> int:
     again = "Run this again to fetch the files still missing, or give --mirror (mirror=)."
     with new_file(root / file.path, force=force) as scratch:
         try:
-            pooch.HTTPDownloader(timeout=PATIENCE, chunk_size=1 << 16)(address, scratch, None)
+            with _Bounded(scratch, file.size) as target:
+                pooch.HTTPDownloader(timeout=PATIENCE, chunk_size=1 << 16)(address, target, None)
+        except OverflowError:
+            pass  # and its hash is wrong
         except (OSError, ValueError) as error:
             if getattr(error, "errno", None):  # of the disk, not of the network
                 raise

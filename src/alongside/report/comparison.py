@@ -54,6 +54,7 @@ DISTANCES = " Minimum distance is between centres; the 0.5 m is between surfaces
 class Summary(NamedTuple):
     episodes: int
     estimates: dict[str, Estimate]
+    cancelled: int = 0  # of the episodes; they count towards none of the rates
 
 
 def score_episodes(run: Run) -> pl.DataFrame:
@@ -71,7 +72,7 @@ def compare(scores: pl.DataFrame) -> dict[str, Summary]:
         for key, measure in (MEANS | COUNTS | LEGS).items():
             if key in rows.columns:
                 estimates[key] = intervals.mean((successes if measure.successes_only else rows)[key])
-        summaries[str(name)] = Summary(len(rows), estimates)
+        summaries[str(name)] = Summary(len(rows), estimates, len(rows.filter(outcome="cancelled")))
     return summaries
 
 
@@ -107,7 +108,11 @@ def table_rows(
     summaries: dict[str, Summary], *, headline: bool, measures: dict[str, Measure] = MEASURES
 ) -> list[tuple[str, list[tuple[str, str]]]]:
     """For each measure, its label and every controller's value and interval, as text."""
-    rows = [("Episodes", [(str(summary.episodes), "") for summary in summaries.values()])] if headline else []
+    counts = [
+        (str(one.episodes), f"({one.cancelled} cancelled)" * bool(one.cancelled))
+        for one in summaries.values()
+    ]
+    rows = [("Episodes", counts)] if headline else []
     for key, measure in measures.items():
         if measure.headline == headline:
             rows.append(

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from alongside.report.excerpts import Points
-from alongside.report.playback import COLOURS
 from alongside.report.plotting import Figure, Part, as_text, axis, figure
+from alongside.web.colours import COLOURS
 from alongside.world.workspace import Workspace
 
 MOST_WALLS, MOST_LABELS = 10_000, 12  # segments drawn; places named without hovering

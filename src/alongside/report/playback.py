@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from alongside.runs import Episode, Run, RunInfo
-from alongside.web.colours import COLOURS as COLOURS
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
 from alongside.world.timeline import EPSILON, Timeline
@@ -24,6 +23,7 @@ KEY = {
 }
 BORDER = 1.5  # m shown around the robot's paths and goals, or people's paths if nothing is steered
 FLATTEST = 0.6  # the view's least height over its width; it is never taller than wide
+MOST_LINES = 1000  # of the grid, each way
 OUT_OF_VIEW = -100.0  # m: where a robot or goal that does not exist is drawn
 
 
@@ -49,7 +49,7 @@ class Playback:
     title: str
     width: float
     height: float
-    grid: list[Floats]  # lines, a metre apart
+    grid: list[Floats]  # lines, a metre apart unless the view is over a kilometre wide
     walls: list[Floats]
     goal_tolerance: float
     robot_radius: float
@@ -177,5 +177,6 @@ def _unragged(column: pl.Series, corner: Floats) -> list[Floats]:
 
 
 def _grid(corner: Floats, size: Floats) -> list[Floats]:
-    xs, ys = (np.arange(math.ceil(start) - start, side) for start, side in zip(corner, size, strict=True))
+    apart = 10 ** max(math.ceil(math.log10(size[0] / MOST_LINES)), 0)
+    xs, ys = (np.arange(-start % apart, side, apart) for start, side in zip(corner, size, strict=True))
     return [np.array([(x, 0), (x, size[1])]) for x in xs] + [np.array([(0, y), (size[0], y)]) for y in ys]

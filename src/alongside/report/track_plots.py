@@ -13,9 +13,9 @@ from alongside.analysis.sightings import people_and_robots
 from alongside.analysis.summary.influence import ZONE, labelled
 from alongside.report import maps
 from alongside.report.excerpts import WORLD, Points, seen_from, times_to_show, track_of
-from alongside.report.playback import COLOURS
 from alongside.report.plotting import Figure
 from alongside.report.tables import joined
+from alongside.web.colours import COLOURS
 from alongside.world.scene import Scene
 
 MOST_SCENES, MOST_TRACKS = 5, 120  # drawn of a data set, and in a plot

@@ -8,21 +8,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PlainValidator, ValidationError
+from pydantic import BeforeValidator, Field, PlainValidator
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, within
 from alongside.files.model_names import model_in
 from alongside.files.toml_file import dotted, or_none, read_toml
+from alongside.files.toml_table import TomlTable, UnknownKeyError
+from alongside.files.validation import FORMS
 from alongside.plan import Planner
 from alongside.plan.settings_file import load_settings
 from alongside.simulate.scenarios.floor import build_workspace
 from alongside.simulate.scenarios.tables import WorkspaceTable
-from alongside.simulate.scenarios.values import Table, suggestion, within
 from alongside.world.robot import Robot
 from alongside.world.workspace import Workspace
 
 ROLES = ("tf_static", "tf", "pose", "people", "scan", "map", "path", "goal", "cancel")  # in order of reading
-FORMS = {"missing": "It is missing.", "model_type": "Write a table of keys, headed [NAME]."}
 # What the planner takes, with its own defaults.
 DEFAULTS = {
     name: parameter.default
@@ -43,7 +43,7 @@ def _robot(given: Any) -> Robot:
     if not isinstance(given, dict):
         raise AlongsideError(FORMS["model_type"])
     for key in sorted(given.keys() - required):
-        raise AlongsideError(f"There is no key {key!r}. {suggestion(key, required)}")
+        raise UnknownKeyError(key, required)
     for key in (key for key in required if required[key] and key not in given):
         raise AlongsideError(f"{key} is missing.")
     given["drive"] = str(given["drive"]).lower()
@@ -53,7 +53,7 @@ def _robot(given: Any) -> Robot:
     return robot
 
 
-class Topics(Table):
+class Topics(TomlTable):
     pose: Topic | None = None  # without it, tf places the robot
     people: Annotated[list[Topic], Listed] = []
     scan: Annotated[list[Topic], Listed] = []
@@ -78,25 +78,25 @@ class Topics(Table):
             raise AlongsideError("For frames of tf, leave out pose or people, and name them in [frames].")
 
 
-class FrameNames(Table):
+class FrameNames(TomlTable):
     world: Frame = "map"
     base: Frame | None = None  # by default the pose's child frame, or else base_link
     people: Annotated[list[Frame], Listed] = []
 
 
-class Bodies(Table):
+class Bodies(TomlTable):
     robot: str | None = None
     ignore: Annotated[list[str], Listed] = []
 
 
-class Timeouts(Table):
+class Timeouts(TomlTable):
     pose: Seconds = 0.3
     people: Seconds = 0.5
     scan: Seconds = 0.5
     transform: Seconds = 0.5
 
 
-class Config(Table):
+class Config(TomlTable):
     stamped: bool = False  # commands are TwistStamped
     use_stamps: bool = True
     robot: Annotated[Robot, PlainValidator(_robot)]
@@ -125,14 +125,8 @@ def read_config(path: Path) -> tuple[Config, dict[str, Any], Workspace | None]:
     if not path.is_file():
         raise AlongsideError(f"{path} is no file. Copy the TOML file from docs/ros.md, and adapt it.")
     written = read_toml(path)
-    with within(str(path)):
-        try:
-            config = Config.model_validate(written)
-        except ValidationError as errors:
-            first = errors.errors()[0]
-            said = FORMS.get(first["type"], f"{first['msg']}, not {first['input']!r}.")
-            place = [".".join(map(str, first["loc"]))] * bool(first["loc"])
-            raise AlongsideError(": ".join([*place, str(first.get("ctx", {}).get("error", said))])) from None
+    with within(path):
+        config = Config.checked(written)
         with within("workspace"):
             workspace = build_workspace(config.workspace, path.parent) if config.workspace else None
         with within("planner"):

@@ -16,7 +16,7 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.atomic import SCRATCH
 from alongside.runs import Cycle, Episode, Outcome, RunInfo
-from alongside.runs.store import MARKER, finish_run, write_episode
+from alongside.runs.store import CYCLES, EPISODES, MARKER, SCENE, finish_run, write_episode
 from alongside.world.meta import Meta, Step
 from alongside.world.robot import Point
 from alongside.world.scene import Scene
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     cycle: Cycle  # at ROS time
     people: dict[str, Point]
     workspace: Workspace | None  # through the pipe, only when it has changed
-    is_last: bool
+    ending: Outcome | None = None  # of an episode's last cycle, unless the robot has arrived
 
 
 class Writer:
@@ -49,7 +49,7 @@ class Writer:
             self._entries.pop()
         self._entries.append(entry)
         self._workspace = entry.workspace or self._workspace
-        if entry.is_last:
+        if entry.ending:
             self.end_episode()
         elif len(self._entries) % SAVE_EVERY == 0:
             self._save()
@@ -73,7 +73,7 @@ class Writer:
         number, (controller,) = self._entries[0].episode, self._info.controllers
         start = self._entries[0].cycle.time
         cycles = [entry.cycle._replace(time=entry.cycle.time - start) for entry in self._entries]
-        outcome: Outcome = "success" if cycles[-1].status == "arrived" else "timeout"
+        outcome = "success" if cycles[-1].status == "arrived" else self._entries[-1].ending or "cancelled"
         case = f"goal {number + 1}"
         episode = Episode(
             controller.name, case, outcome, LONGEST_EPISODE + 1, controller.settings["seed"], f"{number:05d}"
@@ -85,7 +85,7 @@ class Writer:
             write_episode(Path(name), episode, self._scene(cycles, start), cycles[:-1])
             finish_run(Path(name), self._info, list(episodes.values()))
             # In this order, since a scene may be ahead of its cycles, and both of the list of episodes.
-            for file in (folder / "scene.parquet", folder / "cycles.parquet", "episodes.parquet", MARKER):
+            for file in (folder / SCENE, folder / CYCLES, EPISODES, MARKER):
                 with Path(name, file).open("rb") as written:
                     os.fsync(written.fileno())  # robots are often just switched off
                 Path(name, file).replace(self._path / file)
@@ -115,11 +115,8 @@ class Writer:
 
 
 def main() -> None:
-    for number in (
-        signal.SIGINT,
-        signal.SIGTERM,
-        signal.SIGHUP,
-    ):  # a service's stop reaches all its processes
+    # A service's stop reaches all its processes.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     os.nice(10)
     writer = None

@@ -13,7 +13,7 @@ from alongside.runs import ControllerInfo, RunInfo
 
 DESCRIPTION = (
     "Logged over ROS, as the robot's own sensors saw it. An episode that ends before the robot has arrived "
-    "counts as a time-out."
+    "counts as cancelled, or as a time-out if it has lasted five minutes."
 )
 
 

@@ -18,7 +18,7 @@ from alongside.errors import AlongsideError
 from alongside.predict.forecast import STEPS
 from alongside.ros.episodes import LONGEST_EPISODE, Entry
 from alongside.ros.pilot import STILL, Decision
-from alongside.runs import Cycle, RunInfo
+from alongside.runs import Cycle, Outcome, RunInfo
 from alongside.world.robot import Pose
 from alongside.world.workspace import Workspace
 
@@ -59,7 +59,7 @@ class RunLog:
     def add(self, decision: Decision, workspace: Workspace | None) -> None:
         location, plan, goal = decision.location, decision.plan, decision.goal
         if goal is None or decision.time - self._start > LONGEST_EPISODE:
-            self._end_episode()
+            self._end_episode("cancelled" if goal is None else "timeout")
         if goal is None or not (pose := location.pose if location else self._pose):
             return
         time = min(location.stamp, decision.time) if location else decision.time
@@ -80,13 +80,13 @@ class RunLog:
             ids,
             futures,
         )
-        self._held = Entry(self._episode, cycle, decision.people or {}, workspace, is_last=False)
+        self._held = Entry(self._episode, cycle, decision.people or {}, workspace)
         if time - self._time >= EVERY:
             self._time = time
             self._put(self._held)
 
     def close(self) -> None:
-        self._end_episode()
+        self._end_episode("cancelled")
         with suppress(queue.Full):
             self._queue.put(None, timeout=LAST_WRITE)
         with suppress(subprocess.TimeoutExpired):  # it then finishes by itself
@@ -94,9 +94,9 @@ class RunLog:
             for thread in self._threads:
                 thread.join()
 
-    def _end_episode(self) -> None:
+    def _end_episode(self, ending: Outcome) -> None:
         if self._held:
-            self._put(self._held._replace(is_last=True))
+            self._put(self._held._replace(ending=ending))
             self._episode += 1
         self._start, self._time, self._pose, self._held = math.inf, -math.inf, None, None
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from alongside.formats.common.grids import MOST_CELLS, grid_workspace
 from alongside.formats.common.poses import yaw_of
 from alongside.formats.common.ros_fields import pose_of
-from alongside.formats.readers.ros_map import grid_workspace
 from alongside.plan import Planner
 from alongside.plan.survey import NO_POINTS, along_line
 from alongside.plan.ways.chart import are_on_floor
@@ -18,7 +18,6 @@ from alongside.world.robot import Point
 from alongside.world.workspace import Workspace
 
 OCCUPIED = 50  # percent; unknown cells are −1, and are not free either
-MOST_CELLS = 100_000_000
 OFF_THE_MAP = 1.0  # m from free space
 
 

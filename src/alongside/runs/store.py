@@ -17,21 +17,24 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import polars as pl
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
+from alongside.files.parquet import read_parquet
+from alongside.files.sizes import LARGEST_TEXT, read_whole
 from alongside.files.versioned import Versioned
 from alongside.runs.cycles import Cycle, as_table
 from alongside.world.robot import Robot
 from alongside.world.scene import Scene
-from alongside.world.stored import read_stored_scene, read_table, write_scene
+from alongside.world.stored import read_stored_scene, write_scene
 
-MARKER, REPORT = "run.json", "report.html"
+MARKER, EPISODES, REPORT = "run.json", "episodes.parquet", "report.html"
 SCENE, CYCLES = "scene.parquet", "cycles.parquet"
 VERSION = 2  # 1 had a steered robot with one goal in every run
 
-Outcome = Literal["success", "collision", "timeout", "finished"]  # the last where nothing is steered
+# "finished" is for a run in which nothing is steered, and "cancelled" for a real robot's.
+Outcome = Literal["success", "collision", "timeout", "finished", "cancelled"]
 
 
 class Episode(NamedTuple):
@@ -41,6 +44,9 @@ class Episode(NamedTuple):
     time_limit: float  # s
     seed: int  # the planner's
     folder: str  # its name under episodes/
+
+
+_EPISODES = TypeAdapter(list[Episode])
 
 
 class ControllerInfo(BaseModel):
@@ -101,7 +107,7 @@ class Run:
         if not self.info.goals:
             raise AlongsideError(f"{self.path} has no control cycles, as no robot was steered. Use scene().")
         with self._file(episode, CYCLES) as path:
-            return read_table(path, columns)
+            return read_parquet(path, columns)
 
     def _file(self, episode: Episode, name: str) -> AbstractContextManager[Path]:
         return nullcontext(self.path / "episodes" / episode.folder / name)
@@ -118,7 +124,7 @@ def write_logs(folder: Path, scene: Scene, cycles: Sequence[Cycle]) -> None:
 
 
 def finish_run(run: Path, info: RunInfo, episodes: Sequence[Episode]) -> None:
-    pl.DataFrame(episodes, schema=Episode._fields, orient="row").write_parquet(run / "episodes.parquet")
+    pl.DataFrame(episodes, schema=Episode._fields, orient="row").write_parquet(run / EPISODES)
     (run / MARKER).write_text(info.model_dump_json(indent=2), encoding="utf-8")
 
 
@@ -128,8 +134,16 @@ def read_run(path: PathLike) -> Run:
         raise AlongsideError(
             f"{path} is not a run: it has no {MARKER}. Give a folder that `alongside run` made."
         )
-    info = RunInfo.parse((path / MARKER).read_bytes(), path / MARKER, VERSION)
-    episodes = [Episode(*row) for row in read_table(path / "episodes.parquet", list(Episode._fields)).rows()]
+    info = RunInfo.parse(read_whole(path / MARKER, LARGEST_TEXT, "a run's settings"), path / MARKER, VERSION)
+    rows = read_parquet(path / EPISODES, list(Episode._fields)).rows()
+    return Run(path, info, checked_episodes(rows, path / EPISODES))
+
+
+def checked_episodes(rows: Sequence[Sequence[object]], source: Path) -> list[Episode]:
+    try:
+        episodes = _EPISODES.validate_python(rows)
+    except ValidationError:
+        episodes = []
     if not episodes or any(Path(episode.folder).name != episode.folder for episode in episodes):
-        raise AlongsideError(f"{path / 'episodes.parquet'} is damaged. Restore it or make the run again.")
-    return Run(path, info, episodes)
+        raise AlongsideError(f"{source} is damaged. Restore it or make the run again.")
+    return episodes

@@ -7,6 +7,7 @@ import polars as pl
 
 from alongside.plan.appraisal import Drive
 from alongside.world.arrays import Floats, as_pairs
+from alongside.world.frames import check_sampling
 from alongside.world.robot import Robot
 from alongside.world.scene import Scene
 from alongside.world.timeline import EPSILON, Timeline
@@ -22,6 +23,7 @@ def is_holonomic(scene: Scene, robot: Robot | None) -> bool:
 
 def drives_of(scene: Scene, step: float, holonomic: bool) -> Iterator[tuple[Floats, Drive]]:
     """The times and the drive of each unbroken stretch of the robot's track."""
+    check_sampling(scene, step)
     track, timeline = scene.tracks.filter(kind="robot"), Timeline(scene)
     name, persons = track["agent"][0], set(scene.agents.filter(kind="person")["agent"])
     for _, known, points in (piece for piece in timeline.pieces if piece.agent == name):

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, within
 from alongside.files.atomic import PathLike
-from alongside.simulate.scenarios.values import within
 from alongside.study.intake.privacy import Redactor
 from alongside.study.intake.responses import Answer, Export
 from alongside.study.intake.sheets import Sheet, read_sheet

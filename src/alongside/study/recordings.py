@@ -11,14 +11,13 @@ from typing import Any, NamedTuple, TypeVar
 import joblib
 import polars as pl
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, within
 from alongside.files.source import Source
 from alongside.formats import read_scene
 from alongside.formats.readers import bi3
 from alongside.runs import read_run
 from alongside.runs.store import MARKER
 from alongside.simulate.scenarios.recordings import reading_options
-from alongside.simulate.scenarios.values import within
 from alongside.study.names import PRACTICE, plain
 from alongside.study.reading import Study
 from alongside.study.schedule import Schedule, Session

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, within
 from alongside.files.atomic import PathLike
 from alongside.simulate.scenarios.reading import built_in_names, read_tables, scenario_text
 from alongside.simulate.scenarios.robots import draw_tour
 from alongside.simulate.scenarios.tables import STEERING, RobotTable, ScenarioTable
-from alongside.simulate.scenarios.values import spell, within
+from alongside.simulate.scenarios.values import spell
 from alongside.study.names import PRACTICE, by_plain_name, plain
 from alongside.study.orders import latin_square
 from alongside.study.study_file import Site, StudyFile, read_checked

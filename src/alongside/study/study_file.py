@@ -6,15 +6,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field, PlainValidator
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, within
 from alongside.files.toml_file import read_toml
-from alongside.simulate.scenarios.values import Table
+from alongside.files.toml_table import TomlTable
 from alongside.study.names import PRACTICE, plain
 from alongside.world.robot import Robot
 
-Checked = TypeVar("Checked", bound=Table)
+Checked = TypeVar("Checked", bound=TomlTable)
 
 MOST_SESSIONS = 10_000  # at one site
 
@@ -23,12 +23,18 @@ def _coerced(change: Callable[[Any], Any], *kinds: type) -> BeforeValidator:
     return BeforeValidator(lambda given: change(given) if type(given) in kinds else given)
 
 
+def _lowest_answer(given: Any) -> int:
+    if type(given) is not int or given not in (0, 1):
+        raise AlongsideError("State whether the lowest answer is 0 or 1, as in starts_at = 1.")
+    return given
+
+
 Text = Annotated[str, _coerced(str, int)]
 Name = Annotated[Text, Field(pattern=r"\S", max_length=100)]
 Texts = Annotated[list[Text], _coerced(lambda one: [one], str, int)]
 
 
-class Body(Table):
+class Body(TomlTable):
     drive: Literal["differential", "holonomic"]
     radius: float
     max_speed: float
@@ -36,13 +42,14 @@ class Body(Table):
     max_reverse_speed: float = 0.0
 
     def check(self) -> None:
-        self.as_robot()
+        if self.as_robot().holonomic:
+            self.refuse(["max_turn_rate"], "a holonomic robot")
 
     def as_robot(self) -> Robot:
         return Robot(**self.model_dump())
 
 
-class Site(Table):
+class Site(TomlTable):
     sessions: int = Field(ge=1, le=MOST_SESSIONS)
     scenario: str | None = None
     variant: Texts = []
@@ -51,10 +58,10 @@ class Site(Table):
     orders: dict[str, list[Name]] = {}  # by session number, where the schedule was not followed
 
 
-class Scale(Table):
+class Scale(TomlTable):
     """How a questionnaire's answers were numbered."""
 
-    starts_at: Literal[0, 1]
+    starts_at: Annotated[int, PlainValidator(_lowest_answer)] = Field(-1, validate_default=True)
     step: int = Field(1, ge=1, le=100)
     high_end: dict[str, str] = {}  # by item: what the highest number means
     labels: dict[str, int] = {}  # the numbers of answers that are only words
@@ -65,20 +72,20 @@ class Use(Scale):
     include: Texts = []  # optional subscales
 
 
-class Consent(Table):
+class Consent(TomlTable):
     column: str
     agree: Texts = Field(min_length=1)
     sites: Texts | None = None  # where it was asked; by default at all
 
 
-class Constant(Table):
+class Constant(TomlTable):
     all: Text
 
 
 Origin = str | list[Text] | Constant | None  # a column, a value for each response, or one for all
 
 
-class Responses(Table):
+class Responses(TomlTable):
     file: str
     sheet: str | None = None
     participant: Origin = "participant"
@@ -113,7 +120,7 @@ class Responses(Table):
             )
 
 
-class Trials(Table):
+class Trials(TomlTable):
     path: str
     site: str | None = None
     session: Name | None = None
@@ -121,7 +128,7 @@ class Trials(Table):
     options: dict[str, Any] = {}
 
 
-class StudyFile(Table):
+class StudyFile(TomlTable):
     title: str = "User study"
     synthetic: bool = False
     seed: int = Field(0, ge=0, lt=2**32)
@@ -158,13 +165,6 @@ class StudyFile(Table):
 
 def read_checked(path: Path, kind: type[Checked]) -> Checked:
     """The message quotes no value, which might be someone's name."""
-    try:
-        return kind.model_validate(read_toml(path))
-    except ValidationError as errors:
-        first = errors.errors()[0]
-        cause = first.get("ctx", {}).get("error")
-        place = " ".join(f"{key + 1}" if isinstance(key, int) else key for key in first["loc"])
-        said = "It must be stated" if first["type"] == "missing" else first["msg"]
-        if first["loc"][-1:] == ("starts_at",):
-            said = "State whether the lowest answer is 0 or 1, as in starts_at = 1"
-        raise AlongsideError(f"{path}{place and ', '}{place}: {cause or said + '.'}") from None
+    written = read_toml(path)
+    with within(path):
+        return kind.checked(written, quote=False)

@@ -20,10 +20,12 @@ class Recipe:
     seed: int = 0
     without: Collection[str] = ()
     device: str = "cpu"
+    fine_tunes: bool = False
 
     def __post_init__(self) -> None:
         check_choice("The model to train", self.model, STEPS)
-        object.__setattr__(self, "steps", STEPS[self.model] if self.steps is None else self.steps)
+        if self.steps is None:
+            object.__setattr__(self, "steps", FINE_TUNING_STEPS if self.fine_tunes else STEPS[self.model])
         check_count("steps", self.steps, 1, 10**6)
         check_count("seed", self.seed, 0, 2**32)
         check_choice("device", self.device, ("cpu", "cuda"))

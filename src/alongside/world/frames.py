@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Scene
 from alongside.world.timeline import Timeline
 
 SLACK = 0.05  # of a step, by which a jittery clock may miss a frame at either end of a track
+MOST_STEPS, MOST_PER_POINT = 5_000_000, 10
 
 
 class Frames(NamedTuple):
@@ -21,8 +23,21 @@ class Frames(NamedTuple):
     positions: Floats  # (rows, 2), linearly interpolated
 
 
+def check_sampling(scene: Scene, step: float) -> None:
+    """Times in a wrong unit, or a wrong rate, can turn a few points into billions of steps."""
+    bounds, time, *_, usual_step, longest_step = scene.packed
+    spans = np.delete(np.diff(time), bounds[(bounds > 0) & (bounds < len(time))] - 1)
+    if (count := spans[spans <= longest_step].sum() / step) > max(MOST_STEPS, MOST_PER_POINT * len(time)):
+        raise AlongsideError(
+            f"{scene.meta.source}: its points are {usual_step:g} s apart, and at {step:g} s they would be "
+            f"{count:,.0f}. The limit is {MOST_STEPS:,}, or {MOST_PER_POINT} for each point. "
+            "Check the unit of time and --fps."
+        )
+
+
 def sample(scene: Scene, step: float) -> Frames:
     """The frames start anew whenever the scene has been empty, so data at this step keeps its own points."""
+    check_sampling(scene, step)
     pieces = sorted(Timeline(scene).pieces, key=lambda piece: piece.times[0])
     rows = {agent: row for row, agent in enumerate(scene.agents["agent"])}
     agents, frames, times, positions = [], [np.empty(0, np.int64)], [np.empty(0)], [np.empty((0, 2))]

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
+from alongside.files.parquet import damaged, read_metadata, read_parquet
 from alongside.files.versioned import Versioned
 from alongside.world.meta import Meta
 from alongside.world.scene import Scene
@@ -64,29 +65,15 @@ def read_stored_scene(path: Path) -> Scene:
     if text is None:
         raise AlongsideError(f"{path} is a Parquet file, but not a stored scene. Read it as a table.")
     header = _Header.parse(text, path, VERSION)
-    tracks = read_table(path)
+    tracks = read_parquet(path)
     try:
         agents = pl.read_parquet(base64.b64decode(header.agents))
         workspace = header.workspace.restore() if header.workspace else None
         return Scene(tracks, agents, start_ns=header.start_ns, meta=header.meta, workspace=workspace)
-    except (AlongsideError, ValueError, pl.exceptions.PolarsError, shapely.errors.ShapelyError) as error:
-        raise _damaged(path, error) from error
-
-
-def read_metadata(path: Path) -> dict[str, str]:
-    try:
-        with path.open("rb") as file:
-            return pl.read_parquet_metadata(file)
-    except (OSError, pl.exceptions.PolarsError) as error:
-        raise _damaged(path, error) from error
-
-
-def read_table(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
-    try:
-        return pl.read_parquet(path, columns=columns, glob=False, hive_partitioning=False)
-    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise _damaged(path, error) from error
-
-
-def _damaged(path: Path, error: BaseException) -> AlongsideError:
-    return AlongsideError(f"{path} is missing, cut off or damaged ({error}). Restore it or make it again.")
+    except (
+        ValueError,
+        pl.exceptions.PolarsError,
+        pl.exceptions.PanicException,
+        shapely.errors.ShapelyError,
+    ) as error:
+        raise damaged(path, error) from error

@@ -26,5 +26,5 @@ def has_columns(
     return True
 
 
-def within(low: float, high: float = float("inf")) -> Callable[[float | None], bool]:
+def between(low: float, high: float = float("inf")) -> Callable[[float | None], bool]:
     return lambda value: value is not None and low <= value <= high

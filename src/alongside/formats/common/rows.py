@@ -13,6 +13,7 @@ from alongside.world.tables import RepeatedTimeError
 from alongside.world.workspace import Workspace
 
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
+LARGEST = 1e12  # m or s; more is a logger's mark for no value, or damage
 FASTEST_CROWD = 8.0  # m/s; a median speed above this is a wrong unit or rate
 STANDSTILL = 0.02  # m/s; and so is one below this
 
@@ -36,6 +37,7 @@ def to_scene(
         raise AlongsideError(f"{path} holds no position of anyone. Check the file and the options.")
     if (scale := UNITS[how.get("unit", "m")]) != 1:
         rows = rows.with_columns(pl.col("x", "y") * scale)
+    _refuse_huge(path, rows, counted_in)
     meta["left_out"] = {reason: count for reason, count in meta.get("left_out", {}).items() if count}
     about = Meta(source=path.name, steps=(Step(name="read", arguments=how),), **meta)
     try:
@@ -57,6 +59,18 @@ def to_scene(
             f"Give {', or '.join(remedies) or 'positions in metres'}, and check the times."
         )
     return scene
+
+
+def _refuse_huge(path: Path, rows: pl.DataFrame, counted_in: str) -> None:
+    for values in rows["time", "x", "y"]:
+        ends: Any = values.min() or 0, values.max() or 0
+        if max(map(abs, ends)) > LARGEST:
+            row = int(values.abs().arg_max() or 0)
+            place = f", {counted_in.removesuffix('s')} {rows['line'][row]}" if "line" in rows else ""
+            raise AlongsideError(
+                f"{path}{place}: {values.name} is {values[row]:g}, and the limit is {LARGEST:g}. "
+                "Check the unit, or leave out what was not measured."
+            )
 
 
 def refuse_standstill(path: Path, scene: Scene, unit: str) -> None:

@@ -5,7 +5,7 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.columns import EXACT, WHOLE
 from alongside.files.source import Source
-from alongside.formats.common.headerless import has_columns, within
+from alongside.formats.common.headerless import between, has_columns
 from alongside.formats.common.names import AGENT, TIME, axis
 from alongside.formats.common.rows import refuse_standstill, since_start, to_scene
 from alongside.world.scene import Scene
@@ -23,8 +23,13 @@ UNIX_SECONDS = (10**9, 4 * 10**9)  # from 2001 to 2096
 
 
 def recognises(source: Source) -> bool:
-    angle = within(-7, 7)
-    tests = {"time": within(*UNIX_SECONDS), "speed": within(0), "motion_angle": angle, "facing_angle": angle}
+    angle = between(-7, 7)
+    tests = {
+        "time": between(*UNIX_SECONDS),
+        "speed": between(0),
+        "motion_angle": angle,
+        "facing_angle": angle,
+    }
     return has_columns(source, COLUMNS, TYPES, **tests)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
+from alongside.errors import AlongsideError
 from alongside.files.json_file import read_json
 from alongside.files.source import Source
 from alongside.formats.common.rows import to_scene, without_lost
@@ -23,6 +24,7 @@ LOST = 10.0  # m: both coordinates of someone whom the cameras have lost
 UNSET = 9999.0  # m: a prediction that was never made is filled with 9999.9
 STEPS = 12  # of a prediction, 0.4 s apart
 WALL_CLOCK = 1e8  # s: anything later is a Unix time
+MOST_STATES = 5_000_000  # each takes 200 bytes with its prediction
 NOWHERE = (np.nan, np.nan, np.nan)
 
 
@@ -48,6 +50,11 @@ def read(source: Source, predictions: bool = True) -> Scene:
         source.path, list[Cycle], skip=() if predictions else ("predictions", "robot_prediction")
     )
     count = max((len(cycle.agent_states) for cycle in logged), default=0)
+    if count * len(logged) > MOST_STATES:
+        raise AlongsideError(
+            f"{source.path} has {len(logged):,} cycles of up to {count:,} people, and the limit for their "
+            f"product is {MOST_STATES:,}. Split the file."
+        )
     numbers, stamps = _stamped(logged)
     cycles = [logged[number] for number in numbers]
     first = min(stamps, default=0.0)
@@ -130,7 +137,7 @@ def _predictions(logged: Sequence[Any], agents: int) -> list[pl.Series | None]:
     for cycle, nested in enumerate(logged):
         try:
             values = np.array(nested, float)
-        except (ValueError, TypeError):  # ragged
+        except (ValueError, TypeError, OverflowError):  # ragged, or no numbers
             continue
         if values.shape == (1, 1, STEPS, agents, 2):
             ahead[:, cycle] = values[0, 0].swapaxes(0, 1)

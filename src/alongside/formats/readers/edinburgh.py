@@ -8,6 +8,7 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.columns import TEXT, WHOLE, Column, convert
+from alongside.files.sizes import read_text
 from alongside.files.source import Source
 from alongside.formats.common.pixels import given_camera, overhead
 from alongside.formats.common.rows import to_scene
@@ -37,7 +38,7 @@ def read(
 
 def _points(source: Source) -> pl.DataFrame:
     path, tracks = source.path, []
-    text = path.read_text("utf-8-sig", errors="replace")
+    text = read_text(path)
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if track := TRACK.fullmatch(line):
             tracks.append((number, *track.groups()))

@@ -9,13 +9,15 @@ from xml.etree import ElementTree
 import polars as pl
 import shapely
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, within
 from alongside.files.columns import number_in
+from alongside.files.sizes import LARGEST_TEXT, read_text, read_whole
 from alongside.files.source import Source
 from alongside.formats.common.names import axis
 from alongside.world.workspace import Workspace
 
 FARTHEST_PLACE = 10_000  # m from the origin; the hotel sequence writes two directions as points 150 km away
+LARGEST_SIZE = 1e12  # in the file's unit; Shapely's products must not overflow
 SHAPES = {"Line": ("x1", "y1", "x2", "y2"), "Circle": ("x", "y", "radius"), "Point": ("x", "y")}
 
 
@@ -35,7 +37,7 @@ def read_groups(path: Path, tracked: set[int]) -> tuple[pl.DataFrame, dict[str, 
 
 
 def _ids_by_line(path: Path) -> Iterator[list[int]]:
-    for number, line in enumerate(path.read_text("utf-8-sig", errors="replace").splitlines(), 1):
+    for number, line in enumerate(read_text(path).splitlines(), 1):
         words = re.findall(r"[^\s,;]+", line.partition("#")[0])
         if not all(re.fullmatch(r"\d{1,18}", word) for word in words):
             raise AlongsideError(
@@ -64,16 +66,18 @@ def read_walls(path: Path, scale: float) -> Workspace | None:
     """OpenTraj's map.xml. Lines that close make a solid obstacle."""
     if not path.is_file():
         return None
+    content = read_whole(path, LARGEST_TEXT, "a map of walls")
     try:
-        elements = list(ElementTree.parse(path).iter())
-    except ElementTree.ParseError as error:
+        elements = list(ElementTree.fromstring(content).iter())
+    except (ElementTree.ParseError, LookupError, ValueError) as error:  # the last two of its encoding
         raise Source(path).damaged(error) from error
     lines = [shapely.LineString([ends[:2], ends[2:]]) for ends in _sizes(path, elements, "Line", scale)]
     solids, *open_lines = map(shapely.get_parts, shapely.polygonize_full(lines))
     circles = [shapely.Point(x, y).buffer(r) for x, y, r in _sizes(path, elements, "Circle", scale)]
     points = map(shapely.Point, _sizes(path, elements, "Point", scale))
     obstacles = [*solids, *(line for part in open_lines for line in part), *circles, *points]
-    return Workspace(obstacles=obstacles) if obstacles else None
+    with within(path):
+        return Workspace(obstacles=obstacles) if obstacles else None
 
 
 def _sizes(path: Path, elements: list[ElementTree.Element], tag: str, scale: float) -> list[list[float]]:
@@ -82,7 +86,7 @@ def _sizes(path: Path, elements: list[ElementTree.Element], tag: str, scale: flo
     sizes = []
     for number, shape in enumerate(shapes, 1):
         values = [number_in(shape.get(name, "").strip()) for name in SHAPES[tag]]
-        if None in values:
+        if not all(value is not None and abs(value) < LARGEST_SIZE for value in values):
             raise AlongsideError(
                 f"{path}: {tag} {number} needs the numbers {', '.join(SHAPES[tag])}. Mend it."
             )

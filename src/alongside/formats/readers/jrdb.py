@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from pydantic import FiniteFloat
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
@@ -16,7 +15,14 @@ from alongside.files.json_file import read_json
 from alongside.files.source import Source
 from alongside.formats.common.poses import Poses, rotate, yaw_of
 from alongside.formats.common.rows import to_scene, without_lost
-from alongside.formats.readers.jrdb_odometry import SEQUENCE, Cloud, find_odometry, frame_of, read_odometry
+from alongside.formats.readers.jrdb_odometry import (
+    SEQUENCE,
+    Cloud,
+    Coordinate,
+    find_odometry,
+    frame_of,
+    read_odometry,
+)
 from alongside.world.scene import Scene
 
 FPS = 15.0
@@ -25,9 +31,9 @@ TRAJ_STEP = 6  # frames between JRDB-Traj's rows
 
 @dataclass
 class Box:
-    cx: FiniteFloat
-    cy: FiniteFloat
-    cz: FiniteFloat
+    cx: Coordinate
+    cy: Coordinate
+    cz: Coordinate
 
 
 @dataclass

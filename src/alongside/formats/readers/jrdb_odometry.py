@@ -6,28 +6,30 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from pydantic import FiniteFloat, StringConstraints
+from pydantic import Field, StringConstraints
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.json_file import read_json
 from alongside.formats.common.poses import Poses, normalised
+from alongside.formats.common.rows import LARGEST
 
 SEQUENCE = re.compile(r"(.+)-\d{4}-\d\d-\d\d_\d+")  # the place, the day and a number
 
+Coordinate = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 Cloud = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,9}\.pcd$")]  # a frame, by its point cloud's file
 
 
 @dataclass
 class Vector:
-    x: FiniteFloat
-    y: FiniteFloat
-    z: FiniteFloat
+    x: Coordinate
+    y: Coordinate
+    z: Coordinate
 
 
 @dataclass
 class Quaternion(Vector):
-    w: FiniteFloat
+    w: Coordinate
 
 
 @dataclass

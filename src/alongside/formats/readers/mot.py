@@ -10,9 +10,10 @@ from alongside.checks import check_positive
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.columns import WHOLE, number_in
+from alongside.files.sizes import read_text
 from alongside.files.source import Source
 from alongside.files.table import Names
-from alongside.formats.common.headerless import has_columns, within
+from alongside.formats.common.headerless import between, has_columns
 from alongside.formats.common.labels import agent_labels, label_runs
 from alongside.formats.common.names import AGENT, FRAME, PEOPLE, axis
 from alongside.formats.common.pixels import ask_for_camera, given_camera
@@ -36,17 +37,19 @@ CLASSES = ("pedestrian", *OTHERS, "static person", *SCENERY)  # numbered from 1
 
 
 def recognises(source: Source) -> bool:
-    return _has_boxes(source, WITH_WORLD, agent=within(0)) or _has_boxes(
-        source, WITH_CLASS, agent=within(0), confidence=within(-1, 1), visibility=within(-1, 1)
+    return _has_boxes(source, WITH_WORLD, agent=between(0)) or _has_boxes(
+        source, WITH_CLASS, agent=between(0), confidence=between(-1, 1), visibility=between(-1, 1)
     )
 
 
 def has_detections(source: Source) -> bool:
-    return any(_has_boxes(source, names, agent=within(-1, -1)) for names in LAYOUTS.values())
+    return any(_has_boxes(source, names, agent=between(-1, -1)) for names in LAYOUTS.values())
 
 
 def _has_boxes(source: Source, names: Names, **tests: Any) -> bool:
-    return has_columns(source, names, TYPES, frame=within(0, 1e8), width=within(2), height=within(5), **tests)
+    return has_columns(
+        source, names, TYPES, frame=between(0, 1e8), width=between(2), height=between(5), **tests
+    )
 
 
 def read(
@@ -92,9 +95,7 @@ def read(
 def _tracked(path: Path, boxes: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
     """The boxes of real things, with the names of their classes, and the counts of the others."""
     labels = path.with_name("labels.txt")  # CVAT's export has classes of its own
-    names = (
-        labels.read_text("utf-8-sig", errors="replace").strip().splitlines() if labels.is_file() else CLASSES
-    )
+    names = read_text(labels).strip().splitlines() if labels.is_file() else CLASSES
     classes = {-1: "pedestrian"} | dict(enumerate(map(str.strip, names), 1))
     rows = boxes if "class" in boxes else boxes.with_columns(pl.lit(-1).alias("class"))
     for line, number in rows.filter(~pl.col("class").is_in(list(classes))).select("line", "class")[:1].rows():
@@ -120,7 +121,7 @@ def _tracked(path: Path, boxes: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, i
 def _sequence_rate(path: Path) -> float:
     """From the seqinfo.ini of SEQUENCE/gt/gt.txt."""
     for info in (folder / "seqinfo.ini" for folder in path.absolute().parents[:2]):
-        text = info.read_text("utf-8-sig", errors="replace") if info.is_file() else ""
+        text = read_text(info) if info.is_file() else ""
         if found := re.search(r"^\s*frameRate\s*[=:]\s*(\S*)", text, re.IGNORECASE | re.MULTILINE):
             check_positive(f"{info}: frameRate", rate := number_in(found[1]) or found[1])
             return float(rate)

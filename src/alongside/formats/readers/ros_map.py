@@ -1,36 +1,37 @@
 """A ROS map as a workspace: map_server's YAML file and the image that it names."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
 import polars as pl
-import shapely
-import yaml
-from numpy.typing import NDArray
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, within
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
-from alongside.world.arrays import Floats
+from alongside.files.validation import as_typed
+from alongside.files.yaml_file import read_yaml
+from alongside.formats.common.grids import MOST_CELLS, grid_workspace
+from alongside.world.arrays import Mask
 from alongside.world.meta import Meta, Step
 from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace
 
-Cells = NDArray[np.bool_]
+Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 SAVED_UNKNOWN, SAVED_SHADES = 205, (0, 205, 254, 255)  # what ROS's map savers paint
-LARGEST_YAML = 1 << 20  # bytes
+IMAGES = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")  # Pillow counts PGM as PPM
 
 
 class _Description(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
     image: str
-    resolution: float = Field(gt=0)  # m per cell
-    origin: tuple[float, float, float]  # x, y and yaw of the lower left corner
+    resolution: float = Field(ge=0.0001, le=100)  # m per cell
+    origin: tuple[Coordinate, Coordinate, Coordinate]  # x, y and yaw of the lower left corner
     negate: bool
     occupied_thresh: Share
     free_thresh: Share
@@ -57,54 +58,34 @@ def read_map(path: PathLike) -> Workspace:
     free = _free_cells(path, about)[::-1]  # an image's first row is the top
     if not free.any():
         raise AlongsideError(f"{path}: no cell of {about.image} is free. Check negate, free_thresh and mode.")
-    return grid_workspace(free, about.resolution, about.origin)
-
-
-def grid_workspace(free: Cells, resolution: float, origin: tuple[float, float, float]) -> Workspace:
-    """From a grid with a free cell or more, whose first row and column meet at `origin` (x, y, yaw)."""
-    from scipy.ndimage import binary_fill_holes
-
-    rows, columns = (np.flatnonzero(free.any(axis=axis)) for axis in (1, 0))
-    free = free[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    x, y, yaw = origin
-    turn = resolution * np.array([[np.cos(yaw), np.sin(yaw)], [-np.sin(yaw), np.cos(yaw)]])
-
-    def in_metres(corners: Floats) -> Floats:
-        across, up = corners[:, :1] + columns[0], corners[:, 1:] + rows[0]
-        return np.asarray(across * turn[0] + up * turn[1] + (x, y))
-
-    inside = np.asarray(binary_fill_holes(free))
-    floor, obstacles = (shapely.transform(_outlines(cells), in_metres) for cells in (inside, inside & ~free))
-    return Workspace(floor[0] if len(floor) == 1 else shapely.MultiPolygon(list(floor)), obstacles)
+    with within(path):
+        return grid_workspace(free, about.resolution, about.origin)
 
 
 def _describe(path: Path) -> _Description:
-    remedy = "Give the YAML file that map_server reads"
+    remedy = "Give the YAML file that map_server reads, saved as UTF-8"
+    if not isinstance(fields := read_yaml(path, remedy), dict):
+        raise AlongsideError(f"{path} does not describe a ROS map. {remedy}.")
     try:
-        with path.open("rb") as file:
-            text = file.read(LARGEST_YAML)
-        fields = yaml.safe_load(text) if len(text) < LARGEST_YAML else None
-        if not isinstance(fields, dict):
-            raise AlongsideError(f"{path} does not describe a ROS map. {remedy}.")
         return _Description.model_validate(fields)
-    except OSError as error:
-        raise AlongsideError(f"{path} cannot be read: {error.strerror}. {remedy}.") from error
-    except (yaml.YAMLError, RecursionError) as error:
-        line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
-        raise AlongsideError(f"{path}{line} is not valid YAML. {remedy}, saved as UTF-8.") from error
     except ValidationError as error:
-        first = error.errors()[0]
         raise AlongsideError(
-            f"{path}, {first['loc'][0]}: {first['msg']}. A map needs image, resolution, origin: [x, y, yaw], "
+            f"{path}, {as_typed(error.errors()[0])} A map needs image, resolution, origin: [x, y, yaw], "
             "negate, occupied_thresh and free_thresh."
         ) from error
 
 
-def _free_cells(path: Path, about: _Description) -> Cells:
+def _free_cells(path: Path, about: _Description) -> Mask:
     from PIL import Image
 
     try:
-        with Image.open(path.parent / about.image) as image:
+        # Its own warning of a large image would come before ours.
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Image.open(path.parent / about.image, formats=IMAGES) as image,
+        ):
+            if image.width * image.height > MOST_CELLS:
+                raise Image.DecompressionBombError(f"the limit is {MOST_CELLS:,} pixels")
             if image.mode.startswith("I"):  # 16 bits, which Pillow would clip
                 shade, opaque = np.asarray(image) / np.float32(257), np.True_
             elif image.mode == "L" and not image.has_transparency_data:
@@ -125,19 +106,3 @@ def _free_cells(path: Path, about: _Description) -> Cells:
     if about.mode == "trinary" and np.isin(shade, SAVED_SHADES).all():
         free &= shade != SAVED_UNKNOWN
     return np.asarray(free)
-
-
-def _outlines(cells: Cells) -> NDArray[np.object_]:
-    """The polygons that cover just these cells, with a vertex only where the outline turns."""
-    sides = np.concatenate([_level_sides(cells), _level_sides(cells.T)[..., ::-1]])
-    faces = shapely.get_parts(shapely.polygonize(np.asarray(shapely.linestrings(sides))))
-    column, row = shapely.get_coordinates(shapely.point_on_surface(faces)).astype(int).T
-    return np.asarray(faces[cells[row, column]])
-
-
-def _level_sides(cells: Cells) -> Floats:
-    """(sides, 2 ends, xy) of the outline's straight stretches along x."""
-    facing = np.diff(np.pad(cells, 1).view(np.int8), axis=0)  # 1 under the cells and −1 over them
-    y, x = np.nonzero(facing[:, 1:] != facing[:, :-1])
-    turns = np.column_stack([x, y]).astype(float)
-    return np.stack([turns[facing[y, x + 1] != 0], turns[facing[y, x] != 0]], axis=1)

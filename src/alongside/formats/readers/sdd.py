@@ -3,14 +3,13 @@
 from pathlib import Path
 
 import polars as pl
-import yaml
 
 from alongside.checks import check_positive
-from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.columns import TEXT, WHOLE
 from alongside.files.source import Source
-from alongside.formats.common.headerless import has_columns, within
+from alongside.files.yaml_file import read_yaml
+from alongside.formats.common.headerless import between, has_columns
 from alongside.formats.common.labels import agent_labels, label_runs
 from alongside.formats.common.names import AGENT, FRAME, PEOPLE
 from alongside.formats.common.pixels import ask_for_camera, given_camera, overhead
@@ -30,7 +29,7 @@ TYPES = dict.fromkeys(("agent", "frame", *FLAGS), WHOLE) | {"class": TEXT}
 
 
 def recognises(source: Source) -> bool:
-    tests = dict.fromkeys(FLAGS, within(0, 1)) | {"class": lambda number: number is None}
+    tests = dict.fromkeys(FLAGS, between(0, 1)) | {"class": lambda number: number is None}
     return has_columns(source, COLUMNS, TYPES, **tests)
 
 
@@ -67,13 +66,10 @@ def _estimated_scale(path: Path) -> float:
     if listing is None:
         raise ask_for_camera(path, f"no {SCALES} in a folder above it")
     site, video = folders[0].parent.name, folders[0].name
+    sites = read_yaml(listing, "Mend it, or give --scale (scale=)")
     try:
-        entry = yaml.safe_load(listing.read_bytes())[site][video]
+        entry = sites[site][video]
         scale, certainty = entry["scale"], entry.get("certainty")
-    except yaml.YAMLError as error:
-        raise AlongsideError(
-            f"{listing} is not valid YAML. Mend it, or give --scale (scale=).\n{error}"
-        ) from None
     except (KeyError, TypeError):
         raise ask_for_camera(path, f"{listing} has no scale for {site}/{video}") from None
     if certainty == 0:

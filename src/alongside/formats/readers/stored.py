@@ -1,8 +1,9 @@
 """Our own stored form, as one format among the others."""
 
+from alongside.files.parquet import read_metadata
 from alongside.files.source import Source
 from alongside.world.scene import Scene
-from alongside.world.stored import KEY, read_metadata, read_stored_scene
+from alongside.world.stored import KEY, read_stored_scene
 
 
 def is_scene(source: Source) -> bool:

@@ -11,6 +11,7 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.columns import NUMBER, TEXT, WHOLE, Column, convert
+from alongside.files.sizes import read_text
 from alongside.files.source import Source
 from alongside.formats.common.pixels import Camera, ask_for_camera, given_camera, read_homography
 from alongside.formats.common.rows import to_scene
@@ -18,6 +19,7 @@ from alongside.world.scene import Scene
 
 FRAME_STEP = 10  # as in the prediction benchmarks
 LONGEST_STRETCH = 100_000  # frames between two control points: over an hour
+MOST_POINTS = 10_000_000  # between all control points
 WALKING = (0.3, 3.0)  # m/s; the same walks in pixels have 30 to 70 a second
 POINT = {"x": Column(0), "y": Column(1), "frame": Column(2, WHOLE), "gaze": Column(3, NUMBER)}
 COMMENT = re.compile(r"(^|\s)([-–](?![\d.])|[(#]).*")
@@ -57,7 +59,7 @@ def _filled(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
 
 
 def _control_points(path: Path) -> pl.DataFrame:
-    text = path.read_text("utf-8-sig", errors="replace").split("\n")
+    text = read_text(path).split("\n")
     lines = _filled(text)
 
     def take(what: str, size: int) -> tuple[int, list[str]]:
@@ -86,6 +88,10 @@ def _control_points(path: Path) -> pl.DataFrame:
     for line in points.filter(~_change("frame").is_between(1, LONGEST_STRETCH))["line"][:1]:
         raise AlongsideError(
             f"{path}, line {line}: the frame must be 1 to {LONGEST_STRETCH} after the one before. Mend it."
+        )
+    if points.select(_change("frame").sum()).item() > MOST_POINTS * FRAME_STEP:
+        raise AlongsideError(
+            f"{path}: its splines stand for over {MOST_POINTS:,} points, the limit. Check their frames."
         )
     return points
 

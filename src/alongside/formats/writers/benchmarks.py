@@ -7,6 +7,7 @@ import polars as pl
 
 from alongside.formats.readers.eth import ANNOTATION_STEP
 from alongside.formats.writers.losses import NothingToWriteError, not_kept, whole_ids
+from alongside.world.frames import check_sampling
 from alongside.world.scene import Scene
 
 FRAMES = 10  # in one step
@@ -57,6 +58,7 @@ def _steps(scene: Scene) -> tuple[pl.DataFrame, list[str]]:
     rows = scene.points.select(f=pl.col("time") * FPS, p=pl.Series(owners), x="x", y="y")
     rows = rows.filter(scene.is_a("person")[owners])
     if not _is_in_steps(rows):
+        check_sampling(scene, ANNOTATION_STEP)
         people = rows["p"].n_unique()
         rows = _resampled(rows, scene.packed.longest_step * FPS)
         notes.append(f"Resampled to {ANNOTATION_STEP} s, linearly and never across a gap.")

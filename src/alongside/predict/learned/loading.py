@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from alongside.errors import AlongsideError
-from alongside.files.model_file import read_model
+from alongside.files.model_file import Arrays, Card, read_model
 from alongside.forces import MODELS
 from alongside.forces.model import stored_forces
 from alongside.predict.learned.ddl import DynamicsBased
@@ -16,7 +16,11 @@ NETWORKS: dict[str, type[Trained]] = {"hst": HumanSceneTransformer, "ddl": Dynam
 
 
 def load_model(path: Path) -> Trained | SocialForces:
-    card, weights = read_model(path)
+    return stored_predictor(path, *read_model(path))
+
+
+def stored_predictor(path: Path, card: Card, weights: Arrays) -> Trained | SocialForces:
+    """From what `read_model` found in the file."""
     if card.model in MODELS:
         return SocialForces(stored_forces(path, card, weights))
     if card.model not in NETWORKS:

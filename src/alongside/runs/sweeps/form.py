@@ -97,9 +97,13 @@ def connect(folder: Path, mode: str = "rw") -> Iterator[sqlite3.Connection]:
             f"{path} cannot be used: {error}. Check its permissions and the free space, and try again."
         ) from error
     except sqlite3.DatabaseError as error:
-        raise AlongsideError(
-            f"{path} is damaged ({error}). Restore it, or sweep into a new folder."
-        ) from error
+        raise damaged(folder, error) from error
+
+
+def damaged(folder: Path, error: Exception) -> AlongsideError:
+    return AlongsideError(
+        f"{folder / DATABASE} is damaged ({error}). Restore it, or sweep into a new folder."
+    )
 
 
 def stored_info(database: sqlite3.Connection, folder: Path) -> SweepInfo | None:

@@ -15,8 +15,8 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
 from alongside.formats.writers.cells import inert
 from alongside.runs.scores import TYPES
-from alongside.runs.store import SCENE, ControllerInfo, Episode, Run
-from alongside.runs.sweeps.form import DATABASE, CellInfo, SweepInfo, connect, stored_info
+from alongside.runs.store import SCENE, ControllerInfo, Episode, Run, checked_episodes
+from alongside.runs.sweeps.form import DATABASE, CellInfo, SweepInfo, connect, damaged, stored_info
 
 PAGE = 1000  # episodes read at a time, so that neither memory nor a running sweep's wait grows with them
 ROW = {"seed": int, "case": str, "outcome": str}
@@ -62,9 +62,15 @@ class Sweep:
     def pages(self, cell: CellInfo) -> Iterator[pl.DataFrame]:
         """A cell's seeds, cases, outcomes and metrics, in one part or more."""
         for rows in self._pages(cell, "name, outcome, score"):
-            names = pl.DataFrame([(seed, *rest) for seed, _, *rest, _ in rows], ROW, orient="row")
-            scores = "\n".join(row[-1] for row in rows).encode()
-            yield names.hstack(pl.read_ndjson(scores, schema=SCORES) if rows else pl.DataFrame(schema=SCORES))
+            try:  # SQLite keeps whatever a cell holds, and has no checksums
+                names = pl.DataFrame([(seed, *rest) for seed, _, *rest, _ in rows], ROW, orient="row")
+                scores = "\n".join(row[-1] for row in rows).encode()
+                page = names.hstack(
+                    pl.read_ndjson(scores, schema=SCORES) if rows else pl.DataFrame(schema=SCORES)
+                )
+            except (TypeError, pl.exceptions.PolarsError) as error:
+                raise damaged(self.path, error) from error
+            yield page
 
     def failed(self) -> dict[str, int]:
         """How many episodes raised, by the cell's key."""
@@ -79,13 +85,13 @@ class Sweep:
         )
         names = {cell.key: (cell.scenario, cell.controller) for cell in self.info.cells}
         rows = _ask(self.path, f"{query} ORDER BY turn, cell", most)
-        return [Failure(*names[key], *rest) for key, *rest in rows]
+        return [Failure(*names[key], *rest) for key, *rest in rows if key in names]
 
     def run(self, scenario: str | None = None) -> Run:
         """One scenario's cells as an ordinary run, with every episode's scene and cycles."""
         cells = self._cells_of(scenario)
         episodes = [
-            Episode._make([cell.controller, *fields, json.dumps([cell.key, seed, place])])
+            (cell.controller, *fields, json.dumps([cell.key, seed, place], default=str))
             for cell in cells
             for rows in self._pages(cell, "name, outcome, time_limit, planner_seed")
             for seed, place, *fields in rows
@@ -97,7 +103,8 @@ class Sweep:
             for cell in cells
             for one in cell.run.controllers
         ]
-        return _Part(self.path, cells[0].run.model_copy(update={"controllers": controllers}), episodes)
+        info = cells[0].run.model_copy(update={"controllers": controllers})
+        return _Part(self.path, info, checked_episodes(episodes, self.path / DATABASE))
 
     def _cells_of(self, scenario: str | None) -> list[CellInfo]:
         if scenario is None and len(self.scenarios) == 1:
@@ -134,7 +141,7 @@ class _Part(Run):
         )
         with tempfile.TemporaryDirectory() as folder:
             for (content,) in _ask(self.path, query, *json.loads(episode.folder)):
-                Path(folder, name).write_bytes(content)
+                Path(folder, name).write_bytes(content if isinstance(content, bytes) else b"")
             yield Path(folder, name)
 
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from alongside.errors import AlongsideError
+from alongside.checks import suggestion
+from alongside.errors import AlongsideError, within
 from alongside.files.atomic import PathLike
 from alongside.forces import MODELS, ForceModel, load_forces, response_mix
 from alongside.simulate.crossing import crossing
@@ -22,7 +23,7 @@ from alongside.simulate.scenarios.reading import entry_name, find, read_tables, 
 from alongside.simulate.scenarios.recordings import Recording
 from alongside.simulate.scenarios.robots import RobotPart
 from alongside.simulate.scenarios.tables import MOST_PEOPLE, PeopleTable, ScenarioTable
-from alongside.simulate.scenarios.values import spell, suggestion, within
+from alongside.simulate.scenarios.values import spell
 from alongside.world.robot import Point
 
 MOST_POINTS = 10_000_000  # ticks times people, in one episode

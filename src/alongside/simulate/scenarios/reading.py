@@ -5,20 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
-from alongside.errors import AlongsideError
+from alongside.checks import suggestion
+from alongside.errors import AlongsideError, within
 from alongside.files.atomic import PathLike
 from alongside.files.toml_file import parse_toml, toml_text
+from alongside.files.toml_table import UnknownKeyError
+from alongside.files.validation import as_typed, cause_of
 from alongside.simulate.scenarios.tables import ScenarioTable
-from alongside.simulate.scenarios.values import UnknownKeyError, suggestion, within
 
 BUILT_IN = Path(__file__).with_name("built_in")
 IN_CODE = ("crossing", "replay")  # which follow published protocols to the letter
-FORMS = {
-    "list_type": "Write a list in square brackets; people's entries are headed [[people]]",
-    "model_type": "Write a table of keys, headed [NAME], or [[people]] for each entry of people",
-    "missing": "It is missing",
-}
 
 
 def built_in_names() -> list[str]:
@@ -86,19 +84,18 @@ def _checked(written: dict[str, Any], only: type[Exception] | None = None) -> An
         return ScenarioTable.model_validate(
             written, context={"places": places if isinstance(places, dict) else {}}
         )
-    except ValidationError as errors:
-        for error in errors.errors():
-            cause = error.get("ctx", {}).get("error")
-            if only is None or isinstance(cause, only):
-                said = f"{error['msg']}, not {error['input']!r}"
-                message = str(cause) if cause else FORMS.get(error["type"], said) + "."
-                raise AlongsideError(": ".join([*_place(written, error["loc"]), message])) from None
+    except ValidationError as error:
+        for fault in error.errors():
+            if only is None or isinstance(cause_of(fault), only):
+                raise AlongsideError(_explained(written, fault)) from None
     return None
 
 
-def _place(written: dict[str, Any], keys: Sequence[int | str]) -> list[str]:
-    parts = [f"item {key + 1}" if isinstance(key, int) else key for key in keys if key != "[key]"]
-    if len(keys) > 1 and keys[0] == "people" and isinstance(keys[1], int):
-        entry = written["people"][keys[1]]
-        parts[:2] = [entry_name(keys[1], entry.get("name") if isinstance(entry, dict) else None)]
-    return parts
+def _explained(written: dict[str, Any], fault: ErrorDetails) -> str:
+    """An entry of people goes by its name too."""
+    match fault["loc"]:
+        case ("people", int(index), *keys):
+            entry = written["people"][index]
+            name = entry_name(index, entry.get("name") if isinstance(entry, dict) else None)
+            return f"{name}: {as_typed({**fault, 'loc': tuple(keys)})}"
+    return as_typed(fault)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from alongside.checks import suggestion
 from alongside.errors import AlongsideError
 from alongside.formats import read_scenes
 from alongside.formats.registry import Options
 from alongside.simulate.scenarios.tables import PeopleTable
-from alongside.simulate.scenarios.values import suggestion
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
 from alongside.world.timeline import Snapshots, Timeline

@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from alongside.errors import AlongsideError
+from alongside.files.toml_table import TomlTable
 from alongside.forces.bodies import PERSON_RADIUS, ROBOT_RADIUS
 from alongside.simulate.scenario import MAX_EPISODES
-from alongside.simulate.scenarios.values import Corner, Jitter, Place, Places, Table, Word, span, spell
+from alongside.simulate.scenarios.values import Corner, Jitter, Place, Places, Word, span, spell
 from alongside.world.robot import Point
 
 DEFAULT_MODEL = "srfm"
@@ -32,7 +33,7 @@ Shares = Annotated[
 ]
 
 
-class WorkspaceTable(Table):
+class WorkspaceTable(TomlTable):
     boundary: list[Corner] | None = None
     obstacles: list[list[Corner]] = []
     map: str | None = None
@@ -42,7 +43,7 @@ class WorkspaceTable(Table):
             self.refuse(["boundary"], "a workspace with a map, which has its own")
 
 
-class Journey(Table):
+class Journey(TomlTable):
     """What the robot and people have in common."""
 
     start: Place | None = None
@@ -67,7 +68,7 @@ class Journey(Table):
             raise AlongsideError(f"Give either {given[0]} or {given[1]}. A variant removes a key with false.")
 
 
-class Tour(Table):
+class Tour(TomlTable):
     """Goals drawn at random, as in Bi³."""
 
     legs: int = Field(ge=1, le=10_000)
@@ -155,7 +156,7 @@ class PeopleTable(Journey):
             raise AlongsideError(f"The shares of response must add up to 1, not {total:g}.")
 
 
-class ScenarioTable(Table):
+class ScenarioTable(TomlTable):
     description: str = ""
     time_limit: float = Field(60.0, gt=0, le=LONGEST)
     tick: float = Field(0.1, ge=0.005, le=0.5)

@@ -1,63 +1,18 @@
-"""The kinds of value in a scenario file, and what its tables have in common."""
+"""The kinds of value in a scenario file."""
 
-import difflib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationInfo, model_validator
+from pydantic import BeforeValidator, PlainValidator, ValidationInfo
 
-from alongside.checks import check_number
+from alongside.checks import check_number, suggestion
 from alongside.errors import AlongsideError
 from alongside.world.robot import Point
 
 FARTHEST = 1e7  # m from the origin
 
 
-class UnknownKeyError(AlongsideError):
-    pass
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise UnknownKeyError(f"There is no key {key!r}. {suggestion(key, cls.model_fields)}")
-        return given
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        self.check()
-        return self
-
-    def check(self) -> None:
-        """Whatever concerns several keys."""
-
-    def refuse(self, keys: Collection[str], subject: str) -> None:
-        for key in sorted(self.model_fields_set.intersection(keys)):
-            raise AlongsideError(f"{key} does not apply to {subject}. Leave it out.")
-
-
-def suggestion(word: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(word.lower(), known, n=1)
-    return f"Did you mean {close[0]!r}?" if close else f"Known: {', '.join(known) or 'none'}."
-
-
 def spell(point: Point) -> str:
     return f"[{point[0]:g}, {point[1]:g}]"
-
-
-@contextmanager
-def within(place: str) -> Iterator[None]:
-    """Put a file or an entry in front of any message."""
-    try:
-        yield
-    except AlongsideError as error:
-        raise AlongsideError(f"{place}: {error}") from error
 
 
 def _pair(given: Any, form: str, low: float, high: float) -> Point:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from alongside.errors import within
 from alongside.files.model_names import is_model_path, model_in
 from alongside.forces import load_forces
 from alongside.plan import Settings
@@ -14,7 +15,6 @@ from alongside.plan.settings_file import load_settings
 from alongside.predict import BUILT_IN, Predictor, load_predictor
 from alongside.simulate.controllers import Contender, Controller, Orca, WithController, WithPlanner
 from alongside.simulate.scenario import Case
-from alongside.simulate.scenarios.values import within
 from alongside.simulate.sweeps import digests
 from alongside.simulate.sweeps.tables import SweepTable
 

@@ -8,17 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from alongside.errors import AlongsideError
-from alongside.files.toml_file import toml_text
+from alongside.errors import AlongsideError, within
+from alongside.files.toml_file import parse_toml, toml_text
 from alongside.runs.sweeps.form import CellInfo, Job, SweepInfo
 from alongside.simulate.controllers import Contender, WithPlanner
 from alongside.simulate.experiment import describe_run, hindrances
 from alongside.simulate.scenario import Unsteered
-from alongside.simulate.scenarios.values import within
 from alongside.simulate.sweeps import digests
 from alongside.simulate.sweeps.entrants import Entrant, entrants_of, predictors_of
 from alongside.simulate.sweeps.sources import Source, sources_of
-from alongside.simulate.sweeps.tables import SweepTable, read_table
+from alongside.simulate.sweeps.tables import SweepTable
 
 MOST_CELLS, MOST_EPISODES = 5000, 10_000_000
 OF_CONTROLLERS = ("predictors", "controllers", "presets", "costs", "settings")
@@ -54,8 +53,8 @@ class Grid:
 
 def load_grid(path: Path, on_note: Callable[[str], object]) -> Grid:
     text = toml_text(path)
-    with within(str(path)):
-        table = read_table(text)
+    with within(path):
+        table = SweepTable.checked(parse_toml(text))
         _check_size(table)
         if any(":" in name for name in (*table.predictors, *table.controllers, *table.costs)):
             look_in(path.parent.resolve())

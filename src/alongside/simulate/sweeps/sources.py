@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
+from alongside.checks import suggestion
 from alongside.errors import AlongsideError
 from alongside.files.toml_file import or_none
 from alongside.formats import read_scenes
@@ -16,7 +17,6 @@ from alongside.simulate.scenario import Case, Scenario, Seeded, Unsteered
 from alongside.simulate.scenarios import built_in_names, load_scenario
 from alongside.simulate.scenarios.reading import IN_CODE
 from alongside.simulate.scenarios.recordings import reading_options
-from alongside.simulate.scenarios.values import suggestion
 from alongside.simulate.sweeps import digests
 from alongside.simulate.sweeps.tables import EntryTable
 from alongside.world.scene import Scene

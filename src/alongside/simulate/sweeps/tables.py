@@ -5,13 +5,13 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, Field, PlainValidator, ValidationError
+from pydantic import BeforeValidator, Field, PlainValidator
 
 from alongside.checks import check_count
-from alongside.errors import AlongsideError
-from alongside.files.toml_file import dotted, or_none, parse_toml
+from alongside.errors import AlongsideError, within
+from alongside.files.toml_file import dotted, or_none
+from alongside.files.toml_table import TomlTable
 from alongside.simulate.scenario import checked_seeds
-from alongside.simulate.scenarios.values import Table, within
 
 Item = TypeVar("Item")
 
@@ -51,7 +51,7 @@ Several = Annotated[list[Item], BeforeValidator(_several)]
 Seeds = Annotated[Sequence[int] | None, PlainValidator(_seeds)]
 
 
-class EntryTable(Table):
+class EntryTable(TomlTable):
     """Of scenarios."""
 
     name: str
@@ -77,7 +77,7 @@ Entry = Annotated[
 ]
 
 
-class SweepTable(Table):
+class SweepTable(TomlTable):
     scenarios: Several[Entry]
     seeds: Seeds = None
     predictors: Several[str] = []
@@ -91,14 +91,3 @@ class SweepTable(Table):
             self.refuse(["presets", "costs", "settings"], "controllers, and there are no predictors")
         if all(entry.seeds for entry in self.scenarios):
             self.refuse(["seeds"], "scenarios that all have their own")
-
-
-def read_table(text: str) -> SweepTable:
-    try:
-        return SweepTable.model_validate(parse_toml(text))
-    except ValidationError as errors:
-        first = errors.errors()[0]
-        said = "It is missing" if first["type"] == "missing" else f"{first['msg']}, not {first['input']!r}"
-        place = [f"item {key + 1}" if isinstance(key, int) else key for key in first["loc"]]
-        message = str(first.get("ctx", {}).get("error", f"{said}."))
-        raise AlongsideError(": ".join([*place, message])) from None

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from alongside.checks import suggestion
 from alongside.errors import AlongsideError
 from alongside.files.columns import key
-from alongside.simulate.scenarios.values import suggestion
 from alongside.study.intake.privacy import identifies
 from alongside.study.intake.questions import Question
 from alongside.study.intake.sheets import Sheet

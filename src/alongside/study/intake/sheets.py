@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import key
+from alongside.files.sizes import LARGEST_TEXT, MB
 from alongside.files.source import Source
+from alongside.files.workbook import read_sheets
 
-LARGEST = 200_000_000  # bytes
 TOP = 30  # rows, among which the header is
 QUALTRICS = ("startdate", "enddate", "recordeddate")  # columns that have a digit in every response
 NOT_REAL = {
@@ -52,8 +53,8 @@ class Sheet(NamedTuple):
 def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
     """Messages leave out the path, which the caller adds without the names in it."""
     try:
-        if path.stat().st_size > LARGEST:
-            raise AlongsideError(f"It is over {LARGEST // 10**6} MB, the limit for a table of responses.")
+        if path.stat().st_size > LARGEST_TEXT:
+            raise AlongsideError(f"It is over {LARGEST_TEXT // MB} MB, the limit for a table of responses.")
         is_workbook = Source(path).is_workbook
         if sheet is not None and not is_workbook:
             raise AlongsideError("It is no workbook, so sheet does not apply. Leave it out.")
@@ -98,17 +99,9 @@ def _text(text: str) -> Iterator[list[str]]:
 
 
 def _workbook(path: Path, sheet: str | None) -> list[tuple[str | None, ...]]:
-    import fastexcel
-
-    try:
-        book = fastexcel.read_excel(path)
-        names = book.sheet_names if sheet is None else [name for name in book.sheet_names if name == sheet]
-        sheets = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
-    except fastexcel.FastExcelError:
-        raise AlongsideError("It is cut off or damaged. Copy or export it again.") from None
-    if len(tables := [one for one in sheets if one.width > 1]) != 1:
+    if len(tables := [cells for cells in read_sheets(path, sheet).values() if cells.width > 1]) != 1:
         raise AlongsideError(f'It has {len(tables)} such sheets with a table. Name one with sheet = "…".')
-    return tables[0].to_polars().rows()
+    return tables[0].rows()
 
 
 def _under_header(rows: list[Row]) -> Sheet:

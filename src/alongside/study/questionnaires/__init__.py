@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from alongside.errors import AlongsideError
-from alongside.simulate.scenarios.values import Table, suggestion, within
+from alongside.checks import suggestion
+from alongside.errors import AlongsideError, within
+from alongside.files.toml_table import TomlTable
 from alongside.study.study_file import Scale, Use, read_checked
 
 BUILT_IN = Path(__file__).parent
@@ -16,14 +17,14 @@ Key = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
 Ends = Annotated[list[str], Field(min_length=2, max_length=2)]  # words at the lowest and the highest answer
 
 
-class Item(Table):
+class Item(TomlTable):
     label: str
     cues: list[str] = Field([])  # words by which its question is known in a header
     reversed: bool = False
     either_way: Ends | None = None  # its ends as they are scored, if labs print them either way round
 
 
-class Subscale(Table):
+class Subscale(TomlTable):
     label: str
     items: list[str] = Field(min_length=1)
     better: Literal["low", "high"]
@@ -31,7 +32,7 @@ class Subscale(Table):
     weighted: bool = False  # by comparisons of each two items, as in NASA-TLX
 
 
-class Questionnaire(Table):
+class Questionnaire(TomlTable):
     title: str
     source: str = ""
     points: int = Field(ge=2, le=1001)

@@ -13,13 +13,13 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.model_file import Arrays, Card, Sketch, read_model, write_model
 from alongside.files.model_names import is_model_path, shipped
-from alongside.predict.learned.loading import NETWORKS, load_model
+from alongside.predict.learned.loading import NETWORKS, stored_predictor
 from alongside.predict.provenance import sketch
 from alongside.predict.scoring import Protocol, with_windows
 from alongside.predict.splits import check_scenes
 from alongside.training.networks.examples import VARIETIES, Examples
 from alongside.training.outputs import holds, training_into
-from alongside.training.recipe import FINE_TUNING_STEPS, Recipe
+from alongside.training.recipe import Recipe
 from alongside.world.scene import Scene
 
 HELD_OUT = 0.1
@@ -47,8 +47,7 @@ def train_predictor(
     """
     check_choice("The predictor to train", model, NETWORKS)
     earlier, start = _start(model, start_from)
-    steps = FINE_TUNING_STEPS if start and steps is None else steps
-    recipe, path = Recipe(model, steps, seed, device=device), Path(out)
+    recipe, path = Recipe(model, steps, seed, device=device, fine_tunes=bool(start)), Path(out)
     check_scenes(scenes=scenes, validation=validation or {})
     if validation is None:
         if scenes and all(scene.meta.split in HELD_OUT_SPLITS for scene in scenes.values()):
@@ -88,9 +87,11 @@ def _start(model: str, given: PathLike | None) -> tuple[tuple[Sketch, ...], Arra
     if given != model and not is_model_path(given):
         raise AlongsideError(f"{model} is fine-tuned from {model} or a {model} model's file, not {given!r}.")
     path = shipped(model) if given == model else Path(given)
-    if (card := load_model(path).card).model != model:
+    card, weights = read_model(path)
+    stored_predictor(path, card, weights)  # checks the weights
+    if card.model != model:
         raise AlongsideError(f"{path} holds a {card.model} model, so {model} cannot start from it.")
-    return (*card.seen_earlier, card.seen), read_model(path)[1]
+    return (*card.seen_earlier, card.seen), weights
 
 
 def _examples(

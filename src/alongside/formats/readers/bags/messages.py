@@ -91,11 +91,12 @@ def open_bag(path: Path) -> Iterator[Bag]:
 def _errors_of(path: Path) -> Iterator[None]:
     try:
         yield
-    except (PermissionError, MemoryError):
+    except PermissionError:
         raise
     except Exception as error:  # each storage and compression library has its own
+        cause = "it asks for more memory than there is" if isinstance(error, MemoryError) else str(error)
         raise AlongsideError(
-            f"{path} is cut off or damaged ({str(error).rstrip('.')}). Copy it again, or mend it with "
+            f"{path} is cut off or damaged ({cause.rstrip('.')}). Copy it again, or mend it with "
             "rosbag reindex, ros2 bag reindex or mcap recover."
         ) from error
 

@@ -1,0 +1,42 @@
+"""Pydantic's errors in our words."""
+
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+FORMS = {
+    "missing": "It is missing.",
+    "list_type": "Write a list in square brackets or, for entries with keys, head each [[NAME]].",
+    "model_type": "Write a table of keys, headed [NAME], or [[NAME]] for each entry of a list.",
+}
+
+
+def in_json(error: ValidationError) -> tuple[str, str]:
+    """Where the first fault lies in a file that a program wrote, and what it is."""
+    first = error.errors(include_url=False)[0]
+    return "".join(f"[{key!r}]" for key in first["loc"]) or "the top", first["msg"]
+
+
+def as_typed(fault: ErrorDetails, *, quote: bool = True) -> str:
+    """The place of a fault in a file that a person typed, and what to write. `quote` shows the value."""
+    said = FORMS.get(fault["type"]) or fault["msg"] + (f", not {fault['input']!r:.80}." if quote else ".")
+    return ": ".join([*_place(fault["loc"]), str(cause_of(fault) or said)])
+
+
+def cause_of(fault: ErrorDetails) -> Exception | None:
+    """What one of our own checks raised."""
+    cause: Exception | None = fault.get("ctx", {}).get("error")
+    return cause
+
+
+def _place(keys: Sequence[int | str]) -> list[str]:
+    """Keys are joined as in TOML, and a list's items count from 1: ["trials", "item 2", "options.fps"]."""
+    parts, follows_key = list[str](), False
+    for key in (key for key in keys if key != "[key]"):
+        if isinstance(key, int):
+            parts.append(f"item {key + 1}")
+        else:
+            parts.append(f"{parts.pop()}.{key}" if follows_key else key)
+        follows_key = isinstance(key, str)
+    return parts

@@ -1,0 +1,60 @@
+"""A workbook's sheets as cells of text. Messages leave out the path, for the caller to add."""
+
+import re
+import zipfile
+import zlib
+from pathlib import Path
+
+import polars as pl
+
+from alongside.errors import AlongsideError
+from alongside.files.sizes import check_unpacked
+
+SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MARKS = (b"PK", b"\xd0\xcf")  # of a zip archive, and of the older xls
+CELL_BYTES = 32  # that fastexcel takes for each cell up to the last, even an empty one
+FAR_CELL = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')  # beyond column Z, and not empty
+PLACE = re.compile(rb' r="[A-Z]+(\d{1,9})"')
+
+
+def is_workbook(path: Path, start: bytes) -> bool:
+    return path.suffix.lower() in SUFFIXES and start.startswith(MARKS)
+
+
+def read_sheets(path: Path, only: str | None = None) -> dict[str, pl.DataFrame]:
+    """By name, with their titles and blank rows. There are none if it lacks the `only` one asked for."""
+    import fastexcel
+
+    try:
+        _check_size(path)
+        book = fastexcel.read_excel(path)
+        return {
+            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for name in book.sheet_names
+            if only in (None, name)
+        }
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
+        raise AlongsideError("It is cut off or damaged. Copy or export it again.") from error
+
+
+def _check_size(path: Path) -> None:
+    """An xls file is no archive, and its sheets end at 256 columns and 65,536 rows."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            parts = archive.infolist()
+            check_unpacked(path, sum(part.file_size for part in parts))
+            sheets = (
+                archive.read(part) for part in parts if re.search(r"worksheets/[^/]*\.xml$", part.filename)
+            )
+            check_unpacked(path, CELL_BYTES * sum(map(_cells_of_wide_sheet, sheets)))
+
+
+def _cells_of_wide_sheet(xml: bytes) -> int:
+    """One stray value in a far corner makes billions. The stated dimension also counts empty cells."""
+    if not (columns := set(FAR_CELL.findall(xml))):
+        return 0
+    letters = max(columns, key=lambda name: (len(name), name))
+    width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+    last_value = max(xml.rfind(b"v>"), xml.rfind(b"is>"))
+    place = PLACE.match(xml, xml.rfind(b' r="', 0, last_value))
+    return width * int(place[1]) if place else 0

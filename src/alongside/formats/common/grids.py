@@ -1,0 +1,51 @@
+"""An occupancy grid as a workspace, exact to the cell."""
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from alongside.errors import AlongsideError
+from alongside.world.arrays import Floats, Mask
+from alongside.world.workspace import Workspace
+
+MOST_CELLS = 100_000_000
+MOST_CORNERS = 1_000_000
+
+
+def grid_workspace(free: Mask, resolution: float, origin: tuple[float, float, float]) -> Workspace:
+    """From a grid with a free cell or more, whose first row and column meet at `origin` (x, y, yaw)."""
+    from scipy.ndimage import binary_fill_holes
+
+    rows, columns = (np.flatnonzero(free.any(axis=axis)) for axis in (1, 0))
+    free = free[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    if (corners := np.count_nonzero(np.diff(np.diff(free.view(np.int8), axis=0), axis=1))) > MOST_CORNERS:
+        raise AlongsideError(
+            f"Its free space has {corners:,} corners, and the limit is {MOST_CORNERS:,}. "
+            "Remove the speckle, or use larger cells."
+        )
+    x, y, yaw = origin
+    turn = resolution * np.array([[np.cos(yaw), np.sin(yaw)], [-np.sin(yaw), np.cos(yaw)]])
+
+    def in_metres(points: Floats) -> Floats:
+        across, up = points[:, :1] + columns[0], points[:, 1:] + rows[0]
+        return np.asarray(across * turn[0] + up * turn[1] + (x, y))
+
+    inside = np.asarray(binary_fill_holes(free))
+    floor, obstacles = (shapely.transform(_outlines(cells), in_metres) for cells in (inside, inside & ~free))
+    return Workspace(floor[0] if len(floor) == 1 else shapely.MultiPolygon(list(floor)), obstacles)
+
+
+def _outlines(cells: Mask) -> NDArray[np.object_]:
+    """The polygons that cover just these cells, with a vertex only where the outline turns."""
+    sides = np.concatenate([_level_sides(cells), _level_sides(cells.T)[..., ::-1]])
+    faces = shapely.get_parts(shapely.polygonize(np.asarray(shapely.linestrings(sides))))
+    column, row = shapely.get_coordinates(shapely.point_on_surface(faces)).astype(int).T
+    return np.asarray(faces[cells[row, column]])
+
+
+def _level_sides(cells: Mask) -> Floats:
+    """(sides, 2 ends, xy) of the outline's straight stretches along x."""
+    facing = np.diff(np.pad(cells, 1).view(np.int8), axis=0)  # 1 under the cells and −1 over them
+    y, x = np.nonzero(facing[:, 1:] != facing[:, :-1])
+    turns = np.column_stack([x, y]).astype(float)
+    return np.stack([turns[facing[y, x + 1] != 0], turns[facing[y, x] != 0]], axis=1)
