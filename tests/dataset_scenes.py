@@ -1,9 +1,11 @@
 """Small scenes whose answers are known."""
 
+import functools
+
 import numpy as np
 import polars as pl
 
-from alongside import Scene
+from alongside import Scene, read_scenes
 from alongside.world.meta import Meta
 
 
@@ -21,3 +23,9 @@ def scene_of(*tracks, agents=None, workspace=None, **meta):
 
 def seconds(duration, rate=10, start=0.0):
     return start + np.arange(round(duration * rate) + 1) / rate
+
+
+@functools.cache
+def navwareset_encounters(data):
+    """Read once, since the 541 files take seconds."""
+    return read_scenes(data / "navwareset/selected_tracks")

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import polars as pl
 import pytest
+from dataset_scenes import navwareset_encounters
 from encountering import CASES, STANDS, route, staged, track
 
-from alongside import read_scene
 from alongside.analysis.responses import Cone, label_responses, response_agreement
 from alongside.errors import AlongsideError
 from alongside.world.scene import Scene
@@ -191,8 +191,7 @@ def test_bad_settings_are_named(settings):
 
 def test_navwareset_people_avoid_a_robot_more_when_it_does_not_give_way(data):
     people = []
-    for path in sorted((data / "navwareset" / "selected_tracks").rglob("*.csv")):
-        scene = label_responses(read_scene(path))
+    for scene in map(label_responses, navwareset_encounters(data).values()):
         people += [(scene.meta.site, scene.meta.condition, r) for r in scene.agents["response"].drop_nulls()]
     table = pl.DataFrame(people, ["scenario", "driving", "response"], orient="row")
     shares = {name: (pl.col("response") == name).mean() for name in ("avoidance", "neutral", "attraction")}

@@ -4,10 +4,9 @@ from dataclasses import astuple
 import numpy as np
 import polars as pl
 import pytest
-from dataset_scenes import scene_of, seconds, track
+from dataset_scenes import navwareset_encounters, scene_of, seconds, track
 from scipy.stats import mannwhitneyu
 
-from alongside import read_scenes
 from alongside.analysis.navigation import navigation_metrics
 from alongside.analysis.responses import label_responses
 from alongside.analysis.summary.datasets import Counts, compare_datasets, summarise
@@ -113,7 +112,7 @@ def test_the_robots_figures_agree_with_the_navigation_metrics():
 
 
 def test_navwaresets_whole_table(data):
-    rows = summarise(read_scenes(data / "navwareset/selected_tracks")).robot_clearance
+    rows = summarise(navwareset_encounters(data)).robot_clearance
     found = {(r.site, r.robot_type, r.condition): (r.v_avg, r.pl_avg, r.psc, r.dh_min) for r in rows}
     published = pl.read_csv(data / "navwareset/NavWareSet_Quantitative_Analysis_Results.csv")
     assert len(found) == 20

@@ -164,3 +164,9 @@ def test_the_demo_needs_no_data_and_no_extra(alongside, monkeypatch):
     assert list(result["controllers"]) == ["none", "static", "cv", "stride"]
     assert {"goals_reached", "leg_efficiency", "human_collisions"} <= set(result["controllers"]["cv"])
     assert Path(result["report"]).is_file()
+
+
+def test_a_name_that_the_system_refuses_gives_a_message(alongside):
+    Path("grid.toml").write_text(f'scenarios = "{"a" * 300}"')
+    status, _, errors = alongside("sweep grid.toml")
+    assert (status, errors[-36:]) == (2, "File name too long. Check the path.\n")

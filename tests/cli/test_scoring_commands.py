@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from dataset_scenes import scene_of, seconds, track
 
@@ -16,6 +17,12 @@ def walkers(seed, **meta):
     random, time = np.random.default_rng(seed), seconds(40, 2.5)
     paths = random.normal([0.4, 0.1], 0.05, (2, len(time), 2)).cumsum(axis=1)
     return scene_of(*(track(str(n), time, *(path + n).T) for n, path in enumerate(paths)), **meta)
+
+
+def brief_walkers(seed, **meta):
+    """In view only at the start and the end, since each window takes a network milliseconds."""
+    tracks = walkers(seed).tracks.filter(~pl.col("time").is_between(9, 31.9))
+    return scene_of(tracks, track("cart", seconds(40, 2.5), 50, 50, "other"), **meta)
 
 
 @pytest.fixture(autouse=True)
@@ -45,14 +52,16 @@ def test_the_benchmarks_average_is_plain(alongside):
 
 def test_table_vi_trains_each_fold_on_the_others_and_keeps_its_scores(alongside):
     pytest.importorskip("torch")
+    for seed, name in enumerate(eth_ucy.FILES):
+        write_scene(brief_walkers(seed), f"eight/{name}.parquet", force=True)
     for seed, split in enumerate(("train", "test"), 20):
-        write_scene(walkers(seed, split=split), f"more/{split}.parquet")
+        write_scene(brief_walkers(seed, split=split), f"more/{split}.parquet")
     line = f"{BENCHMARK} --workers 1 --model ddl --steps 1 --extra more"
     status, out, err = alongside(f"{line} --json")
     assert status == 0, err
     rows = json.loads(out)["rows"]
     assert list(rows) == ["cv", "ddl folds", "ddl folds with extra"]
-    assert all(row["extra"]["samples"] == 164 for row in rows.values())
+    assert all(row["extra"]["samples"] == 12 for row in rows.values())
     assert not any(score["trained_on"] for row in rows.values() for score in row.values())
     others = set(eth_ucy.FILES) - {"students001", "students003"}
     plain, more = (f"runs/eth-ucy/univ/{name}.safetensors" for name in ("ddl", "ddl-with-extra"))

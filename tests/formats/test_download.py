@@ -3,6 +3,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+import pooch
 import pytest
 
 from alongside.errors import AlongsideError
@@ -71,6 +72,7 @@ def test_files_are_fetched_once(get, server, tmp_path):
         (lambda server: server.cut.add("repo/walk5.txt"), "broke off"),
         (lambda server: server.pages.pop("repo/walk5.txt"), "answered 404"),
         (lambda server: server.pages.update({"repo/walk5.txt": b"Log in"}), "wrong SHA-256"),
+        (lambda server: server.pages.update({"repo/walk5.txt": WALKS["walk5.txt"] + b"0"}), "wrong SHA-256"),
     ],
 )
 def test_a_failure_leaves_whole_files_and_resumes(get, server, tmp_path, spoil, message):
@@ -82,6 +84,15 @@ def test_a_failure_leaves_whole_files_and_resumes(get, server, tmp_path, spoil, 
     server.pages, server.cut, server.asked = pages, set(), []
     get()
     assert (server.asked, contents(tmp_path)) == (["repo/walk5.txt"], WALKS)
+
+
+def test_a_transfer_stops_once_it_is_past_the_published_size(get, server, monkeypatch):
+    sizes, file_hash = [], pooch.file_hash
+    monkeypatch.setattr(pooch, "file_hash", lambda path: sizes.append(path.stat().st_size) or file_hash(path))
+    server.pages["repo/walk5.txt"] = bytes(10**6)
+    with pytest.raises(AlongsideError, match="wrong SHA-256"):
+        get()
+    assert max(sizes) == 2**16
 
 
 def test_an_interruption_leaves_only_whole_files(get, tmp_path):

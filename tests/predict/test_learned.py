@@ -176,6 +176,7 @@ def test_the_shipped_models_are_small_and_need_no_pytorch():
     [
         ("hst", [(3.182, -0.078), (2.308, 0.121), (2.51, -0.8)]),
         ("ddl", [(3.044, 0.261), (2.447, 0.347), (2.159, -1.023)]),
+        ("stride", [(3.266, 0.151), (2.257, 0.277), (2.504, -0.862)]),
     ],
 )
 def test_files_of_version_1_give_the_same_forecast(name, expected):

@@ -8,7 +8,7 @@ from scripted import paper_run
 from alongside import AlongsideError
 from alongside.report import export_picture
 from alongside.report.page import most_telling
-from alongside.report.playback import play_back
+from alongside.report.playback import _grid, play_back
 from alongside.runs import Episode, Run
 from alongside.web.colours import COLOURS
 
@@ -79,3 +79,8 @@ def test_a_mistake_says_what_would_do_and_leaves_no_file(run, tmp_path, name, ca
     with pytest.raises(AlongsideError, match=message):
         export_picture(run, tmp_path / name, case=case)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_far_goal_does_not_make_a_grid_of_millions_of_lines():
+    assert len(_grid(np.zeros(2), np.array([20.0, 12.0]))) == 32
+    assert len(_grid(np.zeros(2), np.array([5e6, 3e6]))) == 800

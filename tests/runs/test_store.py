@@ -10,6 +10,7 @@ from scripted import WALKER, Straight, paper_run, recording, standing
 from alongside import AlongsideError, read_run
 from alongside.plan import Settings
 from alongside.report import score_episodes, write_report
+from alongside.report.comparison import compare, table_rows
 from alongside.simulate import replay, run_experiment
 
 VERSION_1 = Path(__file__).parent / "version1"  # `paper_run` as format 1 stored it. Never make it again.
@@ -116,3 +117,20 @@ def test_a_newer_or_damaged_run_is_named(tmp_path, file, damage, message):
     damage(folder / file)
     with pytest.raises(AlongsideError, match=message):
         score_episodes(read_run(folder))
+
+
+def test_a_robots_log_of_version_2_opens_whole():
+    run = read_run(VERSION_1.with_name("version2") / "robot")
+    assert [(one.case, one.outcome) for one in run.episodes] == [
+        ("goal 1", "success"),
+        ("goal 2", "cancelled"),
+    ]
+    scene, cycles = run.scene(run.episodes[1]), run.cycles(run.episodes[1])
+    assert (scene.start_ns, scene.tracks.row(0)) == (
+        1700000001700000000,
+        (0, "robot", "person", 3.3, 0.1, None),
+    )
+    assert cycles["goal", "status", "people"].rows() == [([8, 0], "moving", ["robot"])] * 3
+    summaries = compare(score_episodes(run))
+    rows = dict(table_rows(summaries, headline=True))
+    assert (rows["Episodes"], rows["Time-out"][0][0]) == ([("2", "(1 cancelled)")], "0.000")

@@ -71,3 +71,9 @@ def test_mistakes_are_named_without_quoting_anyone(tmp_path, top, message):
         Schedule(write_study(tmp_path, top=top))
     assert "study.toml" in str(error.value)
     assert "quill" not in str(error.value).lower()
+
+
+def test_a_turn_rate_for_a_holonomic_robot_is_refused(tmp_path):
+    robot = 'sites.lab.robot = { drive = "holonomic", radius = 0.3, max_speed = 1.0, max_turn_rate = 1.0 }'
+    with pytest.raises(AlongsideError, match=r"sites\.lab\.robot: max_turn_rate does not apply"):
+        Schedule(write_study(tmp_path, top=robot))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from dataset_scenes import scene_of, track
+from dataset_scenes import navwareset_encounters, scene_of, track
 from force_cases import busy_scene, fixed_model
 
 from alongside import AlongsideError, read_scenes
@@ -87,7 +87,7 @@ def test_the_reference_values_on_eth(data):
 
 
 def test_the_reference_values_on_navwareset(data):
-    scenes = read_scenes(data / "navwareset" / "selected_tracks")
+    scenes = navwareset_encounters(data)
     scenes = {name: scene for name, scene in scenes.items() if not _is_left_out(scene)}
     walks = Walks(scenes)
     [(own, tested)] = _split(walks, list(scenes.values())).folds

@@ -91,7 +91,7 @@ def test_a_file_of_version_1_opens_whole():
         ({"version": 0}, "damaged .at ..version"),
         ({"version": "new"}, "damaged .at ..version"),
         ({"start_ns": None}, "damaged .at ..start_ns"),
-        ({"start_ns": 2**70}, "damaged .at ..start_ns"),
+        ({"start_ns": 2**70}, "damaged .start_ns"),
         ({"agents": "AAAA"}, "damaged"),
         ({"workspace": {"boundary": "01", "obstacles": []}}, "damaged"),
     ],

@@ -96,7 +96,7 @@ class Trial:
     def report(self):
         command = [*ALONGSIDE, "report", self.folder / "run", "--json"]
         (scores,) = json.loads(subprocess.check_output(command))["controllers"].values()
-        return {name: score["value"] for name, score in scores.items() if name != "episodes"}
+        return {name: score["value"] if isinstance(score, dict) else score for name, score in scores.items()}
 
     def close(self):
         if hasattr(self, "node"):
@@ -170,7 +170,8 @@ def test_it_stops_for_every_fault_and_goes_on_after_it(trial):
     robot.send("goal_pose", robot.goal())
     trial.moves()
     trial.end(signal.SIGTERM)
-    assert trial.report()["timeout"] == 1
+    report = trial.report()
+    assert (report["cancelled"], report["timeout"]) == (report["episodes"], 0)
 
 
 def test_the_log_is_finished_when_the_node_is_killed(trial):
@@ -180,7 +181,8 @@ def test_the_log_is_finished_when_the_node_is_killed(trial):
     assert trial.robot.run(30, (trial.folder / "run/run.json").exists)
     run = read_run(trial.folder / "run")
     assert len(run.cycles(run.episodes[0])) > 10
-    assert trial.report()["timeout"] == 1
+    report = trial.report()
+    assert (report["cancelled"], report["timeout"]) == (report["episodes"], 0)
 
 
 def test_a_full_disk_does_not_stop_control(trial):
