@@ -50,6 +50,7 @@ def json_of(path):
         ("map.yaml", MAP + "saved: 2026-13-01\n", read_scene, "not valid YAML"),
         ("map.yaml", MAP.replace("0.5", "1e308"), read_scene, "resolution"),
         ("a.txt", "0 7 1 2\n10 7 1.5 2\n20 7 3.4e38 2\n", read_scene, r"line 3: x is 3.4e\+38"),
+        ("a.txt", "0 7 1 2\n" * 300 + "1 " * 10**6, read_scene, "line 301 is over 1 MB"),
         (
             "a.vsp",
             "1\n9999\n" + "".join(f"0 0 {10**5 * i} 0\n" for i in range(9999)),
@@ -97,6 +98,16 @@ def test_a_file_that_is_read_whole_has_a_largest_size(tmp_path, name, start, meg
         read(tmp_path / name)
 
 
+def test_endless_brackets_and_a_long_chain_of_groups_are_read(tmp_path):
+    rows = "".join(f"3 {i} {i / 2} 2.0 1.76\n" for i in range(9))
+    (tmp_path / "a.txt").write_text(f"# framerate: 2 {'[' * 200_000}\n{rows}")
+    assert len(read_scene(tmp_path / "a.txt").points) == 9
+    walks = [(6 * i, agent, 0.5 * i, 0, agent, 1.25, 0, 0) for agent in (7, 9) for i in range(4)]
+    np.savetxt(tmp_path / "obsmat.txt", walks)
+    (tmp_path / "groups.txt").write_text("".join(f"{i} {i + 1}\n" for i in range(20_000)))
+    assert read_scene(tmp_path / "obsmat.txt").agents["group"].to_list() == ["7", "7"]
+
+
 def test_entities_of_entities_in_a_map_of_walls(tmp_path):
     np.savetxt(tmp_path / "obsmat.txt", [(6 * i, 7, 0.5 * i, 0, 2, 1.25, 0, 0) for i in range(4)])
     (tmp_path / "map.xml").write_text(f'<!DOCTYPE a [<!ENTITY a0 "{"x" * 9999}">{ENTITIES}]><a>&a40;</a>')
@@ -127,6 +138,15 @@ def test_a_workbook_that_unpacks_to_gigabytes(tmp_path):
         archive.writestr("xl/more.xml", "")
         archive.getinfo("xl/more.xml").file_size = 2 * 10**9
     with pytest.raises(AlongsideError, match="unpack to 2,000 MB"):
+        read_scene(book)
+
+
+def test_an_archive_of_a_kind_that_python_lacks(tmp_path):
+    write_book(book := tmp_path / "a.xlsx", None)
+    with zipfile.ZipFile(book, "a") as archive:
+        archive.writestr("xl/more.xml", "")
+        archive.getinfo("xl/more.xml").extract_version = 148
+    with pytest.raises(AlongsideError, match=r"a\.xlsx: It is cut off or damaged"):
         read_scene(book)
 
 

@@ -1,6 +1,5 @@
 """Checks of single values at the public entries."""
 
-import difflib
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
@@ -37,11 +36,6 @@ def check_workers(workers: object) -> None:
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if not any(value == choice for choice in choices):
         raise AlongsideError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
-
-
-def suggestion(word: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(word.lower(), known, n=1)
-    return f"Did you mean {close[0]!r}?" if close else f"Known: {', '.join(known) or 'none'}."
 
 
 def as_floats(name: str, values: Any, parts: tuple[str, ...]) -> tuple[float, ...]:

@@ -1,11 +1,17 @@
 """The one exception that means "the input is wrong", as opposed to "alongside has a bug"."""
 
-from collections.abc import Iterator
+import difflib
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 
 class AlongsideError(ValueError):
     """A mistake that the user can mend. The message names the place and the remedy."""
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Known: {', '.join(known) or 'none'}."
 
 
 @contextmanager

@@ -73,7 +73,20 @@ def test_mistakes_are_named_without_quoting_anyone(tmp_path, top, message):
     assert "quill" not in str(error.value).lower()
 
 
-def test_a_turn_rate_for_a_holonomic_robot_is_refused(tmp_path):
-    robot = 'sites.lab.robot = { drive = "holonomic", radius = 0.3, max_speed = 1.0, max_turn_rate = 1.0 }'
-    with pytest.raises(AlongsideError, match=r"sites\.lab\.robot: max_turn_rate does not apply"):
-        Schedule(write_study(tmp_path, top=robot))
+@pytest.mark.parametrize(
+    ("top", "message"),
+    [
+        (
+            'sites.lab.robot = { drive = "holonomic", radius = 0.3, max_speed = 1, max_turn_rate = 1 }',
+            "sites.lab.robot: max_turn_rate does not apply",
+        ),
+        (
+            'responses = [{ file = "a.csv", questionnaires = "tlx", scales.rosas.starts_at = 0 }]',
+            "responses: item 1: scales.rosas does not apply",
+        ),
+        ("sites.other.sessions = 10_000", "over 10,000 sessions"),
+    ],
+)
+def test_what_would_be_ignored_or_is_too_much_is_refused(tmp_path, top, message):
+    with pytest.raises(AlongsideError, match=message):
+        Schedule(write_study(tmp_path, top=top))

@@ -5,9 +5,9 @@ import gc
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, Any, TypeVar, get_origin
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import FailFast, TypeAdapter, ValidationError
 
 from alongside.errors import AlongsideError
 from alongside.files.sizes import MB, read_whole
@@ -27,10 +27,13 @@ def read_json(path: Path, kind: type[Content], *, skip: Sequence[str] = ()) -> C
         # With no quote in it, an array ends at the last bracket before the next key or a closing brace.
         arrays = rf'"(?:{"|".join(map(re.escape, skip))})"\s*:\s*\[[^"]*\](?=\s*(?:\}}|,\s*"\w+"\s*:))'
         content = re.sub(arrays.encode(), b'"":0', content)  # a key that nothing reads
+    checked: Any = (
+        Annotated[kind, FailFast()] if get_origin(kind) is list else kind
+    )  # or each item has an error
     was_collecting = gc.isenabled()
     gc.disable()  # a log is millions of lists, and looking among them for cycles doubles the time
     try:
-        return TypeAdapter(kind).validate_json(content.decode(errors="replace"))
+        return TypeAdapter[Content](checked).validate_json(content.decode(errors="replace"))
     except ValidationError as error:
         if skip:  # so that the message has the file's own lines and columns
             return read_json(path, kind)

@@ -7,7 +7,7 @@ from alongside.errors import AlongsideError
 MB = 10**6
 LARGEST_TEXT = 200 * MB
 ALWAYS_UNPACKED = 500 * MB  # whatever the size of the file
-MOST_PACKING = 200  # real tables shrink by 2 to 20 times
+MOST_PACKING = 200  # times the file's size, for larger ones
 
 
 def check_size(path: Path, largest: int, kind: str) -> None:
@@ -31,9 +31,13 @@ def read_text(path: Path) -> str:
     return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def most_unpacked(path: Path) -> int:
+    return max(ALWAYS_UNPACKED, MOST_PACKING * path.stat().st_size)
+
+
 def check_unpacked(path: Path, unpacked: int) -> None:
     """The message leaves out the path, for the caller to add."""
-    if unpacked > max(ALWAYS_UNPACKED, MOST_PACKING * path.stat().st_size):
+    if unpacked > most_unpacked(path):
         raise AlongsideError(
             f"It would unpack to {unpacked // MB:,} MB. The limit is {ALWAYS_UNPACKED // MB} MB, or "
             f"{MOST_PACKING} times its own size. Save only the cells that hold data."

@@ -21,11 +21,12 @@ from alongside.errors import AlongsideError
 from alongside.files.columns import NUMBER, TEXT, Column, convert, inferred
 from alongside.files.damage import refuse_cut_end, refuse_false_comment
 from alongside.files.layout import EMPTY, PADDING, ROW, Layout, cell_pattern, split_header, split_line
+from alongside.files.sizes import MB
 from alongside.files.table import Table
 
 TOP_BYTES = 1 << 18  # of a file, in which its data must begin
 BLOCK_BYTES = 32 << 20
-LONGEST_LINE = 1 << 20  # bytes
+LONGEST_LINE = MB
 DECIMAL_MARK = re.compile(rb"(?<![\w.,:])\d+([.,])\d+(?![\d.,])")
 
 Parsed = TypeVar("Parsed")
@@ -103,6 +104,11 @@ class TextTable(Table):
             return None
         if all(column.optional for column in columns.values()):  # a blank row would pass
             return None
+        if any(
+            block.find(b"\n", at - LONGEST_LINE, at) < 0
+            for at in range(LONGEST_LINE, len(block), LONGEST_LINE)
+        ):
+            return None  # Polars would take gigabytes for such a line
         # A comment or padding could pass for text, or hide in a column that is not read.
         texts = any(column.type == TEXT for column in columns.values())
         if b"#" in block or b"%" in block or (texts and b"'" in block):
@@ -136,6 +142,11 @@ class TextTable(Table):
         lines = (
             pl.Series("text", [block.decode(errors="replace").removesuffix("\n")]).str.split("\n").explode()
         )
+        for row in (lines.str.len_bytes() > LONGEST_LINE).arg_true()[:1]:
+            raise AlongsideError(
+                f"{self.path}, line {line + row} is over {LONGEST_LINE // MB} MB, the limit for a line. "
+                "Mend its line breaks, or remove it."
+            )
         split = (pl.col("text") + separator).str.extract_all(cell_pattern(separator))
         rows = self._data_lines(lines.to_frame().with_row_index("line", line)).with_columns(cells=split)
         last_read = max(column.position for column in columns.values())

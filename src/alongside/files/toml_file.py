@@ -27,15 +27,12 @@ def toml_text(path: Path) -> str:
 
 
 def parse_toml(text: str, subject: str = "This") -> dict[str, Any]:
-    too_deep = AlongsideError(
-        f"{subject} is nested over {DEEPEST} deep, the limit. Check its keys and brackets."
-    )
     if ENDLESS_KEY.search(text):
-        raise too_deep
+        raise _too_deep(subject)
     try:
         table = tomllib.loads(text)
     except RecursionError:
-        raise too_deep from None
+        raise _too_deep(subject) from None
     except ValueError as error:
         remedy = "Check its brackets and quotes."
         if place := re.search(r"\(at line (\d+), column (\d+)", str(error)):
@@ -43,6 +40,12 @@ def parse_toml(text: str, subject: str = "This") -> dict[str, Any]:
             character = (text.split("\n")[int(place[1]) - 1] + "\n")[int(place[2]) - 1]
             remedy = f"Mend that place, at {character!r}."
         raise AlongsideError(f"{subject} is not valid TOML: {error}. {remedy}") from None
+    _check_values(table, subject)
+    return table
+
+
+def _check_values(table: dict[str, Any], subject: str) -> None:
+    """Level by level, for what tomllib lets through and floats or paths cannot hold."""
     values: list[Any] = [table]
     for _ in range(DEEPEST + 1):
         values = [inner for value in values for inner in _members(value)]
@@ -51,8 +54,11 @@ def parse_toml(text: str, subject: str = "This") -> dict[str, Any]:
         if any(isinstance(value, str) and "\0" in value for value in values):
             raise AlongsideError(f"{subject} has text with the character \\u0000. Remove that.")
     if values:
-        raise too_deep
-    return table
+        raise _too_deep(subject)
+
+
+def _too_deep(subject: str) -> AlongsideError:
+    return AlongsideError(f"{subject} is nested over {DEEPEST} deep, the limit. Check its keys and brackets.")
 
 
 def _members(value: Any) -> Iterable[Any]:

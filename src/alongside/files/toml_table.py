@@ -5,8 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from alongside.checks import suggestion
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, suggestion
 from alongside.files.validation import as_typed
 
 

@@ -14,7 +14,7 @@ FORMS = {
 
 def in_json(error: ValidationError) -> tuple[str, str]:
     """Where the first fault lies in a file that a program wrote, and what it is."""
-    first = error.errors(include_url=False)[0]
+    first = error.errors(include_url=False, include_input=False)[0]
     return "".join(f"[{key!r}]" for key in first["loc"]) or "the top", first["msg"]
 
 

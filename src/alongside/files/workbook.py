@@ -2,17 +2,18 @@
 
 import re
 import zipfile
-import zlib
 from pathlib import Path
 
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.files.sizes import check_unpacked
+from alongside.files.sizes import check_unpacked, most_unpacked
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MARKS = (b"PK", b"\xd0\xcf")  # of a zip archive, and of the older xls
 CELL_BYTES = 32  # that fastexcel takes for each cell up to the last, even an empty one
+DAMAGED = "It is cut off or damaged. Copy or export it again."
+SHEET = re.compile(r"worksheets/[^/]*\.xml$")
 FAR_CELL = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')  # beyond column Z, and not empty
 PLACE = re.compile(rb' r="[A-Z]+(\d{1,9})"')
 
@@ -25,28 +26,31 @@ def read_sheets(path: Path, only: str | None = None) -> dict[str, pl.DataFrame]:
     """By name, with their titles and blank rows. There are none if it lacks the `only` one asked for."""
     import fastexcel
 
+    check_unpacked(path, _unpacked_size(path))
     try:
-        _check_size(path)
         book = fastexcel.read_excel(path)
         return {
             name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
             for name in book.sheet_names
             if only in (None, name)
         }
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
-        raise AlongsideError("It is cut off or damaged. Copy or export it again.") from error
+    except fastexcel.FastExcelError as error:
+        raise AlongsideError(DAMAGED) from error
 
 
-def _check_size(path: Path) -> None:
+def _unpacked_size(path: Path) -> int:
     """An xls file is no archive, and its sheets end at 256 columns and 65,536 rows."""
-    if zipfile.is_zipfile(path):
+    try:
+        if not zipfile.is_zipfile(path):
+            return 0
         with zipfile.ZipFile(path) as archive:
             parts = archive.infolist()
-            check_unpacked(path, sum(part.file_size for part in parts))
-            sheets = (
-                archive.read(part) for part in parts if re.search(r"worksheets/[^/]*\.xml$", part.filename)
-            )
-            check_unpacked(path, CELL_BYTES * sum(map(_cells_of_wide_sheet, sheets)))
+            if (size := sum(part.file_size for part in parts)) > most_unpacked(path):
+                return size
+            sheets = (archive.read(part) for part in parts if SHEET.search(part.filename))
+            return max(size, CELL_BYTES * sum(map(_cells_of_wide_sheet, sheets)))
+    except Exception as error:  # zipfile and each way of packing have their own
+        raise AlongsideError(DAMAGED) from error
 
 
 def _cells_of_wide_sheet(xml: bytes) -> int:

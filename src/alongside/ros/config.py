@@ -3,23 +3,21 @@
 # ruff: noqa: RUF012 (Pydantic copies mutable defaults)
 
 import inspect
-from dataclasses import MISSING, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PlainValidator
+from pydantic import BeforeValidator, Field
 
 from alongside.errors import AlongsideError, within
 from alongside.files.model_names import model_in
 from alongside.files.toml_file import dotted, or_none, read_toml
-from alongside.files.toml_table import TomlTable, UnknownKeyError
-from alongside.files.validation import FORMS
+from alongside.files.toml_table import TomlTable
 from alongside.plan import Planner
 from alongside.plan.settings_file import load_settings
 from alongside.simulate.scenarios.floor import build_workspace
 from alongside.simulate.scenarios.tables import WorkspaceTable
-from alongside.world.robot import Robot
+from alongside.simulate.scenarios.values import StatedRobot
 from alongside.world.workspace import Workspace
 
 ROLES = ("tf_static", "tf", "pose", "people", "scan", "map", "path", "goal", "cancel")  # in order of reading
@@ -36,21 +34,6 @@ Frame = Annotated[
     Topic, BeforeValidator(lambda given: given.lstrip("/") if isinstance(given, str) else given)
 ]
 Seconds = Annotated[float, Field(ge=0.01, le=2)]
-
-
-def _robot(given: Any) -> Robot:
-    required = {field.name: field.default is MISSING for field in fields(Robot)}
-    if not isinstance(given, dict):
-        raise AlongsideError(FORMS["model_type"])
-    for key in sorted(given.keys() - required):
-        raise UnknownKeyError(key, required)
-    for key in (key for key in required if required[key] and key not in given):
-        raise AlongsideError(f"{key} is missing.")
-    given["drive"] = str(given["drive"]).lower()
-    robot = Robot(**given)
-    for key in sorted(given.keys() & {"max_turn_rate", "max_turn_acceleration"}) if robot.holonomic else ():
-        raise AlongsideError(f"{key} does not apply to a holonomic robot. Leave it out.")
-    return robot
 
 
 class Topics(TomlTable):
@@ -99,7 +82,7 @@ class Timeouts(TomlTable):
 class Config(TomlTable):
     stamped: bool = False  # commands are TwistStamped
     use_stamps: bool = True
-    robot: Annotated[Robot, PlainValidator(_robot)]
+    robot: StatedRobot
     planner: dict[str, Any] = {}
     topics: Topics = Topics()
     frames: FrameNames = FrameNames()

@@ -44,7 +44,7 @@ class Schedule:
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
         self.file = file = read_checked(self.path, StudyFile)
-        with within(str(self.path)):
+        with within(self.path):
             self.orders = latin_square(file.conditions)
             self._conditions = by_plain_name(
                 "conditions", [*((name, name) for name in file.conditions), *file.aliases.items()]
@@ -70,7 +70,7 @@ class Schedule:
         """The one that the site states, or else that of the run, or else that of the site's scenario."""
         table, stated = self._steered(site), self.file.sites[site].robot
         if stated or of_run or table is None:
-            return stated.as_robot() if stated else of_run
+            return stated or of_run
         return Robot(**{key: getattr(table, key) for key in (*STEERING, "radius", "max_speed")})
 
     def trials(self, session: Session) -> list[Trial]:

@@ -4,19 +4,19 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field, PlainValidator
 
 from alongside.errors import AlongsideError, within
 from alongside.files.toml_file import read_toml
 from alongside.files.toml_table import TomlTable
+from alongside.simulate.scenarios.values import StatedRobot
 from alongside.study.names import PRACTICE, plain
-from alongside.world.robot import Robot
 
 Checked = TypeVar("Checked", bound=TomlTable)
 
-MOST_SESSIONS = 10_000  # at one site
+MOST_SESSIONS = 10_000  # at all sites together
 
 
 def _coerced(change: Callable[[Any], Any], *kinds: type) -> BeforeValidator:
@@ -34,26 +34,11 @@ Name = Annotated[Text, Field(pattern=r"\S", max_length=100)]
 Texts = Annotated[list[Text], _coerced(lambda one: [one], str, int)]
 
 
-class Body(TomlTable):
-    drive: Literal["differential", "holonomic"]
-    radius: float
-    max_speed: float
-    max_turn_rate: float = 2.0
-    max_reverse_speed: float = 0.0
-
-    def check(self) -> None:
-        if self.as_robot().holonomic:
-            self.refuse(["max_turn_rate"], "a holonomic robot")
-
-    def as_robot(self) -> Robot:
-        return Robot(**self.model_dump())
-
-
 class Site(TomlTable):
     sessions: int = Field(ge=1, le=MOST_SESSIONS)
     scenario: str | None = None
     variant: Texts = []
-    robot: Body | None = None
+    robot: StatedRobot | None = None
     ids: list[Name] = []  # the lab's own, in the order of the schedule
     orders: dict[str, list[Name]] = {}  # by session number, where the schedule was not followed
 
@@ -109,6 +94,8 @@ class Responses(TomlTable):
     def check(self) -> None:
         if (self.item is None) != (self.answer is None):
             raise AlongsideError("A table with one answer in each row needs both item and answer.")
+        for name in self.scales.keys() - self.questionnaires if self.questionnaires is not None else ():
+            raise AlongsideError(f"scales.{name} does not apply, as questionnaires lacks it. Leave it out.")
         if self.wide is None:
             return
         self.refuse(["condition", "trial"], "a wide table, whose columns say which trial they are of")
@@ -145,6 +132,10 @@ class StudyFile(TomlTable):
     trials: list[Trials] = []
 
     def check(self) -> None:
+        if sum(site.sessions for site in self.sites.values()) > MOST_SESSIONS:
+            raise AlongsideError(
+                f"The sites have over {MOST_SESSIONS:,} sessions, the limit. Lower sessions."
+            )
         if PRACTICE in map(plain, self.conditions):
             raise AlongsideError("The practice trial is no condition. It is added unless practice = false.")
         for name in set(self.aliases.values()) - set(self.conditions):

@@ -26,11 +26,17 @@ def read_groups(path: Path, tracked: set[int]) -> tuple[pl.DataFrame, dict[str, 
     lines = list(_ids_by_line(path)) if path.is_file() else []
     if lines and lines[0] == [len(lines) - 1]:  # UCY's students03 starts with a count
         del lines[0]
-    merged: dict[int, frozenset[int]] = {}
+    merged: dict[int, set[int]] = {}
     for line in lines:
-        together = frozenset(line).union(*(merged.get(member, ()) for member in line))
-        merged |= dict.fromkeys(together, together)
-    groups = [members for listed in set(merged.values()) if len(members := listed & tracked) > 1]
+        largest, *others = sorted(
+            (merged.setdefault(member, {member}) for member in line), key=len, reverse=True
+        )
+        for other in others:
+            if merged[next(iter(other))] is not largest:
+                largest |= other
+                merged |= dict.fromkeys(other, largest)
+    distinct = {id(listed): listed for listed in merged.values()}
+    groups = [members for listed in distinct.values() if len(members := listed & tracked) > 1]
     rows = [(member, min(members)) for members in groups for member in members]
     agents = pl.DataFrame(rows, schema={"agent": pl.Int64, "group": pl.Int64}, orient="row")
     return agents, {"group member without a track": len(merged.keys() - tracked)}

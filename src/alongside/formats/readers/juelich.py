@@ -30,7 +30,7 @@ UNIT = r"(?:(met|centimet|millimet)(?:er|re)s?|(m|cm|mm))\b(?!/)"
 STATED_UNIT = re.compile(
     rf"(?:\b[xy]\s*[/\[(]\s*(?:in\W+)?|\b(?:coordinates\W+in|units?)\W+){UNIT}", re.IGNORECASE
 )
-NOT_NAMES = re.compile(r"^[^:]*:|/\w+|\[[^]]*\]|\([^)]*\)")  # a label before a header, and its units
+NOT_NAMES = re.compile(r"^[^:]*:|/\w+|\[[^][]*\]|\([^()]*\)")  # a label before a header, and its units
 TWO_WORDS = re.compile(r"\b(pers|person|ped|pedestrian|agent|track) (id)\b", re.IGNORECASE)
 
 

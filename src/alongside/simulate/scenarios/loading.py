@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from alongside.checks import suggestion
-from alongside.errors import AlongsideError, within
+from alongside.errors import AlongsideError, suggestion, within
 from alongside.files.atomic import PathLike
 from alongside.forces import MODELS, ForceModel, load_forces, response_mix
 from alongside.simulate.crossing import crossing

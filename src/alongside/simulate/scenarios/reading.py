@@ -7,8 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from alongside.checks import suggestion
-from alongside.errors import AlongsideError, within
+from alongside.errors import AlongsideError, suggestion, within
 from alongside.files.atomic import PathLike
 from alongside.files.toml_file import parse_toml, toml_text
 from alongside.files.toml_table import UnknownKeyError

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from alongside.checks import suggestion
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, suggestion
 from alongside.formats import read_scenes
 from alongside.formats.registry import Options
 from alongside.simulate.scenarios.tables import PeopleTable

@@ -1,12 +1,15 @@
-"""The kinds of value in a scenario file."""
+"""The kinds of value in a scenario file, which the ROS node's and a study's share."""
 
+from dataclasses import MISSING, fields
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PlainValidator, ValidationInfo
 
-from alongside.checks import check_number, suggestion
-from alongside.errors import AlongsideError
-from alongside.world.robot import Point
+from alongside.checks import check_number
+from alongside.errors import AlongsideError, suggestion
+from alongside.files.toml_table import UnknownKeyError
+from alongside.files.validation import FORMS
+from alongside.world.robot import Point, Robot
 
 FARTHEST = 1e7  # m from the origin
 
@@ -57,8 +60,24 @@ def _jitter(given: Any) -> Point:
     return _pair(given if isinstance(given, list) else [given, given], "a number or [x, y]", 0, 10_000)
 
 
+def _robot(given: Any) -> Robot:
+    required = {field.name: field.default is MISSING for field in fields(Robot)}
+    if not isinstance(given, dict):
+        raise AlongsideError(FORMS["model_type"])
+    for key in sorted(given.keys() - required):
+        raise UnknownKeyError(key, required)
+    for key in (key for key in required if required[key] and key not in given):
+        raise AlongsideError(f"{key} is missing.")
+    given["drive"] = str(given["drive"]).lower()
+    robot = Robot(**given)
+    for key in sorted(given.keys() & {"max_turn_rate", "max_turn_acceleration"}) if robot.holonomic else ():
+        raise AlongsideError(f"{key} does not apply to a holonomic robot. Leave it out.")
+    return robot
+
+
 Corner = Annotated[Point, PlainValidator(_point)]
 Place = Annotated[Point, PlainValidator(_place)]  # [x, y], or a name from [places]
 Places = Annotated[list[Place], BeforeValidator(_places)]
 Jitter = Annotated[Point, PlainValidator(_jitter)]  # m either way, along x and y
+StatedRobot = Annotated[Robot, PlainValidator(_robot)]  # a table of Robot's own arguments
 Word = BeforeValidator(lambda given: given.lower() if isinstance(given, str) else given)

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
-from alongside.checks import suggestion
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, suggestion
 from alongside.files.toml_file import or_none
 from alongside.formats import read_scenes
 from alongside.simulate.crossing import crossing

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from alongside.checks import suggestion
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, suggestion
 from alongside.files.columns import key
 from alongside.study.intake.privacy import identifies
 from alongside.study.intake.questions import Question

@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from alongside.checks import suggestion
-from alongside.errors import AlongsideError, within
+from alongside.errors import AlongsideError, suggestion, within
 from alongside.files.toml_table import TomlTable
 from alongside.study.study_file import Scale, Use, read_checked
 
