@@ -43,7 +43,7 @@ def as_floats(name: str, values: Any, parts: tuple[str, ...]) -> tuple[float, ..
     try:
         # Text, dicts and sets iterate too, but not over coordinates in order.
         floats = () if isinstance(values, _NOT_SEQUENCES) else tuple(map(float, values))
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         floats = ()
     if len(floats) != len(parts) or not math.isfinite(sum(floats)):
         raise AlongsideError(f"{name} must be ({', '.join(parts)}), all finite numbers, not {values!r}.")
@@ -53,4 +53,7 @@ def as_floats(name: str, values: Any, parts: tuple[str, ...]) -> tuple[float, ..
 def _is_finite(value: object) -> bool:
     if type(value) is float:  # spares every control step the slow test for an abstract class
         return math.isfinite(value)
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    try:
+        return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    except OverflowError:  # a whole number beyond any float
+        return False

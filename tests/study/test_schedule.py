@@ -71,3 +71,22 @@ def test_mistakes_are_named_without_quoting_anyone(tmp_path, top, message):
         Schedule(write_study(tmp_path, top=top))
     assert "study.toml" in str(error.value)
     assert "quill" not in str(error.value).lower()
+
+
+@pytest.mark.parametrize(
+    ("top", "message"),
+    [
+        (
+            'sites.lab.robot = { drive = "holonomic", radius = 0.3, max_speed = 1, max_turn_rate = 1 }',
+            "sites.lab.robot: max_turn_rate does not apply",
+        ),
+        (
+            'responses = [{ file = "a.csv", questionnaires = "tlx", scales.rosas.starts_at = 0 }]',
+            "responses: item 1: scales.rosas does not apply",
+        ),
+        ("sites.other.sessions = 10_000", "over 10,000 sessions"),
+    ],
+)
+def test_what_would_be_ignored_or_is_too_much_is_refused(tmp_path, top, message):
+    with pytest.raises(AlongsideError, match=message):
+        Schedule(write_study(tmp_path, top=top))

@@ -88,9 +88,9 @@ def test_a_file_of_version_1_opens_whole():
     ("changes", "message"),
     [
         ({"version": 999, "meta": "laid out anew"}, "format version 999.*Upgrade"),
-        ({"version": 0}, "damaged .version"),
-        ({"version": "new"}, "damaged .version"),
-        ({"start_ns": None}, "damaged .start_ns"),
+        ({"version": 0}, "damaged .at ..version"),
+        ({"version": "new"}, "damaged .at ..version"),
+        ({"start_ns": None}, "damaged .at ..start_ns"),
         ({"start_ns": 2**70}, "damaged .start_ns"),
         ({"agents": "AAAA"}, "damaged"),
         ({"workspace": {"boundary": "01", "obstacles": []}}, "damaged"),

@@ -4,23 +4,29 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field, PlainValidator
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, within
 from alongside.files.toml_file import read_toml
-from alongside.simulate.scenarios.values import Table
+from alongside.files.toml_table import TomlTable
+from alongside.simulate.scenarios.values import StatedRobot
 from alongside.study.names import PRACTICE, plain
-from alongside.world.robot import Robot
 
-Checked = TypeVar("Checked", bound=Table)
+Checked = TypeVar("Checked", bound=TomlTable)
 
-MOST_SESSIONS = 10_000  # at one site
+MOST_SESSIONS = 10_000  # at all sites together
 
 
 def _coerced(change: Callable[[Any], Any], *kinds: type) -> BeforeValidator:
     return BeforeValidator(lambda given: change(given) if type(given) in kinds else given)
+
+
+def _lowest_answer(given: Any) -> int:
+    if type(given) is not int or given not in (0, 1):
+        raise AlongsideError("State whether the lowest answer is 0 or 1, as in starts_at = 1.")
+    return given
 
 
 Text = Annotated[str, _coerced(str, int)]
@@ -28,33 +34,19 @@ Name = Annotated[Text, Field(pattern=r"\S", max_length=100)]
 Texts = Annotated[list[Text], _coerced(lambda one: [one], str, int)]
 
 
-class Body(Table):
-    drive: Literal["differential", "holonomic"]
-    radius: float
-    max_speed: float
-    max_turn_rate: float = 2.0
-    max_reverse_speed: float = 0.0
-
-    def check(self) -> None:
-        self.as_robot()
-
-    def as_robot(self) -> Robot:
-        return Robot(**self.model_dump())
-
-
-class Site(Table):
+class Site(TomlTable):
     sessions: int = Field(ge=1, le=MOST_SESSIONS)
     scenario: str | None = None
     variant: Texts = []
-    robot: Body | None = None
+    robot: StatedRobot | None = None
     ids: list[Name] = []  # the lab's own, in the order of the schedule
     orders: dict[str, list[Name]] = {}  # by session number, where the schedule was not followed
 
 
-class Scale(Table):
+class Scale(TomlTable):
     """How a questionnaire's answers were numbered."""
 
-    starts_at: Literal[0, 1]
+    starts_at: Annotated[int, PlainValidator(_lowest_answer)] = Field(-1, validate_default=True)
     step: int = Field(1, ge=1, le=100)
     high_end: dict[str, str] = {}  # by item: what the highest number means
     labels: dict[str, int] = {}  # the numbers of answers that are only words
@@ -65,20 +57,20 @@ class Use(Scale):
     include: Texts = []  # optional subscales
 
 
-class Consent(Table):
+class Consent(TomlTable):
     column: str
     agree: Texts = Field(min_length=1)
     sites: Texts | None = None  # where it was asked; by default at all
 
 
-class Constant(Table):
+class Constant(TomlTable):
     all: Text
 
 
 Origin = str | list[Text] | Constant | None  # a column, a value for each response, or one for all
 
 
-class Responses(Table):
+class Responses(TomlTable):
     file: str
     sheet: str | None = None
     participant: Origin = "participant"
@@ -102,6 +94,8 @@ class Responses(Table):
     def check(self) -> None:
         if (self.item is None) != (self.answer is None):
             raise AlongsideError("A table with one answer in each row needs both item and answer.")
+        for name in self.scales.keys() - self.questionnaires if self.questionnaires is not None else ():
+            raise AlongsideError(f"scales.{name} does not apply, as questionnaires lacks it. Leave it out.")
         if self.wide is None:
             return
         self.refuse(["condition", "trial"], "a wide table, whose columns say which trial they are of")
@@ -113,7 +107,7 @@ class Responses(Table):
             )
 
 
-class Trials(Table):
+class Trials(TomlTable):
     path: str
     site: str | None = None
     session: Name | None = None
@@ -121,7 +115,7 @@ class Trials(Table):
     options: dict[str, Any] = {}
 
 
-class StudyFile(Table):
+class StudyFile(TomlTable):
     title: str = "User study"
     synthetic: bool = False
     seed: int = Field(0, ge=0, lt=2**32)
@@ -138,6 +132,10 @@ class StudyFile(Table):
     trials: list[Trials] = []
 
     def check(self) -> None:
+        if sum(site.sessions for site in self.sites.values()) > MOST_SESSIONS:
+            raise AlongsideError(
+                f"The sites have over {MOST_SESSIONS:,} sessions, the limit. Lower sessions."
+            )
         if PRACTICE in map(plain, self.conditions):
             raise AlongsideError("The practice trial is no condition. It is added unless practice = false.")
         for name in set(self.aliases.values()) - set(self.conditions):
@@ -158,13 +156,6 @@ class StudyFile(Table):
 
 def read_checked(path: Path, kind: type[Checked]) -> Checked:
     """The message quotes no value, which might be someone's name."""
-    try:
-        return kind.model_validate(read_toml(path))
-    except ValidationError as errors:
-        first = errors.errors()[0]
-        cause = first.get("ctx", {}).get("error")
-        place = " ".join(f"{key + 1}" if isinstance(key, int) else key for key in first["loc"])
-        said = "It must be stated" if first["type"] == "missing" else first["msg"]
-        if first["loc"][-1:] == ("starts_at",):
-            said = "State whether the lowest answer is 0 or 1, as in starts_at = 1"
-        raise AlongsideError(f"{path}{place and ', '}{place}: {cause or said + '.'}") from None
+    written = read_toml(path)
+    with within(path):
+        return kind.checked(written, quote=False)

@@ -1,63 +1,21 @@
-"""The kinds of value in a scenario file, and what its tables have in common."""
+"""The kinds of value in a scenario file, which the ROS node's and a study's share."""
 
-import difflib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from typing import Annotated, Any, Self
+from dataclasses import MISSING, fields
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationInfo, model_validator
+from pydantic import BeforeValidator, PlainValidator, ValidationInfo
 
 from alongside.checks import check_number
-from alongside.errors import AlongsideError
-from alongside.world.robot import Point
+from alongside.errors import AlongsideError, suggestion
+from alongside.files.toml_table import UnknownKeyError
+from alongside.files.validation import FORMS
+from alongside.world.robot import Point, Robot
 
 FARTHEST = 1e7  # m from the origin
 
 
-class UnknownKeyError(AlongsideError):
-    pass
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise UnknownKeyError(f"There is no key {key!r}. {suggestion(key, cls.model_fields)}")
-        return given
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        self.check()
-        return self
-
-    def check(self) -> None:
-        """Whatever concerns several keys."""
-
-    def refuse(self, keys: Collection[str], subject: str) -> None:
-        for key in sorted(self.model_fields_set.intersection(keys)):
-            raise AlongsideError(f"{key} does not apply to {subject}. Leave it out.")
-
-
-def suggestion(word: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(word.lower(), known, n=1)
-    return f"Did you mean {close[0]!r}?" if close else f"Known: {', '.join(known) or 'none'}."
-
-
 def spell(point: Point) -> str:
     return f"[{point[0]:g}, {point[1]:g}]"
-
-
-@contextmanager
-def within(place: str) -> Iterator[None]:
-    """Put a file or an entry in front of any message."""
-    try:
-        yield
-    except AlongsideError as error:
-        raise AlongsideError(f"{place}: {error}") from error
 
 
 def _pair(given: Any, form: str, low: float, high: float) -> Point:
@@ -102,8 +60,24 @@ def _jitter(given: Any) -> Point:
     return _pair(given if isinstance(given, list) else [given, given], "a number or [x, y]", 0, 10_000)
 
 
+def _robot(given: Any) -> Robot:
+    required = {field.name: field.default is MISSING for field in fields(Robot)}
+    if not isinstance(given, dict):
+        raise AlongsideError(FORMS["model_type"])
+    for key in sorted(given.keys() - required):
+        raise UnknownKeyError(key, required)
+    for key in (key for key in required if required[key] and key not in given):
+        raise AlongsideError(f"{key} is missing.")
+    given["drive"] = str(given["drive"]).lower()
+    robot = Robot(**given)
+    for key in sorted(given.keys() & {"max_turn_rate", "max_turn_acceleration"}) if robot.holonomic else ():
+        raise AlongsideError(f"{key} does not apply to a holonomic robot. Leave it out.")
+    return robot
+
+
 Corner = Annotated[Point, PlainValidator(_point)]
 Place = Annotated[Point, PlainValidator(_place)]  # [x, y], or a name from [places]
 Places = Annotated[list[Place], BeforeValidator(_places)]
 Jitter = Annotated[Point, PlainValidator(_jitter)]  # m either way, along x and y
+StatedRobot = Annotated[Robot, PlainValidator(_robot)]  # a table of Robot's own arguments
 Word = BeforeValidator(lambda given: given.lower() if isinstance(given, str) else given)
