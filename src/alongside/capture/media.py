@@ -11,6 +11,8 @@ with needing("capture", "Reading video or sound"):
     import av
     from av.container import InputContainer
 
+FFmpegError, VideoFrame = av.FFmpegError, av.VideoFrame
+
 
 @contextmanager
 def open_media(path: Path) -> Iterator[InputContainer]:

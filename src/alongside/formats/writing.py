@@ -32,14 +32,18 @@ WRITERS = {
 }
 
 
+def format_of(path: Path) -> str:
+    for name, writer in WRITERS.items():
+        if writer.suffix == path.suffix.lower():
+            return name
+    suffixes = ", ".join(dict.fromkeys(writer.suffix for writer in WRITERS.values()))
+    raise AlongsideError(f"{path} must end in one of {suffixes}, or a format must be named.")
+
+
 def export_scene(scene: Scene, path: PathLike, format: str | None = None, force: bool = False) -> list[str]:
     """Write `scene` in `format`, or as the suffix says. Returns a note on each thing lost or changed."""
     path = Path(path)
-    if format is None:
-        format = next((name for name, one in WRITERS.items() if one.suffix == path.suffix.lower()), None)
-        if format is None:
-            suffixes = ", ".join(dict.fromkeys(writer.suffix for writer in WRITERS.values()))
-            raise AlongsideError(f"{path} must end in one of {suffixes}, or a format must be named.")
+    format = format_of(path) if format is None else format
     check_choice("format", format, WRITERS)
     with new_file(path, force=force) as scratch:
         try:

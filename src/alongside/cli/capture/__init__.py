@@ -2,8 +2,12 @@
 
 import typer
 
+from alongside.cli.capture import calibrate, track
+
 app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
     help="Turn video, sound, glasses and scans into aligned data.",
 )
+app.command()(calibrate.calibrate)
+app.command()(track.track)

@@ -58,13 +58,12 @@ def read(
     homography: PathLike | None = None,
 ) -> Scene:
     """A position is in the world columns or, given a camera, at the box's foot. Frame 1 is at 0 s."""
-    table, path = source.required_table(), source.path
-    boxes = table.read_in_order(LAYOUTS.get(len(table.span), WITH_WORLD), TYPES)
+    boxes, path = read_boxes(source), source.path
     if (boxes["agent"] < 0).all():
         raise AlongsideError(
             f"{path} holds detections, whose id is -1, and no tracks. Read gt/gt.txt or a tracker's result."
         )
-    fps = fps or _sequence_rate(path)
+    fps = fps or sequence_rate(path)
     rows, left_out = _tracked(path, boxes.with_columns(time=(pl.col("frame") - 1) / fps))
     how: dict[str, Any] = {"format": "mot", "fps": fps}
     is_placed = (pl.col("x") != -1) | (pl.col("y") != -1) if "x" in rows else pl.lit(False)
@@ -87,6 +86,11 @@ def read(
         pl.selectors.by_name("line", "time", "agent", "x", "y", "visibility", require_all=False)
     )
     return to_scene(path, tracks, how, agents, left_out=left_out | unseen)
+
+
+def read_boxes(source: Source) -> pl.DataFrame:
+    table = source.required_table()
+    return table.read_in_order(LAYOUTS.get(len(table.span), WITH_WORLD), TYPES)
 
 
 def _tracked(path: Path, boxes: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
@@ -117,7 +121,7 @@ def _tracked(path: Path, boxes: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, i
     return rows, left_out
 
 
-def _sequence_rate(path: Path) -> float:
+def sequence_rate(path: Path) -> float:
     """From the seqinfo.ini of SEQUENCE/gt/gt.txt."""
     for info in (folder / "seqinfo.ini" for folder in path.absolute().parents[:2]):
         text = info.read_text("utf-8-sig", errors="replace") if info.is_file() else ""

@@ -1,0 +1,65 @@
+"""A lens in OpenCV's model: focal lengths, principal point, and radial and tangential distortion."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from alongside.capture.opencv import cv2
+from alongside.capture.video import Size
+from alongside.errors import AlongsideError
+from alongside.world.arrays import Floats, as_array
+
+UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-4)  # five steps fail a wide lens
+
+
+@dataclass(frozen=True, eq=False)
+class Lens:
+    matrix: Floats  # (3, 3), in pixels
+    distortion: Floats  # k1, k2, p1, p2 and any further terms
+    size: Size | None = None  # of the pictures that it was measured on
+    residual: float | None = None  # pixels, root mean square
+
+    def __post_init__(self) -> None:
+        matrix = as_array("The camera matrix", self.matrix, (3, 3))
+        distortion = as_array("The distortion", self.distortion, ("terms",))
+        if not (matrix.diagonal() > 0).all() or matrix[2].tolist() != [0, 0, 1]:
+            raise AlongsideError("The camera matrix must have the rows fx 0 cx, 0 fy cy and 0 0 1.")
+        if len(distortion) not in (4, 5, 8, 12, 14):
+            raise AlongsideError(f"The distortion must have 4, 5, 8, 12 or 14 terms, not {len(distortion)}.")
+        self.__dict__.update(matrix=matrix, distortion=distortion)
+
+    def for_size(self, size: Size) -> Self:
+        return replace(self, matrix=rescaling(self.size or size, size) @ self.matrix, size=size)
+
+    def undistort(self, pixels: Floats) -> Floats:
+        """(n, 2): where a lens without distortion would show them."""
+        if not len(pixels):
+            return pixels
+        points = np.ascontiguousarray(pixels[:, None], np.float64)
+        ideal = cv2.undistortImagePoints(points, self.matrix, self.distortion, None, UNTIL_EXACT)
+        return np.asarray(ideal, np.float64).reshape(-1, 2)
+
+    def distort(self, ideal: Floats) -> Floats:
+        """NaN for points so far out of view that the polynomial would fold them back into it."""
+        if not len(ideal):
+            return ideal
+        rays = homogeneous(ideal) @ np.linalg.inv(self.matrix).T
+        pixels = cv2.projectPoints(rays, np.zeros(3), np.zeros(3), self.matrix, self.distortion)[0]
+        shown = np.asarray(pixels, np.float64).reshape(-1, 2)
+        return np.where(np.abs(self.undistort(shown) - ideal).max(axis=1, keepdims=True) < 1, shown, np.nan)
+
+
+def homogeneous(points: Floats) -> Floats:
+    return np.column_stack([points, np.ones(len(points))])
+
+
+def rescaling(old: Size, new: Size) -> Floats:
+    """(3, 3), from the pixels of one size of a picture to those of another."""
+    x, y = new[0] / old[0], new[1] / old[1]
+    if abs(x / y - 1) > 0.01:
+        raise AlongsideError(
+            f"The calibration was made at {old[0]} × {old[1]} pixels and the video has {new[0]} × {new[1]}, "
+            "so one is cropped or turned. Calibrate on a video of this shape."
+        )
+    return np.diag([x, y, 1.0])

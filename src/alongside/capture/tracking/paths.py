@@ -1,0 +1,44 @@
+"""A track's likeliest path through its noisy points, at every frame from its first to its last."""
+
+import numpy as np
+from scipy.linalg import solveh_banded
+
+from alongside.capture.tracking import motion
+from alongside.capture.tracking.ground import Points
+from alongside.capture.tracking.settings import Tracking
+from alongside.world.arrays import Floats, Mask
+
+
+def smooth(points: Points, frames: Floats, settings: Tracking, step: float) -> tuple[Floats, Floats, Mask]:
+    """The times, the places, and which of them were filled in.
+
+    It minimises Σ eᵀ R⁻¹ e over the points plus ∫ |acceleration|² / agility², with wild points weighed down.
+    """
+    rows = np.searchsorted(frames, points["time"])
+    times, rows = frames[rows[0] : rows[-1] + 1], rows - rows[0]
+    origin, noise = points["place"][0], points["noise"].astype(float)
+    place, precision = points["place"] - origin, motion.inverse(noise) * min(step / motion.MEMORY, 1)
+
+    # Unknowns alternate x and y, so the normal equations have five bands.
+    spans = np.diff(times)
+    weights = np.array([1 / spans[:-1], -1 / spans[:-1] - 1 / spans[1:], 1 / spans[1:]])
+    weights /= settings.agility * np.sqrt((spans[:-1] + spans[1:]) / 2)
+    stiffness = np.zeros((5, len(times), 2))
+    for band in range(3):
+        for first in range(3 - band):
+            stiffness[2 * band, first : len(times) - 2 + first] += (weights[first] * weights[first + band])[
+                :, None
+            ]
+    belief = np.ones(len(points))
+    for _ in range(3):
+        bands, pull, own = stiffness.copy(), np.zeros((len(times), 2)), precision * belief[:, None, None]
+        np.add.at(bands[0], rows, own.diagonal(axis1=1, axis2=2))
+        np.add.at(bands[1, :, 0], rows, own[:, 0, 1])
+        np.add.at(pull, rows, (own @ place[..., None])[..., 0])
+        path = solveh_banded(bands.reshape(5, -1), pull.ravel(), lower=True).reshape(-1, 2)
+        belief = motion.TAILS / (motion.TAILS + motion.mismatch(place - path[rows], noise)[0])
+
+    filled = np.bincount(rows) == 0
+    following = np.searchsorted(points["time"], times)
+    kept = ~filled | (points["time"][following] - points["time"][following - 1] <= settings.max_filled)
+    return times[kept], path[kept] + origin, filled[kept]

@@ -1,0 +1,99 @@
+"""From a recording's sightings to people's tracks."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from alongside.capture.calibration import Calibration
+from alongside.capture.tracking.colours import CHANNELS
+from alongside.capture.tracking.following import Follower
+from alongside.capture.tracking.ground import Ground, Points
+from alongside.capture.tracking.joining import join
+from alongside.capture.tracking.paths import smooth
+from alongside.capture.tracking.settings import Tracking
+from alongside.capture.tracking.sightings import Sightings
+from alongside.world.arrays import Floats, Mask
+
+SCHEMA = pl.Schema(
+    {"time": pl.Float64, "agent": pl.UInt32, "x": pl.Float64, "y": pl.Float64, "filled": pl.Boolean}
+)
+FEWEST = 3  # boxes in a track
+LEAST_TRUST = 0.55  # a track's mean; a post or a reflection is seen for long, but never clearly
+
+
+class People(NamedTuple):
+    tracks: pl.DataFrame  # of SCHEMA
+    left_out: Counter[str]  # boxes, by reason
+    ground: Ground | None  # None if there was no box
+
+
+def track_people(
+    parts: Iterable[Sightings],
+    calibration: Calibration,
+    settings: Tracking = Tracking(),
+    robot: pl.DataFrame | None = None,
+) -> People:
+    """`parts` is gone through several times. `robot` has time, x and y."""
+    frames = np.concatenate([part.times for part in parts])
+    occupied = np.concatenate([np.unique(part.boxes[:, 0]) for part in parts])
+    if len(occupied) < FEWEST:
+        return People(SCHEMA.to_frame(), Counter(), None)
+    step, ground = float(np.median(np.diff(occupied))), Ground(parts, calibration, settings)
+    points, colours = _pieces(parts, ground, Follower(settings, step), settings.colour)
+    if robot is not None and len(robot) and len(points):
+        is_robot = _stays_near(points, robot, settings.robot_reach)
+        ground.left_out["on the robot"] = int(is_robot[points["piece"]].sum())
+        points, colours = points[~is_robot[points["piece"]]], colours[~is_robot]
+        points["piece"] = (np.cumsum(~is_robot) - 1)[points["piece"]]
+    if not len(points):
+        return People(SCHEMA.to_frame(), +ground.left_out, ground)
+
+    track = join(points, colours, settings, step)
+    counts, trust = np.bincount(track), points["trust"]
+    is_person = (counts >= FEWEST) & (np.bincount(track, trust) >= LEAST_TRUST * counts)
+    is_person &= np.bincount(track, trust**2) * step >= settings.min_seen
+    ground.left_out["in no lasting track"] = int(counts[~is_person].sum())
+    order, stops, tracks = np.argsort(track, kind="stable"), counts.cumsum(), [SCHEMA.to_frame()]
+    for agent, one in enumerate(np.flatnonzero(is_person), 1):
+        time, path, filled = smooth(
+            points[order[stops[one] - counts[one] : stops[one]]], frames, settings, step
+        )
+        tracks.append(pl.DataFrame([time, np.full(len(time), agent, np.uint32), *path.T, filled], SCHEMA))
+    return People(pl.concat(tracks), +ground.left_out, ground)
+
+
+def _pieces(
+    parts: Iterable[Sightings], ground: Ground, follower: Follower, by_colour: bool
+) -> tuple[Points, Floats]:
+    """The points in order of time, and for each piece the sums of its known colours and their count."""
+    placed, sums = [], []
+    for part in parts:
+        points, kept = ground.place(part.boxes)
+        colours = part.colours[kept] if by_colour else np.full((len(points), CHANNELS), np.nan)
+        points["piece"] = follower.follow(points, colours)
+        known = ~np.isnan(colours[:, 0])
+        pieces, rows = np.unique(points["piece"][known], return_inverse=True)
+        sums.append(
+            (
+                pieces,
+                np.column_stack([*(np.bincount(rows, one) for one in colours[known].T), np.bincount(rows)]),
+            )
+        )
+        placed.append(points)
+    totals = np.zeros((follower.pieces, CHANNELS + 1))
+    for pieces, own in sums:
+        totals[pieces] += own
+    return np.concatenate(placed), totals
+
+
+def _stays_near(points: Points, robot: pl.DataFrame, reach: float) -> Mask:
+    """For each piece. A box's foot is the robot's near side, so the point's own uncertainty is added."""
+    known = robot["time"].to_numpy()
+    x, y = (np.interp(points["time"], known, robot[axis].to_numpy()) for axis in "xy")
+    is_known = np.searchsorted(known, points["time"] + 1) > np.searchsorted(known, points["time"] - 1)
+    blur = np.sqrt(points["noise"].trace(axis1=1, axis2=2)).clip(max=reach / 2)
+    is_near = is_known & (np.hypot(*(points["place"] - np.column_stack([x, y])).T) < reach + blur)
+    return np.bincount(points["piece"], is_near) > 0.6 * np.bincount(points["piece"])

@@ -1,0 +1,191 @@
+"""`alongside capture track`."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from alongside.checks import as_floats
+from alongside.cli.capture.guarding import check_outputs
+from alongside.cli.output import AsJson, Force, print_json, print_tables, progress, working
+from alongside.cli.settings import with_changes
+from alongside.errors import AlongsideError
+
+if TYPE_CHECKING:
+    from alongside.capture.tracking import Marker, RobotLog
+
+VIDEO = "A video; a live camera's number, such as 0, or rtsp:// URL; or a MOT detections file alone."
+CALIBRATION = "From capture calibrate; or point pairs, or a 3 × 3 matrix from pixels to metres."
+DETECTOR = (
+    "background (the default, with no download), model (RT-DETRv2), a Hugging Face name, a YOLO11 .onnx file, "
+    "or a MOT detections file."
+)
+SETTINGS = (
+    "Change a setting. Repeatable. jitter, agility, max_hidden, max_filled, min_seen, max_depth, "
+    "robot_reach, colour, overhead."
+)
+TABLES = (".txt", ".csv", ".tsv", ".xlsx", ".parquet")
+
+
+def track(
+    video: Annotated[str, Argument(metavar="VIDEO", help=VIDEO)],
+    calibration: Annotated[
+        Path, Option("--calibration", "--homography", metavar="FILE", help=CALIBRATION)
+    ] = Path("camera.json"),
+    detector: Annotated[
+        str | None, Option("--detector", "--detections", metavar="NAME", help=DETECTOR)
+    ] = None,
+    fps: Annotated[float | None, Option(metavar="RATE", help="Replaces the file's own timestamps.")] = None,
+    rate: Annotated[float | None, Option(metavar="HZ", help="Look at no more frames a second.")] = None,
+    duration: Annotated[float | None, Option(metavar="S", help="Stop a live camera after this long.")] = None,
+    marker: Annotated[int | None, Option(metavar="ID", help="The ArUco marker on the robot.")] = None,
+    marker_height: Annotated[float | None, Option(metavar="M", help="Its height above the floor.")] = None,
+    marker_family: Annotated[
+        str | None, Option(metavar="NAME", help="If not 4x4_50: apriltag_36h11, say.")
+    ] = None,
+    robot_log: Annotated[
+        Path | None, Option(metavar="FILE", help="The robot's poses: a table or bag.")
+    ] = None,
+    robot_offset: Annotated[
+        float | None, Option(metavar="S", help="The time in the video at which the log begins.")
+    ] = None,
+    robot_origin: Annotated[
+        str | None, Option(metavar="X,Y,YAW", help="Where the log's frame lies on the floor.")
+    ] = None,
+    changes: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help=SETTINGS)] = None,
+    curate: Annotated[
+        bool, Option("--curate", help="Keep only the walks that pass PeRoI's filters.")
+    ] = False,
+    overlay: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write the video, people and all, with the tracks on it."),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="A .parquet or .csv file. [default: VIDEO's name, .parquet]")
+    ] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Track people on the floor in a fixed camera's video. Repeat an interrupted command to resume it."""
+    from alongside.capture import tracking
+    from alongside.capture.calibration import read_calibration
+    from alongside.capture.tracking.live import ADDRESS
+    from alongside.capture.tracking.overlay import check_overlay
+    from alongside.capture.video import count_frames
+    from alongside.files.atomic import SCRATCH
+    from alongside.formats.writing import export_scene, format_of
+
+    path, (settings,) = Path(video), with_changes(changes, tracking.Tracking)
+    live = tracking.LiveCamera(video, duration) if ADDRESS.fullmatch(video) and not path.is_file() else None
+    is_table = not live and path.suffix.lower() in TABLES
+    if live:
+        _refuse("a live camera", overlay=overlay)
+    else:
+        _refuse("a file", duration=duration)
+    if is_table:
+        _refuse(
+            "detections without their video", detector=detector, rate=rate, marker=marker, overlay=overlay
+        )
+    out = out or Path(f"{'camera' if live else path.stem}.parquet")
+    format_of(out)
+    check_outputs([out, overlay], [path, calibration, robot_log, Path(detector or video)], force=force)
+    if overlay:
+        check_overlay(overlay, path, force=force)
+    if not calibration.exists():
+        raise AlongsideError(f"{calibration} does not exist. Give --calibration, or run capture calibrate.")
+    camera = read_calibration(calibration)
+    robot = _robot(marker, marker_height, marker_family, robot_log, robot_offset, robot_origin)
+
+    with _progress_kept(out.with_name(SCRATCH + out.name)) as folder:
+        if is_table and not isinstance(robot, tracking.Marker):
+            scene, frames, notes = tracking.track_detections(
+                path, camera, fps=fps, robot=robot, settings=settings
+            )
+        else:
+            with progress("Tracking", None if live else count_frames(path)) as advance:
+                scene, frames, notes = tracking.track_video(
+                    live or path,
+                    camera,
+                    detector or "background",
+                    fps=fps,
+                    rate=rate,
+                    robot=robot,
+                    settings=settings,
+                    resume_in=folder,
+                    on_frame=advance,
+                )
+        summary: dict[str, Any] = {"frames": frames, "left_out": scene.meta.left_out}
+        if curate:
+            from alongside.analysis import curation
+
+            with working("Curating"):
+                scene, removed, _ = curation.curate(scene)
+            summary["curated_out"] = len(removed)
+        notes += export_scene(scene, out, force=force)
+    if overlay:
+        with progress("Drawing", count_frames(path)) as advance:
+            tracking.write_overlay(path, camera, scene, overlay, fps=fps, force=force, on_frame=advance)
+    summary |= {"people": int(scene.is_a("person").sum()), "robots": int(scene.is_a("robot").sum())}
+    _print(summary | {"points": len(scene.points)}, notes, as_json, written=out, overlay=overlay)
+
+
+def _refuse(subject: str, **options: object) -> None:
+    for name in (name for name, value in options.items() if value is not None):
+        raise AlongsideError(f"--{name.replace('_', '-')} does not apply to {subject}. Leave it out.")
+
+
+def _robot(
+    marker: int | None,
+    height: float | None,
+    family: str | None,
+    log: Path | None,
+    offset: float | None,
+    origin: str | None,
+) -> "Marker | RobotLog | None":
+    from alongside.capture.tracking import Marker, RobotLog
+    from alongside.formats import read_scene
+
+    if marker is None:
+        _refuse("a run without --marker", marker_height=height, marker_family=family)
+    if log is None:
+        _refuse("a run without --robot-log", robot_offset=offset, robot_origin=origin)
+    if marker is not None:
+        _refuse("a robot with a --marker", robot_log=log)
+        if height is None:
+            raise AlongsideError(
+                "Give --marker-height in metres: a raised marker seems farther off than it is."
+            )
+        return Marker(marker, height, (family or Marker.family).lower().removeprefix("dict_"))
+    pose = as_floats("--robot-origin", (origin or "0,0,0").split(","), ("x", "y", "yaw"))
+    return RobotLog(read_scene(log), offset, pose) if log else None
+
+
+@contextmanager
+def _progress_kept(folder: Path) -> Iterator[Path]:
+    """It stays only if there is something to resume from."""
+    try:
+        yield folder
+    except BaseException:
+        if not any(folder.glob("*.npz")):
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _print(summary: dict[str, Any], notes: list[str], as_json: bool, **files: Path | None) -> None:
+    for note in notes:
+        print(note, file=sys.stderr)
+    if as_json:
+        print_json(summary | files | {"notes": notes})
+        return
+    from alongside.report.tables import Table
+
+    left_out = {f"boxes {reason}": count for reason, count in summary.pop("left_out").items()}
+    rows = [
+        [name.capitalize().replace("_", " "), f"{count:,}"] for name, count in (summary | left_out).items()
+    ]
+    print_tables([Table("Tracks", ["", ""], rows, "")], **files)

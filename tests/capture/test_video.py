@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from filming import film, picture_of, write_video
+
+from alongside.capture.video import count_frames, read_frames
+from alongside.errors import AlongsideError
+
+TIMES = np.arange(40) / 10
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+def test_uneven_frames_keep_their_own_times(tmp_path, suffix):
+    times = [0, 0.03, 0.1, 0.5, 0.54, 2.0]
+    path = film(tmp_path / f"uneven{suffix}", times=times)
+    assert [frame.time for frame in read_frames(path)] == pytest.approx(times)
+    assert [frame.time for frame in read_frames(path, fps=4)] == pytest.approx(np.arange(6) / 4)
+
+
+@pytest.mark.parametrize("suffix", [".avi", ".mp4", ".mkv", ".ts"])
+def test_reordered_frames_have_rising_times(tmp_path, suffix):
+    path = film(tmp_path / f"reordered{suffix}", times=TIMES, bf="2")
+    assert [frame.time for frame in read_frames(path)] == pytest.approx(TIMES)
+
+
+@pytest.mark.parametrize("turns", [1, 2, -1])
+def test_a_turned_video_is_upright(tmp_path, turns):
+    upright = picture_of([(-2, 0)])
+    path = write_video(tmp_path / "turned.mp4", [np.rot90(upright, -turns)], [0], rotation=90 * turns)
+    (frame,) = read_frames(path)
+    assert frame.size == (320, 240)
+    assert np.abs(frame.pixels() - upright.astype(float)).mean(axis=-1).max() < 80
+
+
+@pytest.mark.parametrize("suffix", [".avi", ".mp4", ".mkv"])
+def test_a_cut_video_is_refused_or_reported(tmp_path, suffix):
+    path, notes = film(tmp_path / f"cut{suffix}", times=TIMES), []
+    assert count_frames(path) == 40 or suffix == ".mkv"
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    with pytest.raises(AlongsideError, match="cut off or damaged after"):
+        list(read_frames(path))
+    times = [frame.time for frame in read_frames(path, on_damage=notes.append)]
+    assert 15 < len(times) < 35
+    assert times == pytest.approx(TIMES[: len(times)])
+    assert len(notes) == 1
