@@ -1,4 +1,4 @@
-"""The tracker on made-up films of real walks and on PETS09-S2L1, beside ByteTrack, scored on the floor at 1 m.
+"""The tracker on made-up films of real walks and on PETS09-S2L1, beside ByteTrack, on the floor at 1 m.
 
 python benchmarks/tracking.py DATA [films] [pets] [video] [models] [memory], where DATA holds eth_ucy/,
 pets09_s2l1/ and mot15/. It needs `trackers` and `motmetrics`, which belong in an environment of their own.
@@ -97,7 +97,8 @@ def films(data: Path) -> None:
             for scene, seconds in runs
         )
         print(
-            f"{case.walks:14} {case.fps:4} Hz {case.tilt:3}° {len(truth.points) / len(seen.times):5.1f} in view",
+            f"{case.walks:14} {case.fps:4} Hz {case.tilt:3}°",
+            f"{len(truth.points) / len(seen.times):5.1f} in view",
             *cells,
             sep=" | ",
         )
@@ -108,7 +109,8 @@ def report(name: str, scene: Scene, seconds: float, data: Path) -> None:
     mota, idf1, misses, false, switches, error = score_tracks(scene, truth)
     print(
         f"{name:28} MOTA {mota:.3f} IDF1 {idf1:.3f} misses {misses} false {false} switches {switches} error "
-        f"{error:.2f} m, {FRAMES / seconds:.0f} frames per CPU s; motmetrics {np.round(by_motmetrics(scene, truth), 3)}"
+        f"{error:.2f} m, {FRAMES / seconds:.0f} frames per CPU s; "
+        f"motmetrics {np.round(by_motmetrics(scene, truth), 3)}"
     )
 
 
@@ -189,8 +191,9 @@ def models(data: Path) -> None:
         tracks = pl.DataFrame(rows, ["time", "x", "y"], orient="row").drop_nans().with_row_index("agent")
         scores = score_tracks(Scene(tracks), truth)
         print(
-            f"{Path(name).name:20} {len(frames)} frames: recall {1 - scores.misses / len(truth.points):.3f}, precision "
-            f"{1 - scores.false_positives / len(tracks):.3f}, {seconds / len(frames):.3f} CPU s a frame"
+            f"{Path(name).name:20} {len(frames)} frames: recall {1 - scores.misses / len(truth.points):.3f}, "
+            f"precision {1 - scores.false_positives / len(tracks):.3f}, "
+            f"{seconds / len(frames):.3f} CPU s a frame"
         )
 
 

@@ -1,4 +1,4 @@
-"""Real walks from ETH and UCY, seen by made-up cameras through a made-up detector with a real one's faults."""
+"""Real walks from ETH and UCY, seen by made-up cameras and a made-up detector with a real one's faults."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -133,11 +133,14 @@ def _detect(frame: np.ndarray, post: float, rng: np.random.Generator) -> np.ndar
 def _false_boxes(
     table: np.ndarray, times: np.ndarray, case: Case, rng: np.random.Generator
 ) -> list[np.ndarray]:
-    """Second boxes on people, and boxes on nothing that last up to half a second."""
+    """Second boxes that stay on a person for a while, and boxes on nothing that last up to half a second."""
     false = []
-    for row in table[rng.random(len(table)) < 0.02]:
-        box = row[4:8] + rng.normal(0, 0.12, 4) * (row[7] - row[5])
-        false.append(np.r_[row[0], box, rng.uniform(0.4, 0.9), row[13:]][None])
+    for first in table[rng.random(len(table)) < 0.05 / case.fps]:
+        own = table[(table[:, 1] == first[1]) & (table[:, 0] >= first[0])]
+        own = own[own[:, 0] <= first[0] + rng.exponential(0.7)]
+        shift = rng.normal(0, 0.1, 4) + rng.normal(0, 0.04, (len(own), 4))
+        box = own[:, 4:8] + shift * (own[:, 7:8] - own[:, 5:6])
+        false.append(np.column_stack([own[:, 0], box, rng.uniform(0.5, 0.95, len(own)), own[:, 13:]]))
     for row in table[rng.integers(len(table), size=round(case.seconds))]:
         first, colour = rng.integers(len(times)), _clothes(rng)
         box = row[4:8] + np.tile([rng.normal(0, 100), rng.normal(0, 20)], 2)

@@ -16,6 +16,7 @@ TURN = np.array([[1, 0, 0], [0, -np.sin(TILT), -np.cos(TILT)], [0, np.cos(TILT),
 PROJECTION = MATRIX @ np.column_stack([TURN, -TURN @ EYE])
 CAMERA = Calibration(np.linalg.inv(PROJECTION[:, [0, 1, 3]]), size=SIZE)
 POINTS = np.array([(-2, -2), (4, -2), (5, 4), (-3, 4), (1, 0), (0, 3)], float)
+TIMES = np.arange(58) / 10
 COLOURS = ((200, 30, 30), (20, 40, 190), (20, 20, 20))
 CROSSING = (lambda t: (-2.5 + 1.2 * t, -0.5), lambda t: (4.5 - 1.2 * t, 0.7))
 
@@ -56,17 +57,17 @@ def write_video(path, pictures, times, codec="mpeg4", rotation=0, **options):
     return path
 
 
-def film(path, walks=CROSSING, times=np.arange(58) / 10, turns=0, **options):
+def film(path, walks=CROSSING, times=TIMES, turns=0, **options):
     pictures = [np.rot90(picture_of([walk(time) for walk in walks]), -turns) for time in times]
     return write_video(path, pictures, times, rotation=90 * turns, **options)
 
 
-def truth(walks=CROSSING, times=np.arange(58) / 10):
+def truth(walks=CROSSING, times=TIMES):
     rows = [(time, agent, *walk(time)) for agent, walk in enumerate(walks) for time in times]
     return Scene(pl.DataFrame(rows, {"time": float, "agent": int, "x": float, "y": float}, orient="row"))
 
 
-def write_detections(path, walks=CROSSING, times=np.arange(58) / 10, is_seen=lambda time: True, noise=0.5):
+def write_detections(path, walks=CROSSING, times=TIMES, is_seen=lambda time: True, noise=0.5):
     rng, lines = np.random.default_rng(0), []
     for number, time in enumerate(times, 1):
         for walk in walks * is_seen(time):

@@ -82,7 +82,7 @@ def test_the_default_models_kind_runs_from_a_folder(tmp_path):
     config = transformers.RTDetrV2Config(
         backbone_config=backbone,
         encoder_in_channels=[16] * 3,
-        decoder_layers=1,
+        decoder_layers=2,
         num_queries=20,
         id2label={0: "person"},
     )

@@ -10,6 +10,7 @@ from filming import (
     CAMERA,
     CROSSING,
     SIZE,
+    TIMES,
     box_at,
     film,
     picture_of,
@@ -34,8 +35,6 @@ from alongside.capture.tracking import (
 )
 from alongside.capture.tracking.joining import _probabilities
 from alongside.errors import AlongsideError
-
-TIMES = np.arange(58) / 10
 
 
 @pytest.fixture(scope="module")
@@ -106,6 +105,15 @@ def test_false_boxes_and_the_sky_make_no_tracks(tmp_path):
     scene = track_detections(path, CAMERA, fps=10).scene
     check(scene, truth(), 1)
     assert scene.meta.left_out == {"above the horizon": 19, "in no lasting track": 7}
+
+
+def test_a_second_box_on_a_person_makes_no_second_person(tmp_path):
+    path = write_detections(tmp_path / "det.txt")
+    again = write_detections(tmp_path / "again.txt", CROSSING[:1], is_seen=lambda time: 1 < time < 3, noise=1)
+    path.write_text(path.read_text() + again.read_text())
+    check(track_detections(path, CAMERA, fps=10).scene, truth(), 1)
+    abreast = (CROSSING[0], lambda t: np.add(CROSSING[0](t), (0, 0.6)))
+    check(track_detections(write_detections(path, abreast), CAMERA, fps=10).scene, truth(abreast), 1)
 
 
 def test_from_above_a_person_is_at_the_middle_of_the_box(tmp_path):

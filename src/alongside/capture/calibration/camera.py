@@ -48,7 +48,7 @@ class Calibration:
 
     def __post_init__(self) -> None:
         homography = as_array("The homography", self.homography, (3, 3))
-        if not np.isfinite(homography).all() or not abs(np.linalg.slogdet(homography).sign) > 0:
+        if not np.isfinite(homography).all() or not np.linalg.slogdet(homography).sign:
             raise AlongsideError("The homography must be an invertible matrix, from pixels to metres.")
         self.__dict__.update(homography=homography)
 
@@ -60,7 +60,7 @@ class Calibration:
         if pairs is not None and (pairs[:, :2] > np.multiply(size, 1.05)).any():
             raise AlongsideError(
                 f"The calibration's points reach ({pairs[:, 0].max():.0f}, {pairs[:, 1].max():.0f}), beyond "
-                f"the video's {size[0]} × {size[1]} pixels. Calibrate with the video that they were taken from."
+                f"the video's {size[0]} × {size[1]} pixels. Calibrate with the video that they are from."
             )
         homography = self.homography @ np.linalg.inv(stretch)
         sized = replace(
@@ -94,7 +94,7 @@ class Calibration:
 
     def to_pixels(self, points: Floats) -> Floats:
         """(n, 2), NaN behind the camera."""
-        ideal = _mapped(np.linalg.inv(self.homography), points)
+        ideal = _mapped(self._projection, points)
         return self.lens.distort(ideal) if self.lens else ideal
 
     def view(self, pixels: Floats) -> View:
@@ -109,16 +109,19 @@ class Calibration:
 
     def viewpoint(self) -> Floats:
         """The camera's x, y and height, from K⁻¹ H⁻¹ = λ [r₁ r₂ t]."""
-        projection = np.linalg.inv(self.homography)
-        rays = np.linalg.solve(self.lens.matrix if self.lens else self._pinhole(projection), projection)
+        rays = np.linalg.solve(self.lens.matrix if self.lens else self._pinhole(), self._projection)
         first, second, shift = rays.T / np.linalg.norm(rays[:, :2], axis=0).mean()
         up = np.cross(first, second)
         x, y, height = np.linalg.solve(np.column_stack([first, second, up / np.linalg.norm(up)]), -shift)
         return np.array([x, y, abs(height)])
 
-    def _pinhole(self, projection: Floats) -> Floats:
+    @property
+    def _projection(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.homography), np.float64)
+
+    def _pinhole(self) -> Floats:
         """The centred camera matrix that makes r₁ and r₂ orthogonal and equally long."""
-        centre = np.divide(self.size or (np.nan, np.nan), 2)
+        centre, projection = np.divide(self.size or (np.nan, np.nan), 2), self._projection
         u, v, w = (projection[:, :2] - np.outer([*centre, 0], projection[2, :2])) @ [1, 1j]
         if (
             not self.view(centre[None]).steepness[0] < 0.95

@@ -33,8 +33,8 @@ def fit_lens(video: PathLike, board: tuple[int, int], on_frame: Callable[[int], 
             views.append(corners)
     if len(views) < FEWEST:
         raise AlongsideError(
-            f"{path} shows a board of {board[0]} × {board[1]} inner corners in {len(views)} poses, and {FEWEST} "
-            "are needed. Count the corners where four squares meet, and move the whole board about in view."
+            f"{path} shows a board of {board[0]} × {board[1]} inner corners in {len(views)} poses, of "
+            f"{FEWEST} needed. Count the corners where four squares meet, and move the board about in view."
         )
     chosen = [view.astype(np.float32) for view in views[:: -(-len(views) // USED)]]
     grid = np.mgrid[: board[0], : board[1], :1].T.reshape(-1, 3).astype(np.float32)

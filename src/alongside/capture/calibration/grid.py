@@ -13,7 +13,7 @@ FINEST = 3  # pixels between lines, below which they would hide the picture
 
 
 def draw_grid(picture: Pixels, calibration: Calibration) -> Pixels:
-    """The x axis is red and the y axis green. Rings are the given pixels, and dots where the fit puts them."""
+    """The x axis is red, and y green. Rings are the given pixels, and dots where the fit puts them."""
     height, width = picture.shape[:2]
     camera, drawn = calibration.for_size((width, height)), picture.copy()
     middle = np.round(camera.to_floor(np.array([[width / 2, 0.9 * height]]))[0])

@@ -42,7 +42,7 @@ def fit_homography(pairs: ArrayLike, lens: Lens | None = None) -> Calibration:
             "most. Check them, and give a wide lens's distortion with --lens."
         )
     homography = np.array([[1, 0, middle[0]], [0, 1, middle[1]], [0, 0, 1]]) @ np.linalg.inv(projection)
-    return Calibration(homography, lens, lens and lens.size, table)
+    return Calibration(homography, lens, lens.size if lens else None, table)
 
 
 def _is_degenerate(points: Floats) -> bool:

@@ -1,4 +1,4 @@
-"""The Kalman filter of a walker, for many at once. A state is x, y, vx, vy, and acceleration is white noise."""
+"""The Kalman filter of a walker, for many at once. A state is x, y, vx, vy; acceleration is white noise."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ def start(place: Floats, noise: Floats) -> tuple[Floats, Floats]:
 
 def drift(span: Floats) -> Floats:
     """(..., 4, 4): the covariance that an agility of 1 adds over spans of time."""
-    return (np.abs(span)[..., None] ** _POWERS @ _DRIFT).reshape(*np.shape(span), 4, 4)
+    return np.asarray(np.abs(span)[..., None] ** _POWERS @ _DRIFT).reshape(*np.shape(span), 4, 4)
 
 
 def predict(state: Floats, covariance: Floats, span: Floats, agility: float) -> tuple[Floats, Floats]:
@@ -54,4 +54,4 @@ def mismatch(error: Floats, covariance: Floats) -> tuple[Floats, Floats]:
 def inverse(matrices: Floats) -> Floats:
     """Of symmetric 2 × 2 ones."""
     determinant = matrices[:, 0, 0] * matrices[:, 1, 1] - matrices[:, 0, 1] ** 2
-    return matrices[:, ::-1, ::-1] * (_SIGNS / determinant[:, None, None])
+    return np.asarray(matrices[:, ::-1, ::-1] * (_SIGNS / determinant[:, None, None]))

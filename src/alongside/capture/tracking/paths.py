@@ -1,5 +1,7 @@
 """A track's likeliest path through its noisy points, at every frame from its first to its last."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.linalg import solveh_banded
 
@@ -8,9 +10,19 @@ from alongside.capture.tracking.ground import Points
 from alongside.capture.tracking.settings import Tracking
 from alongside.world.arrays import Floats, Mask
 
+BODY = 0.2  # m; two people's middles are seldom nearer than twice this
+NEAR, MOSTLY = 4.0, 0.85  # squared standard deviations, and the share of a walk
 
-def smooth(points: Points, frames: Floats, settings: Tracking, step: float) -> tuple[Floats, Floats, Mask]:
-    """The times, the places, and which of them were filled in.
+
+class Walk(NamedTuple):
+    time: Floats
+    place: Floats
+    filled: Mask  # where there was no box
+    noise: Floats  # (2, 2), the usual one of its boxes
+
+
+def smooth(points: Points, frames: Floats, settings: Tracking, step: float) -> Walk:
+    """A smoothing spline.
 
     It minimises Σ eᵀ R⁻¹ e over the points plus ∫ |acceleration|² / agility², with wild points weighed down.
     """
@@ -41,4 +53,23 @@ def smooth(points: Points, frames: Floats, settings: Tracking, step: float) -> t
     filled = np.bincount(rows) == 0
     following = np.searchsorted(points["time"], times)
     kept = ~filled | (points["time"][following] - points["time"][following - 1] <= settings.max_filled)
-    return times[kept], path[kept] + origin, filled[kept]
+    return Walk(times[kept], path[kept] + origin, filled[kept], np.median(noise, axis=0))
+
+
+def doubles(walks: list[Walk]) -> Mask:
+    """Which walks stay where a better-seen one is, as a second box on one person does."""
+    is_taken, seen = (
+        [np.zeros(len(walk.time), bool) for walk in walks],
+        [(~walk.filled).sum() for walk in walks],
+    )
+    current: list[int] = []
+    for new in sorted(range(len(walks)), key=lambda one: walks[one].time[0]):
+        current = [one for one in current if walks[one].time[-1] >= walks[new].time[0]]
+        for old in current:
+            lesser, greater = sorted((new, old), key=seen.__getitem__)
+            walk, other = walks[lesser], walks[greater]
+            rows = np.minimum(other.time.searchsorted(walk.time), len(other.time) - 1)
+            apart = motion.mismatch(walk.place - other.place[rows], walk.noise + BODY**2 * np.eye(2))[0]
+            is_taken[lesser] |= (other.time[rows] == walk.time) & (apart < NEAR)
+        current.append(new)
+    return np.array([taken.mean() > MOSTLY for taken in is_taken], bool)

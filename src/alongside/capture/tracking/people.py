@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +13,15 @@ from alongside.capture.tracking.colours import CHANNELS
 from alongside.capture.tracking.following import Follower
 from alongside.capture.tracking.ground import Ground, Points
 from alongside.capture.tracking.joining import join
-from alongside.capture.tracking.paths import smooth
-from alongside.capture.tracking.settings import Tracking
+from alongside.capture.tracking.paths import doubles, smooth
+from alongside.capture.tracking.settings import DEFAULTS, Tracking
 from alongside.capture.tracking.sightings import Sightings
 from alongside.world.arrays import Floats, Mask
 
 SCHEMA = pl.Schema(
     {"time": pl.Float64, "agent": pl.UInt32, "x": pl.Float64, "y": pl.Float64, "filled": pl.Boolean}
 )
+LONGEST_SKIP = 0.5  # s
 FEWEST = 3  # boxes in a track
 LEAST_TRUST = 0.55  # a track's mean; a post or a reflection is seen for long, but never clearly
 
@@ -33,7 +35,7 @@ class People(NamedTuple):
 def track_people(
     parts: Iterable[Sightings],
     calibration: Calibration,
-    settings: Tracking = Tracking(),
+    settings: Tracking = DEFAULTS,
     robot: pl.DataFrame | None = None,
 ) -> People:
     """`parts` is gone through several times. `robot` has time, x and y."""
@@ -41,7 +43,9 @@ def track_people(
     occupied = np.concatenate([np.unique(part.boxes[:, 0]) for part in parts])
     if len(occupied) < FEWEST:
         return People(SCHEMA.to_frame(), Counter(), None)
-    step, ground = float(np.median(np.diff(occupied))), Ground(parts, calibration, settings)
+    # A detector may have skipped frames, but the rare boxes of an empty scene are no such case.
+    step = float(min(np.median(np.diff(occupied)), max(np.median(np.diff(frames)), LONGEST_SKIP)))
+    ground = Ground(parts, calibration, settings)
     points, colours = _pieces(parts, ground, Follower(settings, step), settings.colour)
     if robot is not None and len(robot) and len(points):
         is_robot = _stays_near(points, robot, settings.robot_reach)
@@ -56,12 +60,14 @@ def track_people(
     is_person = (counts >= FEWEST) & (np.bincount(track, trust) >= LEAST_TRUST * counts)
     is_person &= np.bincount(track, trust**2) * step >= settings.min_seen
     ground.left_out["in no lasting track"] = int(counts[~is_person].sum())
-    order, stops, tracks = np.argsort(track, kind="stable"), counts.cumsum(), [SCHEMA.to_frame()]
-    for agent, one in enumerate(np.flatnonzero(is_person), 1):
-        time, path, filled = smooth(
-            points[order[stops[one] - counts[one] : stops[one]]], frames, settings, step
-        )
-        tracks.append(pl.DataFrame([time, np.full(len(time), agent, np.uint32), *path.T, filled], SCHEMA))
+    order, stops, people = np.argsort(track, kind="stable"), counts.cumsum(), np.flatnonzero(is_person)
+    paths = [
+        smooth(points[order[stops[one] - counts[one] : stops[one]]], frames, settings, step) for one in people
+    ]
+    is_double, tracks = doubles(paths), [SCHEMA.to_frame()]
+    ground.left_out["on someone tracked already"] = int(counts[people[is_double]].sum())
+    for agent, (time, place, filled, _) in enumerate(compress(paths, ~is_double), 1):
+        tracks.append(pl.DataFrame([time, np.full(len(time), agent, np.uint32), *place.T, filled], SCHEMA))
     return People(pl.concat(tracks), +ground.left_out, ground)
 
 

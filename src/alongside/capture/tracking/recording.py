@@ -21,7 +21,7 @@ from alongside.capture.tracking.detectors.mot_file import MotFile
 from alongside.capture.tracking.live import LiveCamera
 from alongside.capture.tracking.people import track_people
 from alongside.capture.tracking.robot import Marker, RobotLog
-from alongside.capture.tracking.settings import Tracking
+from alongside.capture.tracking.settings import DEFAULTS, Tracking
 from alongside.capture.tracking.sightings import Journal, Sightings
 from alongside.capture.tracking.watching import paced, watch
 from alongside.capture.video import read_frames
@@ -50,7 +50,7 @@ def track_video(
     fps: float | None = None,
     rate: float | None = None,
     robot: Marker | RobotLog | None = None,
-    settings: Tracking = Tracking(),
+    settings: Tracking = DEFAULTS,
     resume_in: PathLike | None = None,
     on_frame: Callable[[int], object] = int,
 ) -> Tracked:
@@ -64,10 +64,10 @@ def track_video(
     camera, notes = _calibration(calibration), list[str]()
     source, is_live = video if isinstance(video, LiveCamera) else Path(video), isinstance(video, LiveCamera)
     find = detector if callable(detector) else load_detector(str(detector), camera)
-    if is_live and (fps or isinstance(find, MotFile)):
-        raise AlongsideError("A live camera has its own times and pictures. Leave out --fps and detections.")
+    if is_live and (fps or isinstance(find, MotFile) or isinstance(robot, RobotLog)):
+        raise AlongsideError("A live camera takes no --fps, detections or robot's log. Leave them out.")
     if isinstance(robot, RobotLog):
-        robot.track(is_live * time.time_ns())  # its mistakes should show before the work
+        robot.track()  # its mistakes should show before the work
     marker = robot if isinstance(robot, Marker) else None
     named = (
         getattr(detector, "__qualname__", type(detector).__name__) if callable(detector) else str(detector)
@@ -109,7 +109,7 @@ def track_detections(
     *,
     fps: float | None = None,
     robot: RobotLog | None = None,
-    settings: Tracking = Tracking(),
+    settings: Tracking = DEFAULTS,
 ) -> Tracked:
     """A MOT file without its video, so without colour. `fps` is needed unless a seqinfo.ini gives it."""
     path, camera = Path(detections), _calibration(calibration)
@@ -144,7 +144,7 @@ def _finished(
         own = robot.track(np.concatenate([part.marks for part in parts]), camera)
         notes.append(f"The marker was seen in {len(own):,} of {len(times):,} frames.")
     elif robot:
-        own = robot.track(start_ns).filter(pl.col("time").is_between(times[0], times[-1]))
+        own = robot.track().filter(pl.col("time").is_between(times[0], times[-1]))
         if not len(own):
             raise AlongsideError(
                 f"The robot's log has no pose during {source}. Check --robot-offset (offset=)."
@@ -161,7 +161,7 @@ def _finished(
         camera = ground.calibration
         if not ground.is_steep and not 0.75 < ground.stature / STATURE < 1.3:
             notes.append(
-                f"By the calibration, the people are {ground.stature:.2f} m tall. Was it made at this resolution?"
+                f"By the calibration, the people are {ground.stature:.2f} m tall. Check its resolution."
             )
     notes += [MIRRORED] * camera.is_mirrored
     step = Step(name="track", arguments=how | asdict(settings) | {"homography": camera.homography})

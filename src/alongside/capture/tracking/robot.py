@@ -78,26 +78,24 @@ class RobotLog:
         if self.offset is not None:
             check_number("The robot's offset", self.offset, -1e9, 1e9)
 
-    def track(self, start_ns: int) -> pl.DataFrame:
-        """For a video whose clock reads `start_ns` at its start, or 0 if it has none."""
+    def track(self) -> pl.DataFrame:
         agents, source = self.scene.agents, self.scene.meta.source or "The robot's log"
         robots = agents.filter((pl.col("kind") == "robot") | (len(agents) == 1))["agent"]
         if len(robots) != 1:
             raise AlongsideError(
-                f"{source} has {len(robots)} robots among {len(agents)} agents. Name one, and save the scene, "
-                "with data convert --robot."
+                f"{source} has {len(robots)} robots among {len(agents)} agents. Save a scene that has "
+                "one, with data convert --robot."
             )
         track = self.scene.tracks.filter(pl.col("agent") == robots[0])
-        has_clock = self.scene.start_ns > UNIX_TIME
         if self.offset is not None:
             shift = self.offset - track["time"][0]
-        elif has_clock and not start_ns:
+        elif self.scene.start_ns > UNIX_TIME:
             raise AlongsideError(
                 f"{source} has a clock, and the video has none. Give the time in the video at which the log "
                 "begins, with --robot-offset (offset=)."
             )
         else:
-            shift = (self.scene.start_ns - start_ns * has_clock) / 1e9
+            shift = self.scene.start_ns / 1e9
         x, y, turn = self.origin
         place = complex(x, y) + np.exp(1j * turn) * (track.select("x", "y").to_numpy() @ [1, 1j])
         yaw = {"yaw": (pl.col("yaw") + turn + np.pi) % (2 * np.pi) - np.pi} if "yaw" in track else {}

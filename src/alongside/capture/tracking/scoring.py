@@ -33,10 +33,10 @@ def score_tracks(found: Scene, truth: Scene, radius: float = 1.0) -> TrackScores
         distance = np.abs(places[:, None] - guesses)
         is_near = distance <= radius
         together.update((people[row], tracks[column]) for row, column in np.argwhere(is_near))
-        for row, person in enumerate(people):  # an earlier match stands while it is near enough
-            if partner.get(person) in tracks and is_near[row, column := tracks.index(partner[person])]:
-                errors.append(distance[row, column])
-                is_near[row], is_near[:, column] = False, False
+        for own, person in enumerate(people):  # an earlier match stands while it is near enough
+            if partner.get(person) in tracks and is_near[own, kept := tracks.index(partner[person])]:
+                errors.append(distance[own, kept])
+                is_near[own], is_near[:, kept] = False, False
         for row, column in zip(*linear_sum_assignment(np.where(is_near, distance, 1e6)), strict=True):
             if is_near[row, column]:
                 switches += partner.get(people[row], tracks[column]) != tracks[column]

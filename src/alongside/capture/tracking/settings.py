@@ -26,3 +26,6 @@ class Tracking:
             check_number(name, getattr(self, name), 0, 120)
         check_choice("colour", self.colour, (True, False))
         check_choice("overhead", self.overhead, (True, False, None))
+
+
+DEFAULTS = Tracking()

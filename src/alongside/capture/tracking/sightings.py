@@ -29,7 +29,7 @@ class Journal:
     """Sightings in parts, of which one at a time is in memory."""
 
     def __init__(self, folder: Path, job: dict[str, Any], start_ns: int = 0) -> None:
-        """What another `job` left is dropped, unless it has a `start_ns`: a live camera cannot be replayed."""
+        """Another job's parts are dropped, unless it has a `start_ns`: a live camera cannot be replayed."""
         self.folder, heading = folder, folder / "job.json"
         self._parts = sorted(folder.glob("sightings-*.npz"))
         job = json.loads(json.dumps(job | {"version": VERSION}))

@@ -26,7 +26,7 @@ def paced(frames: Iterable[Frame], rate: float | None, source: object) -> Iterat
             raise AlongsideError(f"{source} changes its size at {frame.time:.2f} s. Cut it there.")
         if last and frame.time < last.time - 1:
             raise AlongsideError(
-                f"{source} has timestamps that go back at frame {frame.number}. Give its rate with --fps (fps=)."
+                f"{source} goes back in time at frame {frame.number}. Give its rate with --fps (fps=)."
             )
         slots = [(one.time + INSTANT) * (rate or 0) // 1 for one in (last or frame, frame)]
         if not last or (frame.time > last.time + INSTANT and not (rate and slots[0] == slots[1])):

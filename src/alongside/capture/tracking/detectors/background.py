@@ -1,7 +1,8 @@
-"""People as what differs from the empty scene. It needs no download, and takes anything that moves for one."""
+"""People as what differs from the empty scene. It needs no download, and takes whatever moves for one."""
 
 from collections import deque
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,13 +62,12 @@ class Background:
         moved = _change(cv2.convertScaleAbs(picture, alpha=float(gain)), empty) > limit
         if self._calibration.size != size:
             self._calibration = self._calibration.for_size(frame.size).for_size(size)
-        return people_in(moved.view(np.uint8), self._calibration) * [
-            *np.tile(np.divide(frame.size, size), 2),
-            1,
-        ]
+        boxes = people_in(moved.view(np.uint8), self._calibration)
+        boxes[:, :4] *= np.tile(np.divide(frame.size, size), 2)
+        return boxes
 
 
-def _change(picture: NDArray[np.generic], empty: Pixels) -> Pixels:
+def _change(picture: NDArray[Any], empty: Pixels) -> Pixels:
     red, green, blue = cv2.split(cv2.absdiff(picture, empty))
     return np.asarray(np.maximum(np.maximum(red, green), blue), np.uint8)
 

@@ -1,4 +1,4 @@
-"""People's boxes from a mask of what has changed. The calibration says how large a person is at each place."""
+"""People's boxes from a mask of what has changed. The calibration says how large a person is where."""
 
 from collections.abc import Iterator
 

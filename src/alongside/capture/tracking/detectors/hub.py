@@ -19,7 +19,7 @@ PROMPTED = ("owlvit", "owlv2")  # these find whatever a text names
 LEAST_SCORES = {"detr": 0.7, "yolos": 0.7, "owlvit": 0.1, "owlv2": 0.15}  # a softmax runs high, and OWL low
 LEAST_SCORE, OVERLAP, PROMPTED_OVERLAP = 0.35, 0.7, 0.4
 
-# DETR was published with timm's ResNet, which needs torchvision. These are its weights' names in transformers' own.
+# DETR comes with timm's ResNet, which needs torchvision. This renames its weights for transformers' own.
 BLOCK, STAGE = r"model\.layer{}\.(\d+)\.", r"model.encoder.stages.{}.layers.\1."
 PARTS = {
     r"downsample\.0": "shortcut.convolution",
@@ -41,7 +41,8 @@ class HubModel:
     def __init__(self, name: str) -> None:
         try:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-            self._processor = transformers.AutoProcessor.from_pretrained(name, trust_remote_code=False)
+            processors: Any = transformers.AutoProcessor
+            self._processor = processors.from_pretrained(name, trust_remote_code=False)
             self._model = _load(name, config).to("cuda" if torch.cuda.is_available() else "cpu")
         except (OSError, ValueError, ImportError) as error:
             raise AlongsideError(
@@ -74,7 +75,7 @@ def _load(name: str, config: Any) -> Any:
     options: dict[str, Any] = {}
     depths = DEPTHS.get(getattr(getattr(config, "backbone_config", None), "backbone", ""))
     if config.model_type == "detr" and depths and not config.dilation:
-        config.backbone_config = transformers.ResNetConfig(depths=depths, out_features=["stage4"])
+        config.backbone_config = transformers.AutoConfig.for_model("resnet", depths=depths, out_indices=[4])
         options["key_mapping"] = RESNET_NAMES
     is_prompted = config.model_type in PROMPTED
     kind = (

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from alongside.capture.tracking.detectors.suppression import strongest
 from alongside.capture.video import Frame
@@ -48,7 +49,9 @@ class Yolo:
         room = np.array(self._shape[:1:-1])
         size = np.round(np.multiply(frame.size, np.min(room / frame.size))).astype(int)
         (left, top), (width, height) = (room - size) // 2, size.tolist()
-        picture = np.full(self._shape, PADDING, np.float16 if "16" in self._input.type else np.float32)
+        picture: NDArray[np.floating] = np.full(
+            self._shape, PADDING, np.float16 if "16" in self._input.type else np.float32
+        )
         picture[0, :, top : top + height, left : left + width] = frame.pixels((width, height)).transpose(
             2, 0, 1
         )
