@@ -6,7 +6,6 @@ pets09_s2l1/ and mot15/. It needs `trackers` and `motmetrics`, which belong in a
 
 import argparse
 import itertools
-import os
 import subprocess
 import sys
 import tempfile
@@ -33,6 +32,14 @@ from alongside.capture.video import read_frames
 
 FPS, FRAMES = 7, 795  # PETS was filmed at 7 Hz, though its header says 10
 MODELS, MODEL_STRIDE = ("facebook/detr-resnet-50", "google/owlvit-base-patch32"), 33
+# From a small process, since a child inherits its parent's peak memory.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 
 
 def pets_calibration(data: Path) -> Calibration:
@@ -131,12 +138,10 @@ def pets(data: Path) -> None:
     report("ByteTrack, Faster R-CNN", *timed(bytetrack, np.arange(FRAMES) / FPS, rows, camera), data)
 
 
-def command(*arguments: object) -> tuple[float, float, float]:
+def command(*arguments: object) -> list[float]:
     """Wall seconds, CPU seconds and peak MB of `capture track`."""
-    start, line = time.perf_counter(), [sys.executable, "-m", "alongside", "capture", "track", *arguments]
-    _, status, usage = os.wait4(subprocess.Popen(list(map(str, line)), stdout=subprocess.DEVNULL).pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    line = [sys.executable, "-c", MEASURE, sys.executable, "-m", "alongside", "capture", "track", *arguments]
+    return list(map(float, subprocess.check_output(list(map(str, line))).split()))
 
 
 def video(data: Path) -> None:

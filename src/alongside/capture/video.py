@@ -74,44 +74,55 @@ def read_frames(
     """`fps` replaces the file's times. Damage is an error unless `on_damage` takes the news of it."""
 
     def damaged(how: str) -> None:
-        if on_damage is None or not shown:
+        if on_damage is None or number < 0:
             raise AlongsideError(f"{path} {how}. Copy or export it again.")
         on_damage(f"{path} {how}.")
 
     with open_media(path) as container:
         stream, start = video_stream(container, path), start_of(container)
-        if not fps and container.format.name == "avi" and stream.codec_context.has_b_frames:
-            fps = float(stream.average_rate or 0)  # its stamps are in the order stored, not that shown
-        shown, lost, time, end = 0, 0, 0.0, 0.0
+        number, latest, end, damaged_at = -1, 0.0, 0.0, None
         for picture in _pictures(container, stream):
             if picture is None or picture.is_corrupt:
-                lost += 1
+                damaged_at = latest if damaged_at is None else damaged_at
                 continue
             if picture.pts is None and not fps:
                 raise AlongsideError(f"{path} has no timestamps. Give its frame rate with --fps (fps=).")
-            time = (shown + lost) / fps if fps else picture.time - start
-            if picture.pts is not None:
-                end = max(end, picture.time - start + picture.duration * float(stream.time_base or 0))
-            yield Frame(shown + lost, time, picture)
-            shown += 1
-        if not shown:
+            own = latest if picture.pts is None else picture.time - start
+            # Lost frames keep their numbers, and only the times tell how many they were.
+            number += 1 if damaged_at is None else max(round((own - latest) * (stream.average_rate or 0)), 1)
+            latest = max(latest, own)
+            end = latest and latest + picture.duration * float(stream.time_base or 0)
+            yield Frame(number, number / fps if fps else own, picture)
+        if number < 0:
             damaged("has no frame that can be decoded")
         elif end and end < _duration(container, stream) - SHORTFALL:
-            damaged(f"is cut off or damaged after {time:.2f} s")
-        elif lost:
-            damaged(f"is damaged: {lost:,} of its frames cannot be decoded")
+            damaged(f"is cut off or damaged after {latest:.2f} s")
+        elif damaged_at is not None:
+            damaged(f"is damaged after {damaged_at:.2f} s, and some frames cannot be decoded")
 
 
 def _pictures(container: "InputContainer", stream: "VideoStream") -> Iterator["VideoFrame | None"]:
-    """None stands for a frame that is lost."""
+    """None stands for damage."""
+    is_jumbled = container.format.name == "avi" and stream.codec_context.has_b_frames
+    stamps: list[int] = []
     try:
         for packet in container.demux(stream):
             try:
-                yield from [None] if packet.is_corrupt else packet.decode()
+                for picture in [None] if packet.is_corrupt else packet.decode():
+                    if picture and is_jumbled:
+                        _restamp(picture, stamps)
+                    yield picture
             except FFmpegError:
                 yield None
     except FFmpegError:
         yield None
+
+
+def _restamp(picture: "VideoFrame", stamps: list[int]) -> None:
+    """AVI stamps frames in the order stored. The times at which they leave the decoder are those shown."""
+    guess = 2 * stamps[-1] - stamps[-2] if len(stamps) > 1 else sum(stamps) + 1  # the last few have none
+    stamps[1:] = [*stamps[1:][-1:], guess if picture.dts is None else picture.dts]
+    picture.pts = stamps[-1] - stamps[0]
 
 
 def _duration(container: "InputContainer", stream: "VideoStream") -> float:

@@ -15,18 +15,21 @@ from alongside.errors import AlongsideError
 from alongside.world.arrays import as_array
 
 SAVE_EVERY = 10.0  # s of work
+STRAYS = 16  # frames in a row that may be out of order, as damage leaves them
 INSTANT = 0.0009  # s; frames closer together are one
 
 
 def paced(frames: Iterable[Frame], rate: float | None, source: object) -> Iterator[Frame]:
     """With rising times and one size, and at most `rate` in a second."""
     last: Frame | None = None
+    behind = 0
     for frame in frames:
         if last and frame.size != last.size:
             raise AlongsideError(f"{source} changes its size at {frame.time:.2f} s. Cut it there.")
-        if last and frame.time < last.time - 1:
+        behind = behind + 1 if last and frame.time <= last.time else 0
+        if behind > STRAYS:
             raise AlongsideError(
-                f"{source} goes back in time at frame {frame.number}. Give its rate with --fps (fps=)."
+                f"{source} goes back in time at frame {frame.number - STRAYS}. Give --fps (fps=)."
             )
         slots = [(one.time + INSTANT) * (rate or 0) // 1 for one in (last or frame, frame)]
         if not last or (frame.time > last.time + INSTANT and not (rate and slots[0] == slots[1])):
