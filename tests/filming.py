@@ -70,7 +70,7 @@ def truth(walks=CROSSING, times=TIMES):
 def write_detections(path, walks=CROSSING, times=TIMES, is_seen=lambda time: True, noise=0.5):
     rng, lines = np.random.default_rng(0), []
     for number, time in enumerate(times, 1):
-        for walk in walks * is_seen(time):
+        for walk in walks if is_seen(time) else ():
             left, top, right, bottom = box_at(walk(time)) + rng.normal(0, noise, 4)
             lines.append(
                 f"{number},-1,{left:.2f},{top:.2f},{right - left:.2f},{bottom - top:.2f},0.9,-1,-1,-1\n"

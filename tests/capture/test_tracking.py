@@ -153,6 +153,14 @@ def test_an_uneven_turned_video_at_another_resolution(tmp_path):
     check(track_video(video, CAMERA.for_size((640, 480))).scene, truth(times=times))
 
 
+def test_a_clock_that_starts_again_needs_a_rate(tmp_path):
+    video = film(tmp_path / "twice.ts", (), TIMES[:20])
+    video.write_bytes(2 * video.read_bytes())
+    with pytest.raises(AlongsideError, match="goes back in time"):
+        track_video(video, CAMERA, lambda frame: [])
+    assert track_video(video, CAMERA, lambda frame: [], fps=10).frames >= 39
+
+
 def test_an_empty_scene_has_no_tracks(tmp_path):
     tracked = track_video(film(tmp_path / "empty.mp4", (), TIMES[:5]), CAMERA)
     assert (len(tracked.scene.agents), tracked.frames) == (0, 5)

@@ -42,3 +42,11 @@ def test_a_cut_video_is_refused_or_reported(tmp_path, suffix):
     assert 15 < len(times) < 35
     assert times == pytest.approx(TIMES[: len(times)])
     assert len(notes) == 1
+
+
+def test_frames_after_a_hole_keep_their_numbers(tmp_path):
+    path, notes = film(tmp_path / "hole.mp4", times=TIMES, g="5"), []
+    whole = path.read_bytes()
+    path.write_bytes(whole[: len(whole) // 2] + bytes(1500) + whole[len(whole) // 2 + 1500 :])
+    frames = list(read_frames(path, on_damage=notes.append))
+    assert (len(frames) < 40, len(notes), frames[-1].number) == (True, 1, 39)

@@ -13,7 +13,7 @@ from alongside.capture.calibration.camera import Calibration
 from alongside.capture.calibration.lens import Lens
 from alongside.capture.calibration.pairs import fit_homography
 from alongside.capture.video import Size
-from alongside.checks import check_choice, check_count
+from alongside.checks import check_choice
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
 from alongside.files.columns import Column, key
@@ -91,7 +91,7 @@ def _entries(path: Path) -> dict[str, Any]:
             raise source.damaged(" ".join(str(error).split())) from error
     elif path.suffix.lower() == ".json":
         content = read_json(path, object)
-    elif len(source.required_table().span) == 3:
+    elif len((table := source.required_table()).span) == 3 and len(table.sample) <= 3:
         content = {"homography": read_homography(path).matrix}
     else:
         content = {"pairs": _table_of_pairs(source)}
@@ -139,12 +139,12 @@ def _lens(entries: dict[str, Any]) -> Lens | None:
 
 def _size(entries: dict[str, Any]) -> Size | None:
     sides = [entries.get(f"image{side}", entries.get(side)) for side in ("width", "height")]
-    size = entries.get("size", entries.get("imagesize", sides))
-    if size == [None, None]:
+    size = _numbers(({"size": sides} if any(sides) else {}) | entries, "imagesize", "size")
+    if size is None:
         return None
-    for side in size if isinstance(size, list) and len(size) == 2 else [[size]]:
-        check_count("The picture's width and height each", side, 1, 100_000)
-    return size[0], size[1]
+    if size.shape != (2,) or (size % 1).any() or not 0 < size.min() <= size.max() < 100_000:
+        raise AlongsideError("The size must be the picture's width and height, in whole pixels.")
+    return int(size[0]), int(size[1])
 
 
 def _numbers(entries: dict[str, Any], *names: str) -> Floats | None:

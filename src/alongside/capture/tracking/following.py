@@ -17,6 +17,7 @@ SHORTEST = 0.5  # s; a piece is not cut before it has a velocity of its own
 SURE = 0.9  # the probability below which a match is in doubt
 CLUTTER = 0.01  # false boxes and newcomers in a frame, per m²
 GATE = 30.0  # squared standard deviations
+NEW, ESTABLISHED = 0.4, 5.0  # the belief in a track, as the odds that the next frame has a box for it
 SIZE_CHANGE = 0.1  # of the log of a box's height, between frames
 
 
@@ -26,7 +27,8 @@ class Follower:
         self._coast = min(max(COAST, 2.5 * step), settings.max_hidden + 1.5 * step)
         self._time, self.pieces = 0.0, 0
         self._state, self._covariance = np.empty((0, 4)), np.empty((0, 4, 4))
-        self._colour, self._notes = np.empty((0, CHANNELS)), np.empty((0, 5))
+        self._colour = np.empty((0, CHANNELS))
+        self._notes = np.empty((0, 5))  # its piece, when that began, when last seen, belief, and size
 
     def follow(self, points: Points, colours: Floats) -> Ints:
         """The piece of each point, for the next frames."""
@@ -63,6 +65,7 @@ class Follower:
         is_match = odds[tracks, boxes] > 1
         tracks, boxes = tracks[is_match], boxes[is_match]
 
+        # One pass of belief propagation, which is exact for two people who might have been swapped.
         claim = odds / (1 + odds.sum(axis=1, keepdims=True) - odds)
         in_doubt = (claim[tracks, boxes] < SURE * claim.sum(axis=0)[boxes]) | (unseen[tracks] > BLINK)
         if len(cut := tracks[in_doubt & (time - begun[tracks] > max(SHORTEST, 2.5 * self._step))]):
@@ -72,7 +75,7 @@ class Follower:
         self._state[tracks], self._covariance[tracks] = motion.update(
             self._state[tracks], self._covariance[tracks], place[boxes], noise[boxes] * repeats
         )
-        seen[tracks], belief[tracks] = time, np.minimum(belief[tracks] * (1 + 2 * trust[boxes]), 5)
+        seen[tracks], belief[tracks] = time, np.minimum(belief[tracks] * (1 + 2 * trust[boxes]), ESTABLISHED)
         rate = min(self._step / 0.5, 0.4)  # looks are averaged over half a second or so
         own_size[tracks] += rate * (size[boxes] - own_size[tracks])
         if colour is not None:
@@ -86,7 +89,7 @@ class Follower:
             fresh = np.flatnonzero(pieces < 0)
             pieces[fresh], now = self._new_pieces(len(fresh)), np.full(len(fresh), time)
             state, covariance = motion.start(place[fresh], noise[fresh])
-            notes = np.column_stack([pieces[fresh], now, now, 0.4 * trust[fresh], size[fresh]])
+            notes = np.column_stack([pieces[fresh], now, now, NEW * trust[fresh], size[fresh]])
             looks = np.full((len(fresh), CHANNELS), np.nan) if colour is None else colour[fresh]
             self._state, self._covariance, self._colour, self._notes = map(
                 np.concatenate, zip(self._tracks, (state, covariance, looks, notes), strict=True)

@@ -16,7 +16,7 @@ from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
 
 FAMILIES = {name.removeprefix("DICT_").lower(): name for name in dir(cv2.aruco) if name.startswith("DICT_")}
-UNIX_TIME = 10**17  # ns; a clock that reads more did not start with the recording
+UNIX_TIME = 10**17  # ns; a clock that reads more did not start with the video
 TOP_SPEED, SLACK = 5.0, 0.3  # m/s and m; a sighting that no robot could reach is of something else
 
 
