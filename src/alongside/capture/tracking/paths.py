@@ -12,6 +12,7 @@ from alongside.world.arrays import Floats, Mask
 
 BODY = 0.2  # m; two people's middles are seldom nearer than twice this
 NEAR, MOSTLY = 4.0, 0.85  # squared standard deviations, and the share of a walk
+HANDOVER = (0.5, 3.0)  # s of overlap; in less, two people can pass, and in more they walk together
 
 
 class Walk(NamedTuple):
@@ -56,20 +57,35 @@ def smooth(points: Points, frames: Floats, settings: Tracking, step: float) -> W
     return Walk(times[kept], path[kept] + origin, filled[kept], np.median(noise, axis=0))
 
 
-def doubles(walks: list[Walk]) -> Mask:
-    """Which walks stay where a better-seen one is, as a second box on one person does."""
-    is_taken, seen = (
-        [np.zeros(len(walk.time), bool) for walk in walks],
+def one_each(walks: list[Walk]) -> list[list[int]]:
+    """The walks of each person. A second box on someone makes a double, which is dropped, or takes over."""
+    taken, heirs = [np.zeros(len(walk.time), bool) for walk in walks], dict[int, int]()
+    seen, by_start = (
         [(~walk.filled).sum() for walk in walks],
+        np.argsort([walk.time[0] for walk in walks]).tolist(),
     )
     current: list[int] = []
-    for new in sorted(range(len(walks)), key=lambda one: walks[one].time[0]):
+    for new in by_start:
         current = [one for one in current if walks[one].time[-1] >= walks[new].time[0]]
         for old in current:
             lesser, greater = sorted((new, old), key=seen.__getitem__)
             walk, other = walks[lesser], walks[greater]
             rows = np.minimum(other.time.searchsorted(walk.time), len(other.time) - 1)
             apart = motion.mismatch(walk.place - other.place[rows], walk.noise + BODY**2 * np.eye(2))[0]
-            is_taken[lesser] |= (other.time[rows] == walk.time) & (apart < NEAR)
+            is_shared = other.time[rows] == walk.time
+            taken[lesser] |= (is_near := is_shared & (apart < NEAR))
+            end, (shortest, longest) = walks[old].time[-1], HANDOVER
+            is_handover = (
+                shortest < end - walks[new].time[0] < longest and end + shortest < walks[new].time[-1]
+            )
+            if is_handover and is_near.sum() > MOSTLY * is_shared.sum():
+                heirs[old] = new
         current.append(new)
-    return np.array([taken.mean() > MOSTLY for taken in is_taken], bool)
+    people, awaited = list[list[int]](), dict[int, list[int]]()
+    for one in (one for one in by_start if taken[one].mean() <= MOSTLY):
+        if one not in awaited:
+            people.append(awaited.setdefault(one, []))
+        awaited[one].append(one)
+        if one in heirs:
+            awaited[heirs[one]] = awaited[one]
+    return people

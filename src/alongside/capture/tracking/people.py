@@ -13,7 +13,7 @@ from alongside.capture.tracking.colours import CHANNELS
 from alongside.capture.tracking.following import Follower
 from alongside.capture.tracking.ground import Ground, Points
 from alongside.capture.tracking.joining import join
-from alongside.capture.tracking.paths import doubles, smooth
+from alongside.capture.tracking.paths import one_each, smooth
 from alongside.capture.tracking.settings import DEFAULTS, Tracking
 from alongside.capture.tracking.sightings import Sightings
 from alongside.world.arrays import Floats, Mask
@@ -60,14 +60,15 @@ def track_people(
     is_person = (counts >= FEWEST) & (np.bincount(track, trust) >= LEAST_TRUST * counts)
     is_person &= np.bincount(track, trust**2) * step >= settings.min_seen
     ground.left_out["in no lasting track"] = int(counts[~is_person].sum())
-    order, stops, people = np.argsort(track, kind="stable"), counts.cumsum(), np.flatnonzero(is_person)
-    paths = [
-        smooth(points[order[stops[one] - counts[one] : stops[one]]], frames, settings, step) for one in people
-    ]
-    is_double, tracks = doubles(paths), [SCHEMA.to_frame()]
-    ground.left_out["on someone tracked already"] = int(counts[people[is_double]].sum())
-    for agent, (time, place, filled, _) in enumerate(compress(paths, ~is_double), 1):
+    rows = list(compress(np.split(np.argsort(track, kind="stable"), counts.cumsum()[:-1]), is_person))
+    walks = [smooth(points[own], frames, settings, step) for own in rows]
+    tracks, unused = [SCHEMA.to_frame()], sum(map(len, rows))
+    for agent, own in enumerate(one_each(walks), 1):
+        joined = np.sort(np.concatenate([rows[one] for one in own]))
+        time, place, filled, _ = smooth(points[joined], frames, settings, step) if own[1:] else walks[own[0]]
         tracks.append(pl.DataFrame([time, np.full(len(time), agent, np.uint32), *place.T, filled], SCHEMA))
+        unused -= len(joined)
+    ground.left_out["on someone tracked already"] = unused
     return People(pl.concat(tracks), +ground.left_out, ground)
 
 
