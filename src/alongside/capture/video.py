@@ -1,13 +1,14 @@
 """A video's frames in order, upright, and with their own times."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from alongside.capture.media import open_media, start_of
+from alongside.capture.media import FFmpegError, open_media, start_of
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 Pixels = NDArray[np.uint8]  # (height, width, 3) in RGB, or (height, width) in grey
 Size = tuple[int, int]  # width, height
+
+SHORTFALL = 0.5  # s by which an intact video's last frame may end before the time that its header gives
 
 
 class Frame(NamedTuple):
@@ -28,6 +31,12 @@ class Frame(NamedTuple):
     @property
     def size(self) -> Size:
         return self._turned((self.picture.width, self.picture.height))
+
+    def size_within(self, longest: int) -> Size:
+        """Its size, shrunk if need be so that neither side is longer."""
+        width, height = self.size
+        factor = min(longest / max(width, height), 1)
+        return max(round(width * factor), 1), max(round(height * factor), 1)
 
     def pixels(self, size: Size | None = None, *, grey: bool = False) -> Pixels:
         width, height = self._turned(size or self.size)
@@ -52,8 +61,76 @@ def video_stream(container: "InputContainer", path: Path) -> "VideoStream":
     return stream
 
 
-def read_frames(path: Path) -> Iterator[Frame]:
+def count_frames(path: Path) -> int | None:
+    """From the header, so an estimate."""
     with open_media(path) as container:
-        start = start_of(container)
-        for number, picture in enumerate(container.decode(video_stream(container, path))):
-            yield Frame(number, picture.time - start, picture)
+        stream = video_stream(container, path)
+        return stream.frames or round(_duration(container, stream) * float(stream.average_rate or 0)) or None
+
+
+def read_frames(
+    path: Path, fps: float | None = None, on_damage: Callable[[str], object] | None = None
+) -> Generator[Frame]:
+    """`fps` replaces the file's times. Damage is an error unless `on_damage` takes the news of it."""
+
+    def damaged(how: str) -> None:
+        if on_damage is None or number < 0:
+            raise AlongsideError(f"{path} {how}. Copy or export it again.")
+        on_damage(f"{path} {how}.")
+
+    with open_media(path) as container:
+        stream, start = video_stream(container, path), start_of(container)
+        number, latest, end, damaged_at = -1, 0.0, 0.0, None
+        for picture in _pictures(container, stream):
+            if picture is None or picture.is_corrupt:
+                damaged_at = latest if damaged_at is None else damaged_at
+                continue
+            if picture.pts is None and not fps:
+                raise AlongsideError(f"{path} has no timestamps. Give its frame rate with --fps (fps=).")
+            own = latest if picture.pts is None else picture.time - start
+            # Lost frames keep their numbers, and only the times tell how many they were.
+            number += 1 if damaged_at is None else max(round((own - latest) * (stream.average_rate or 0)), 1)
+            latest = max(latest, own)
+            end = latest and latest + picture.duration * float(stream.time_base or 0)
+            yield Frame(number, number / fps if fps else own, picture)
+        if number < 0:
+            damaged("has no frame that can be decoded")
+        elif end and end < _duration(container, stream) - SHORTFALL:
+            damaged(f"is cut off or damaged after {latest:.2f} s")
+        elif damaged_at is not None:
+            damaged(f"is damaged after {damaged_at:.2f} s, and some frames cannot be decoded")
+
+
+def _pictures(container: "InputContainer", stream: "VideoStream") -> Iterator["VideoFrame | None"]:
+    """None stands for damage."""
+    is_jumbled = container.format.name == "avi" and stream.codec_context.has_b_frames
+    stamps: list[int] = []
+    try:
+        for packet in container.demux(stream):
+            try:
+                for picture in [None] if packet.is_corrupt else packet.decode():
+                    if picture and is_jumbled:
+                        _restamp(picture, stamps)
+                    yield picture
+            except FFmpegError:
+                yield None
+    except FFmpegError:
+        yield None
+
+
+def _restamp(picture: "VideoFrame", stamps: list[int]) -> None:
+    """AVI stamps frames in the order stored. The times at which they leave the decoder are those shown."""
+    guess = 2 * stamps[-1] - stamps[-2] if len(stamps) > 1 else sum(stamps) + 1  # the last few have none
+    stamps[1:] = [*stamps[1:][-1:], guess if picture.dts is None else picture.dts]
+    picture.pts = stamps[-1] - stamps[0]
+
+
+def _duration(container: "InputContainer", stream: "VideoStream") -> float:
+    """What the header promises of the video, in seconds, or 0. The sound may last longer."""
+    if container.format.name == "avi" and stream.average_rate:  # whose duration shrinks with the file
+        return float(stream.frames / stream.average_rate)
+    if stream.duration:
+        return stream.duration * float(stream.time_base or 0)
+    if clock := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):  # Matroska
+        return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3]) - start_of(container)
+    return 0.0

@@ -1,0 +1,91 @@
+"""A track's likeliest path through its noisy points, at every frame from its first to its last."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import solveh_banded
+
+from alongside.capture.tracking import motion
+from alongside.capture.tracking.ground import Points
+from alongside.capture.tracking.settings import Tracking
+from alongside.world.arrays import Floats, Mask
+
+BODY = 0.2  # m; two people's middles are seldom nearer than twice this
+NEAR, MOSTLY = 4.0, 0.85  # squared standard deviations, and the share of a walk
+HANDOVER = (0.5, 3.0)  # s of overlap; in less, two people can pass, and in more they walk together
+
+
+class Walk(NamedTuple):
+    time: Floats
+    place: Floats
+    filled: Mask  # where there was no box
+    noise: Floats  # (2, 2), the usual one of its boxes
+
+
+def smooth(points: Points, frames: Floats, settings: Tracking, step: float) -> Walk:
+    """A smoothing spline.
+
+    It minimises Σ eᵀ R⁻¹ e over the points plus ∫ |acceleration|² / agility², with wild points weighed down.
+    """
+    rows = np.searchsorted(frames, points["time"])
+    times, rows = frames[rows[0] : rows[-1] + 1], rows - rows[0]
+    origin, noise = points["place"][0], points["noise"].astype(float)
+    place, precision = points["place"] - origin, motion.inverse(noise) * min(step / motion.MEMORY, 1)
+
+    # Unknowns alternate x and y, so the normal equations have five bands.
+    spans = np.diff(times)
+    weights = np.array([1 / spans[:-1], -1 / spans[:-1] - 1 / spans[1:], 1 / spans[1:]])
+    weights /= settings.agility * np.sqrt((spans[:-1] + spans[1:]) / 2)
+    stiffness = np.zeros((5, len(times), 2))
+    for band in range(3):
+        for first in range(3 - band):
+            stiffness[2 * band, first : len(times) - 2 + first] += (weights[first] * weights[first + band])[
+                :, None
+            ]
+    belief = np.ones(len(points))
+    for _ in range(3):
+        bands, pull, own = stiffness.copy(), np.zeros((len(times), 2)), precision * belief[:, None, None]
+        np.add.at(bands[0], rows, own.diagonal(axis1=1, axis2=2))
+        np.add.at(bands[1, :, 0], rows, own[:, 0, 1])
+        np.add.at(pull, rows, (own @ place[..., None])[..., 0])
+        path = solveh_banded(bands.reshape(5, -1), pull.ravel(), lower=True).reshape(-1, 2)
+        belief = motion.TAILS / (motion.TAILS + motion.mismatch(place - path[rows], noise)[0])
+
+    filled = np.bincount(rows) == 0
+    following = np.searchsorted(points["time"], times)
+    kept = ~filled | (points["time"][following] - points["time"][following - 1] <= settings.max_filled)
+    return Walk(times[kept], path[kept] + origin, filled[kept], np.median(noise, axis=0))
+
+
+def one_each(walks: list[Walk]) -> list[list[int]]:
+    """The walks of each person. A second box on someone makes a double, which is dropped, or takes over."""
+    taken, heirs = [np.zeros(len(walk.time), bool) for walk in walks], dict[int, int]()
+    seen, by_start = (
+        [(~walk.filled).sum() for walk in walks],
+        np.argsort([walk.time[0] for walk in walks]).tolist(),
+    )
+    current: list[int] = []
+    for new in by_start:
+        current = [one for one in current if walks[one].time[-1] >= walks[new].time[0]]
+        for old in current:
+            lesser, greater = sorted((new, old), key=seen.__getitem__)
+            walk, other = walks[lesser], walks[greater]
+            rows = np.minimum(other.time.searchsorted(walk.time), len(other.time) - 1)
+            apart = motion.mismatch(walk.place - other.place[rows], walk.noise + BODY**2 * np.eye(2))[0]
+            is_shared = other.time[rows] == walk.time
+            taken[lesser] |= (is_near := is_shared & (apart < NEAR))
+            end, (shortest, longest) = walks[old].time[-1], HANDOVER
+            is_handover = (
+                shortest < end - walks[new].time[0] < longest and end + shortest < walks[new].time[-1]
+            )
+            if is_handover and is_near.sum() > MOSTLY * is_shared.sum():
+                heirs[old] = new
+        current.append(new)
+    people, awaited = list[list[int]](), dict[int, list[int]]()
+    for one in (one for one in by_start if taken[one].mean() <= MOSTLY):
+        if one not in awaited:
+            people.append(awaited.setdefault(one, []))
+        awaited[one].append(one)
+        if one in heirs:
+            awaited[heirs[one]] = awaited[one]
+    return people
