@@ -1,0 +1,107 @@
+"""Writing one recording again on another clock, in a form that browsers play and seek in."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from fractions import Fraction
+from heapq import merge
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alongside.capture.audio import has_sound
+from alongside.capture.seeking import FrameIndex
+from alongside.capture.spool import Spool
+from alongside.capture.sync.clock import Times
+from alongside.capture.video import Frame
+
+if TYPE_CHECKING:
+    from av import AudioFrame, VideoFrame, VideoStream
+    from av.container import OutputContainer
+
+RATE = 48_000
+H264 = {"crf": "18", "preset": "veryfast"}
+
+
+def write_clip(
+    source: Path,
+    frames: FrameIndex | None,
+    target: Path,
+    source_time: Callable[[Times], Times],
+    count: int,
+    fps: int,
+    advance: Callable[[], None],
+) -> None:
+    """`count` frames, and as much sound. `source_time` maps the clip's times to the source's."""
+    import av
+
+    with ExitStack() as stack:
+        options = {"movflags": "+faststart"} if frames else {}
+        output = stack.enter_context(av.open(f"file:{target}", "w", options=options))
+        pictures: Iterator[VideoFrame] = iter(())
+        sounds: Iterator[AudioFrame] = iter(())
+        if frames:
+            video = _add_video(output, next(frames.pick([0])), fps)
+            pictures = _pictures(frames, source_time(np.arange(count) / fps), video, fps)
+        if has_sound(source):
+            audio = output.add_stream("aac" if frames else "pcm_s16le", RATE, layout="mono")
+            spool = stack.enter_context(Spool(source, RATE)).fill()
+            sounds = _sounds(spool, source_time, round(count / fps * RATE))
+        for frame in merge(pictures, sounds, key=lambda one: one.time or 0):
+            if isinstance(frame, av.VideoFrame):
+                output.mux(video.encode(frame))
+                advance()
+            else:
+                output.mux(audio.encode(frame))
+        for stream in (*output.streams.video, *output.streams.audio):
+            output.mux(stream.encode(None))
+
+
+def nearest(times: Times, wanted: Times) -> list[int]:
+    return [int(number) for number in ((times[1:] + times[:-1]) / 2).searchsorted(wanted)]
+
+
+def _add_video(output: "OutputContainer", first: Frame, fps: int) -> "VideoStream":
+    stream = output.add_stream("h264", fps, options=H264)
+    stream.width, stream.height = (
+        side + side % 2 for side in first.size
+    )  # colour is stored for 2 by 2 pixels
+    stream.pix_fmt, stream.gop_size, stream.thread_type = "yuv420p", max(fps // 2, 1), "AUTO"
+    codec, picture = stream.codec_context, first.picture
+    if not picture.format.is_rgb:
+        codec.colorspace, codec.color_primaries = picture.colorspace, picture.color_primaries
+        codec.color_trc = picture.color_trc
+    return stream
+
+
+def _pictures(frames: FrameIndex, times: Times, stream: "VideoStream", fps: int) -> Iterator["VideoFrame"]:
+    """For each time the frame taken nearest to it, so that drift and an uneven rate repeat or drop some."""
+    numbers = nearest(frames.times, times)
+    picked, shown = frames.pick(numbers), -1
+    for place, number in enumerate(numbers):
+        if number > shown:
+            picture, shown = _upright(next(picked), stream.width, stream.height), number
+        picture.pts, picture.time_base = place, Fraction(1, fps)
+        yield picture
+
+
+def _upright(frame: Frame, width: int, height: int) -> "VideoFrame":
+    from av import VideoFrame
+
+    turns = round(frame.picture.rotation / 90)
+    across, down = (height, width) if turns % 2 else (width, height)
+    stored = frame.picture.reformat(across, down, "yuv420p", dst_color_range="MPEG").to_ndarray().ravel()
+    luma, chroma = np.split(stored, [across * down])
+    planes = (luma.reshape(1, down, across), chroma.reshape(2, down // 2, across // 2))
+    turned = np.concatenate([np.rot90(plane, turns, (1, 2)).ravel() for plane in planes])
+    return VideoFrame.from_ndarray(turned.reshape(-1, width), "yuv420p")
+
+
+def _sounds(spool: Spool, source_time: Callable[[Times], Times], samples: int) -> Iterator["AudioFrame"]:
+    from av import AudioFrame
+
+    for first in range(0, samples, RATE // 2):
+        sound = spool.at(source_time(np.arange(first, min(first + RATE // 2, samples)) / RATE))
+        frame = AudioFrame.from_ndarray(sound[None], "flt", "mono")
+        frame.sample_rate, frame.pts, frame.time_base = RATE, first, Fraction(1, RATE)
+        yield frame

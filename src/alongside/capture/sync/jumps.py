@@ -1,0 +1,99 @@
+"""Where a recorder lost samples without saying so, the line goes on at another offset."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from alongside.capture.sync.clock import Jump
+from alongside.capture.sync.following import CERTAIN, Match, Pair
+from alongside.capture.sync.signals import WINDOW_S, Lead, Line
+
+SMALLEST_S = 0.015  # less may be a person who moved
+FEWEST_WINDOWS = 5
+TRIES = 200
+
+
+class _Gap(NamedTuple):
+    """A stretch of each recording that no piece explains yet."""
+
+    line: Line  # of the piece beside it
+    short: tuple[float, float]
+    long: tuple[float, float]
+
+    def split_by(self, piece: Match) -> list["_Gap"]:
+        line, first, last = piece.line, piece.times[0] - WINDOW_S / 2, piece.times[-1] + WINDOW_S / 2
+        return [
+            _Gap(line, (self.short[0], first), (self.long[0], first + line.lag(first))),
+            _Gap(line, (last, self.short[1]), (last + line.lag(last), self.long[1])),
+        ]
+
+    def along(self, line: Line) -> tuple[float, float]:
+        start, end = (np.array(self.long) - line.offset) / (1 + line.slope)
+        return max(start, self.short[0]), min(end, self.short[1])
+
+
+def pieces_around(pair: Pair, match: Match, leads: list[Lead]) -> list[Match]:
+    """The match, and those that go on where it ends, in order of time."""
+    pieces = [_held_part(match)]
+    gaps = _Gap(match.line, (0, pair.short.duration), (0, pair.long.duration)).split_by(pieces[0])
+    for _ in range(TRIES):
+        if not gaps:
+            break
+        gap = gaps.pop()
+        if piece := _best_within(pair, gap, leads):
+            pieces.append(piece)
+            gaps += gap.split_by(piece)
+    return sorted(pieces, key=lambda piece: piece.times[0])
+
+
+def jumps_between(pair: Pair, pieces: list[Match], lines: list[Line]) -> tuple[Jump, ...]:
+    """`lines` are the pieces' direct paths, all with one slope. A jump lies where the next piece begins."""
+    return tuple(
+        Jump(_changeover(pair, before, after) + max(-float(step), 0), float(step))
+        for (before, after), step in zip(
+            pairwise(pieces), np.diff([one.offset for one in lines]), strict=True
+        )
+        if min(abs(step), abs(after.line.offset - before.line.offset)) >= SMALLEST_S
+    )
+
+
+def _held_part(match: Match) -> Match:
+    """The run of windows in which the line holds best."""
+    gains = match.weights * (match.peaks.clip(0, CERTAIN) - min((1 + match.mean_peak) / 2, 5))
+    totals = np.r_[0, gains.cumsum()]
+    end = max(int((totals - np.minimum.accumulate(totals)).argmax()), 1)
+    run = slice(int(totals[:end].argmin()), end)
+    return Match(match.line, match.slope_error, *(column[run] for column in match[2:]))
+
+
+def _best_within(pair: Pair, gap: _Gap, leads: list[Lead]) -> Match | None:
+    """The line beside a gap, if it holds there after all, or else a clearly better one of the same slope."""
+    line, (start, end) = gap.line, gap.short
+    steps = (
+        lead.line.lag(lead.start) - line.lag(lead.start)
+        for lead in leads
+        if lead.start < end and start < lead.end
+    )
+    others = [Line(line.offset + step, line.slope) for step in steps if abs(step) > WINDOW_S / 3][:3]
+    matches = [
+        pair.fit(one, times, 0)
+        for one in (line, *others)
+        if len(times := pair.windows(one, *gap.along(one))) >= FEWEST_WINDOWS
+    ]
+    held = [_held_part(match) for match in matches if match.surprise > 35]
+    sound = [one for one in held if one.heard.sum() >= FEWEST_WINDOWS and one.agreement > 0.7]
+    if not sound:
+        return None
+    best = max(sound, key=lambda one: one.surprise)
+    unmoved = pair.fit(line, best.times, 0, reach=0)
+    return unmoved._replace(line=line) if unmoved.mean_peak - 1 > (best.mean_peak - 1) / 4 else best
+
+
+def _changeover(pair: Pair, before: Match, after: Match) -> float:
+    times = pair.windows(before.line, before.times[-1] - WINDOW_S / 2, after.times[0] + WINDOW_S / 2)
+    if len(times) < 2:
+        return float(before.times[-1] + after.times[0]) / 2
+    old, new = (pair.fit(one.line, times, 0, reach=0).peaks.clip(5, CERTAIN) for one in (before, after))
+    last = (old - new).cumsum()[:-1].argmax()
+    return float(times[last : last + 2].mean())

@@ -1,0 +1,106 @@
+"""Placing one recording on another's clock by the sound that they share, or refusing to."""
+
+import numpy as np
+
+from alongside.capture.sync.clock import Clock, Placed
+from alongside.capture.sync.echoes import direct_line
+from alongside.capture.sync.following import BROAD, FINE, Match, Pair
+from alongside.capture.sync.jumps import jumps_between, pieces_around
+from alongside.capture.sync.scanning import ONSETS, WAVEFORM, find_leads
+from alongside.capture.sync.signals import ECHO_S, Array, Lead, Line, Track
+from alongside.errors import AlongsideError
+
+LEADS = 6  # followed from each search
+SURPRISE = 32.0
+AGREEMENT = 0.7  # of the windows: one voice saying one word twice must not pass
+AMPLE = 25  # windows that agree beyond doubt, after which the others need not
+MARGIN = 0.1  # by which the best offset must beat any other
+DRIFT_ERROR = 5e-6
+
+
+class NoMatchError(AlongsideError):
+    """The two recordings have no one offset, though each may have with a third."""
+
+
+def match_sound(reference: Track, other: Track) -> Placed:
+    is_shorter = other.duration <= reference.duration
+    pair = Pair(reference, other) if is_shorter else Pair(other, reference)
+    leads: list[Lead] = []
+    matches: list[Match] = []
+    for view in (ONSETS, WAVEFORM):
+        found = find_leads(*pair, view)
+        leads += found
+        strong = [lead for lead in found[:LEADS] if lead.strength > found[0].strength / 5]
+        matches += filter(None, map(pair.follow, strong))
+        if not matches:
+            continue
+        best = max(
+            matches, key=lambda match: match.surprise * np.average(match.likeness, weights=match.weights)
+        )
+        margin, rival = _margin(pair, best, matches) if _is_convincing(best) else (0, best.line)
+        if margin > 0.5 and _is_ample(best):
+            break
+    names = f"{reference.path} and {other.path}"
+    if not matches or not _is_convincing(best):
+        raise NoMatchError(
+            f"{names} share no sound that fixes an offset. "
+            "Check that they record the same event, and overlap by 3 s of sound or more."
+        )
+    if margin < MARGIN:
+        first, second = (_clock(line, is_shorter).offset_s for line in (best.line, rival))
+        raise NoMatchError(
+            f"{names} match at offsets of both {first:.2f} s and {second:.2f} s, as the sound repeats. "
+            "Give recordings that share some sound that occurs once."
+        )
+    is_measured = bool(best.slope_error < max(DRIFT_ERROR, abs(best.line.slope) / 4))
+    pieces = pieces_around(pair, best, leads)
+    lines = [direct_line(pair, piece) for piece in pieces]
+    if not is_measured:
+        lines = [Line(line.lag(piece.times.mean()), 0) for line, piece in zip(lines, pieces, strict=True)]
+    jumps = jumps_between(pair, pieces, lines)
+    # Without a jump the main piece, which has most to go on, speaks for all.
+    line = lines[0] if jumps else lines[int(np.argmax([piece.surprise for piece in pieces]))]
+    agreement = max(best.agreement, np.mean([piece.agreement for piece in pieces]) if jumps else 0)
+    confidence = float(np.sqrt(agreement * margin) * (1 - SURPRISE / 2 / best.surprise))
+    clock = Clock(float(line.offset), float(line.slope * 1e6), jumps)
+    return Placed(other.path, clock if is_shorter else clock.inverse(), "sound", confidence, is_measured)
+
+
+def _clock(line: Line, is_forward: bool) -> Clock:
+    clock = Clock(line.offset, line.slope * 1e6)
+    return clock if is_forward else clock.inverse()
+
+
+def _is_ample(match: Match) -> bool:
+    return bool((match.peaks > 10).sum() >= AMPLE)
+
+
+def _is_convincing(match: Match) -> bool:
+    is_throughout = match.agreement >= AGREEMENT and match.heard.sum() >= 4
+    return match.surprise >= SURPRISE and (is_throughout or _is_ample(match))
+
+
+def _margin(pair: Pair, best: Match, matches: list[Match]) -> tuple[float, Line]:
+    """By what share the best beats its closest rival, in the windows that both can explain."""
+    margins = [(1.0, best.line)]
+    for line, *_ in matches:
+        start, end = pair.overlap(line)
+        both = (best.times > start) & (best.times < end)
+        if both.mean() < 0.3 or np.abs(line.lag(best.times) - best.line.lag(best.times)).max() < ECHO_S:
+            continue
+        # Fine whitening hears a voice under loud tones, and broad whitening a tune over a beat.
+        times, weights = best.times[both], best.weights[both]
+        likenesses = (
+            [pair.likeness(one, times, bins) for one in (best.line, line)] for bins in (FINE, BROAD)
+        )
+        margins.append((max(_gain(own, rival, weights) for own, rival in likenesses), line))
+        if margins[-1][0] < MARGIN:
+            break
+    return min(margins)
+
+
+def _gain(own: Array, rival: Array, weights: Array) -> float:
+    """As a share of `own`, less two standard errors."""
+    gain = np.average(own - rival, weights=weights)
+    doubt = np.sqrt(np.square(weights * (own - rival - gain)).sum()) / weights.sum()
+    return float(max(gain - 2 * doubt, 0) / np.average(own, weights=weights))

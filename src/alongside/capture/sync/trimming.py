@@ -1,0 +1,155 @@
+"""Cutting recordings to the time that they share, so that frame n is the same instant in each."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from alongside.capture.media import open_media
+from alongside.capture.seeking import FrameIndex
+from alongside.capture.spool import Spool
+from alongside.capture.sync.clock import Clock, Placed, Times
+from alongside.capture.sync.encoding import write_clip
+from alongside.capture.sync.timestamps import is_bag, period_of
+from alongside.checks import check_count, check_number
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike, new_file
+from alongside.files.versioned import Versioned
+
+VERSION, RECORD = 1, "sync.json"
+NAME = r"\w[\w .()+-]{0,99}"
+
+
+class Clip(BaseModel, frozen=True):
+    source: str
+    file: str | None  # within the folder; a bag is not copied
+    clock: Clock  # from the source's time to the clips'
+    start_ns: int | None  # of the source, where timestamps were read
+
+
+class Cut(Versioned):
+    fps: int
+    frames: int
+    start_s: float  # in the first recording
+    clips: dict[str, Clip]
+
+
+class _Source(NamedTuple):
+    frames: FrameIndex | None
+    first: float  # the times of its first and last frame, or sample
+    last: float
+
+
+def read_cut(folder: PathLike) -> Cut:
+    path = Path(folder) / RECORD
+    if not path.is_file():
+        raise AlongsideError(f"{folder} has no {RECORD}. Give a folder that `capture sync --out` wrote.")
+    return Cut.parse(path.read_bytes(), path, VERSION)
+
+
+def trim(
+    placed: Sequence[Placed],
+    folder: PathLike,
+    *,
+    names: Sequence[str] = (),
+    start: float | None = None,
+    end: float | None = None,
+    fps: int = 30,
+    force: bool = False,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Cut:
+    """Writes CoMind's layout. `start` and `end` narrow the shared time, in the first recording's seconds."""
+    check_count("fps", fps, 1, 240)
+    names = _checked_names([one.path for one in placed], names)
+    sources = [_inspect(one.path) for one in placed]
+    start, count = _shared_time(placed, sources, start, end, fps)
+    clips = {
+        name: Clip(
+            source=str(one.path),
+            file=None if is_bag(one.path) else _file_name(name, source),
+            clock=one.clock.then(Clock(-start)),
+            start_ns=one.start_ns,
+        )
+        for name, one, source in zip(names, placed, sources, strict=True)
+    }
+    cut = Cut(version=VERSION, fps=fps, frames=count, start_s=start, clips=clips)
+    files = [RECORD, *(clip.file for clip in clips.values() if clip.file)]
+    for target in (Path(folder, file) for file in files):
+        if target.exists() and any(target.samefile(one.path) for one in placed):
+            raise AlongsideError(
+                f"{target} is one of the sources, which are never replaced. Choose another folder."
+            )
+    total = count * sum(source.frames is not None for source in sources)
+    shares = (done / total for done in range(1, total + 1))
+    with ExitStack() as stack:  # no file takes its place before all are whole
+        scratch = {file: stack.enter_context(new_file(Path(folder, file), force=force)) for file in files}
+        scratch[RECORD].write_text(cut.model_dump_json(indent=2), "utf-8")
+        for clip, one, source in zip(clips.values(), placed, sources, strict=True):
+            if clip.file:
+                source_time = partial(_source_time, one.clock, start)
+                write_clip(
+                    one.path, source.frames, scratch[clip.file], source_time, count, fps,
+                    lambda: progress(next(shares)),
+                )  # fmt: skip
+    return cut
+
+
+def _source_time(clock: Clock, start: float, times: Times) -> Times:
+    return clock.to_own(start + times)
+
+
+def _file_name(name: str, source: _Source) -> str:
+    return f"mp4s/{name}_trimmed_sync.mp4" if source.frames else f"audio/{name}_trimmed_sync.wav"
+
+
+def _checked_names(paths: list[Path], given: Sequence[str]) -> list[str]:
+    for name in given:
+        if not re.fullmatch(NAME, name):
+            raise AlongsideError(f"{name!r} cannot begin a file's name. Use letters, digits, _ and -.")
+    names = [*given] or [path.stem for path in paths]
+    if not len(paths) == len(names) == len({name.lower() for name in names}):
+        raise AlongsideError(
+            f"The {len(paths)} recordings need as many different names, not {', '.join(names)}. "
+            "Give --name once for each."
+        )
+    return names
+
+
+def _inspect(path: Path) -> _Source:
+    if is_bag(path):
+        return _Source(None, 0, period_of(path).duration)
+    with open_media(path) as container:  # a sound file's cover counts as a video stream
+        is_video = any(not one.disposition & one.disposition.attached_pic for one in container.streams.video)
+    if not is_video:
+        with Spool(path, 8000) as spool:
+            return _Source(None, 0, spool.fill().duration)
+    frames, back = FrameIndex(path), 1
+    while back <= len(frames):  # past a damaged tail
+        with suppress(AlongsideError, ValueError):
+            return _Source(frames, frames.times[0], next(frames.pick([len(frames) - back])).time)
+        back *= 2
+    raise AlongsideError(f"{path} has no frames that can be decoded. Copy or export it again.")
+
+
+def _shared_time(
+    placed: Sequence[Placed], sources: list[_Source], start: float | None, end: float | None, fps: int
+) -> tuple[float, int]:
+    """Its start, moved on to a frame of the first video, and its number of frames."""
+    spans = [one.clock.to_reference(source[1:]) for one, source in zip(placed, sources, strict=True)]
+    first, last = float(max(span[0] for span in spans)), float(min(span[1] for span in spans))
+    if first >= last:
+        raise AlongsideError("There is no time at which all the recordings ran. Trim fewer of them at once.")
+    check_number("--start", start := first if start is None else start, first, last)
+    check_number("--end", end := last if end is None else end, start, last)
+    for one, source in zip(placed, sources, strict=True):
+        if source.frames:
+            times = one.clock.to_reference(source.frames.times)
+            start = float(
+                min(times[(times >= start - 1e-3) & (times < min(start + 1 / fps, end))], default=start)
+            )
+            break
+    return start, int((end - start) * fps + 0.03) + 1

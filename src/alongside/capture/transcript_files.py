@@ -1,0 +1,60 @@
+"""Where transcripts go, and writing them as WhisperX JSON and as WebVTT."""
+
+import html
+import json
+from pathlib import Path
+
+from alongside.capture.audio import has_sound
+from alongside.capture.transcript import Transcript
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike, check_new_file, new_file
+
+
+def transcript_paths(source: Path, out: Path | None = None, *, force: bool = False) -> dict[Path, Path]:
+    """The recordings in `source` and each one's JSON file, checked before any slow work begins."""
+    if source.is_dir():
+        found = (path for kind in ("mp4s/[!.]*.mp4", "audio/[!.]*.wav") for path in sorted(source.glob(kind)))
+        recordings, folder = list(filter(has_sound, found)), out or source / "transcripts"
+        if not recordings:
+            raise AlongsideError(f"{source} has no clips with sound in mp4s/ or audio/. Give a recording.")
+    elif not has_sound(source):
+        raise AlongsideError(f"{source} has no sound. Give a recording that has.")
+    else:
+        home = source.absolute().parent
+        recordings = [source]
+        folder = out or (home.with_name("transcripts") if home.name == "mp4s" else source.parent)
+    targets = {path: folder / f"{path.stem}_transcript.json" for path in recordings}
+    if out and out.suffix.lower() in (".json", ".vtt"):
+        if len(recordings) > 1:
+            raise AlongsideError(f"{source} has {len(recordings)} clips. Give a folder with --out.")
+        targets = {recordings[0]: out.with_suffix(".json")}
+    for target in targets.values():
+        check_new_file(target, force=force)
+        check_new_file(target.with_suffix(".vtt"), force=force)
+    return targets
+
+
+def write_transcript(transcript: Transcript, path: PathLike, *, force: bool = False) -> Path:
+    """Writes the JSON to `path` and the WebVTT beside it, and returns the latter's path."""
+    content, subtitles = transcript.model_dump(exclude_none=True), Path(path).with_suffix(".vtt")
+    content["word_segments"] = [word for segment in content["segments"] for word in segment["words"]]
+    with new_file(path, force=force) as json_file, new_file(subtitles, force=force) as vtt_file:
+        json_file.write_text(json.dumps(content, ensure_ascii=False), "utf-8")
+        vtt_file.write_text(as_webvtt(transcript), "utf-8")
+    return subtitles
+
+
+def as_webvtt(transcript: Transcript) -> str:
+    """Text is escaped and kept to one line, so that it can start no tag and no cue."""
+    cues = (
+        f"\n{_stamp(one.start)} --> {_stamp(max(one.end, one.start + 0.001))}\n"
+        f"{html.escape(' '.join(one.text.split()), quote=False)}\n"
+        for one in sorted(transcript.segments, key=lambda one: one.start)
+        if one.text.strip()
+    )
+    return "WEBVTT\n" + "".join(cues)
+
+
+def _stamp(seconds: float) -> str:
+    minutes, milliseconds = divmod(max(round(seconds * 1000), 0), 60_000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
