@@ -75,9 +75,7 @@ def encode_sound(output, stream, sound, delay=0.0):
 
 def write_video(path, times, sound=None, *, sound_delay=0.0, rotation=0, began=None):
     """Each frame shows its number, as 12 bars of black or white from left to right once upright."""
-    with av.open(
-        str(path), "w", options={"movflags": "+faststart"} if path.suffix == ".mp4" else {}
-    ) as output:
+    with av.open(str(path), "w", options={"movflags": "+faststart", "max_interleave_delta": "0"}) as output:
         output.metadata.update({"creation_time": began} if began else {})
         video = output.add_stream("h264", 30, options={"preset": "veryfast", "g": "30"})
         video.width, video.height = (32, 96) if rotation % 180 else (96, 32)

@@ -65,9 +65,13 @@ def stream_sound(path: Path, rate: int, start: float = 0.0) -> Iterator[tuple[in
 
 def _decoded(container: "InputContainer") -> Iterator["AudioFrame"]:
     from av import FFmpegError
+    from av.stream import Discard
 
+    own = container.streams.audio[0]
+    for stream in container.streams:  # the pictures are most of a file, and need not be read
+        stream.discard = Discard.default if stream.index == own.index else Discard.all
     with suppress(FFmpegError):  # a file that is cut off ends there
-        for packet in container.demux(container.streams.audio[0]):
+        for packet in container.demux(own):
             try:
                 frames = packet.decode()
             except FFmpegError:

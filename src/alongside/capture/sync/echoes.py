@@ -73,8 +73,10 @@ def _head_start(side: Array, other_side: Array, own: Array, other: Array) -> int
 
     # The source is in both cepstra, so their difference holds the two rooms alone.
     rooms, excess = (smoothed(one, MILLISECOND) for one in ((own - other) ** 2, own**2 - other**2))
-    is_echo = (rooms > 4 * smoothed(rooms, 256))[delays]
+    is_echo = (rooms > 5 * np.exp(smoothed(np.log(rooms + TINY), 256)))[delays]
     # Amid dense reverberation no delay stands out, but if the other is dry, all paths are this one's.
     is_other_dry = excess[delays].sum() > rooms[delays].sum() / 2
-    is_own = np.where(is_echo, excess[delays] > 0, is_other_dry)
+    # A voice's pitch gives each path a weaker twin, up to 16 ms away.
+    may_be_twin = height < sliding_window_view(np.pad(side, (128, 0)), 128)[delays].max(axis=1) / 2
+    is_own = np.where(is_echo, excess[delays] > rooms[delays] / 5, is_other_dry & ~may_be_twin)
     return int(delays[is_peak & is_own & ~is_repeat & (delays < beat / 2)].max(initial=0))

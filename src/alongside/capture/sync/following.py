@@ -55,6 +55,14 @@ class Match(NamedTuple):
     def agreement(self) -> float:
         return float(np.average(self.heard, weights=self.weights**2))
 
+    def held_part(self) -> "Match":
+        """The run of windows in which the line holds best."""
+        gains = self.weights * (self.peaks.clip(0, CERTAIN) - min((1 + self.mean_peak) / 2, 5))
+        totals = np.r_[0, gains.cumsum()]
+        end = max(int((totals - np.minimum.accumulate(totals)).argmax()), 1)
+        run = slice(int(totals[:end].argmin()), end)
+        return Match(self.line, self.slope_error, *(column[run] for column in self[2:]))
+
 
 class Pair(NamedTuple):
     long: Track

@@ -35,7 +35,7 @@ class _Gap(NamedTuple):
 
 def pieces_around(pair: Pair, match: Match, leads: list[Lead]) -> list[Match]:
     """The match, and those that go on where it ends, in order of time."""
-    pieces = [_held_part(match)]
+    pieces = [match.held_part()]
     gaps = _Gap(match.line, (0, pair.short.duration), (0, pair.long.duration)).split_by(pieces[0])
     for _ in range(TRIES):
         if not gaps:
@@ -58,15 +58,6 @@ def jumps_between(pair: Pair, pieces: list[Match], lines: list[Line]) -> tuple[J
     )
 
 
-def _held_part(match: Match) -> Match:
-    """The run of windows in which the line holds best."""
-    gains = match.weights * (match.peaks.clip(0, CERTAIN) - min((1 + match.mean_peak) / 2, 5))
-    totals = np.r_[0, gains.cumsum()]
-    end = max(int((totals - np.minimum.accumulate(totals)).argmax()), 1)
-    run = slice(int(totals[:end].argmin()), end)
-    return Match(match.line, match.slope_error, *(column[run] for column in match[2:]))
-
-
 def _best_within(pair: Pair, gap: _Gap, leads: list[Lead]) -> Match | None:
     """The line beside a gap, if it holds there after all, or else a clearly better one of the same slope."""
     line, (start, end) = gap.line, gap.short
@@ -81,7 +72,7 @@ def _best_within(pair: Pair, gap: _Gap, leads: list[Lead]) -> Match | None:
         for one in (line, *others)
         if len(times := pair.windows(one, *gap.along(one))) >= FEWEST_WINDOWS
     ]
-    held = [_held_part(match) for match in matches if match.surprise > 35]
+    held = [match.held_part() for match in matches if match.surprise > 35]
     sound = [one for one in held if one.heard.sum() >= FEWEST_WINDOWS and one.agreement > 0.7]
     if not sound:
         return None

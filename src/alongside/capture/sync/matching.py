@@ -37,7 +37,7 @@ def match_sound(reference: Track, other: Track) -> Placed:
         best = max(
             matches, key=lambda match: match.surprise * np.average(match.likeness, weights=match.weights)
         )
-        margin, rival = _margin(pair, best, matches) if _is_convincing(best) else (0, best.line)
+        margin, rival = _margin(pair, best.held_part(), matches) if _is_convincing(best) else (0, best.line)
         if margin > 0.5 and _is_ample(best):
             break
     names = f"{reference.path} and {other.path}"
