@@ -4,6 +4,7 @@
     python benchmarks/sync.py rooms FOLDER
     python benchmarks/sync.py unrelated FOLDER
 
+The peers need ffmpeg, and syncstart 21 GB of memory for 30 minutes.
 Speech comes from espeak-ng, which reads the manual's words in random order. Inputs are kept in FOLDER.
 """
 
@@ -52,7 +53,7 @@ def speech(seconds, seed, folder):
 
 
 def long_pair(folder, minutes, suffix):
-    """A at 48 kHz and B at 44.1 kHz, each in its own room and with noise 10 dB down. Made a minute at a time."""
+    """A at 48 kHz and B at 44.1 kHz, each in its own room, with noise 10 dB down."""
     paths = [folder / f"{name}{minutes}.{suffix}" for name in "ab"]
     if paths[1].exists():
         return paths

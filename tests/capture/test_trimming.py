@@ -16,7 +16,7 @@ UNEVEN = np.r_[0, np.random.default_rng(0).uniform(0.02, 0.06, 480).cumsum()]
 
 @pytest.fixture(scope="module")
 def sources(tmp_path_factory):
-    """B is on its side, has an uneven frame rate and a fast clock, and its sound begins half a second late."""
+    """B is on its side, has an uneven frame rate and a slow clock, and its sound begins 0.5 s late."""
     folder, voice = tmp_path_factory.mktemp("sources"), babble(25, 0)
     late = recorded(voice, START + 0.5 * (1 + PPM / 1e6), 19, ppm=PPM, seed=1)
     return [

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -105,7 +105,8 @@ def _mixed(frame: "AudioFrame") -> Sound:
     dtype = np.dtype({"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}[kind])
     # Through the planes, since PyAV's own conversion does not take every layout.
     planes = [
-        np.frombuffer(plane, dtype, frame.samples * count // len(frame.planes)) for plane in frame.planes
+        np.frombuffer(cast("bytes", plane), dtype, frame.samples * count // len(frame.planes))
+        for plane in frame.planes
     ]
     stored = planes if frame.format.is_planar else planes[0].reshape(-1, count).T
     channels = np.array(stored, np.float32, order="C")

@@ -1,4 +1,4 @@
-"""Whisper, given only the stretches in which a voice is heard. Silence then yields no text, and no word spans it."""
+"""Whisper, given only the stretches in which a voice is heard, so that silence has no words."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -36,7 +36,7 @@ class Transcriber:
         language, languages = self._language, Counter[str]()
         with Spool(Path(path), RATE) as spool:
             for speech in _passages(spool.fill()):
-                heard = _joined(speech, PAUSE) + [-MARGIN, MARGIN]
+                heard = _joined(speech, PAUSE) + np.array([-MARGIN, MARGIN])
                 found, about = self._whisper.transcribe(
                     np.concatenate([spool.read(first, end - first) for first, end in heard]),
                     language=language,
@@ -106,8 +106,8 @@ def _segments(found: Iterator[Any], heard: Spans, speech: Spans) -> Iterator[Seg
             )
         for words in parts.values():
             yield Segment(
-                start=words[0].start,
-                end=words[-1].end,
+                start=words[0].start or 0,
+                end=words[-1].end or 0,
                 text="".join(word.word for word in words),
                 words=tuple(word.model_copy(update={"word": word.word.strip()}) for word in words),
             )

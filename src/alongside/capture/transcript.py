@@ -56,7 +56,7 @@ class _Stored(BaseModel):
 
 
 def read_transcript(path: Path) -> Transcript:
-    """A segment without times takes those of its words, or else the instant at which the one before it ends."""
+    """A segment without times takes those of its words, or else the end of the one before it."""
     stored, segments, reached = read_json(path, _Stored), [], 0.0
     for one in stored.segments:
         words = tuple(Word(**dict(word)) for word in one.words or () if word and word.word)

@@ -35,7 +35,8 @@ def _converted(name: str, original: Path) -> Path:
     # A download's folder is named after its revision, and a user's own may be written again.
     changed = (original / "config.json").stat().st_mtime_ns
     folder = (
-        huggingface_hub.cached_assets_path("alongside", "whisper") / f"{original.resolve().name}-{changed}"
+        Path(huggingface_hub.cached_assets_path("alongside", "whisper"))
+        / f"{original.resolve().name}-{changed}"
     )
     if not (folder / WEIGHTS).is_file():
         with needing("detect", f"{name} is stored for Transformers. Converting it"):

@@ -1,8 +1,8 @@
 """Telling the direct sound from its echoes, which may be louder.
 
-The correlation has a peak for each pair of paths, one to each microphone. From the highest, a peak to one side
-is either an earlier path to one microphone or a later path to the other. A recording's cepstrum shows the delays
-between its own paths, and so says which.
+The correlation has a peak for each pair of paths, one to each microphone. Seen from the highest, a peak to
+one side is either an earlier path to one microphone or a later path to the other. A recording's cepstrum
+shows the delays between its own paths, and so says which.
 """
 
 import numpy as np

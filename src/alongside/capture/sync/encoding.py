@@ -51,10 +51,10 @@ def write_clip(
             if isinstance(frame, av.VideoFrame):
                 output.mux(video.encode(frame))
                 advance()
-            else:
+            elif isinstance(frame, av.AudioFrame):
                 output.mux(audio.encode(frame))
-        for stream in (*output.streams.video, *output.streams.audio):
-            output.mux(stream.encode(None))
+        output.mux([packet for stream in output.streams.video for packet in stream.encode(None)])
+        output.mux([packet for stream in output.streams.audio for packet in stream.encode(None)])
 
 
 def nearest(times: Times, wanted: Times) -> list[int]:

@@ -123,7 +123,7 @@ class Pair(NamedTuple):
         )
 
     def _correlate(self, times: Array, shifts: Array, bins: int) -> Iterator[Array]:
-        """(windows, lags): the squared envelope of the correlation, which neither polarity nor phase moves."""
+        """(windows, lags): the correlation's squared envelope, which neither polarity nor phase moves."""
         firsts = np.rint(times * RATE).astype(int) - WINDOW // 2
         for batch in (slice(at, at + 16) for at in range(0, len(times), 16)):
             own = np.array([self.short.sound.read(first, WINDOW) for first in firsts[batch]])
