@@ -71,7 +71,9 @@ def _passages(spool: Spool) -> Iterator[Spans]:
 def _speech(spool: Spool) -> Iterator[tuple[int, int]]:
     from faster_whisper.vad import VadOptions, get_speech_timestamps
 
-    options = VadOptions(min_silence_duration_ms=100, speech_pad_ms=30, max_speech_duration_s=25)
+    options = VadOptions(
+        threshold=0.3, min_silence_duration_ms=100, speech_pad_ms=30, max_speech_duration_s=25
+    )
     at = 0
     while at < spool.samples:
         sound = spool.read(at, min(LOOK_AHEAD, spool.samples - at))

@@ -11,7 +11,7 @@ from alongside.capture.sync.signals import ECHO_S, Array, Lead, Line, Track
 from alongside.errors import AlongsideError
 
 LEADS = 6  # followed from each search
-SURPRISE = 32.0
+SURPRISE = 60.0  # one voice saying other words reaches about 50
 AGREEMENT = 0.7  # of the windows: one voice saying one word twice must not pass
 AMPLE = 25  # windows that agree beyond doubt, after which the others need not
 MARGIN = 0.1  # by which the best offset must beat any other
@@ -61,7 +61,7 @@ def match_sound(reference: Track, other: Track) -> Placed:
     # Without a jump the main piece, which has most to go on, speaks for all.
     line = lines[0] if jumps else lines[int(np.argmax([piece.surprise for piece in pieces]))]
     agreement = max(best.agreement, np.mean([piece.agreement for piece in pieces]) if jumps else 0)
-    confidence = float(np.sqrt(agreement * margin) * (1 - SURPRISE / 2 / best.surprise))
+    confidence = float(np.sqrt(agreement * margin) * (1 - SURPRISE / 4 / best.surprise))
     clock = Clock(float(line.offset), float(line.slope * 1e6), jumps)
     return Placed(other.path, clock if is_shorter else clock.inverse(), "sound", confidence, is_measured)
 
@@ -76,7 +76,9 @@ def _is_ample(match: Match) -> bool:
 
 
 def _is_convincing(match: Match) -> bool:
-    is_throughout = match.agreement >= AGREEMENT and match.heard.sum() >= 4
+    # A few loud windows carry the weighted agreement, so many must be clear, or most must agree.
+    is_broad = (match.peaks > 10).sum() >= 7 or match.heard.mean() >= AGREEMENT
+    is_throughout = match.agreement >= AGREEMENT and is_broad
     return match.surprise >= SURPRISE and (is_throughout or _is_ample(match))
 
 
