@@ -2,7 +2,7 @@
 
 import typer
 
-from alongside.cli.capture import calibrate, track
+from alongside.cli.capture import calibrate, sync, track, transcribe
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -11,3 +11,5 @@ app = typer.Typer(
 )
 app.command()(calibrate.calibrate)
 app.command()(track.track)
+app.command()(sync.sync)
+app.command()(transcribe.transcribe)
