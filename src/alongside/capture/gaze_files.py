@@ -1,15 +1,34 @@
 """Gaze as small tables, which any eye tracker's export can be turned into."""
 
+import re
 from pathlib import Path
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+
+from alongside.capture.named_columns import read_named, refuse_rows, source_at
+from alongside.files.columns import NUMBER
+from alongside.world.arrays import Floats
 
 
-def read_image_gaze(path: Path) -> NDArray[np.float64]:
-    return pl.read_csv(path).select("time", "x", "y").cast(pl.Float64).to_numpy()
+def read_image_gaze(path: Path) -> Floats:
+    """(n, 3) in order of time. Rows without a place, as in a blink, or outside the picture are left out."""
+    rows = _read(path, ("time", "x", "y"), gaps=("x", "y")).drop_nulls()
+    inside = pl.col("x").is_between(0, 1) & pl.col("y").is_between(0, 1)
+    problem = "x and y must be shares of the picture, from 0 to 1. Divide pixels by its width and height"
+    refuse_rows(path, rows, ~inside & (inside.mean() < 0.5), problem)
+    return rows.filter(inside).select("time", "x", "y").sort("time").to_numpy()
 
 
-def read_intervals(path: Path) -> NDArray[np.float64]:
-    return pl.read_csv(path).select("start", "end").cast(pl.Float64).to_numpy()
+def read_intervals(path: Path) -> Floats:
+    """(n, 2) in order of their starts."""
+    rows = _read(path, ("start", "end"))
+    refuse_rows(path, rows, pl.col("end") < pl.col("start"), "the end is before the start. Mend the line")
+    return rows.select("start", "end").sort("start").to_numpy()
+
+
+def _read(path: Path, names: tuple[str, ...], gaps: tuple[str, ...] = ()) -> pl.DataFrame:
+    source = source_at(path)
+    last = next((line for line in reversed(source.lines) if re.search(r"\w", line)), "")
+    if source.table is None and set(names) <= set(re.findall(r"\w+", last.lower())):  # a header alone
+        return pl.DataFrame(schema=dict.fromkeys(("line", *names), NUMBER))
+    return read_named(source.required_table(), names, gaps=gaps)

@@ -1,0 +1,98 @@
+"""A box in the picture to a box in the world, through the point cloud.
+
+A cloud hides nothing, so the box also holds the table under the object, the wall behind it and the room behind
+that. Planes that go on around the box are dropped, and of what is left, the nearest thing that fills it is kept.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from alongside.capture.aria.camera import Camera
+from alongside.capture.rigid import dots, inverse, moved
+from alongside.world.arrays import Floats, Mask
+
+SURROUND = 1.8  # the size of the frame around the box in which planes are sought, in boxes
+ON_PLANE = 0.015  # m for each metre of range, and at least that
+MOST_PLANES, FEWEST_POINTS, MOST_POINTS = 6, 6, 3000
+GRID = 4  # cells a side, by which a thing's share of the box is counted
+
+
+class Box(NamedTuple):
+    """Along the world's axes, around the points of the object that the glasses have mapped."""
+
+    centre: Floats
+    size: Floats
+    points: Floats  # (n, 3)
+
+
+def lift_box(box: Floats, camera: Camera, world_from_camera: Floats, cloud: Floats) -> Box | None:
+    """`box` is left, top, width and height, as shares. None if only background lies in it."""
+    rng = np.random.default_rng(0)
+    points = moved(inverse(world_from_camera), cloud)
+    places = (camera.project(points) - box[:2]) / box[2:] * 2 - 1  # from -1 to 1 within the box
+    out = np.abs(places).max(1)
+    inside, around = (
+        rng.permutation(np.flatnonzero(zone))[: 4 * MOST_POINTS]
+        for zone in (out <= 1, (out > 1.1) & (out < SURROUND))
+    )
+    inside = inside[~_background(points[inside], points[around], places[around], rng)][:MOST_POINTS]
+    width = np.sqrt(box[2] * box[3]) * camera.size / camera.lens[0]  # rad
+    if (thing := _nearest_thing(points[inside], places[inside], width)) is None:
+        return None
+    own = cloud[inside[thing]]
+    low, high = np.quantile(own, (0.02, 0.98), axis=0)
+    return Box((low + high) / 2, high - low, own)
+
+
+def _background(points: Floats, around: Floats, places: Floats, rng: np.random.Generator) -> Mask:
+    """Which `points` lie on a plane of those `around` the box, or behind one that surrounds it."""
+    dropped = np.zeros(len(points), bool)
+    for _ in range(MOST_PLANES):
+        if len(around) < 2 * FEWEST_POINTS:
+            break
+        origin, normal = _largest_plane(around, rng)
+        on = np.abs((around - origin) @ normal) < _tolerance(around)
+        sides = np.array([(sign * places[on] > 1).sum(0) for sign in (1, -1)]) >= 3
+        if on.sum() >= 2 * FEWEST_POINTS and sides.all(0).any():
+            heights = (points - origin) @ normal  # towards the camera
+            dropped |= (heights if sides.all() else np.abs(heights)) < _tolerance(points)
+        around, places = around[~on], places[~on]
+    return dropped
+
+
+def _largest_plane(points: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """By RANSAC and then least squares: a point on it, and its normal on the camera's side."""
+    a, b, c = points[rng.integers(len(points), size=(3, 300))]
+    normals, sample = np.cross(b - a, c - a), points[:1000]
+    heights = np.abs(normals @ sample.T - dots(normals, a)[:, None])
+    on = heights < np.linalg.norm(normals, axis=1, keepdims=True) * _tolerance(sample) / 2
+    best = sample[on[on.sum(1).argmax()]] if on.any() else sample
+    origin = best.mean(0)
+    normal = np.linalg.eigh((best - origin).T @ (best - origin))[1][:, 0]
+    return origin, -normal * np.copysign(1, normal @ origin)
+
+
+def _tolerance(points: Floats) -> Floats:
+    return np.asarray(ON_PLANE * np.maximum(np.linalg.norm(points, axis=1), 1))
+
+
+def _nearest_thing(points: Floats, places: Floats, width: float) -> Mask | None:
+    if len(points) < FEWEST_POINTS:
+        return None
+    ranges = np.linalg.norm(points, axis=1)
+    # Neighbours are linked mainly by range, in widths of the box, since a bare face leaves a hole across it.
+    spread = np.column_stack([places / 4, np.log(ranges) / min(width, 0.5)])
+    distances, neighbours = map(np.asarray, KDTree(spread).query(spread, 10, distance_upper_bound=0.25))
+    rows, columns = np.nonzero(np.isfinite(distances))
+    links = coo_array((np.ones(len(rows)), (rows, neighbours[rows, columns])), shape=(len(points),) * 2)
+    labels = connected_components(links, directed=False)[1]
+    cells = np.minimum((places + 1) / 2 * GRID, GRID - 1).astype(int) @ (GRID, 1)
+    things = [labels == label for label in np.flatnonzero(np.bincount(labels) >= FEWEST_POINTS)]
+    filled = [len(np.unique(cells[thing])) for thing in things]
+    enough = max(GRID, max(filled, default=0) / 2)
+    things = [thing for thing, count in zip(things, filled, strict=True) if count >= enough]
+    return min(things, key=lambda thing: np.median(ranges[thing]), default=None)

@@ -1,0 +1,83 @@
+"""Reading a table's columns by name, from a plain file, a .gz file or a member of a .zip file."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, BinaryIO
+
+import polars as pl
+
+from alongside.errors import AlongsideError
+from alongside.files.columns import NUMBER, TEXT, Column
+from alongside.files.source import Source
+from alongside.files.table import Table
+from alongside.files.text_table import TOP_BYTES
+
+MOST_UNPACKED = 8 << 30  # bytes
+
+
+@contextmanager
+def unpacking(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
+    """A member of an archive is written as if that were a folder: slam.zip/points.csv.gz."""
+    archive = next((parent for parent in path.parents if parent.is_file()), None)
+    try:
+        member = zipfile.Path(archive, path.relative_to(archive).as_posix()) if archive else path
+        with member.open("rb") as file:
+            yield gzip.GzipFile(fileobj=file) if path.suffix.lower() == ".gz" else file
+    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise Source(path).damaged(error) from error
+    except OSError as error:
+        raise AlongsideError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+
+
+def members_of(archive: Path) -> list[Path]:
+    with unpacking(archive) as file, zipfile.ZipFile(file) as members:
+        return [archive / name for name in members.namelist() if not name.startswith("/")]
+
+
+class _Unpacked(Source):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._content = io.BytesIO()
+        with unpacking(path) as file:
+            while block := file.read(1 << 24):
+                self._content.write(block)
+                if self._content.tell() > MOST_UNPACKED:
+                    raise AlongsideError(f"{path} holds over {MOST_UNPACKED >> 30} GB. Unpack it first.")
+        self.start = self._content.getvalue()[:TOP_BYTES]
+
+    def _open(self) -> BinaryIO:
+        return io.BytesIO(self._content.getvalue())  # shares the bytes
+
+
+def source_at(path: Path) -> Source:
+    if path.is_file() and path.suffix.lower() != ".gz":
+        with unpacking(path):  # for its message, should the file not open
+            return Source(path)
+    return _Unpacked(path)
+
+
+def read_named(
+    table: Table, needed: Collection[str], optional: Collection[str] = (), *, gaps: Collection[str] = ()
+) -> pl.DataFrame:
+    """With each row's `line`. Cells may be empty in `optional` columns and in `gaps`. An id is text."""
+    places = table.locate_to_read(*needed, *optional)
+    if missing := [name for name in needed if name not in places]:
+        raise AlongsideError(
+            f"{table.path} has no column {', '.join(missing[:4])}. Check the file and its header."
+        )
+    return table.read(
+        {
+            name: Column(place, TEXT if name.endswith("_uid") else NUMBER, name in optional or name in gaps)
+            for name, place in places.items()
+        }
+    )
+
+
+def refuse_rows(path: Path, rows: pl.DataFrame, wrong: pl.Expr, problem: str) -> None:
+    for line in rows.filter(wrong)["line"][:1]:
+        raise AlongsideError(f"{path}, line {line}: {problem}.")

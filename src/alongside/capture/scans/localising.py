@@ -1,0 +1,140 @@
+"""The first stage: a map from the glasses' pictures and known poses, and the scanner's pictures placed in it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from alongside.capture.rigid import dots, inverse, rigid, unit
+from alongside.capture.scans.views import View, pycolmap
+from alongside.errors import AlongsideError
+from alongside.world.arrays import Floats, Ints
+
+MAP_VIEWS, QUERIES = 150, 60  # at most, chosen to be far apart
+PARTNERS, SHORTEST_BASE = 5, 0.1  # views that each is matched with, and m between the two
+FEATURES, LARGEST_SIDE = 2048, 1280
+RAY_ERROR = 0.006  # rad
+FEWEST_INLIERS = 15
+Descriptors = NDArray[np.float32]  # (n, 128), of length 1
+
+
+class Features(NamedTuple):
+    pixels: Floats
+    descriptors: Descriptors
+
+
+def localise(
+    scanner: Sequence[View], glasses: Sequence[View], on_view: Callable[[], None] = lambda: None
+) -> Floats:
+    """(n, 4, 4): the glasses' world from the scanner's, once for each of its pictures that can be placed."""
+    options = pycolmap.FeatureExtractionOptions(sift={"max_num_features": FEATURES, "first_octave": 0})
+    extractor = pycolmap.FeatureExtractor.create(options, pycolmap.Device.cpu)
+
+    def features_of(view: View) -> Features:
+        bitmap = pycolmap.Bitmap.from_array(view.picture())
+        scale = max(max(bitmap.width, bitmap.height) / LARGEST_SIDE, 1)
+        if scale > 1:
+            bitmap.rescale(round(bitmap.width / scale), round(bitmap.height / scale))
+        keypoints, descriptors = extractor.extract(bitmap)
+        on_view()
+        pixels = scale * np.reshape([(point.x, point.y) for point in keypoints], (-1, 2))
+        return Features(pixels, unit(descriptors.data.reshape(-1, 128) + 1e-6).astype(np.float32))
+
+    mapped = spread_out(glasses, MAP_VIEWS)
+    landmarks, descriptors = _build_map(mapped, list(map(features_of, mapped)))
+    estimates = []
+    for view in spread_out(scanner, QUERIES):
+        features = features_of(view)
+        own, known = _matches(features.descriptors, descriptors)
+        settings = {
+            "ransac": {"random_seed": 0, "max_error": 2 * RAY_ERROR * view.camera.mean_focal_length()}
+        }
+        found = pycolmap.estimate_and_refine_absolute_pose(
+            features.pixels[own], landmarks[known], view.camera, settings
+        )
+        if found and found["num_inliers"] >= FEWEST_INLIERS:
+            pose = found["cam_from_world"]
+            estimates.append(inverse(view.pose @ rigid(pose.rotation.matrix(), pose.translation)))
+    if not estimates:
+        raise AlongsideError(
+            f"None of the scanner's pictures was found among the map's {len(landmarks)} landmarks. Both must "
+            "show the same textured surfaces, and the glasses must move. Or give --estimates."
+        )
+    return np.array(estimates)
+
+
+def spread_out(views: Sequence[View], most: int) -> list[View]:
+    """Each next one is the farthest from those before it, where a radian of turn counts as a metre."""
+    if len(views) <= most:
+        return list(views)
+    places = np.array([view.pose[:3, 2:].ravel() for view in views])
+    chosen, distances = [0], np.full(len(views), np.inf)
+    while len(chosen) < most:
+        distances = np.minimum(distances, np.linalg.norm(places - places[chosen[-1]], axis=1))
+        chosen.append(int(distances.argmax()))
+    return [views[number] for number in sorted(set(chosen))]
+
+
+def _build_map(views: list[View], features: list[Features]) -> tuple[Floats, Descriptors]:
+    """Each landmark's place, and the mean of its descriptors."""
+    if len(views) < 2:
+        raise AlongsideError(f"The glasses have {len(views)} pictures with poses. A map needs at least two.")
+    owners = np.repeat(np.arange(len(views)), [len(one.pixels) for one in features])
+    pixels, descriptors = map(np.concatenate, zip(*features, strict=True))
+    links = np.hstack([np.empty((2, 0), int), *_links(views, features)])
+    tracks = connected_components(coo_array((np.ones(links.shape[1]), links), (len(owners),) * 2), False)[1]
+    poses = [pycolmap.Rigid3d(inverse(view.pose)[:3]) for view in views]
+    settings = {"min_tri_angle": np.radians(2), "ransac": {"max_error": RAY_ERROR, "random_seed": 0}}
+    options, linked = pycolmap.EstimateTriangulationOptions(settings), np.unique(links)
+    linked = linked[np.argsort(tracks[linked], kind="stable")]
+    places, looks = [], []
+    for rows in np.split(linked, np.flatnonzero(np.diff(tracks[linked])) + 1) if len(linked) else ():
+        seen_from, cameras = [poses[one] for one in owners[rows]], [views[one].camera for one in owners[rows]]
+        if found := pycolmap.estimate_triangulation(pixels[rows], seen_from, cameras, options):
+            places.append(found["xyz"])
+            looks.append(descriptors[rows[found["inliers"]]].mean(0))
+    return np.reshape(places, (-1, 3)), unit(np.reshape(looks, (-1, 128))).astype(np.float32)
+
+
+def _links(views: list[View], features: list[Features]) -> Iterator[Ints]:
+    """(2, n) for each two neighbours: matched features whose rays meet, as rows among those of all views."""
+    firsts = np.cumsum([0] + [len(one.pixels) for one in features])
+    centres, ahead = (
+        np.array([view.pose[:3, 3] for view in views]),
+        np.array([view.pose[:3, 2] for view in views]),
+    )
+    bases = np.linalg.norm(centres[:, None] - centres, axis=2)
+    costs = np.where(
+        bases < SHORTEST_BASE, np.inf, bases + 2 * np.linalg.norm(ahead[:, None] - ahead, axis=2)
+    )
+    pairs = {
+        (min(a, b), max(a, b))
+        for a, row in enumerate(costs)
+        for b in row.argsort()[:PARTNERS]
+        if row[b] < np.inf
+    }
+    for a, b in sorted(pairs):
+        own, other = _matches(features[a].descriptors, features[b].descriptors)
+        across = np.cross(_rays(views[a], features[a].pixels[own]), unit(centres[b] - centres[a]))
+        missed = np.abs(dots(across, _rays(views[b], features[b].pixels[other])))
+        meet = missed < RAY_ERROR * np.linalg.norm(across, axis=1)
+        yield np.array([firsts[a] + own[meet], firsts[b] + other[meet]])
+
+
+def _rays(view: View, pixels: Floats) -> Floats:
+    flat = np.reshape(view.camera.cam_from_img(pixels), (-1, 2))
+    return unit(np.column_stack([flat, np.ones(len(flat))]) @ view.pose[:3, :3].T)
+
+
+def _matches(some: Descriptors, others: Descriptors) -> tuple[Ints, Ints]:
+    """Rows of each that are clearly more alike than the next best, by Lowe's ratio."""
+    if len(others) < 2:
+        return np.empty(0, int), np.empty(0, int)
+    likeness, rows = some @ others.T, np.arange(len(some))
+    best = likeness.argmax(1)
+    first, likeness[rows, best] = likeness[rows, best], -1
+    clear = 1 - first < 0.85**2 * (1 - likeness.max(1))
+    return rows[clear], best[clear]

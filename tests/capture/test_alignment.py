@@ -1,0 +1,126 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cli.conftest import alongside  # noqa: F401
+from PIL import Image
+from scanning import anywhere, error_of, estimates_of, kitchen, nudge, semi_dense_kitchen
+
+from alongside.capture.aria.mps import read_points
+from alongside.capture.rigid import inverse, moved, rigid, shift
+from alongside.capture.scans import Cloud, PoorFitError, align, read_cloud, write_cloud
+from alongside.capture.scans.estimates import starts_from
+
+# ruff: noqa: F811
+HALF_TURN = rigid(np.diag([-1, -1, 1]), (5, 4, 0))  # about the kitchen's middle
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def within(found, truth, metres, degrees, at=(0, 0, 0)):
+    assert np.less(error_of(found, truth, at), (metres, degrees)).all(), error_of(found, truth, at)
+
+
+@pytest.mark.parametrize(("count", "shared"), [(20, False), (3, True)])
+def test_the_sample_scans_from_estimates_of_which_many_are_wild(data, rng, count, shared):
+    source, target = (
+        read_cloud(data / f"small_gicp_pair/{name}.ply").points for name in ("source", "target")
+    )
+    away = anywhere(rng)
+    truth = np.loadtxt(data / "small_gicp_pair/T_target_source.txt") @ inverse(away)
+    found = align(moved(away, source), target, estimates_of(truth, rng, count, shared=shared))
+    within(found.transform, truth, 0.03, 0.3)
+    assert len(found.inliers) == count - round(0.4 * count)
+
+
+def test_a_scan_and_a_semi_dense_cloud_that_overlap_in_part_far_from_the_origin(rng):
+    scan, sparse, away = kitchen(rng), semi_dense_kitchen(rng), shift((4e5, 5e6, 300)) @ anywhere(rng)
+    found = align(
+        moved(away, scan[scan[:, 0] < 4.5]), sparse[sparse[:, 0] > 1], estimates_of(inverse(away), rng)
+    )
+    within(found.transform, inverse(away), 0.01, 0.2, at=(2, 2, 1))
+
+
+def test_parts_of_a_real_semi_dense_cloud(data, rng):
+    points = rng.permutation(read_points(data / "aria_mps_sample/global_points.csv.gz"))
+    (one, other), (low, high) = np.array_split(points, 2), np.quantile(points[:, 0], (0.25, 0.75))
+    found = align(one[one[:, 0] < high], other[other[:, 0] > low], nudge(rng, 0.3, 3))
+    within(found.transform, np.eye(4), 0.01, 0.2)
+
+
+def test_the_majority_is_averaged_though_the_wild_ones_agree_too(rng):
+    estimates = np.array([HALF_TURN] * 8 + [nudge(rng, 0.3, 3) for _ in range(11)] + [shift((1.2, 0, 0))])
+    first, second = starts_from(estimates, np.zeros(3), 2.0)
+    within(first.transform, np.eye(4), 0.15, 1.5)
+    assert np.flatnonzero(second.members).tolist() == list(range(8))
+
+
+@pytest.mark.parametrize(
+    ("make", "problem"),
+    [
+        (lambda rng: rng.normal(size=(2, 3000, 3)) * (2, 2, 0.005), "not fixed"),
+        (lambda rng: (kitchen(rng, 40) * 1000, kitchen(rng, 40)), "one unit"),
+        (lambda rng: (kitchen(rng, 40) / 1000, kitchen(rng, 40)), "one unit"),
+        (lambda rng: (moved(HALF_TURN, kitchen(rng, 60)), kitchen(rng, 60)), "turned round"),
+        (lambda rng: rng.random((2, 1000, 3)), "poor|not fixed"),
+    ],
+    ids=["a lone plane", "millimetres", "kilometres", "a wrong minimum", "noise"],
+)
+def test_poor_fits_are_refused(rng, make, problem):
+    with pytest.raises(PoorFitError, match=problem):
+        align(*make(rng))
+
+
+@pytest.fixture
+def scans(alongside, rng):
+    truth = nudge(rng, 0.2, 2)
+    missed = [[np.nan] * 3, [0] * 3]
+    write_cloud(Cloud(np.vstack([moved(inverse(truth), kitchen(rng, 60)), missed])), "source.ply")
+    write_cloud(Cloud(kitchen(rng, 60)), "target.ply")
+    return truth
+
+
+def test_the_command_needs_only_two_clouds_and_leaves_the_folder_alone(
+    alongside, scans, tmp_path_factory, monkeypatch
+):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path_factory.mktemp("temporary")))
+    result = json.loads(alongside("capture align source.ply target.ply --json")[1])
+    within(np.array(result["transform"]), scans, 0.01, 0.2)
+    assert result["fitness"] > 0.8
+    assert len(Image.open(result["overlay"]).getcolors(1 << 16)) > 3
+    assert len(list(Path().iterdir())) == 2
+
+
+def test_the_command_writes_what_is_asked_for(alongside, scans):
+    np.savetxt("start.txt", scans)
+    line = "capture align source.ply target.ply --estimates start.txt --out t.txt --aligned a.ply --overlay o.png"
+    assert "From 1 of 1 estimates" in alongside(line)[1]
+    np.testing.assert_allclose(
+        read_cloud("a.ply").points, moved(np.loadtxt("t.txt"), read_cloud("source.ply").points)
+    )
+    assert "--force" in alongside(line)[2]
+
+
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        ("source.ply target.ply --aligned source.ply --force", "never replaced"),
+        ("source.ply empty.ply", "empty.ply has no points"),
+        ("few.xyz target.ply", "2 distinct points"),
+        ("missing.ply target.ply", "missing.ply cannot be read"),
+        ("source.ply target.ply --images .", "--glasses"),
+        ("source.ply target.ply --estimates far.txt --out t.txt", "The fit is poor"),
+    ],
+)
+def test_the_command_refuses(alongside, scans, line, problem, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    write_cloud(Cloud(np.empty((0, 3))), "empty.ply")
+    Path("few.xyz").write_text("1 2 3\n4 5 6\n")
+    np.savetxt("far.txt", shift((99, 0, 0)))
+    status, output, message = alongside(f"capture align {line} --json")
+    assert (status, output, problem in message) == (2, "", True), message
+    assert not Path("t.txt").exists()
