@@ -84,9 +84,7 @@ def scans(alongside, rng):
     return truth
 
 
-def test_the_command_needs_only_two_clouds_and_leaves_the_folder_alone(
-    alongside, scans, tmp_path_factory, monkeypatch
-):
+def test_the_bare_command_leaves_the_folder_alone(alongside, scans, tmp_path_factory, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path_factory.mktemp("temporary")))
     result = json.loads(alongside("capture align source.ply target.ply --json")[1])
     within(np.array(result["transform"]), scans, 0.01, 0.2)

@@ -93,6 +93,6 @@ def test_real_boxes_of_a_kitchen_are_seen_and_lifted_where_they_are(data):
         if found := session.lift("a", 0, box, cloud):
             centre = moved(inverse(pose), found.centre)
             errors.append(np.linalg.norm(centre - np.clip(centre, low, high)))
-    print(len(seen), np.sum(seen), np.sort(errors).round(2))
     assert np.mean(seen) > 0.9
-    assert np.sum(np.less(errors, 0.03)) > 0.7 * len(seen)
+    assert len(errors) > len(seen) / 2  # flush doors and the like are not told from their surroundings
+    assert max(errors) < 0.03

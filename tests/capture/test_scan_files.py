@@ -21,7 +21,8 @@ PCD = "# .PCD v0.7\nFIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\nPOINTS 3\
 CLOUDS = {
     "big.ply": f"ply\nformat binary_big_endian 1.0\n{MIXED_HEAD}{FACES}".encode() + MIXED.tobytes() + b"\0",
     "text.ply": (
-        f"ply\nformat ascii 1.0\ncomment end_header é\nelement camera 1\nproperty float f\n{MIXED_HEAD}{FACES}9\n"
+        "ply\nformat ascii 1.0\ncomment end_header é\nelement camera 1\nproperty float f\n"
+        + f"{MIXED_HEAD}{FACES}9\n"
         + "".join(f"{z} 7 {x} {y} \n\n" for x, y, z in POINTS)
         + "3 0 1 2\n"
     )

@@ -1,4 +1,4 @@
-"""Writing what a session gives, all of it or none, in the layout that annotation and the intent tasks read."""
+"""Writing what a session gives, all or none, in the layout that annotation and the intent tasks read."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
@@ -34,7 +34,7 @@ def export_session(
     force: bool = False,
     on_file: Callable[[Path], None] = lambda _: None,
 ) -> list[Path]:
-    """Wearers in different worlds are refused, except in CoMind's layout, where each one's gaze is still of use."""
+    """Wearers in different worlds are refused, but in CoMind's layout still get their gaze in the picture."""
     if (scans or meshes) and not rerun:
         raise AlongsideError("Scans and meshes go into the Rerun file. Add --rerun (rerun=True).")
     writers: Writers = {}

@@ -15,8 +15,10 @@ SCALARS = {"Bool": "?", "char": "S1", "float": "<f4", "double": "<f8"}
 class Layout:
     def __init__(self, description: str) -> None:
         pieces = json.loads(description)["data_layout"]
-        fixed = {piece["name"]: (_type_of(piece), piece["offset"]) for piece in pieces if "offset" in piece}
-        self.fixed = np.dtype(fixed)
+        fixed: Any = {
+            piece["name"]: (_type_of(piece), piece["offset"]) for piece in pieces if "offset" in piece
+        }
+        self.fixed: np.dtype[np.void] = np.dtype(fixed)
         self._varying = sorted((piece for piece in pieces if "index" in piece), key=lambda one: one["index"])
 
     def read(self, record: bytes) -> tuple[dict[str, Any], bytes]:

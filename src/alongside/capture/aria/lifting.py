@@ -1,7 +1,7 @@
 """A box in the picture to a box in the world, through the point cloud.
 
-A cloud hides nothing, so the box also holds the table under the object, the wall behind it and the room behind
-that. Planes that go on around the box are dropped, and of what is left, the nearest thing that fills it is kept.
+A cloud hides nothing, so the box also holds the table under the object, the wall behind it and the next room.
+Planes that go on around the box are dropped, and of the rest, the nearest thing that fills it is kept.
 """
 
 from typing import NamedTuple

@@ -52,7 +52,8 @@ def load_wearer(found: Found, notes: list[str]) -> Wearer:
     if not spans:
         raise AlongsideError(f"The files of {found.name} have no samples. Give the whole MPS folder.")
     for kind in ("points", "own trajectory", "video", "transcript", *(() if vrs else ("calibration",))):
-        files |= {kind: path for path in found.candidates.get(kind, [])[:1]}
+        if paths := found.candidates.get(kind):
+            files[kind] = paths[0]
     camera = (
         vrs.camera if vrs else read_online_camera(files["calibration"]) if "calibration" in files else None
     )

@@ -89,8 +89,9 @@ def read_hands(path: PathLike) -> Hands:
     confidence = rows.select(confidences).to_numpy()
     landmarks = np.full((len(rows), 2, LANDMARKS, 3), np.nan)
     landmarks[:, :, list(parts)] = rows.select(names).to_numpy().reshape(len(rows), 2, -1, 3)
-    landmarks[confidence < 0] = np.nan
-    return Hands(_seconds(rows), landmarks, np.where(confidence < 0, np.nan, confidence))
+    unseen = (confidence < 0) | (landmarks[:, :, WRIST] == 0).all(-1)  # older files give 0 for no hand
+    landmarks[unseen] = np.nan
+    return Hands(_seconds(rows), landmarks, np.where(unseen, np.nan, confidence))
 
 
 def read_points(path: PathLike, *, graph: str | None = None, confident: bool = True) -> Floats:

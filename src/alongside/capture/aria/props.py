@@ -33,7 +33,7 @@ def read_mesh(path: Path) -> Mesh:
     if not path.is_file():
         raise AlongsideError(f"{path} is no file. Check the path.")
     try:
-        content = trimesh.exchange.gltf.export_glb(trimesh.load_scene(path))
+        content = trimesh.exchange.gltf.export_glb(trimesh.load_scene(path))  # type: ignore[no-untyped-call]
     except Exception as error:  # each format's loader has errors of its own
         raise Source(path).damaged(str(error)[:200]) from error
     pose = path.with_suffix(".txt")
@@ -46,7 +46,7 @@ def scans_of(session: Session, given: Sequence[Path]) -> dict[str, Cloud]:
     clouds |= {path.name: _thinned(read_cloud(path)) for path in given}
     leader = session.wearers.get("leader")
     if not given and session.folder and (session.folder / SCAN).is_file() and leader and leader.trajectory:
-        # CoMind aligns it with the leader's own map. The leader's two trajectories tie that to the shared one.
+        # CoMind aligns it with the leader's own map. Their two trajectories tie that to the shared one.
         scan, shared = _thinned(read_cloud(session.folder / SCAN)), leader.trajectory
         if own := leader.files.get("own trajectory"):
             times = shared.time[thinned(len(shared.time), 1000)]

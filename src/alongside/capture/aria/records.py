@@ -1,4 +1,4 @@
-"""Meta's VRS container: tags, and streams of records. The file is mapped, so only what is asked for is read."""
+"""Meta's VRS container: tags, and streams of records. Only what is asked for is read from the disk."""
 
 import io
 import struct
@@ -45,7 +45,7 @@ class Records:
         self._bytes = np.asarray(np.memmap(path, np.uint8, "r"))
         self._layouts: dict[str, Layout] = {}
         with self.reading():
-            self._head_size, index, description, first = struct.unpack_from("<Iqqq", self._bytes, 20)
+            self._head_size, index, description, first = struct.unpack_from("<Iqqq", self._bytes.data, 20)
             self.streams, self.tags = _described(io.BytesIO(self._payload(description)))
             first = first or description + int(self._heads([description])["size"][0])
             self._offsets, self._entries = self._indexed(index, first) or self._walked(first)
@@ -70,7 +70,7 @@ class Records:
         """Where its records begin, in the file's order."""
         entries = self._entries
         of_stream = (entries["type"] == stream[0]) & (entries["instance"] == stream[1])
-        return self._offsets[of_stream & (entries["kind"] == KINDS[kind])]
+        return np.compress(of_stream & (entries["kind"] == KINDS[kind]), self._offsets)
 
     def settings(self, stream: Stream) -> dict[str, Any]:
         with self.reading():
@@ -102,7 +102,7 @@ class Records:
         return self._gather(offsets, HEAD)
 
     def _gather(self, offsets: Any, record: np.dtype[np.void]) -> NDArray[np.void]:
-        return sliding_window_view(self._bytes, record.itemsize)[offsets].view(record)[:, 0]
+        return np.asarray(sliding_window_view(self._bytes, record.itemsize)[offsets].view(record)[:, 0])
 
     def _payload(self, offset: int, skip: int = 0) -> bytes:
         size, *_, packing, unpacked = self._heads([offset]).item()
@@ -120,8 +120,8 @@ class Records:
         if index <= 0 or self._heads([index])["version"][0] != WHOLE_INDEX:
             return None
         # A list of the streams and the number of entries come first, and are never packed.
-        skip = 4 + 6 * struct.unpack_from("<I", self._bytes, index + self._head_size)[0]
-        (count,) = struct.unpack_from("<I", self._bytes, index + self._head_size + skip)
+        skip = 4 + 6 * struct.unpack_from("<I", self._bytes.data, index + self._head_size)[0]
+        (count,) = struct.unpack_from("<I", self._bytes.data, index + self._head_size + skip)
         entries = np.frombuffer(self._payload(index, skip + 4), ENTRY, count)
         ends = first + np.cumsum(entries["size"], dtype=np.int64)
         if len(ends) and ends[-1] > len(self._bytes):
@@ -131,7 +131,7 @@ class Records:
     def _walked(self, offset: int) -> tuple[Ints, NDArray[np.void]]:
         offsets = []
         while offset < len(self._bytes):
-            (size,) = struct.unpack_from("<I", self._bytes, offset)
+            (size,) = struct.unpack_from("<I", self._bytes.data, offset)
             if not HEAD.itemsize <= size <= len(self._bytes) - offset:
                 raise ValueError(f"the record at byte {offset} is not whole")
             offsets.append(offset)

@@ -59,10 +59,10 @@ def write_rerun(
             log.log(["world", "boxes", name], rr.Boxes3D(centers=box.centre, sizes=box.size), static=True)
         if sum(one.gaze is not None for one in tracked) > 1:
             for start, end, *point, who in session.shared_gaze().rows():
-                for time, points in ((start, [point]), (end, [])):
+                for time, marks in ((start, [point]), (end, [])):
                     log.set_time("time", duration=time)
                     log.log(
-                        ["world", "shared_gaze", who], rr.Points3D(points, radii=0.05, colors=(255, 220, 0))
+                        ["world", "shared_gaze", who], rr.Points3D(marks, radii=0.05, colors=(255, 220, 0))
                     )
         log.flush()
     finally:

@@ -79,7 +79,7 @@ class Session:
         return Scene(pl.concat(tracks), start_ns=round(start * 1e9), meta=Meta(source="aria", steps=(step,)))
 
     def lift(self, name: str, time: float, box: ArrayLike, cloud: ArrayLike | None = None) -> Box | None:
-        """`box` is left, top, width and height as shares of the upright picture. None if nothing is mapped."""
+        """`box` is left, top, width and height as shares of the upright picture. None if it is unmapped."""
         check_choice("The wearer", name, self.wearers)
         check_number("The box's time", time, -1e10)
         shares, wearer = (
@@ -87,7 +87,9 @@ class Session:
             self.wearers[name],
         )
         if shares[2:].min() <= 0 or np.abs(shares[:2] + shares[2:] / 2 - 0.5).max() > 0.5:
-            raise AlongsideError(f"The box {box} is not in the picture. Give it in shares, from 0 to 1.")
+            raise AlongsideError(
+                f"The box {shares.tolist()} is not in the picture. Give it in shares, from 0 to 1."
+            )
         if np.isnan(pose := wearer.camera_poses(np.array([time], float))[0]).any():
             raise AlongsideError(
                 f"The glasses of {name} were not tracked at {time:g} s. Choose another time."

@@ -29,7 +29,7 @@ def clocks_of(wearers: Sequence[Wearer], starts: Mapping[str, float], clock: str
     else:
         clocks = _on_a_shared_clock(wearers, clock)
         firsts = (wearer.vrs.frame_times[0] if wearer.vrs else wearer.span()[0] for wearer in wearers)
-        zero = max(one.to_timeline(first) for one, first in zip(clocks, firsts, strict=True))
+        zero = max(one.to_timeline(np.array(first)) for one, first in zip(clocks, firsts, strict=True))
         clocks = [one._replace(timeline=one.timeline - zero) for one in clocks]
     spans = np.array([one.to_timeline(np.array(w.span())) for one, w in zip(clocks, wearers, strict=True)])
     if max(spans[:, 0].max(), 0) > spans[:, 1].min():

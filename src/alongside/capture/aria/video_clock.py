@@ -78,4 +78,4 @@ def _expected_slides(wearer: Wearer, own: Floats, interval: float) -> Floats:
     """In radians, over one frame's interval about each time."""
     before, after = (wearer.camera_poses(own + half)[:, :3, :3] for half in (-interval / 2, interval / 2))
     ahead = np.einsum("nji,nj->ni", after, before[:, :, 2])  # where the middle of the picture has gone
-    return np.nan_to_num(ahead[:, :2])
+    return np.asarray(np.nan_to_num(ahead[:, :2]))

@@ -10,7 +10,16 @@ from numpy.typing import ArrayLike
 from alongside.capture.rigid import shift
 from alongside.capture.scans.clouds import Cloud, thinned
 from alongside.capture.scans.estimates import Start, checked_estimates, starts_from
-from alongside.capture.scans.icp import SEARCH_LEVELS, Level, best_first, polish, pyramid, search, settle
+from alongside.capture.scans.icp import (
+    SEARCH_LEVELS,
+    Level,
+    best_first,
+    polish,
+    pyramid,
+    search,
+    search_around,
+    settle,
+)
 from alongside.capture.scans.judging import FEWEST_PAIRS, Fit, judge
 from alongside.capture.scans.surface import stepped
 from alongside.errors import AlongsideError
@@ -53,10 +62,13 @@ def align(
     coarse, leave, enter = levels[:SEARCH_LEVELS], shift(-one.centre), shift(other.centre)
 
     def attempt(start: Start) -> tuple[Fit, Floats, Start]:
-        motion = search(coarse, shift(-other.centre) @ start.transform @ shift(one.centre))
-        return judge(*coarse[-1], motion), motion, start
+        first = shift(-other.centre) @ start.transform @ shift(one.centre)
+        fit = judge(*coarse[-1], motion := search(coarse, first))
+        if _fault(fit) and fit.fitness > 2 * LEAST_FITNESS:
+            fit = judge(*coarse[-1], motion := search_around(coarse[-1], first))
+        return fit, motion, start
 
-    attempts = []
+    attempts: list[tuple[Fit, Floats, Start]] = []
     starts = islice(starts_from(given, one.centre, one.radius), MOST_STARTS)
     for _, equals in groupby(starts, lambda start: start.members.sum()):
         attempts += map(attempt, equals)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from alongside.capture.rigid import inverse, moved
+from alongside.capture.rigid import inverse, moved, shift
 from alongside.capture.scans.clouds import thinned
 from alongside.capture.scans.judging import agreement
 from alongside.capture.scans.surface import Pairs, Surface, stepped
@@ -53,7 +53,7 @@ def pyramid(source: Floats, target: Floats, radius: float) -> list[Level]:
 
 
 def search(levels: list[Level], start: Floats) -> Floats:
-    """Coarse levels reach far, but drag a good start away where clouds overlap in part. So it enters at each."""
+    """The start enters at each level: coarse ones reach far, but drag it away if clouds overlap in part."""
     motions: list[Floats] = []
     for level in levels:
         found: list[Floats] = []
@@ -64,6 +64,14 @@ def search(levels: list[Level], start: Floats) -> Floats:
     return motions[0]
 
 
+def search_around(level: Level, start: Floats) -> Floats:
+    """For a fit that few surfaces hold, and that the coarse levels lose: from places around the start."""
+    found: list[Floats] = []
+    for way in np.vstack([np.eye(3), -np.eye(3)]):
+        found.append(settle(level, shift(REACH * level.voxel * way) @ start, found))
+    return best_first(level, found)[0]
+
+
 def best_first(level: Level, motions: list[Floats]) -> list[Floats]:
     return sorted(motions, key=lambda motion: -agreement(*level, motion)) if motions[1:] else motions
 
@@ -71,10 +79,10 @@ def best_first(level: Level, motions: list[Floats]) -> list[Floats]:
 def polish(levels: list[Level], motion: Floats) -> Floats:
     """For as long as the clouds share the detail. Below that, ICP would align their sampling patterns."""
     paired = _paired(levels[0], motion)
-    for level in levels[1:]:
+    for level in levels:
         if _paired(level, motion) < 0.8 * paired:
             break
-        motion = settle(level, motion)
+        motion = settle(level, motion, patience=3)
     return motion
 
 
@@ -85,10 +93,10 @@ def _paired(level: Level, motion: Floats) -> float:
     )
 
 
-def settle(level: Level, motion: Floats, known: Sequence[Floats] = ()) -> Floats:
+def settle(level: Level, motion: Floats, known: Sequence[Floats] = (), patience: int = 1) -> Floats:
     """Gauss-Newton steps. On the way to a result that is `known`, it gives that one."""
     marks = level.source.probes[:: max(len(level.source.probes) // 50, 1)]
-    for _ in range(MOST_STEPS):
+    for _ in range(patience * MOST_STEPS):
         for other in known:
             if _apart(motion, other, marks) < level.voxel:
                 return other
@@ -102,13 +110,13 @@ def settle(level: Level, motion: Floats, known: Sequence[Floats] = ()) -> Floats
         trust = (1 + (pairs.heights / level.voxel) ** 2) ** -2 * (
             1 - (pairs.distances / (REACH * level.voxel)) ** 2
         )
-        weights = trust / (pairs.roughness + (level.voxel / 4) ** 2)
+        weights = trust / (pairs.roughness + (level.voxel / 10) ** 2)
         pivot = np.average(pairs.points, 0, weights)
         slopes = pairs.slopes(pivot) / np.repeat([level.voxel, 1], 3)
         weighted = slopes.T * weights
         step = np.linalg.lstsq(weighted @ slopes, -weighted @ pairs.heights, rcond=1e-9)[0]
         before, motion = motion, stepped(motion, step / np.repeat([level.voxel, 1], 3), pivot)
-        if _apart(motion, before, marks) < level.voxel / 100:
+        if _apart(motion, before, marks) < level.voxel / 100 / patience:
             break
     return motion
 

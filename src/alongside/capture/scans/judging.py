@@ -31,7 +31,7 @@ def judge(source: Surface, target: Surface, motion: Floats) -> Fit:
 def agreement(source: Surface, target: Surface, motion: Floats) -> float:
     """As `judge` gives it, without the rest."""
     ways = (source, target, motion), (target, source, inverse(motion))
-    return max((_on_planes(*way)[2:] for way in ways))[1]
+    return max(_on_planes(*way)[2:] for way in ways)[1]
 
 
 def _one_way(cloud: Surface, planes: Surface, motion: Floats) -> Fit:

@@ -1,4 +1,4 @@
-"""The first stage: a map from the glasses' pictures and known poses, and the scanner's pictures placed in it."""
+"""The first stage: a map from the glasses' pictures and poses, and the scanner's pictures placed in it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -9,9 +9,13 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from alongside.capture.rigid import dots, inverse, rigid, unit
-from alongside.capture.scans.views import View, pycolmap
+from alongside.capture.scans.views import View
 from alongside.errors import AlongsideError
+from alongside.extras import needing
 from alongside.world.arrays import Floats, Ints
+
+with needing("aria", "Localising images"):
+    import pycolmap
 
 MAP_VIEWS, QUERIES = 150, 60  # at most, chosen to be far apart
 PARTNERS, SHORTEST_BASE = 5, 0.1  # views that each is matched with, and m between the two
@@ -41,7 +45,9 @@ def localise(
         keypoints, descriptors = extractor.extract(bitmap)
         on_view()
         pixels = scale * np.reshape([(point.x, point.y) for point in keypoints], (-1, 2))
-        return Features(pixels, unit(descriptors.data.reshape(-1, 128) + 1e-6).astype(np.float32))
+        return Features(
+            pixels, unit(descriptors.data.reshape(-1, 128).astype(float) + 1e-6).astype(np.float32)
+        )
 
     mapped = spread_out(glasses, MAP_VIEWS)
     landmarks, descriptors = _build_map(mapped, list(map(features_of, mapped)))
@@ -53,7 +59,10 @@ def localise(
             "ransac": {"random_seed": 0, "max_error": 2 * RAY_ERROR * view.camera.mean_focal_length()}
         }
         found = pycolmap.estimate_and_refine_absolute_pose(
-            features.pixels[own], landmarks[known], view.camera, settings
+            features.pixels[own],
+            landmarks[known],
+            view.camera,
+            pycolmap.AbsolutePoseEstimationOptions(settings),
         )
         if found and found["num_inliers"] >= FEWEST_INLIERS:
             pose = found["cam_from_world"]
@@ -125,7 +134,7 @@ def _links(views: list[View], features: list[Features]) -> Iterator[Ints]:
 
 
 def _rays(view: View, pixels: Floats) -> Floats:
-    flat = np.reshape(view.camera.cam_from_img(pixels), (-1, 2))
+    flat = np.asarray(view.camera.cam_from_img(pixels)).reshape(-1, 2)
     return unit(np.column_stack([flat, np.ones(len(flat))]) @ view.pose[:3, :3].T)
 
 

@@ -60,12 +60,8 @@ def _header(start: bytes, last: bytes) -> tuple[list[list[str]], int]:
 def _ply_record(properties: list[list[str]], form: str) -> np.dtype[np.void]:
     if any(words[0] == "list" for words in properties):
         raise ValueError("lists among or before the vertices are not read")
-    return np.dtype(
-        [
-            (name, np.dtype(PLY_TYPES.get(kind, kind)).newbyteorder(PLY_ORDERS[form]))
-            for kind, name in properties
-        ]  # type: ignore[call-overload]
-    )
+    fields = [(name, np.dtype(PLY_TYPES.get(kind, kind)).str[1:]) for kind, name in properties]
+    return np.dtype([(name, PLY_ORDERS[form] + code) for name, code in fields])
 
 
 def _records(
@@ -80,7 +76,7 @@ def _records(
     # Text may have more digits than its declared type holds, as far from the origin.
     exact = [(name, "f8", record[name].shape) for name in record.names or ()]
     with path.open(encoding="latin-1") as file, warnings.catch_warnings(action="ignore"):  # of blank lines
-        file.buffer.seek(offset)
+        file.seek(offset)
         records = np.loadtxt(file, exact, skiprows=rows_before, max_rows=count, ndmin=1)
     if len(records) < count:
         raise ValueError(f"{len(records)} of {count} points")

@@ -104,14 +104,13 @@ def _of_glasses(wearer: Wearer) -> list[View]:
         times = (frames := FrameIndex(wearer.needs(wearer.files.get("video"), "VRS file or video"))).times
     across = (np.arange(SIDE) + 0.5 - SIDE / 2) / FOCAL
     shares = fisheye.project(np.dstack([*np.meshgrid(across, across), np.ones((SIDE, SIDE))]).reshape(-1, 3))
-    shares = np.nan_to_num(shares, nan=-1).reshape(SIDE, SIDE, 2).astype(np.float32)
+    shares = np.nan_to_num(shares, nan=-1).reshape(SIDE, SIDE, 2)
 
     def picture(number: int) -> Grey:
         pixels = vrs.picture(number) if vrs else next(frames.pick([number])).pixels()
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-        return np.asarray(
-            cv2.remap(grey, *(shares * len(grey) - 0.5).transpose(2, 0, 1), cv2.INTER_LINEAR), np.uint8
-        )
+        across, down = np.moveaxis(shares * len(grey) - 0.5, -1, 0).astype(np.float32)
+        return np.asarray(cv2.remap(grey, across, down, cv2.INTER_LINEAR), np.uint8)
 
     camera = pycolmap.Camera(
         model="SIMPLE_PINHOLE", width=SIDE, height=SIDE, params=[FOCAL, SIDE / 2, SIDE / 2]
