@@ -94,8 +94,10 @@ def test_the_bare_command_leaves_the_folder_alone(alongside, scans, tmp_path_fac
 
 
 def test_the_command_writes_what_is_asked_for(alongside, scans):
-    np.savetxt("start.txt", scans)
-    line = "capture align source.ply target.ply --estimates start.txt --out t.txt --aligned a.ply --overlay o.png"
+    np.savetxt("t0.txt", scans)
+    line = (
+        "capture align source.ply target.ply --estimates t0.txt --out t.txt --aligned a.ply --overlay o.png"
+    )
     assert "From 1 of 1 estimates" in alongside(line)[1]
     np.testing.assert_allclose(
         read_cloud("a.ply").points, moved(np.loadtxt("t.txt"), read_cloud("source.ply").points)

@@ -156,6 +156,12 @@ def test_clocks_are_tied_by_the_recordings(pair, tmp_path, ann, bob, problem):
         assert read_session(*pair).shared_gaze().row(0)[:2] == pytest.approx((2, 4), abs=0.11)
 
 
+def test_a_table_without_rows_is_left_out_with_a_note(pair):
+    hands = pair[0] / "hand_tracking/wrist_and_palm_poses.csv"
+    hands.write_text(hands.read_text().splitlines()[0])
+    assert read_session(pair[0]).notes == (f"{hands} has no samples, and is left out.",)
+
+
 def test_only_the_world_that_both_share_is_kept(pair):
     write_mps(pair[1], 103, 3.0, graph=np.where(np.arange(601) < 270, "one", "two"))
     session = read_session(*pair, clock="utc")

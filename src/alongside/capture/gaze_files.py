@@ -1,11 +1,10 @@
 """Gaze as small tables, which any eye tracker's export can be turned into."""
 
-import re
 from pathlib import Path
 
 import polars as pl
 
-from alongside.capture.named_columns import read_named, refuse_rows, source_at
+from alongside.capture.named_columns import NoRowsError, read_named, refuse_rows, table_at
 from alongside.files.columns import NUMBER
 from alongside.world.arrays import Floats
 
@@ -27,8 +26,7 @@ def read_intervals(path: Path) -> Floats:
 
 
 def _read(path: Path, names: tuple[str, ...], gaps: tuple[str, ...] = ()) -> pl.DataFrame:
-    source = source_at(path)
-    last = next((line for line in reversed(source.lines) if re.search(r"\w", line)), "")
-    if source.table is None and set(names) <= set(re.findall(r"\w+", last.lower())):  # a header alone
+    try:
+        return read_named(table_at(path, names[0]), names, gaps=gaps)
+    except NoRowsError:
         return pl.DataFrame(schema=dict.fromkeys(("line", *names), NUMBER))
-    return read_named(source.required_table(), names, gaps=gaps)

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
@@ -59,6 +60,23 @@ def source_at(path: Path) -> Source:
         with unpacking(path):  # for its message, should the file not open
             return Source(path)
     return _Unpacked(path)
+
+
+class NoRowsError(AlongsideError):
+    """A file with its header and nothing else, as is written where nothing was found."""
+
+
+def table_at(path: Path, name: str) -> Table:
+    """`name` is that of a column, by which a header is known."""
+    source = source_at(path)
+    if source.table is not None:
+        return source.table
+    last = next((line for line in reversed(source.lines) if re.search(r"\w", line)), "")
+    if name in re.findall(r"\w+", last.lower()):
+        raise NoRowsError(f"{path} has a header and no rows. Export it again.")
+    raise AlongsideError(
+        f"{path} has no table of numbers. Check that each row has its numbers, and that it is saved as UTF-8."
+    )
 
 
 def read_named(

@@ -1,14 +1,18 @@
 """Reading one wearer's files, and leaving out those that are of another recording."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
 
 from alongside.capture.aria.camera import read_online_camera
 from alongside.capture.aria.clocks import Clock
 from alongside.capture.aria.finding import Found
 from alongside.capture.aria.mps import read_gaze, read_hands, read_trajectory
 from alongside.capture.aria.wearer import Wearer
+from alongside.capture.named_columns import NoRowsError
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats
 
@@ -16,6 +20,7 @@ if TYPE_CHECKING:
     from alongside.capture.aria.vrs import Vrs
 
 MARGIN = 1.0  # s by which two streams of a short recording may miss each other
+LONGEST = 24 * 3600  # s
 Part = TypeVar("Part")
 
 
@@ -28,9 +33,16 @@ def load_wearer(found: Found, notes: list[str]) -> Wearer:
         kind: str, read: Callable[[Path], Part], times: Callable[[Part], Floats]
     ) -> Part | None:
         for path in found.candidates.get(kind, ()):
-            if not len(time := times(part := read(path))):
+            time = np.empty(0)
+            with suppress(NoRowsError):
+                time = times(part := read(path))
+            if not len(time):
                 notes.append(f"{path} has no samples, and is left out.")
                 continue
+            if time[-1] - time[0] > LONGEST:
+                raise AlongsideError(
+                    f"{path} spans over a day. Check its first and last times, and their unit."
+                )
             anchor, start, end = spans[0] if spans else (path, time[0], time[-1])
             if time[0] <= end + MARGIN and start - MARGIN <= time[-1]:
                 files[kind] = path
@@ -57,6 +69,8 @@ def load_wearer(found: Found, notes: list[str]) -> Wearer:
     camera = (
         vrs.camera if vrs else read_online_camera(files["calibration"]) if "calibration" in files else None
     )
+    if gaze and not camera:
+        notes.append(f"{found.name} has no VRS file or online_calibration.jsonl, so no gaze in the picture.")
     return Wearer(found.name, Clock.starting(0, "its own"), trajectory, gaze, hands, camera, vrs, files)
 
 

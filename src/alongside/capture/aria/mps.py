@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from alongside.capture.aria.trajectory import Trajectory
-from alongside.capture.named_columns import read_named, refuse_rows, source_at
+from alongside.capture.named_columns import read_named, refuse_rows, table_at
 from alongside.capture.rigid import unit
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
@@ -96,7 +96,7 @@ def read_hands(path: PathLike) -> Hands:
 
 def read_points(path: PathLike, *, graph: str | None = None, confident: bool = True) -> Floats:
     """(n, 3), from semidense_points.csv.gz. A file with several world frames needs `graph`."""
-    return points_in(_table(path), graph, confident)
+    return points_in(table_at(Path(path), POINT[0]), graph, confident)
 
 
 def points_in(table: Table, graph: str | None = None, confident: bool = True) -> Floats:
@@ -113,7 +113,7 @@ def points_in(table: Table, graph: str | None = None, confident: bool = True) ->
 
 
 def _table(path: PathLike) -> Table:
-    return source_at(Path(path)).required_table()
+    return table_at(Path(path), TIME)
 
 
 def _in_order(rows: pl.DataFrame) -> pl.DataFrame:

@@ -36,7 +36,7 @@ def write_rerun(
     boxes: Mapping[str, Box] | None = None,
 ) -> None:
     tracked, clouds, objects = session.tracked(), scans_of(session, scans), list(map(read_mesh, meshes))
-    log = rr.RecordingStream("alongside", recording_id="aria " + " ".join(session.wearers))
+    log = rr.RecordingStream("alongside")
     log.save(path, _layout(session, objects))
     try:
         for wearer, colour in zip(session.wearers.values(), COLOURS * len(session.wearers), strict=False):

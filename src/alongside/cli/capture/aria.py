@@ -143,7 +143,7 @@ def _show(result: dict[str, Any]) -> None:
     if (shared := result["shared_gaze"]) is not None:
         seconds = sum(one["end"] - one["start"] for one in shared)
         tables.append(
-            Table("Shared gaze", [], [], f"{len(shared)} candidate intervals, {seconds:.1f} s in all.")
+            Table("Shared gaze", [], [], f"Candidate intervals: {len(shared)}, {seconds:.1f} s in all.")
         )
     if result["boxes"]:
         rows = [[one["box"], metres(one["centre"]), metres(one["size"])] for one in result["boxes"]]
