@@ -2,7 +2,7 @@
 
 import typer
 
-from alongside.cli.capture import calibrate, sync, track, transcribe
+from alongside.cli.capture import align, aria, calibrate, sync, track, transcribe
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -13,3 +13,5 @@ app.command()(calibrate.calibrate)
 app.command()(track.track)
 app.command()(sync.sync)
 app.command()(transcribe.transcribe)
+app.command()(align.align)
+app.command()(aria.aria)
