@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import settings
 from sweeping import InProcess
 
+from alongside.cli import main
 from alongside.simulate import WithPlanner, crossing, run_experiment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -50,3 +52,19 @@ def own_modules(monkeypatch):
 @pytest.fixture
 def in_process(monkeypatch, own_modules):
     monkeypatch.setattr("alongside.simulate.sweeps.running.LocalWorkers", InProcess)
+
+
+@pytest.fixture
+def alongside(tmp_path, monkeypatch, capsys):
+    """Runs a command line in an empty folder, and returns its exit status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+
+    def call(line):
+        monkeypatch.setattr(sys, "argv", ["alongside", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return call

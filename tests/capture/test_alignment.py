@@ -3,7 +3,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cli.conftest import alongside  # noqa: F401
 from PIL import Image
 from scanning import anywhere, error_of, estimates_of, kitchen, nudge, semi_dense_kitchen
 
@@ -12,7 +11,6 @@ from alongside.capture.rigid import inverse, moved, rigid, shift
 from alongside.capture.scans import Cloud, PoorFitError, align, read_cloud, write_cloud
 from alongside.capture.scans.estimates import starts_from
 
-# ruff: noqa: F811
 HALF_TURN = rigid(np.diag([-1, -1, 1]), (5, 4, 0))  # about the kitchen's middle
 
 

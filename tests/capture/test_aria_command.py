@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 import pytest
 import trimesh
-from cli.conftest import alongside  # noqa: F401
 from rerun.chunk import RrdReader
 from scanning import anywhere
 from vrs_writing import write_vrs
@@ -24,7 +23,6 @@ from alongside.capture.video import read_frames
 from alongside.errors import AlongsideError
 from alongside.intent.recordings import Recording
 
-# ruff: noqa: F811
 OWN_WORLD = anywhere(np.random.default_rng(0))
 BLACK = np.zeros((1408, 1408, 3), np.uint8)
 

@@ -5,7 +5,6 @@ import numpy as np
 import polars as pl
 import pytest
 import yaml
-from cli.conftest import alongside  # noqa: F401
 from PIL import Image
 from scanning import anywhere, error_of, kitchen
 from scipy.spatial.transform import Rotation
@@ -18,7 +17,6 @@ from alongside.capture.scans.localising import localise
 from alongside.capture.scans.views import read_views
 from alongside.errors import AlongsideError
 
-# ruff: noqa: F811
 TRUTH = anywhere(np.random.default_rng(0))
 GLASSES = facing([(1.6, 2.2, 1.6), (2.1, 2, 1.5), (2.7, 2.3, 1.7)], [(2, 4, 1), (1.8, 4, 1.2), (2, 4, 0.9)])
 SCANNER = facing([(2, 2.4, 1.2), (2.9, 2.6, 1.4)], [(1.7, 4, 1), (2.2, 4, 0.8)])
