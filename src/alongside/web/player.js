@@ -26,7 +26,11 @@ class View {
     this.pixel = devicePixelRatio / scale;
     pen.setTransform(scale, 0, 0, -scale, 0, canvas.height);
     pen.lineJoin = pen.lineCap = "round";
+    this.paint(frame, index);
+  }
 
+  paint(frame, index) {
+    const { episode } = this;
     for (const line of episode.grid) this.line(line, "grid", 1);
     for (const wall of episode.walls) this.line(wall, "wall", 2);
     this.disc(frame.goal, episode.goal_tolerance, "goal");
@@ -55,12 +59,12 @@ class View {
 }
 
 class Player {
-  // `root` holds .views, a button, a range input and an output.
-  constructor(root, colours) {
+  // `root` holds .views, a button, a range input and an output. `Kind` is a View that paints something else.
+  constructor(root, colours, Kind = View) {
     [this.stage, this.button, this.slider, this.clock] = [".views", "button", "input", "output"].map((selector) =>
       root.querySelector(selector),
     );
-    Object.assign(this, { colours, views: [], time: 0, request: null });
+    Object.assign(this, { colours, Kind, views: [], time: 0, speed: 1, request: null });
     this.button.onclick = () => (this.request === null ? this.play() : this.pause());
     this.slider.oninput = () => {
       this.pause();
@@ -72,7 +76,7 @@ class Player {
   show(episodes) {
     this.pause();
     this.stage.replaceChildren();
-    this.views = episodes.map((episode) => new View(this.stage, episode, this.colours));
+    this.views = episodes.map((episode) => new this.Kind(this.stage, episode, this.colours));
     this.end = Math.max(...episodes.map((episode) => episode.frames.at(-1).time));
     this.slider.max = this.end;
     this.seek(0);
@@ -88,7 +92,7 @@ class Player {
     const from = this.time < this.end ? this.time : 0;
     const started = performance.now();
     const advance = () => {
-      this.seek(Math.min(from + (performance.now() - started) / 1000, this.end));
+      this.seek(Math.min(from + (this.speed * (performance.now() - started)) / 1000, this.end));
       if (this.time < this.end) this.request = requestAnimationFrame(advance);
       else this.pause();
     };

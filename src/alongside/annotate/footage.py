@@ -1,0 +1,91 @@
+"""The project's recordings, as far as they may be shown: videos, frame times, speech and gaze."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from alongside.annotate.refusals import AbsentError
+from alongside.capture.seeking import FrameIndex
+from alongside.intent.recordings import Recording, recordings_in
+from alongside.intent.tasks import ROLES, Role, Task
+from alongside.world.arrays import Floats
+
+VIDEOS: dict[str, tuple[Role, ...]] = {"leader": ("leader",), "helper": ("helper",), "both": ROLES}
+
+
+class Footage:
+    """`recordings` itself may be a symbolic link, but no link within it may lead out."""
+
+    def __init__(self, folder: Path) -> None:
+        self._root = (folder / "recordings").resolve()
+        self.recordings: dict[str, Recording] = {}
+        self.problems: list[str] = []
+        for name, recording in recordings_in(folder).items():
+            if not name.isprintable() or "\\" in name:
+                self.problems.append(f"The recording {name!r} cannot go by that name. Rename its folder.")
+            elif self._leads_out(recording):
+                self.problems.append(
+                    f"recordings/{name} has a symbolic link that leaves recordings/, so it is not served. "
+                    "Copy the files in, or make recordings/ itself the link."
+                )
+            elif not any(recording.video(*roles).is_file() for roles in VIDEOS.values()):
+                self.problems.append(f"recordings/{name} lacks mp4s/{recording.video('helper').name}.")
+            else:
+                self.recordings[name] = recording
+
+    def recording(self, name: str) -> Recording:
+        if name not in self.recordings or self._leads_out(self.recordings[name]):
+            raise AbsentError(f"The project has no recording {name}.")
+        return self.recordings[name]
+
+    def video(self, name: str, which: str) -> Path:
+        path = self.recording(name).video(*VIDEOS.get(which, ()))
+        if which not in VIDEOS or not path.is_file():
+            raise AbsentError(f"recordings/{name} lacks mp4s/{path.name}.")
+        return path
+
+    def videos_for(self, name: str, task: Task) -> list[str]:
+        """Each view's own, or else the one with both side by side."""
+        recording = self.recording(name)
+        has_own = all(recording.video(role).is_file() for role in task.views)
+        return list(task.views) if has_own or not recording.video(*ROLES).is_file() else ["both"]
+
+    def times(self, name: str, task: Task) -> Floats:
+        """Of the frames of the task's first view."""
+        return frame_times(self.video(name, self.videos_for(name, task)[0]))
+
+    def details(self, name: str, task: Task) -> dict[str, Any]:
+        recording = self.recording(name)
+        paths = {which: self.video(name, which) for which in self.videos_for(name, task)}
+        videos = [
+            {"which": which, "file": path.name, "times": frame_times(path).tolist()}
+            for which, path in paths.items()
+        ]
+        speech = {
+            role: [(one.start, one.end, one.text.strip()) for one in transcript.segments]
+            for role in ROLES
+            if (transcript := recording.transcript(role))
+        }
+        gaze = {
+            role: points[np.isfinite(points).all(axis=1)].round(3).tolist()
+            for role in task.views
+            if (points := recording.gaze(role)) is not None
+        }
+        return {"videos": videos, "speech": speech, "gaze": gaze}
+
+    def _leads_out(self, recording: Recording) -> bool:
+        paths = [recording.folder, *recording.folder.glob("gaze/*.csv")]
+        paths += [*map(recording.transcript_path, ROLES), *(recording.video(*one) for one in VIDEOS.values())]
+        return any(path.exists() and not path.resolve().is_relative_to(self._root) for path in paths)
+
+
+def frame_times(path: Path) -> Floats:
+    status = path.stat()
+    return _frame_times(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=256)
+def _frame_times(path: Path, *_state: int) -> Floats:
+    return FrameIndex(path).times.round(6)

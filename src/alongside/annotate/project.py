@@ -1,0 +1,106 @@
+"""A folder of scenes and recordings, with the database of its labels."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from alongside.annotate.agreement import Agreement
+from alongside.annotate.footage import Footage
+from alongside.annotate.refusals import AbsentError
+from alongside.annotate.store import labels, listing
+from alongside.annotate.store.database import Database, Row
+from alongside.annotate.store.links import Person, list_links, new_link, revoke
+from alongside.annotate.values import RESPONSE
+from alongside.annotate.vocabulary import Nouns, read_nouns
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+
+if TYPE_CHECKING:
+    from alongside.annotate.tracks import Tracks
+
+HOST, PORT = "127.0.0.1", 8765
+DATABASE, EXPORT_MARKER = "labels.sqlite", "export.json"
+ELSEWHERE = ".labels-elsewhere"  # so that a command without the URL does not begin a second database
+
+
+class Project:
+    """`database` is a URL of PostgreSQL. Without it, the labels are in the folder's labels.sqlite."""
+
+    def __init__(self, folder: PathLike, database: str | None = None) -> None:
+        self.folder = Path(folder).absolute()
+        if not self.folder.is_dir():
+            raise AlongsideError(f"{folder} is no folder. Give one that holds scenes or recordings/.")
+        note = self.folder / ELSEWHERE
+        try:
+            if database:
+                self.database = Database(database)
+                note.write_text(self.database.name, encoding="utf-8")
+            elif note.is_file():
+                place = note.read_text(encoding="utf-8")
+                raise AlongsideError(
+                    f"The labels of {folder} are in {place}. Give --database, or delete {note}."
+                )
+            else:
+                if not (self.folder / DATABASE).exists():
+                    (self.folder / DATABASE).touch(0o600)
+                self.database = Database(self.folder / DATABASE)
+        except OSError as error:
+            raise AlongsideError(f"{folder} cannot be written to: {error.strerror}. Allow that.") from error
+        self._agreement = Agreement(self.database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+    @cached_property
+    def tracks(self) -> "Tracks":
+        from alongside.annotate.tracks import Tracks  # with its kernels, for which a link need not wait
+
+        return Tracks(self.folder, EXPORT_MARKER)
+
+    @cached_property
+    def footage(self) -> Footage:
+        return Footage(self.folder)
+
+    @cached_property
+    def nouns(self) -> Nouns:
+        return read_nouns(self.folder)
+
+    @property
+    def problems(self) -> list[str]:
+        """Why a scene or recording cannot be labelled."""
+        return self.tracks.problems + self.footage.problems
+
+    @property
+    def address(self) -> str:
+        """Where it was last served."""
+        return self.database.setting("address") or f"http://{HOST}:{PORT}/"
+
+    @address.setter
+    def address(self, address: str) -> None:
+        self.database.set("address", address)
+
+    def link(self, name: str, role: str = "labeller", *, hide_suggestions: bool = False) -> str:
+        """The secret is in the fragment, which a browser puts in no request and no referrer."""
+        return f"{self.address}#key={new_link(self.database, Person(name, role, hide_suggestions))}"
+
+    def links(self) -> list[Row]:
+        return list_links(self.database)
+
+    def revoke(self, name: str) -> None:
+        revoke(self.database, name)
+
+    def has_labels(self) -> bool:
+        return bool(listing.changes_by_item(self.database))
+
+    def agreement(self) -> list[Row]:
+        return self._agreement.pairs()
+
+    def save(self, person: Person, edit: labels.Edit) -> Row:
+        if edit.base is None and edit.kind == RESPONSE:
+            self.tracks.track(edit.item, edit.agent)
+        elif edit.base is None and (edit.agent or edit.item not in self.footage.recordings):
+            raise AbsentError(f"The project has no recording {edit.item}.")
+        return labels.save(self.database, person, edit)

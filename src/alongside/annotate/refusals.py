@@ -1,0 +1,27 @@
+"""Why a request is not carried out."""
+
+from typing import Any
+
+from alongside.errors import AlongsideError
+
+
+class RefusedError(AlongsideError):
+    status = 422
+
+
+class ForbiddenError(RefusedError):
+    status = 403
+
+
+class AbsentError(RefusedError):
+    """Also for what is somebody else's, so that its being there gives nothing away."""
+
+    status = 404
+
+
+class ConflictError(RefusedError):
+    status = 409
+
+    def __init__(self, current: dict[str, Any]) -> None:
+        super().__init__(f"{current['author']} has changed this meanwhile.")
+        self.current = current

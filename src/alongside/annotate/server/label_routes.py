@@ -1,0 +1,78 @@
+"""Saving, reviewing and counting labels."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Response
+from starlette.concurrency import run_in_threadpool
+
+from alongside.annotate.server.context import Visit, reply
+from alongside.annotate.store import instructions, labels, listing, marks
+from alongside.annotate.values import Kind, Name, Prose, Status
+
+router = APIRouter(prefix="/api")
+
+
+@router.post("/edits")
+async def save(visit: Visit, edit: labels.Edit) -> Response:
+    return reply(await run_in_threadpool(visit.project.save, visit.person, edit))
+
+
+@router.post("/reviews")
+def review(visit: Visit, verdict: labels.Review) -> Response:
+    return reply(labels.review(visit.database, visit.person, verdict))
+
+
+@router.get("/labels")
+def own_labels(visit: Visit, kind: Kind, item: Name | None = None) -> Response:
+    return reply(listing.own_labels(visit.database, visit.person, **_given(kind=kind, item=item)))
+
+
+@router.get("/labels/{label}")
+def history(visit: Visit, label: labels.Id) -> Response:
+    return reply(labels.with_history(visit.database, visit.person, label))
+
+
+@router.get("/queue")
+def queue(visit: Visit, status: Status, kind: Kind | None = None, owner: Name | None = None) -> Response:
+    return reply(listing.queue(visit.database, visit.person, **_given(status=status, kind=kind, owner=owner)))
+
+
+@router.get("/work")
+def own_work(visit: Visit) -> Response:
+    done = marks.finished(visit.database, person=visit.person.name)
+    return reply({"counts": listing.own_counts(visit.database, visit.person), "finished": done})
+
+
+@router.post("/finished")
+def finish(visit: Visit, kind: Kind, item: Name, on: bool) -> Response:
+    visit.project.footage.recording(item)
+    marks.set_mark(visit.database, visit.person.name, marks.FINISHED, kind, item, on=on)
+    return reply(on)
+
+
+@router.get("/progress")
+def progress(visit: Visit) -> Response:
+    tracks = listing.tracks_labelled(visit.database) if visit.person.reviews else None
+    return reply({"rows": listing.progress(visit.database, visit.person), "tracks_labelled": tracks})
+
+
+@router.get("/agreement")
+def agreement(visit: Visit) -> Response:
+    visit.person.must_review()
+    return reply(visit.project.agreement())
+
+
+@router.get("/instructions/{kind}")
+def read_instructions(visit: Visit, kind: Kind) -> Response:
+    return reply(instructions.read_instructions(visit.database, kind))
+
+
+@router.post("/instructions/{kind}")
+def write_instructions(
+    visit: Visit, kind: Kind, text: Annotated[Prose, Body()], base: Annotated[int, Body()]
+) -> Response:
+    return reply(instructions.write_instructions(visit.database, visit.person, kind, text, base))
+
+
+def _given(**filters: str | None) -> dict[str, str]:
+    return {name: value for name, value in filters.items() if value is not None}

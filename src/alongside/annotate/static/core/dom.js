@@ -1,0 +1,61 @@
+// Building elements. Text only ever becomes text nodes.
+
+export function el(tag, attributes = {}, ...children) {
+  const isDrawn = ["svg", "g", "rect", "circle"].includes(tag);
+  const node = isDrawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node[name] = value;
+    else if (name === "style") Object.assign(node.style, value);
+    else if (value !== false && value !== undefined && value !== null) node.setAttribute(name, value);
+  }
+  return fill(node, ...children);
+}
+
+// Children may be nested in lists, and those that are false or null are skipped.
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return node;
+}
+
+export const kbd = (key) => el("kbd", {}, key);
+
+export const button = (text, key, onclick, attributes = {}) =>
+  el("button", { type: "button", onclick, ...attributes }, key && kbd(key), text);
+
+export const empty = (title, text, ...more) => el("div", { class: "empty" }, el("h2", {}, title), el("p", {}, text), more);
+
+export function table(header, rows) {
+  const head = el("tr", {}, header.map((name) => el("th", {}, name)));
+  const body = rows.map((cells) => el("tr", {}, cells.map((cell) => el("td", {}, cell))));
+  return el("table", {}, el("thead", {}, head), el("tbody", {}, body));
+}
+
+// Of [class, count] parts, out of `total`.
+export const bar = (parts, total) =>
+  el("span", { class: "bar" }, parts.map(([name, count]) => el("i", { class: name, style: { width: `${(100 * count) / (total || 1)}%` } })));
+
+export function dialog(title, ...children) {
+  const node = el("dialog", { onclose: () => node.remove() }, el("h2", {}, title), children);
+  document.body.append(node);
+  node.showModal();
+  return node;
+}
+
+let hiding;
+export function toast(text) {
+  const node = Object.assign(document.querySelector("#toast"), { textContent: text, hidden: false });
+  clearTimeout(hiding);
+  hiding = setTimeout(() => (node.hidden = true), 3500);
+}
+
+// A choice that this browser keeps.
+export function preference(name, otherwise) {
+  return {
+    get value() {
+      return JSON.parse(localStorage.getItem(`alongside-${name}`)) ?? otherwise;
+    },
+    set value(value) {
+      localStorage.setItem(`alongside-${name}`, JSON.stringify(value));
+    },
+  };
+}

@@ -1,0 +1,56 @@
+// A text field that completes words. Enter takes the marked one, and Escape keeps what was there.
+
+import { el, fill } from "../core/dom.js";
+
+const MOST = 7;
+
+export function completingField(name, words, commit) {
+  const input = el("input", { "aria-label": name, role: "combobox", autocomplete: "off", spellcheck: "false", maxlength: 100 });
+  const list = el("ul", { class: "completions", role: "listbox" });
+  let [offered, marked, before, save] = [[], -1, "", null];
+  const typed = () => input.value.trim().toLowerCase().replace(/\s+/g, " ");
+
+  function offer() {
+    const text = typed();
+    const rank = (word) => (word === text ? 0 : word.startsWith(text) ? 1 : 2);
+    offered = [...new Set(words())].filter((word) => word && word.includes(text));
+    offered = offered.sort((one, other) => rank(one) - rank(other) || one.localeCompare(other)).slice(0, MOST);
+    // What was typed is on offer too, so that "pot" can be had beside "potato".
+    if (text && !offered.includes(text)) offered.splice(offered[0]?.startsWith(text) ? offered.length : 0, 0, text);
+    marked = text ? 0 : -1;
+    draw();
+  }
+
+  function draw() {
+    const option = (word, index) => el("li", { role: "option", class: index === marked && "here", onpointerdown: () => take(word) }, word);
+    fill(list, offered.map(option));
+  }
+
+  function take(word) {
+    input.value = word;
+    input.blur();
+  }
+
+  input.onfocus = () => {
+    [before, save] = [input.value, commit()];
+    input.select();
+    offer();
+  };
+  input.oninput = offer;
+  input.onblur = () => {
+    fill(list);
+    if (typed() !== before) save(typed());
+  };
+  input.onkeydown = (event) => {
+    const way = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (event.key === "Tab" && marked >= 0) input.value = offered[marked];
+    if (event.key === "Enter") take(offered[marked] ?? "");
+    else if (event.key === "Escape") take(before);
+    else if (way && offered.length) {
+      marked = (Math.max(marked, way > 0 ? -1 : 0) + way + offered.length) % offered.length;
+      draw();
+    } else return;
+    event.preventDefault();
+  };
+  return { input, node: el("div", { class: "completing" }, input, list) };
+}

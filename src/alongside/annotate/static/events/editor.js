@@ -1,0 +1,105 @@
+// The events of one recording and task, which of them is chosen, and what can be done to it.
+
+import { project } from "../core/api.js";
+import { toast } from "../core/dom.js";
+import { change, labelOf, newId, ownLabels } from "../core/labels.js";
+import { outbox } from "../core/outbox.js";
+import { frameAt } from "./film.js";
+
+const BLANK = { end: null, boxes: [], cues: [], verb: "", noun: "", noun_level2: "", noun_level3: "", flow: "", initiator: "", note: "" };
+
+export class Editor extends EventTarget {
+  id = null;
+
+  // With `only`, the id of a label under review, no other is shown or made.
+  constructor({ kind, item, deck, only, signal }) {
+    super();
+    Object.assign(this, { kind, item, deck, only, task: project.tasks[kind], isJoint: kind === "joint-attention" });
+    outbox.addEventListener("change", () => this.changed(), { signal });
+  }
+
+  get labels() {
+    const labels = this.only ? [labelOf(this.only)].filter((label) => label.value) : ownLabels(this.kind, this.item);
+    return labels.sort((one, other) => one.value.frame - other.value.frame);
+  }
+
+  get event() {
+    return labelOf(this.id)?.value;
+  }
+
+  missing(event) {
+    return this.task.required.filter((name) => event[name] === null || event[name].length === 0);
+  }
+
+  changed() {
+    this.dispatchEvent(new Event("change"));
+  }
+
+  choose(id) {
+    this.id = id ?? this.only;
+    if (this.event) this.deck.go(this.event.frame);
+    this.changed();
+  }
+
+  chooseNext(way) {
+    const labels = way > 0 ? this.labels : this.labels.reverse();
+    const isAtChosen = this.event?.frame === this.deck.frame;
+    const next = isAtChosen
+      ? labels[labels.findIndex((label) => label.id === this.id) + 1]
+      : labels.find((label) => way * (label.value.frame - this.deck.frame) >= 0);
+    if (next) this.choose(next.id);
+  }
+
+  update(fields, gesture) {
+    if (!this.event) return toast("Begin an event with N, or choose one.");
+    change({ id: this.id, kind: this.kind, item: this.item }, fields && { ...this.event, ...fields }, gesture);
+  }
+
+  create(fields = {}) {
+    if (this.only) return toast("In a review, you can only change the label on show.");
+    const { frame, time } = this.deck;
+    this.id = newId();
+    change({ id: this.id, kind: this.kind, item: this.item }, { frame, time, start: time, ...BLANK, ...fields });
+    this.deck.go(this.event.frame);
+  }
+
+  createFor([start, end]) {
+    const { times } = this.deck;
+    const [first, last] = [start, end].map((time) => frameAt(times, time));
+    const frame = Math.min(Math.max(this.deck.frame, first), last);
+    this.create({ frame, time: times[frame], start: times[first], end: times[last] });
+  }
+
+  // The ends of joint attention enclose its prediction frame. The other tasks start at theirs.
+  setFrame(boxes = this.event?.boxes) {
+    if (!this.event) return this.update();
+    const { frame, time } = this.deck;
+    const { start, end } = this.event;
+    if (this.isJoint) this.update({ frame, time, boxes, start: Math.min(start, time), end: end === null ? null : Math.max(end, time) });
+    else this.update({ frame, time, boxes, start: time, end: end > time ? end : null });
+  }
+
+  setEdge(name, time = this.deck.time) {
+    if (!this.event) return this.update();
+    const { event } = this;
+    if (name === "start" && !this.isJoint) return this.setFrame();
+    const isInOrder = name === "start" ? time <= event.time : this.isJoint ? time >= event.time : time > event.time;
+    if (isInOrder) this.update({ [name]: time });
+    else toast(`The ${name} must be ${name === "start" ? "before" : "after"} the prediction frame. F moves that frame.`);
+  }
+
+  // A box drawn away from the chosen event's prediction frame.
+  boxOnThisFrame(box) {
+    const { event, deck } = this;
+    const isWithin = event && event.start <= deck.time && deck.time <= (event.end ?? event.time);
+    if (!event || (!isWithin && !this.missing(event).length)) this.create({ boxes: [box] });
+    else if (this.isJoint && !event.boxes.length) this.setFrame([box]);
+    else toast("Boxes go on the prediction frame. P shows it, F makes it this one, and N begins another event.");
+  }
+
+  toggleCue(cue) {
+    const cues = this.event?.cues ?? [];
+    const goWithIt = (other) => this.kind !== "anticipation" || (other !== "implicit" && cue !== "implicit");
+    this.update({ cues: cues.includes(cue) ? cues.filter((other) => other !== cue) : [...cues.filter(goWithIt), cue].sort() });
+  }
+}

@@ -1,0 +1,64 @@
+// The task's frame: its views side by side, under gaze and speech. Its overlay is in the task's pixels.
+
+import { address, get } from "../core/api.js";
+import { el, fill, preference } from "../core/dom.js";
+import { Deck } from "./deck.js";
+import { Film, indexAt } from "./film.js";
+
+const GAZE_LASTS = 0.15; // s
+
+export function screenOf(item, task, { videos, speech, gaze }, signal) {
+  const [width, height] = task.size;
+  const films = videos.map(({ which, times }) => new Film(address("api/video", { item, which }), times));
+  const deck = new Deck(films);
+  const [dots, boxes] = [el("g", { class: "gaze" }), el("g")];
+  const overlay = el("svg", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none" }, dots, boxes);
+  const names = el("div", { class: "roles" }, task.views.map((role) => el("span", {}, el("b", { class: role }, role))));
+  const problem = el("div", { class: "problem prose", hidden: "" });
+  const isHalf = videos[0].which === "both" && task.views.length === 1; // only the helper's half is wanted
+  const frame = el("div", { class: `frame ${isHalf ? "half" : ""}` }, films.map((film) => film.video), names, overlay, problem);
+  frame.style.setProperty("--shape", width / height);
+  const subtitles = el("div", { class: "subtitles" });
+  const shows = { gaze: preference("gaze", true), speech: preference("speech", true) };
+  const gazeTimes = Object.fromEntries(Object.entries(gaze).map(([role, points]) => [role, points.map(([time]) => time)]));
+
+  function dot(role, index) {
+    const [time, x, y] = gaze[role]?.[indexAt(gazeTimes[role], deck.time + 0.017)] ?? [];
+    const isSeen = Math.abs(time - deck.time) < GAZE_LASTS && x >= 0 && x <= 1;
+    return isSeen && el("circle", { class: role, cx: ((index + x) * width) / task.views.length, cy: y * height, r: height / 45 });
+  }
+
+  function line([role, segments]) {
+    const said = segments.find(([start, end]) => start <= deck.time && deck.time <= end + 0.5);
+    return said && el("p", {}, el("b", { class: role }, role), said[2]);
+  }
+
+  function draw() {
+    fill(dots, shows.gaze.value && task.views.map(dot));
+    fill(subtitles, shows.speech.value && Object.entries(speech).map(line));
+    frame.dataset.frame = deck.isExact ? deck.frame : "";
+    if (deck.isExact) problem.hidden = true;
+  }
+
+  async function explain({ file }) {
+    const outage = await get("work").then(() => null, (error) => error);
+    problem.hidden = false;
+    problem.textContent = outage
+      ? `${outage.message}\n\nYour edits are kept. Step a frame to try again.`
+      : `This browser cannot play recordings/${item}/mp4s/${file}.\n\nConvert it to H.264 with the same frames, and put the result in its place:\n\n` +
+        `ffmpeg -i ${file} -fps_mode passthrough -enc_time_base -1 -c:v libx264 -pix_fmt yuv420p -g 30 -c:a aac -movflags +faststart new.mp4`;
+  }
+
+  function toggle(name) {
+    shows[name].value = !shows[name].value;
+    deck.dispatchEvent(new Event("move"));
+  }
+
+  films.forEach((film, index) => film.video.addEventListener("error", () => signal.aborted || explain(videos[index])));
+  deck.addEventListener("move", draw);
+  signal.addEventListener("abort", () => films.forEach((film) => film.close()));
+  const has = { gaze: Object.keys(gaze).length > 0, speech: Object.keys(speech).length > 0 };
+  const drift = Math.max(...films.map((film) => Math.abs(film.times[deck.times.length - 1] - deck.times.at(-1))));
+  const warning = drift > 0.1 && el("p", { class: "warning" }, `The views drift ${drift.toFixed(1)} s apart, as their frame rates differ. Give both one rate before you label.`);
+  return { node: [warning, el("div", { class: "screen" }, frame), has.speech && subtitles], deck, overlay, boxes, shows, has, toggle };
+}

@@ -1,0 +1,99 @@
+// Speech, suggestions and events along the time. Click or drag to seek, and drag the chosen event's ends.
+
+import { el, fill } from "../core/dom.js";
+import { clock, gist } from "../core/words.js";
+import { frameAt } from "./film.js";
+
+const TICKS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600]; // s
+const ROWS = 2; // for events that overlap
+
+export function timelineOf(editor, speech, suggestions) {
+  const { deck } = editor;
+  const whole = Math.max(deck.times.at(-1), 0.1);
+  const [lanes, head, marks, thumb] = [el("div"), el("i", { class: "head" }), el("div"), el("i", { class: "window" })];
+  const names = el("div", { class: "names" });
+  const detail = el("div", { class: "detail" }, names, lanes, head);
+  const overview = el("div", { class: "overview", title: "The whole recording" }, marks, thumb);
+  let [from, span] = [0, Math.min(whole, 40)];
+
+  const percent = (share) => `${100 * share}%`;
+  const stretch = (start, end, origin = from, length = span) => ({ left: percent((start - origin) / length), width: percent((end - start) / length) });
+  const isSeen = ([start, end]) => end >= from && start <= from + span;
+  const endsOf = ({ value }) => [value.start, value.end ?? value.time];
+  const lane = (name, content) => el("div", { class: `lane ${name}` }, content);
+
+  function ticks() {
+    const step = TICKS.find((one) => span / one <= 12) ?? span;
+    const times = Array.from({ length: 13 }, (_, index) => (Math.ceil(from / step) + index) * step);
+    return times.map((time) => el("span", { style: stretch(time, time + step) }, clock(time).slice(0, step < 1 ? -1 : -3)));
+  }
+
+  function events(labels) {
+    const busyUntil = Array(ROWS).fill(-Infinity);
+    return labels.map((label) => {
+      const [start, end] = endsOf(label);
+      const row = Math.max(busyUntil.findIndex((time) => time < start), 0);
+      busyUntil[row] = end;
+      const isChosen = label.id === editor.id;
+      const grips = isChosen && ["start", "end"].filter((name) => editor.isJoint || name === "end").map((name) => el("u", { class: name, "data-edge": name }));
+      const style = { ...stretch(start, end), top: percent(row / ROWS) };
+      const keyFrame = el("i", { style: { left: percent((label.value.time - start) / (end - start || 1)) } });
+      return el("div", { class: `event ${label.status} ${isChosen ? "here" : ""}`, style, "data-id": label.id }, el("em", {}, gist(label.value)), keyFrame, grips);
+    });
+  }
+
+  function draw() {
+    const { labels } = editor;
+    const said = (segments) => segments.filter(isSeen).map(([start, end, text]) => el("span", { style: stretch(start, end), title: text }, text));
+    fill(
+      lanes,
+      lane("ruler", ticks()),
+      Object.entries(speech).map(([role, segments]) => lane(role, said(segments))),
+      suggestions().length > 0 && lane("suggested", suggestions().filter(isSeen).map(([start, end]) => el("span", { style: stretch(start, end) }, "gaze meets"))),
+      lane("events", events(labels.filter((label) => isSeen(endsOf(label))))),
+    );
+    fill(names, [...lanes.children].map(({ classList: [, name] }) => lane("", name !== "ruler" && name)));
+    fill(marks, labels.map((label) => el("i", { class: label.status, style: stretch(...endsOf(label), 0, whole) })));
+    Object.assign(thumb.style, stretch(from, from + span, 0, whole));
+    head.style.left = percent((deck.time - from) / span);
+  }
+
+  function look(start, length = span) {
+    span = Math.min(Math.max(length, 1), whole);
+    from = Math.min(Math.max(start, 0), whole - span);
+    draw();
+  }
+
+  const zoom = (factor, about = deck.time) => look(about - (about - from) * factor, span * factor);
+  const shareOf = (event) => Math.min(Math.max((event.clientX - detail.getBoundingClientRect().left) / detail.clientWidth, 0), 1);
+
+  function scrub(node, timeOf) {
+    node.onpointerdown = (event) => {
+      const { edge } = event.target.dataset;
+      const id = event.target.closest("[data-id]")?.dataset.id;
+      if (id && id !== editor.id) return editor.choose(id);
+      node.setPointerCapture(event.pointerId);
+      node.onpointermove = (move) => deck.go(frameAt(deck.times, timeOf(shareOf(move))));
+      node.onlostpointercapture = () => {
+        node.onpointermove = null;
+        if (edge) editor.setEdge(edge);
+      };
+      node.onpointermove(event);
+    };
+  }
+
+  scrub(detail, (share) => from + share * span);
+  scrub(overview, (share) => share * whole);
+  detail.onwheel = (event) => {
+    event.preventDefault();
+    if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) look(from + (event.deltaX / detail.clientWidth) * span);
+    else zoom(1.002 ** event.deltaY, from + shareOf(event) * span);
+  };
+  deck.addEventListener("move", () => {
+    if (deck.time < from - 0.1 || deck.time > from + span) look(deck.time - span / 4);
+    head.style.left = percent((deck.time - from) / span);
+  });
+  editor.addEventListener("change", draw);
+  const keys = [{ "+": () => zoom(0.5), "=": () => zoom(0.5), "-": () => zoom(2) }, "+ −", "zoom"];
+  return { node: el("div", { class: "timeline" }, detail, overview), keys };
+}

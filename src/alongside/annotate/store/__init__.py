@@ -1,0 +1,1 @@
+"""The database: links, labels with their history, and instructions."""

@@ -1,0 +1,1 @@
+"""Alembic's scripts. A database's format version is its revision."""
