@@ -13,9 +13,15 @@ class Box(NamedTuple):
     width: FiniteFloat
     height: FiniteFloat
 
+    @property
+    def corners(self) -> tuple[float, float, float, float]:
+        return self.x, self.y, self.x + self.width, self.y + self.height
+
+    def scaled(self, across: float, down: float) -> "Box":
+        return Box(self.x * across, self.y * down, self.width * across, self.height * down)
+
     def iou(self, other: "Box") -> float:
-        across = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
-        down = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
-        if across <= 0 or down <= 0:
-            return 0.0
-        return across * down / (self.width * self.height + other.width * other.height - across * down)
+        """From the corners, so that it rounds as in the released scorer."""
+        (left, top, right, bottom), (x1, y1, x2, y2) = self.corners, other.corners
+        shared = max(min(right, x2) - max(left, x1), 0) * max(min(bottom, y2) - max(top, y1), 0)
+        return shared and shared / ((right - left) * (bottom - top) + (x2 - x1) * (y2 - y1) - shared)

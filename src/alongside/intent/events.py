@@ -4,18 +4,18 @@ import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import BaseModel, StringConstraints
+from pydantic import BaseModel, StringConstraints, ValidationError
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import new_file
 from alongside.files.json_file import read_json
-from alongside.intent.labels import Label
-from alongside.intent.tasks import Task
+from alongside.intent.labels import Handover, Label
+from alongside.intent.tasks import HANDOVER, TASKS, Task
 
-Kind = TypeVar("Kind", bound=Label)
 RecordingName = Annotated[str, StringConstraints(pattern=r"^[^./\\\x00][^/\\\x00]*$")]  # it names a folder
+FrameNumber = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,9}$")]
 
 
 class Event(NamedTuple):
@@ -27,19 +27,62 @@ class Event(NamedTuple):
     def key(self) -> str:
         return f"{self.recording}_{self.frame:06d}"
 
+    @property
+    def is_skipped(self) -> bool:
+        """A handover that its annotators marked as unusable."""
+        return isinstance(self.label, Handover) and self.label.skip
 
-class _File(BaseModel, Generic[Kind]):
-    data: dict[RecordingName, dict[Annotated[str, StringConstraints(pattern=r"^[0-9]{1,9}$")], Kind | None]]
+
+class Entry(NamedTuple):
+    """An event with its own spelling, on which the official score depends."""
+
+    event: Event
+    key: str
+    fields: dict[str, Any]
+
+
+class _File(BaseModel):
+    data: dict[RecordingName, dict[FrameNumber, dict[str, Any] | None] | None]
 
 
 def read_events(path: Path, task: Task) -> list[Event]:
-    """In the file's order, on which the official score depends."""
-    content = read_json(path, _File[task.label])  # type: ignore[name-defined]
-    return [
-        Event(recording, int(frame), label)
-        for recording, frames in content.data.items()
-        for frame, label in frames.items()
+    """In the file's order."""
+    return [entry.event for entry in read_entries(path, task)]
+
+
+def read_entries(path: Path, task: Task) -> list[Entry]:
+    listed = [
+        (recording, frame, fields)
+        for recording, frames in read_json(path, _File).data.items()
+        for frame, fields in (frames or {}).items()
     ]
+    _check_task(path, task, {name for *_, fields in listed for name in fields or ()})
+    entries = []
+    for recording, frame, fields in listed:
+        try:
+            label = None if fields is None else task.label.model_validate(fields)
+        except ValidationError as error:
+            if not (task == HANDOVER and fields and fields.get("skip")):
+                first = error.errors()[0]
+                place = "".join(f"[{part!r}]" for part in ("data", recording, frame, *first["loc"]))
+                raise AlongsideError(
+                    f"{path}, at {place}: {first['msg']}. Mend or remove the entry."
+                ) from None
+            label = Handover(skip=True)
+        entries.append(Entry(Event(recording, int(frame), label), f"{recording}_{frame}", fields or {}))
+    return entries
+
+
+def _check_task(path: Path, task: Task, fields: set[str]) -> None:
+    """Where all labels are held out, only the file's name tells."""
+    if fields.intersection(task.label.telling):
+        return
+    for other in TASKS.values():
+        if other != task and (fields.intersection(other.label.telling) or path.name == other.file_name):
+            raise AlongsideError(
+                f"{path} holds the events of {other.name}, not of {task.name}. "
+                f"Give --task {other.name}, or the file {task.file_name}."
+            )
 
 
 def write_events(events: Iterable[Event], path: Path, *, version: str, force: bool = False) -> None:

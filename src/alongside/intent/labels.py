@@ -1,9 +1,10 @@
 """What is true of an event. The fields are those of CoMind's files, and the properties are alike for all."""
 
+import re
 from abc import abstractmethod
-from typing import Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, FiniteFloat
+from pydantic import BaseModel, BeforeValidator, FiniteFloat
 
 from alongside.intent.boxes import Box
 
@@ -12,9 +13,51 @@ Level = Literal[1, 2, 3]  # of the noun hierarchy: knife, kitchen utensil, utens
 LEVELS: tuple[Level, ...] = (1, 2, 3)
 
 
+def _spelt(**other_words: str) -> BeforeValidator:
+    """In any letter case. An empty text is no value."""
+
+    def respelt(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        word = value.strip().lower()
+        return other_words.get(word.replace(" ", "_"), word or None)
+
+    return BeforeValidator(respelt)
+
+
+def _items(value: Any) -> Any:
+    """A list without its gaps. A lone text is a list of one."""
+    items = [value] if isinstance(value, str) else value or []
+    return [item for item in items if item] if isinstance(items, list | tuple) else items
+
+
+def _words(value: Any) -> Any:
+    return _items(re.split(r"(?i),| and ", value.strip()) if isinstance(value, str) else value)
+
+
+def _whole_boxes(value: Any) -> Any:
+    boxes = _items(value)
+    if not (isinstance(boxes, list) and all(isinstance(box, list | tuple) for box in boxes)):
+        return boxes
+    return [box for box in boxes if len(box) == 4]
+
+
+_Names = Annotated[tuple[str, ...], BeforeValidator(_items)]
+_OneBox = Annotated[Box | None, BeforeValidator(lambda value: value or None)]
+_JointCue = Annotated[
+    Literal["action", "gaze", "communication", "gesture"], _spelt(verbal="communication", gestural="gesture")
+]
+_Initiation = Annotated[
+    Literal["verbal", "gestural", "implicit"], _spelt(gesture="gestural", other="implicit")
+]
+Flow = Literal["ltr", "rtl"]
+Side = Literal["left", "right"]
+
+
 class Label(BaseModel, frozen=True, extra="allow"):
     """Fields that are not named here are kept, and written again."""
 
+    telling: ClassVar[tuple[str, ...]]  # the fields that no other task's labels have
     start_time: FiniteFloat | None = None
     end_time: FiniteFloat | None = None
     transcript_10s: str | None = None
@@ -57,8 +100,9 @@ _ANTICIPATION_CUES: dict[str | None, tuple[Cue, ...]] = {
 
 
 class JointAttention(_OfOneObject, frozen=True):
-    bounding_boxes: tuple[Box, ...] = ()  # of both views, any number in each
-    cue_types: tuple[Literal["action", "gaze", "communication", "gesture"], ...] = ()
+    telling = ("bounding_boxes", "cue_types")
+    bounding_boxes: Annotated[tuple[Box, ...], BeforeValidator(_whole_boxes)] = ()  # any number in each view
+    cue_types: Annotated[tuple[_JointCue, ...], BeforeValidator(_words)] = ()
 
     @property
     def boxes(self) -> tuple[Box, ...]:
@@ -70,12 +114,15 @@ class JointAttention(_OfOneObject, frozen=True):
 
 
 class Anticipation(Label, frozen=True):
-    bbox: Box | None = None
-    annot_type: Literal["A", "G", "AG", "O"] | None = None
-    verbs: tuple[str, ...] = ()
-    nouns: tuple[str, ...] = ()
-    nouns_level2: tuple[str, ...] = ()
-    nouns_level3: tuple[str, ...] = ()
+    telling = ("verbs", "nouns")
+    bbox: _OneBox = None
+    annot_type: Annotated[
+        Literal["A", "G", "AG", "O"] | None, _spelt(a="A", g="G", ag="AG", ga="AG", o="O")
+    ] = None
+    verbs: _Names = ()
+    nouns: _Names = ()
+    nouns_level2: _Names = ()
+    nouns_level3: _Names = ()
 
     @property
     def boxes(self) -> tuple[Box, ...]:
@@ -92,11 +139,12 @@ class Anticipation(Label, frozen=True):
 class Handover(_OfOneObject, frozen=True):
     """Left is the leader, and right the helper."""
 
-    bbox: Box | None = None
-    delivering_flow: Literal["ltr", "rtl"] | None = None
-    initiator: Literal["left", "right"] | None = None
-    initiation_type: tuple[Literal["verbal", "gestural", "implicit"], ...] = ()
-    skip: bool = False
+    telling = ("delivering_flow", "initiator", "initiation_type")
+    bbox: _OneBox = None
+    delivering_flow: Annotated[Flow | None, _spelt(left_to_right="ltr", right_to_left="rtl")] = None
+    initiator: Annotated[Side | None, _spelt(left_person="left", right_person="right")] = None
+    initiation_type: Annotated[tuple[_Initiation, ...], BeforeValidator(_words)] = ()
+    skip: Annotated[bool, BeforeValidator(lambda value: value or False)] = False
 
     @property
     def boxes(self) -> tuple[Box, ...]:

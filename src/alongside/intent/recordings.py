@@ -22,6 +22,11 @@ class Recording(NamedTuple):
         """One person's view, or both side by side. It may be missing."""
         return self.folder / "mp4s" / f"{'_'.join(roles)}_trimmed_sync.mp4"
 
+    def videos(self, views: tuple[Role, ...]) -> list[Path]:
+        """What shows these views from the left: the joined video if there is one, else each person's."""
+        joined = self.video(*views)
+        return [joined] if joined.is_file() else [self.video(role) for role in views]
+
     def transcript_path(self, role: Role) -> Path:
         return self.folder / "transcripts" / f"{role}_trimmed_sync_transcript.json"
 

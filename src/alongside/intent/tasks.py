@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from alongside.checks import check_choice
+from alongside.intent.boxes import Box
 from alongside.intent.labels import Anticipation, Handover, JointAttention, Label
 
 Role = Literal["leader", "helper"]
@@ -22,6 +23,11 @@ class Task(NamedTuple):
     def file_name(self) -> str:
         return f"dataset_{self.released_name}_consolidated.json"
 
+    def boxes_in(self, view: Role, label: Label) -> list[Box]:
+        """A box belongs to the view that has its centre."""
+        seam = self.size[0] / 2
+        return [box for box in label.boxes if self.views[0 if box.x + box.width / 2 < seam else -1] == view]
+
 
 JOINT_ATTENTION = Task("joint-attention", "joint_attention", JointAttention, ROLES, (1408, 704), 0)
 ANTICIPATION = Task("anticipation", "scoia", Anticipation, ("helper",), (1408, 1408), 5)
@@ -29,6 +35,8 @@ HANDOVER = Task("handover", "handover", Handover, ROLES, (1408, 704), 5)
 TASKS = {task.name: task for task in (JOINT_ATTENTION, ANTICIPATION, HANDOVER)}
 
 
-def task_named(name: str) -> Task:
+def task_named(name: str | Task) -> Task:
+    if isinstance(name, Task):
+        return name
     check_choice("task", name, TASKS)
     return TASKS[name]

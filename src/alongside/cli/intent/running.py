@@ -1,0 +1,108 @@
+"""`alongside intent run`."""
+
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import typer
+from typer import Option
+
+from alongside.cli.intent.options import CONVENTIONS, SPLITS, Data, NoContext, Official, SpeechAs, TaskName
+from alongside.cli.output import AsJson, Force, print_json, progress
+
+if TYPE_CHECKING:
+    from alongside.intent import Card
+    from alongside.intent.running import DryRun
+    from alongside.intent.stored import Tally
+
+MODELS = (
+    "On this machine: random, most-frequent, local:NAME with --url, or module:Class. "
+    "These are sent the frames and speech: openai:NAME, anthropic:NAME, google:NAME, remote:NAME with --url."
+)
+SHOWN = 5  # kinds of problem
+
+
+def _option(metavar: str, text: str, default: str = "") -> Any:
+    return Option(metavar=metavar, help=text + (f"  [default: {default}]" if default else ""))
+
+
+def run(
+    data: Data,
+    task: TaskName,
+    model: Annotated[str, _option("NAME", MODELS)],
+    out: Annotated[Path | None, _option("DIR", "Where to write, or resume.", "answers/TASK-MODEL")] = None,
+    split: Annotated[str | None, _option("NAME", SPLITS, "test, or all without splits")] = None,
+    limit: Annotated[int | None, _option("N", "Only the first events.")] = None,
+    no_context: NoContext = False,
+    speech: SpeechAs = "text",
+    official: Official = False,
+    url: Annotated[str | None, _option("ADDRESS", "Of a server, such as http://localhost:8000/v1")] = None,
+    key_variable: Annotated[str | None, _option("NAME", "The variable with that server's key.")] = None,
+    boxes: Annotated[str | None, _option("NAME", CONVENTIONS, "the family's")] = None,
+    max_tokens: Annotated[int | None, _option("N", "Of a reply.", "1024 with --url, else 8192")] = None,
+    timeout: Annotated[float | None, _option("SECONDS", "For a request.", "300")] = None,
+    concurrency: Annotated[int | None, _option("N", "Requests at once.", "4 for a server")] = None,
+    retries: Annotated[int, _option("N", "Of a request that a server could not take.")] = 5,
+    seed: Annotated[int | None, _option("N", "For models that take one.", "0")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show what would be sent, and send nothing.")] = False,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Ask a model about each event, and keep its replies. The same command resumes."""
+    from alongside import intent
+    from alongside.intent.models import options_of
+    from alongside.intent.splits import training_split
+
+    inputs = intent.Inputs(not no_context, cast(Any, speech), official)
+    samples, training = intent.Samples(data, task, split, inputs), None
+    samples = samples if limit is None else samples.first(limit)
+    if "training" in options_of(model):
+        training = intent.Samples(data, task, training_split(samples.split), inputs)
+        if {one.recording for one in training.events} & {one.recording for one in samples.events}:
+            print(f"{model} learns from some of the recordings that it is asked about.", file=sys.stderr)
+    options = {"url": url, "key_variable": key_variable, "max_tokens": max_tokens, "timeout": timeout}
+    loaded = intent.load_model(model, training=training, boxes=boxes, seed=seed, **options)
+    out = out or Path("answers", re.sub(r"[^\w.-]+", "-", f"{task}-{model}"))
+    about = {"task": task, "model": model, "sends_to": loaded.card.sends_to, "boxes": loaded.card.boxes}
+    if dry_run:
+        _show_plan(intent.dry_run(loaded, samples, out, force=force), loaded.card, about, as_json)
+        return
+    with progress(f"Asking {loaded.card.sends_to or model}", len(samples)) as advance:
+        tally = intent.run(
+            loaded, samples, out, concurrency=concurrency, retries=retries, force=force, progress=advance
+        ).tally()
+    if as_json:
+        print_json({"answers": out, **about, **tally._asdict(), "skipped": samples.skipped})
+    else:
+        _show_tally(tally, samples.skipped, out)
+    if "failed" in tally.outcomes:
+        raise typer.Exit(1)
+
+
+def _show_plan(plan: "DryRun", card: "Card", about: dict[str, Any], as_json: bool) -> None:
+    outline, schema = (plan.first.outline(), plan.first.schema) if plan.first else (None, None)
+    if as_json:
+        print_json(about | plan._asdict() | {"first": outline, "schema": schema})
+        return
+    if outline:
+        print(f"The first request:\n\n{outline}\n")
+    where = f"be sent to {card.sends_to}" if card.sends_to else "stay on this machine"
+    print(f"{plan.requests:,} requests would {where}.", end=" ")
+    print(f"{plan.answered:,} events have replies already, and {plan.without_video:,} have no video.")
+
+
+def _show_tally(tally: "Tally", skipped: int, out: Path) -> None:
+    print(
+        f"{tally.events:,} events: " + ", ".join(f"{n:,} {what}" for what, n in tally.outcomes.items()) + "."
+    )
+    for what, count in (tally.notes | {"more marked skip, and left out": skipped}).items():
+        if count:
+            print(f"  {count:,} {what}")
+    for problem, count in list(tally.problems.items())[:SHOWN]:
+        print(f"  {count:,} without a reply: {problem}")
+    if tally.problems:
+        print("The same command tries those again.")
+    if tally.input_tokens or tally.output_tokens:
+        print(f"Tokens: {tally.input_tokens:,} in, {tally.output_tokens:,} out.")
+    print(f"Next: alongside intent score --answers {out}")

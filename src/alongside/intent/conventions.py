@@ -1,0 +1,89 @@
+"""How each family of models writes a box, and at what size it is shown a frame."""
+
+import math
+import re
+from typing import Any, NamedTuple
+
+from alongside.checks import check_choice
+from alongside.intent.boxes import Box
+from alongside.intent.tasks import ANTICIPATION, Task
+
+PATCH = 28  # pixels across a visual token of Claude and Qwen2.5-VL
+
+
+class Convention(NamedTuple):
+    """Two corners, on a grid over the image or else in its pixels."""
+
+    name: str
+    grid: int | None = None
+    y_first: bool = False
+    patches: int | None = None  # an image with more would be shrunk unseen, and its pixels with it
+
+    def image_size(self, task: Task) -> tuple[int, int]:
+        if self.patches is None:
+            return task.size
+        width, height = task.size
+        scale = min(1 / PATCH, math.sqrt(self.patches / (width * height)))
+        return int(width * scale) * PATCH, int(height * scale) * PATCH
+
+    def extent(self, task: Task) -> tuple[int, int]:
+        """The x and y of the image's lower right corner."""
+        return (self.grid, self.grid) if self.grid else self.image_size(task)
+
+    def read(self, said: Any, task: Task) -> Box | None:
+        """None unless it is four numbers in order. The steps round as in the released scorer."""
+        if not isinstance(said, list):
+            return None
+        try:
+            x1, y1, x2, y2 = self._swapped(*map(float, said))
+        except (TypeError, ValueError, OverflowError):
+            return None
+        if not (x1 < x2 and y1 < y2 and math.isfinite((x2 - x1) * (y2 - y1))):
+            return None
+        (across, down), (width, height) = self.extent(task), task.size
+        if (across, down) == task.size:
+            return Box(x1, y1, x2 - x1, y2 - y1)
+        x1, y1, x2, y2 = x1 / across, y1 / down, x2 / across, y2 / down
+        return Box(x1, y1, x2 - x1, y2 - y1).scaled(width, height)
+
+    def write(self, box: Box, task: Task) -> list[float]:
+        (across, down), (width, height) = self.extent(task), task.size
+        return list(self._swapped(*box.scaled(across / width, down / height).corners))
+
+    def _swapped(self, a: float, b: float, c: float, d: float) -> tuple[float, float, float, float]:
+        return (b, a, d, c) if self.y_first else (a, b, c, d)
+
+
+CONVENTIONS = {
+    one.name: one
+    for one in (
+        Convention("xyxy_pixels"),
+        Convention("xyxy_1000", grid=1000),
+        Convention("yxyx_1000", grid=1000, y_first=True),
+        Convention("xyxy_999", grid=999),
+        Convention("claude", patches=1568),
+        Convention("qwen2.5", patches=1280),
+    )
+}
+_FAMILIES = {
+    r"claude": "claude",
+    r"gemini|gemma": "yxyx_1000",
+    r"qwen-?2[._-]?5": "qwen2.5",
+    r"gpt|^o\d": "xyxy_999",
+}
+
+
+def convention_named(name: str) -> Convention:
+    check_choice("boxes", name, CONVENTIONS)
+    return CONVENTIONS[name]
+
+
+def family_convention(model: str) -> Convention:
+    """By the model's name. Qwen3-VL's is also that of unknown models, as no resizing can upset it."""
+    known = (name for pattern, name in _FAMILIES.items() if re.search(pattern, model, re.IGNORECASE))
+    return CONVENTIONS[next(known, "xyxy_1000")]
+
+
+def released_convention(task: Task) -> Convention:
+    """That of the official answer files."""
+    return CONVENTIONS["yxyx_1000" if task == ANTICIPATION else "xyxy_pixels"]

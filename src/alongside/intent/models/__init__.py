@@ -1,0 +1,51 @@
+"""Models by name. Those that take an argument are named KIND:ARGUMENT."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from alongside import plugins
+from alongside.errors import AlongsideError
+from alongside.intent.models.addresses import HOSTED, compatible, hosted
+from alongside.intent.models.base import Card, Model, NoReplyError, Reply, check_model
+from alongside.intent.models.baselines import MostFrequent, RandomSampling
+
+__all__ = ["Card", "Model", "NoReplyError", "Reply", "load_model", "options_of"]
+
+# A factory's keyword parameters are the options that it accepts. `training` is the training split's Samples.
+PLAIN: dict[str, Callable[..., Model]] = {"random": RandomSampling, "most-frequent": MostFrequent}
+KINDS: dict[str, Callable[..., Model]] = {
+    **{kind: partial(hosted, kind) for kind in HOSTED},
+    **{kind: partial(compatible, kind) for kind in ("local", "remote")},
+}
+GROUP = "alongside.intent_models"
+
+
+def load_model(name: str, **options: Any) -> Model:
+    """Options that are None count as not given."""
+    given = {option: value for option, value in options.items() if value is not None}
+    accepted = options_of(name)
+    for option in sorted(given.keys() - accepted):
+        raise AlongsideError(
+            f"--{option.replace('_', '-')} does not apply to the model {name}. Leave it out."
+        )
+    if "training" in accepted - given.keys():
+        raise AlongsideError(f"{name} learns from labels. Give it training=Samples(data, task, 'train').")
+    return _factory(name)(**given)
+
+
+def options_of(name: str) -> set[str]:
+    return set(inspect.signature(_factory(name)).parameters)
+
+
+def _factory(name: str) -> Callable[..., Model]:
+    kind, _, argument = name.partition(":")
+    if kind in KINDS:
+        if not argument:
+            raise AlongsideError(f"Name the model after the kind, as in {kind}:NAME.")
+        return partial(KINDS[kind], argument)
+    known = {**PLAIN, **{f"{kind}:NAME": factory for kind, factory in KINDS.items()}}
+    return PLAIN.get(name) or (
+        lambda: check_model(plugins.create(name, noun="model", group=GROUP, built_in=known), name)
+    )

@@ -1,0 +1,50 @@
+"""What a model is: a card that describes it, and one method."""
+
+from typing import Any, Literal, NamedTuple, Protocol
+
+from pydantic import BaseModel, JsonValue
+
+from alongside.errors import AlongsideError
+from alongside.intent.moment import Moment
+
+
+class Card(BaseModel, frozen=True):
+    """All that decides a model's answers. A run stores it, and is resumed only with an equal one."""
+
+    name: str
+    boxes: str = "xyxy_pixels"  # the convention in which it replies
+    sends_to: str | None = None  # the address, if frames leave the machine
+    settings: dict[str, JsonValue] = {}
+    blind: bool = False  # it looks at nothing, so it gets empty moments and needs no videos
+    hears: bool = False  # it takes audio
+    concurrent: bool = False  # several threads may ask it at once
+
+
+class Reply(NamedTuple):
+    """Whatever its outcome, it was paid for, and is not asked for again."""
+
+    text: str  # as answers.say writes it, at best
+    outcome: Literal["answered", "refused", "cut off"] = "answered"
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Model(Protocol):
+    @property
+    def card(self) -> Card: ...
+
+    def reply(self, moment: Moment) -> Reply:
+        """Raises NoReplyError if another moment may fare better, and AlongsideError if none will."""
+
+
+class NoReplyError(AlongsideError):
+    def __init__(self, message: str, *, passing: bool = False, wait: float | None = None) -> None:
+        """It is `passing` if trying again may help, after `wait` seconds where the server says so."""
+        super().__init__(message)
+        self.passing, self.wait = passing, wait
+
+
+def check_model(model: Any, name: str) -> Model:
+    if not (isinstance(getattr(model, "card", None), Card) and hasattr(model, "reply")):
+        raise AlongsideError(f"{name} is no model. Give it a `card` and a method `reply`.")
+    return model  # type: ignore[no-any-return]

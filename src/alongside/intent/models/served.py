@@ -1,0 +1,151 @@
+"""One request to a served model, through Pydantic AI. Trying again is the job of `asking`."""
+
+import io
+import wave
+from typing import Any, cast
+
+from PIL import Image
+
+from alongside.errors import AlongsideError
+from alongside.extras import needing
+from alongside.intent.conventions import CONVENTIONS
+from alongside.intent.models.addresses import Address
+from alongside.intent.models.base import Card, NoReplyError, Reply
+from alongside.intent.moment import SOUND_RATE, Moment
+from alongside.intent.prompts import Part, prompt_for
+
+with needing("intent", "A served model"):
+    import httpx2
+    from anyio.from_thread import start_blocking_portal
+    from pydantic_ai import BinaryContent, ModelRequest, ModelResponse, UserPromptPart, exceptions, models
+    from pydantic_ai.direct import model_request
+    from pydantic_ai.output import OutputObjectDefinition
+    from pydantic_ai.settings import ModelSettings
+
+_PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
+
+
+class Served:
+    def __init__(
+        self, card: Card, name: str, address: Address, settings: dict[str, Any], timeout: float
+    ) -> None:
+        self.card, self._name, self._address, self._timeout = card, name, address, timeout
+        self._settings = cast(ModelSettings, {**settings, "max_retries": 0, "timeout": timeout})
+        self._was_reached = False
+
+    def reply(self, moment: Moment) -> Reply:
+        key, (parts, schema) = self._address.key(), prompt_for(moment, CONVENTIONS[self.card.boxes])
+        request = ModelRequest([UserPromptPart(list(map(_encoded, parts)))])
+        # A thread of its own, as the caller's may be running an event loop.
+        with start_blocking_portal() as portal:
+            response = portal.call(self._request, request, schema, key)
+        if isinstance(response, Exception):  # raised afresh, so that no traceback leads to the key
+            raise self._explained(response, key)
+        self._was_reached = True
+        text = _without(key, response.text or (response.provider_details or {}).get("refusal") or "")
+        reply = Reply(text, "answered", response.usage.input_tokens, response.usage.output_tokens)
+        if response.finish_reason == "content_filter":
+            return reply._replace(outcome="refused")
+        return reply._replace(outcome="cut off") if response.finish_reason == "length" else reply
+
+    async def _request(
+        self, request: ModelRequest, schema: dict[str, Any], key: str
+    ) -> ModelResponse | Exception:
+        # A redirect would take the key and the frames elsewhere, and so would a local server's proxy.
+        client = httpx2.AsyncClient(
+            timeout=self._timeout, follow_redirects=False, trust_env=bool(self.card.sends_to)
+        )
+        async with client:
+            with needing("intent", "A served model"):
+                model = _connect(self._address, self._name, key, client)
+            form = models.ModelRequestParameters()
+            if model.profile.get("supports_json_schema_output"):  # older ones go by the prompt
+                output = OutputObjectDefinition(schema, "answer", strict=True)
+                form = models.ModelRequestParameters(output_mode="native", output_object=output)
+            try:
+                return await model_request(
+                    model,
+                    [request],
+                    model_settings=self._settings,
+                    model_request_parameters=form,
+                    instrument=False,
+                )
+            except (exceptions.AgentRunError, exceptions.UserError, httpx2.HTTPError) as error:
+                return error
+
+    def _explained(self, error: Exception, key: str) -> AlongsideError:
+        url, status = self._address.url, getattr(error, "status_code", None)
+        said = _without(key, str(getattr(error, "body", None) or error))[:400]
+        said = f"{url} answered {status}: {said}" if status else f"{url}: {said}"
+        if isinstance(error, exceptions.ModelAuthenticationError) or status in (401, 403):
+            variable = next(iter(self._address.key_variables), "--key-variable")
+            return AlongsideError(f"{url} does not accept the key for {self._name}. Check {variable}.")
+        if isinstance(error, exceptions.ModelQuotaExceededError):
+            return AlongsideError(f"{said} Top up the account or wait for its quota, and run again.")
+        if isinstance(error, exceptions.UserError) or status == 404 or (status or 400) < 400:
+            return AlongsideError(f"{said} Check the model's name and address, and what it takes.")
+        if getattr(error, "phase", None) == "connect" and not self._was_reached:
+            return AlongsideError(f"{url} cannot be reached. Check the address, and that the server runs.")
+        self._was_reached = True
+        is_passing = (status >= 500 or status in (408, 409, 429)) if status else not _was_paid(error)
+        return NoReplyError(said, passing=is_passing, wait=getattr(error, "retry_after", None))
+
+
+def _was_paid(error: Exception) -> bool:
+    return isinstance(error, exceptions.ModelInvalidResponseError)
+
+
+def _connect(address: Address, name: str, key: str, client: httpx2.AsyncClient) -> models.Model:
+    """Each provider's library takes a second to import."""
+    if address.api == "anthropic":
+        from pydantic_ai.models.anthropic import AnthropicModel
+        from pydantic_ai.providers.anthropic import AnthropicProvider
+
+        return AnthropicModel(
+            name, provider=AnthropicProvider(api_key=key, base_url=address.url, http_client=client)
+        )
+    if address.api == "google":
+        from pydantic_ai.models.google import GoogleModel
+        from pydantic_ai.providers.google import GoogleProvider
+
+        return GoogleModel(
+            name, provider=GoogleProvider(api_key=key, base_url=address.url, http_client=client)
+        )
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+    if address.api == "openai":
+        return OpenAIChatModel(name, provider=OpenAIProvider(address.url, key, http_client=client))
+
+    async def only_ours(request: httpx2.Request) -> None:
+        """OpenAI's library adds the account and headers that the environment holds for OpenAI."""
+        kept = {header: value for header, value in request.headers.items() if header in _PLAIN_HEADERS}
+        request.headers = httpx2.Headers(kept | ({"authorization": f"Bearer {key}"} if key else {}))
+
+    client.event_hooks["request"].append(only_ours)
+    provider = OpenAICompatibleProvider(
+        "compatible",
+        base_url=address.url,
+        http_client=client,
+        profile=lambda _: {"supports_json_schema_output": True},
+    )
+    return OpenAIChatModel(name, provider=provider)
+
+
+def _encoded(part: Part) -> str | BinaryContent:
+    if isinstance(part, str):
+        return part
+    file = io.BytesIO()
+    if isinstance(part, Image.Image):
+        part.save(file, "JPEG", quality=92)
+        return BinaryContent(file.getvalue(), media_type="image/jpeg")
+    with wave.open(file, "wb") as sound:
+        sound.setparams((1, 2, SOUND_RATE, 0, "NONE", ""))
+        sound.writeframes((part.clip(-1, 1) * 32767).astype("<i2").tobytes())
+    return BinaryContent(file.getvalue(), media_type="audio/wav")
+
+
+def _without(key: str, text: str) -> str:
+    """A server may echo the key. A stand-in such as "1" or "none" is no secret, and is part of answers."""
+    return text.replace(key, "[key]") if len(key) >= 8 else text

@@ -1,0 +1,103 @@
+"""Events with what a model is given for each, read from the recordings only when asked for."""
+
+import copy
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self, overload
+
+from alongside.checks import check_count
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.intent.events import Event, read_events
+from alongside.intent.moment import Inputs, Sample
+from alongside.intent.recordings import Recording
+from alongside.intent.splits import default_split, read_split
+from alongside.intent.tasks import Task, task_named
+
+if TYPE_CHECKING:
+    from alongside.intent.sampler import Sampler
+
+
+class Unreadable(NamedTuple):
+    event: Event
+    reason: str
+
+
+class Samples(Sequence[Sample]):
+    """By recording and frame. Going through them decodes each video once; an index seeks."""
+
+    def __init__(
+        self, data: PathLike, task: str | Task, split: str | None = None, inputs: Inputs | None = None
+    ) -> None:
+        self.data, self.task, self.inputs = Path(data), task_named(task), inputs or Inputs()
+        self.inputs.check(self.task)
+        self.annotations = self.data / "annotations" / self.task.file_name
+        events = read_events(self.annotations, self.task)
+        self.split = split or default_split(self.data)
+        names = read_split(self.data, self.split)
+        events = sorted((one for one in events if names is None or one.recording in names), key=_place)
+        self.events = [event for event in events if not event.is_skipped]
+        self.skipped = len(events) - len(self.events)
+        self._samplers: dict[str, Sampler] = {}  # a megabyte or two each
+        if not self.events:
+            raise AlongsideError(
+                f"{self.annotations} has no events in the split {self.split}. Choose another."
+            )
+
+    def only(self, events: Iterable[Event]) -> Self:
+        chosen = copy.copy(self)
+        chosen.events = sorted(events, key=_place)
+        return chosen
+
+    def first(self, count: int) -> Self:
+        """Those with videos go first, as a download may be partial."""
+        check_count("limit", count, 1, 10**9)
+        return self.only(sorted(self.events, key=lambda event: bool(self.missing_video(event)))[:count])
+
+    def missing_video(self, event: Event) -> Path | None:
+        videos = self._recording(event.recording).videos(self.task.views)
+        return next((path for path in videos if not path.is_file()), None)
+
+    def __len__(self) -> int:
+        return len(self.events)
+
+    @overload
+    def __getitem__(self, index: int) -> Sample: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> Sample | Self:
+        if isinstance(index, slice):
+            return self.only(self.events[index])
+        (sample,) = self.only([self.events[index]])
+        return sample
+
+    def __iter__(self) -> Iterator[Sample]:
+        for sample in self.attempts():
+            if isinstance(sample, Unreadable):
+                raise AlongsideError(sample.reason)
+            yield sample
+
+    def attempts(self) -> Iterator[Sample | Unreadable]:
+        """As going through them, but a missing or damaged file stops only the events that need it."""
+        from alongside.intent.sampler import Sampler  # which needs PyAV
+
+        for name, events in groupby(self.events, lambda event: event.recording):
+            left = deque(events)
+            while left:
+                try:
+                    if name not in self._samplers:
+                        self._samplers[name] = Sampler(self._recording(name), self.task, self.inputs)
+                    for sample in self._samplers[name].samples(list(left)):
+                        left.popleft()
+                        yield sample
+                except AlongsideError as error:
+                    yield Unreadable(left.popleft(), str(error))
+
+    def _recording(self, name: str) -> Recording:
+        return Recording(self.data / "recordings" / name)
+
+
+def _place(event: Event) -> tuple[str, int]:
+    return event.recording, event.frame
