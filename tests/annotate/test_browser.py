@@ -12,10 +12,12 @@ from annotating import BITS, event, serving, video_path, write_numbered
 from PIL import Image
 from playwright.sync_api import expect
 from starlette.responses import Response
+from typer.testing import CliRunner
 
 from alongside import read_scenes
 from alongside.annotate import Project, export_labels
 from alongside.annotate.store.listing import all_labels
+from alongside.cli import app
 from alongside.intent.events import read_events
 from alongside.intent.tasks import TASKS
 
@@ -129,7 +131,15 @@ def test_four_kinds_are_labelled_reviewed_exported_and_scored(project, visit, tm
     assert (handover.label.delivering_flow, handover.label.initiator) == ("ltr", "right")
     assert handover.label.initiation_type == ("implicit",)
     assert handover.label.time_to_handover == pytest.approx(31 / 30, abs=1e-5)
-    # SCORE
+    assert action.label.transcript_10s == "Pass <b>it</b>"
+    answer = {"action verb": "grab", "action noun": "spoon", "object bounding box": [400, 400, 600, 600]}
+    (tmp_path / f"{action.key}.txt").write_text(json.dumps([answer | {"cue type": "verbal and gestural"}]))
+    asked = ["--task", "anticipation", "--annotations", out / "annotations" / TASKS["anticipation"].file_name]
+    result = CliRunner().invoke(
+        app, ["intent", "score", *map(str, [*asked, "--answers", tmp_path]), "--json"]
+    )
+    strict = json.loads(result.stdout)["strict"]
+    assert [strict[name] for name in ("iou50", "cue", "verb", "category")] == [1, 1, 1, 0]
 
 
 @on_sqlite
@@ -141,9 +151,11 @@ def test_the_frame_shown_is_the_frame_stored(folder, database, visit):
         "after-sound": {"milliseconds": [700 + 40 * n for n in range(90)], "sound": True},
         "uneven": {"milliseconds": uneven},
     }
+    kinds["cut"] = {"milliseconds": [40 * n for n in range(-5, 90)]}  # whose first five are never shown
     for name, how in kinds.items():
-        write_numbered(video_path(folder, name, "leader"), **how)
-        write_numbered(video_path(folder, name, "helper"), add=100, **how)
+        hidden = 5 * (name == "cut")
+        write_numbered(video_path(folder, name, "leader"), add=-hidden, **how)
+        write_numbered(video_path(folder, name, "helper"), add=100 - hidden, **how)
     with Project(folder) as project, serving(project):
         page = visit(project.link("ada"), size=(1000, 600))
         for name in kinds:
@@ -151,7 +163,7 @@ def test_the_frame_shown_is_the_frame_stored(folder, database, visit):
             for frame in (89, 24):
                 go_to(page, frame)
                 assert numbers_on_screen(page, 2) == [frame, frame + 100], name
-            for frame in range(23, 16, -1):
+            for frame in range(23, 19, -1):
                 press(page, "ArrowLeft")
                 at_frame(page, frame)
                 assert numbers_on_screen(page, 2) == [frame, frame + 100], name
@@ -226,7 +238,7 @@ def test_behind_a_prefix_a_long_video_is_fetched_in_small_part_and_an_unplayable
     write_numbered(video_path(folder, "old", "helper"), codec="mpeg4")
     sent, requests = [], []
 
-    def proxy(app):
+    def proxy(inner):
         async def forward(scope, receive, send):
             async def count(message):
                 sent.append(len(message.get("body", b"")) * scope["path"].endswith("video"))
@@ -234,7 +246,7 @@ def test_behind_a_prefix_a_long_video_is_fetched_in_small_part_and_an_unplayable
 
             requests.append(repr(scope))
             inside = scope["path"].removeprefix("/labels")
-            await (app if inside != scope["path"] else Response(status_code=404))(
+            await (inner if inside != scope["path"] else Response(status_code=404))(
                 scope | {"path": inside}, receive, count
             )
 

@@ -1,6 +1,7 @@
 """Labelled scenes and CoMind's annotation files, with an account of every label."""
 
 import json
+import os
 from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
@@ -17,7 +18,8 @@ from alongside.annotate.values import RESPONSE, Event, missing
 from alongside.capture.transcript import Transcript
 from alongside.files.atomic import PathLike, new_folder
 from alongside.intent import events
-from alongside.intent.tasks import TASKS, Task
+from alongside.intent.speech import phrases_in
+from alongside.intent.tasks import CONTEXT, TASKS, Task
 from alongside.world.meta import Step
 from alongside.world.scene import Scene
 from alongside.world.stored import write_scene
@@ -69,10 +71,18 @@ def export_labels(
         for kind, some in written.items():
             notes += _write_events(project, TASKS[kind], some, scratch / "annotations")
         files = sorted(path.relative_to(scratch).as_posix() for path in scratch.rglob("*") if path.is_file())
+        _link_material(project.folder, scratch, folder)
         account = [{name: label[name] for name in ("outcome", *_ACCOUNTED)} for label in labels]
         report = {"version": VERSION, "outcomes": counts, "notes": notes, "labels": account}
         (scratch / EXPORT_MARKER).write_text(json.dumps(report), encoding="utf-8")
     return Export(folder, files, {kind: dict(count) for kind, count in counts.items()}, notes)
+
+
+def _link_material(project: Path, scratch: Path, folder: Path) -> None:
+    """With these, `intent run` takes the export as a data set. A folder of the user's is never replaced."""
+    for name in ("recordings", "split"):
+        if (project / name).is_dir() and ((folder / name).is_symlink() or not (folder / name).exists()):
+            (scratch / name).symlink_to(os.path.relpath(project.resolve() / name, folder.resolve()))
 
 
 def _write_scenes(project: Project, labels: list[Row], folder: Path) -> list[str]:
@@ -121,7 +131,8 @@ def _write_events(project: Project, task: Task, labels: list[Row], folder: Path)
     for label in sorted(labels, key=lambda label: (label["item"], label["value"]["frame"])):
         event = Event.model_validate(label["value"])
         made = {"labelled_by": label["author"], "imported_from": label["source"], "review": label["outcome"]}
-        said = None  # SPEECH
+        speech = transcript(label["item"])
+        said = speech and " ".join(one.text for one in phrases_in(speech, event.time - CONTEXT, event.time))
         entry = as_comind(
             task, event, transcript_10s=said, suggestion_shown=label["suggestion_shown"], **made
         )

@@ -47,10 +47,8 @@ class Footage:
         return path
 
     def videos_for(self, name: str, task: Task) -> list[str]:
-        """Each view's own, or else the one with both side by side."""
-        recording = self.recording(name)
-        has_own = all(recording.video(role).is_file() for role in task.views)
-        return list(task.views) if has_own or not recording.video(*ROLES).is_file() else ["both"]
+        """Those from which `intent` takes the task's frame."""
+        return ["both"] if len(self.recording(name).videos(task.views)) < len(task.views) else [*task.views]
 
     def times(self, name: str, task: Task) -> Floats:
         """Of the frames of the task's first view."""

@@ -1,5 +1,6 @@
 """What a label of each kind holds, and when it is complete."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, StringConstraints, model_validator
@@ -7,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, StringConstr
 from alongside.intent.boxes import Box
 from alongside.intent.labels import Cue
 from alongside.intent.tasks import ANTICIPATION, HANDOVER, JOINT_ATTENTION, TASKS
+from alongside.intent.taxonomy import Synonyms
 
 RESPONSE = "response"
 KINDS = (RESPONSE, *TASKS)
@@ -14,6 +16,7 @@ Kind = Literal["response", "joint-attention", "anticipation", "handover"]
 Status = Literal["draft", "submitted", "accepted", "returned", "deleted"]
 Value = dict[str, Any]
 
+_SYNONYMS = Synonyms()
 _NO_NUL = r"^[^\x00]*$"  # PostgreSQL's text cannot hold one
 Name = Annotated[str, StringConstraints(max_length=500, pattern=_NO_NUL)]
 Prose = Annotated[str, StringConstraints(max_length=20_000, pattern=_NO_NUL)]
@@ -47,7 +50,7 @@ class Event(BaseModel, extra="forbid"):
     end: Seconds | None = None  # of the joint attention, or when the action or the handover happens
     boxes: Annotated[list[Box], Field(max_length=100)] = []
     cues: list[Cue] = []
-    verb: Word = ""
+    verb: Annotated[Word, AfterValidator(_SYNONYMS.verb)] = ""
     noun: Word = ""
     noun_level2: Word = ""
     noun_level3: Word = ""
@@ -85,4 +88,6 @@ def missing(kind: str, value: Value) -> list[str]:
 
 
 def choices(kind: str, value: Value) -> tuple[str, ...]:
-    return tuple(" ".join(value[name]) if name == "cues" else value[name] for name in CHOICES[kind])
+    """Alike for two labels that say the same, such as knife and knives."""
+    plain: dict[str, Callable[[Any], str]] = {"cues": " ".join, "noun": _SYNONYMS.noun}
+    return tuple(plain.get(name, str)(value[name]) for name in CHOICES[kind])

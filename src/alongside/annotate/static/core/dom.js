@@ -17,6 +17,13 @@ export function fill(node, ...children) {
   return node;
 }
 
+// Keeps the children that have not changed, since a click is lost if its target is replaced meanwhile.
+export function refill(node, ...children) {
+  const fresh = [...el("div", {}, ...children).childNodes];
+  if (fresh.length !== node.childNodes.length) return fill(node, fresh);
+  fresh.forEach((child, index) => child.isEqualNode(node.childNodes[index]) || node.childNodes[index].replaceWith(child));
+}
+
 export const kbd = (key) => el("kbd", {}, key);
 
 export const button = (text, key, onclick, attributes = {}) =>

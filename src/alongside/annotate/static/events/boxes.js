@@ -114,7 +114,7 @@ export function boxEditor({ overlay, boxes: layer, deck }, editor) {
   });
   return [
     [{ B: nextBox }, "B", "box"],
-    [Object.fromEntries(nudges), "Alt+arrows", "move it (⇧ size)"],
-    [{ X: remove }, "X", "remove it"],
+    [Object.fromEntries(nudges), "Alt+←", "move, ⇧ size"],
+    [{ X: remove }, "X", "remove"],
   ];
 }

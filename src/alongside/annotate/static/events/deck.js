@@ -1,4 +1,5 @@
-// The views in step. Stopped, all show the frame with one number. Playing, the others follow the first.
+// The views in step. Stopped, the first shows the frame with the wanted number, and another its last up to
+// that time, as `intent` has it. Playing, the others follow the first.
 
 import { frameAt } from "./film.js";
 
@@ -14,11 +15,11 @@ export class Deck extends EventTarget {
     super();
     this.films = films;
     [this.first, ...this.others] = films;
-    this.times = this.first.times.slice(0, Math.min(...films.map((film) => film.times.length)));
+    this.times = this.first.times;
     for (const film of films) {
       film.video.muted = film !== films.at(-1); // the helper's sound, since two would echo
       film.addEventListener("frame", () => this.#presented(film));
-      film.video.onended = () => this.pause();
+      film.video.onended = () => film === this.first && this.pause();
     }
   }
 
@@ -27,7 +28,7 @@ export class Deck extends EventTarget {
   }
 
   get isExact() {
-    return !this.isPlaying && !this.#seeking && this.films.every((film) => film.shown === this.frame);
+    return !this.isPlaying && !this.#seeking && this.films.every((film) => film.shown === this.#frameOf(film));
   }
 
   // Resolves once it is shown, or another has been asked for and is.
@@ -68,17 +69,21 @@ export class Deck extends EventTarget {
     this.#moved();
   }
 
+  #frameOf(film) {
+    return film === this.first ? this.frame : frameAt(film.times, this.time);
+  }
+
   async #seek() {
     for (let sought; sought !== this.frame; ) {
       sought = this.frame;
-      await Promise.allSettled(this.films.map((film) => film.show(sought)));
+      await Promise.allSettled(this.films.map((film) => film.show(this.#frameOf(film))));
     }
   }
 
   #presented(film) {
     if (this.isPlaying && film === this.first) {
-      this.frame = Math.min(film.shown, this.times.length - 1);
-      const position = (one) => one.video.currentTime - one.offset - one.times[this.frame];
+      this.frame = film.shown;
+      const position = (one) => one.video.currentTime - one.offset;
       for (const other of this.others) {
         const lag = position(film) - position(other);
         if (Math.abs(lag) > 0.5 && !other.video.seeking) other.video.currentTime += lag;

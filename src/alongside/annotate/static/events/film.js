@@ -39,8 +39,11 @@ export class Film extends EventTarget {
   }
 
   async show(frame) {
+    if (this.video.error) {
+      this.shown = null;
+      this.video.load();
+    }
     if (this.shown === null) await this.#next(this, "frame");
-    if (this.video.error) await this.#reload();
     const { times, video } = this;
     const length = Math.min((times[frame + 1] ?? Infinity) - times[frame], 0.04);
     for (const aim of AIMS) {
@@ -62,15 +65,9 @@ export class Film extends EventTarget {
     this.video.load();
   }
 
-  async #reload() {
-    this.video.load();
-    await this.#next(this, "frame");
-  }
-
   #next(target, name, limit) {
     const waiting = new AbortController();
     return new Promise((resolve, reject) => {
-      if (this.video.error && this.shown === null) reject(new Error("The video cannot be played."));
       target.addEventListener(name, resolve, { signal: waiting.signal });
       this.video.addEventListener("error", () => reject(new Error("The video cannot be played.")), { signal: waiting.signal });
       if (limit) setTimeout(resolve, limit);

@@ -1,7 +1,7 @@
 // The chosen event's fields, as its task has them.
 
 import { project } from "../core/api.js";
-import { button, el, fill, kbd } from "../core/dom.js";
+import { button, el, fill, kbd, refill } from "../core/dom.js";
 import { change, labelOf } from "../core/labels.js";
 import { reviewersComment } from "../core/review.js";
 import { FLOWS, SIDES, chip, clock } from "../core/words.js";
@@ -63,7 +63,7 @@ export function formOf(editor, { nouns, level2, level3 }) {
     const lacking = editor.missing(event).map((name) => ({ end: `${ENDS[kind].toLowerCase()} time`, boxes: "box", cues: "cue", noun: "object" })[name] ?? name);
     const doubt = doubtAbout(editor);
     if (event.noun && (event.noun_level2 || !nouns[event.noun])) nouns[event.noun] = [event.noun_level2, event.noun_level3];
-    fill(
+    refill(
       heading,
       el("h2", {}, "Event", !editor.only && chip(label.status), button("Delete", null, () => editor.update(null), { class: "set" })),
       reviewersComment(label),
@@ -71,14 +71,14 @@ export function formOf(editor, { nouns, level2, level3 }) {
       doubt && el("p", { class: "warning" }, doubt),
     );
     const ahead = !isJoint && event.end !== null && `+${(event.end - event.start).toFixed(2)} s`;
-    fill(
+    refill(
       times,
       isJoint && moment("Start", "I", event.start, () => editor.setEdge("start")),
       moment("Prediction", "F", event.time, () => editor.setFrame()),
       moment(ENDS[kind], "O", event.end, () => editor.setEdge("end"), ahead),
     );
     const cues = task.cues.map((cue, index) => button(cue, String(index + 1), () => editor.toggleCue(cue), pressed(event.cues.includes(cue))));
-    fill(
+    refill(
       choices,
       el("div", { class: "options" }, cues),
       has("flow") && row("Flow", "D", options("flow", FLOWS)),
@@ -102,5 +102,6 @@ function doubtAbout({ event, kind, task, labels }) {
   const [x, , width] = event.boxes[0] ?? [];
   if (labels.filter((label) => label.value.frame === event.frame).length > 1) return "Another event has this prediction frame, and an export holds only one. Move either by a frame.";
   if (event.flow && x !== undefined && x + width / 2 < task.size[0] / 2 !== (event.flow === "ltr")) return "The box belongs in the giver's view.";
+  if (event.verb && !project.verbs.includes(event.verb)) return `"${event.verb}" is none of the taxonomy's verbs.`;
   if (kind === "anticipation" && event.end - event.start > 10) return "The action should follow within 10 s.";
 }

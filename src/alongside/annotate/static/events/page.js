@@ -6,7 +6,7 @@ import { historyKey } from "../core/history.js";
 import { instructionsKey } from "../core/instructions.js";
 import { learn, loadOwn, undoKeys } from "../core/labels.js";
 import { reviewOf, reviewersComment } from "../core/review.js";
-import { suggestionFor, suggestionsButton, toggleSuggestions } from "../core/suggestions.js";
+import { showsSuggestions, suggestionFor, suggestionsButton, toggleSuggestions } from "../core/suggestions.js";
 import { KINDS, chip, clock, gist, spelledOut } from "../core/words.js";
 import { boxEditor } from "./boxes.js";
 import { Editor } from "./editor.js";
@@ -30,17 +30,17 @@ export async function eventsPage(page, { kind, item, focus, review }) {
   const [form, timeline] = [formOf(editor, vocabulary), timelineOf(editor, recording.speech, () => suggested.intervals)];
   const [transport, reviewing] = [transportOf(screen, suggested.node), review && reviewOf(focus.id, page)];
   const tabs = Object.keys(project.tasks).map((other) => el("a", { href: address("#/label", { kind: other, item }), class: other === kind && "here" }, KINDS[other]));
-  const title = el("div", { class: "row" }, el("h1", {}, item), review ? KINDS[kind] : el("div", { class: "tabs" }, tabs));
+  const title = el("div", { class: "title" }, el("h1", { title: item }, review && `${KINDS[kind]} · `, item), !review && el("div", { class: "tabs" }, tabs));
 
   root.className = "workspace";
   fill(
     root,
-    el("section", { class: "stage" }, title, screen.node, transport.node, timeline.node),
-    el("aside", {}, reviewing?.panel, form.node, !review && listOf(editor, work)),
+    el("section", { class: "stage" }, screen.node, transport.node, timeline.node),
+    el("aside", {}, title, reviewing?.panel, form.node, !review && listOf(editor, work)),
   );
   const remove = () => editor.update(null);
   const choosing = [
-    [{ N: () => editor.create(), Escape: () => editor.choose(null) }, "N", "new event"],
+    [{ N: () => editor.create(), Escape: () => editor.choose(null) }, "N", "new"],
     [{ ArrowUp: () => editor.chooseNext(-1), ArrowDown: () => editor.chooseNext(1) }, "↑ ↓", "event"],
   ];
   page.keys([
@@ -68,7 +68,8 @@ function suggestionsOf(editor) {
 
   async function load() {
     fill(suggested.node, suggestionsButton(toggle));
-    suggested.intervals = (await suggestionFor({ kind, item })) ?? [];
+    const found = await suggestionFor({ kind, item });
+    suggested.intervals = (showsSuggestions() && found) || [];
     editor.changed();
   }
 
@@ -90,13 +91,14 @@ function suggestionsOf(editor) {
   }
 
   load();
-  suggested.keys = [[{ J: next, Enter: take, H: toggle }, "J Enter", "find, take a suggestion"]];
+  suggested.keys = [[{ J: next, Enter: take, H: toggle }, "J Enter", "suggestion"]];
   return suggested;
 }
 
 function listOf(editor, work) {
   const { kind, item } = editor;
   const [total, list, finished] = [el("span"), el("ol", { class: "list" }), el("input", { type: "checkbox" })];
+  let shown;
   finished.checked = work.finished.some((row) => row.kind === kind && row.item === item);
   finished.onchange = async () => {
     const on = finished.checked;
@@ -112,7 +114,9 @@ function listOf(editor, work) {
     const { labels } = editor;
     total.textContent = `Your events: ${labels.length}`;
     fill(list, labels.map(row));
-    list.querySelector(".here")?.scrollIntoView({ block: "nearest" });
+    const here = list.querySelector(".here");
+    if (here && shown !== editor.id) list.scrollTop = here.offsetTop - list.clientHeight / 2;
+    shown = editor.id;
   });
   return [el("h3", {}, total, el("label", {}, finished, "Recording finished")), list];
 }

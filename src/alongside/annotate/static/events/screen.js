@@ -15,8 +15,7 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
   const overlay = el("svg", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none" }, dots, boxes);
   const names = el("div", { class: "roles" }, task.views.map((role) => el("span", {}, el("b", { class: role }, role))));
   const problem = el("div", { class: "problem prose", hidden: "" });
-  const isHalf = videos[0].which === "both" && task.views.length === 1; // only the helper's half is wanted
-  const frame = el("div", { class: `frame ${isHalf ? "half" : ""}` }, films.map((film) => film.video), names, overlay, problem);
+  const frame = el("div", { class: "frame" }, films.map((film) => film.video), names, overlay, problem);
   frame.style.setProperty("--shape", width / height);
   const subtitles = el("div", { class: "subtitles" });
   const shows = { gaze: preference("gaze", true), speech: preference("speech", true) };
@@ -46,7 +45,7 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
     problem.textContent = outage
       ? `${outage.message}\n\nYour edits are kept. Step a frame to try again.`
       : `This browser cannot play recordings/${item}/mp4s/${file}.\n\nConvert it to H.264 with the same frames, and put the result in its place:\n\n` +
-        `ffmpeg -i ${file} -fps_mode passthrough -enc_time_base -1 -c:v libx264 -pix_fmt yuv420p -g 30 -c:a aac -movflags +faststart new.mp4`;
+        `ffmpeg -i ${file} -fps_mode passthrough -enc_time_base 1:90000 -c:v libx264 -pix_fmt yuv420p -g 30 -c:a aac -movflags +faststart new.mp4`;
   }
 
   function toggle(name) {
@@ -58,7 +57,5 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
   deck.addEventListener("move", draw);
   signal.addEventListener("abort", () => films.forEach((film) => film.close()));
   const has = { gaze: Object.keys(gaze).length > 0, speech: Object.keys(speech).length > 0 };
-  const drift = Math.max(...films.map((film) => Math.abs(film.times[deck.times.length - 1] - deck.times.at(-1))));
-  const warning = drift > 0.1 && el("p", { class: "warning" }, `The views drift ${drift.toFixed(1)} s apart, as their frame rates differ. Give both one rate before you label.`);
-  return { node: [warning, el("div", { class: "screen" }, frame), has.speech && subtitles], deck, overlay, boxes, shows, has, toggle };
+  return { node: el("div", { class: "screen" }, frame, subtitles), deck, overlay, boxes, shows, has, toggle };
 }

@@ -5,7 +5,8 @@ import { clock, gist } from "../core/words.js";
 import { frameAt } from "./film.js";
 
 const TICKS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600]; // s
-const ROWS = 2; // for events that overlap
+const ROWS = 3; // at most, for events that overlap
+const ROW_HEIGHT = 1.45; // rem, as in events.css
 
 export function timelineOf(editor, speech, suggestions) {
   const { deck } = editor;
@@ -14,7 +15,7 @@ export function timelineOf(editor, speech, suggestions) {
   const names = el("div", { class: "names" });
   const detail = el("div", { class: "detail" }, names, lanes, head);
   const overview = el("div", { class: "overview", title: "The whole recording" }, marks, thumb);
-  let [from, span] = [0, Math.min(whole, 40)];
+  let [from, span] = [0, Math.min(whole, 24)];
 
   const percent = (share) => `${100 * share}%`;
   const stretch = (start, end, origin = from, length = span) => ({ left: percent((start - origin) / length), width: percent((end - start) / length) });
@@ -30,16 +31,19 @@ export function timelineOf(editor, speech, suggestions) {
 
   function events(labels) {
     const busyUntil = Array(ROWS).fill(-Infinity);
-    return labels.map((label) => {
+    const bars = labels.map((label) => {
       const [start, end] = endsOf(label);
       const row = Math.max(busyUntil.findIndex((time) => time < start), 0);
       busyUntil[row] = end;
       const isChosen = label.id === editor.id;
       const grips = isChosen && ["start", "end"].filter((name) => editor.isJoint || name === "end").map((name) => el("u", { class: name, "data-edge": name }));
-      const style = { ...stretch(start, end), top: percent(row / ROWS) };
+      const style = { ...stretch(start, end), top: `${row * ROW_HEIGHT}rem` };
       const keyFrame = el("i", { style: { left: percent((label.value.time - start) / (end - start || 1)) } });
       return el("div", { class: `event ${label.status} ${isChosen ? "here" : ""}`, style, "data-id": label.id }, el("em", {}, gist(label.value)), keyFrame, grips);
     });
+    const node = lane("events", bars);
+    node.style.height = `${0.3 + ROW_HEIGHT * Math.max(busyUntil.filter(Number.isFinite).length, 1)}rem`;
+    return node;
   }
 
   function draw() {
@@ -49,8 +53,8 @@ export function timelineOf(editor, speech, suggestions) {
       lanes,
       lane("ruler", ticks()),
       Object.entries(speech).map(([role, segments]) => lane(role, said(segments))),
-      suggestions().length > 0 && lane("suggested", suggestions().filter(isSeen).map(([start, end]) => el("span", { style: stretch(start, end) }, "gaze meets"))),
-      lane("events", events(labels.filter((label) => isSeen(endsOf(label))))),
+      suggestions().length > 0 && lane("suggested", suggestions().filter(isSeen).map(([start, end]) => el("span", { style: stretch(start, end) }, "gaze"))),
+      events(labels.filter((label) => isSeen(endsOf(label)))),
     );
     fill(names, [...lanes.children].map(({ classList: [, name] }) => lane("", name !== "ruler" && name)));
     fill(marks, labels.map((label) => el("i", { class: label.status, style: stretch(...endsOf(label), 0, whole) })));

@@ -32,7 +32,7 @@ export function transportOf({ deck, shows, has, toggle }, extra) {
     node: el("div", { class: "transport" }, play, speed, el("label", {}, "Frame ", frame), time, state, offered, extra),
     keys: [
       [{ Space: () => deck.toggle(), S: () => deck.changeSpeed(), G: () => toggle("gaze"), C: () => toggle("speech") }, "Space", "play"],
-      [{ ArrowLeft: step(-1), ArrowRight: step(1), "Shift+ArrowLeft": skip(-1), "Shift+ArrowRight": skip(1) }, "← →", "frame (⇧ 1 s)"],
+      [{ ArrowLeft: step(-1), ArrowRight: step(1), "Shift+ArrowLeft": skip(-1), "Shift+ArrowRight": skip(1) }, "← →", "frame, ⇧ 1 s"],
       [{ PageUp: skip(-10), PageDown: skip(10), Home: () => deck.go(0), End: () => deck.go(Infinity) }],
     ],
   };

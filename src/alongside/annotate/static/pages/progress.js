@@ -22,7 +22,7 @@ export async function progressPage({ root }) {
     ];
     return some.length > 0 && [
       el("h2", {}, KINDS[kind], isTracks && labelled !== null && el("small", {}, `${count(labelled)} of ${count(project.tracks)} tracks have a label`)),
-      el("div", { class: "card even" }, table(["Person", "", ...SHOWN.map(chip), isTracks ? "Tracks" : "Recordings finished"], some.map(cells))),
+      el("div", { class: "card even" }, table(["Person", "", ...SHOWN.map(chip), isTracks ? "Tracks" : "Finished"], some.map(cells))),
     ];
   }
 

@@ -15,10 +15,10 @@ export async function queuePage(page, { status = project.reviews ? "submitted" :
     el("div", { class: "tabs" }, texts.map(([value, text]) => el("a", { href: address("#/queue", { ...filter, [name]: value }), class: filter[name] === value && "here" }, text)));
   const rows = found.labels.map((label) => [
     el("a", { href: linkTo(label) }, gist(label.value)),
-    KINDS[label.kind],
+    KINDS[label.kind].replace(" ", "\u00a0"),
     `${label.item} · ${label.agent || (label.value ? clock(label.value.time) : "")}`,
     makerOf(label),
-    when(label.changed),
+    el("time", {}, when(label.changed)),
     label.comment,
   ]);
   const open = () => rows.length && (location.hash = linkTo(found.labels[0]));

@@ -1,7 +1,7 @@
 // Labelling responses to the robot: one track at a time, one key each.
 
 import { get, remembering } from "../core/api.js";
-import { bar, button, el, empty, fill, toast } from "../core/dom.js";
+import { bar, button, el, empty, fill, refill, toast } from "../core/dom.js";
 import { historyKey } from "../core/history.js";
 import { instructionsKey } from "../core/instructions.js";
 import { change, labelOf, learn, loadOwn, undoKeys } from "../core/labels.js";
@@ -78,7 +78,7 @@ export async function tracksPage(page, { focus, review }) {
       }),
     );
     const done = tracks.filter(responseOf).length;
-    fill(
+    refill(
       form,
       el("h2", {}, `Person ${track.agent}`, !review && label?.value && chip(label.status)),
       el("p", { class: "note", id: "track" }, track.item, clip ? ` · comes within ${clip.closest.toFixed(1)} m` : " · loading"),
@@ -90,7 +90,7 @@ export async function tracksPage(page, { focus, review }) {
     const first = Math.max(at - 4, 0);
     const row = (one, index) =>
       el("li", { class: one === track && "here", onclick: () => go(first + index) }, el("span", {}, `${one.item} · ${one.agent}`), el("b", { class: responseOf(one) }, responseOf(one)));
-    fill(list, !review && tracks.slice(first, first + 40).map(row));
+    refill(list, !review && tracks.slice(first, first + 40).map(row));
   }
 
   page.root.className = "workspace";

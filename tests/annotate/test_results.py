@@ -1,0 +1,102 @@
+"""Agreement and export."""
+
+import json
+
+import polars as pl
+import pytest
+from annotating import event
+
+from alongside import AlongsideError, Scene, read_scene, read_scenes, write_scene
+from alongside.analysis.responses import label_responses
+from alongside.annotate import Project, export_labels
+from alongside.annotate.agreement import kappa
+from alongside.annotate.store.labels import Edit, id_of
+from alongside.annotate.store.links import Person
+from alongside.intent import Samples
+from alongside.intent.events import read_events
+from alongside.intent.tasks import JOINT_ATTENTION
+
+
+def test_kappa_is_cohens():
+    # Seven in ten agree, and chance gives 0.5 * 0.6 + 0.5 * 0.4.
+    assert kappa({("y", "y"): 20, ("y", "n"): 5, ("n", "y"): 10, ("n", "n"): 15}) == pytest.approx(0.4)
+    assert kappa({("y", "y"): 3}) is kappa({}) is None
+
+
+def test_agreement_follows_the_labellers_edits_and_not_the_reviewers(join):
+    ada, bob, rex = join("ada"), join("bob"), join("rex", "reviewer")
+    ada.post("api/suggestion", params={"kind": "response", "item": "hall", "agent": "none"})
+    for agent, response in {"wide": "avoidance", "slight": "neutral", "none": "neutral"}.items():
+        ada.respond(agent, response)
+        last = bob.respond(agent, "attraction" if agent == "none" else response)
+    ada.mark(event(0.0, 1.0, boxes=[[0, 0, 100, 100]]))
+    bob.mark(event(0.25, 1.0, boxes=[[0, 0, 100, 50]], noun="knives"))
+    bob.mark(event(2.0, 2.5))
+    events, responses = before = rex.read("agreement")
+    assert [events[name] for name in ("shared", "same", "time_iou", "box_iou")] == [1, 1, 0.75, 0.5]
+    assert events["found"] == responses["same"] == pytest.approx(2 / 3)
+    assert (responses["kappa"], responses["unaided"], responses["unaided_kappa"]) == ({"response": 0.5}, 2, 1)
+    corrected = rex.edit(last, {"response": "neutral"}).json()
+    assert rex.read("agreement") == before
+    bob.edit(corrected, {"response": "neutral"})
+    assert rex.read("agreement")[1]["kappa"] == {"response": 1}
+    assert rex.read("progress")["tracks_labelled"] == 3
+
+
+def test_export_accounts_for_every_label(project, join):
+    ada, bob, rex = join("ada"), join("bob"), join("rex", "reviewer")
+    wanted = [
+        (ada.respond("wide", "neutral"), "overruled"),
+        (rex.review(bob.respond("wide", "attraction")).json(), "accepted"),
+        (ada.respond("slight", "neutral"), "disputed"),
+        (bob.respond("slight", "attraction"), "disputed"),
+        (ada.respond("none", "avoidance"), "overruled"),
+        (bob.respond("none", "attraction"), "unreviewed"),
+        (rex.respond("none", "attraction"), "duplicate"),
+        (ada.mark(event(0.0, 0.5)), "unreviewed"),
+        (bob.mark(event(0.1, 0.5)), "duplicate"),
+        (ada.mark(event(1.0, 1.2, noun="pan")), "same_frame"),
+        (rex.review(ada.mark(event(1.0, 1.5))).json(), "accepted"),
+        (rex.review(ada.mark(event(2.0, 2.1)), "returned", "No").json(), "returned"),
+        (ada.mark(event(2.5, None)), "draft"),
+    ]
+    ada.edit(ada.mark(event(2.8, 2.9)), None)
+    out = export_labels(project).folder
+    listed = json.loads((out / "export.json").read_text())["labels"]
+    assert {one["id"]: one["outcome"] for one in listed} == {one["id"]: outcome for one, outcome in wanted}
+    again = label_responses(read_scenes(out)["scenes/hall"]).agents.filter(kind="person").sort("agent")
+    assert again.select("response_origin", "response_by", "response_review").rows() == [
+        ("person", "bob", "unreviewed"),
+        ("heuristic", None, None),
+        ("person", "bob", "accepted"),
+    ]
+    assert again["response"].to_list()[::2] == ["attraction"] * 2
+    assert [event.frame for event in Samples(out, "joint-attention").events] == [0, 30]
+
+    with pytest.raises(AlongsideError, match="--force"):
+        export_labels(project)
+    assert export_labels(project, accepted_only=True, force=True).outcomes["response"]["not_accepted"] == 6
+    assert [
+        one.frame for one in read_events(out / "annotations" / JOINT_ATTENTION.file_name, JOINT_ATTENTION)
+    ] == [30]
+    assert (project.folder / "recordings/kitchen/mp4s").is_dir()
+
+
+def test_export_keeps_the_datas_responses_and_tells_of_a_lost_scene(folder):
+    hall = read_scene(folder / "hall.parquet")
+    given = hall.agents.with_columns(response=pl.when(kind="person").then(pl.lit("neutral")))
+    write_scene(Scene(hall.tracks, given), folder / "hall.parquet", force=True)
+    label, place = id_of("ada", "hall", "wide"), {"kind": "response", "item": "hall", "agent": "wide"}
+    with Project(folder) as project:
+        project.save(
+            Person("ada"), Edit(id=label, label=label, base=None, value={"response": "avoidance"}, **place)
+        )
+        result = export_labels(project)
+    agents = read_scene(result.folder / "scenes/hall.parquet").agents.filter(kind="person").sort("agent")
+    assert agents.select("response", "response_origin", "earlier_response").rows()[1:] == [
+        ("neutral", "data", None),
+        ("avoidance", "person", "neutral"),
+    ]
+    (folder / "hall.parquet").unlink()
+    with Project(folder) as project:  # which does not take its export for a scene
+        assert export_labels(project, force=True).outcomes == {"response": {"no_track": 1}}
