@@ -108,7 +108,6 @@ def show(name: str, times: list[float], rate: str = "") -> None:
 def measure(address: str, links: dict[str, str], seconds: float) -> None:
     reviewer, *clients = (Client(address, name, link) for name, link in links.items())
     print("| Request | Count | A second | Median (ms) | 95% (ms) | Longest (ms) |\n|---|---|---|---|---|---|")
-    show("agreement, first after the start", [reviewer.timed("agreement")])
     for name, pause in (("saves, paced", PAUSE), ("saves, without a pause", 0.0)):
         start, pages = time.monotonic(), {page: [] for page in PAGES}
         with ThreadPoolExecutor(CLIENTS) as pool:

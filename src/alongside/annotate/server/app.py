@@ -1,10 +1,13 @@
 """The app, and running it."""
 
+import gc
 import ipaddress
 import logging
 import os
 import socket
+import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -30,6 +33,8 @@ def create_app(project: Project, url: str | None = None) -> ASGIApp:
     """`url` is where people reach it, if that is by a name other than localhost."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.project = project
+    # Saves take their turns in order, and do not wait behind slow pages for a thread.
+    app.state.savers = ThreadPoolExecutor(1 if project.database.is_file else 4)
     _ = project.nouns  # a mistake in their files should stop the start, not a labeller
     app.include_router(label_routes.router)
     app.include_router(material_routes.router)
@@ -92,6 +97,10 @@ def serve(
             server_header=False,
             timeout_graceful_shutdown=2,
         )
+        project.agreement()  # from here on it counts only what changes
+        # Else a save would wait 5 ms behind a busy thread at each query, and for the collector's long passes.
+        sys.setswitchinterval(2e-4)
+        gc.freeze()
         on_ready(project.address)
         uvicorn.Server(config).run([listener])
 

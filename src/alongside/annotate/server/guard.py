@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from alongside.annotate.store.database import Database
-from alongside.annotate.store.links import holder_of, open_session
+from alongside.annotate.store.links import Person, holder_of, open_session
 
 STATIC = Path(__file__).parents[1] / "static"
 SESSION_AGE = 90 * 86400  # s
@@ -74,7 +74,7 @@ class Guard:
         if asked == ("POST", "/session"):
             return await self._enter(request)
         token = request.cookies.get(self.cookie)
-        person = token and await run_in_threadpool(holder_of, self.database, token)
+        person = token and await self._holder_of(token)
         if not person:
             return (
                 HTMLResponse(GATE, 401) if asked == ("GET", "/") else _refusal(401, "The link is not valid.")
@@ -90,7 +90,7 @@ class Guard:
         async def send_while_valid(message: Message) -> None:
             nonlocal checked
             if message.get("more_body") and time.monotonic() - checked > RECHECK:
-                if not await run_in_threadpool(holder_of, self.database, request.cookies[self.cookie]):
+                if not await self._holder_of(request.cookies[self.cookie]):
                     raise _RevokedError
                 checked = time.monotonic()
             await send(message)
@@ -99,6 +99,11 @@ class Guard:
             await self.app(request.scope, request.receive, send_while_valid)
         except* _RevokedError:
             pass  # the server then drops the connection
+
+    async def _holder_of(self, token: str) -> Person | None:
+        if self.database.is_file:  # SQLite's readers never wait, and a thread takes longer than the query
+            return holder_of(self.database, token)
+        return await run_in_threadpool(holder_of, self.database, token)
 
     async def _enter(self, request: Request) -> Response:
         secret = (await request.body()).decode(errors="replace")

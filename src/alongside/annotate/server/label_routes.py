@@ -1,9 +1,9 @@
 """Saving, reviewing and counting labels."""
 
+import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Response
-from starlette.concurrency import run_in_threadpool
+from fastapi import APIRouter, Body, Request, Response
 
 from alongside.annotate.server.context import Visit, reply
 from alongside.annotate.store import instructions, labels, listing, marks
@@ -13,8 +13,11 @@ router = APIRouter(prefix="/api")
 
 
 @router.post("/edits")
-async def save(visit: Visit, edit: labels.Edit) -> Response:
-    return reply(await run_in_threadpool(visit.project.save, visit.person, edit))
+async def save(request: Request, edit: labels.Edit) -> Response:
+    state = request.app.state
+    return reply(
+        await asyncio.wrap_future(state.savers.submit(state.project.save, request.state.person, edit))
+    )
 
 
 @router.post("/reviews")

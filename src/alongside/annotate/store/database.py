@@ -9,6 +9,7 @@ from typing import Any
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
+from pydantic_core import from_json
 from sqlalchemy import URL, Connection, Executable, Table, create_engine, event, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -17,7 +18,8 @@ from alongside.annotate.store.schema import settings
 from alongside.errors import AlongsideError
 
 Row = dict[str, Any]
-POOL = {"pool_size": 24, "max_overflow": 24, "hide_parameters": True}  # no fewer than the server's threads
+# The pool has a connection for each of the server's threads.
+OPTIONS = {"pool_size": 24, "max_overflow": 24, "hide_parameters": True, "json_deserializer": from_json}
 
 
 class Database:
@@ -29,13 +31,13 @@ class Database:
         if isinstance(place, Path):
             self.name = str(place)
             url = URL.create("sqlite", database=self.name)
-            self.engine = create_engine(url, connect_args={"isolation_level": None, "timeout": 60}, **POOL)
+            self.engine = create_engine(url, connect_args={"isolation_level": None, "timeout": 60}, **OPTIONS)
             event.listen(self.engine, "connect", _set_up_sqlite)
             self._reader = self.engine
         else:
             url = _postgresql_url(place)
             self.name = f"the PostgreSQL database {url.database} on {url.host or 'a socket'}"
-            self.engine = create_engine(url, **POOL)
+            self.engine = create_engine(url, **OPTIONS)
             event.listen(self.engine, "connect", _set_up_postgresql)
             self._reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
         try:

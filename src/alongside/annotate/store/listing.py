@@ -32,7 +32,7 @@ def queue(database: Database, person: Person, **where: str) -> Row:
 
 
 def own_counts(database: Database, person: Person) -> list[Row]:
-    by = labels.c["kind", "item", "status"]
+    by = labels.c["kind", "status", "item"]
     return database.rows(select(*by, func.count().label("count")).filter_by(owner=person.name).group_by(*by))
 
 

@@ -44,9 +44,9 @@ labels = Table(
     Column("own_version", Integer, nullable=False),  # the last that its owner or source made
     Column("edit", Text, nullable=False),  # the id of the edit that gave `value`
     Column("changed", Text, nullable=False),
-    Index("labels_by_item", "kind", "item", "owner", "status", "version"),
+    Index("labels_by_item", "kind", "item", "agent", "status", "version"),
     Index("labels_by_status", "status", "changed"),
-    Index("labels_by_owner", "owner", "kind", "status"),
+    Index("labels_by_owner", "owner", "kind", "status", "item"),
 )
 versions = Table(
     "versions",

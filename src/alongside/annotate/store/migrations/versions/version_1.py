@@ -36,9 +36,9 @@ def upgrade() -> None:
         Column("own_version", Integer, nullable=False),
         PrimaryKeyConstraint("id"),
     )
-    op.create_index("labels_by_item", "labels", ["kind", "item", "owner", "status", "version"])
+    op.create_index("labels_by_item", "labels", ["kind", "item", "agent", "status", "version"])
     op.create_index("labels_by_status", "labels", ["status", "changed"])
-    op.create_index("labels_by_owner", "labels", ["owner", "kind", "status"])
+    op.create_index("labels_by_owner", "labels", ["owner", "kind", "status", "item"])
     op.create_table(
         "versions",
         Column("label", Text, ForeignKey("labels.id"), primary_key=True),
