@@ -80,7 +80,7 @@ def visit(browser):
     """Opens a link in a browser profile of its own. A script's error, or a breach of the policy, fails."""
     contexts, errors = [], []
 
-    def visit(link, route=None, size=(1366, 768)):
+    def visit(link, route=None, size=(920, 500)):
         contexts.append(browser.new_context(viewport={"width": size[0], "height": size[1]}))
         contexts[-1].set_default_timeout(20_000)
         contexts[-1].on("weberror", lambda error: errors.append(error.error))

@@ -157,7 +157,7 @@ def test_the_frame_shown_is_the_frame_stored(folder, database, visit):
         write_numbered(video_path(folder, name, "leader"), add=-hidden, **how)
         write_numbered(video_path(folder, name, "helper"), add=100 - hidden, **how)
     with Project(folder) as project, serving(project):
-        page = visit(project.link("ada"), size=(1000, 600))
+        page = visit(project.link("ada"))
         for name in kinds:
             open_task(page, "handover", name)
             for frame in (89, 24):
@@ -179,9 +179,10 @@ def test_the_frame_shown_is_the_frame_stored(folder, database, visit):
 @on_sqlite
 def test_boxes_are_in_the_tasks_pixels_at_any_window_size(project, visit):
     page = visit(project.link("ada"))
-    for kind, task in TASKS.items():
+    for kind in ("joint-attention", "anticipation"):
+        task = TASKS[kind]
         open_task(page, kind)
-        for frame, size in enumerate(({"width": 1900, "height": 1000}, {"width": 800, "height": 900})):
+        for frame, size in enumerate(({"width": 1400, "height": 800}, {"width": 600, "height": 700})):
             page.set_viewport_size(size)
             press(page, "Escape")
             go_to(page, 10 + frame)

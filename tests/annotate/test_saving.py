@@ -22,8 +22,14 @@ def test_a_label_goes_from_draft_to_accepted_and_back_with_its_history(join):
     ada, rex = join("ada"), join("rex", "reviewer")
     draft = ada.mark(event(noun=""))
     assert (draft["status"], rex.review(draft).status_code) == ("draft", 422)
-    label = ada.edit(draft, event(noun=" Bread  Knife")).json()
-    assert (label["status"], label["value"]["noun"]) == ("submitted", "bread knife")
+    bobs = rex.review(join("bob").mark(event(cues=[])), "returned", "Which cue?").json()
+    assert (rex.review(bobs).status_code, rex.read(f"labels/{bobs['id']}/others")) == (422, [draft])
+    label = ada.edit(draft, event(noun=" Bread  Knife", verb="Take")).json()
+    assert (label["status"], label["value"]["noun"], label["value"]["verb"]) == (
+        "submitted",
+        "bread knife",
+        "grab",
+    )
     assert rex.read("queue", status="submitted") == {"count": 1, "labels": [label]}
     assert rex.review(label, "returned").status_code == 422  # without a comment
     returned = rex.review(label, "returned", "Tighter").json()
@@ -79,7 +85,7 @@ def test_labellers_learn_nothing_of_each_other(join):
     for label in (*labels, absent):
         assert bob.get(f"api/labels/{label['id']}").status_code == 404
         assert {bob.edit(label, None, base=base).status_code for base in (None, label["edit"])} == {404}
-        assert bob.review(label).status_code == 403
+        assert bob.review(label).status_code == bob.get(f"api/labels/{label['id']}/others").status_code == 403
     assert bob.get("api/agreement").status_code == 403
     assert bob.respond("wide", "neutral")["version"] == 1
 

@@ -33,7 +33,7 @@ def outcomes(labels: Sequence[Row], *, accepted_only: bool) -> dict[str, str]:
         else:
             items[label["kind"], label["item"]].append(label)
     for (kind, _), candidates in items.items():
-        for group in matched(kind, candidates, lambda label: (label["owner"], label["source"])):
+        for group in matched(kind, candidates):
             result.update(_settle(kind, group))
         if kind != RESPONSE:
             frames = set()

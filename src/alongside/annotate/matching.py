@@ -16,7 +16,11 @@ def time_iou(one: Value, other: Value) -> float:
     return float(max(both, 0) / either) if either else 1.0
 
 
-def matched(kind: str, labels: Sequence[Row], maker: Callable[[Row], object]) -> list[list[Row]]:
+def maker_of(label: Row) -> object:
+    return label["owner"], label["source"]
+
+
+def matched(kind: str, labels: Sequence[Row], maker: Callable[[Row], object] = maker_of) -> list[list[Row]]:
     """The labels of one scene or recording in groups, which keep their order and have no maker twice."""
     keys = [label["agent"] for label in labels] if kind == RESPONSE else _event_numbers(labels, maker)
     groups = defaultdict(list)

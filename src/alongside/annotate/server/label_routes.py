@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Request, Response
 
+from alongside.annotate.matching import matched
 from alongside.annotate.server.context import Visit, reply
 from alongside.annotate.store import instructions, labels, listing, marks
 from alongside.annotate.values import Kind, Name, Prose, Status
@@ -33,6 +34,16 @@ def own_labels(visit: Visit, kind: Kind, item: Name | None = None) -> Response:
 @router.get("/labels/{label}")
 def history(visit: Visit, label: labels.Id) -> Response:
     return reply(labels.with_history(visit.database, visit.person, label))
+
+
+@router.get("/labels/{label}/others")
+def others(visit: Visit, label: labels.Id) -> Response:
+    """Other people's labels of the same track or event."""
+    visit.person.must_review()
+    found = labels.with_history(visit.database, visit.person, label)
+    groups = matched(found["kind"], listing.labels_beside(visit.database, found))
+    same = next((group for group in groups if any(one["id"] == label for one in group)), [])
+    return reply([one for one in same if one["id"] != label])
 
 
 @router.get("/queue")

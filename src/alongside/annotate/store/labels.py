@@ -73,10 +73,7 @@ def _save(database: Database, person: Person, edit: Edit) -> Row:
             return label
         if label["edit"] != edit.base:
             raise _conflict(connection, label, edit=label["edit"])
-        # An import is never a draft, since it has no owner who would finish it.
-        is_draft = edit.value is not None and label["owner"] is not None and missing(edit.kind, edit.value)
-        status = "deleted" if edit.value is None else "draft" if is_draft else "submitted"
-        changes: Row = {"value": edit.value, "status": status, "edit": edit.id}
+        changes: Row = {"value": edit.value, "status": _status_of(label, edit.value), "edit": edit.id}
         if is_own:
             changes["own_version"] = label["version"] + 1
         return _advance(connection, label, changes, person, "edit")
@@ -92,7 +89,8 @@ def review(database: Database, person: Person, verdict: Review) -> Row:
             raise AbsentError(NO_LABEL)
         if label["version"] != verdict.version:
             raise _conflict(connection, label, version=label["version"])
-        if label["status"] == "deleted" or (label["status"], verdict.status) == ("draft", "accepted"):
+        status = _status_of(label, label["value"])
+        if status == "deleted" or (status, verdict.status) == ("draft", "accepted"):
             raise RefusedError("This label is deleted or unfinished.")
         return _advance(connection, label, {"status": verdict.status, "comment": comment}, person, "review")
 
@@ -122,6 +120,13 @@ def with_history(database: Database, person: Person, label: str) -> Row:
     if not found or not (person.reviews or found[0]["owner"] == person.name):
         raise AbsentError(NO_LABEL)
     return found[0] | {"history": database.rows(_VERSIONS.order_by(versions.c.version), {"id": label})}
+
+
+def _status_of(label: Row, value: Value | None) -> str:
+    """Before any review. An import is never a draft, since it has no owner who would finish it."""
+    if value is None:
+        return "deleted"
+    return "draft" if label["owner"] is not None and missing(label["kind"], value) else "submitted"
 
 
 def _locked(connection: Connection, label: str) -> Row | None:

@@ -15,7 +15,7 @@ from alongside.errors import AlongsideError
 ROLES = ("labeller", "reviewer")
 _IS_VALID = links.c.revoked.is_(None)
 _HOLDER = (
-    select(links.c["person", "role", "hide_suggestions"])
+    select(*links.c["person", "role", "hide_suggestions"])
     .join_from(sessions, links)
     .where(sessions.c.digest == bindparam("digest"), _IS_VALID)
 )
@@ -64,7 +64,7 @@ def revoke(database: Database, name: str) -> None:
 
 def list_links(database: Database) -> list[Row]:
     shown = links.c["person", "role", "hide_suggestions", "created", "revoked"]
-    return database.rows(select(shown).order_by(links.c.created))
+    return database.rows(select(*shown).order_by(links.c.created))
 
 
 def open_session(database: Database, secret: str) -> str | None:

@@ -31,6 +31,12 @@ def queue(database: Database, person: Person, **where: str) -> Row:
     return count[0] | {"labels": first}
 
 
+def labels_beside(database: Database, label: Row) -> list[Row]:
+    """Everybody's of the same track or recording, with this one."""
+    place = {name: label[name] for name in ("kind", "item", "agent")}
+    return database.rows(select(labels).filter_by(**place).where(labels.c.status != "deleted"))
+
+
 def own_counts(database: Database, person: Person) -> list[Row]:
     by = labels.c["kind", "status", "item"]
     return database.rows(select(*by, func.count().label("count")).filter_by(owner=person.name).group_by(*by))
@@ -51,7 +57,7 @@ def progress(database: Database, person: Person) -> list[Row]:
 def tracks_labelled(database: Database) -> int:
     """By anybody."""
     wanted = labels.c.kind == RESPONSE, labels.c.status.in_(("submitted", "accepted"))
-    tracks = select(labels.c["item", "agent"]).where(*wanted).distinct().subquery()
+    tracks = select(*labels.c["item", "agent"]).where(*wanted).distinct().subquery()
     return int(database.rows(select(func.count().label("count")).select_from(tracks))[0]["count"])
 
 

@@ -18,4 +18,4 @@ def set_mark(
 
 
 def finished(database: Database, **where: str) -> list[Row]:
-    return database.rows(select(marks.c["person", "kind", "item"]).filter_by(mark=FINISHED, **where))
+    return database.rows(select(*marks.c["person", "kind", "item"]).filter_by(mark=FINISHED, **where))

@@ -29,6 +29,7 @@ async function request(path, query, options) {
   // Only the app's own answers count, since a proxy's error page says nothing about the request.
   if (content?.message) throw new Refusal(reply.status, content);
   if (reply?.status === 413) throw new Refusal(413, { message: "That is too large to save." });
+  if (reply?.status === 500) throw new Refusal(500, { message: "The server has failed. Its output says why." });
   throw new Refusal(0, { message: "The server cannot be reached." });
 }
 

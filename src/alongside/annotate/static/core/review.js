@@ -4,12 +4,12 @@ import { address, get, post } from "./api.js";
 import { button, dialog, el, fill, toast } from "./dom.js";
 import { labelOf, learn } from "./labels.js";
 import { outbox, send } from "./outbox.js";
-import { chip, makerOf } from "./words.js";
+import { chip, gist, makerOf } from "./words.js";
 
 export const queue = { filter: {}, passed: new Set() };
 
 export function reviewOf(id, { signal }) {
-  const summary = el("p");
+  const [summary, others] = [el("p"), el("div")];
   let isBusy = false;
 
   async function decide(status, comment = "") {
@@ -55,9 +55,12 @@ export function reviewOf(id, { signal }) {
   const draw = () => fill(summary, "By ", el("strong", {}, makerOf(labelOf(id))), " ", chip(labelOf(id).status));
   outbox.addEventListener("change", draw, { signal });
   draw();
+  const line = (one) =>
+    el("p", {}, `${makerOf(one)} says `, el("a", { href: address("#/label", { id: one.id, review: 1 }) }, gist(one.value)), " ", chip(one.status));
+  get(`labels/${id}/others`).then((found) => fill(others, found.map(line)));
   const buttons = [button("Accept", "A", accept, { class: "primary" }), button("Return", "R", askWhy), button("Skip", "K", next)];
   return {
-    panel: el("section", { class: "review" }, summary, el("div", { class: "options" }, buttons)),
+    panel: el("section", { class: "review" }, summary, el("div", { class: "options" }, buttons), others),
     keys: [{ A: accept, R: askWhy, K: next }],
   };
 }

@@ -36,11 +36,12 @@ function ask(entry) {
   const choices = current
     ? [button("Keep mine", null, () => settle(true)), button("Take theirs", null, () => settle(false))]
     : [button("Try again", null, () => retry(entry)), button("Discard my edit", null, () => settle(false))];
+  const place = [KINDS[entry.edit.kind], entry.edit.item, entry.edit.agent].filter(Boolean).join(", ");
   const versions = { Yours: mine().value, ...(current && { [`Theirs (${current.author})`]: current.value }) };
   const box = dialog(
     current ? "Two versions of one label" : "An edit was not saved",
     // It has the focus, so that a key meant for the page chooses nothing.
-    el("p", { tabindex: -1, autofocus: "" }, `${KINDS[entry.edit.kind]}, ${entry.edit.item} ${entry.edit.agent}: ${message}`),
+    el("p", { tabindex: -1, autofocus: "" }, `${place}: ${message}`),
     sideBySide(versions),
     el("div", { class: "actions" }, choices),
   );

@@ -27,14 +27,16 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
     return isSeen && el("circle", { class: role, cx: ((index + x) * width) / task.views.length, cy: y * height, r: height / 45 });
   }
 
-  function line([role, segments]) {
-    const said = segments.find(([start, end]) => start <= deck.time && deck.time <= end + 0.5);
-    return said && el("p", {}, el("b", { class: role }, role), said[2]);
+  // Words that both microphones have heard are shown once.
+  function lines() {
+    const now = ([start, end]) => start <= deck.time && deck.time <= end + 0.5;
+    const heard = Map.groupBy(Object.keys(speech), (role) => speech[role].findLast(now)?.[2]);
+    return [...heard].map(([text, roles]) => text && el("p", {}, roles.map((role) => el("b", { class: role }, role)), text));
   }
 
   function draw() {
     fill(dots, shows.gaze.value && task.views.map(dot));
-    fill(subtitles, shows.speech.value && Object.entries(speech).map(line));
+    fill(subtitles, shows.speech.value && lines());
     frame.dataset.frame = deck.isExact ? deck.frame : "";
     if (deck.isExact) problem.hidden = true;
   }
@@ -44,7 +46,7 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
     problem.hidden = false;
     problem.textContent = outage
       ? `${outage.message}\n\nYour edits are kept. Step a frame to try again.`
-      : `This browser cannot play recordings/${item}/mp4s/${file}.\n\nConvert it to H.264 with the same frames, and put the result in its place:\n\n` +
+      : `This browser cannot play recordings/${item}/mp4s/${file}.\n\nConvert it to H.264 with the same frames, move the original elsewhere, and give the result its name:\n\n` +
         `ffmpeg -i ${file} -fps_mode passthrough -enc_time_base 1:90000 -c:v libx264 -pix_fmt yuv420p -g 30 -c:a aac -movflags +faststart new.mp4`;
   }
 

@@ -15,7 +15,7 @@ export function timelineOf(editor, speech, suggestions) {
   const names = el("div", { class: "names" });
   const detail = el("div", { class: "detail" }, names, lanes, head);
   const overview = el("div", { class: "overview", title: "The whole recording" }, marks, thumb);
-  let [from, span] = [0, Math.min(whole, 24)];
+  let [from, span, chosen] = [0, Math.min(whole, 24), null];
 
   const percent = (share) => `${100 * share}%`;
   const stretch = (start, end, origin = from, length = span) => ({ left: percent((start - origin) / length), width: percent((end - start) / length) });
@@ -35,6 +35,7 @@ export function timelineOf(editor, speech, suggestions) {
       const [start, end] = endsOf(label);
       const row = Math.max(busyUntil.findIndex((time) => time < start), 0);
       busyUntil[row] = end;
+      if (!isSeen([start, end])) return null; // it has its row all the same, so that the height stays
       const isChosen = label.id === editor.id;
       const grips = isChosen && ["start", "end"].filter((name) => editor.isJoint || name === "end").map((name) => el("u", { class: name, "data-edge": name }));
       const style = { ...stretch(start, end), top: `${row * ROW_HEIGHT}rem` };
@@ -54,7 +55,7 @@ export function timelineOf(editor, speech, suggestions) {
       lane("ruler", ticks()),
       Object.entries(speech).map(([role, segments]) => lane(role, said(segments))),
       suggestions().length > 0 && lane("suggested", suggestions().filter(isSeen).map(([start, end]) => el("span", { style: stretch(start, end) }, "gaze"))),
-      events(labels.filter((label) => isSeen(endsOf(label)))),
+      events(labels),
     );
     fill(names, [...lanes.children].map(({ classList: [, name] }) => lane("", name !== "ruler" && name)));
     fill(marks, labels.map((label) => el("i", { class: label.status, style: stretch(...endsOf(label), 0, whole) })));
@@ -97,7 +98,11 @@ export function timelineOf(editor, speech, suggestions) {
     if (deck.time < from - 0.1 || deck.time > from + span) look(deck.time - span / 4);
     head.style.left = percent((deck.time - from) / span);
   });
-  editor.addEventListener("change", draw);
+  editor.addEventListener("change", () => {
+    const isNewlyChosen = chosen !== (chosen = editor.id);
+    if (isNewlyChosen && editor.event?.end > from + span) look(editor.event.time - span / 4);
+    else draw();
+  });
   const keys = [{ "+": () => zoom(0.5), "=": () => zoom(0.5), "-": () => zoom(2) }, "+ −", "zoom"];
   return { node: el("div", { class: "timeline" }, detail, overview), keys };
 }
