@@ -57,13 +57,13 @@ class StandIn(BaseHTTPRequestHandler):
         if isinstance(what, str):
             status, body = 200, body_of(self.path, what)
         elif "v1beta" in self.path:  # Gemini gives its delay in the body
-            delay = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0.3s"}
+            delay = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "1.0s"}
             error = {"status": "RESOURCE_EXHAUSTED", "details": [delay]} if what == 429 else {}
             status, body = what, {"error": {"code": what, "message": f"No, {KEY}.", **error}}
         else:
             kind = "rate_limit_error" if what == 429 else "invalid_request_error"
             status, body = what, {"type": "error", "error": {"type": kind, "message": f"No, {KEY}."}}
-            headers = {"retry-after": "0.3"} if what == 429 else {}
+            headers = {"retry-after": "1"} if what == 429 else {}
         self.send_response(status)
         for name, value in {"content-type": "application/json", "location": "/moved", **headers}.items():
             self.send_header(name, value)
@@ -99,8 +99,8 @@ def test_limits_refusals_cuts_and_resuming(kind, server, example, tmp_path, capl
     assert tally.outcomes == {"answered": 1, "refused": 1, "cut off": 1, "failed": 1}
     assert (len(server.seen), tally.input_tokens, tally.output_tokens) == (6, 300, 21)
     (first, headers, body), (second, *_) = server.seen[:2]
-    assert second - first >= 0.3
-    assert KEY in headers[{"openai": "authorization", "anthropic": "x-api-key"}.get(kind, "x-goog-api-key")]
+    assert second - first >= 1
+    assert KEY in headers["x-goog-api-key" if kind == "google" else "authorization"]
     form = body[{"openai": "response_format", "anthropic": "output_config"}.get(kind, "generationConfig")]
     assert "left_box" in json.dumps(form)
     assert json.dumps(body).count("image/jpeg") == 1

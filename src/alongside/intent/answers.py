@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from alongside.intent.boxes import Box
@@ -98,10 +99,8 @@ def say(answer: Answer, task: Task, convention: Convention) -> str:
 
 def parse(text: str, task: Task, convention: Convention, found: Said | None = None) -> Answer | None:
     """From the last object with one of the task's keys, ours or official, unless `found` has one."""
-    values = _fields(found or {}, task) or next(
-        filter(None, (_fields(said, task) for said in objects_from_last(text))), None
-    )
-    if values is None:
+    candidates = chain([found or {}], objects_from_last(text))
+    if not (values := next(filter(None, (_fields(said, task) for said in candidates)), Said())):
         return None
     cues = re.findall(r"[^\W_]+", _text(values.get("cues")).lower())
     return Answer(
@@ -111,21 +110,21 @@ def parse(text: str, task: Task, convention: Convention, found: Said | None = No
         _sole(_FLOWS, values.get("flow")),
         _sole(_SIDES, values.get("initiator")),
         _seconds(values.get("seconds")),
-        *(convention.read(values.get(name), task) for name in ("box", "left_box", "right_box")),
+        *[convention.read(values.get(name), task) for name in ("box", "left_box", "right_box")],
     )
 
 
 def _fields(said: Said, task: Task) -> Said:
-    return {name: value for key, value in said.items() if (name := _field(key, task))}
+    return {name: said[key] for key, name in _known(tuple(said), task).items()}
 
 
 @lru_cache(1024)
-def _field(key: str, task: Task) -> str | None:
-    plain = key.strip().lower().replace("_", " ")
-    fields = FIELDS[task]
-    return next(
-        (name for name, released in fields.items() if plain in (name.replace("_", " "), released)), None
-    )
+def _known(keys: tuple[str, ...], task: Task) -> dict[str, str]:
+    """The field that each key stands for."""
+    fields = {
+        one.replace("_", " "): name for name, released in FIELDS[task].items() for one in (name, released)
+    }
+    return {key: name for key in keys if (name := fields.get(key.strip().lower().replace("_", " ")))}
 
 
 def _text(value: Any) -> str:

@@ -80,7 +80,8 @@ class _OfOneObject(Label, frozen=True):
     object_category_level_3: str | None = None
 
     def categories(self, level: Level = 1) -> tuple[str, ...]:
-        name = getattr(self, f"object_category_level_{level}")
+        names = self.object_category_level_1, self.object_category_level_2, self.object_category_level_3
+        name = names[level - 1]
         return (name,) if name else ()
 
 

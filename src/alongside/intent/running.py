@@ -74,7 +74,7 @@ def run(
             collect(jobs, 0)
         finally:
             asker.stopped.set()
-    if not any(folder.has_reply(event.key) for event in samples.events):
+    if left and not any(folder.has_reply(event.key) for event in samples.events):
         raise AlongsideError(f"No event was answered. {folder.records[left[0].key].text}")
     return folder
 

@@ -12,11 +12,11 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.intent.events import Event, read_events
 from alongside.intent.moment import Inputs, Sample
-from alongside.intent.recordings import Recording
 from alongside.intent.splits import default_split, read_split
 from alongside.intent.tasks import Task, task_named
 
 if TYPE_CHECKING:
+    from alongside.intent.recordings import Recording
     from alongside.intent.sampler import Sampler
 
 
@@ -84,18 +84,23 @@ class Samples(Sequence[Sample]):
         from alongside.intent.sampler import Sampler  # which needs PyAV
 
         for name, events in groupby(self.events, lambda event: event.recording):
-            left = deque(events)
+            left, is_suspect = deque(events), False
             while left:
+                batch, is_suspect = [left[0]] if is_suspect else list(left), False
                 try:
                     if name not in self._samplers:
                         self._samplers[name] = Sampler(self._recording(name), self.task, self.inputs)
-                    for sample in self._samplers[name].samples(list(left)):
+                    for sample in self._samplers[name].samples(batch):
                         left.popleft()
                         yield sample
                 except AlongsideError as error:
-                    yield Unreadable(left.popleft(), str(error))
+                    # The damaged frame may be one that only a later event needs, so this one is tried alone.
+                    if not (is_suspect := len(batch) > 1):
+                        yield Unreadable(left.popleft(), str(error))
 
-    def _recording(self, name: str) -> Recording:
+    def _recording(self, name: str) -> "Recording":
+        from alongside.intent.recordings import Recording  # scoring is spared the import of Polars
+
         return Recording(self.data / "recordings" / name)
 
 

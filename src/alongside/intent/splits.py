@@ -8,7 +8,6 @@ from pathlib import Path
 from alongside.checks import check_count, check_number
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
-from alongside.files.columns import key
 from alongside.files.layout import PADDING, SEPARATORS, split_line
 
 ALL = "all"
@@ -38,6 +37,8 @@ def read_split(data: Path, split: str) -> set[str] | None:
 
 def read_participants(path: PathLike) -> dict[str, set[str]]:
     """Who is in each recording, from a row for each recording or for each person in it."""
+    from alongside.files.columns import key  # scoring is spared the import of Polars
+
     lines = _lines(path := Path(path))
     headers = (
         (number, separator, names)

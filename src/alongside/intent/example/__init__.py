@@ -9,7 +9,6 @@ from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
 from alongside.intent.events import Event, write_events
-from alongside.intent.recordings import Recording
 from alongside.intent.splits import disjoint_splits, write_splits
 from alongside.intent.tasks import ROLES, TASKS
 
@@ -30,6 +29,7 @@ def write_example(
     from alongside.intent.example.drawing import COUNTERS
     from alongside.intent.example.filming import film
     from alongside.intent.example.script import write_script
+    from alongside.intent.recordings import Recording
 
     check_count("recordings", recordings, 2, 1000)
     check_count("episodes", episodes, 1, 1000)

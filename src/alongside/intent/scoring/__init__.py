@@ -1,6 +1,9 @@
 """The columns of CoMind's Tables 2 to 4, from a run's folder or from official answer files."""
 
+import gc
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -76,6 +79,19 @@ class Scores(NamedTuple):
         }
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Looking for cycles among the labels and answers, which have none, takes a fifth of the time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+@_without_collecting()
 def score(
     answers: PathLike,
     task: str | Task | None = None,

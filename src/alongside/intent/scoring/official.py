@@ -4,6 +4,7 @@ It compares texts as they stand in the files, so it reads an entry's own fields 
 """
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,6 @@ BOXES = {"box": "iou50", "left_box": "iou50_left", "right_box": "iou50_right"}
 _RECALLS = np.arange(11) / 10
 _JOINT_CUES = {"communication": "verbal", "gesture": "gestural"}
 _ANTICIPATION_CUES = {"A": "verbal", "G": "gestural", "AG": "verbal and gestural", "O": "other"}
-_NO_BRACKETS = str.maketrans("", "", "<>")
 
 
 def official_marks(task: Task, label: Label, true: Said, said: Said, convention: Convention) -> Marks:
@@ -31,7 +31,7 @@ def official_marks(task: Task, label: Label, true: Said, said: Said, convention:
     noun = _underscored(given["category"])
     for level, metric in CATEGORIES.items():
         if names := label.categories(level):
-            marks[metric] = any(_is_akin(noun, _alternatives(name)) for name in names)
+            marks[metric] = _is_akin(noun, _alternatives(*names))
     if isinstance(label, Anticipation):
         verb = _bare(given["verb"])
         marks["verb"] = bool(verb) and _is_akin(verb, map(_bare, true.get("verbs") or ()))
@@ -56,12 +56,12 @@ def average_precision(hits: NDArray[np.bool_]) -> float:
 
 
 def _text(value: Any) -> str:
-    parts = value if isinstance(value, list) else [] if value is None else [value]
-    return " ".join(map(str, parts)).strip().lower()
+    text = " ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+    return text.strip().lower()
 
 
 def _bare(value: Any) -> str:
-    return _text(value).translate(_NO_BRACKETS).strip()
+    return _text(value).replace("<", "").replace(">", "").strip()
 
 
 def _bare_set(value: Any) -> set[str]:
@@ -72,8 +72,9 @@ def _underscored(value: Any) -> str:
     return _text(value).replace(" ", "_")
 
 
-def _alternatives(name: str) -> list[str]:
-    return [part.strip() for part in _underscored(name).split("_or_")]
+@lru_cache(4096)
+def _alternatives(*names: str) -> list[str]:
+    return [part.strip() for name in names for part in _underscored(name).split("_or_")]
 
 
 def _is_akin(said: str, names: Iterable[str]) -> bool:
