@@ -23,6 +23,7 @@ with needing("intent", "A served model"):
     from pydantic_ai.settings import ModelSettings
 
 _PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
+_PASSING = (exceptions.ModelConnectionError, exceptions.ModelEmptyResponseError, httpx2.TransportError)
 
 
 class Served:
@@ -87,12 +88,8 @@ class Served:
         if getattr(error, "phase", None) == "connect" and not self._was_reached:
             return AlongsideError(f"{url} cannot be reached. Check the address, and that the server runs.")
         self._was_reached = True
-        is_passing = (status >= 500 or status in (408, 409, 429)) if status else not _was_paid(error)
+        is_passing = (status >= 500 or status in (408, 409, 429)) if status else isinstance(error, _PASSING)
         return NoReplyError(said, passing=is_passing, wait=getattr(error, "retry_after", None))
-
-
-def _was_paid(error: Exception) -> bool:
-    return isinstance(error, exceptions.ModelInvalidResponseError)
 
 
 def _connect(address: Address, name: str, key: str, client: httpx2.AsyncClient) -> models.Model:

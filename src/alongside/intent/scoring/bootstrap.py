@@ -53,4 +53,4 @@ def _drawn(hits: Hits, sizes: NDArray[np.int64], times: NDArray[np.float32]) -> 
     chosen = np.repeat(np.arange(len(sizes)), times.astype(int))
     lengths = sizes[chosen]
     shifts = np.repeat(sizes.cumsum()[chosen] - lengths.cumsum(), lengths)
-    return hits.take(np.arange(len(shifts)) + shifts)
+    return np.asarray(hits[np.arange(len(shifts)) + shifts])
