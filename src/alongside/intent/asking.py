@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,7 +100,8 @@ def ask(
     answer = answer_in(reply, task, model.card)
     if answer is not None:
         scale = shown.width / task.size[0], shown.height / task.size[1]
-        answer = Answer(**answer._asdict() | {name: box.scaled(*scale) for name, box in answer.boxes.items()})
+        boxes: dict[str, Any] = {name: box.scaled(*scale) for name, box in answer.boxes.items()}
+        answer = answer._replace(**boxes)
     return Prediction(answer, reply)
 
 

@@ -22,7 +22,7 @@ class Sampler:
 
     def samples(self, events: list[Event]) -> Iterator[Sample]:
         """Of events in order, until one cannot be read."""
-        context, wanted = self._task.context_frames if self._inputs.context else 0, []
+        context, wanted = self._task.context_frames if self._inputs.context else 0, list[list[int]]()
         with suppress(AlongsideError):  # those before the video's end come first
             wanted.extend(self._footage.numbers_for(event.frame, context) for event in events)
         with closing(self._footage.stills(wanted)) as stills:
