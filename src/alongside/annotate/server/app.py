@@ -35,7 +35,7 @@ def create_app(project: Project, url: str | None = None) -> ASGIApp:
     app.state.project = project
     # Saves take their turns in order, and do not wait behind slow pages for a thread.
     app.state.savers = ThreadPoolExecutor(1 if project.database.is_file else 4)
-    _ = project.nouns  # a mistake in their files should stop the start, not a labeller
+    _ = project.nouns, project.problems  # reads the files now, and not while somebody waits
     app.include_router(label_routes.router)
     app.include_router(material_routes.router)
     app.add_api_route("/web/style.css", lambda: Response(asset("style.css"), media_type="text/css"))
