@@ -31,7 +31,8 @@ async function route() {
   const root = el("main", {}, el("p", { class: "empty" }, "Loading…"));
   const { signal } = visit;
   document.querySelector("main").replaceWith(root);
-  for (const link of document.querySelectorAll("header nav a")) link.classList.toggle("here", link.hash === `#/${name}`);
+  for (const link of document.querySelectorAll("header nav a"))
+    link.classList.toggle("here", link.hash === `#/${name}`);
   bindKeys([]);
   forgetUndo();
   const page = { root, signal, keys: (bindings) => signal.aborted || bindKeys(bindings) };
@@ -39,7 +40,9 @@ async function route() {
     await (PAGES[name] ?? homePage)(page, Object.fromEntries(new URLSearchParams(query)));
   } catch (error) {
     root.className = "";
-    root.replaceChildren(empty("This page cannot be shown", error.message, el("button", { onclick: route }, "Try again")));
+    root.replaceChildren(
+      empty("This page cannot be shown", error.message, el("button", { onclick: route }, "Try again")),
+    );
   }
 }
 

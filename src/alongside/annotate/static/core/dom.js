@@ -21,7 +21,9 @@ export function fill(node, ...children) {
 export function refill(node, ...children) {
   const fresh = [...el("div", {}, ...children).childNodes];
   if (fresh.length !== node.childNodes.length) return fill(node, fresh);
-  fresh.forEach((child, index) => child.isEqualNode(node.childNodes[index]) || node.childNodes[index].replaceWith(child));
+  fresh.forEach(
+    (child, index) => child.isEqualNode(node.childNodes[index]) || node.childNodes[index].replaceWith(child),
+  );
 }
 
 export const kbd = (key) => el("kbd", {}, key);
@@ -29,17 +31,32 @@ export const kbd = (key) => el("kbd", {}, key);
 export const button = (text, key, onclick, attributes = {}) =>
   el("button", { type: "button", onclick, ...attributes }, key && kbd(key), text);
 
-export const empty = (title, text, ...more) => el("div", { class: "empty" }, el("h2", {}, title), el("p", {}, text), more);
+export const empty = (title, text, ...more) =>
+  el("div", { class: "empty" }, el("h2", {}, title), el("p", {}, text), more);
 
 export function table(header, rows) {
-  const head = el("tr", {}, header.map((name) => el("th", {}, name)));
-  const body = rows.map((cells) => el("tr", {}, cells.map((cell) => el("td", {}, cell))));
+  const head = el(
+    "tr",
+    {},
+    header.map((name) => el("th", {}, name)),
+  );
+  const body = rows.map((cells) =>
+    el(
+      "tr",
+      {},
+      cells.map((cell) => el("td", {}, cell)),
+    ),
+  );
   return el("table", {}, el("thead", {}, head), el("tbody", {}, body));
 }
 
 // Of [class, count] parts, out of `total`.
 export const bar = (parts, total) =>
-  el("span", { class: "bar" }, parts.map(([name, count]) => el("i", { class: name, style: { width: `${(100 * count) / (total || 1)}%` } })));
+  el(
+    "span",
+    { class: "bar" },
+    parts.map(([name, count]) => el("i", { class: name, style: { width: `${(100 * count) / (total || 1)}%` } })),
+  );
 
 export function dialog(title, ...children) {
   const node = el("dialog", { onclose: () => node.remove() }, el("h2", {}, title), children);

@@ -14,10 +14,16 @@ async function showHistory(id) {
     version.version,
     when(version.time),
     version.author,
-    version.action === "review" ? [STATES[version.status], version.comment].filter(Boolean).join(": ") : changes(history[index - 1], version),
+    version.action === "review"
+      ? [STATES[version.status], version.comment].filter(Boolean).join(": ")
+      : changes(history[index - 1], version),
     version.suggestion_shown ? "shown" : "not shown",
   ]);
-  const close = el("div", { class: "actions" }, button("Close", "Esc", () => box.close()));
+  const close = el(
+    "div",
+    { class: "actions" },
+    button("Close", "Esc", () => box.close()),
+  );
   const box = dialog("History", table(["", "When", "By", "What", "Suggestion"], rows.reverse()), close);
 }
 

@@ -14,7 +14,12 @@ export async function showInstructions(kind) {
   function read() {
     const close = button("Close", "Esc", () => box.close());
     const actions = el("div", { class: "actions" }, project.reviews && button("Edit", null, edit), close);
-    fill(body, el("p", { class: "prose" }, saved.text), saved.author && el("small", {}, `Edited by ${saved.author}`), actions);
+    fill(
+      body,
+      el("p", { class: "prose" }, saved.text),
+      saved.author && el("small", {}, `Edited by ${saved.author}`),
+      actions,
+    );
     close.focus();
   }
 
@@ -31,7 +36,12 @@ export async function showInstructions(kind) {
         problem.textContent = current ? `${message} Saving again replaces their text:\n\n${current.text}` : message;
       }
     };
-    fill(body, text, problem, el("div", { class: "actions" }, button("Cancel", null, read), button("Save", null, save)));
+    fill(
+      body,
+      text,
+      problem,
+      el("div", { class: "actions" }, button("Cancel", null, read), button("Save", null, save)),
+    );
     text.focus();
   }
 

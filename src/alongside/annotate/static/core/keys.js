@@ -8,7 +8,10 @@ let actions = {};
 export function bindKeys(bindings) {
   actions = Object.assign({}, ...bindings.map(([keys]) => keys));
   const hints = bindings.filter(([, shown]) => shown);
-  fill(document.querySelector("#keys"), hints.map(([, shown, meaning]) => el("span", {}, shown.split(" ").map(kbd), meaning)));
+  fill(
+    document.querySelector("#keys"),
+    hints.map(([, shown, meaning]) => el("span", {}, shown.split(" ").map(kbd), meaning)),
+  );
 }
 
 function nameOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {

@@ -17,18 +17,30 @@ export async function loadOwn(kind, item) {
   (await get("labels", { kind, item })).forEach(learn);
 }
 
-export const newId = () => Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+export const newId = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 export function labelOf(id) {
   const edit = outbox.entries.findLast((entry) => entry.edit.label === id)?.edit;
   if (!edit) return known.get(id);
   const { kind, item, agent, value } = edit;
-  return { owner: project.person.name, ...known.get(id), id, kind, item, agent, value, edit: edit.id, status: "unsent" };
+  return {
+    owner: project.person.name,
+    ...known.get(id),
+    id,
+    kind,
+    item,
+    agent,
+    value,
+    edit: edit.id,
+    status: "unsent",
+  };
 }
 
 export function ownLabels(kind, item) {
   const ids = new Set([...known.keys(), ...outbox.entries.map((entry) => entry.edit.label)]);
-  const isWanted = (label) => label.value && label.owner === project.person.name && label.kind === kind && label.item === item;
+  const isWanted = (label) =>
+    label.value && label.owner === project.person.name && label.kind === kind && label.item === item;
   return [...ids].map(labelOf).filter(isWanted);
 }
 

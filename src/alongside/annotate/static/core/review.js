@@ -19,7 +19,8 @@ export function reviewOf(id, { signal }) {
       const seen = labelOf(id).edit;
       await send();
       const label = labelOf(id);
-      if (label.status === "unsent" || label.edit !== seen) throw new Error("Your edit of this label is not saved yet.");
+      if (label.status === "unsent" || label.edit !== seen)
+        throw new Error("Your edit of this label is not saved yet.");
       learn(await post("reviews", { label: id, version: label.version, status, comment }));
       await next();
       return true;
@@ -37,7 +38,8 @@ export function reviewOf(id, { signal }) {
     queue.passed.add(id);
     const { labels } = await get("queue", { status: "submitted", ...queue.filter });
     const label = labels.find((one) => !queue.passed.has(one.id));
-    if (!signal.aborted) location.hash = label ? address("#/label", { id: label.id, review: 1 }) : address("#/queue", queue.filter);
+    if (!signal.aborted)
+      location.hash = label ? address("#/label", { id: label.id, review: 1 }) : address("#/queue", queue.filter);
   }
 
   function askWhy() {
@@ -56,9 +58,20 @@ export function reviewOf(id, { signal }) {
   outbox.addEventListener("change", draw, { signal });
   draw();
   const line = (one) =>
-    el("p", {}, `${makerOf(one)} says `, el("a", { href: address("#/label", { id: one.id, review: 1 }) }, gist(one.value)), " ", chip(one.status));
+    el(
+      "p",
+      {},
+      `${makerOf(one)} says `,
+      el("a", { href: address("#/label", { id: one.id, review: 1 }) }, gist(one.value)),
+      " ",
+      chip(one.status),
+    );
   get(`labels/${id}/others`).then((found) => fill(others, found.map(line)));
-  const buttons = [button("Accept", "A", accept, { class: "primary" }), button("Return", "R", askWhy), button("Skip", "K", next)];
+  const buttons = [
+    button("Accept", "A", accept, { class: "primary" }),
+    button("Return", "R", askWhy),
+    button("Skip", "K", next),
+  ];
   return {
     panel: el("section", { class: "review" }, summary, el("div", { class: "options" }, buttons), others),
     keys: [{ A: accept, R: askWhy, K: next }],

@@ -15,7 +15,8 @@ export function showSaving() {
     const kept = `${entries.length} ${entries.length === 1 ? "edit" : "edits"} kept in this browser`;
     if (!entries.length) [output.className, output.textContent] = ["saved", "All saved"];
     else if (refused) [output.className, output.textContent] = ["stuck", `Not saved: ${kept}`];
-    else if (trouble) [output.className, output.textContent] = ["stuck", `${trouble.status ? trouble.message : "Offline:"} ${kept}`];
+    else if (trouble)
+      [output.className, output.textContent] = ["stuck", `${trouble.status ? trouble.message : "Offline:"} ${kept}`];
     else [output.className, output.textContent] = ["sending", "Saving…"];
     if (asking?.id !== refused?.edit.id) {
       asking?.box.close();

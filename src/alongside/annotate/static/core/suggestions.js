@@ -7,11 +7,13 @@ const wanted = preference("suggestions", true);
 
 export const showsSuggestions = () => wanted.value && !project.person.hide_suggestions;
 
-export const suggestionFor = async (place) => (showsSuggestions() ? post("suggestion", {}, place).catch(() => null) : null);
+export const suggestionFor = async (place) =>
+  showsSuggestions() ? post("suggestion", {}, place).catch(() => null) : null;
 
 export function toggleSuggestions() {
   wanted.value = !wanted.value;
 }
 
 export const suggestionsButton = (onclick) =>
-  !project.person.hide_suggestions && button("Suggestions", "H", onclick, { "aria-pressed": String(showsSuggestions()) });
+  !project.person.hide_suggestions &&
+  button("Suggestions", "H", onclick, { "aria-pressed": String(showsSuggestions()) });

@@ -30,7 +30,10 @@ export function clock(time) {
 
 export function gist(value) {
   if (!value) return "deleted";
-  return value.response ?? ([value.verb, value.noun, value.flow && `(${FLOWS[value.flow]})`].filter(Boolean).join(" ") || "unnamed event");
+  return (
+    value.response ??
+    ([value.verb, value.noun, value.flow && `(${FLOWS[value.flow]})`].filter(Boolean).join(" ") || "unnamed event")
+  );
 }
 
 // Every field of a value, by the name that people see.

@@ -3,7 +3,16 @@
 import { el, fill, toast } from "../core/dom.js";
 
 const SMALLEST = 4; // of the task's pixels
-const GRIPS = [[0, 0], [1, 0], [0, 1], [1, 1], [0.5, 0], [0.5, 1], [0, 0.5], [1, 0.5]];
+const GRIPS = [
+  [0, 0],
+  [1, 0],
+  [0, 1],
+  [1, 1],
+  [0.5, 0],
+  [0.5, 1],
+  [0, 0.5],
+  [1, 0.5],
+];
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
@@ -21,7 +30,10 @@ export function boxEditor({ overlay, boxes: layer, deck }, editor) {
 
   // The box with these corners, within the view that begins at `left`.
   function between([x0, y0], [x1, y1], left) {
-    const [xs, ys] = [[x0, x1].map((x) => Math.round(clamp(x, left, left + across))), [y0, y1].map((y) => Math.round(clamp(y, 0, height)))];
+    const [xs, ys] = [
+      [x0, x1].map((x) => Math.round(clamp(x, left, left + across))),
+      [y0, y1].map((y) => Math.round(clamp(y, 0, height))),
+    ];
     return [Math.min(...xs), Math.min(...ys), Math.abs(xs[1] - xs[0]), Math.abs(ys[1] - ys[0])];
   }
 
@@ -32,7 +44,11 @@ export function boxEditor({ overlay, boxes: layer, deck }, editor) {
   }
 
   function resized([x, y, w, h], [gx, gy], [dx, dy]) {
-    return between([x + dx * (gx === 0), y + dy * (gy === 0)], [x + w + dx * (gx === 1), y + h + dy * (gy === 1)], leftOfView(x + w / 2));
+    return between(
+      [x + dx * (gx === 0), y + dy * (gy === 0)],
+      [x + w + dx * (gx === 1), y + h + dy * (gy === 1)],
+      leftOfView(x + w / 2),
+    );
   }
 
   // A new box has no index. Where the task has one box, it takes the old one's place.
@@ -74,13 +90,22 @@ export function boxEditor({ overlay, boxes: layer, deck }, editor) {
     const shapes = ([x, y, w, h], index) => [
       el("rect", { class: `box ${index === chosen ? "here" : ""}`, x, y, width: w, height: h, "data-index": index }),
       GRIPS.map(([gx, gy], grip) =>
-        el("rect", { class: "grip", x: x + gx * w - size / 2, y: y + gy * h - size / 2, width: size, height: size, "data-index": index, "data-grip": grip }),
+        el("rect", {
+          class: "grip",
+          x: x + gx * w - size / 2,
+          y: y + gy * h - size / 2,
+          width: size,
+          height: size,
+          "data-index": index,
+          "data-grip": grip,
+        }),
       ),
     ];
     fill(layer, boxes.map(shapes));
   }
 
-  const withChosen = (act) => () => (onShow()[chosen] ? act(onShow()[chosen]) : toast("No box is chosen on this frame."));
+  const withChosen = (act) => () =>
+    onShow()[chosen] ? act(onShow()[chosen]) : toast("No box is chosen on this frame.");
 
   // B goes through the boxes, and then puts one in the middle of a view that has none.
   function nextBox() {

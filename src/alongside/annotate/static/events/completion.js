@@ -5,7 +5,13 @@ import { el, fill } from "../core/dom.js";
 const MOST = 7;
 
 export function completingField(name, words, commit) {
-  const input = el("input", { "aria-label": name, role: "combobox", autocomplete: "off", spellcheck: "false", maxlength: 100 });
+  const input = el("input", {
+    "aria-label": name,
+    role: "combobox",
+    autocomplete: "off",
+    spellcheck: "false",
+    maxlength: 100,
+  });
   const list = el("ul", { class: "completions", role: "listbox" });
   let [offered, marked, before, save] = [[], -1, "", null];
   const typed = () => input.value.trim().toLowerCase().replace(/\s+/g, " ");
@@ -22,7 +28,8 @@ export function completingField(name, words, commit) {
   }
 
   function draw() {
-    const option = (word, index) => el("li", { role: "option", class: index === marked && "here", onpointerdown: () => take(word) }, word);
+    const option = (word, index) =>
+      el("li", { role: "option", class: index === marked && "here", onpointerdown: () => take(word) }, word);
     fill(list, offered.map(option));
   }
 

@@ -74,7 +74,7 @@ export class Deck extends EventTarget {
   }
 
   async #seek() {
-    for (let sought; sought !== this.frame; ) {
+    for (let sought; sought !== this.frame;) {
       sought = this.frame;
       await Promise.allSettled(this.films.map((film) => film.show(this.#frameOf(film))));
     }

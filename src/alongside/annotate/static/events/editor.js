@@ -6,7 +6,18 @@ import { change, labelOf, newId, ownLabels } from "../core/labels.js";
 import { outbox } from "../core/outbox.js";
 import { frameAt } from "./film.js";
 
-const BLANK = { end: null, boxes: [], cues: [], verb: "", noun: "", noun_level2: "", noun_level3: "", flow: "", initiator: "", note: "" };
+const BLANK = {
+  end: null,
+  boxes: [],
+  cues: [],
+  verb: "",
+  noun: "",
+  noun_level2: "",
+  noun_level3: "",
+  flow: "",
+  initiator: "",
+  note: "",
+};
 
 export class Editor extends EventTarget {
   id = null;
@@ -75,7 +86,8 @@ export class Editor extends EventTarget {
     if (!this.event) return this.update();
     const { frame, time } = this.deck;
     const { start, end } = this.event;
-    if (this.isJoint) this.update({ frame, time, boxes, start: Math.min(start, time), end: end === null ? null : Math.max(end, time) });
+    if (this.isJoint)
+      this.update({ frame, time, boxes, start: Math.min(start, time), end: end === null ? null : Math.max(end, time) });
     else this.update({ frame, time, boxes, start: time, end: end > time ? end : null });
   }
 
@@ -85,7 +97,8 @@ export class Editor extends EventTarget {
     if (name === "start" && !this.isJoint) return this.setFrame();
     const isInOrder = name === "start" ? time <= event.time : this.isJoint ? time >= event.time : time > event.time;
     if (isInOrder) this.update({ [name]: time });
-    else toast(`The ${name} must be ${name === "start" ? "before" : "after"} the prediction frame. F moves that frame.`);
+    else
+      toast(`The ${name} must be ${name === "start" ? "before" : "after"} the prediction frame. F moves that frame.`);
   }
 
   // A box drawn away from the chosen event's prediction frame.
@@ -100,6 +113,8 @@ export class Editor extends EventTarget {
   toggleCue(cue) {
     const cues = this.event?.cues ?? [];
     const goWithIt = (other) => this.kind !== "anticipation" || (other !== "implicit" && cue !== "implicit");
-    this.update({ cues: cues.includes(cue) ? cues.filter((other) => other !== cue) : [...cues.filter(goWithIt), cue].sort() });
+    this.update({
+      cues: cues.includes(cue) ? cues.filter((other) => other !== cue) : [...cues.filter(goWithIt), cue].sort(),
+    });
   }
 }

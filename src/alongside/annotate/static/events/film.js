@@ -69,7 +69,9 @@ export class Film extends EventTarget {
     const waiting = new AbortController();
     return new Promise((resolve, reject) => {
       target.addEventListener(name, resolve, { signal: waiting.signal });
-      this.video.addEventListener("error", () => reject(new Error("The video cannot be played.")), { signal: waiting.signal });
+      this.video.addEventListener("error", () => reject(new Error("The video cannot be played.")), {
+        signal: waiting.signal,
+      });
       if (limit) setTimeout(resolve, limit);
     }).finally(() => waiting.abort());
   }

@@ -14,18 +14,28 @@ export function formOf(editor, { nouns, level2, level3 }) {
   const { task, kind, deck, isJoint } = editor;
   const has = (name) => task.required.includes(name);
   const [heading, times, choices, nothing] = [el("div"), el("div"), el("div"), el("div", { class: "empty" })];
-  const row = (title, key, ...content) => el("div", { class: "field" }, el("span", {}, key && kbd(key), title), content);
+  const row = (title, key, ...content) =>
+    el("div", { class: "field" }, el("span", {}, key && kbd(key), title), content);
 
   // Text goes to the event for which it was begun, even if a click has chosen another since.
   const saving = (fieldsOf) => () => {
     const { id } = editor;
-    return (text) => labelOf(id)?.value && change(labelOf(id), { ...labelOf(id).value, ...fieldsOf(text, labelOf(id).value) });
+    return (text) =>
+      labelOf(id)?.value && change(labelOf(id), { ...labelOf(id).value, ...fieldsOf(text, labelOf(id).value) });
   };
   const withLevels = (noun) => ({ noun, noun_level2: nouns[noun]?.[0] ?? "", noun_level3: nouns[noun]?.[1] ?? "" });
   const level = (index, name, more) =>
-    completingField(`Level ${index + 2}`, () => [...more, ...Object.values(nouns).map((above) => above[index])], saving((word) => ({ [name]: word })));
+    completingField(
+      `Level ${index + 2}`,
+      () => [...more, ...Object.values(nouns).map((above) => above[index])],
+      saving((word) => ({ [name]: word })),
+    );
   const fields = {
-    verb: completingField("Verb", () => project.verbs, saving((verb) => ({ verb }))),
+    verb: completingField(
+      "Verb",
+      () => project.verbs,
+      saving((verb) => ({ verb })),
+    ),
     noun: completingField("Object", () => Object.keys(nouns), saving(withLevels)),
     noun_level2: level(0, "noun_level2", level2),
     noun_level3: level(1, "noun_level3", level3),
@@ -47,12 +57,26 @@ export function formOf(editor, { nouns, level2, level3 }) {
 
   const pressed = (isOn) => ({ "aria-pressed": String(isOn) });
   const options = (name, texts) =>
-    Object.entries(texts).map(([value, text]) => button(text, null, () => editor.update({ [name]: value }), pressed(editor.event[name] === value)));
-  const cycle = (name, texts) => () => has(name) && editor.update({ [name]: Object.keys(texts).find((value) => value !== editor.event?.[name]) });
+    Object.entries(texts).map(([value, text]) =>
+      button(text, null, () => editor.update({ [name]: value }), pressed(editor.event[name] === value)),
+    );
+  const cycle = (name, texts) => () =>
+    has(name) && editor.update({ [name]: Object.keys(texts).find((value) => value !== editor.event?.[name]) });
 
   function moment(title, key, time, set, extra) {
-    const shown = time !== null && button(`${clock(time)} · ${frameAt(deck.times, time)}`, null, () => deck.goToTime(time), { class: "link", title: "Show this frame" });
-    return row(title, key, shown, extra && el("small", {}, extra), button("Set", null, set, { class: "set", title: "Set it to the frame on show" }));
+    const shown =
+      time !== null &&
+      button(`${clock(time)} · ${frameAt(deck.times, time)}`, null, () => deck.goToTime(time), {
+        class: "link",
+        title: "Show this frame",
+      });
+    return row(
+      title,
+      key,
+      shown,
+      extra && el("small", {}, extra),
+      button("Set", null, set, { class: "set", title: "Set it to the frame on show" }),
+    );
   }
 
   function draw() {
@@ -60,12 +84,24 @@ export function formOf(editor, { nouns, level2, level3 }) {
     [body.hidden, nothing.hidden] = [!event, Boolean(event)];
     if (!event) return;
     const label = labelOf(editor.id);
-    const lacking = editor.missing(event).map((name) => ({ end: `${ENDS[kind].toLowerCase()} time`, boxes: "box", cues: "cue", noun: "object" })[name] ?? name);
+    const lacking = editor
+      .missing(event)
+      .map(
+        (name) =>
+          ({ end: `${ENDS[kind].toLowerCase()} time`, boxes: "box", cues: "cue", noun: "object" })[name] ?? name,
+      );
     const doubt = doubtAbout(editor);
-    if (event.noun && (event.noun_level2 || !nouns[event.noun])) nouns[event.noun] = [event.noun_level2, event.noun_level3];
+    if (event.noun && (event.noun_level2 || !nouns[event.noun]))
+      nouns[event.noun] = [event.noun_level2, event.noun_level3];
     refill(
       heading,
-      el("h2", {}, "Event", !editor.only && chip(label.status), button("Delete", null, () => editor.update(null), { class: "set" })),
+      el(
+        "h2",
+        {},
+        "Event",
+        !editor.only && chip(label.status),
+        button("Delete", null, () => editor.update(null), { class: "set" }),
+      ),
       reviewersComment(label),
       el("p", { class: "note", id: "lacking" }, lacking.length ? `Still needs: ${lacking.join(", ")}` : "Complete"),
       doubt && el("p", { class: "warning" }, doubt),
@@ -77,21 +113,35 @@ export function formOf(editor, { nouns, level2, level3 }) {
       moment("Prediction", "F", event.time, () => editor.setFrame()),
       moment(ENDS[kind], "O", event.end, () => editor.setEdge("end"), ahead),
     );
-    const cues = task.cues.map((cue, index) => button(cue, String(index + 1), () => editor.toggleCue(cue), pressed(event.cues.includes(cue))));
+    const cues = task.cues.map((cue, index) =>
+      button(cue, String(index + 1), () => editor.toggleCue(cue), pressed(event.cues.includes(cue))),
+    );
     refill(
       choices,
       el("div", { class: "options" }, cues),
       has("flow") && row("Flow", "D", options("flow", FLOWS)),
       has("initiator") && row("Initiator", "T", options("initiator", SIDES)),
     );
-    for (const [name, { input }] of Object.entries(fields)) if (input !== document.activeElement) input.value = event[name];
+    for (const [name, { input }] of Object.entries(fields))
+      if (input !== document.activeElement) input.value = event[name];
   }
 
   if (editor.only) fill(nothing, "This label is deleted. Y shows its history.");
-  else fill(nothing, el("p", {}, "Find the moment, then draw a box on it, or"), button("Begin an event", "N", () => editor.create(), { class: "primary" }));
+  else
+    fill(
+      nothing,
+      el("p", {}, "Find the moment, then draw a box on it, or"),
+      button("Begin an event", "N", () => editor.create(), { class: "primary" }),
+    );
   editor.addEventListener("change", draw);
   const focus = (name) => () => (editor.event ? fields[name].input.focus() : editor.update());
-  const keys = { V: focus("verb"), W: focus("noun"), M: focus("note"), D: cycle("flow", FLOWS), T: cycle("initiator", SIDES) };
+  const keys = {
+    V: focus("verb"),
+    W: focus("noun"),
+    M: focus("note"),
+    D: cycle("flow", FLOWS),
+    T: cycle("initiator", SIDES),
+  };
   task.cues.forEach((cue, index) => (keys[index + 1] = () => editor.toggleCue(cue)));
   Object.assign(keys, { I: () => editor.setEdge("start"), O: () => editor.setEdge("end"), F: () => editor.setFrame() });
   return { node: el("section", {}, body, nothing), keys: [keys] };
@@ -100,8 +150,10 @@ export function formOf(editor, { nouns, level2, level3 }) {
 // What can be saved, but is most likely a slip.
 function doubtAbout({ event, kind, task, labels }) {
   const [x, , width] = event.boxes[0] ?? [];
-  if (labels.filter((label) => label.value.frame === event.frame).length > 1) return "Another event has this prediction frame, and an export holds only one. Move either by a frame.";
-  if (event.flow && x !== undefined && x + width / 2 < task.size[0] / 2 !== (event.flow === "ltr")) return "The box belongs in the giver's view.";
+  if (labels.filter((label) => label.value.frame === event.frame).length > 1)
+    return "Another event has this prediction frame, and an export holds only one. Move either by a frame.";
+  if (event.flow && x !== undefined && x + width / 2 < task.size[0] / 2 !== (event.flow === "ltr"))
+    return "The box belongs in the giver's view.";
   if (event.verb && !project.verbs.includes(event.verb)) return `"${event.verb}" is none of the taxonomy's verbs.`;
   if (kind === "anticipation" && event.end - event.start > 10) return "The action should follow within 10 s.";
 }

@@ -21,16 +21,31 @@ export async function eventsPage(page, { kind, item, focus, review }) {
   const { root, signal } = page;
   if (focus) learn(focus);
   if (review && !project.recordings.includes(item)) return withoutVideo(page, focus);
-  const [recording, vocabulary, work] = await Promise.all([recordingOf(kind, item), get("nouns"), get("work"), review || loadOwn(kind, item)]);
+  const [recording, vocabulary, work] = await Promise.all([
+    recordingOf(kind, item),
+    get("nouns"),
+    get("work"),
+    review || loadOwn(kind, item),
+  ]);
   if (signal.aborted) return;
 
   const screen = screenOf(item, project.tasks[kind], recording, signal);
   const editor = new Editor({ kind, item, deck: screen.deck, only: review ? focus.id : null, signal });
   const suggested = suggestionsOf(editor);
-  const [form, timeline] = [formOf(editor, vocabulary), timelineOf(editor, recording.speech, () => suggested.intervals)];
+  const [form, timeline] = [
+    formOf(editor, vocabulary),
+    timelineOf(editor, recording.speech, () => suggested.intervals),
+  ];
   const [transport, reviewing] = [transportOf(screen, suggested.node), review && reviewOf(focus.id, page)];
-  const tabs = Object.keys(project.tasks).map((other) => el("a", { href: address("#/label", { kind: other, item }), class: other === kind && "here" }, KINDS[other]));
-  const title = el("div", { class: "title" }, el("h1", { title: item }, review && `${KINDS[kind]} · `, item), !review && el("div", { class: "tabs" }, tabs));
+  const tabs = Object.keys(project.tasks).map((other) =>
+    el("a", { href: address("#/label", { kind: other, item }), class: other === kind && "here" }, KINDS[other]),
+  );
+  const title = el(
+    "div",
+    { class: "title" },
+    el("h1", { title: item }, review && `${KINDS[kind]} · `, item),
+    !review && el("div", { class: "tabs" }, tabs),
+  );
 
   root.className = "workspace";
   fill(
@@ -109,7 +124,13 @@ function listOf(editor, work) {
     });
   };
   const row = ({ id, value, status }) =>
-    el("li", { class: id === editor.id && "here", onpointerdown: () => editor.choose(id) }, el("time", {}, clock(value.time)), el("span", {}, gist(value)), chip(status));
+    el(
+      "li",
+      { class: id === editor.id && "here", onpointerdown: () => editor.choose(id) },
+      el("time", {}, clock(value.time)),
+      el("span", {}, gist(value)),
+      chip(status),
+    );
   editor.addEventListener("change", () => {
     const { labels } = editor;
     total.textContent = `Your events: ${labels.length}`;

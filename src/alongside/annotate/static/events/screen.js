@@ -13,25 +13,50 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
   const deck = new Deck(films);
   const [dots, boxes] = [el("g", { class: "gaze" }), el("g")];
   const overlay = el("svg", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none" }, dots, boxes);
-  const names = el("div", { class: "roles" }, task.views.map((role) => el("span", {}, el("b", { class: role }, role))));
+  const names = el(
+    "div",
+    { class: "roles" },
+    task.views.map((role) => el("span", {}, el("b", { class: role }, role))),
+  );
   const problem = el("div", { class: "problem prose", hidden: "" });
-  const frame = el("div", { class: "frame" }, films.map((film) => film.video), names, overlay, problem);
+  const frame = el(
+    "div",
+    { class: "frame" },
+    films.map((film) => film.video),
+    names,
+    overlay,
+    problem,
+  );
   frame.style.setProperty("--shape", width / height);
   const subtitles = el("div", { class: "subtitles" });
   const shows = { gaze: preference("gaze", true), speech: preference("speech", true) };
-  const gazeTimes = Object.fromEntries(Object.entries(gaze).map(([role, points]) => [role, points.map(([time]) => time)]));
+  const gazeTimes = Object.fromEntries(
+    Object.entries(gaze).map(([role, points]) => [role, points.map(([time]) => time)]),
+  );
 
   function dot(role, index) {
     const [time, x, y] = gaze[role]?.[indexAt(gazeTimes[role], deck.time + 0.017)] ?? [];
     const isSeen = Math.abs(time - deck.time) < GAZE_LASTS && x >= 0 && x <= 1;
-    return isSeen && el("circle", { class: role, cx: ((index + x) * width) / task.views.length, cy: y * height, r: height / 45 });
+    return (
+      isSeen &&
+      el("circle", { class: role, cx: ((index + x) * width) / task.views.length, cy: y * height, r: height / 45 })
+    );
   }
 
   // Words that both microphones have heard are shown once.
   function lines() {
     const now = ([start, end]) => start <= deck.time && deck.time <= end + 0.5;
     const heard = Map.groupBy(Object.keys(speech), (role) => speech[role].findLast(now)?.[2]);
-    return [...heard].map(([text, roles]) => text && el("p", {}, roles.map((role) => el("b", { class: role }, role)), text));
+    return [...heard].map(
+      ([text, roles]) =>
+        text &&
+        el(
+          "p",
+          {},
+          roles.map((role) => el("b", { class: role }, role)),
+          text,
+        ),
+    );
   }
 
   function draw() {
@@ -42,7 +67,10 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
   }
 
   async function explain({ file }) {
-    const outage = await get("work").then(() => null, (error) => error);
+    const outage = await get("work").then(
+      () => null,
+      (error) => error,
+    );
     problem.hidden = false;
     problem.textContent = outage
       ? `${outage.message}\n\nYour edits are kept. Step a frame to try again.`

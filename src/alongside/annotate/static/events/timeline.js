@@ -18,7 +18,10 @@ export function timelineOf(editor, speech, suggestions) {
   let [from, span, chosen] = [0, Math.min(whole, 24), null];
 
   const percent = (share) => `${100 * share}%`;
-  const stretch = (start, end, origin = from, length = span) => ({ left: percent((start - origin) / length), width: percent((end - start) / length) });
+  const stretch = (start, end, origin = from, length = span) => ({
+    left: percent((start - origin) / length),
+    width: percent((end - start) / length),
+  });
   const isSeen = ([start, end]) => end >= from && start <= from + span;
   const endsOf = ({ value }) => [value.start, value.end ?? value.time];
   const lane = (name, content) => el("div", { class: `lane ${name}` }, content);
@@ -26,21 +29,36 @@ export function timelineOf(editor, speech, suggestions) {
   function ticks() {
     const step = TICKS.find((one) => span / one <= 12) ?? span;
     const times = Array.from({ length: 13 }, (_, index) => (Math.ceil(from / step) + index) * step);
-    return times.map((time) => el("span", { style: stretch(time, time + step) }, clock(time).slice(0, step < 1 ? -1 : -3)));
+    return times.map((time) =>
+      el("span", { style: stretch(time, time + step) }, clock(time).slice(0, step < 1 ? -1 : -3)),
+    );
   }
 
   function events(labels) {
     const busyUntil = Array(ROWS).fill(-Infinity);
     const bars = labels.map((label) => {
       const [start, end] = endsOf(label);
-      const row = Math.max(busyUntil.findIndex((time) => time < start), 0);
+      const row = Math.max(
+        busyUntil.findIndex((time) => time < start),
+        0,
+      );
       busyUntil[row] = end;
       if (!isSeen([start, end])) return null; // it has its row all the same, so that the height stays
       const isChosen = label.id === editor.id;
-      const grips = isChosen && ["start", "end"].filter((name) => editor.isJoint || name === "end").map((name) => el("u", { class: name, "data-edge": name }));
+      const grips =
+        isChosen &&
+        ["start", "end"]
+          .filter((name) => editor.isJoint || name === "end")
+          .map((name) => el("u", { class: name, "data-edge": name }));
       const style = { ...stretch(start, end), top: `${row * ROW_HEIGHT}rem` };
       const keyFrame = el("i", { style: { left: percent((label.value.time - start) / (end - start || 1)) } });
-      return el("div", { class: `event ${label.status} ${isChosen ? "here" : ""}`, style, "data-id": label.id }, el("em", {}, gist(label.value)), keyFrame, grips);
+      return el(
+        "div",
+        { class: `event ${label.status} ${isChosen ? "here" : ""}`, style, "data-id": label.id },
+        el("em", {}, gist(label.value)),
+        keyFrame,
+        grips,
+      );
     });
     const node = lane("events", bars);
     node.style.height = `${0.3 + ROW_HEIGHT * Math.max(busyUntil.filter(Number.isFinite).length, 1)}rem`;
@@ -49,16 +67,31 @@ export function timelineOf(editor, speech, suggestions) {
 
   function draw() {
     const { labels } = editor;
-    const said = (segments) => segments.filter(isSeen).map(([start, end, text]) => el("span", { style: stretch(start, end), title: text }, text));
+    const said = (segments) =>
+      segments
+        .filter(isSeen)
+        .map(([start, end, text]) => el("span", { style: stretch(start, end), title: text }, text));
     fill(
       lanes,
       lane("ruler", ticks()),
       Object.entries(speech).map(([role, segments]) => lane(role, said(segments))),
-      suggestions().length > 0 && lane("suggested", suggestions().filter(isSeen).map(([start, end]) => el("span", { style: stretch(start, end) }, "gaze"))),
+      suggestions().length > 0 &&
+        lane(
+          "suggested",
+          suggestions()
+            .filter(isSeen)
+            .map(([start, end]) => el("span", { style: stretch(start, end) }, "gaze")),
+        ),
       events(labels),
     );
-    fill(names, [...lanes.children].map(({ classList: [, name] }) => lane("", name !== "ruler" && name)));
-    fill(marks, labels.map((label) => el("i", { class: label.status, style: stretch(...endsOf(label), 0, whole) })));
+    fill(
+      names,
+      [...lanes.children].map(({ classList: [, name] }) => lane("", name !== "ruler" && name)),
+    );
+    fill(
+      marks,
+      labels.map((label) => el("i", { class: label.status, style: stretch(...endsOf(label), 0, whole) })),
+    );
     Object.assign(thumb.style, stretch(from, from + span, 0, whole));
     head.style.left = percent((deck.time - from) / span);
   }
@@ -70,7 +103,8 @@ export function timelineOf(editor, speech, suggestions) {
   }
 
   const zoom = (factor, about = deck.time) => look(about - (about - from) * factor, span * factor);
-  const shareOf = (event) => Math.min(Math.max((event.clientX - detail.getBoundingClientRect().left) / detail.clientWidth, 0), 1);
+  const shareOf = (event) =>
+    Math.min(Math.max((event.clientX - detail.getBoundingClientRect().left) / detail.clientWidth, 0), 1);
 
   function scrub(node, timeOf) {
     node.onpointerdown = (event) => {

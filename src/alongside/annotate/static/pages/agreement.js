@@ -14,8 +14,18 @@ function columnsOf(pair) {
   const kappas = Object.entries(pair.kappa).map(([name, value]) => [`κ ${name}`, figure(value)]);
   const own =
     pair.kind === "response"
-      ? [["Same label", share(pair.same)], ...kappas, ["Unaided tracks", count(pair.unaided)], ["κ unaided", figure(pair.unaided_kappa)]]
-      : [["Of all events", share(pair.found)], ["Time IoU", figure(pair.time_iou)], ["Box IoU", figure(pair.box_iou)], ...kappas];
+      ? [
+          ["Same label", share(pair.same)],
+          ...kappas,
+          ["Unaided tracks", count(pair.unaided)],
+          ["κ unaided", figure(pair.unaided_kappa)],
+        ]
+      : [
+          ["Of all events", share(pair.found)],
+          ["Time IoU", figure(pair.time_iou)],
+          ["Box IoU", figure(pair.box_iou)],
+          ...kappas,
+        ];
   return [["People", pair.people.join(" and ")], ["Labelled by both", count(pair.shared)], ...own];
 }
 
@@ -23,12 +33,25 @@ export async function agreementPage({ root }) {
   const pairs = await get("agreement");
   const section = (kind) => {
     const rows = pairs.filter((pair) => pair.kind === kind).map(columnsOf);
-    return rows.length > 0 && [
-      el("h2", {}, KINDS[kind]),
-      el("div", { class: "card" }, table(rows[0].map(([name]) => name), rows.map((row) => row.map(([, text]) => text)))),
-    ];
+    return (
+      rows.length > 0 && [
+        el("h2", {}, KINDS[kind]),
+        el(
+          "div",
+          { class: "card" },
+          table(
+            rows[0].map(([name]) => name),
+            rows.map((row) => row.map(([, text]) => text)),
+          ),
+        ),
+      ]
+    );
   };
   root.className = "sheet";
   if (pairs.length) fill(root, Object.keys(KINDS).map(section), el("p", { class: "note" }, NOTE));
-  else fill(root, empty("Nothing to compare yet", "Agreement appears once two people have labelled the same track or recording."));
+  else
+    fill(
+      root,
+      empty("Nothing to compare yet", "Agreement appears once two people have labelled the same track or recording."),
+    );
 }

@@ -27,7 +27,14 @@ export async function homePage(page) {
     const state = el("span", {}, `${count(done)} of ${count(project.tracks)} tracks`);
     return [
       el("h2", {}, "Responses to the robot"),
-      el("div", { class: "card row" }, start, bar([["accepted", done]], project.tracks), state, suggestionsButton(toggle)),
+      el(
+        "div",
+        { class: "card row" },
+        start,
+        bar([["accepted", done]], project.tracks),
+        state,
+        suggestionsButton(toggle),
+      ),
     ];
   }
 
@@ -35,12 +42,20 @@ export async function homePage(page) {
     const events = sum((row) => row.kind === kind && row.item === item && row.status !== "deleted");
     const isDone = work.finished.some((row) => row.kind === kind && row.item === item);
     const text = events || isDone ? `${count(events)} ${events === 1 ? "event" : "events"}` : "Start";
-    return el("a", { class: `button ${isDone ? "done" : ""}`, href: address("#/label", { kind, item }) }, isDone && "✓ ", text);
+    return el(
+      "a",
+      { class: `button ${isDone ? "done" : ""}`, href: address("#/label", { kind, item }) },
+      isDone && "✓ ",
+      text,
+    );
   }
 
   function recordings() {
     const kinds = Object.keys(project.tasks);
-    const header = kinds.map((kind) => [KINDS[kind], el("button", { class: "help", title: "Instructions", onclick: () => showInstructions(kind) }, "?")]);
+    const header = kinds.map((kind) => [
+      KINDS[kind],
+      el("button", { class: "help", title: "Instructions", onclick: () => showInstructions(kind) }, "?"),
+    ]);
     const rows = project.recordings.map((item) => [item, ...kinds.map((kind) => cell(kind, item))]);
     return [el("h2", {}, "Recordings"), el("div", { class: "card" }, table(["Recording", ...header], rows))];
   }
@@ -52,12 +67,18 @@ export async function homePage(page) {
       notice("draft", "Events that you have not finished"),
       project.tracks > 0 && tracks(),
       project.recordings.length > 0 && recordings(),
-      !project.tracks && !project.recordings.length && empty("Nothing to label yet", "Put scenes or recordings in the project's folder, and start the server again."),
-      project.problems.length > 0 && [el("h2", {}, "Files that cannot be labelled"), project.problems.map((text) => el("p", { class: "warning" }, text))],
+      !project.tracks &&
+        !project.recordings.length &&
+        empty("Nothing to label yet", "Put scenes or recordings in the project's folder, and start the server again."),
+      project.problems.length > 0 && [
+        el("h2", {}, "Files that cannot be labelled"),
+        project.problems.map((text) => el("p", { class: "warning" }, text)),
+      ],
     );
   }
 
   page.root.className = "sheet";
   draw();
-  if (project.tracks) page.keys([[{ Enter: () => (location.hash = responses), H: toggle }, "Enter", "label responses"]]);
+  if (project.tracks)
+    page.keys([[{ Enter: () => (location.hash = responses), H: toggle }, "Enter", "label responses"]]);
 }

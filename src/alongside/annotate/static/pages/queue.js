@@ -12,7 +12,17 @@ export async function queuePage(page, { status = project.reviews ? "submitted" :
   const review = project.reviews && owner !== project.person.name ? 1 : undefined;
   const linkTo = (label) => address("#/label", { id: label.id, review });
   const tabs = (name, texts) =>
-    el("div", { class: "tabs" }, texts.map(([value, text]) => el("a", { href: address("#/queue", { ...filter, [name]: value }), class: filter[name] === value && "here" }, text)));
+    el(
+      "div",
+      { class: "tabs" },
+      texts.map(([value, text]) =>
+        el(
+          "a",
+          { href: address("#/queue", { ...filter, [name]: value }), class: filter[name] === value && "here" },
+          text,
+        ),
+      ),
+    );
   const rows = found.labels.map((label) => [
     el("a", { href: linkTo(label) }, gist(label.value)),
     KINDS[label.kind].replace(" ", "\u00a0"),
@@ -26,13 +36,27 @@ export async function queuePage(page, { status = project.reviews ? "submitted" :
   page.root.className = "sheet";
   fill(
     page.root,
-    el("div", { class: "row" }, tabs("status", Object.entries(STATES)), tabs("kind", [[undefined, "All"], ...Object.entries(KINDS)])),
+    el(
+      "div",
+      { class: "row" },
+      tabs("status", Object.entries(STATES)),
+      tabs("kind", [[undefined, "All"], ...Object.entries(KINDS)]),
+    ),
     rows.length
       ? [
-          el("p", { class: "row" }, el("button", { class: "primary", onclick: open }, kbd("Enter"), "Open the first"), amount, owner && ` by ${owner}`),
+          el(
+            "p",
+            { class: "row" },
+            el("button", { class: "primary", onclick: open }, kbd("Enter"), "Open the first"),
+            amount,
+            owner && ` by ${owner}`,
+          ),
           el("div", { class: "card" }, table(["Label", "Kind", "Where", "By", "Changed", "Comment"], rows)),
         ]
-      : empty(`${STATES[status]}: none`, status === "submitted" ? "A label comes here as soon as it is complete." : "Choose another state above."),
+      : empty(
+          `${STATES[status]}: none`,
+          status === "submitted" ? "A label comes here as soon as it is complete." : "Choose another state above.",
+        ),
   );
   page.keys([[{ Enter: open }]]);
 }

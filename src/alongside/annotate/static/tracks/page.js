@@ -20,7 +20,8 @@ export async function tracksPage(page, { focus, review }) {
   if (focus) learn(focus);
   const [listed] = review ? [[[focus.item, focus.agent, focus.id]]] : await Promise.all([get("tracks"), loadOwn(kind)]);
   const tracks = listed.map(([item, agent, id]) => ({ kind, item, agent, id }));
-  if (!tracks.length) return fill(page.root, empty("No tracks", "The project has no scene in which a person meets a robot."));
+  if (!tracks.length)
+    return fill(page.root, empty("No tracks", "The project has no scene in which a person meets a robot."));
 
   const [stage, form, list] = [trackStage(page.signal), el("section"), el("ol", { class: "list" })];
   const reviewing = review && reviewOf(focus.id, page);
@@ -72,24 +73,42 @@ export async function tracksPage(page, { focus, review }) {
   function draw() {
     const [track, label] = [tracks[at], labelOf(tracks[at].id)];
     const choices = RESPONSES.map((response, index) =>
-      button([response, response === suggestion && el("small", { id: "suggestion" }, "suggested")], String(index + 1), () => choose(response), {
-        class: `choice ${response}`,
-        "aria-pressed": String(response === responseOf(track)),
-      }),
+      button(
+        [response, response === suggestion && el("small", { id: "suggestion" }, "suggested")],
+        String(index + 1),
+        () => choose(response),
+        {
+          class: `choice ${response}`,
+          "aria-pressed": String(response === responseOf(track)),
+        },
+      ),
     );
     const done = tracks.filter(responseOf).length;
     refill(
       form,
       el("h2", {}, `Person ${track.agent}`, !review && label?.value && chip(label.status)),
-      el("p", { class: "note", id: "track" }, track.item, clip ? ` · comes within ${clip.closest.toFixed(1)} m` : " · loading"),
+      el(
+        "p",
+        { class: "note", id: "track" },
+        track.item,
+        clip ? ` · comes within ${clip.closest.toFixed(1)} m` : " · loading",
+      ),
       reviewersComment(label),
       el("div", { class: "choices" }, choices),
       suggestionsButton(toggle),
-      !review && [el("h3", {}, "Uncertain tracks first", el("small", {}, `${count(done)} of ${count(tracks.length)}`)), bar([["accepted", done]], tracks.length)],
+      !review && [
+        el("h3", {}, "Uncertain tracks first", el("small", {}, `${count(done)} of ${count(tracks.length)}`)),
+        bar([["accepted", done]], tracks.length),
+      ],
     );
     const first = Math.max(at - 4, 0);
     const row = (one, index) =>
-      el("li", { class: one === track && "here", onclick: () => go(first + index) }, el("span", {}, `${one.item} · ${one.agent}`), el("b", { class: responseOf(one) }, responseOf(one)));
+      el(
+        "li",
+        { class: one === track && "here", onclick: () => go(first + index) },
+        el("span", {}, `${one.item} · ${one.agent}`),
+        el("b", { class: responseOf(one) }, responseOf(one)),
+      );
     refill(list, !review && tracks.slice(first, first + 40).map(row));
   }
 

@@ -12,10 +12,19 @@ export function trackStage(signal) {
   const speed = preference("track-speed", 2);
   const speedButton = button("", null, changeSpeed);
   const views = el("div", { class: "views" });
-  const key = Object.entries(KEY).map(([name, text]) => [el("span", { class: "key", style: { background: colours[name] } }), text]);
+  const key = Object.entries(KEY).map(([name, text]) => [
+    el("span", { class: "key", style: { background: colours[name] } }),
+    text,
+  ]);
   const slider = el("input", { type: "range", min: 0, step: 0.05, "aria-label": "Time" });
   const controls = el("div", { class: "controls" }, button("Play"), slider, el("output"), speedButton);
-  const node = el("section", { class: "stage" }, views, controls, el("p", { class: "note" }, key, ". Grid lines are 1 m apart."));
+  const node = el(
+    "section",
+    { class: "stage" },
+    views,
+    controls,
+    el("p", { class: "note" }, key, ". Grid lines are 1 m apart."),
+  );
   const player = new Player(node, colours, TrackView);
   let clip = null;
 

@@ -13,8 +13,24 @@ export class TrackView extends View {
 
   paint(frame, index) {
     const { width, height, walls, frames, zone } = this.episode;
-    for (let x = 0; x < Math.min(width, 500); x++) this.line([[x, 0], [x, height]], "grid", 1);
-    for (let y = 0; y < Math.min(height, 500); y++) this.line([[0, y], [width, y]], "grid", 1);
+    for (let x = 0; x < Math.min(width, 500); x++)
+      this.line(
+        [
+          [x, 0],
+          [x, height],
+        ],
+        "grid",
+        1,
+      );
+    for (let y = 0; y < Math.min(height, 500); y++)
+      this.line(
+        [
+          [0, y],
+          [width, y],
+        ],
+        "grid",
+        1,
+      );
     this.pen.translate(...this.margin);
     for (const robot of frame.robots) {
       this.disc(robot, zone, "zone");
@@ -22,9 +38,21 @@ export class TrackView extends View {
       this.pen.stroke();
     }
     for (const wall of walls) this.line(wall, "wall", 2);
-    this.path(frames.map((one) => one.robots.at(-1)), "trail", 2);
-    this.path(frames.map((one) => one.subject[0]), "prediction", 2);
-    this.path(frames.slice(0, index + 1).map((one) => one.subject[0]), "person", 3);
+    this.path(
+      frames.map((one) => one.robots.at(-1)),
+      "trail",
+      2,
+    );
+    this.path(
+      frames.map((one) => one.subject[0]),
+      "prediction",
+      2,
+    );
+    this.path(
+      frames.slice(0, index + 1).map((one) => one.subject[0]),
+      "person",
+      3,
+    );
     for (const person of frame.people) this.disc(person, 0.2, "other");
     for (const robot of frame.robots) this.disc(robot, 0.3, "robot");
     for (const person of frame.subject) this.disc(person, 0.25, "person");
