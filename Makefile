@@ -6,12 +6,12 @@ CONFINED := tests/ros/live/confined
 ROS1_PACKAGES := iproute2 $(addprefix python3-,rospy rosmaster roslaunch rosparam \
 	$(addsuffix -msgs,diagnostic geometry nav rosgraph sensor std tf2 visualization))
 
-.PHONY: demo test browser benchmarks test-ros benchmark-ros ros-packages
+.PHONY: demo test browser postgresql aria-oracle benchmarks test-ros benchmark-ros ros-packages
 
 demo: .venv/installed-plain
 	$(BIN)/alongside demo
 
-test: .venv/installed-dev browser
+test: .venv/installed-dev browser postgresql aria-oracle
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -63,6 +63,15 @@ browser: .venv/installed-dev
 	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; \
 	then apt-get update -qq && apt-get install -y -qq chromium; \
 	else $(BIN)/playwright install chromium; fi
+
+# The annotation tests start a server of their own, and skip where PostgreSQL is not installed.
+postgresql:
+	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || [ "$$(id -u)" != 0 ] || ! command -v apt-get >/dev/null || \
+	{ apt-get update -qq && apt-get install -y -qq postgresql; }
+
+# Meta's own readers, to check ours against. Their dependencies clash with ours, and some platforms have no wheel.
+aria-oracle: .venv/installed-dev
+	-$(BIN)/pip install --quiet --no-deps --only-binary :all: projectaria-tools==2.3.0
 
 .venv/installed-%: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -1,7 +1,6 @@
 import shutil
 
 import pytest
-from cli.conftest import alongside as alongside
 
 from alongside.intent import write_example
 
