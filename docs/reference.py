@@ -1,8 +1,10 @@
 """Writes commands.md and api.md from the code. A test holds them current."""
 
 import inspect
+from enum import Enum
 from importlib import import_module
 from pathlib import Path
+from typing import Protocol
 
 from typer.main import get_command
 
@@ -42,7 +44,7 @@ def api():
         lines += ["", f"## `{module.__name__}`", ""]
         for name in module.__all__:
             value = getattr(module, name)
-            if callable(value) and id(value) not in listed:
+            if (inspect.isfunction(value) or inspect.isclass(value)) and id(value) not in listed:
                 listed.add(id(value))
                 lines.append(f"- **`{name}`**{_parameters(value)} {_summary(value)}".rstrip())
     return "\n".join(lines) + "\n"
@@ -73,7 +75,7 @@ def _paragraph(text):
 
 
 def _parameters(value):
-    if isinstance(value, type) and (issubclass(value, Exception) or getattr(value, "_is_protocol", False)):
+    if inspect.isclass(value) and (issubclass(value, Exception | Enum) or Protocol in value.__bases__):
         return ""
     parameters = inspect.signature(value).parameters.values()
     stars = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
