@@ -107,3 +107,20 @@ def test_clocks_invert_and_compose():
     assert inner.then(outer).to_reference(times) == pytest.approx(
         outer.to_reference(inner.to_reference(times))
     )
+
+
+def test_loud_echoes_at_both_microphones_are_seen_through(voice, place):
+    """102 - 39 ms in one room is 39 + 88 - 64 ms across both, which looks like one more path."""
+    first = in_room(voice, ((0, 1), (0.039, 1.7), (0.102, 0.9)), 2, 1)
+    second = in_room(voice, ((0, 1), (0.011, 1.2), (0.064, 1.8), (0.088, 1.4)), 2, 2)
+    placed = place(recorded(first, 0, 32, snr=10, seed=1), recorded(second, START, 24, snr=10))
+    assert placed.clock.offset_s == pytest.approx(START, abs=3e-4)
+
+
+def test_an_offset_that_reverberation_drowns_is_given_only_on_request(voice, place, tmp_path):
+    first, second = (in_room(voice, tail=20, seed=seed) for seed in (1, 2))
+    with pytest.raises(AlongsideError, match=r"about 7\.\d+ s.*--rough"):
+        place(recorded(first, 0, 30, seed=1), recorded(second, START, 22))
+    placed = synchronise(tmp_path / "0.wav", tmp_path / "1.wav", rough=True)[1]
+    assert placed.clock.offset_s == pytest.approx(START, abs=0.1)
+    assert placed.confidence <= 0.5

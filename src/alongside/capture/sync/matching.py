@@ -22,7 +22,8 @@ class NoMatchError(AlongsideError):
     """The two recordings have no one offset, though each may have with a third."""
 
 
-def match_sound(reference: Track, other: Track) -> Placed:
+def match_sound(reference: Track, other: Track, *, rough: bool = False) -> Placed:
+    """`rough` accepts a match whose direct sound cannot be told from its echoes."""
     is_shorter = other.duration <= reference.duration
     pair = Pair(reference, other) if is_shorter else Pair(other, reference)
     leads: list[Lead] = []
@@ -54,14 +55,23 @@ def match_sound(reference: Track, other: Track) -> Placed:
         )
     is_measured = bool(best.slope_error < max(DRIFT_ERROR, abs(best.line.slope) / 4))
     pieces = pieces_around(pair, best, leads)
-    lines = [direct_line(pair, piece) for piece in pieces]
+    main = int(np.argmax([piece.surprise for piece in pieces]))
+    paths = [direct_line(pair, piece) for piece in pieces]
+    lines, is_direct = [line for line, _ in paths], paths[main][1]
+    if not (is_direct or rough):
+        raise NoMatchError(
+            f"{names} match at about {_clock(lines[main], is_shorter).offset_s:.2f} s, but echoes drown the "
+            "direct sound, so that may be tens of milliseconds off. Accept it with --rough (rough=True)."
+        )
     if not is_measured:
         lines = [Line(line.lag(piece.times.mean()), 0) for line, piece in zip(lines, pieces, strict=True)]
     jumps = jumps_between(pair, pieces, lines)
     # Without a jump the main piece, which has most to go on, speaks for all.
-    line = lines[0] if jumps else lines[int(np.argmax([piece.surprise for piece in pieces]))]
+    line = lines[0] if jumps else lines[main]
     agreement = max(best.agreement, np.mean([piece.agreement for piece in pieces]) if jumps else 0)
-    confidence = float(np.sqrt(agreement * margin) * (1 - SURPRISE / 4 / best.surprise))
+    confidence = float(np.sqrt(agreement * margin) * (1 - SURPRISE / 4 / best.surprise)) / (
+        1 if is_direct else 2
+    )
     clock = Clock(float(line.offset), float(line.slope * 1e6), jumps)
     return Placed(other.path, clock if is_shorter else clock.inverse(), "sound", confidence, is_measured)
 

@@ -17,27 +17,31 @@ from alongside.files.atomic import PathLike
 
 
 def synchronise(
-    *recordings: PathLike, timestamps: bool = False, began: datetime | None = None
+    *recordings: PathLike, timestamps: bool = False, began: datetime | None = None, rough: bool = False
 ) -> list[Placed]:
     """Each recording on the clock of the first, in the order given.
 
     Videos and sound files are matched by sound or, with `timestamps`, by their metadata. ROS bags are tied to
-    the first of them by timestamps, and `began` replaces what that one's metadata says.
+    the first of them by timestamps, and `began` replaces what that one's metadata says. `rough` accepts
+    a match by sound that may be an echo's.
     """
     paths = [Path(one) for one in recordings]
     if len(paths) < 2:
         raise AlongsideError("Synchronising takes two recordings or more. Give another.")
     media = [path for path in paths if not is_bag(path)]
-    stamped = paths if timestamps else [path for path in paths if path not in media[1:]] * (media != paths)
+    heard = [] if timestamps or len(media) < 2 else media
+    stamped = [] if heard == paths else [path for path in paths if path not in heard[1:]]
+    if rough and not heard:
+        raise AlongsideError("--rough is for recordings that are matched by sound. Leave it out.")
     if began and not (stamped and media):
         raise AlongsideError("--began is for a video that is placed by timestamps. Leave it out.")
     if began and not began.tzinfo:
         raise AlongsideError(f"--began needs a time zone, as in {began.isoformat()}+01:00.")
     if not stamped:
-        return _by_sound(media)
+        return _by_sound(heard, rough)
     placed = {one.path: one for one in _by_timestamps(stamped, {media[0]: began} if began else {})}
-    if len(placed) < len(set(paths)):
-        placed |= {one.path: _through(placed[media[0]], one) for one in _by_sound(media)[1:]}
+    if heard:
+        placed |= {one.path: _through(placed[media[0]], one) for one in _by_sound(heard, rough)[1:]}
     return [placed[path] for path in paths]
 
 
@@ -55,7 +59,7 @@ def _by_timestamps(paths: list[Path], began: dict[Path, datetime]) -> list[Place
     return placed
 
 
-def _by_sound(paths: list[Path]) -> list[Placed]:
+def _by_sound(paths: list[Path], rough: bool) -> list[Placed]:
     for path in paths:
         if not has_sound(path):
             raise AlongsideError(
@@ -66,17 +70,17 @@ def _by_sound(paths: list[Path]) -> list[Placed]:
         for track in tracks:
             if track.is_silent:
                 raise AlongsideError(f"{track.path} is silent. Give a recording with sound.")
-        return _chained(tracks)
+        return _chained(tracks, rough)
 
 
-def _chained(tracks: Sequence[Track]) -> list[Placed]:
+def _chained(tracks: Sequence[Track], rough: bool) -> list[Placed]:
     """A recording that shares no sound with the first is placed through one that does."""
     placed = {tracks[0]: Placed(tracks[0].path, Clock(), "reference")}
     references, refusals = [tracks[0]], dict[Track, NoMatchError]()
     for reference in references:
         for track in (one for one in tracks if one not in placed):
             try:
-                placed[track] = _through(placed[reference], match_sound(reference, track))
+                placed[track] = _through(placed[reference], match_sound(reference, track, rough=rough))
                 references.append(track)
             except NoMatchError as refusal:
                 refusals.setdefault(track, refusal)
