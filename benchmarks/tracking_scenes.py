@@ -1,5 +1,6 @@
 """Real walks from ETH and UCY, seen by made-up cameras and a made-up detector with a real one's faults."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,7 +74,7 @@ def film(data: Path, case: Case, seed: int) -> tuple[Sightings, Calibration, Sce
     frames = [
         _detect(frame, post, rng) for frame in np.split(table, np.flatnonzero(np.diff(table[:, 0])) + 1)
     ]
-    seen = np.vstack([*frames, *_false_boxes(table, times, case, rng)])
+    seen = np.vstack([*frames, *_false_boxes(table, times, case, rng), *_fixtures(table, times, wander, rng)])
     seen[:, 1:5] = seen[:, 1:5].clip(0, np.tile(SIZE, 2))
     seen = seen[(seen[:, 3:5] > seen[:, 1:3] + 2).all(axis=1)]
     seen = seen[np.argsort(seen[:, 0], kind="stable")]
@@ -146,4 +147,18 @@ def _false_boxes(
         box = row[4:8] + np.tile([rng.normal(0, 100), rng.normal(0, 20)], 2)
         for time in times[first : first + 1 + int(rng.uniform(0, 0.5) * case.fps)]:
             false.append(np.r_[time, box + rng.normal(0, 3, 4), rng.uniform(0.4, 0.9), colour][None])
+    return false
+
+
+def _fixtures(
+    table: np.ndarray, times: np.ndarray, wander: Callable, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Two things that look like a person, such as a post, and get a box 10 to 30% of the time."""
+    false = []
+    for row in table[rng.integers(len(table), size=2)]:
+        luck = 0.8 * wander(len(times), 1, 0.5)[:, 0] + 0.6 * rng.normal(size=len(times))
+        own = times[luck > rng.uniform(0.5, 1.3)]
+        box = row[4:8] + rng.normal(0, 0.02, (len(own), 4)) * (row[7] - row[5])
+        colour = _clothes(rng) + 0.3 * rng.normal(size=(len(own), 9))
+        false.append(np.column_stack([own, box, rng.uniform(0.5, 0.95, len(own)), colour]))
     return false

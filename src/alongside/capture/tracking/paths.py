@@ -10,6 +10,7 @@ from alongside.capture.tracking.ground import Points
 from alongside.capture.tracking.settings import Tracking
 from alongside.world.arrays import Floats, Mask
 
+SUPPORT = 0.15  # the share of clear boxes that a gap needs in as long a time before it, and after it
 BODY = 0.2  # m; two people's middles are seldom nearer than twice this
 NEAR, MOSTLY = 4.0, 0.85  # squared standard deviations, and the share of a walk
 HANDOVER = (0.5, 3.0)  # s of overlap; in less, two people can pass, and in more they walk together
@@ -52,9 +53,18 @@ def smooth(points: Points, frames: Floats, settings: Tracking, step: float) -> W
         belief = motion.TAILS / (motion.TAILS + motion.mismatch(place - path[rows], noise)[0])
 
     filled = np.bincount(rows) == 0
-    following = np.searchsorted(points["time"], times)
-    kept = ~filled | (points["time"][following] - points["time"][following - 1] <= settings.max_filled)
+    previous = np.searchsorted(points["time"], times) - 1
+    kept = ~filled | _is_bridged(points, settings.max_filled, step)[previous]
     return Walk(times[kept], path[kept] + origin, filled[kept], np.median(noise, axis=0))
+
+
+def _is_bridged(points: Points, longest: float, step: float) -> Mask:
+    """For the gap after each point. A guess must not outlast the evidence on either side of it."""
+    time, seen = points["time"], np.r_[0, (points["trust"] ** 2).cumsum()] * step
+    gap, row = np.diff(time, append=time[-1]), np.arange(1, len(time) + 1)
+    before = seen[row] - seen[time.searchsorted(time - gap)]
+    after = seen[time.searchsorted(time + 2 * gap, "right")] - seen[row]
+    return np.asarray((gap <= longest) & (np.minimum(before, after) >= SUPPORT * (gap - step)))
 
 
 def one_each(walks: list[Walk]) -> list[list[int]]:

@@ -10,20 +10,19 @@ import polars as pl
 
 from alongside.capture.calibration import Calibration
 from alongside.capture.tracking.colours import CHANNELS
+from alongside.capture.tracking.false_tracks import FEWEST, are_people, stays_near
 from alongside.capture.tracking.following import Follower
 from alongside.capture.tracking.ground import Ground, Points
 from alongside.capture.tracking.joining import join
 from alongside.capture.tracking.paths import one_each, smooth
 from alongside.capture.tracking.settings import DEFAULTS, Tracking
 from alongside.capture.tracking.sightings import Sightings
-from alongside.world.arrays import Floats, Mask
+from alongside.world.arrays import Floats
 
 SCHEMA = pl.Schema(
     {"time": pl.Float64, "agent": pl.UInt32, "x": pl.Float64, "y": pl.Float64, "filled": pl.Boolean}
 )
 LONGEST_SKIP = 0.5  # s
-FEWEST = 3  # boxes in a track
-LEAST_TRUST = 0.55  # a track's mean; a post or a reflection is seen for long, but never clearly
 
 
 class People(NamedTuple):
@@ -48,7 +47,7 @@ def track_people(
     ground = Ground(parts, calibration, settings)
     points, colours = _pieces(parts, ground, Follower(settings, step), settings.colour)
     if robot is not None and len(robot) and len(points):
-        is_robot = _stays_near(points, robot, settings.robot_reach)
+        is_robot = stays_near(points, robot, settings.robot_reach)
         ground.left_out["on the robot"] = int(is_robot[points["piece"]].sum())
         points, colours = points[~is_robot[points["piece"]]], colours[~is_robot]
         points["piece"] = (np.cumsum(~is_robot) - 1)[points["piece"]]
@@ -56,9 +55,7 @@ def track_people(
         return People(SCHEMA.to_frame(), +ground.left_out, ground)
 
     track = join(points, colours, settings, step)
-    counts, trust = np.bincount(track), points["trust"]
-    is_person = (counts >= FEWEST) & (np.bincount(track, trust) >= LEAST_TRUST * counts)
-    is_person &= np.bincount(track, trust**2) * step >= settings.min_seen
+    counts, is_person = np.bincount(track), are_people(points, track, settings.min_seen, step)
     ground.left_out["in no lasting track"] = int(counts[~is_person].sum())
     rows = list(compress(np.split(np.argsort(track, kind="stable"), counts.cumsum()[:-1]), is_person))
     walks = [smooth(points[own], frames, settings, step) for own in rows]
@@ -94,13 +91,3 @@ def _pieces(
     for pieces, own in sums:
         totals[pieces] += own
     return np.concatenate(placed), totals
-
-
-def _stays_near(points: Points, robot: pl.DataFrame, reach: float) -> Mask:
-    """For each piece. A box's foot is the robot's near side, so the point's own uncertainty is added."""
-    known = robot["time"].to_numpy()
-    x, y = (np.interp(points["time"], known, robot[axis].to_numpy()) for axis in "xy")
-    is_known = np.searchsorted(known, points["time"] + 1) > np.searchsorted(known, points["time"] - 1)
-    blur = np.sqrt(points["noise"].trace(axis1=1, axis2=2)).clip(max=reach / 2)
-    is_near = is_known & (np.hypot(*(points["place"] - np.column_stack([x, y])).T) < reach + blur)
-    return np.bincount(points["piece"], is_near) > 0.6 * np.bincount(points["piece"])
