@@ -6,6 +6,7 @@ pets09_s2l1/ and mot15/. It needs `trackers` and `motmetrics`, which belong in a
 
 import argparse
 import itertools
+import os
 import subprocess
 import sys
 import tempfile
@@ -148,6 +149,7 @@ def video(data: Path) -> None:
     """The whole command, to curated tracks. The first run compiles the curation's kernels."""
     with tempfile.TemporaryDirectory() as folder:
         write_calibration(pets_calibration(data), camera := Path(folder, "camera.json"))
+        os.environ["NUMBA_CACHE_DIR"] = folder
         options = (
             "--calibration",
             camera,

@@ -73,13 +73,14 @@ def encode_sound(output, stream, sound, delay=0.0):
     output.mux(stream.encode(frame) + stream.encode(None))
 
 
-def write_video(path, times, sound=None, *, sound_delay=0.0, rotation=0, began=None):
+def write_video(path, times, sound=None, *, sound_delay=0.0, rotation=0, began=None, aspect=1):
     """Each frame shows its number, as 12 bars of black or white from left to right once upright."""
     with av.open(str(path), "w", options={"movflags": "+faststart", "max_interleave_delta": "0"}) as output:
         output.metadata.update({"creation_time": began} if began else {})
         video = output.add_stream("h264", 30, options={"preset": "veryfast", "g": "30"})
         video.width, video.height = (32, 96) if rotation % 180 else (96, 32)
         video.codec_context.time_base = Fraction(1, 30_000)
+        video.codec_context.sample_aspect_ratio = Fraction(aspect)
         video.set_display_rotation(rotation)
         if sound is not None:
             encode_sound(output, output.add_stream("aac", RATE, layout="mono"), sound, sound_delay)

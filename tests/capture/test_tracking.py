@@ -33,7 +33,9 @@ from alongside.capture.tracking import (
     track_detections,
     track_video,
 )
+from alongside.capture.tracking.ground import POINT
 from alongside.capture.tracking.joining import _probabilities
+from alongside.capture.tracking.paths import smooth
 from alongside.errors import AlongsideError
 
 
@@ -220,7 +222,7 @@ def test_a_log_is_moved_to_the_floor_and_the_video_clock(tmp_path):
 class Webcam:
     """Number 9 is not connected."""
 
-    def __init__(self, address):
+    def __init__(self, address, back_end):
         self.frames = 0 if address == 9 else 1000
 
     def read(self):
@@ -265,3 +267,31 @@ def test_pets_meets_its_target(data):
     scores = score_tracks(scene, read_scene(path, fps=7))
     assert scores.mota >= 0.8
     assert scores.idf1 >= 0.7
+
+
+@pytest.mark.parametrize(
+    ("address", "name"),
+    [
+        ("rtsp://me:secret@cam.invalid:554/a", "rtsp://cam.invalid:554"),
+        ("rtsp://cam.invalid/a?user=me@lab&password=secret", "rtsp://"),
+        ("rtsp://me:se@secret/t@cam.invalid", "rtsp://"),
+    ],
+)
+def test_a_cameras_name_holds_no_secret(address, name):
+    assert str(LiveCamera(address)) == f"camera {name}"
+
+
+@pytest.mark.parametrize(("seen_of_30", "people"), [(5, 0), (20, 1)])
+def test_what_stands_still_and_is_mostly_missed_is_no_person(tmp_path, seen_of_30, people):
+    times = np.arange(200) / 10
+    path = write_detections(
+        tmp_path / "det.txt", [lambda t: (1, 1)], times, lambda time: round(10 * time) % 30 < seen_of_30
+    )
+    assert len(track_detections(path, CAMERA, fps=10).scene.agents) == people
+
+
+def test_a_glimpse_fills_no_long_gap():
+    points = np.zeros(50, POINT)
+    points["time"], points["trust"], points["noise"] = np.r_[:24, 30:53, 90:93] / 10, 1, 0.01 * np.eye(2)
+    walk = smooth(points, np.arange(93) / 10, Tracking(), 0.1)
+    assert (10 * walk.time).round().tolist() == [*range(53), 90, 91, 92]

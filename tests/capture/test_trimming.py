@@ -1,3 +1,4 @@
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -7,6 +8,7 @@ from sounding import babble, numbers_shown, recorded, write_sound, write_video
 
 from alongside.capture.sync import Clock, Placed, synchronise
 from alongside.capture.sync.trimming import read_cut, trim
+from alongside.capture.video import read_frames
 from alongside.errors import AlongsideError
 
 START, PPM = 2.3217, 900
@@ -80,7 +82,7 @@ def test_nothing_is_replaced_unasked_and_a_source_never(tmp_path):
     clip = tmp_path / trim(placed, tmp_path).clips["a"].file
     with pytest.raises(AlongsideError, match="--force"):
         trim(placed, tmp_path)
-    with pytest.raises(AlongsideError, match="one of the sources"):
+    with pytest.raises(AlongsideError, match="never replaced"):
         trim([placed[0]._replace(path=clip)], tmp_path, names=["a"], force=True)
 
 
@@ -98,3 +100,17 @@ def test_mistakes_write_nothing(sources, tmp_path, options, message):
     with pytest.raises(AlongsideError, match=message):
         trim(placed, tmp_path, **options)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_clip_of_an_earlier_cut_is_not_left_beside_new_ones(tmp_path):
+    placed = [Placed(write_sound(tmp_path / "a.wav", babble(1, 0)), Clock(), "reference")]
+    trim(placed, tmp_path)
+    with pytest.raises(AlongsideError, match=r"a_trimmed_sync\.wav is of an earlier cut"):
+        trim(placed, tmp_path, names=["b"], force=True)
+
+
+@pytest.mark.parametrize(("rotation", "size"), [(0, (144, 32)), (90, (96, 48))])
+def test_oblong_pixels_are_made_square(tmp_path, rotation, size):
+    source = write_video(tmp_path / "a.mp4", STEADY[:5], rotation=rotation, aspect=Fraction(3, 2))
+    cut = trim([Placed(source, Clock(), "reference")], tmp_path)
+    assert next(read_frames(tmp_path / cut.clips["a"].file)).size == size

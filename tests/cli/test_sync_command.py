@@ -56,7 +56,8 @@ def test_began_replaces_the_metadata(alongside, files):
         ("run.bag top.mp4 --began 2026-03-01T13:00Z", "do not overlap"),
         ("run.bag top.mp4 --began 2026-03-01T12:00", "needs a time zone"),
         ("mic.wav top.mp4 --began 2026-03-01T12:00Z", "Leave it out"),
-        ("mic.wav top.mp4 --fps 25", "Add --out"),
+        ("mic.wav top.mp4 --fps 25", "without --out"),
+        ("run.bag top.mp4 --rough", "matched by sound"),
     ],
 )
 def test_mistakes(alongside, files, line, message):

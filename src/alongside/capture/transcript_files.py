@@ -3,11 +3,13 @@
 import html
 import json
 from pathlib import Path
+from typing import Any
 
 from alongside.capture.audio import has_sound
+from alongside.capture.guarding import check_outputs
 from alongside.capture.transcript import Transcript
 from alongside.errors import AlongsideError
-from alongside.files.atomic import PathLike, check_new_file, new_file
+from alongside.files.atomic import PathLike, new_file
 
 
 def transcript_paths(source: Path, out: Path | None = None, *, force: bool = False) -> dict[Path, Path]:
@@ -22,26 +24,32 @@ def transcript_paths(source: Path, out: Path | None = None, *, force: bool = Fal
     else:
         home = source.absolute().parent
         recordings = [source]
-        folder = out or (home.with_name("transcripts") if home.name == "mp4s" else source.parent)
+        is_clip = home.name == "mp4s" or (home.name == "audio" and home.with_name("sync.json").is_file())
+        folder = out or (home.with_name("transcripts") if is_clip else Path())
     targets = {path: folder / f"{path.stem}_transcript.json" for path in recordings}
     if out and out.suffix.lower() in (".json", ".vtt"):
         if len(recordings) > 1:
             raise AlongsideError(f"{source} has {len(recordings)} clips. Give a folder with --out.")
         targets = {recordings[0]: out.with_suffix(".json")}
-    for target in targets.values():
-        check_new_file(target, force=force)
-        check_new_file(target.with_suffix(".vtt"), force=force)
+    elif out and out.suffix.lower() in (".srt", ".txt", ".tsv", ".csv"):
+        raise AlongsideError(f"{out} must end in .json or .vtt, or be a folder.")
+    files = [target.with_suffix(suffix) for target in targets.values() for suffix in (".json", ".vtt")]
+    check_outputs(files, recordings, force=force)
     return targets
 
 
 def write_transcript(transcript: Transcript, path: PathLike, *, force: bool = False) -> Path:
     """Writes the JSON to `path` and the WebVTT beside it, and returns the latter's path."""
-    content, subtitles = transcript.model_dump(exclude_none=True), Path(path).with_suffix(".vtt")
-    content["word_segments"] = [word for segment in content["segments"] for word in segment["words"]]
+    subtitles = Path(path).with_suffix(".vtt")
     with new_file(path, force=force) as json_file, new_file(subtitles, force=force) as vtt_file:
-        json_file.write_text(json.dumps(content, ensure_ascii=False), "utf-8")
+        json_file.write_text(json.dumps(as_whisperx(transcript), ensure_ascii=False), "utf-8")
         vtt_file.write_text(as_webvtt(transcript), "utf-8")
     return subtitles
+
+
+def as_whisperx(transcript: Transcript) -> dict[str, Any]:
+    content = transcript.model_dump(exclude_none=True)
+    return content | {"word_segments": [word for segment in content["segments"] for word in segment["words"]]}
 
 
 def as_webvtt(transcript: Transcript) -> str:

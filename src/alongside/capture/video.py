@@ -30,7 +30,7 @@ class Frame(NamedTuple):
 
     @property
     def size(self) -> Size:
-        return self._turned((self.picture.width, self.picture.height))
+        return self.turned((self.picture.width, self.picture.height))
 
     def size_within(self, longest: int) -> Size:
         """Its size, shrunk if need be so that neither side is longer."""
@@ -39,7 +39,7 @@ class Frame(NamedTuple):
         return max(round(width * factor), 1), max(round(height * factor), 1)
 
     def pixels(self, size: Size | None = None, *, grey: bool = False) -> Pixels:
-        width, height = self._turned(size or self.size)
+        width, height = self.turned(size or self.size)
         stored = self.picture.to_ndarray(
             width=width, height=height, format="gray" if grey else "rgb24", interpolation="AREA"
         )
@@ -49,16 +49,21 @@ class Frame(NamedTuple):
     def _quarter_turns(self) -> int:
         return round(self.picture.rotation / 90)
 
-    def _turned(self, size: Size) -> Size:
+    def turned(self, size: Size) -> Size:
+        """From a stored picture's size to the upright one's, or back."""
         return (size[1], size[0]) if self._quarter_turns % 2 else size
 
 
 def video_stream(container: "InputContainer", path: Path) -> "VideoStream":
-    if not container.streams.video:
+    if not (stream := next(_filmed(container), None)):
         raise AlongsideError(f"{path} has no video. Give a video file.")
-    stream = container.streams.video[0]
     stream.thread_type = "AUTO"
     return stream
+
+
+def has_video(path: Path) -> bool:
+    with open_media(path) as container:
+        return any(_filmed(container))
 
 
 def count_frames(path: Path) -> int | None:
@@ -99,6 +104,11 @@ def read_frames(
             damaged(f"is cut off or damaged after {latest:.2f} s")
         elif damaged_at is not None:
             damaged(f"is damaged after {damaged_at:.2f} s, and some frames cannot be decoded")
+
+
+def _filmed(container: "InputContainer") -> Iterator["VideoStream"]:
+    """A sound file's cover counts as a video stream."""
+    return (one for one in container.streams.video if not one.disposition & one.disposition.attached_pic)
 
 
 def _pictures(container: "InputContainer", stream: "VideoStream") -> Iterator["VideoFrame | None"]:

@@ -60,4 +60,4 @@ def _bag_period(path: Path) -> Period:
     with open_bag(path) as bag:
         if not bag.topics:
             raise AlongsideError(f"{path} holds no messages. Give another bag.")
-        return Period(bag._reader.start_time, bag._reader.duration / 1e9)
+        return Period(*bag.logged)

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from alongside.capture.media import open_media
+from alongside.capture.guarding import check_outputs
 from alongside.capture.seeking import FrameIndex
 from alongside.capture.spool import Spool
+from alongside.capture.sync.clips import write_clip
 from alongside.capture.sync.clock import Clock, Placed, Times
-from alongside.capture.sync.encoding import write_clip
 from alongside.capture.sync.timestamps import is_bag, period_of
+from alongside.capture.video import has_video
 from alongside.checks import check_count, check_number
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
@@ -78,11 +79,8 @@ def trim(
     }
     cut = Cut(version=VERSION, fps=fps, frames=count, start_s=start, clips=clips)
     files = [RECORD, *(clip.file for clip in clips.values() if clip.file)]
-    for target in (Path(folder, file) for file in files):
-        if target.exists() and any(target.samefile(one.path) for one in placed):
-            raise AlongsideError(
-                f"{target} is one of the sources, which are never replaced. Choose another folder."
-            )
+    check_outputs([Path(folder, file) for file in files], [one.path for one in placed], force=force)
+    _check_leftovers(Path(folder), files)
     total = count * sum(source.frames is not None for source in sources)
     shares = (done / total for done in range(1, total + 1))
     with ExitStack() as stack:  # no file takes its place before all are whole
@@ -96,6 +94,17 @@ def trim(
                     lambda: progress(next(shares)),
                 )  # fmt: skip
     return cut
+
+
+def _check_leftovers(folder: Path, files: list[str]) -> None:
+    """A clip of an earlier cut that stayed would pass for one on the new clock."""
+    earlier = read_cut(folder).clips.values() if (folder / RECORD).is_file() else ()
+    for file in (clip.file for clip in earlier if clip.file and clip.file not in files):
+        if (folder / file).exists():
+            raise AlongsideError(
+                f"{folder / file} is of an earlier cut, and would not fit this one. Delete it, give the same "
+                "names, or choose another folder."
+            )
 
 
 def _source_time(clock: Clock, start: float, times: Times) -> Times:
@@ -122,9 +131,7 @@ def _checked_names(paths: list[Path], given: Sequence[str]) -> list[str]:
 def _inspect(path: Path) -> _Source:
     if is_bag(path):
         return _Source(None, 0, period_of(path).duration)
-    with open_media(path) as container:  # a sound file's cover counts as a video stream
-        is_video = any(not one.disposition & one.disposition.attached_pic for one in container.streams.video)
-    if not is_video:
+    if not has_video(path):
         with Spool(path, 8000) as spool:
             return _Source(None, 0, spool.fill().duration)
     frames, back = FrameIndex(path), 1

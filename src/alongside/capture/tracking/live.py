@@ -14,7 +14,9 @@ from alongside.capture.video import Frame
 from alongside.checks import check_positive
 from alongside.errors import AlongsideError
 
-ADDRESS = re.compile(r"\d{1,2}|/dev/(video|v4l/).+|rtsps?://.+")
+ADDRESS = re.compile(r"\d{1,2}|/dev/(video|v4l/).+|\w+://.+")
+# What of a URL is surely no secret: its scheme and host, unless a stray @ leaves in doubt which that is.
+PUBLIC = re.compile(r"(rtsps?://)(?:(?:[^/?@]*@)?([^/?@]*)(?:[/?][^@]*)?|.*)")
 PATIENCE = 10.0  # s without a frame
 
 
@@ -24,19 +26,23 @@ class LiveCamera:
     duration: float | None = None  # s; without it, until Ctrl-C
 
     def __post_init__(self) -> None:
-        if not ADDRESS.fullmatch(str(self.address)):
+        address = str(self.address)
+        if not ADDRESS.fullmatch(address) or ("://" in address and not PUBLIC.fullmatch(address)):
             raise AlongsideError("A live camera is a number such as 0, a /dev/video path or an rtsp:// URL.")
         if self.duration is not None:
             check_positive("duration", self.duration)
 
     def __repr__(self) -> str:
         """Without a password or token, since it goes into messages and the scene."""
-        return "camera " + re.sub(r"(?<=://)(?:.*@)?([^/?]*).*", r"\1", str(self.address))
+        url = PUBLIC.fullmatch(str(self.address))
+        return "camera " + (url.expand(r"\1\2") if url else str(self.address))
 
     def frames(self, start_ns: int, on_loss: Callable[[str], object]) -> Generator[Frame]:
         """Timed on arrival, from `start_ns`. A slow reader misses frames, and does not fall behind."""
         address = str(self.address)
-        device = cv2.VideoCapture(int(address) if address.isdigit() else address)
+        # OpenCV's other back ends print a URL that they cannot open, with its password.
+        back_end = cv2.CAP_FFMPEG if "://" in address else cv2.CAP_ANY
+        device = cv2.VideoCapture(int(address) if address.isdigit() else address, back_end)
         waiting, has_news, is_done = deque[Any](maxlen=2), threading.Semaphore(0), threading.Event()
         zero = time.perf_counter() - (time.time_ns() - start_ns) / 1e9
 

@@ -2,28 +2,32 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from alongside.capture.calibration import Calibration
 from alongside.capture.calibration.grid import draw_label, draw_path
+from alongside.capture.encoding import add_h264, open_output, shown_size
+from alongside.capture.guarding import check_outputs
 from alongside.capture.media import VideoFrame
 from alongside.capture.tracking.watching import paced
 from alongside.capture.video import read_frames
 from alongside.errors import AlongsideError
-from alongside.files.atomic import PathLike, check_new_file, new_file
+from alongside.files.atomic import PathLike, new_file
 from alongside.world.scene import Scene
 
 TRAIL, STALE = 3.0, 0.5  # s
+LONGEST = 1920  # pixels along a side
 TICK = Fraction(1, 30_000)  # s
 COLOURS = ((255, 230, 0), (0, 255, 255), (255, 90, 255), (120, 255, 90), (255, 150, 40), (255, 255, 255))
 
 
 def check_overlay(path: Path, video: Path, *, force: bool) -> None:
-    if path.suffix.lower() != ".mp4" or (path.exists() and video.exists() and path.samefile(video)):
-        raise AlongsideError(f"{path} must be a new .mp4 file beside the video. Choose another name.")
-    check_new_file(path, force=force)
+    check_outputs([path], [video], force=force)
+    if path.suffix.lower() != ".mp4":
+        raise AlongsideError(f"{path} must end in .mp4.")
 
 
 def write_overlay(
@@ -36,20 +40,20 @@ def write_overlay(
     force: bool = False,
     on_frame: Callable[[int], object] = int,
 ) -> None:
-    import av
-
     check_overlay(Path(path), Path(video), force=force)
     bounds, time, x, y, *_ = scene.packed
     names, firsts, lasts = scene.agents["agent"], time[bounds[:-1]], time[bounds[1:] - 1]
-    with new_file(path, force=force) as scratch, av.open(f"file:{scratch}", "w") as container:
-        stream = container.add_stream("mpeg4", options={"qmax": "4"})
-        stream.codec_context.time_base, pixels = TICK, None
-        for frame in paced(read_frames(Path(video), fps, str), None, video):
-            if pixels is None:
-                stream.width, stream.height = size = [side // 2 * 2 for side in frame.size_within(1920)]
-                pixels = (
-                    calibration.for_size(frame.size).to_pixels(np.column_stack([x, y])) * size / frame.size
-                )
+    frames = paced(read_frames(Path(video), fps, str), None, video)
+    first = next(frames)
+    shown = np.array(shown_size(Path(video), first))
+    width, height = (shown * min(LONGEST / shown.max(), 1)).round().astype(int).tolist()
+    pixels = (
+        calibration.for_size(first.size).to_pixels(np.column_stack([x, y])) * (width, height) / first.size
+    )
+    with new_file(path, force=force) as scratch, open_output(scratch) as container:
+        stream = add_h264(container, (width, height), 30)
+        stream.codec_context.time_base = TICK  # each frame keeps its own time
+        for frame in chain([first], frames):
             picture = frame.pixels((stream.width, stream.height)).copy()
             for agent in np.flatnonzero((firsts <= frame.time) & (frame.time <= lasts)).tolist():
                 own, colour = time[bounds[agent] : bounds[agent + 1]], COLOURS[agent % len(COLOURS)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from alongside.cli.capture.guarding import check_outputs
+from alongside.capture.guarding import check_outputs
 from alongside.cli.output import AsJson, Force, print_json, print_tables, progress
 from alongside.errors import AlongsideError
 
@@ -21,13 +21,25 @@ def calibrate(
         Argument(metavar="VIDEO", help="A video or picture from the camera, to draw the grid on."),
     ] = None,
     points: Annotated[
-        Path | None, Option(metavar="FILE", help="Four or more rows of u, v in pixels and x, y in metres.")
+        Path | None,
+        Option(
+            "--points",
+            "--pairs",
+            metavar="FILE",
+            help="Four or more rows of u, v in pixels and x, y in metres.",
+        ),
     ] = None,
     matrix: Annotated[
         Path | None, Option("--matrix", "--homography", metavar="FILE", help="3 × 3, from pixels to metres.")
     ] = None,
     board: Annotated[
-        str | None, Option(metavar="9x6", help="VIDEO shows a checkerboard with this many inner corners.")
+        str | None,
+        Option(
+            "--board",
+            "--checkerboard",
+            metavar="9x6",
+            help="VIDEO shows a checkerboard with this many inner corners.",
+        ),
     ] = None,
     lens: Annotated[
         Path | None, Option(metavar="FILE", help="Intrinsics from --board, OpenCV or ROS.")
@@ -73,7 +85,7 @@ def calibrate(
     summary, notes = _summary(camera, own_lens), []
     if camera and len(camera.residuals) == 4:
         notes.append("Four pairs always fit exactly. Check the grid, or give more.")
-    if camera and camera.is_mirrored:
+    if summary.get("mirrored"):
         notes.append(MIRRORED)
     for note in notes:
         print(note, file=sys.stderr)
@@ -102,7 +114,8 @@ def _summary(camera: "Calibration | None", lens: "Lens | None") -> dict[str, Any
         summary |= {
             "homography": camera.homography.tolist(),
             "size": camera.size,
-            "mirrored": camera.is_mirrored,
+            # A bare matrix does not say on which side of its horizon the floor is.
+            "mirrored": camera.is_mirrored if camera.size or len(errors) else None,
             "pairs": len(errors),
             "residual_m": float((errors**2).mean() ** 0.5) if len(errors) else None,
             "residuals_m": errors.tolist(),

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
+from alongside.cli.capture.options import refuse
 from alongside.cli.output import AsJson, Force, print_json, print_tables, progress
-from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
     from alongside.capture.sync import Placed
@@ -46,22 +46,18 @@ def sync(
             help="When the first video began, in place of its metadata: 2026-03-01T14:05:09.250+01:00.",
         ),
     ] = None,
+    rough: Annotated[
+        bool, typer.Option("--rough", help="Accept an offset that may be an echo's, some 10 ms off.")
+    ] = False,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Find the offsets and clock drift between recordings, and trim them to a common start."""
     from alongside.capture.sync import synchronise
 
-    for option, value in {
-        "name": name,
-        "start": start,
-        "end": end,
-        "fps": fps,
-        "force": force or None,
-    }.items():
-        if value is not None and out is None:
-            raise AlongsideError(f"--{option} is for the trimmed clips. Add --out, or leave it out.")
-    placed = synchronise(*recordings, timestamps=timestamps, began=began)
+    if out is None:
+        refuse("a run without --out", name=name, start=start, end=end, fps=fps, force=force or None)
+    placed = synchronise(*recordings, timestamps=timestamps, began=began, rough=rough)
     entries = [_entry(one) for one in placed]
     result = (entries[1] if len(entries) == 2 else {}) | {"recordings": entries}
     if out is not None:
@@ -79,11 +75,13 @@ def sync(
                 progress=lambda share: advance(int(100 * share)),
             )
         clips = {name: out / clip.file for name, clip in cut.clips.items() if clip.file}
-        result |= {"start_s": cut.start_s, "frames": cut.frames, "clips": clips}
+        result |= {"start_s": cut.start_s, "fps": cut.fps, "frames": cut.frames, "clips": clips}
     if as_json:
         print_json(result)
     else:
         print_tables([_table(placed)], clips=out)
+        if out is not None:
+            print(f"{cut.frames:,} frames at {cut.fps} Hz, from {cut.start_s:.3f} s in {recordings[0]}.")
 
 
 def _entry(one: "Placed") -> dict[str, Any]:

@@ -3,14 +3,16 @@
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from alongside.capture.guarding import check_outputs
 from alongside.checks import as_floats
-from alongside.cli.capture.guarding import check_outputs
+from alongside.cli.capture.compiling import compiling_curation
+from alongside.cli.capture.options import refuse
 from alongside.cli.output import AsJson, Force, print_json, print_tables, progress, working
 from alongside.cli.settings import with_changes
 from alongside.errors import AlongsideError
@@ -83,13 +85,11 @@ def track(
     live = tracking.LiveCamera(video, duration) if ADDRESS.fullmatch(video) and not path.is_file() else None
     is_table = not live and path.suffix.lower() in TABLES
     if live:
-        _refuse("a live camera", overlay=overlay)
+        refuse("a live camera", overlay=overlay)
     else:
-        _refuse("a file", duration=duration)
+        refuse("a file", duration=duration)
     if is_table:
-        _refuse(
-            "detections without their video", detector=detector, rate=rate, marker=marker, overlay=overlay
-        )
+        refuse("detections without their video", detector=detector, rate=rate, marker=marker, overlay=overlay)
     out = out or Path(f"{'camera' if live else path.stem}.parquet")
     format_of(out)
     check_outputs([out, overlay], [path, calibration, robot_log, Path(detector or video)], force=force)
@@ -100,7 +100,10 @@ def track(
     camera = read_calibration(calibration)
     robot = _robot(marker, marker_height, marker_family, robot_log, robot_offset, robot_origin)
 
-    with _progress_kept(out.with_name(SCRATCH + out.name)) as folder:
+    with (
+        _progress_kept(out.with_name(SCRATCH + out.name)) as folder,
+        compiling_curation() if curate and not is_table else nullcontext() as compiler,
+    ):
         if is_table and not isinstance(robot, tracking.Marker):
             scene, frames, notes = tracking.track_detections(
                 path, camera, fps=fps, robot=robot, settings=settings
@@ -123,6 +126,8 @@ def track(
             from alongside.analysis import curation
 
             with working("Curating"):
+                if compiler:
+                    compiler.wait()
                 scene, removed, _ = curation.curate(scene)
             summary["curated_out"] = len(removed)
         notes += export_scene(scene, out, force=force)
@@ -131,11 +136,6 @@ def track(
             tracking.write_overlay(path, camera, scene, overlay, fps=fps, force=force, on_frame=advance)
     summary |= {"people": int(scene.is_a("person").sum()), "robots": int(scene.is_a("robot").sum())}
     _print(summary | {"points": len(scene.points)}, notes, as_json, written=out, overlay=overlay)
-
-
-def _refuse(subject: str, **options: object) -> None:
-    for name in (name for name, value in options.items() if value is not None):
-        raise AlongsideError(f"--{name.replace('_', '-')} does not apply to {subject}. Leave it out.")
 
 
 def _robot(
@@ -150,11 +150,11 @@ def _robot(
     from alongside.formats import read_scene
 
     if marker is None:
-        _refuse("a run without --marker", marker_height=height, marker_family=family)
+        refuse("a run without --marker", marker_height=height, marker_family=family)
     if log is None:
-        _refuse("a run without --robot-log", robot_offset=offset, robot_origin=origin)
+        refuse("a run without --robot-log", robot_offset=offset, robot_origin=origin)
     if marker is not None:
-        _refuse("a robot with a --marker", robot_log=log)
+        refuse("a robot with a --marker", robot_log=log)
         if height is None:
             raise AlongsideError(
                 "Give --marker-height in metres: a raised marker seems farther off than it is."

@@ -16,7 +16,7 @@ def transcribe(
     out: Annotated[
         Path | None,
         typer.Option(
-            metavar="PATH", help="A .json file or a folder.  [default: beside PATH, or transcripts/]"
+            metavar="PATH", help="A .json file or a folder.  [default: here, or the clips' transcripts/]"
         ),
     ] = None,
     model: Annotated[
@@ -30,7 +30,7 @@ def transcribe(
 ) -> None:
     """Write what is said, with each word's times, as WhisperX JSON and as WebVTT."""
     from alongside.capture.speech import Transcriber
-    from alongside.capture.transcript_files import transcript_paths, write_transcript
+    from alongside.capture.transcript_files import as_whisperx, transcript_paths, write_transcript
 
     targets = transcript_paths(source, out, force=force)
     transcriber, entries = Transcriber(model, language), []
@@ -47,4 +47,6 @@ def transcribe(
             print(f"{recording}: {f'{words} words in {transcript.language}' if words else 'no speech'}")
             print_tables([], transcript=target, subtitles=subtitles)
     if as_json:
-        print_json((entries[0] if len(entries) == 1 else {}) | {"recordings": entries})
+        print_json(
+            (entries[0] | as_whisperx(transcript) if len(entries) == 1 else {}) | {"recordings": entries}
+        )

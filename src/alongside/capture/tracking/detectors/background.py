@@ -50,7 +50,7 @@ class Background:
     def __call__(self, frame: Frame) -> Floats:
         self.watch(frame)
         if self._model is None:
-            empty = _median(list(self._samples))
+            empty = _median(self._samples)
             usual = _median([_change(sample, empty) for sample in self._samples])
             self._model = (
                 empty,
@@ -72,12 +72,13 @@ def _change(picture: NDArray[Any], empty: Pixels) -> Pixels:
     return np.asarray(np.maximum(np.maximum(red, green), blue), np.uint8)
 
 
-def _median(pictures: list[Pixels]) -> Pixels:
+def _median(pictures: Iterable[Pixels]) -> Pixels:
     """By half a bubble sort of whole pictures, which is ten times as fast as sorting each pixel."""
-    for _ in range(len(pictures) // 2 + 1):
-        largest, *rest = pictures
-        pictures = []
-        for picture in rest:
-            pictures.append(np.minimum(largest, picture))
-            largest = np.maximum(largest, picture)
-    return largest
+    rows = [picture.copy() for picture in pictures]
+    middle, spare = (len(rows) - 1) // 2, np.empty_like(rows[0])
+    for end in range(len(rows) - 1, middle - 1, -1):
+        for at in range(end):
+            np.minimum(rows[at], rows[at + 1], out=spare)
+            np.maximum(rows[at], rows[at + 1], out=rows[at + 1])
+            rows[at], spare = spare, rows[at]
+    return rows[middle]

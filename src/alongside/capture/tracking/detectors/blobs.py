@@ -24,19 +24,24 @@ def people_in(mask: Pixels, calibration: Calibration) -> Floats:
     rift = int(np.clip(np.nan_to_num(RIFT * metre / 2), 1, height / 40))
     cleared = cv2.medianBlur(mask, 3)
     closed = cv2.morphologyEx(cleared, cv2.MORPH_CLOSE, np.ones((2 * rift + 1, 3), np.uint8))
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(closed)
-    blobs = np.asarray(stats, np.int64)
+    # Outlines take a tenth of the time that labelling each pixel does.
+    outlines = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    blobs = np.array([cv2.boundingRect(outline) for outline in outlines], np.int64).reshape(-1, 4)
     view = calibration.view(blobs[:, :2] + blobs[:, 2:4] * [0.5, 1])
     breadths = BREADTH * view.scale
     statures = np.maximum(view.person_height, breadths)
-    people = blobs[:, 4] / (breadths * statures)
     boxes: list[Box] = []
-    for label in np.flatnonzero((people[1:] > LEAST_FILL) & (people[1:] < CROWD)) + 1:
-        left, top, across, down, area = blobs[label]
+    for label in np.flatnonzero(blobs[:, 2] * blobs[:, 3] > LEAST_FILL * breadths * statures):
+        left, top, across, down = blobs[label].tolist()
+        blob = np.zeros((down, across), np.uint8)
+        cv2.drawContours(blob, [outlines[label]], 0, 1, cv2.FILLED, offset=(-left, -top))
+        blob &= closed[top : top + down, left : left + across]
+        area = np.count_nonzero(blob)
+        if not LEAST_FILL < (people := area / (breadths[label] * statures[label])) < CROWD:
+            continue
         if view.steepness[label] > STEEP or area > SOLID * across * down:
-            boxes.append((left, top, left + across, top + down, min(people[label] / USUAL_FILL, 1)))
+            boxes.append((left, top, left + across, top + down, min(people / USUAL_FILL, 1)))
         else:
-            blob = (labels[top : top + down, left : left + across] == label).astype(np.uint8)
             figures = _figures(blob, max(round(breadths[label]), 2), max(round(statures[label]), 2))
             boxes += [(a + left, b + top, c + left, d + top, score) for a, b, c, d, score in figures]
     return np.array(boxes, np.float64).reshape(-1, 5)
@@ -46,6 +51,8 @@ def _figures(blob: Pixels, breadth: int, stature: int) -> Iterator[Box]:
     """Puts a person's box where it covers most, again and again. A shadow lies flat, and fills none."""
     unexplained = blob.astype(np.float32)
     for count in range(CROWD):
+        if cv2.countNonZero(unexplained) < LEAST_FILL * breadth * stature:
+            return
         fill, wider = (
             cv2.blur(unexplained, (across, stature), borderType=cv2.BORDER_CONSTANT)
             for across in (breadth, 2 * breadth)
@@ -59,7 +66,7 @@ def _figures(blob: Pixels, breadth: int, stature: int) -> Iterator[Box]:
         top, left = max(row - round(0.62 * stature), 0), max(column - round(0.6 * breadth), 0)
         window = np.s_[top : row + round(0.62 * stature) + 1, left : column + round(0.6 * breadth) + 1]
         rows, columns = np.flatnonzero(blob[window].any(axis=1)), unexplained[window].sum(axis=0)
-        middle = left + 0.5 + np.average(np.arange(len(columns)), weights=columns**2)
+        middle = left + 0.5 + np.arange(len(columns)) @ columns**2 / (columns @ columns)
         yield (
             middle - breadth / 2,
             top + rows[0],

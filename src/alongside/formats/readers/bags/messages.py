@@ -55,6 +55,11 @@ class Bag:
                     kind, about.msgcount, _members(kind, known), kind in known
                 )
 
+    @property
+    def logged(self) -> tuple[int, float]:
+        """When the first message was logged, in ns since 1970, and the seconds until the last."""
+        return self._reader.start_time, self._reader.duration / 1e9
+
     def streams(self, topics: Collection[str]) -> list[Stream]:
         """Only these topics are deserialised."""
         wanted = [one for one in self._reader.connections if one.topic.lstrip("/") in topics]

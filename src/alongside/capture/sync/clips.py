@@ -1,4 +1,4 @@
-"""Writing one recording again on another clock, in a form that browsers play and seek in."""
+"""Writing one recording again on another clock."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alongside.capture.audio import has_sound
+from alongside.capture.encoding import add_h264, open_output, shown_size
 from alongside.capture.seeking import FrameIndex
 from alongside.capture.spool import Spool
 from alongside.capture.sync.clock import Times
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from av.container import OutputContainer
 
 RATE = 48_000
-H264 = {"crf": "18", "preset": "veryfast"}
 
 
 def write_clip(
@@ -36,12 +36,11 @@ def write_clip(
     import av
 
     with ExitStack() as stack:
-        options = {"movflags": "+faststart"} if frames else {}
-        output = stack.enter_context(av.open(f"file:{target}", "w", options=options))
+        output = stack.enter_context(open_output(target))
         pictures: Iterator[VideoFrame] = iter(())
         sounds: Iterator[AudioFrame] = iter(())
         if frames:
-            video = _add_video(output, next(frames.pick([0])), fps)
+            video = _add_video(output, frames, fps)
             pictures = _pictures(frames, source_time(np.arange(count) / fps), video, fps)
         if has_sound(source):
             audio = output.add_stream("aac" if frames else "pcm_s16le", RATE, layout="mono")
@@ -57,16 +56,13 @@ def write_clip(
         output.mux([packet for stream in output.streams.audio for packet in stream.encode(None)])
 
 
-def nearest(times: Times, wanted: Times) -> list[int]:
+def _nearest(times: Times, wanted: Times) -> list[int]:
     return [int(number) for number in ((times[1:] + times[:-1]) / 2).searchsorted(wanted)]
 
 
-def _add_video(output: "OutputContainer", first: Frame, fps: int) -> "VideoStream":
-    stream = output.add_stream("h264", fps, options=H264)
-    stream.width, stream.height = (
-        side + side % 2 for side in first.size
-    )  # colour is stored for 2 by 2 pixels
-    stream.pix_fmt, stream.gop_size, stream.thread_type = "yuv420p", max(fps // 2, 1), "AUTO"
+def _add_video(output: "OutputContainer", frames: FrameIndex, fps: int) -> "VideoStream":
+    first = next(frames.pick([0]))
+    stream = add_h264(output, shown_size(frames.path, first), fps)
     codec, picture = stream.codec_context, first.picture
     if not picture.format.is_rgb:
         codec.colorspace, codec.color_primaries = picture.colorspace, picture.color_primaries
@@ -76,7 +72,7 @@ def _add_video(output: "OutputContainer", first: Frame, fps: int) -> "VideoStrea
 
 def _pictures(frames: FrameIndex, times: Times, stream: "VideoStream", fps: int) -> Iterator["VideoFrame"]:
     """For each time the frame taken nearest to it, so that drift and an uneven rate repeat or drop some."""
-    numbers = nearest(frames.times, times)
+    numbers = _nearest(frames.times, times)
     picked, shown = frames.pick(numbers), -1
     for place, number in enumerate(numbers):
         if number > shown:
@@ -89,7 +85,7 @@ def _upright(frame: Frame, width: int, height: int) -> "VideoFrame":
     from av import VideoFrame
 
     turns = round(frame.picture.rotation / 90)
-    across, down = (height, width) if turns % 2 else (width, height)
+    across, down = frame.turned((width, height))
     stored = frame.picture.reformat(across, down, "yuv420p", dst_color_range="MPEG").to_ndarray().ravel()
     luma, chroma = np.split(stored, [across * down])
     planes = (luma.reshape(1, down, across), chroma.reshape(2, down // 2, across // 2))

@@ -1,4 +1,4 @@
-"""Keeping a command's results off its inputs."""
+"""Keeping results off the recordings that they are made from."""
 
 from collections.abc import Iterable
 from pathlib import Path
