@@ -1,54 +1,26 @@
-"""Telling the direct sound from its echoes, which may be louder.
-
-The correlation has a peak for each pair of paths, one to each microphone. Seen from the highest, a peak to
-one side is either an earlier path to one microphone or a later path to the other. A recording's
-autocorrelation shows the delays between its own paths, and so says which.
-"""
-
-from typing import NamedTuple
+"""Moving a match from the loudest sound to the direct one, by correlations that show the rooms alone."""
 
 import numpy as np
 
 from alongside.capture.sync.following import Match, Pair
-from alongside.capture.sync.signals import (
-    ECHO_S,
-    RATE,
-    TINY,
-    Array,
-    Line,
-    power_of,
-    smoothed,
-    spread_best,
-    tapered,
+from alongside.capture.sync.paths import (
+    LAGS,
+    PEAK,
+    REACH,
+    SHORTEST_BEAT,
+    SURE,
+    Correlations,
+    direct_lag,
+    in_deviations,
 )
+from alongside.capture.sync.signals import RATE, TINY, Array, Line, power_of, smoothed, spread_best, tapered
 
 SIZE, EXCERPTS = 1 << 14, 48  # samples of an excerpt, and their number
-LAGS = 2 * RATE  # in a second, so that no peak falls between two
-REACH, MILLISECOND, PEAK = round(ECHO_S * LAGS), LAGS // 1000, 3  # lags
-LONGEST_PITCH, SHORTEST_BEAT = 20 * MILLISECOND, 100 * MILLISECOND
-PATHS = 12
-FAINTEST = 0.14  # direct sound, as a share of the loudest echo's amplitude
-# In standard deviations of the reverberation around a peak:
-LIKELY, SURE = 4.5, 6.0
-DISTINCT = 4.5  # the highest of a few hundred chance peaks is about 3.5
-
-
-class _Correlations(NamedTuple):
-    top: int  # the lag of the highest peak
-    both: Array  # within twice REACH of that, and over its height
-    own: Array  # each recording's autocorrelation, within twice REACH
-    beat: int  # lags after which the source repeats itself
-
-
-class _Path(NamedTuple):
-    delay: int  # lags after the loudest
-    amplitude: float  # over the loudest's
-    evidence: float
 
 
 def direct_line(pair: Pair, match: Match) -> tuple[Line, bool]:
     """The line of the earliest paths, and whether they could be told from the others."""
-    shift, is_sure = _direct_lag(*_spectra(pair, match))
+    shift, is_sure = direct_lag(_correlations(*_spectra(pair, match)))
     moved = match.line._replace(offset=match.line.offset + shift / LAGS)
     return moved if abs(shift) > PEAK else match.line, is_sure
 
@@ -67,17 +39,7 @@ def _spectra(pair: Pair, match: Match) -> tuple[Array, Array]:
     return cross, powers
 
 
-def _direct_lag(cross: Array, powers: Array) -> tuple[int, bool]:
-    top, both, own, beat = _correlations(cross, powers)
-    if _in_deviations(both)[2 * REACH] < DISTINCT:
-        edge = _edge(both)
-        return top + (edge or 0), edge is not None
-    paths = _paths(both, own, beat // 2)  # a beat repeats the echoes too
-    likely, sure = np.subtract(*map(_earliest, paths)).tolist()
-    return top + sure, abs(likely - sure) <= MILLISECOND
-
-
-def _correlations(cross: Array, powers: Array) -> _Correlations:
+def _correlations(cross: Array, powers: Array) -> Correlations:
     # Whitened only broadly, but for hum: finer whitening would give each echo a false twin.
     scales = np.maximum(smoothed(powers, 1024), powers / 6)
     cross, powers = cross / np.sqrt(scales.prod(axis=0)), powers / scales
@@ -85,7 +47,7 @@ def _correlations(cross: Array, powers: Array) -> _Correlations:
     cepstra = np.fft.irfft(np.log(powers + 1e-3))
     source = np.exp(np.fft.rfft(np.median([*cepstra, 0 * cepstra[0]], axis=0)).real)
     cross, powers = cross / source, powers / source
-    repeats = np.flatnonzero(_in_deviations(cepstra[:, :RATE]).min(axis=0) > SURE) * (LAGS // RATE)
+    repeats = np.flatnonzero(in_deviations(cepstra[:, :RATE]).min(axis=0) > SURE) * (LAGS // RATE)
     beat = int(repeats[repeats > SHORTEST_BEAT].min(initial=2 * REACH))
     coherence = np.sqrt(smoothed(power_of(cross), 1024) / smoothed(powers.prod(axis=0), 1024))
 
@@ -93,77 +55,4 @@ def _correlations(cross: Array, powers: Array) -> _Correlations:
     both = np.fft.ifft(cross * coherence, count)
     top = int(np.abs(both[lags[REACH:-REACH]]).argmax()) - REACH
     own = np.fft.irfft((powers - smoothed(powers, 1024)) * coherence, count)
-    return _Correlations(top, (both[top + lags] / both[top]).real, own[:, lags], beat)
-
-
-def _in_deviations(values: Array) -> Array:
-    """Over the usual size of their neighbours, which a few peaks do not raise."""
-    usual = np.exp(smoothed(np.log(smoothed(values**2, MILLISECOND) + TINY), 16 * MILLISECOND) / 2)
-    return np.asarray(values / (1.15 * usual))
-
-
-def _paths(both: Array, own: Array, reach: int) -> list[list[_Path]]:
-    """To each microphone, the loudest first. One must show in `both` and in its own autocorrelation."""
-    middle, delays = 2 * REACH, np.arange(-REACH, REACH + 1)
-    shared, alone = _in_deviations(both), _in_deviations(own)
-    for values in (shared, *alone):
-        values[middle - MILLISECOND : middle + MILLISECOND + 1] = 0
-    views, amplitudes = (shared, shared[::-1]), np.array([both, both[::-1]])[:, middle + delays]
-    is_open = (np.abs(amplitudes) > FAINTEST) & (np.abs(delays) < reach)
-    is_open &= ~np.array([_belongs_to(REACH, one) for one in amplitudes])
-
-    def gathered(values: Array, known: list[_Path]) -> Array:
-        total = sum(one.amplitude * values[middle + delays - one.delay] for one in known)
-        return np.asarray(total / np.linalg.norm([one.amplitude for one in known]))
-
-    paths = [[_Path(0, 1, np.inf)], [_Path(0, 1, np.inf)]]
-    for _ in range(PATHS):
-        signs = np.sign(amplitudes) * is_open
-        first = signs * [gathered(views[side], paths[1 - side]) for side in (0, 1)]
-        second = signs * [gathered(alone[side], paths[side]) for side in (0, 1)]
-        evidence = np.minimum((first + second) / np.sqrt(2), 1.8 * np.minimum(first, second))
-        # The peak of two lesser paths together is lower than that of either, so it is explained first.
-        merit = np.where(evidence > SURE, SURE + np.abs(amplitudes), evidence)
-        side, at = divmod(int(merit.argmax()), len(delays))
-        if evidence[side, at] < LIKELY:
-            break
-        delay, width = int(delays[at]), np.arange(-PEAK, PEAK + 1)
-        for one in paths[1 - side]:  # the peaks that it explains can speak for no other
-            views[side][(middle + delay - one.delay + width).clip(0, 2 * middle)] = 0
-        for one in paths[side]:
-            alone[side, (middle + np.outer([1, -1], delay - one.delay + width)).clip(0, 2 * middle)] = 0
-        is_open[side] &= ~_belongs_to(at, amplitudes[side])
-        paths[side].append(_Path(delay, amplitudes[side, at], evidence[side, at]))
-    return paths
-
-
-def _earliest(paths: list[_Path]) -> tuple[int, int]:
-    """Of all, and of the sure ones. A path that is high but shows much less than the others may be none."""
-    usual = paths[1].evidence / abs(paths[1].amplitude) if paths[1:] else 0
-    sure = (one for one in paths if one.evidence > max(SURE, 0.5 * usual * abs(one.amplitude)))
-    return min(one.delay for one in paths), min(one.delay for one in sure)
-
-
-def _belongs_to(peak: int, amplitudes: Array) -> Array:
-    """The peak's own lags, and the twins that a voice's pitch puts on both sides of it alike."""
-    apart = np.arange(len(amplitudes)) - peak
-    is_twin = amplitudes.take(peak - apart, mode="clip") * amplitudes > 0.6 * amplitudes**2
-    return np.asarray(np.abs(apart) <= np.where(is_twin, LONGEST_PITCH, MILLISECOND))
-
-
-def _edge(both: Array) -> int | None:
-    """Where reverberation that drowns every path sets in. It has an edge only if one recording is dry."""
-    width, best = 8 * MILLISECOND, (0.0, 0)
-    for way in (1, -1):
-        side = both[2 * REACH :: way]
-        loudness = np.sqrt(smoothed(side**2, width))
-        # The outermost peak that stands over all that is beyond it.
-        delays = np.arange(100 * MILLISECOND)
-        beyond = loudness[delays + width // 2 + MILLISECOND]
-        is_clear = (np.abs(side[delays]) > 2 * FAINTEST) & (np.abs(side[delays]) > SURE * beyond)
-        if is_clear.any():
-            last = int(delays[is_clear].max())
-            first = max(last - MILLISECOND, 0)
-            at = first + int(np.abs(side[first : last + 1]).argmax())
-            best = max(best, (abs(side[at]) / beyond[at], way * at))
-    return best[1] if best[0] else None
+    return Correlations(top, (both[top + lags] / both[top]).real, own[:, lags], beat)
