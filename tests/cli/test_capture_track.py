@@ -3,11 +3,12 @@ import shutil
 
 import numpy as np
 import pytest
-from filming import POINTS, film, project, truth, write_detections
+from filming import CAMERA, POINTS, film, project, truth, write_detections
 
 from alongside import read_scene
 from alongside.capture.tracking import score_tracks
 from alongside.capture.video import read_frames
+from alongside.cli.capture.compiling import compiling_curation
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +66,17 @@ def test_a_damaged_tail_is_reported_and_the_rest_tracked(alongside, tmp_path):
 def test_curation_drops_runners(alongside):
     result = as_json(alongside, "track det.txt --calibration pairs.csv --fps 27 --curate")
     assert (result["people"], result["curated_out"]) == (0, 2)
+
+
+def test_curation_can_be_compiled_beside_the_tracking():
+    with compiling_curation() as process:
+        assert process.wait() == 0
+
+
+def test_a_bare_matrix_is_not_called_mirrored(alongside):
+    np.savetxt("h.txt", -CAMERA.homography)
+    assert as_json(alongside, "calibrate --matrix h.txt")["mirrored"] is None
+    assert as_json(alongside, "calibrate hall.mp4 --matrix h.txt --force")["mirrored"] is False
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def direct_lag(correlations: Correlations) -> tuple[int, bool]:
         edge = _edge(both)
         return top + (edge or 0), edge is not None
     paths = _paths(both, own, beat // 2)  # a beat repeats the echoes too
-    likely, sure = np.subtract(*map(_earliest, paths)).tolist()
+    likely, sure = np.subtract(_earliest(paths[0]), _earliest(paths[1])).tolist()
     return top + sure, abs(likely - sure) <= MILLISECOND
 
 

@@ -31,7 +31,7 @@ def people_in(mask: Pixels, calibration: Calibration) -> Floats:
     breadths = BREADTH * view.scale
     statures = np.maximum(view.person_height, breadths)
     boxes: list[Box] = []
-    for label in np.flatnonzero(blobs[:, 2] * blobs[:, 3] > LEAST_FILL * breadths * statures):
+    for label in np.flatnonzero(blobs[:, 2] * blobs[:, 3] > LEAST_FILL * breadths * statures).tolist():
         left, top, across, down = blobs[label].tolist()
         blob = np.zeros((down, across), np.uint8)
         cv2.drawContours(blob, [outlines[label]], 0, 1, cv2.FILLED, offset=(-left, -top))
