@@ -19,7 +19,8 @@ from alongside.capture.scans import Cloud, PoorFitError, align, read_cloud, writ
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from scanning import anywhere, error_of, estimates_of, kitchen, semi_dense_kitchen
 
-VOXELS = {"sample": (1, 0.5, 0.25, 0.1), "mps": (0.2, 0.1, 0.05), "kitchen": (0.2, 0.1, 0.05)}  # the peer's
+OUTDOORS, INDOORS = (1, 0.5, 0.25, 0.1), (0.2, 0.1, 0.05)  # the peer's voxels
+VOXELS = {"sample": OUTDOORS, "thinned": OUTDOORS, "mps": INDOORS, "kitchen": INDOORS}
 
 
 def cases(data):
@@ -38,7 +39,11 @@ def cases(data):
         scan, sparse = kitchen(rng, 1000), semi_dense_kitchen(rng)
         return scan[scan[:, 0] < 4.5], sparse[sparse[:, 0] > 1], np.eye(4), (2.5, 2, 1)
 
-    return {"sample": lambda _: (source, target, reference, (0, 0, 0)), "mps": semi_dense, "kitchen": made_up}
+    def thinned(rng):
+        return *(cloud[rng.random(len(cloud)) < 1 / 16] for cloud in (source, target)), reference, (0, 0, 0)
+
+    whole = source, target, reference, (0, 0, 0)
+    return {"sample": lambda _: whole, "thinned": thinned, "mps": semi_dense, "kitchen": made_up}
 
 
 def peer(source, target, start, voxels):
@@ -82,7 +87,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--trials", type=int, default=50)
-    parser.add_argument("--only", default="sample,mps,kitchen,large")
+    parser.add_argument("--only", default="sample,thinned,mps,kitchen,large")
     options = parser.parse_args()
     print(
         "case, estimates, error of the good ones: within 3 cm and 0.3°, worst cm, worst degrees, median CPU s"
@@ -98,7 +103,7 @@ def main():
                 print(
                     f"{name}, {count}, {'shared' if shared else 'independent'}, {who}: "
                     f"{np.sum((metres < 0.03) & (degrees < 0.3))} of {options.trials}, "
-                    f"{100 * metres.max():.1f}, {degrees.max():.2f}, {np.median(seconds):.2f}",
+                    f"{100 * metres.max():.1f}, {degrees.max():.2f}, {np.median(seconds):.3f}",
                     flush=True,
                 )
     if "large" in options.only:

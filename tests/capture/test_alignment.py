@@ -4,12 +4,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from scanning import anywhere, error_of, estimates_of, kitchen, nudge, semi_dense_kitchen
+from scanning import ROOM, anywhere, box_points, error_of, estimates_of, kitchen, nudge, semi_dense_kitchen
+from scipy.spatial import KDTree
 
 from alongside.capture.aria.mps import read_points
 from alongside.capture.rigid import inverse, moved, rigid, shift
-from alongside.capture.scans import Cloud, PoorFitError, align, read_cloud, write_cloud
+from alongside.capture.scans import Cloud, PoorFitError, align, read_cloud, read_estimates, write_cloud
 from alongside.capture.scans.estimates import starts_from
+from alongside.capture.scans.surface import NEIGHBOURS, Surface
 
 HALF_TURN = rigid(np.diag([-1, -1, 1]), (5, 4, 0))  # about the kitchen's middle
 
@@ -65,12 +67,42 @@ def test_the_majority_is_averaged_though_the_wild_ones_agree_too(rng):
         (lambda rng: (kitchen(rng, 40) / 1000, kitchen(rng, 40)), "one unit"),
         (lambda rng: (moved(HALF_TURN, kitchen(rng, 60)), kitchen(rng, 60)), "turned round"),
         (lambda rng: rng.random((2, 1000, 3)), "poor|not fixed"),
+        (lambda rng: rng.random((2, 20_000, 3)), "not fixed"),
+        (lambda rng: np.linspace((0, 1, 1), (9, 1, 1), 99) + np.zeros((2, 1, 1)), "poor|not fixed"),
     ],
-    ids=["a lone plane", "millimetres", "kilometres", "a wrong minimum", "noise"],
+    ids=["a lone plane", "millimetres", "kilometres", "a wrong minimum", "noise", "dense noise", "a line"],
 )
 def test_poor_fits_are_refused(rng, make, problem):
     with pytest.raises(PoorFitError, match=problem):
         align(*make(rng))
+
+
+def test_one_small_box_tells_which_way_round_a_room_is(rng):
+    source, target = (
+        np.vstack([box_points(rng, *box, 200) for box in (ROOM, ((0.6, 0.7, 0), (1.1, 1.2, 0.5)))])
+        for _ in range(2)
+    )
+    within(align(source, target).transform, np.eye(4), 0.01, 0.2)
+    for estimates in (None, [HALF_TURN]):
+        with pytest.raises(PoorFitError, match="turned round"):
+            align(source if estimates else moved(HALF_TURN, source), target, estimates)
+    found = align(source, target, [HALF_TURN, np.full((4, 4), np.nan), HALF_TURN, np.eye(4)])
+    within(found.transform, np.eye(4), 0.01, 0.2)
+    assert found.inliers == (3,)
+
+
+def test_the_kernels_agree_with_scipy_and_numpy(rng):
+    points, probes, motion = kitchen(rng, 30, 0.02), kitchen(rng, 3), nudge(rng, 0.3, 3)
+    surface = Surface(points, 0.2)
+    owners = np.unique(np.floor(points / 0.2), axis=0, return_inverse=True)[1]
+    means = np.column_stack([np.bincount(owners, axis) / np.bincount(owners) for axis in points.T])
+    np.testing.assert_allclose(np.sort(surface.points, 0), np.sort(means, 0))
+    pairs, (distances, rows) = surface.pairs(probes, motion, 1), KDTree(means).query(moved(motion, probes))
+    np.testing.assert_allclose(0.2 * pairs.distances, distances[distances < 0.2])
+    around = means[KDTree(means).query(means[rows[distances < 0.2]], NEIGHBOURS)[1]]
+    variances, axes = np.linalg.eigh([np.cov(part.T, bias=True) for part in around])
+    np.testing.assert_allclose(0.2**2 * pairs.roughness, variances[:, 0], rtol=1e-5)
+    np.testing.assert_allclose(np.abs((pairs.normals.T * axes[..., 0]).sum(1)), 1)
 
 
 @pytest.fixture
@@ -82,23 +114,23 @@ def scans(alongside, rng):
     return truth
 
 
-def test_the_bare_command_leaves_the_folder_alone(alongside, scans, tmp_path_factory, monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path_factory.mktemp("temporary")))
+def test_the_bare_command_draws_a_picture_and_replaces_none(alongside, scans):
+    Path("source_on_target.png").write_text("mine")
     result = json.loads(alongside("capture align source.ply target.ply --json")[1])
     within(np.array(result["transform"]), scans, 0.01, 0.2)
     assert result["fitness"] > 0.8
     assert len(Image.open(result["overlay"]).getcolors(1 << 16)) > 3
-    assert len(list(Path().iterdir())) == 2
+    assert (result["overlay"], Path("source_on_target.png").read_text()) == ("source_on_target_2.png", "mine")
 
 
 def test_the_command_writes_what_is_asked_for(alongside, scans):
     np.savetxt("t0.txt", scans)
     line = (
-        "capture align source.ply target.ply --estimates t0.txt --out t.txt --aligned a.ply --overlay o.png"
+        "capture align source.ply target.ply --estimates t0.txt --out t.json --aligned a.ply --overlay o.png"
     )
     assert "From 1 of 1 estimates" in alongside(line)[1]
     np.testing.assert_allclose(
-        read_cloud("a.ply").points, moved(np.loadtxt("t.txt"), read_cloud("source.ply").points)
+        read_cloud("a.ply").points, moved(read_estimates("t.json")[0], read_cloud("source.ply").points)
     )
     assert "--force" in alongside(line)[2]
 
@@ -114,11 +146,11 @@ def test_the_command_writes_what_is_asked_for(alongside, scans):
         ("source.ply target.ply --estimates far.txt --out t.txt", "The fit is poor"),
     ],
 )
-def test_the_command_refuses(alongside, scans, line, problem, tmp_path, monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+def test_the_command_refuses(alongside, scans, line, problem):
     write_cloud(Cloud(np.empty((0, 3))), "empty.ply")
     Path("few.xyz").write_text("1 2 3\n4 5 6\n")
     np.savetxt("far.txt", shift((99, 0, 0)))
     status, output, message = alongside(f"capture align {line} --json")
     assert (status, output, problem in message) == (2, "", True), message
     assert not Path("t.txt").exists()
+    assert Path("source_on_target_refused.png").exists() == ("poor" in problem)

@@ -174,6 +174,8 @@ def test_only_the_world_that_both_share_is_kept(pair):
         ("mps_ann_vrs other --clock device", "different world frames"),
         ("mps_ann_vrs mps_bob_vrs --start ann=100", "bob has neither"),
         ("mps_ann_vrs --start eve=1", "must be one of ann"),
+        ("mps_ann_vrs --start ann=1 --start ann=2", "twice"),
+        ("mps_ann_vrs mps_bob_vrs --clock utc --box 1,0.4,0.4,0.1,0.1", "whose picture"),
         ("mps_ann_vrs --start ann=soon", "NAME=SECONDS"),
         ("mps_ann_vrs --name ../up", "a name of its own"),
         ("mps_ann_vrs mps_ann_vrs", "a name of its own"),

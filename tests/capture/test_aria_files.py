@@ -1,10 +1,9 @@
-import contextlib
 import gzip
 
 import numpy as np
+import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from damage import check_damaged
 from vrs_writing import write_vrs
 from wearing import write_mps
 
@@ -48,6 +47,8 @@ def test_a_header_alone_is_no_intervals(tmp_path):
         (read_intervals, "start,end\n1,2\n5,4\n", "line 3: the end is before"),
         (mps.read_gaze, "tracking_timestamp_us,yaw_rads_cpf,pitch_rads_cpf\n1,12.5,3\n", "radians"),
         (mps.read_points, POINTS, "world frames .graph_uid. a, b"),
+        (read_image_gaze, "time,x,y\n" + "".join(f"{33 * n},0.5,0.5\n" for n in range(9)), "in seconds"),
+        (read_intervals, "start,end\n1700000000,1700000002\n", "line 2: the time is beyond a day"),
         (Vrs, b"", "no VRS file"),
     ],
 )
@@ -90,6 +91,31 @@ def test_a_recording_that_is_cut_off_is_refused(samples, tmp_path, name):
         Vrs(written(tmp_path, (samples / name).read_bytes()[:-500], name))
 
 
+def test_a_record_that_is_not_where_the_index_says_is_refused(samples, tmp_path):
+    whole = (samples / "closed.vrs").read_bytes()
+    at = whole.index(b"JFIF")
+    with pytest.raises(AlongsideError, match="not the one that its index lists"):
+        whole_vrs(
+            written(tmp_path, whole[:at] + whole[at + 1 : at + 900] + b"0" + whole[at + 900 :], "a.vrs")
+        )
+
+
+@pytest.mark.parametrize("factor", [1e-3, 1e3])
+@pytest.mark.parametrize(
+    ("read", "name"),
+    [
+        (mps.read_trajectory, "slam/closed_loop_trajectory.csv"),
+        (mps.read_gaze, "eye_gaze/general_eye_gaze.csv"),
+        (mps.read_hands, "hand_tracking/wrist_and_palm_poses.csv"),
+    ],
+)
+def test_times_in_another_unit_are_refused(samples, tmp_path, read, name, factor):
+    with pytest.raises(AlongsideError, match="in microseconds"):
+        read(
+            written(tmp_path, pl.read_csv(samples / name).with_columns(pl.col(mps.TIME) * factor).write_csv())
+        )
+
+
 def whole_vrs(path):
     vrs = Vrs(path)
     return vrs.picture(0), vrs.sound(), vrs.shared_clock()
@@ -109,11 +135,5 @@ def whole_vrs(path):
         (read_intervals, "table.csv"),
     ],
 )
-@settings(max_examples=20)
-@given(st.floats(0, 1), st.binary(max_size=4), st.sampled_from([0, 1, 4, 10**6]))
-def test_damage_gives_a_result_or_a_message(samples, read, name, share, junk, lost):
-    whole = (samples / name).read_bytes()
-    at = int(share * len(whole))
-    path = written(samples, whole[:at] + junk + whole[at + lost :], f"damaged.{name.rpartition('.')[2]}")
-    with contextlib.suppress(AlongsideError):
-        assert read(path) is not None
+def test_damage_gives_a_result_or_a_message(samples, read, name):
+    check_damaged(samples / name, lambda: read(samples / name))

@@ -60,8 +60,10 @@ def test_a_lifted_box_leaves_out_the_wall_and_the_table(density, gap):
     assert box.size == pytest.approx((0.24, 0.2, 0.24), abs=0.04)
 
 
-def test_an_object_that_is_not_in_the_cloud_is_not_put_on_the_wall():
-    assert lifted(3000, 0.3, with_object=False) is None
+def test_an_object_that_is_not_in_the_cloud_is_told_from_one_that_is():
+    box = lifted(3000, 0.3, with_object=False)
+    assert (box.flush, lifted(3000, 0.3).flush) == (True, False)
+    assert box.centre[1] < 1.55  # on the table or the wall, and not in the next room
 
 
 def test_real_boxes_of_a_kitchen_are_seen_and_lifted_where_they_are(data):
@@ -92,7 +94,8 @@ def test_real_boxes_of_a_kitchen_are_seen_and_lifted_where_they_are(data):
         seen.append((np.abs((wearer.camera.project(middle)[0] - box[:2]) / box[2:] - 0.5) < 0.25).all())
         if found := session.lift("a", 0, box, cloud):
             centre = moved(inverse(pose), found.centre)
-            errors.append(np.linalg.norm(centre - np.clip(centre, low, high)))
+            errors.append((np.linalg.norm(centre - np.clip(centre, low, high)), found.flush))
     assert np.mean(seen) > 0.9
-    assert len(errors) > len(seen) / 2  # flush doors and the like are not told from their surroundings
-    assert max(errors) < 0.03
+    assert len(errors) > 0.9 * len(seen)
+    assert max(error for error, flush in errors if not flush) < 0.03
+    assert np.median([error for error, flush in errors if flush]) < 0.03

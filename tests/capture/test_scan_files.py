@@ -1,13 +1,12 @@
-import contextlib
 import json
 
 import laspy
 import numpy as np
 import pytest
 import trimesh
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from damage import check_damaged
 from scanning import anywhere
+from scipy.spatial.transform import Rotation
 
 from alongside.capture.scans import Cloud, read_cloud, read_estimates, write_cloud
 from alongside.errors import AlongsideError
@@ -50,6 +49,16 @@ ESTIMATES = {
     "named.json": json.dumps(
         {f"{n}.jpg": {"K": np.eye(3).tolist(), "T": m.tolist()} for n, m in enumerate(MATRICES)}
     ),
+    "lines.jsonl": "".join(
+        json.dumps({"R": m[:3, :3].tolist(), "t": m[:3, 3].tolist()}) + "\n" for m in MATRICES
+    ),
+    "list.yaml": "".join(f"- {m.tolist()}\n" for m in MATRICES),
+    "poses.csv": "image,qw,qx,qy,qz,tx,ty,tz\n"
+    + lines(
+        [[*Rotation.from_matrix(m[:3, :3]).as_quat(scalar_first=True), *m[:3, 3]] for m in MATRICES],
+        ",",
+        "{}.jpg,",
+    ),
     "16.txt": lines(MATRICES.reshape(-1, 16)),
     "12.csv": lines(MATRICES[:, :3].reshape(-1, 12), ","),
     "named.txt": "# image, matrix\n" + lines(MATRICES.reshape(-1, 16), start="view{}.jpg "),
@@ -83,9 +92,10 @@ def test_a_written_cloud_keeps_its_digits_and_colours(tmp_path):
     np.testing.assert_array_equal(theirs.colors[:, :3], read_cloud(tmp_path / "a.ply").colours)
 
 
-@pytest.mark.parametrize("name", [*ESTIMATES, "array.npy"])
+@pytest.mark.parametrize("name", [*ESTIMATES, "array.npy", "arrays.npz"])
 def test_estimates_in_each_form(tmp_path, name):
     np.save(tmp_path / "array.npy", MATRICES)
+    np.savez(tmp_path / "arrays.npz", scores=np.ones(4), estimates=MATRICES)
     if name in ESTIMATES:
         (tmp_path / name).write_text(ESTIMATES[name], "utf-8-sig")
     np.testing.assert_allclose(read_estimates(tmp_path / name), MATRICES, atol=1e-5)
@@ -117,16 +127,12 @@ def test_mistakes_are_named(tmp_path, read, content, problem):
         read(tmp_path / "file")
 
 
-@settings(max_examples=150)
-@given(
-    st.sampled_from([*CLOUDS, *ESTIMATES]),
-    st.floats(0, 1),
-    st.binary(max_size=4),
-    st.sampled_from([0, 1, 999]),
-)
-def test_damage_gives_a_result_or_a_message(tmp_path_factory, name, share, junk, lost):
-    whole, path = CLOUDS.get(name) or ESTIMATES[name].encode(), tmp_path_factory.getbasetemp() / name
-    at = int(share * len(whole))
-    path.write_bytes(whole[:at] + junk + whole[at + lost :])
-    with contextlib.suppress(AlongsideError):
-        assert len(read_cloud(path).points if name in CLOUDS else read_estimates(path))
+def test_estimates_that_are_no_rigid_motions_count_as_wild(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([[np.nan] * 16, [7] * 16, *MATRICES.tolist()]))
+    np.testing.assert_allclose(read_estimates(tmp_path / "a.json"), [*np.full((2, 4, 4), np.nan), *MATRICES])
+
+
+@pytest.mark.parametrize("name", [*CLOUDS, *ESTIMATES])
+def test_damage_gives_a_result_or_a_message(tmp_path, name):
+    (path := tmp_path / name).write_bytes(CLOUDS.get(name) or ESTIMATES[name].encode())
+    check_damaged(path, lambda: (read_cloud if name in CLOUDS else read_estimates)(path), 8)

@@ -4,9 +4,12 @@ from pathlib import Path
 
 import polars as pl
 
-from alongside.capture.named_columns import NoRowsError, read_named, refuse_rows, table_at
+from alongside.capture.named_columns import NoRowsError, check_pace, read_named, refuse_rows, table_at
 from alongside.files.columns import NUMBER
 from alongside.world.arrays import Floats
+
+SLOWEST, LATEST = 2, 24 * 3600  # s between samples of gaze, and of any time
+SECONDS = "Give times in seconds from the start of the video"
 
 
 def read_image_gaze(path: Path) -> Floats:
@@ -15,6 +18,7 @@ def read_image_gaze(path: Path) -> Floats:
     inside = pl.col("x").is_between(0, 1) & pl.col("y").is_between(0, 1)
     problem = "x and y must be shares of the picture, from 0 to 1. Divide pixels by its width and height"
     refuse_rows(path, rows, ~inside & (inside.mean() < 0.5), problem)
+    check_pace(path, rows["time"].sort().to_numpy(), SLOWEST, SECONDS)
     return rows.filter(inside).select("time", "x", "y").sort("time").to_numpy()
 
 
@@ -27,6 +31,8 @@ def read_intervals(path: Path) -> Floats:
 
 def _read(path: Path, names: tuple[str, ...], gaps: tuple[str, ...] = ()) -> pl.DataFrame:
     try:
-        return read_named(table_at(path, names[0]), names, gaps=gaps)
+        rows = read_named(table_at(path, names[0]), names, gaps=gaps)
     except NoRowsError:
         return pl.DataFrame(schema=dict.fromkeys(("line", *names), NUMBER))
+    refuse_rows(path, rows, pl.col(names[0]).abs() > LATEST, f"the time is beyond a day. {SECONDS}")
+    return rows

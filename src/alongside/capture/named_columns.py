@@ -10,29 +10,37 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, BinaryIO
 
+import numpy as np
 import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import NUMBER, TEXT, Column
+from alongside.files.sizes import MB, most_unpacked
 from alongside.files.source import Source
 from alongside.files.table import Table
 from alongside.files.text_table import TOP_BYTES
+from alongside.world.arrays import Floats
 
-MOST_UNPACKED = 8 << 30  # bytes
+QUICKEST = 1 / 4000  # s between the samples of any sensor here
+FEWEST_STEPS = 5  # that tell a pace
 
 
 @contextmanager
 def unpacking(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
     """A member of an archive is written as if that were a folder: slam.zip/points.csv.gz."""
-    archive = next((parent for parent in path.parents if parent.is_file()), None)
+    archive = _archive_of(path)
     try:
         member = zipfile.Path(archive, path.relative_to(archive).as_posix()) if archive else path
         with member.open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if path.suffix.lower() == ".gz" else file
-    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise Source(path).damaged(error) from error
     except OSError as error:
         raise AlongsideError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+
+
+def _archive_of(path: Path) -> Path | None:
+    return next((parent for parent in path.parents if parent.is_file()), None)
 
 
 def members_of(archive: Path) -> list[Path]:
@@ -45,10 +53,11 @@ class _Unpacked(Source):
         super().__init__(path)
         self._content = io.BytesIO()
         with unpacking(path) as file:
+            most = most_unpacked(_archive_of(path) or path)
             while block := file.read(1 << 24):
                 self._content.write(block)
-                if self._content.tell() > MOST_UNPACKED:
-                    raise AlongsideError(f"{path} holds over {MOST_UNPACKED >> 30} GB. Unpack it first.")
+                if self._content.tell() > most:
+                    raise AlongsideError(f"{path} holds over {most // MB:,} MB, the limit. Unpack it first.")
         self.start = self._content.getvalue()[:TOP_BYTES]
 
     def _open(self) -> BinaryIO:
@@ -99,3 +108,15 @@ def read_named(
 def refuse_rows(path: Path, rows: pl.DataFrame, wrong: pl.Expr, problem: str) -> None:
     for line in rows.filter(wrong)["line"][:1]:
         raise AlongsideError(f"{path}, line {line}: {problem}.")
+
+
+def refuse_skewed(path: Path, rows: pl.DataFrame, quaternion: list[str]) -> None:
+    length = pl.sum_horizontal(pl.col(quaternion) ** 2)
+    refuse_rows(path, rows, (length - 1).abs() > 0.02, "the rotation is not of length 1. Mend the line")
+
+
+def check_pace(path: Path, seconds: Floats, slowest: float, remedy: str) -> None:
+    """Times in another unit are a thousand times too close or too far apart. `slowest` is in s a sample."""
+    steps = np.diff(seconds)
+    if len(steps := steps[steps > 0]) >= FEWEST_STEPS and not QUICKEST <= np.median(steps) <= slowest:
+        raise AlongsideError(f"{path} would have a sample every {np.median(steps):.3g} s. {remedy}.")

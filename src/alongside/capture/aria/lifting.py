@@ -2,6 +2,7 @@
 
 A cloud hides nothing, so the box also holds the table under the object, the wall behind it and the next room.
 Planes that go on around the box are dropped, and of the rest, the nearest thing that fills it is kept.
+Where nothing stands out from them, as a drawer or a poster does not, the surface in front is.
 """
 
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from scipy.spatial import KDTree
 
 from alongside.capture.aria.camera import Camera
 from alongside.capture.rigid import dots, inverse, moved
-from alongside.world.arrays import Floats, Mask
+from alongside.world.arrays import Floats, Ints, Mask
 
 SURROUND = 1.8  # the size of the frame around the box in which planes are sought, in boxes
 ON_PLANE = 0.015  # m for each metre of range, and at least that
@@ -27,10 +28,11 @@ class Box(NamedTuple):
     centre: Floats
     size: Floats
     points: Floats  # (n, 3)
+    flush: bool  # nothing stood out: this is the surface in the box, and an unmapped object may be before it
 
 
 def lift_box(box: Floats, camera: Camera, world_from_camera: Floats, cloud: Floats) -> Box | None:
-    """`box` is left, top, width and height, as shares. None if only background lies in it."""
+    """`box` is left, top, width and height, as shares. None if too few points lie in it."""
     rng = np.random.default_rng(0)
     points = moved(inverse(world_from_camera), cloud)
     places = (camera.project(points) - box[:2]) / box[2:] * 2 - 1  # from -1 to 1 within the box
@@ -39,13 +41,13 @@ def lift_box(box: Floats, camera: Camera, world_from_camera: Floats, cloud: Floa
         rng.permutation(np.flatnonzero(zone))[: 4 * MOST_POINTS]
         for zone in (out <= 1, (out > 1.1) & (out < SURROUND))
     )
-    inside = inside[~_background(points[inside], points[around], places[around], rng)][:MOST_POINTS]
+    standing = inside[~_background(points[inside], points[around], places[around], rng)]
     width = np.sqrt(box[2] * box[3]) * camera.size / camera.lens[0]  # rad
-    if (thing := _nearest_thing(points[inside], places[inside], width)) is None:
-        return None
-    own = cloud[inside[thing]]
-    low, high = np.quantile(own, (0.02, 0.98), axis=0)
-    return Box((low + high) / 2, high - low, own)
+    for flush, rows, find in ((False, standing[:MOST_POINTS], _nearest_thing), (True, inside, _front)):
+        if len(rows) >= FEWEST_POINTS and (kept := find(points[rows], places[rows], width)) is not None:
+            low, high = np.quantile(own := cloud[rows[kept]], (0.02, 0.98), axis=0)
+            return Box((low + high) / 2, high - low, own, flush)
+    return None
 
 
 def _background(points: Floats, around: Floats, places: Floats, rng: np.random.Generator) -> Mask:
@@ -81,8 +83,6 @@ def _tolerance(points: Floats) -> Floats:
 
 
 def _nearest_thing(points: Floats, places: Floats, width: float) -> Mask | None:
-    if len(points) < FEWEST_POINTS:
-        return None
     ranges = np.linalg.norm(points, axis=1)
     # Neighbours are linked mainly by range, in widths of the box, since a bare face leaves a hole across it.
     spread = np.column_stack([places / 4, np.log(ranges) / min(width, 0.5)])
@@ -90,9 +90,25 @@ def _nearest_thing(points: Floats, places: Floats, width: float) -> Mask | None:
     rows, columns = np.nonzero(np.isfinite(distances))
     links = coo_array((np.ones(len(rows)), (rows, neighbours[rows, columns])), shape=(len(points),) * 2)
     labels = connected_components(links, directed=False)[1]
-    cells = np.minimum((places + 1) / 2 * GRID, GRID - 1).astype(int) @ (GRID, 1)
+    cells = _cells(places)
     things = [labels == label for label in np.flatnonzero(np.bincount(labels) >= FEWEST_POINTS)]
     filled = [len(np.unique(cells[thing])) for thing in things]
     enough = max(GRID, max(filled, default=0) / 2)
     things = [thing for thing, count in zip(things, filled, strict=True) if count >= enough]
     return min(things, key=lambda thing: np.median(ranges[thing]), default=None)
+
+
+def _front(points: Floats, places: Floats, width: float) -> Mask | None:
+    """What is in sight at the range at which most of the box is first hit."""
+    ranges, cells = np.linalg.norm(points, axis=1), _cells(places)
+    fronts = np.full(GRID**2, np.inf)
+    np.minimum.at(fronts, cells, ranges)
+    if len(hit := fronts[np.isfinite(fronts)]) < GRID:
+        return None
+    depth = np.quantile(hit, 0.5, method="lower")
+    kept = np.abs(ranges - depth) < np.maximum(depth * width / 3, _tolerance(points))
+    return kept if kept.sum() >= FEWEST_POINTS else None
+
+
+def _cells(places: Floats) -> Ints:
+    return np.asarray(np.minimum((places + 1) / 2 * GRID, GRID - 1).astype(int) @ (GRID, 1))

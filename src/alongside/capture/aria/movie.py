@@ -1,6 +1,5 @@
 """A VRS file's pictures and sound as an MP4 file: upright, at a steady rate, and on the timeline."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 
@@ -9,9 +8,10 @@ from numpy.typing import NDArray
 
 from alongside.capture.aria.vrs import Vrs
 from alongside.capture.aria.wearer import Wearer
+from alongside.capture.sync.encoding import H264, nearest
 from alongside.errors import AlongsideError
 from alongside.extras import needing
-from alongside.world.arrays import Floats, Ints
+from alongside.world.arrays import Floats
 
 with needing("aria", "Writing video"):
     import av
@@ -19,28 +19,28 @@ with needing("aria", "Writing video"):
 LONGEST = 12 * 3600  # s
 
 
-def frames_at(wearer: Wearer, rate: float) -> tuple[Floats, Ints]:
+def frames_at(wearer: Wearer, rate: float) -> tuple[Floats, list[int]]:
     """Steady times from the timeline's start to the last frame, and the frame nearest to each."""
     shot = wearer.clock.to_timeline(wearer.needs(wearer.vrs, "VRS file").frame_times)
     if not 0 <= shot[-1] <= LONGEST:
         raise AlongsideError(f"The video of {wearer.name} ends at {shot[-1]:.0f} s. Check its start.")
     times = np.arange(round(shot[-1] * rate) + 1) / rate
-    return times, np.searchsorted((shot[1:] + shot[:-1]) / 2, times)
+    return times, nearest(shot, times)
 
 
-def write_movie(wearer: Wearer, path: Path, on_frame: Callable[[], None] = lambda: None) -> None:
+def write_movie(wearer: Wearer, path: Path) -> None:
     vrs = wearer.needs(wearer.vrs, "VRS file")
     rate = max(round(vrs.frame_rate), 1)
     times, numbers = frames_at(wearer, rate)
-    with av.open(f"file:{path}", "w", format="mp4") as movie:
+    with av.open(f"file:{path}", "w", format="mp4", options={"movflags": "+faststart"}) as movie:
         movie.metadata["description"] = str(np.round(wearer.clock.to_own(times) * 1e9).astype(int).tolist())
-        video = movie.add_stream("h264", rate, {"crf": "20", "preset": "veryfast", "g": str(rate)})
+        video = movie.add_stream("h264", rate, H264 | {"g": str(rate)})
         assert isinstance(video, av.VideoStream)
         video.width = video.height = vrs.camera.size
         video.thread_type = "AUTO"
         audio = movie.add_stream("aac", vrs.sound_rate, layout="mono") if vrs.sound_rate else None
         gain = _gain(vrs) if audio else 1
-        for count, number in enumerate(numbers.tolist()):
+        for count, number in enumerate(numbers):
             picture = av.VideoFrame.from_ndarray(vrs.picture(number), "rgb24")
             picture.pts = count
             movie.mux(video.encode(picture))
@@ -56,7 +56,6 @@ def write_movie(wearer: Wearer, path: Path, on_frame: Callable[[], None] = lambd
                     Fraction(1, audio.rate),
                 )
                 movie.mux(audio.encode(block))
-            on_frame()
         movie.mux(video.encode())
         if audio:
             movie.mux(audio.encode())
@@ -67,8 +66,8 @@ def _sound_at(vrs: Vrs, own: Floats) -> NDArray[np.float32]:
     time, samples = vrs.sound(own[0] - 0.01, own[-1] + 0.01)
     if not len(time):
         return np.zeros(len(own), np.float32)
-    nearest = np.searchsorted((time[1:] + time[:-1]) / 2, own)
-    return np.asarray(samples.mean(1)[nearest] * (np.abs(time[nearest] - own) < 0.001), np.float32)
+    rows = np.array(nearest(time, own))
+    return np.asarray(samples.mean(1)[rows] * (np.abs(time[rows] - own) < 0.001), np.float32)
 
 
 def _gain(vrs: Vrs) -> float:

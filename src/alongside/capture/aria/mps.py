@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from alongside.capture.aria.trajectory import Trajectory
-from alongside.capture.named_columns import read_named, refuse_rows, table_at
+from alongside.capture.named_columns import check_pace, read_named, refuse_rows, refuse_skewed, table_at
 from alongside.capture.rigid import unit
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
@@ -19,6 +19,7 @@ POINT = [f"p{axis}_world" for axis in "xyz"]
 DOUBTS = {"inv_dist_std": 0.005, "dist_std": 0.01}  # 1/m and m: Meta's nominal limits for a point
 SIDES = ("left", "right")
 LANDMARKS, WRIST, PALM = 21, 5, 20
+SLOWEST_POSES, SLOWEST = 0.6, 10  # s between samples: under those of 1 kHz and 90 Hz that are stamped in ns
 EYES_APART = 0.063  # m, where the file does not say
 
 
@@ -40,9 +41,10 @@ def read_trajectory(path: PathLike) -> Trajectory:
     """From closed_loop_trajectory.csv."""
     position, turn = [f"t{axis}_world_device" for axis in "xyz"], [f"q{axis}_world_device" for axis in "xyzw"]
     table, gravity = _table(path), [f"gravity_{axis}_world" for axis in "xyz"]
-    rows = _in_order(read_named(table, [TIME, GRAPH, *position, *turn], [UTC, *gravity]))
-    length = pl.sum_horizontal(pl.col(turn) ** 2)
-    refuse_rows(table.path, rows, (length - 1).abs() > 0.02, "the rotation is not of length 1. Mend the line")
+    rows = _in_order(
+        table, read_named(table, [TIME, GRAPH, *position, *turn], [UTC, *gravity]), SLOWEST_POSES
+    )
+    refuse_skewed(table.path, rows, turn)
     down = rows.select(pl.col(name).median() for name in gravity if name in rows).to_numpy().ravel()
     dated = rows.filter(pl.col(UTC) > 0) if UTC in rows else rows.clear()
     graphs = rows[GRAPH].unique(maintain_order=True)
@@ -63,7 +65,7 @@ def read_gaze(path: PathLike) -> Gaze:
     yaws = ["yaw_rads_cpf"] if table.locate("yaw_rads_cpf") or not table.locate(*each_eye) else each_eye
     angles, eyes = [*yaws, "pitch_rads_cpf"], [f"tx_{side}_eye_cpf" for side in SIDES]
     optional = [name for name in ("depth_m", *each_eye, *eyes) if name not in angles]
-    rows = _in_order(read_named(table, [TIME, *angles], optional, gaps=angles).drop_nulls(angles))
+    rows = _in_order(table, read_named(table, [TIME, *angles], optional, gaps=angles).drop_nulls(angles))
     too_wide = pl.max_horizontal(pl.col(angles).abs()) >= np.pi / 2
     refuse_rows(table.path, rows, too_wide, "the gaze points backwards. Give its angles in radians")
 
@@ -85,10 +87,12 @@ def read_hands(path: PathLike) -> Hands:
         parts = {number: f"landmark_{number}" for number in range(LANDMARKS)}
     names = [f"t{axis}_{side}_{part}_device" for side in SIDES for part in parts.values() for axis in "xyz"]
     confidences = [f"{side}_tracking_confidence" for side in SIDES]
-    rows = _in_order(read_named(table, [TIME, *confidences, *names], gaps=names))
+    rows = _in_order(table, read_named(table, [TIME, *confidences, *names], gaps=names))
     confidence = rows.select(confidences).to_numpy()
-    landmarks = np.full((len(rows), 2, LANDMARKS, 3), np.nan)
-    landmarks[:, :, list(parts)] = rows.select(names).to_numpy().reshape(len(rows), 2, -1, 3)
+    landmarks = given = rows[names].to_numpy(writable=True).reshape(len(rows), 2, -1, 3)
+    if len(parts) < LANDMARKS:
+        landmarks = np.full((len(rows), 2, LANDMARKS, 3), np.nan)
+        landmarks[:, :, list(parts)] = given
     unseen = (confidence < 0) | (landmarks[:, :, WRIST] == 0).all(-1)  # older files give 0 for no hand
     landmarks[unseen] = np.nan
     return Hands(_seconds(rows), landmarks, np.where(unseen, np.nan, confidence))
@@ -116,10 +120,11 @@ def _table(path: PathLike) -> Table:
     return table_at(Path(path), TIME)
 
 
-def _in_order(rows: pl.DataFrame) -> pl.DataFrame:
-    if (rows[TIME].diff() > 0).all():
-        return rows
-    return rows.unique(TIME, keep="first").sort(TIME)
+def _in_order(table: Table, rows: pl.DataFrame, slowest: float = SLOWEST) -> pl.DataFrame:
+    if not (np.diff(rows[TIME].to_numpy()) > 0).all():
+        rows = rows.unique(TIME, keep="first").sort(TIME)
+    check_pace(table.path, _seconds(rows), slowest, f"Give {TIME} in microseconds")
+    return rows
 
 
 def _seconds(rows: pl.DataFrame) -> Floats:

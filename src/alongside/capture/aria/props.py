@@ -10,7 +10,7 @@ from alongside.capture.aria.mps import read_trajectory
 from alongside.capture.aria.session import Session
 from alongside.capture.rigid import inverse, mean_motion, moved
 from alongside.capture.scans.clouds import Cloud, read_cloud, thinned
-from alongside.capture.scans.estimates import read_estimates
+from alongside.capture.scans.estimate_files import read_estimates
 from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.files.source import Source
@@ -37,7 +37,9 @@ def read_mesh(path: Path) -> Mesh:
     except Exception as error:  # each format's loader has errors of its own
         raise Source(path).damaged(str(error)[:200]) from error
     pose = path.with_suffix(".txt")
-    return Mesh(path.name, content, read_estimates(pose)[0] if pose.is_file() else None)
+    if len(poses := read_estimates(pose) if pose.is_file() else []) > 1:
+        raise AlongsideError(f"{pose} has {len(poses)} matrices. Keep the one that places {path.name}.")
+    return Mesh(path.name, content, next(iter(poses), None))
 
 
 def scans_of(session: Session, given: Sequence[Path]) -> dict[str, Cloud]:

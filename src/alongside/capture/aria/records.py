@@ -15,6 +15,7 @@ from alongside.capture.aria.layouts import Layout
 from alongside.capture.named_columns import unpacking
 from alongside.errors import AlongsideError
 from alongside.extras import needing
+from alongside.files.sizes import MB
 from alongside.files.source import Source
 from alongside.world.arrays import Ints
 
@@ -33,7 +34,7 @@ HEAD = np.dtype(
 ENTRY = np.dtype([("time", "<f8"), ("size", "<u4"), ("kind", "u1"), ("type", "<i4"), ("instance", "<u2")])
 LZ4 = 1  # a record's packing. The other is Zstandard
 WHOLE_INDEX = 2  # the version of an index that lists every record
-LARGEST_RECORD = 1 << 30  # bytes, unpacked
+LARGEST_RECORD = 1000 * MB  # bytes, unpacked
 
 
 class Records:
@@ -41,7 +42,9 @@ class Records:
         self.path = path
         with unpacking(path) as file:
             if file.read(8) != b"VisionRe":
-                raise AlongsideError(f"{path} is no VRS file. Give the recording from the glasses.")
+                raise AlongsideError(
+                    f"{path} is no VRS file. Give the recording, or the folder of MPS results."
+                )
         self._bytes = np.asarray(np.memmap(path, np.uint8, "r"))
         self._layouts: dict[str, Layout] = {}
         with self.reading():
@@ -59,6 +62,7 @@ class Records:
             ValueError,
             LookupError,
             TypeError,
+            AttributeError,
             ArithmeticError,
             RuntimeError,
             struct.error,
@@ -77,12 +81,12 @@ class Records:
             return self.read(self.find(stream, "Configuration")[0])[0]
 
     def read(self, offset: int) -> tuple[dict[str, Any], bytes]:
-        return self._layout(self._heads([offset])[0]).read(self._payload(offset))
+        return self._layout(self._listed_heads(np.array([offset]))[0]).read(self._payload(offset))
 
     def table(self, stream: Stream) -> NDArray[np.void]:
         """The fields of fixed size of all its records at once. It must have some records."""
         with self.reading():
-            heads = self._heads(offsets := self.find(stream))
+            heads = self._listed_heads(offsets := self.find(stream))
             if (heads["version"] != heads["version"][0]).any():
                 raise ValueError("a stream changes its format")
             fixed, packed = self._layout(heads[0]).fixed, heads["packing"] != 0
@@ -98,7 +102,16 @@ class Records:
             self._layouts[description] = Layout(description)
         return self._layouts[description]
 
+    def _listed_heads(self, offsets: Ints) -> NDArray[np.void]:
+        """Each must be as the index lists it, or bytes have been lost or added before it."""
+        heads, listed = self._heads(offsets), self._entries[self._offsets.searchsorted(offsets)]
+        for offset in offsets[(heads["size"] != listed["size"]) | (heads["type"] != listed["type"])][:1]:
+            raise ValueError(f"the record at byte {offset} is not the one that its index lists")
+        return heads
+
     def _heads(self, offsets: Any) -> NDArray[np.void]:
+        if np.max(offsets, initial=0) + HEAD.itemsize > len(self._bytes):
+            raise ValueError(f"it ends at byte {len(self._bytes)}, before a record that it names")
         return self._gather(offsets, HEAD)
 
     def _gather(self, offsets: Any, record: np.dtype[np.void]) -> NDArray[np.void]:
@@ -107,8 +120,10 @@ class Records:
     def _payload(self, offset: int, skip: int = 0) -> bytes:
         size, *_, packing, unpacked = self._heads([offset]).item()
         stored = self._bytes[offset + self._head_size + skip : offset + size]
-        if offset + size > len(self._bytes) or unpacked > LARGEST_RECORD:
+        if offset + size > len(self._bytes):
             raise ValueError(f"the record at byte {offset} is not whole")
+        if unpacked > LARGEST_RECORD:
+            raise ValueError(f"a record would unpack to over {LARGEST_RECORD // MB:,} MB, the limit")
         if not packing:
             return stored.tobytes()
         if packing == LZ4:

@@ -1,6 +1,7 @@
 """What first-generation Aria glasses record: pictures, sound, inertial samples, and other clocks' times."""
 
 import json
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ with needing("aria", "Reading VRS files"):
 
 COLOUR, MICROPHONES, CLOCKS = (214, 1), (231, 1), 285
 IMUS = {"right": (1202, 1), "left": (1202, 2)}
+MOST_FRAMES = 1000  # a second
 SAMPLE_TYPES = {5: "<i2", 13: "<i4"}  # by VRS's number for the format
 
 
@@ -55,6 +57,8 @@ class Vrs:
             self.frame_rate = float(settings["nominal_rate"])
             self.metadata: dict[str, Any] = dict(json.loads(records.tags.get("metadata", "{}")))
             times = records.table(COLOUR)["capture_timestamp_ns"] / 1e9
+            if not 0 < self.frame_rate <= MOST_FRAMES:
+                raise ValueError(f"{self.frame_rate:g} frames a second")
         self.frame_times: Floats = np.sort(times)
         self._frames = records.find(COLOUR)[np.argsort(times)]
 
@@ -63,9 +67,11 @@ class Vrs:
         check_count("The frame's number", number, 0, len(self._frames) - 1)
         with self._records.reading():
             stored = np.frombuffer(self._records.read(self._frames[number])[1], np.uint8)
-            pixels = cv2.imdecode(stored, cv2.IMREAD_COLOR_RGB) if len(stored) else None
-            if pixels is None:
-                raise ValueError(f"frame {number} is no JPEG picture")
+            pixels = None
+            with suppress(cv2.error):
+                pixels = cv2.imdecode(stored, cv2.IMREAD_COLOR_RGB)
+            if pixels is None or pixels.shape[0] != pixels.shape[1]:
+                raise ValueError(f"frame {number} is no square JPEG picture")
         return np.asarray(cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE), np.uint8)
 
     def imu(self, side: str = "right") -> Imu:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -82,6 +83,10 @@ class Wearer:
 
     def points(self) -> Floats:
         """The confident points of the world that the trajectory is in."""
+        return self._points
+
+    @cached_property
+    def _points(self) -> Floats:
         graph = self.needs(self.trajectory, "trajectory").graphs[0]
         return read_points(self.needs(self.files.get("points"), "point cloud"), graph=graph)
 

@@ -2,7 +2,7 @@
 
 from alongside.capture.scans.alignment import Alignment, PoorFitError, align
 from alongside.capture.scans.clouds import Cloud, read_cloud, write_cloud
-from alongside.capture.scans.estimates import read_estimates
+from alongside.capture.scans.estimate_files import read_estimates, write_transform
 from alongside.capture.scans.overlay import draw_overlay
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "read_cloud",
     "read_estimates",
     "write_cloud",
+    "write_transform",
 ]

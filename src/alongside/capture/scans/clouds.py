@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from alongside.capture.aria.mps import POINT, points_in
 from alongside.capture.named_columns import read_named, source_at
@@ -17,6 +17,7 @@ from alongside.extras import needing
 from alongside.files.atomic import PathLike, new_file
 from alongside.files.columns import Column
 from alongside.files.source import Source
+from alongside.world.arrays import Floats, as_array
 
 MESHES = (".obj", ".stl", ".glb", ".gltf", ".off")
 XYZ, RGB = ["x", "y", "z"], ["red", "green", "blue"]
@@ -59,6 +60,17 @@ def thinned(count: int, most: int) -> NDArray[np.intp]:
     if count <= most:
         return np.arange(count)
     return ((np.arange(most) + np.random.default_rng(0).random(most)) * (count / most)).astype(np.intp)
+
+
+def usable_points(name: str, cloud: Cloud | ArrayLike, most: int) -> Floats:
+    """At most `most`, and without those that a scanner marks as missed: not finite, or all zero."""
+    points = cloud.points if isinstance(cloud, Cloud) else cloud
+    if isinstance(points, np.ndarray) and points.ndim == 2 and len(points) > most:
+        points = points[thinned(len(points), most)]
+    with np.errstate(invalid="ignore", over="ignore"):
+        points = as_array(f"The {name}", points, ("points", 3))
+        size = np.abs(points) @ np.ones(3)
+    return np.compress((size > 0) & (size < 1e12), points, axis=0)
 
 
 def _read(source: Source) -> Cloud:

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
 from alongside.capture.rigid import moved
-from alongside.capture.scans.alignment import Alignment, usable_points
-from alongside.capture.scans.clouds import Cloud
+from alongside.capture.scans.alignment import Alignment
+from alongside.capture.scans.clouds import Cloud, usable_points
 from alongside.files.atomic import PathLike, new_file
 from alongside.world.arrays import Floats
 

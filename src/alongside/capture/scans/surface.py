@@ -1,66 +1,123 @@
 """A cloud at one level of detail: a point for each voxel, and the plane around each."""
 
+import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
-from scipy.spatial.transform import Rotation
 
-from alongside.capture.rigid import dots, moved, rigid
 from alongside.capture.scans.clouds import thinned
+from alongside.capture.scans.neighbours import build_tree, find_nearest, voxel_means
+from alongside.jit import lean_kernel, routine
 from alongside.world.arrays import Floats, Ints
 
 NEIGHBOURS = 12  # that a plane is fitted to
-PROBES = 4000  # of a cloud's points are looked up in the other
 
 
 class Pairs(NamedTuple):
     """Points of one cloud, and the nearest plane of the other, in that other's frame."""
 
-    points: Floats  # (n, 3)
-    normals: Floats  # (n, 3)
-    heights: Floats  # over the plane
-    distances: Floats  # to the nearest point
-    roughness: Floats  # the variance of the plane's own points about it
+    points: Floats  # (3, n)
+    slopes: Floats  # (6, n): how each height changes with a rotation vector and with a translation
+    heights: Floats  # voxels over the plane
+    distances: Floats  # voxels to the nearest point
+    roughness: Floats  # the variance of the plane's own points about it, in square voxels
 
-    def slopes(self, pivot: Floats) -> Floats:
-        """(n, 6): how each height changes with a rotation vector about `pivot` and with a translation."""
-        return np.hstack([np.cross(self.points - pivot, self.normals), self.normals])
+    @property
+    def normals(self) -> Floats:
+        return self.slopes[3:]
 
 
 class Surface:
     def __init__(self, points: Floats, voxel: float) -> None:
-        self.voxel, self.points = voxel, _voxel_means(points, voxel)
-        self.probes = self.points[thinned(len(self.points), PROBES)]
-        self.tree = KDTree(self.points, balanced_tree=False, compact_nodes=False)
-        self._planes = np.full((len(self.points), 4), np.nan)  # normal and roughness, fitted when first met
+        self.voxel, self.points = voxel, voxel_means(points, voxel)
+        self._probes: dict[int, Floats] = {}
 
-    def pairs(self, other: "Surface", motion: Floats, reach: float) -> Pairs:
-        """For those probes of `other` that `motion` brings within `reach` of this one."""
-        points = moved(motion, other.probes)
-        distances, found = self.tree.query(points, distance_upper_bound=reach)
-        near = np.isfinite(distances)
-        points, nearest = points[near], np.asarray(found)[near]
-        self._fit(np.unique(nearest[np.isnan(self._planes[nearest, 0])]))
-        planes = self._planes[nearest]
-        heights = dots(points - self.points[nearest], planes[:, :3])
-        return Pairs(points, planes[:, :3], heights, np.asarray(distances)[near], planes[:, 3])
+    @cached_property
+    def _index(self) -> tuple[Floats, Ints, Floats, Floats]:
+        """The points, their tree, and each one's normal and roughness, which are fitted when first met."""
+        return *build_tree(self.points), np.full((len(self.points), 4), -1.0)
 
-    def _fit(self, rows: Ints) -> None:
-        count = min(NEIGHBOURS, len(self.points))
-        around = self.points[np.reshape(self.tree.query(self.points[rows], count)[1], (-1, count))]
-        around -= around.mean(1, keepdims=True)
-        variances, axes = np.linalg.eigh(around.swapaxes(1, 2) @ around / count)
-        self._planes[rows] = np.column_stack([axes[..., 0], variances[:, 0]])
+    def probes(self, most: int) -> Floats:
+        """Points to look up in the other cloud. Taken in the tree's order, they are spread evenly."""
+        if most not in self._probes:
+            self._probes[most] = self._index[0][thinned(len(self.points), most)]
+        return self._probes[most]
 
-
-def stepped(motion: Floats, step: Floats, pivot: Floats) -> Floats:
-    """After a rotation vector about `pivot` and a translation, both in the frame that it leads to."""
-    rotation = Rotation.from_rotvec(step[:3]).as_matrix()
-    return rigid(rotation, pivot - rotation @ pivot + step[3:]) @ motion
+    def pairs(self, probes: Floats, motion: Floats, reach: float) -> Pairs:
+        """For those `probes` that `motion` brings within `reach` voxels."""
+        found, room = np.empty((12, len(probes))), NEIGHBOURS + len(self._index[1]) + 1
+        scratch = np.empty(room, np.int64), np.empty(room)
+        motion = np.ascontiguousarray(motion)
+        count = _pair(*self._index, probes, motion, float(self.voxel), float(reach), *scratch, found)
+        return Pairs(found[:3, :count], found[3:9, :count], *found[9:, :count])
 
 
-def _voxel_means(points: Floats, voxel: float) -> Floats:
-    cells = np.clip(np.floor(points / voxel), -(2**20), 2**20 - 1).astype(np.int64) + 2**20
-    _, owners = np.unique(cells[:, 0] << 42 | cells[:, 1] << 21 | cells[:, 2], return_inverse=True)
-    return np.column_stack([np.bincount(owners, axis) for axis in points.T]) / np.bincount(owners)[:, None]
+@lean_kernel
+def _pair(
+    points: Floats,
+    nodes: Ints,
+    splits: Floats,
+    planes: Floats,
+    probes: Floats,
+    motion: Floats,
+    voxel: float,
+    reach: float,
+    rows: Ints,
+    squares: Floats,
+    found: Floats,
+) -> int:
+    """Fills columns of `found` with the fields of `Pairs`, and counts them."""
+    count, one = 0, int(np.intp(1))  # for a literal 1, Numba would compile the search once more
+    around = NEIGHBOURS if len(points) > NEIGHBOURS else len(points)
+    for probe in range(len(probes)):
+        for axis in range(3):
+            found[axis, count] = motion[axis, 3]
+            for other in range(3):
+                found[axis, count] += motion[axis, other] * probes[probe, other]
+        x, y, z = found[0, count], found[1, count], found[2, count]
+        find_nearest(points, nodes, splits, (x, y, z), one, reach * voxel, rows, squares)
+        row, distance = rows[0], math.sqrt(squares[0])
+        if row < 0:
+            continue
+        near = points[row, 0], points[row, 1], points[row, 2]
+        if planes[row, 3] < 0:
+            find_nearest(points, nodes, splits, near, around, math.inf, rows, squares)
+            _fit_plane(points, rows, around, planes, row)
+        a, b, c = planes[row, 0], planes[row, 1], planes[row, 2]
+        found[3, count], found[4, count], found[5, count] = y * c - z * b, z * a - x * c, x * b - y * a
+        found[6, count], found[7, count], found[8, count] = a, b, c
+        found[9, count] = ((x - near[0]) * a + (y - near[1]) * b + (z - near[2]) * c) / voxel
+        found[10, count], found[11, count] = distance / voxel, planes[row, 3] / voxel / voxel
+        count += 1
+    return count
+
+
+@routine
+def _fit_plane(points: Floats, rows: Ints, count: int, planes: Floats, own: int) -> None:
+    """The covariance's least eigenvalue by Viète's formula. The normal is 0 where no way is the thinnest."""
+    near = points[own, 0], points[own, 1], points[own, 2]
+    mx = my = mz = xx = yy = zz = xy = xz = yz = 0.0
+    for rank in range(count):
+        row = rows[rank]
+        x, y, z = points[row, 0] - near[0], points[row, 1] - near[1], points[row, 2] - near[2]
+        mx, my, mz, xx, yy, zz = mx + x, my + y, mz + z, xx + x * x, yy + y * y, zz + z * z
+        xy, xz, yz = xy + x * y, xz + x * z, yz + y * z
+    xx, yy, zz = xx - mx * mx / count, yy - my * my / count, zz - mz * mz / count
+    xy, xz, yz = xy - mx * my / count, xz - mx * mz / count, yz - my * mz / count
+    mean = (xx + yy + zz) / 3
+    a, b, c = xx - mean, yy - mean, zz - mean
+    spread = math.sqrt((a * a + b * b + c * c + 2 * (xy * xy + xz * xz + yz * yz)) / 6)
+    cosine = (a * b * c + 2 * xy * xz * yz - a * yz * yz - b * xz * xz - c * xy * xy) / (2 * spread**3.0)
+    angle = (math.acos(cosine) if abs(cosine) < 1 else math.pi * (cosine < 0)) / 3
+    least = mean + 2 * spread * math.cos(angle + 2 * math.pi / 3)
+    # Every row of the adjugate of (covariance - least) lies along the normal. The longest is the most exact.
+    a, b, c = xx - least, yy - least, zz - least
+    x, y, z = b * c - yz * yz, xz * yz - xy * c, xy * yz - xz * b
+    if a * c - xz * xz > x:
+        x, y, z = y, a * c - xz * xz, xy * xz - a * yz
+    if a * b - xy * xy > x and a * b - xy * xy > y:
+        x, y, z = xy * yz - xz * b, xy * xz - a * yz, a * b - xy * xy
+    length = math.sqrt(x * x + y * y + z * z) + 1e-300
+    planes[own, 0], planes[own, 1], planes[own, 2] = x / length, y / length, z / length
+    planes[own, 3] = abs(least) / count

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import yaml
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -19,6 +18,7 @@ from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
+from alongside.files.yaml_file import read_yaml
 from alongside.world.arrays import Floats
 
 with needing("aria", "Localising images"):
@@ -67,8 +67,8 @@ def _of_model(folder: Path, pictures: Path) -> list[View]:
 
 def _of_scanner(picture: Path) -> View:
     path = picture.with_suffix(".yml")
+    about = read_yaml(path, "Export it again")
     try:
-        about = yaml.safe_load(path.read_bytes())
         lens = [
             float(about[f"{term}_{axis}_Pixel"])
             for term in ("FocalLength", "PrincipalPoint")
@@ -76,7 +76,7 @@ def _of_scanner(picture: Path) -> View:
         ]
         camera = pycolmap.Camera(model="PINHOLE", width=about["Width"], height=about["Height"], params=lens)
         pose = rigid(np.array(about["Rotation"], float).reshape(3, 3), np.array(about["Position"], float))
-    except (yaml.YAMLError, KeyError, TypeError, ValueError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise AlongsideError(
             f"{path} is no picture's pose ({error!r:.100}). It needs Position, Rotation, Width, Height, "
             "FocalLength_X_Pixel, PrincipalPoint_X_Pixel and the same two for Y."
@@ -92,7 +92,7 @@ def _grey(path: Path, camera: pycolmap.Camera) -> Grey:
                     f"{path} is not {camera.width} by {camera.height}, as its camera is. Mend one."
                 )
             return np.array(picture.convert("L"))
-    except OSError as error:
+    except (OSError, Image.DecompressionBombError) as error:
         raise AlongsideError(f"{path} cannot be read as a picture: {error}. Copy it again.") from error
 
 

@@ -1,15 +1,16 @@
 """`alongside capture align`."""
 
-import tempfile
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from alongside.cli.output import AsJson, Force, print_json, print_tables, progress
+from alongside.cli.capture.guarding import check_outputs
+from alongside.cli.output import AsJson, Force, print_json, print_tables, progress, working
 from alongside.errors import AlongsideError
-from alongside.files.atomic import check_new_file, new_file
+from alongside.files.atomic import new_file
 
 if TYPE_CHECKING:
     from alongside.world.arrays import Floats
@@ -19,35 +20,42 @@ def align(
     source: Annotated[Path, typer.Argument(help="The cloud to move: PLY, PCD, LAS, .npy, text or a mesh.")],
     target: Annotated[Path, typer.Argument(help="The cloud that stays, such as MPS's semi-dense points.")],
     estimates: Annotated[
-        Path | None, typer.Option(help="Matrices from source to target, of which some may be wild.")
+        Path | None,
+        typer.Option(help="Transforms from source to target, some perhaps wild: JSON, .npy or text."),
     ] = None,
     images: Annotated[Path | None, typer.Option(help="The scanner's pictures, with their poses.")] = None,
     glasses: Annotated[
         Path | None, typer.Option(help="Where to find those pictures: an Aria recording or a COLMAP model.")
     ] = None,
-    out: Annotated[Path | None, typer.Option(help="Write the transform to this text file.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write the transform to this .txt or .json file.")] = None,
     aligned: Annotated[Path | None, typer.Option(help="Write the moved source to this PLY file.")] = None,
     overlay: Annotated[
-        Path | None, typer.Option(help="The PNG picture of both clouds. By default a temporary file.")
+        Path | None, typer.Option(help="The PNG picture of both clouds. By default SOURCE_on_TARGET.png.")
     ] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find the rigid transform from one point cloud to another."""
-    import numpy as np
+    """Find the rigid transform from one point cloud to another.
 
+    It starts from --estimates, or from --images found among those of --glasses, or else from the identity.
+    """
     from alongside.capture import scans
     from alongside.capture.rigid import moved
     from alongside.report.tables import Table
 
-    results = [(out, ".txt"), (aligned, ".ply"), (overlay, ".png")]
-    _check_results({path: suffix for path, suffix in results if path}, [source, target, estimates], force)
+    check_outputs([out, aligned, overlay], [source, target, estimates], force=force)
+    for path, suffixes in ((out, (".txt", ".json")), (aligned, (".ply",)), (overlay, (".png",))):
+        if path and path.suffix.lower() not in suffixes:
+            raise AlongsideError(f"{path} must end in {' or '.join(suffixes)}. Choose another name.")
+    names = (path.name.partition(".")[0][:60] for path in (source, target))
+    stem = overlay.with_suffix("") if overlay else Path("_on_".join(names))
     clouds = scans.read_cloud(source), scans.read_cloud(target)
     starts = _estimates(estimates, images, glasses)
     try:
-        found = scans.align(*clouds, starts)
+        with working("Aligning"):
+            found = scans.align(*clouds, starts)
     except scans.PoorFitError as error:
-        scans.draw_overlay(*clouds, error.alignment, picture := _temporary(), force=True)
+        scans.draw_overlay(*clouds, error.alignment, picture := _unused(Path(f"{stem}_refused")))
         raise AlongsideError(
             f"{source} on {target}: {error} The refused fit is drawn in {picture}"
         ) from error
@@ -55,11 +63,11 @@ def align(
         raise AlongsideError(f"{source} on {target}: {error}") from error
     with ExitStack() as files:
         if out:
-            np.savetxt(files.enter_context(new_file(out, force=force)), found.transform, "%.17g")
+            scans.write_transform(found.transform, files.enter_context(new_file(out, force=force)))
         if aligned:
             cloud = clouds[0]._replace(points=moved(found.transform, clouds[0].points))
             scans.write_cloud(cloud, files.enter_context(new_file(aligned, force=force)))
-        scans.draw_overlay(*clouds, found, picture := overlay or _temporary(), force=force or not overlay)
+        scans.draw_overlay(*clouds, found, picture := overlay or _unused(stem), force=force)
     figures = found.fit._asdict() | {"tolerance": found.tolerance}
     counts = {"estimates": 0 if starts is None else len(starts), "inliers": len(found.inliers)}
     if as_json:
@@ -79,15 +87,6 @@ def align(
     print_tables(tables, overlay=picture, transform=out, aligned=aligned)
 
 
-def _check_results(suffixes: dict[Path, str], sources: list[Path | None], force: bool) -> None:
-    for path, suffix in suffixes.items():
-        if path.exists() and any(one and one.exists() and one.samefile(path) for one in sources):
-            raise AlongsideError(f"{path} is a source, and is never replaced. Choose another name.")
-        if path.suffix.lower() != suffix:
-            raise AlongsideError(f"{path} would be a {suffix} file. End its name so.")
-        check_new_file(path, force=force)
-
-
 def _estimates(file: Path | None, images: Path | None, glasses: Path | None) -> "Floats | None":
     from alongside.capture.scans import read_estimates
 
@@ -103,7 +102,7 @@ def _estimates(file: Path | None, images: Path | None, glasses: Path | None) -> 
         return localise(queries, mapped, advance)
 
 
-def _temporary() -> Path:
-    """So that a bare command leaves the user's folder as it is, and can be run again."""
-    with tempfile.NamedTemporaryFile(prefix="alongside-overlay-", suffix=".png", delete=False) as file:
-        return Path(file.name)
+def _unused(stem: Path) -> Path:
+    """So that a picture which nobody named replaces none, and the same command can be run again."""
+    names = (Path(f"{stem}{f'_{number}' * (number > 1)}.png") for number in count(1))
+    return next(name for name in names if not name.exists())

@@ -54,6 +54,8 @@ def aria(
     starts = {
         who: numbers[0] for who, numbers in (_named("--start", "NAME=SECONDS", one) for one in start or ())
     }
+    if len(starts) < len(start or ()):
+        raise AlongsideError("--start names a wearer twice. Give one for each.")
     session = read_session(*paths, names=name or (), starts=starts, clock=clock)
     if transcript:
         if not rerun or len(transcript) != len(session.wearers):
@@ -82,6 +84,7 @@ def aria(
     notes += [
         f"{one.files['video']} is kept." for one in session.wearers.values() if video and "video" in one.files
     ]
+    notes += [] if files else ["There are no MPS results to write. Add --video, --imu or --rerun."]
     result = {
         "wearers": {who: _summary(wearer) for who, wearer in session.wearers.items()},
         "shared_gaze": shared,
@@ -104,7 +107,9 @@ def _named(option: str, form: str, text: str) -> tuple[str, list[float]]:
 
 def _lifted(session: "Session", text: str) -> "Box | None":
     name, (time, *shares) = _named("--box", BOX, text)
-    return session.lift(name or (", ".join(session.wearers)), time, shares)
+    if not name and len(session.wearers) > 1:
+        raise AlongsideError(f"Say in whose picture the box lies, as in --box {min(session.wearers)}={text}.")
+    return session.lift(name or min(session.wearers), time, shares)
 
 
 def _summary(wearer: "Wearer") -> dict[str, Any]:
@@ -124,14 +129,15 @@ def _summary(wearer: "Wearer") -> dict[str, Any]:
 
 def _box_summary(text: str, box: "Box | None") -> dict[str, Any]:
     centre, size = (box.centre.tolist(), box.size.tolist()) if box else (None, None)
-    return {"box": text, "centre": centre, "size": size, "points": len(box.points) if box else 0}
+    points = len(box.points) if box else 0
+    return {"box": text, "centre": centre, "size": size, "points": points, "flush": box and box.flush}
 
 
 def _show(result: dict[str, Any]) -> None:
     from alongside.report.tables import Table
 
     def metres(values: list[float] | None) -> str:
-        return " ".join(f"{value:.3f}" for value in values) if values else "nothing mapped"
+        return " ".join(f"{value:.3f}" for value in values) if values else ""
 
     counts = ("poses", "gaze_samples", "hand_samples", "frames")
     rows = [
@@ -146,6 +152,10 @@ def _show(result: dict[str, Any]) -> None:
             Table("Shared gaze", [], [], f"Candidate intervals: {len(shared)}, {seconds:.1f} s in all.")
         )
     if result["boxes"]:
-        rows = [[one["box"], metres(one["centre"]), metres(one["size"])] for one in result["boxes"]]
-        tables.append(Table("Boxes", ["", "centre (m)", "size (m)"], rows, ""))
+        kinds = {True: "the surface: nothing stands out", False: "an object", None: "nothing mapped"}
+        rows = [
+            [one["box"], kinds[one["flush"]], metres(one["centre"]), metres(one["size"])]
+            for one in result["boxes"]
+        ]
+        tables.append(Table("Boxes", ["", "found", "centre (m)", "size (m)"], rows, ""))
     print_tables([*tables, Table("Files", [], [], "\n".join(map(str, result["files"])) or "None.")])
