@@ -37,9 +37,11 @@ def read_mesh(path: Path) -> Mesh:
     except Exception as error:  # each format's loader has errors of its own
         raise Source(path).damaged(str(error)[:200]) from error
     pose = path.with_suffix(".txt")
-    if len(poses := read_estimates(pose) if pose.is_file() else []) > 1:
+    if not pose.is_file():
+        return Mesh(path.name, content, None)
+    if len(poses := read_estimates(pose)) > 1:
         raise AlongsideError(f"{pose} has {len(poses)} matrices. Keep the one that places {path.name}.")
-    return Mesh(path.name, content, next(iter(poses), None))
+    return Mesh(path.name, content, poses[0])
 
 
 def scans_of(session: Session, given: Sequence[Path]) -> dict[str, Cloud]:

@@ -29,7 +29,7 @@ def checked_estimates(name: str, estimates: Any) -> Floats:
     placed = (np.abs(matrices) < 1e15).all((1, 2))  # the others are of images that were not found
     if not placed.any():
         raise AlongsideError(f"{name} has no estimate of finite numbers. Make them again.")
-    left, scales, right = np.linalg.svd(np.where(placed[:, None, None], matrices[:, :3, :3], 0))
+    left, scales, right = np.linalg.svd(np.where(np.reshape(placed, (-1, 1, 1)), matrices[:, :3, :3], 0))
     sound = placed & (np.abs(scales - 1).max(1) < 0.05) & (np.linalg.det(left @ right) > 0)
     sound &= np.abs(matrices[:, 3] - (0, 0, 0, 1)).max(1) < 1e-6
     if 2 * sound.sum() <= placed.sum():

@@ -27,7 +27,7 @@ class Effort(NamedTuple):
     still: float  # voxels. A step that moves the cloud less is the last
 
 
-GLANCE, SEARCH, FINAL = Effort(100, 4, 0.1), Effort(400, 25, 0.03), Effort(3000, 50, 0.01)
+GLANCE, SEARCH, CLOSE = Effort(100, 4, 0.1), Effort(400, 25, 0.03), Effort(3000, 50, 0.01)
 
 
 def search(levels: list[Level], start: Floats) -> Floats:
@@ -41,7 +41,7 @@ def search(levels: list[Level], start: Floats) -> Floats:
 def search_around(level: Level, start: Floats) -> Floats:
     """For a fit that few surfaces hold, and that the coarse levels lose: from places around the start."""
     ways = np.vstack([np.eye(3), -np.eye(3)])
-    return _best_first(level, [shift(REACH * level.voxel * way) @ start for way in ways])[0]
+    return _best_first(level, [shift(REACH * level.voxel * way) @ start for way in ways], CLOSE)[0]
 
 
 def polish(levels: list[Level], motion: Floats) -> Floats:
@@ -51,7 +51,7 @@ def polish(levels: list[Level], motion: Floats) -> Floats:
         if _paired(level, motion) < SHARED * paired:
             break
         last, motion = level, settle(level, motion)
-    return settle(last, motion, FINAL)
+    return settle(last, motion, CLOSE)
 
 
 def settle(level: Level, motion: Floats, effort: Effort = SEARCH, known: Sequence[Floats] = ()) -> Floats:
@@ -83,11 +83,11 @@ def _step(level: Level, motion: Floats, probes: int) -> Floats:
     return stepped(motion, step * units[:, 0] * level.voxel, pivot)
 
 
-def _best_first(level: Level, starts: list[Floats]) -> list[Floats]:
+def _best_first(level: Level, starts: list[Floats], effort: Effort = SEARCH) -> list[Floats]:
     """The different places at which they settle."""
     found: list[Floats] = []
     for start in starts:
-        settled = settle(level, start, known=found)
+        settled = settle(level, start, effort, found)
         found += [] if any(settled is known for known in found) else [settled]
     return sorted(found, key=lambda motion: -agreement(level, motion)) if found[1:] else found
 

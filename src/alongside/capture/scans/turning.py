@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from alongside.capture.scans.icp import FINAL, GLANCE, SEARCH, settle
+from alongside.capture.scans.icp import CLOSE, GLANCE, SEARCH, settle
 from alongside.capture.scans.judging import NEAR, best_meeting, judge
 from alongside.capture.scans.level import Level
 from alongside.capture.scans.steps import stepped
@@ -35,7 +35,7 @@ def fits_better_turned(levels: list[Level], motion: Floats, margin: float) -> bo
 
 def _clashes(level: Level, motion: Floats) -> tuple[float, int]:
     """The share of points near the other cloud that are off its planes, and how many are near."""
-    heights = np.concatenate([way.pairs(NEAR).heights for way in level.ways(motion, FINAL.probes)])
+    heights = np.concatenate([way.pairs(NEAR).heights for way in level.ways(motion, CLOSE.probes)])
     count = max(len(heights), 1)
     return np.sum(np.abs(heights) > 1) / count, count
 
