@@ -94,10 +94,9 @@ def test_a_recording_that_is_cut_off_is_refused(samples, tmp_path, name):
 def test_a_record_that_is_not_where_the_index_says_is_refused(samples, tmp_path):
     whole = (samples / "closed.vrs").read_bytes()
     at = whole.index(b"JFIF")
+    slipped = whole[:at] + whole[at + 1 : at + 900] + b"0" + whole[at + 900 :]
     with pytest.raises(AlongsideError, match="not the one that its index lists"):
-        whole_vrs(
-            written(tmp_path, whole[:at] + whole[at + 1 : at + 900] + b"0" + whole[at + 900 :], "a.vrs")
-        )
+        Vrs(written(tmp_path, slipped, "a.vrs")).sound()
 
 
 @pytest.mark.parametrize("factor", [1e-3, 1e3])

@@ -19,6 +19,7 @@ from alongside.world.arrays import Floats
 
 MOST_POINTS = 1_000_000  # of a cloud are used. More would fall into the same voxels
 MOST_STARTS = 8
+SURE_AGREEMENT = 0.6  # asked of the best of several tries, since a wrong one of them may pass by chance
 TURNED = "The fit is a wrong one: the source fits better when it is turned round."
 
 
@@ -64,7 +65,8 @@ def align(
         first = shift(-other.centre) @ start.transform @ shift(one.centre)
         fit = judge(coarse[-1], motion := search(coarse, first))
         if fit.fault() and fit.fitness > 2 * LEAST_FITNESS:
-            fit = judge(coarse[-1], motion := search_around(coarse[-1], first))
+            second = judge(coarse[-1], rescued := search_around(coarse[-1], first))
+            fit, motion = (second, rescued) if second.agreement > SURE_AGREEMENT else (fit, motion)
         # Estimates are evidence of which way round is right, and the identity is none.
         turned = not fit.fault() and fits_better_turned(coarse, motion, 1 if estimates is None else 0.5)
         return _Attempt(start, motion, fit, TURNED if turned else fit.fault())
