@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from alongside.capture.media import open_media
 from alongside.capture.video import Frame, Size, video_stream
+from alongside.world.arrays import Floats
 
 if TYPE_CHECKING:
     from av import VideoStream
@@ -35,3 +36,8 @@ def shown_size(path: Path, frame: Frame) -> Size:
         aspect = video_stream(container, path).sample_aspect_ratio or Fraction(1)
     aspect = aspect if 1 / 4 <= aspect <= 4 else Fraction(1)
     return frame.turned((round(frame.picture.width * aspect), frame.picture.height))
+
+
+def nearest(times: Floats, wanted: Floats) -> list[int]:
+    """Which of the rising `times` stands for each that is wanted."""
+    return [int(number) for number in ((times[1:] + times[:-1]) / 2).searchsorted(wanted)]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from alongside.capture.aria.vrs import Vrs
 from alongside.capture.aria.wearer import Wearer
-from alongside.capture.sync.encoding import H264, nearest
+from alongside.capture.encoding import add_h264, nearest, open_output
 from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.world.arrays import Floats
@@ -32,12 +32,9 @@ def write_movie(wearer: Wearer, path: Path) -> None:
     vrs = wearer.needs(wearer.vrs, "VRS file")
     rate = max(round(vrs.frame_rate), 1)
     times, numbers = frames_at(wearer, rate)
-    with av.open(f"file:{path}", "w", format="mp4", options={"movflags": "+faststart"}) as movie:
+    with open_output(path) as movie:
         movie.metadata["description"] = str(np.round(wearer.clock.to_own(times) * 1e9).astype(int).tolist())
-        video = movie.add_stream("h264", rate, H264 | {"g": str(rate)})
-        assert isinstance(video, av.VideoStream)
-        video.width = video.height = vrs.camera.size
-        video.thread_type = "AUTO"
+        video = add_h264(movie, (vrs.camera.size, vrs.camera.size), rate)
         audio = movie.add_stream("aac", vrs.sound_rate, layout="mono") if vrs.sound_rate else None
         gain = _gain(vrs) if audio else 1
         for count, number in enumerate(numbers):

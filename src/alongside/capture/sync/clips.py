@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alongside.capture.audio import has_sound
-from alongside.capture.encoding import add_h264, open_output, shown_size
+from alongside.capture.encoding import add_h264, nearest, open_output, shown_size
 from alongside.capture.seeking import FrameIndex
 from alongside.capture.spool import Spool
 from alongside.capture.sync.clock import Times
@@ -56,10 +56,6 @@ def write_clip(
         output.mux([packet for stream in output.streams.audio for packet in stream.encode(None)])
 
 
-def _nearest(times: Times, wanted: Times) -> list[int]:
-    return [int(number) for number in ((times[1:] + times[:-1]) / 2).searchsorted(wanted)]
-
-
 def _add_video(output: "OutputContainer", frames: FrameIndex, fps: int) -> "VideoStream":
     first = next(frames.pick([0]))
     stream = add_h264(output, shown_size(frames.path, first), fps)
@@ -72,7 +68,7 @@ def _add_video(output: "OutputContainer", frames: FrameIndex, fps: int) -> "Vide
 
 def _pictures(frames: FrameIndex, times: Times, stream: "VideoStream", fps: int) -> Iterator["VideoFrame"]:
     """For each time the frame taken nearest to it, so that drift and an uneven rate repeat or drop some."""
-    numbers = _nearest(frames.times, times)
+    numbers = nearest(frames.times, times)
     picked, shown = frames.pick(numbers), -1
     for place, number in enumerate(numbers):
         if number > shown:
