@@ -21,8 +21,9 @@ from alongside.intent.recordings import Recording
 from alongside.intent.tasks import HANDOVER, JOINT_ATTENTION, RATE
 
 FRAMES, CLIP = 30 * 60 * RATE, 250
-# Events in 30 minutes at the rates of CoMind's Table S7, and at the densest rate with context frames.
-CASES = {"sparse": (HANDOVER, 7), "dense": (HANDOVER, 105), "single frames": (JOINT_ATTENTION, 105)}
+# Events, and the minutes that they lie in, at the rates of CoMind's Table S7. Dense is the highest rate with
+# context frames, over a fifth of the video, as OpenCV needs minutes for the whole.
+CASES = {"sparse": (HANDOVER, 7, 30), "dense": (HANDOVER, 21, 6), "single frames": (JOINT_ATTENTION, 105, 30)}
 
 
 def write_video(path, interval):
@@ -65,11 +66,11 @@ def timed(pictures):
     return time.perf_counter() - wall, time.process_time() - cpu, kept
 
 
-def sampling(name, data, interval, task, count):
+def sampling(name, data, interval, task, count, minutes):
     video = Recording(data / "recordings" / "one").video(*task.views)
     if not video.exists():
         write_video(video, interval)
-    frames = sorted(random.Random(0).sample(range(300, FRAMES), count))
+    frames = sorted(random.Random(0).sample(range(300, minutes * 60 * RATE), count))
     events = [Event("one", frame, None) for frame in frames]
     write_events(events, data / "annotations" / task.file_name, version="made up", force=True)
     ours = timed(still.pixels for sample in Samples(data, task) for still in sample.moment.stills)
@@ -112,6 +113,6 @@ if __name__ == "__main__":
     if any(word in "scoring" for word in words):
         scoring(folder / "scoring")
     for interval in (30, 250):
-        for case, (task, count) in CASES.items():
+        for case, events in CASES.items():
             if any(word in (name := f"{case}, key frame every {interval}") for word in words):
-                sampling(name, folder / f"every-{interval}", interval, task, count)
+                sampling(name, folder / f"every-{interval}", interval, *events)

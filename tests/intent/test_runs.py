@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from alongside import AlongsideError
 from alongside.capture.audio import read_sound
 from alongside.capture.transcript import Transcript
 from alongside.capture.video import read_frames
@@ -131,3 +132,14 @@ def test_the_commands(alongside, example):
 def test_version_1_opens():
     folder = AnswerFolder(Path(__file__).with_name("version1"))
     assert (folder.manifest.model.name, folder.tally().outcomes) == ("random", {"answered": 1})
+
+
+def test_a_second_run_in_the_folder_is_refused(example, tmp_path):
+    def again(done):
+        with pytest.raises(AlongsideError, match="Another command is writing"):
+            run(model, samples, tmp_path, force=True)
+
+    samples = Samples(example, "joint-attention")[:2]
+    model = load_model("random", training=samples)
+    assert run(model, samples, tmp_path, progress=again).tally().outcomes == {"answered": 2}
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["answers.json", "replies"]

@@ -6,12 +6,15 @@ from alongside.intent.conventions import CONVENTIONS
 from alongside.intent.example import write_example
 from alongside.intent.models import Card, Model, NoReplyError, Reply, load_model
 from alongside.intent.moment import Inputs, Moment, Sample
+from alongside.intent.participants import read_participants
 from alongside.intent.prompts import prompt_for
 from alongside.intent.released import export_answers
 from alongside.intent.running import dry_run, run
 from alongside.intent.samples import Samples
 from alongside.intent.scoring import score
-from alongside.intent.splits import disjoint_splits, read_participants, write_splits
+from alongside.intent.splits import disjoint_splits, write_splits
+from alongside.intent.stats import describe
+from alongside.intent.tuning import Recipe, finetune
 
 __all__ = [
     "CONVENTIONS",
@@ -21,13 +24,16 @@ __all__ = [
     "Model",
     "Moment",
     "NoReplyError",
+    "Recipe",
     "Reply",
     "Sample",
     "Samples",
     "ask",
+    "describe",
     "disjoint_splits",
     "dry_run",
     "export_answers",
+    "finetune",
     "load_model",
     "parse",
     "prompt_for",

@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from alongside.checks import check_choice, check_count
+from alongside.checks import as_floats, check_choice, check_count, check_number
 from alongside.errors import AlongsideError
 from alongside.intent.answers import Answer, parse
-from alongside.intent.conventions import convention_named
 from alongside.intent.models.base import Card, Model, NoReplyError, Reply
 from alongside.intent.moment import SOUND_RATE, Moment, Still, Utterance
 from alongside.intent.tasks import CONTEXT, ROLES, Role, Task, task_named
@@ -73,12 +72,14 @@ def ask(
     speech: Mapping[Role, str] | None = None,
     sound: NDArray[np.float32] | None = None,
     *,
+    gaze: Mapping[Role, tuple[float, float]] | None = None,
     retries: int = 0,
 ) -> Prediction:
     """One live moment. Boxes come back in the pixels of `frame`.
 
     Pictures are RGB, with both views side by side where the task has two. `context` is spread evenly over
     the last 10 s, oldest first, and the task's number of them is shown. `sound` is mono, at 16 kHz.
+    `gaze` is where each person looks now, as shares of the width and height of their own view.
     """
     task, shown = task_named(task), _image(frame)
     if len(context) and not task.context_frames:
@@ -96,7 +97,7 @@ def ask(
             raise AlongsideError("sound must be one channel of floats from -1 to 1.")
         sound = np.asarray(sound, np.float32)[-round(CONTEXT * SOUND_RATE) :]
     said = None if speech is None else tuple(Utterance(0.0, *one) for one in speech.items() if one[1])
-    reply = Asker(model, retries).reply(Moment(task, stills, said, sound))
+    reply = Asker(model, retries).reply(Moment(task, stills, said, sound, _looks(gaze or {}, model.card)))
     answer = answer_in(reply, task, model.card)
     if answer is not None:
         scale = shown.width / task.size[0], shown.height / task.size[1]
@@ -107,7 +108,17 @@ def ask(
 
 def answer_in(reply: Reply, task: Task, card: Card) -> Answer | None:
     """A reply that was cut off after a whole answer still has one."""
-    return None if reply.outcome == "refused" else parse(reply.text, task, convention_named(card.boxes))
+    return None if reply.outcome == "refused" else parse(reply.text, task, card.convention)
+
+
+def _looks(gaze: Mapping[Role, tuple[float, float]], card: Card) -> dict[Role, NDArray[np.float64]]:
+    if gaze and not card.gazes:
+        raise AlongsideError(f"{card.name} takes no gaze. Leave it out.")
+    for role, point in gaze.items():
+        check_choice("One who gazes", role, ROLES)
+        for share in as_floats("gaze", point, ("x", "y")):
+            check_number("A share of the view", share, 0, 1)
+    return {role: np.array([[0.0, *point]]) for role, point in gaze.items()}
 
 
 def _image(picture: Picture) -> Image.Image:

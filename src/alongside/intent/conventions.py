@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any, NamedTuple
 
-from alongside.checks import check_choice
+from alongside.checks import check_choice, check_count
 from alongside.intent.boxes import Box
 from alongside.intent.tasks import ANTICIPATION, Task
 
@@ -18,6 +18,13 @@ class Convention(NamedTuple):
     grid: int | None = None
     y_first: bool = False
     patches: int | None = None  # an image with more would be shrunk unseen, and its pixels with it
+
+    def within(self, pixels: int | None) -> "Convention":
+        """The same for images of at most that many pixels."""
+        if pixels is None:
+            return self
+        check_count("max pixels", pixels, 64 * 64, 10**8)
+        return self._replace(patches=min(pixels // PATCH**2, self.patches or pixels))
 
     def image_size(self, task: Task) -> tuple[int, int]:
         if self.patches is None:

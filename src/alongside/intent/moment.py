@@ -1,11 +1,12 @@
 """What a model is given for an event."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, get_args
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BaseModel
 
 from alongside.checks import check_choice
 from alongside.errors import AlongsideError
@@ -31,6 +32,18 @@ class Inputs:
             raise AlongsideError(f"{task.name} has no context frames to leave out. Drop --no-context.")
         if self.official and self.speech != "text":
             raise AlongsideError(f"--official chooses a transcript, and --speech is {self.speech}. Drop one.")
+
+
+class Schooling(BaseModel, frozen=True):
+    """What a model learnt from."""
+
+    task: str
+    inputs: Inputs
+    recordings: tuple[str, ...]
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {"task": self.task, **asdict(self.inputs)}
 
 
 class Still(NamedTuple):

@@ -14,6 +14,7 @@ from alongside.intent.events import Event
 from alongside.intent.models.base import Card, Model, NoReplyError
 from alongside.intent.moment import Inputs, Moment, Sample
 from alongside.intent.prompts import Prompt, prompt_for
+from alongside.intent.resuming import alone_in
 from alongside.intent.samples import Samples, Unreadable
 from alongside.intent.stored import VERSION, AnswerFolder, Manifest, Record
 
@@ -41,7 +42,15 @@ def run(
     """Asks for each sample that has no reply in `out` yet."""
     manifest, asker = _manifest(model.card, samples), Asker(model, retries)
     threads = _threads(model.card, concurrency)
-    folder = AnswerFolder.start(Path(out), manifest, force=force)
+    with alone_in(Path(out)):  # or two runs would each pay for every event
+        folder = AnswerFolder.start(Path(out), manifest, force=force)
+        _fill(folder, asker, threads, samples, progress)
+    return folder
+
+
+def _fill(
+    folder: AnswerFolder, asker: Asker, threads: int, samples: Samples, progress: Callable[[int], object]
+) -> None:
     left = [event for event in samples.events if not folder.has_reply(event.key)]
     done, failures = len(samples) - len(left), 0
 
@@ -68,7 +77,9 @@ def run(
             jobs = set[Future[Record]]()
             # Earlier failures go last, so that they never keep the others from their turn.
             turns = [[event for event in left if (event.key in folder.records) == again] for again in (0, 1)]
-            for sample in (one for events in turns for one in _attempts(model.card, samples, events)):
+            for sample in (
+                one for events in turns for one in _attempts(folder.manifest.model, samples, events)
+            ):
                 collect(jobs, threads - 1)
                 jobs.add(pool.submit(answer, sample))
             collect(jobs, 0)
@@ -76,7 +87,6 @@ def run(
             asker.stopped.set()
     if left and not any(folder.has_reply(event.key) for event in samples.events):
         raise AlongsideError(f"No event was answered. {folder.records[left[0].key].text}")
-    return folder
 
 
 def dry_run(model: Model, samples: Samples, out: PathLike, *, force: bool = False) -> DryRun:
@@ -87,8 +97,21 @@ def dry_run(model: Model, samples: Samples, out: PathLike, *, force: bool = Fals
     ready = [event for event in left if card.blind or not samples.missing_video(event)]
     readable = (one for one in samples.only(ready).attempts() if isinstance(one, Sample))
     first = None if card.blind else next(readable, None)
-    prompt = prompt_for(first.moment, convention_named(card.boxes)) if first else None
+    prompt = prompt_for(first.moment, card.convention) if first else None
     return DryRun(len(ready), len(samples) - len(left), len(left) - len(ready), prompt)
+
+
+def cautions(card: Card, samples: Samples) -> list[str]:
+    """How a model's training bears on its scores for these samples."""
+    if (learnt := card.schooling) is None:
+        return []
+    known, asked = {*learnt.recordings}, samples.schooling().given
+    seen = sum(event.recording in known for event in samples.events)
+    return [f"{card.name} learnt from the recordings of {seen:,} of these events."] * bool(seen) + [
+        f"{card.name} learnt with {name} {value}, and is asked with {asked[name]}."
+        for name, value in learnt.given.items()
+        if value != asked[name] and not card.blind
+    ]
 
 
 def _manifest(card: Card, samples: Samples) -> Manifest:

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from alongside.errors import AlongsideError
 from alongside.intent.events import Event
 from alongside.intent.footage import Footage
-from alongside.intent.moment import Inputs, Moment, Sample, Still, Utterance
+from alongside.intent.moment import Inputs, Sample, Still
 from alongside.intent.recordings import Recording
-from alongside.intent.speech import has_untimed_words, phrases_in
-from alongside.intent.tasks import CONTEXT, ROLES, Task
+from alongside.intent.surroundings import Surroundings
+from alongside.intent.tasks import CONTEXT, Task
 
 
 class Sampler:
     def __init__(self, recording: Recording, task: Task, inputs: Inputs) -> None:
         self._task, self._inputs, self._footage = task, inputs, Footage(recording, task)
-        self._heard = () if inputs.speech != "text" else ROLES[1:] if inputs.official else ROLES
-        self._transcripts = {role: one for role in self._heard if (one := recording.transcript(role))}
-        tracked = ROLES if inputs.gaze else ()
-        self._gaze = {role: rows for role in tracked if (rows := recording.gaze(role)) is not None}
+        self._surroundings = Surroundings(recording, task, inputs)
 
     def samples(self, events: list[Event]) -> Iterator[Sample]:
         """Of events in order, until one cannot be read."""
@@ -31,26 +29,8 @@ class Sampler:
 
     def _sample(self, event: Event, number: int, stills: tuple[Still, ...]) -> Sample:
         now = self._footage.time_of(number)
-        start = max(now - CONTEXT, 0.0)
-        speech = sorted(
-            Utterance(phrase.end - now, role, phrase.text)
-            for role, transcript in self._transcripts.items()
-            for phrase in phrases_in(transcript, start, now, untimed=not self._inputs.official)
-        )
-        gaze = {
-            role: inside - (now, 0, 0)
-            for role, rows in self._gaze.items()
-            if len(inside := rows[(rows[:, 0] >= start) & (rows[:, 0] <= now)])
-        }
-        sound = self._footage.sound(start, now) if self._inputs.speech == "audio" else None
-        moment = Moment(
-            self._task, stills, tuple(speech) if self._transcripts else None, sound, gaze, event.key
-        )
-        notes = {
-            "in the first 10 s": now < CONTEXT,
-            "just past the video's end": number < event.frame,
-            "near words without times": any(
-                has_untimed_words(transcript, start, now) for transcript in self._transcripts.values()
-            ),
-        } | {f"without the {role}'s transcript": role not in self._transcripts for role in self._heard}
-        return Sample(event, moment, tuple(note for note, applies in notes.items() if applies))
+        sound = self._footage.sound(max(now - CONTEXT, 0.0), now) if self._inputs.speech == "audio" else None
+        moment = replace(self._surroundings.moment(now, event.key), stills=stills, sound=sound)
+        notes = {"in the first 10 s": now < CONTEXT, "just past the video's end": number < event.frame}
+        applying = (note for note, applies in notes.items() if applies)
+        return Sample(event, moment, (*applying, *self._surroundings.notes(now)))

@@ -3,6 +3,7 @@
 import copy
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self, overload
@@ -11,9 +12,9 @@ from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.intent.events import Event, read_events
-from alongside.intent.moment import Inputs, Sample
+from alongside.intent.moment import Inputs, Sample, Schooling
 from alongside.intent.splits import default_split, read_split
-from alongside.intent.tasks import Task, task_named
+from alongside.intent.tasks import RATE, Task, task_named
 
 if TYPE_CHECKING:
     from alongside.intent.recordings import Recording
@@ -97,6 +98,27 @@ class Samples(Sequence[Sample]):
                     # The damaged frame may be one that only a later event needs, so this one is tried alone.
                     if not (is_suspect := len(batch) > 1):
                         yield Unreadable(left.popleft(), str(error))
+
+    def unseen(self) -> Iterator[Sample]:
+        """With speech and gaze alone. Where there is no video, frames are taken to come at RATE."""
+        from alongside.intent.surroundings import Surroundings
+
+        for name, grouped in groupby(self.events, lambda event: event.recording):
+            recording, events = self._recording(name), list(grouped)
+            times = {event.frame: event.frame / RATE for event in events}
+            if not self.missing_video(events[0]):
+                from alongside.intent.footage import Footage
+
+                with suppress(AlongsideError):
+                    footage = Footage(recording, self.task)
+                    times.update((frame, footage.time_of(footage.shown_for(frame))) for frame in [*times])
+            surroundings = Surroundings(recording, self.task, self.inputs)
+            yield from (Sample(one, surroundings.moment(times[one.frame], one.key)) for one in events)
+
+    def schooling(self) -> Schooling:
+        """Of a model that learns from them."""
+        recordings = sorted({event.recording for event in self.events if event.label})
+        return Schooling(task=self.task.name, inputs=self.inputs, recordings=tuple(recordings))
 
     def _recording(self, name: str) -> "Recording":
         from alongside.intent.recordings import Recording  # scoring is spared the import of Polars

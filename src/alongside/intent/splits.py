@@ -1,19 +1,16 @@
 """Which recordings are for training and which for testing."""
 
 import random
-from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
 from alongside.checks import check_count, check_number
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
-from alongside.files.layout import PADDING, SEPARATORS, split_line
+from alongside.files.layout import PADDING
 
 ALL = "all"
 TEST_SHARE = 25 / 80  # CoMind's
-_RECORDING = ("recording", "recordingid", "uuid", "videoid")
-_PEOPLE = ("leader", "leaderid", "helper", "helperid", "participant", "participantid")
 
 
 def default_split(data: Path) -> str:
@@ -32,39 +29,15 @@ def read_split(data: Path, split: str) -> set[str] | None:
     path = Path(split) if split.endswith(".txt") else data / "split" / f"{split}.txt"
     if not path.is_file():
         raise AlongsideError(f"There is no split {path}. Make splits with `alongside intent split`.")
-    return {name for line in _lines(path) if (name := line.strip(PADDING))}
+    return {name for line in text_lines(path) if (name := line.strip(PADDING))}
 
 
-def read_participants(path: PathLike) -> dict[str, set[str]]:
-    """Who is in each recording, from a row for each recording or for each person in it."""
-    from alongside.files.columns import key  # scoring is spared the import of Polars
-
-    lines = _lines(path := Path(path))
-    headers = (
-        (number, separator, names)
-        for number, line in enumerate(lines, 1)
-        for separator in sorted(SEPARATORS, key=str.isspace)
-        if {*(names := list(map(key, split_line(line, separator))))} & {*_RECORDING} and {*names} & {*_PEOPLE}
-    )
-    top, separator, names = next(headers, (0, "", []))
-    people = defaultdict[str, set[str]](set)
-    for number, line in enumerate(lines[top:], top + 1) if top else ():
-        cells = split_line(line, separator)
-        if not any(cells) or line.startswith("#") or list(map(key, cells)) == names:
-            continue
-        row = dict(zip(names, cells + [""] * len(names), strict=False))
-        recording = next(row[name] for name in _RECORDING if name in row)
-        present = [row[name] for name in _PEOPLE if name in row]
-        if not (recording and all(present)) or any(cells[len(names) :]):
-            raise AlongsideError(f"{path}, line {number} does not name a recording and its people. Mend it.")
-        # A spreadsheet drops the zeros of 007, and one person must never pass for two.
-        people[recording].update(name.casefold().lstrip("0") or "0" for name in present)
-    if not people:
-        raise AlongsideError(
-            f"{path} has no table of participants. Give it the columns recording, leader and helper, or "
-            "recording and participant."
-        )
-    return dict(people)
+def held_out(data: Path, split: str) -> tuple[Path, set[str]]:
+    """The test list that goes with `split`, and its recordings: the one beside it, or else the data's."""
+    path = Path(split).with_name("test.txt")
+    if not (split.endswith(".txt") and path.is_file()):
+        path = data / "split" / "test.txt"
+    return path, (read_split(data, str(path)) if path.is_file() else None) or set()
 
 
 def disjoint_splits(
@@ -96,7 +69,7 @@ def write_splits(splits: Mapping[str, list[str]], folder: PathLike, *, force: bo
             (scratch / f"{name}.txt").write_text("".join(f"{one}\n" for one in recordings), "utf-8")
 
 
-def _lines(path: Path) -> list[str]:
+def text_lines(path: Path) -> list[str]:
     try:
         return path.read_text("utf-8-sig").splitlines()
     except OSError as error:

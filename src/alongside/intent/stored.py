@@ -15,6 +15,7 @@ from alongside.files.atomic import new_file, new_folder
 from alongside.files.versioned import Versioned
 from alongside.intent.models.base import Card, Reply
 from alongside.intent.moment import Inputs
+from alongside.intent.resuming import check_same
 
 VERSION, MANIFEST, REPLIES = 1, "answers.json", "replies"
 LONGEST = 10_000_000  # bytes of one reply
@@ -32,6 +33,7 @@ class Manifest(Versioned):
         """What must stay the same on resuming."""
         card = self.model
         about = {"task": self.task, "model": card.name, "boxes": card.boxes, "address": card.sends_to}
+        about["max_pixels"] = card.max_pixels
         return about | card.settings | asdict(self.inputs) | {"split": self.split}
 
 
@@ -92,15 +94,10 @@ class AnswerFolder:
             return None
         folder = cls(path)
         old, new = folder.manifest.settings(), manifest.settings()
-        if old == new:
-            return folder
-        if not any(record.reply for record in folder.records.values()):
+        if old != new and not any(record.reply for record in folder.records.values()):
             return None
-        name = next(name for name in old | new if old.get(name) != new.get(name))
-        raise AlongsideError(
-            f"{path} holds answers with {name} {old.get(name)}, not {new.get(name)}. Choose another --out, "
-            "or discard them with --force."
-        )
+        check_same(path, "answers", old, new)
+        return folder
 
     def has_reply(self, key: str) -> bool:
         return key in self.records and self.records[key].reply is not None

@@ -33,8 +33,7 @@ _METRICS = {
 
 def write_intent_report(scores: Scores, path: PathLike, *, force: bool = False) -> Path:
     """Frames come from the recordings beside the annotations' folder, if they are there."""
-    if (path := Path(path)).suffix.lower() not in (".html", ".htm"):
-        raise AlongsideError(f"{path} is no name for a report. End it in .html.")
+    check_page_name(path := Path(path))
     check_new_file(path, force=force)
     samples = _samples(scores)
     filmed = [one for one in scores.judged if samples and not samples.missing_video(one.event)]
@@ -53,6 +52,11 @@ def write_intent_report(scores: Scores, path: PathLike, *, force: bool = False) 
     with new_file(path, force=force) as scratch:
         scratch.write_text(page, "utf-8", errors="replace")
     return path
+
+
+def check_page_name(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise AlongsideError(f"{path} is no name for a report. End it in .html.")
 
 
 def _samples(scores: Scores) -> Samples | None:

@@ -2,7 +2,7 @@
 
 import typer
 
-from alongside.cli.intent import data, running, scoring
+from alongside.cli.intent import data, running, scoring, tuning
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -11,6 +11,8 @@ app = typer.Typer(
 )
 app.command()(data.example)
 app.command()(data.split)
+app.command()(data.stats)
 app.command()(running.run)
+app.command()(tuning.finetune)
 app.command()(scoring.score)
 app.command()(scoring.export)

@@ -1,11 +1,12 @@
-"""`alongside intent example` and `split`."""
+"""`alongside intent example`, `split` and `stats`."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from alongside.cli.output import AsJson, Force, print_json, progress
+from alongside.cli.intent.options import SPLITS, Data, option
+from alongside.cli.output import AsJson, Force, print_json, print_tables, progress
 
 
 def example(
@@ -51,3 +52,28 @@ def split(
         return
     print(f"{len(splits['train']):,} recordings to train on, and {len(splits['test']):,} to test on.")
     print(f"Use them with --split {out / 'test.txt'}")
+
+
+def stats(
+    data: Data,
+    split: Annotated[str, option("NAME", SPLITS)] = "all",
+    participants: Annotated[
+        Path | None, option("TABLE", "With gender, ethnicity or age.", "participants.csv in DATA")
+    ] = None,
+    report: Annotated[Path | None, option("FILE", "Write an HTML page with the figures.")] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Describe recordings, people and labels, as in the paper's Figs. 11 to 15 and Tables S5 and S7."""
+    from alongside.intent import describe
+    from alongside.report.intent_stats import stats_tables, write_stats_report
+
+    found = describe(data, split, participants)
+    if report:
+        write_stats_report(found, report, force=force)
+    if as_json:
+        print_json(found.as_json() | ({"report": report} if report else {}))
+        return
+    print_tables(stats_tables(found), report=report)
+    if not report:
+        print("For the figures, add --report stats.html")

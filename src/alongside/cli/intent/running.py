@@ -1,15 +1,26 @@
 """`alongside intent run`."""
 
-import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 from typer import Option
 
-from alongside.cli.intent.options import CONVENTIONS, SPLITS, Data, NoContext, Official, SpeechAs, TaskName
+from alongside.cli.intent.options import (
+    SPLITS,
+    Boxes,
+    Data,
+    NoContext,
+    Official,
+    SpeechAs,
+    TaskName,
+    folder_name,
+    option,
+)
 from alongside.cli.output import AsJson, Force, print_json, progress
+from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
     from alongside.intent import Card
@@ -17,34 +28,39 @@ if TYPE_CHECKING:
     from alongside.intent.stored import Tally
 
 MODELS = (
-    "On this machine: random, most-frequent, local:NAME with --url, or module:Class. "
+    "On this machine: random, most-frequent, small, hf:NAME (from Hugging Face, or the folder of a model "
+    "or an adapter), local:NAME with --url, or module:Class. "
     "These are sent the frames and speech: openai:NAME, anthropic:NAME, google:NAME, remote:NAME with --url."
 )
 SHOWN = 5  # kinds of problem
 
 
-def _option(metavar: str, text: str, default: str = "") -> Any:
-    return Option(metavar=metavar, help=text + (f"  [default: {default}]" if default else ""))
-
-
 def run(
     data: Data,
     task: TaskName,
-    model: Annotated[str, _option("NAME", MODELS)],
-    out: Annotated[Path | None, _option("DIR", "Where to write, or resume.", "answers/TASK-MODEL")] = None,
-    split: Annotated[str | None, _option("NAME", SPLITS, "test, or all without splits")] = None,
-    limit: Annotated[int | None, _option("N", "Only the first events.")] = None,
+    model: Annotated[str, option("NAME", MODELS)],
+    out: Annotated[Path | None, option("DIR", "Where to write, or resume.", "answers/TASK-MODEL")] = None,
+    split: Annotated[str | None, option("NAME", SPLITS, "test, or all without splits")] = None,
+    limit: Annotated[int | None, option("N", "Only the first events.")] = None,
     no_context: NoContext = False,
     speech: SpeechAs = "text",
     official: Official = False,
-    url: Annotated[str | None, _option("ADDRESS", "Of a server, such as http://localhost:8000/v1")] = None,
-    key_variable: Annotated[str | None, _option("NAME", "The variable with that server's key.")] = None,
-    boxes: Annotated[str | None, _option("NAME", CONVENTIONS, "the family's")] = None,
-    max_tokens: Annotated[int | None, _option("N", "Of a reply.", "1024 with --url, else 8192")] = None,
-    timeout: Annotated[float | None, _option("SECONDS", "For a request.", "300")] = None,
-    concurrency: Annotated[int | None, _option("N", "Requests at once.", "4 for a server")] = None,
-    retries: Annotated[int, _option("N", "Of a request that a server could not take.")] = 5,
-    seed: Annotated[int | None, _option("N", "For models that take one.", "0")] = None,
+    no_gaze: Annotated[bool, Option("--no-gaze", help="Keep gaze from a model that takes it.")] = False,
+    url: Annotated[str | None, option("ADDRESS", "Of a server, such as http://localhost:8000/v1")] = None,
+    key_variable: Annotated[str | None, option("NAME", "The variable with that server's key.")] = None,
+    adapter: Annotated[Path | None, option("DIR", "A LoRA adapter for hf:NAME.")] = None,
+    detector: Annotated[
+        str | None, option("NAME", "For small: OWL-ViT or OWLv2.", "google/owlvit-base-patch32")
+    ] = None,
+    boxes: Boxes = None,
+    max_pixels: Annotated[int | None, option("N", "Of each picture.", "401408 for hf:, else all")] = None,
+    max_tokens: Annotated[
+        int | None, option("N", "Of a reply.", "512 for hf:, 1024 with --url, else 8192")
+    ] = None,
+    timeout: Annotated[float | None, option("SECONDS", "For a request.", "300")] = None,
+    concurrency: Annotated[int | None, option("N", "Requests at once.", "4 for a server")] = None,
+    retries: Annotated[int, option("N", "Of a request that a server could not take.")] = 5,
+    seed: Annotated[int | None, option("N", "For models that take one.", "0")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would be sent, and send nothing.")] = False,
     force: Force = False,
     as_json: AsJson = False,
@@ -52,18 +68,26 @@ def run(
     """Ask a model about each event, and keep its replies. The same command resumes."""
     from alongside import intent
     from alongside.intent.models import options_of
+    from alongside.intent.running import cautions
     from alongside.intent.splits import training_split
 
-    inputs = intent.Inputs(not no_context, cast(Any, speech), official)
+    inputs = intent.Inputs(not no_context, cast(Any, speech), official, gaze=not no_gaze)
     samples, training = intent.Samples(data, task, split, inputs), None
     samples = samples if limit is None else samples.first(limit)
     if "training" in options_of(model):
         training = intent.Samples(data, task, training_split(samples.split), inputs)
-        if {one.recording for one in training.events} & {one.recording for one in samples.events}:
-            print(f"{model} learns from some of the recordings that it is asked about.", file=sys.stderr)
-    options = {"url": url, "key_variable": key_variable, "max_tokens": max_tokens, "timeout": timeout}
-    loaded = intent.load_model(model, training=training, boxes=boxes, seed=seed, **options)
-    out = out or Path("answers", re.sub(r"[^\w.-]+", "-", f"{task}-{model}"))
+    served = {"url": url, "key_variable": key_variable, "timeout": timeout}
+    shown = {"boxes": boxes, "max_pixels": max_pixels, "max_tokens": max_tokens, "seed": seed}
+    loaded = intent.load_model(
+        model, training=training, adapter=adapter, detector=detector, **served, **shown
+    )
+    if not loaded.card.gazes:
+        if no_gaze:
+            raise AlongsideError(f"{model} takes no gaze. Leave out --no-gaze.")
+        samples.inputs = replace(inputs, gaze=False)
+    for caution in cautions(loaded.card, samples):
+        print(caution, file=sys.stderr)
+    out = out or Path("answers", folder_name(f"{task}-{model}" + (f"-{adapter.name}" if adapter else "")))
     about = {"task": task, "model": model, "sends_to": loaded.card.sends_to, "boxes": loaded.card.boxes}
     if dry_run:
         _show_plan(intent.dry_run(loaded, samples, out, force=force), loaded.card, about, as_json)
@@ -103,6 +127,8 @@ def _show_tally(tally: "Tally", skipped: int, out: Path) -> None:
         print(f"  {count:,} without a reply: {problem}")
     if tally.problems:
         print("The same command tries those again.")
+    if tally.used_gaze:
+        print("The model used gaze, which the paper's did not have. --no-gaze leaves it out.")
     if tally.input_tokens or tally.output_tokens:
         print(f"Tokens: {tally.input_tokens:,} in, {tally.output_tokens:,} out.")
     print(f"Next: alongside intent score --answers {out}")

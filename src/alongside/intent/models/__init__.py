@@ -7,15 +7,42 @@ from typing import Any
 
 from alongside import plugins
 from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
 from alongside.intent.models.addresses import HOSTED, compatible, hosted
 from alongside.intent.models.base import Card, Model, NoReplyError, Reply, check_model
 from alongside.intent.models.baselines import MostFrequent, RandomSampling
+from alongside.intent.samples import Samples
 
 __all__ = ["Card", "Model", "NoReplyError", "Reply", "load_model", "options_of"]
 
+
+def _small(*, training: Samples, detector: Any = "google/owlvit-base-patch32") -> Model:
+    from alongside.intent.small import Small
+
+    return Small(training, detector)
+
+
+def _from_hub(
+    name: str,
+    *,
+    adapter: PathLike | None = None,
+    boxes: str | None = None,
+    max_pixels: int | None = None,
+    max_tokens: int = 512,
+) -> Model:
+    from alongside.intent.hub.model import HubModel
+
+    return HubModel(name, adapter, boxes, max_pixels, max_tokens)
+
+
 # A factory's keyword parameters are the options that it accepts. `training` is the training split's Samples.
-PLAIN: dict[str, Callable[..., Model]] = {"random": RandomSampling, "most-frequent": MostFrequent}
+PLAIN: dict[str, Callable[..., Model]] = {
+    "random": RandomSampling,
+    "most-frequent": MostFrequent,
+    "small": _small,
+}
 KINDS: dict[str, Callable[..., Model]] = {
+    "hf": _from_hub,
     **{kind: partial(hosted, kind) for kind in HOSTED},
     **{kind: partial(compatible, kind) for kind in ("local", "remote")},
 }

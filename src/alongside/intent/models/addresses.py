@@ -47,7 +47,13 @@ HOSTED = {
 
 
 def hosted(
-    kind: str, name: str, *, boxes: str | None = None, max_tokens: int = 8192, timeout: float = TIMEOUT
+    kind: str,
+    name: str,
+    *,
+    boxes: str | None = None,
+    max_pixels: int | None = None,
+    max_tokens: int = 8192,
+    timeout: float = TIMEOUT,
 ) -> Model:
     """`max_tokens` leaves room for reasoning, which counts towards it."""
     address = HOSTED[kind]
@@ -57,7 +63,7 @@ def hosted(
             f"{address.url_variable} names another server, but {kind}: goes only to {address.url}. "
             "Unset it, or use local:NAME or remote:NAME with --url."
         )
-    return _served(kind, name, address, boxes, timeout, {"max_tokens": max_tokens})
+    return _served(kind, name, address, boxes, max_pixels, timeout, {"max_tokens": max_tokens})
 
 
 def compatible(
@@ -67,6 +73,7 @@ def compatible(
     url: str = "",
     key_variable: str | None = None,
     boxes: str | None = None,
+    max_pixels: int | None = None,
     max_tokens: int = 1024,
     timeout: float = TIMEOUT,
     seed: int = 0,
@@ -85,11 +92,17 @@ def compatible(
             raise AlongsideError(f"{key_variable} is only for {owner.url}. Use another variable for {host}.")
     address = Address("compatible", url.rstrip("/"), (key_variable,) if key_variable else ())
     settings = {"max_tokens": max_tokens, "temperature": 0, "seed": seed}
-    return _served(kind, name, address, boxes, timeout, settings)
+    return _served(kind, name, address, boxes, max_pixels, timeout, settings)
 
 
 def _served(
-    kind: str, name: str, address: Address, boxes: str | None, timeout: float, settings: dict[str, Any]
+    kind: str,
+    name: str,
+    address: Address,
+    boxes: str | None,
+    max_pixels: int | None,
+    timeout: float,
+    settings: dict[str, Any],
 ) -> Model:
     from alongside.intent.models.served import Served
 
@@ -97,7 +110,8 @@ def _served(
     check_positive("timeout", timeout)
     card = Card(
         name=f"{kind}:{name}",
-        boxes=(convention_named(boxes) if boxes else family_convention(name)).name,
+        boxes=(convention_named(boxes) if boxes else family_convention(name)).within(max_pixels).name,
+        max_pixels=max_pixels,
         sends_to=None if kind == "local" else address.url,
         settings={"prompts": prompts.VERSION, **settings},
         hears=kind != "anthropic",

@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 from pydantic import BaseModel, JsonValue
 
 from alongside.errors import AlongsideError
-from alongside.intent.moment import Moment
+from alongside.intent.conventions import Convention, convention_named
+from alongside.intent.moment import Moment, Schooling
 
 
 class Card(BaseModel, frozen=True):
@@ -13,11 +14,18 @@ class Card(BaseModel, frozen=True):
 
     name: str
     boxes: str = "xyxy_pixels"  # the convention in which it replies
+    max_pixels: int | None = None  # of each picture that it is shown
     sends_to: str | None = None  # the address, if frames leave the machine
     settings: dict[str, JsonValue] = {}
     blind: bool = False  # it looks at nothing, so it gets empty moments and needs no videos
     hears: bool = False  # it takes audio
+    gazes: bool = False  # it takes gaze, which `intent run` then gives it where a recording has any
     concurrent: bool = False  # several threads may ask it at once
+    schooling: Schooling | None = None
+
+    @property
+    def convention(self) -> Convention:
+        return convention_named(self.boxes).within(self.max_pixels)
 
 
 class Reply(NamedTuple):

@@ -1,6 +1,5 @@
 """Random Sampling and Most Frequent (CoMind, 4), which know only the training split's labels."""
 
-import hashlib
 import random
 from statistics import fmean, mode
 from typing import Any
@@ -12,17 +11,27 @@ from alongside.intent.boxes import Box
 from alongside.intent.conventions import CONVENTIONS
 from alongside.intent.models.base import Card, Reply
 from alongside.intent.moment import Moment
+from alongside.intent.resuming import digest
 from alongside.intent.samples import Samples
+
+
+def labels_digest(training: Samples) -> dict[str, Any]:
+    said = (say(answer, training.task, CONVENTIONS["xyxy_pixels"]) for answer in _answers(training))
+    return {"training labels": digest(said)}
+
+
+def _answers(training: Samples) -> list[Answer]:
+    if answers := [true_answer(event.label, training.task) for event in training.events if event.label]:
+        return answers
+    raise AlongsideError(
+        f"{training.annotations} has no labels in the split {training.split}. Choose another."
+    )
 
 
 class _Prior:
     def __init__(self, name: str, training: Samples, **settings: int) -> None:
         self._task = training.task
-        answers = [true_answer(event.label, self._task) for event in training.events if event.label]
-        if not answers:
-            raise AlongsideError(
-                f"{training.annotations} has no labels in the split {training.split}. Choose another split."
-            )
+        answers = _answers(training)
         known = {
             name: [*filter(None, (getattr(one, name) for one in answers))] for name in FIELDS[self._task]
         }
@@ -32,16 +41,14 @@ class _Prior:
             for name, seen in known.items()
             if seen and name.endswith("box")
         }
-        digest = hashlib.sha256("".join(map(self._said, answers)).encode()).hexdigest()[:16]
-        self.card = Card(name=name, settings={"training labels": digest, **settings}, blind=True)
-
-    def _said(self, answer: Answer) -> str:
-        return say(answer, self._task, CONVENTIONS["xyxy_pixels"])
+        self.card = Card(
+            name=name, settings=labels_digest(training) | settings, blind=True, schooling=training.schooling()
+        )
 
     def _reply(self, moment: Moment, fields: dict[str, Any]) -> Reply:
         if moment.task != self._task:
             raise AlongsideError(f"This model learnt {self._task.name}. Give it {moment.task.name}'s labels.")
-        return Reply(self._said(Answer(**fields)))
+        return Reply(say(Answer(**fields), self._task, self.card.convention))
 
 
 class RandomSampling(_Prior):

@@ -8,7 +8,6 @@ from PIL import Image
 
 from alongside.errors import AlongsideError
 from alongside.extras import needing
-from alongside.intent.conventions import CONVENTIONS
 from alongside.intent.models.addresses import Address
 from alongside.intent.models.base import Card, NoReplyError, Reply
 from alongside.intent.moment import SOUND_RATE, Moment
@@ -35,7 +34,7 @@ class Served:
         self._was_reached = False
 
     def reply(self, moment: Moment) -> Reply:
-        key, (parts, schema) = self._address.key(), prompt_for(moment, CONVENTIONS[self.card.boxes])
+        key, (parts, schema) = self._address.key(), prompt_for(moment, self.card.convention)
         request = ModelRequest([UserPromptPart(list(map(_encoded, parts)))])
         # A thread of its own, as the caller's may be running an event loop.
         with start_blocking_portal() as portal:

@@ -1,0 +1,85 @@
+"""A user's table of people: who is in each recording, and their demographics."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.files.layout import EMPTY, SEPARATORS, split_line
+from alongside.intent.splits import text_lines
+
+_RECORDING = ("recording", "recordingid", "uuid", "videoid")
+_PEOPLE = ("leader", "leaderid", "helper", "helperid", "participant", "participantid")
+TRAITS = {"gender": ("gender", "sex"), "ethnicity": ("ethnicity",), "age": ("age", "ageyears")}
+# The columns of a trait for each column of people, as leader_age is for leader_id.
+_COLUMNS = {
+    (person, trait): [person.removesuffix("id") + name for name in names]
+    + [*names] * person.startswith("part")
+    for person in _PEOPLE
+    for trait, names in TRAITS.items()
+}
+
+
+def read_participants(path: PathLike) -> dict[str, set[str]]:
+    """Who is in each recording, from a row for each recording or for each person in it."""
+    people = defaultdict[str, set[str]](set)
+    for number, row in _rows(Path(path), _RECORDING):
+        recording = next(row[name] for name in _RECORDING if name in row)
+        present = [row[name] for name in _PEOPLE if name in row]
+        if not (recording and all(present)):
+            raise AlongsideError(f"{path}, line {number} does not name a recording and its people. Mend it.")
+        people[recording].update(map(_person, present))
+    if not people:
+        raise AlongsideError(
+            f"{path} has no table of participants. Give it the columns recording, leader and helper, or "
+            "recording and participant."
+        )
+    return dict(people)
+
+
+def read_demographics(path: Path, recordings: Collection[str] | None = None) -> dict[str, dict[str, str]]:
+    """Each person's traits, as first given. It is empty if the table has none."""
+    people = defaultdict[str, dict[str, str]](dict)
+    for number, row in _rows(path, [name for names in _COLUMNS.values() for name in names]):
+        recording = next((row[name] for name in _RECORDING if name in row), None)
+        if recordings is not None and recording is None:
+            raise AlongsideError(f"{path} does not say who is in the split. Give it a column recording.")
+        if recordings is not None and recording not in recordings:
+            continue
+        for (person, trait), names in _COLUMNS.items():
+            if person in row and not row[person]:
+                raise AlongsideError(f"{path}, line {number} does not name its people. Mend it.")
+            if person in row:
+                traits, value = (
+                    people[_person(row[person])],
+                    next((row[one] for one in names if one in row), ""),
+                )
+                if value not in EMPTY:
+                    traits.setdefault(trait, value.casefold())
+    return dict(people)
+
+
+def _person(name: str) -> str:
+    """A spreadsheet drops the zeros of 007, and one person must never pass for two."""
+    return name.casefold().lstrip("0") or "0"
+
+
+def _rows(path: Path, wanted: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Line numbers and cells below the first line that names people and one of `wanted`."""
+    from alongside.files.columns import key  # scoring is spared the import of Polars
+
+    lines = text_lines(path)
+    headers = (
+        (number, separator, names)
+        for number, line in enumerate(lines, 1)
+        for separator in sorted(SEPARATORS, key=str.isspace)
+        if {*(names := list(map(key, split_line(line, separator))))} & {*wanted} and {*names} & {*_PEOPLE}
+    )
+    top, separator, names = next(headers, (0, "", []))
+    for number, line in enumerate(lines[top:], top + 1) if top else ():
+        cells = split_line(line, separator)
+        if any(cells[len(names) :]) and not line.startswith("#"):
+            raise AlongsideError(f"{path}, line {number} has more cells than the header. Mend it.")
+        if any(cells) and not line.startswith("#") and list(map(key, cells)) != names:
+            yield number, dict(zip(names, cells + [""] * len(names), strict=False))

@@ -1,0 +1,32 @@
+"""Fine-tuning a Hugging Face model with LoRA (CoMind, S3)."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from alongside.files.atomic import PathLike
+from alongside.intent.samples import Samples
+from alongside.intent.tuning.adapters import Tuning
+from alongside.intent.tuning.plan import Recipe, make_plan
+
+__all__ = ["Recipe", "Tuning", "finetune"]
+
+
+def finetune(
+    model: PathLike,
+    samples: Samples,
+    out: PathLike,
+    recipe: Recipe | None = None,
+    *,
+    boxes: str | None = None,
+    max_pixels: int | None = None,
+    force: bool = False,
+    progress: Callable[[int], object] = lambda steps: None,
+) -> Tuning:
+    """Writes an adapter to `out`, or goes on with the one there. `model` is a name or a folder."""
+    plan = make_plan(samples, recipe or Recipe())
+    from alongside.intent.hub.chat import Chat  # seconds to import, so after the checks
+    from alongside.intent.tuning.training import train
+
+    name = str(model).removeprefix("hf:")
+    chat = Chat(str(Path(name).resolve()) if Path(name).is_dir() else name, boxes, max_pixels)
+    return train(chat, plan, Path(out), force, progress)
