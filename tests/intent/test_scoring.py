@@ -102,6 +102,11 @@ def test_anticipation(tmp_path):
     assert found["levels"] == {"strict": {1: 1 / 3, 2: 2 / 3, 3: 2 / 3}, "official": {1: 0, 2: 0, 3: 1 / 3}}
 
 
+def test_an_empty_true_noun_matches_anything_only_officially(tmp_path):
+    found = scored(tmp_path, "anticipation", [({"nouns": ["", "pan"]}, {"action noun": "leek"})])
+    assert (found["strict"]["category"], found["official"]["category"]) == (0, 1)
+
+
 def test_joint_attention(tmp_path):
     true = {
         "bounding_boxes": [[0, 0, 9, 9], None, []],

@@ -14,7 +14,7 @@ from alongside.intent.participants import read_demographics
 from alongside.intent.recordings import recordings_in
 from alongside.intent.tasks import HANDOVER
 
-PAIRS = "recording,leader,helper,leader age,helper age,Leader_gender\na,01,2,31,,Female\nb,3,1,24,32,male\n"
+PAIRS = "recording,leader,helper,leader age,helper age,Leader_gender\na,01,2,31,,Female\nb,3,1,24.0,32,male\n"
 
 
 def test_the_tables_and_the_page(alongside, copy):

@@ -1,47 +1,63 @@
 """CoMind's three tasks: samples, models, answers and scores."""
 
-from alongside.intent.answers import Answer, parse, say, true_answer
-from alongside.intent.asking import ask
-from alongside.intent.conventions import CONVENTIONS
-from alongside.intent.example import write_example
-from alongside.intent.models import Card, Model, NoReplyError, Reply, load_model
-from alongside.intent.moment import Inputs, Moment, Sample
-from alongside.intent.participants import read_participants
-from alongside.intent.prompts import prompt_for
-from alongside.intent.released import export_answers
-from alongside.intent.running import dry_run, run
-from alongside.intent.samples import Samples
-from alongside.intent.scoring import score
-from alongside.intent.splits import disjoint_splits, write_splits
-from alongside.intent.stats import describe
-from alongside.intent.tuning import Recipe, finetune
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "CONVENTIONS",
-    "Answer",
-    "Card",
-    "Inputs",
-    "Model",
-    "Moment",
-    "NoReplyError",
-    "Recipe",
-    "Reply",
-    "Sample",
-    "Samples",
-    "ask",
-    "describe",
-    "disjoint_splits",
-    "dry_run",
-    "export_answers",
-    "finetune",
-    "load_model",
-    "parse",
-    "prompt_for",
-    "read_participants",
-    "run",
-    "say",
-    "score",
-    "true_answer",
-    "write_example",
-    "write_splits",
-]
+if TYPE_CHECKING:
+    from alongside.intent.answers import Answer as Answer
+    from alongside.intent.answers import parse as parse
+    from alongside.intent.answers import say as say
+    from alongside.intent.answers import true_answer as true_answer
+    from alongside.intent.asking import ask as ask
+    from alongside.intent.conventions import CONVENTIONS as CONVENTIONS
+    from alongside.intent.example import write_example as write_example
+    from alongside.intent.models import Card as Card
+    from alongside.intent.models import Model as Model
+    from alongside.intent.models import NoReplyError as NoReplyError
+    from alongside.intent.models import Reply as Reply
+    from alongside.intent.models import load_model as load_model
+    from alongside.intent.moment import Inputs as Inputs
+    from alongside.intent.moment import Moment as Moment
+    from alongside.intent.moment import Sample as Sample
+    from alongside.intent.participants import read_participants as read_participants
+    from alongside.intent.prompts import prompt_for as prompt_for
+    from alongside.intent.released import export_answers as export_answers
+    from alongside.intent.running import dry_run as dry_run
+    from alongside.intent.running import run as run
+    from alongside.intent.samples import Samples as Samples
+    from alongside.intent.scoring import score as score
+    from alongside.intent.splits import disjoint_splits as disjoint_splits
+    from alongside.intent.splits import write_splits as write_splits
+    from alongside.intent.stats import describe as describe
+    from alongside.intent.tuning import Recipe as Recipe
+    from alongside.intent.tuning import finetune as finetune
+
+# Imported on first use, so that scoring loads no table library, model or fine-tuning.
+_MODULES = {
+    "answers": ("Answer", "parse", "say", "true_answer"),
+    "asking": ("ask",),
+    "conventions": ("CONVENTIONS",),
+    "example": ("write_example",),
+    "models": ("Card", "Model", "NoReplyError", "Reply", "load_model"),
+    "moment": ("Inputs", "Moment", "Sample"),
+    "participants": ("read_participants",),
+    "prompts": ("prompt_for",),
+    "released": ("export_answers",),
+    "running": ("dry_run", "run"),
+    "samples": ("Samples",),
+    "scoring": ("score",),
+    "splits": ("disjoint_splits", "write_splits"),
+    "stats": ("describe",),
+    "tuning": ("Recipe", "finetune"),
+}
+__all__ = [name for names in _MODULES.values() for name in names]
+
+
+def __getattr__(name: str) -> Any:
+    for module in (module for module, names in _MODULES.items() if name in names):
+        return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -23,5 +23,9 @@ class Box(NamedTuple):
     def iou(self, other: "Box") -> float:
         """From the corners, so that it rounds as in the released scorer."""
         (left, top, right, bottom), (x1, y1, x2, y2) = self.corners, other.corners
-        shared = max(min(right, x2) - max(left, x1), 0) * max(min(bottom, y2) - max(top, y1), 0)
+        if right <= x1 or x2 <= left or bottom <= y1 or y2 <= top:
+            return 0.0
+        # Calls of min and max would take a tenth of the time of scoring.
+        across = (right if right < x2 else x2) - (left if left > x1 else x1)
+        shared = across * ((bottom if bottom < y2 else y2) - (top if top > y1 else y1))
         return shared and shared / ((right - left) * (bottom - top) + (x2 - x1) * (y2 - y1) - shared)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
+from alongside.files.columns import key, number_in
 from alongside.files.layout import EMPTY, SEPARATORS, split_line
 from alongside.intent.splits import text_lines
 
@@ -56,7 +57,9 @@ def read_demographics(path: Path, recordings: Collection[str] | None = None) -> 
                     next((row[one] for one in names if one in row), ""),
                 )
                 if value not in EMPTY:
-                    traits.setdefault(trait, value.casefold())
+                    traits.setdefault(
+                        trait, value.casefold() if (n := number_in(value)) is None else f"{n:g}"
+                    )
     return dict(people)
 
 
@@ -67,8 +70,6 @@ def _person(name: str) -> str:
 
 def _rows(path: Path, wanted: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Line numbers and cells below the first line that names people and one of `wanted`."""
-    from alongside.files.columns import key  # scoring is spared the import of Polars
-
     lines = text_lines(path)
     headers = (
         (number, separator, names)

@@ -66,10 +66,7 @@ def prompt_for(moment: Moment, convention: Convention) -> Prompt:
     if moment.sound is not None and len(moment.sound):
         parts += ["The sound until now:", moment.sound]
     if moment.speech is not None:
-        lines = [
-            f"{abs(time):.1f} s ago, {role}: {json.dumps(text, ensure_ascii=False)}"
-            for time, role, text in moment.speech
-        ]
+        lines = [f"{abs(time):.1f} s ago, {role}: {_quoted(text)}" for time, role, text in moment.speech]
         heading = "Speech, by whose microphone heard it, which may also hear the other person:"
         parts.append("\n".join([heading, *lines]) if lines else "Nobody spoke in the last 10 s.")
     keys = (f'"{name}": {_meaning(name, task)}' for name in FIELDS[task])
@@ -79,6 +76,11 @@ def prompt_for(moment: Moment, convention: Convention) -> Prompt:
     return Prompt(
         parts, {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
     )
+
+
+def _quoted(text: str) -> str:
+    """In JSON, so that it can spell no control token, such as <|im_end|> or [IMG]."""
+    return json.dumps(text, ensure_ascii=False).replace("<", r"\u003c").replace("[", r"\u005b")
 
 
 def _cues(task: Task) -> dict[str, str]:

@@ -13,20 +13,25 @@ ALL = "all"
 TEST_SHARE = 25 / 80  # CoMind's
 
 
+def is_list(split: str) -> bool:
+    """A file's path, and not a split's name."""
+    return split.lower().endswith(".txt")
+
+
 def default_split(data: Path) -> str:
     return "test" if (data / "split").is_dir() else ALL
 
 
 def training_split(split: str) -> str:
     """The one that goes with `split`."""
-    return str(Path(split).with_name("train.txt")) if split.endswith(".txt") else "train"
+    return str(Path(split).with_name("train.txt")) if is_list(split) else "train"
 
 
 def read_split(data: Path, split: str) -> set[str] | None:
     """`split` is a list in the data's split folder, the path of a .txt list, or "all", which gives None."""
     if split == ALL:
         return None
-    path = Path(split) if split.endswith(".txt") else data / "split" / f"{split}.txt"
+    path = Path(split) if is_list(split) else data / "split" / f"{split}.txt"
     if not path.is_file():
         raise AlongsideError(f"There is no split {path}. Make splits with `alongside intent split`.")
     return {name for line in text_lines(path) if (name := line.strip(PADDING))}
@@ -35,7 +40,7 @@ def read_split(data: Path, split: str) -> set[str] | None:
 def held_out(data: Path, split: str) -> tuple[Path, set[str]]:
     """The test list that goes with `split`, and its recordings: the one beside it, or else the data's."""
     path = Path(split).with_name("test.txt")
-    if not (split.endswith(".txt") and path.is_file()):
+    if not (is_list(split) and path.is_file()):
         path = data / "split" / "test.txt"
     return path, (read_split(data, str(path)) if path.is_file() else None) or set()
 

@@ -11,6 +11,7 @@ from alongside.intent.answers import FLOWS
 from alongside.intent.events import Event, read_events
 from alongside.intent.labels import LEVELS, Anticipation, Handover, Label, Level
 from alongside.intent.participants import TRAITS, read_demographics
+from alongside.intent.recordings import Recording, recordings_in
 from alongside.intent.samples import Samples
 from alongside.intent.splits import ALL, read_split
 from alongside.intent.tasks import ROLES, TASKS, Task
@@ -55,8 +56,6 @@ class Stats(NamedTuple):
 
 def describe(data: PathLike, split: str = ALL, participants: PathLike | None = None) -> Stats:
     """Demographics come from `participants`, or else from the data's participants.csv if that has any."""
-    from alongside.intent.recordings import recordings_in  # scoring is spared the import of Polars
-
     chosen = read_split(data := Path(data), split)
     files = {task: data / "annotations" / task.file_name for task in TASKS.values()}
     events = {
@@ -91,8 +90,6 @@ def describe(data: PathLike, split: str = ALL, participants: PathLike | None = N
 
 
 def _seconds(folder: Path) -> float:
-    from alongside.intent.recordings import Recording
-
     videos = [Recording(folder).video(*roles) for roles in (ROLES, ROLES[1:], ROLES[:1])]
     if (path := next(filter(Path.is_file, videos), None)) is None:
         raise AlongsideError(f"{videos[1]} is missing.")

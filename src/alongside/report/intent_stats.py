@@ -95,11 +95,13 @@ def write_stats_report(stats: Stats, path: PathLike, *, force: bool = False) -> 
 
 
 def _of_trait(trait: str, counts: Counts) -> Figure:
-    if trait != "age":
+    years = {int(age): count for age, count in counts.items() if trait == "age" and age.isdecimal()}
+    if not years:  # bands such as 18-25 too
         return _bars(trait.capitalize(), counts, "People")
-    ages = sorted(counts, key=lambda age: (len(age), age))  # numbers in order, then bands such as 18-25
-    bars = {"type": "bar", "x": list(map(as_text, ages)), "y": [counts[age] for age in ages]}
-    return _plain("Age", bars, axis("Years", type="category"), _count_axis("People", max(counts.values())))
+    others = sum(counts.values()) - sum(years.values())
+    title = f"Age, without {others:,} not given in whole years" if others else "Age"
+    bars = {"type": "bar", "x": list(years), "y": list(years.values())}
+    return _plain(title, bars, axis("Years"), _count_axis("People", max(years.values())))
 
 
 def _of_task(task: TaskStats) -> list[Figure]:

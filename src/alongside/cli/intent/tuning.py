@@ -51,6 +51,7 @@ def finetune(
     For several GPUs: accelerate launch --multi_gpu -m alongside intent finetune ...
     """
     from alongside import intent
+    from alongside.intent.splits import is_list
     from alongside.intent.tuning.plan import make_plan
 
     samples = intent.Samples(data, task, split, intent.Inputs(not no_context, cast(Any, speech), official))
@@ -69,7 +70,7 @@ def finetune(
         _show(tuning, steps)
         flags = {"--no-context": no_context, "--official": official, f"--speech={speech}": speech != "text"}
         line = [str(data), "--task", task, "--model", f"hf:{out}", *filter(flags.get, flags)]
-        line += ["--split", str(Path(split).with_name("test.txt"))] if split.endswith(".txt") else []
+        line += ["--split", str(Path(split).with_name("test.txt"))] if is_list(split) else []
         print(f"Next: alongside intent run {shlex.join(line)}")
 
 

@@ -47,14 +47,9 @@ class Chat:
         return load_network(transformers.AutoModelForImageTextToText, self.name, device)
 
     def question(self, moment: Moment) -> Tensors:
-        """A batch of one. A transcript that spells a control token stays text."""
+        """A batch of one."""
         content = list(map(_block, prompt_for(moment, self.convention).parts))
-        options = {
-            "tokenize": True,
-            "return_dict": True,
-            "return_tensors": "pt",
-            "sanitize_control_tokens": True,
-        }
+        options = {"tokenize": True, "return_dict": True, "return_tensors": "pt"}
         return dict(self._rendered([content], add_generation_prompt=True, **options))
 
     def lesson(self, moment: Moment, answer: str) -> tuple[Tensors, Any]:

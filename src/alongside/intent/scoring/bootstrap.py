@@ -1,6 +1,7 @@
 """95% intervals from drawing whole recordings, as the events of one are not independent."""
 
 from collections.abc import Callable, Sequence
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -39,18 +40,14 @@ class Bootstrap:
         right = np.bincount(recordings, hits, self._size)
         totals, rights = (self._times_drawn @ np.array([sizes, right], np.float32).T).T.astype(float)
         if statistic:
-            values = [
-                statistic(_drawn(hits, sizes, self._times_drawn[row])) for row in np.flatnonzero(totals)
-            ]
+            each = [part.tobytes() for part in np.split(hits, sizes.cumsum()[:-1])]
+            values = [statistic(_drawn(each, self._times_drawn[row])) for row in np.flatnonzero(totals)]
         else:
             values = (rights[totals > 0] / totals[totals > 0]).tolist()
         low, high = np.quantile(values, [0.025, 0.975]).tolist()
         return Score(value, (low, high), len(hits))
 
 
-def _drawn(hits: Hits, sizes: NDArray[np.int64], times: NDArray[np.float32]) -> Hits:
+def _drawn(each: list[bytes], times: NDArray[np.float32]) -> Hits:
     """Each recording's hits as often as it was drawn, in the file's order."""
-    chosen = np.repeat(np.arange(len(sizes)), times.astype(int))
-    lengths = sizes[chosen]
-    shifts = np.repeat(sizes.cumsum()[chosen] - lengths.cumsum(), lengths)
-    return np.asarray(hits[np.arange(len(shifts)) + shifts])
+    return np.frombuffer(b"".join(map(mul, each, times.astype(int).tolist())), np.bool_)

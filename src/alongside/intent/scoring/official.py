@@ -19,6 +19,7 @@ from alongside.intent.tasks import Task
 
 BOXES = {"box": "iou50", "left_box": "iou50_left", "right_box": "iou50_right"}
 _RECALLS = np.arange(11) / 10
+_NOUNS = ("nouns", "nouns_level2", "nouns_level3")
 _JOINT_CUES = {"communication": "verbal", "gesture": "gestural"}
 _ANTICIPATION_CUES = {"A": "verbal", "G": "gestural", "AG": "verbal and gestural", "O": "other"}
 
@@ -30,8 +31,9 @@ def official_marks(task: Task, label: Label, true: Said, said: Said, convention:
         marks[BOXES[name]] = box is not None and max(map(box.iou, boxes)) >= OVERLAP  # of either view
     noun = _underscored(given["category"])
     for level, metric in CATEGORIES.items():
-        if names := label.categories(level):
-            marks[metric] = _is_akin(noun, _alternatives(*names))
+        listed = true.get(_NOUNS[level - 1])
+        if names := [*map(_text, listed)] if listed else label.categories(level):
+            marks[metric] = _is_named(noun, *names)
     if isinstance(label, Anticipation):
         verb = _bare(given["verb"])
         marks["verb"] = bool(verb) and _is_akin(verb, map(_bare, true.get("verbs") or ()))
@@ -51,8 +53,9 @@ def average_precision(hits: NDArray[np.bool_]) -> float:
     """Interpolated at 11 recalls, with the answers ranked in the order given, on which it depends."""
     ranks = np.flatnonzero(hits) + 1
     found = np.arange(1, len(ranks) + 1)
-    best_from = np.append(np.maximum.accumulate((found / ranks)[::-1])[::-1], 0.0)
-    return float(sum(best_from[np.searchsorted(found / max(len(hits), 1), _RECALLS)].tolist())) / 11
+    starts = np.searchsorted(found / max(len(hits), 1), _RECALLS)
+    best = np.maximum.reduceat(np.append(found / ranks, 0.0), starts)  # from each recall to the next
+    return float(sum(np.maximum.accumulate(best[::-1])[::-1].tolist())) / 11
 
 
 def _text(value: Any) -> str:
@@ -73,8 +76,8 @@ def _underscored(value: Any) -> str:
 
 
 @lru_cache(4096)
-def _alternatives(*names: str) -> list[str]:
-    return [part.strip() for name in names for part in _underscored(name).split("_or_")]
+def _is_named(said: str, *names: str) -> bool:
+    return _is_akin(said, (part.strip() for name in names for part in _underscored(name).split("_or_")))
 
 
 def _is_akin(said: str, names: Iterable[str]) -> bool:

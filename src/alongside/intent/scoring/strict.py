@@ -1,6 +1,7 @@
 """Right or wrong by the paper's text (CoMind, 4.1 to 4.3). A missing answer is wrong."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from alongside.intent.answers import Answer
 from alongside.intent.boxes import Box
@@ -16,7 +17,8 @@ CATEGORIES = dict(zip(LEVELS, ("category", "category_2", "category_3"), strict=T
 
 class StrictMarker:
     def __init__(self, task: Task, labels: Iterable[Label], synonyms: Synonyms) -> None:
-        self._task, self._synonyms, noun = task, synonyms, synonyms.noun
+        self._task, self._synonyms = task, synonyms
+        self._noun = noun = cache(synonyms.noun)
         hierarchy = noun_hierarchy(labels)
         # An answer that names a group of level 2 is still right at level 3.
         self._above = {noun(two): (noun(two), noun(three)) for two, three in hierarchy.values()}
@@ -48,9 +50,9 @@ class StrictMarker:
 
     def _categories(self, label: Label, answer: Answer) -> Marks:
         """What is right at one level is right at those above it."""
-        said, marks, is_right = self._synonyms.noun(answer.category or ""), Marks(), False
+        said, marks, is_right = self._noun(answer.category or ""), Marks(), False
         for level, group in zip(LEVELS, (said, *self._above.get(said, (said, said))), strict=True):
-            names = [*map(self._synonyms.noun, label.categories(level))]
+            names = [*map(self._noun, label.categories(level))]
             is_right = is_right or (bool(said) and (said in names or group in names))
             marks[CATEGORIES[level]] = is_right if names else None
         return marks
