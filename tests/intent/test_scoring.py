@@ -107,6 +107,12 @@ def test_an_empty_true_noun_matches_anything_only_officially(tmp_path):
     assert (found["strict"]["category"], found["official"]["category"]) == (0, 1)
 
 
+def test_boxes_in_pixels_follow_a_smaller_picture():
+    convention = CONVENTIONS["qwen2.5"].within(401_408)
+    assert convention.image_size(HANDOVER) == (896, 448)
+    assert parse('{"box": [448, 0, 896, 224]}', HANDOVER, convention).box == (704, 0, 704, 352)
+
+
 def test_joint_attention(tmp_path):
     true = {
         "bounding_boxes": [[0, 0, 9, 9], None, []],

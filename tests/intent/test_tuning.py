@@ -108,6 +108,10 @@ def test_the_adapter_is_loaded(qwen, adapter, tmp_path):
         ask(plain, TASK, FRAME, sound=np.zeros(99))
     with pytest.raises(AlongsideError, match="learnt with --boxes xyxy_1000"):
         load_model(f"hf:{adapter}", boxes="claude")
+    config = shutil.copytree(adapter, tmp_path / "other") / "adapter_config.json"
+    config.write_text(config.read_text().replace('"r": 4', '"r": 8'))
+    with pytest.raises(AlongsideError, match="does not fit"):
+        ask(load_model(f"hf:{config.parent}"), TASK, FRAME)
     for folder, name, pickle in (
         (adapter, WEIGHTS, "adapter_model.bin"),
         (qwen, "model.safetensors", "pytorch_model.bin"),

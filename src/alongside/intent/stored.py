@@ -33,8 +33,13 @@ class Manifest(Versioned):
         """What must stay the same on resuming."""
         card = self.model
         about = {"task": self.task, "model": card.name, "boxes": card.boxes, "address": card.sends_to}
-        about["max_pixels"] = card.max_pixels
-        return about | card.settings | asdict(self.inputs) | {"split": self.split}
+        return (
+            about
+            | {"max_pixels": card.max_pixels}
+            | card.settings
+            | asdict(self.inputs)
+            | {"split": self.split}
+        )
 
 
 class Record(BaseModel):

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -59,8 +60,7 @@ def finetune(
     recipe = intent.Recipe(rank, alpha, learning_rate, batch_size, epochs, seed)
     out = out or Path("adapters", folder_name(f"{task}-{Path(model.removeprefix('hf:')).name}"))
     steps, speaks = make_plan(samples, recipe).steps, os.environ.get("RANK", "0") == "0"
-    with progress("Steps", steps) as advance:
-        shown = advance if speaks else lambda done: None
+    with progress("Steps", steps) if speaks else nullcontext(lambda done: None) as shown:
         tuning = intent.finetune(
             model, samples, out, recipe, boxes=boxes, max_pixels=max_pixels, force=force, progress=shown
         )

@@ -11,6 +11,7 @@ from alongside.intent.hub.loading import (
     load_config,
     load_network,
     load_processor,
+    revision_of,
     torch,
     transformers,
 )
@@ -30,7 +31,7 @@ class Chat:
         self.max_pixels = MAX_PIXELS if max_pixels is None else max_pixels
         family = convention_named(boxes) if boxes else family_convention(config.model_type)
         self.convention: Convention = family.within(self.max_pixels)
-        self.revision: str | None = getattr(config, "_commit_hash", None)
+        self.revision = revision_of(name)
         self._processor = processor = load_processor(name)
         if not (hasattr(processor, "image_processor") and processor.chat_template):
             raise AlongsideError(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
@@ -11,9 +12,10 @@ from alongside.errors import AlongsideError
 from alongside.extras import needing
 
 with needing("finetune", "A Hugging Face model"):
-    import torch
-    import transformers
+    import torch as torch  # for the other modules too, which then name no extra
+    import transformers as transformers
     from transformers import processing_utils
+    from transformers.utils.hub import cached_file
     from transformers.video_processing_utils import VideoProcessorMixin
 
 # Processors look this class up by name. It needs no torchvision, but transformers exports it only with that.
@@ -32,14 +34,19 @@ def loading(name: object) -> Iterator[None]:
         yield
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         reason = " ".join(str(error).split())[:300]
-        raise AlongsideError(
-            f"The model {name} cannot be loaded: {reason} Check its name or folder, and the network."
-        ) from error
+        remedy = "" if isinstance(error, ImportError) else " Check its name or folder, and the network."
+        raise AlongsideError(f"The model {name} cannot be loaded: {reason}{remedy}") from error
 
 
 def load_config(name: str) -> Any:
     with loading(name):
         return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+
+
+def revision_of(name: str) -> str | None:
+    """The hub's commit, after which the cache names its folder."""
+    with loading(name):
+        return None if Path(name).exists() else Path(str(cached_file(name, "config.json"))).parent.name
 
 
 def load_processor(name: str) -> Any:

@@ -44,7 +44,8 @@ class Places:
         return Box(*map(float, (x + self._left, y, right - x, bottom - y)))
 
     def _in_view(self, box: Box) -> Floats:
-        return np.array([box.x - self._left + box.width / 2, box.y + box.height / 2, *box[2:]]) / self._side
+        x, y, width, height = box._replace(x=box.x - self._left).scaled(1 / self._side, 1 / self._side)
+        return np.array([x + width / 2, y + height / 2, width, height])
 
     def _gaze(self, moment: Moment) -> Floats | None:
         rows = moment.gaze.get(self._view, np.empty((0, 3)))

@@ -1,6 +1,7 @@
 """Multinomial logistic regression on named features."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from scipy import optimize, sparse, special
@@ -23,10 +24,8 @@ class Regression:
 
         def cost(flat: Floats) -> tuple[float, Floats]:
             weights = flat.reshape(shape)
-            logs, shrunk = (
-                special.log_softmax(rows @ weights, axis=1),
-                weights * (np.arange(shape[0]) > 0)[:, None],
-            )
+            logs = special.log_softmax(rows @ weights, axis=1)
+            shrunk = weights * (np.arange(shape[0]) > 0)[:, None]
             slope = rows.T @ (np.exp(logs) - truth) + shrunk
             return float((shrunk**2).sum() / 2 - (truth * logs).sum()), slope.ravel()
 
@@ -43,8 +42,8 @@ class Regression:
         chances = self.chances(row)
         return max(chances, key=chances.__getitem__)
 
-    def _matrix(self, rows: Sequence[Row]) -> "sparse.csr_array[np.float64]":
-        """The first column is the intercept's."""
+    def _matrix(self, rows: Sequence[Row]) -> Any:
+        """Sparse. The first column is the intercept's."""
         matrix = sparse.dok_array((len(rows), len(self._columns) + 1))
         for number, row in enumerate(rows):
             matrix[number, 0] = 1.0

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.intent.samples import Samples
-from alongside.intent.tuning.adapters import Tuning
+from alongside.intent.tuning.adapters import Tuning, is_adapter
 from alongside.intent.tuning.plan import Recipe, make_plan
 
 __all__ = ["Recipe", "Tuning", "finetune"]
@@ -28,5 +29,7 @@ def finetune(
     from alongside.intent.tuning.training import train
 
     name = str(model).removeprefix("hf:")
+    if is_adapter(Path(name)):
+        raise AlongsideError(f"{name} is an adapter. Give its base model as --model.")
     chat = Chat(str(Path(name).resolve()) if Path(name).is_dir() else name, boxes, max_pixels)
     return train(chat, plan, Path(out), force, progress)

@@ -19,7 +19,8 @@ with needing("finetune", "Fine-tuning"):
     from safetensors import SafetensorError, safe_open
     from safetensors.torch import save_file
 
-DROPOUT, WEIGHT_DECAY, LONGEST_GRADIENT = 0.05, 0.01, 1.0  # as in CoMind's release
+DROPOUT, WEIGHT_DECAY = 0.05, 0.01  # as in CoMind's release
+LONGEST_GRADIENT = 1.0
 
 
 class Learner:
