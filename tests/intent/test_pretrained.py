@@ -1,6 +1,7 @@
 """Real models on the synthetic example. With `-s` they print the figures of docs/benchmarks.md."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -57,7 +58,9 @@ def serving(folder):
         "--port",
         str(address[1]),
     ]
-    with subprocess.Popen([sys.executable, *line]) as server:
+    with subprocess.Popen(
+        [sys.executable, *line], env=os.environ | {"HF_HUB_DISABLE_UPDATE_CHECK": "1"}
+    ) as server:
         try:
             for _ in range(600):
                 with socket.socket() as probe:
