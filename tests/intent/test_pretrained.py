@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import pytest
 
 from alongside.intent import write_example
-from alongside.intent.hub.loading import fit_tiles, load_processor
+from alongside.intent.hub.loading import fit_tiles, transformers
 from alongside.intent.models import load_model
 from alongside.intent.tasks import TASKS
 
@@ -92,7 +92,7 @@ def test_smolvlm_improves_on_held_out_samples_and_can_be_served(alongside, kitch
     assert mean(after) > max(mean(before), mean(scored("usual", "--task anticipation --model most-frequent")))
 
     load_model("hf:lora").network.save_pretrained("merged")
-    fit_tiles(processor := load_processor(SMOL), PIXELS)
+    fit_tiles(processor := transformers.AutoProcessor.from_pretrained(SMOL), PIXELS)
     processor.save_pretrained("merged")
     with serving("merged") as url:
         served = scored("served", f"{given} --model local:merged --url {url} --max-tokens 64 --limit 4")
