@@ -230,6 +230,11 @@ def test_edits_outlast_an_outage_and_a_closed_tab_and_a_conflict_is_the_persons_
     assert saved(page, project)[0]["noun"] == "d"
     assert all_labels(project.database)[0]["version"] == before + 1
 
+    press(page, "m o k")  # and the note keeps the focus
+    page.reload()
+    at_frame(page, 0)
+    assert saved(page, project)[0]["note"] == "ok"
+
 
 @on_sqlite
 def test_behind_a_prefix_a_long_video_is_fetched_in_small_part_and_an_unplayable_one_explained(

@@ -1,5 +1,6 @@
 """One person's track with the robot and everybody else, for web/player.js."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from alongside.world.workspace import NO_EDGES
 
 STEP, MOST_STEPS = 1 / 15, 3000  # s between frames, unless there would be more than that many
 BORDER = 1.0  # m
+FRAME = ("time", "subject", "people", "robots")
 
 
 def clip_of(scene: Scene, timeline: Timeline, agent: str, robot: str) -> dict[str, Any]:
@@ -32,20 +34,16 @@ def clip_of(scene: Scene, timeline: Timeline, agent: str, robot: str) -> dict[st
     corner = np.nanmin(shown, axis=0) - BORDER
     width, height = (np.nanmax(shown, axis=0) + BORDER - corner).tolist()
 
-    def seen(points: Any) -> Any:
-        return (points[np.isfinite(points[:, 0])] - corner).round(2).tolist()
+    def seen(places: Floats) -> list[list[list[float]]]:
+        """At each time, the agents that are in view."""
+        is_there = np.isfinite(places[..., 0])
+        points = iter((places[is_there] - corner).round(2).tolist())
+        return [list(islice(points, count)) for count in is_there.sum(axis=1).tolist()]
 
     edges = (scene.workspace.edges if scene.workspace else NO_EDGES)[:, :4].reshape(-1, 2, 2)
-    frames = [
-        {
-            "time": time,
-            "subject": seen(subject[i, None]),
-            "people": seen(others[i]),
-            "robots": seen(machines[i]),
-        }
-        for i, time in enumerate((times - start).round(3).tolist())
-    ]
-    view = {"width": width, "height": height, "walls": list(map(seen, edges)), "frames": frames}
+    columns = (times - start).round(3).tolist(), seen(subject[:, None]), seen(others), seen(machines)
+    frames = [dict(zip(FRAME, frame, strict=True)) for frame in zip(*columns, strict=True)]
+    view = {"width": width, "height": height, "walls": (edges - corner).round(2).tolist(), "frames": frames}
     return view | {"zone": DEFAULT_CONE.zone}
 
 

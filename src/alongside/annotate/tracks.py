@@ -46,8 +46,9 @@ class Tracks:
         found = []
         for path in _files(folder, export_marker):
             try:
-                if any(format.recognises(Source(path)) for format in FORMATS.values()):
-                    found += self._add(path.relative_to(folder), read_scene(path))
+                source = Source(path)
+                if format := next((name for name, one in FORMATS.items() if one.recognises(source)), None):
+                    found += self._add(path.relative_to(folder), read_scene(path, format=format))
             except (AlongsideError, OSError) as error:
                 self.problems.append(
                     f"{error} (`alongside data convert` writes scenes that need no options.)"
@@ -60,16 +61,17 @@ class Tracks:
             self.problems.append(f"{str(path)!r} has another scene's name, or an unprintable one. Rename it.")
             return []
         self.scenes[name] = scene
+        if (met := encounters(scene)).is_empty():
+            self.problems.append(
+                f"Nobody meets a robot in {path}. `alongside data convert --robot` names one."
+            )
+            return []
         usual, *others = (
             label_responses(scene, cone).agents["heuristic_response"] for cone in (DEFAULT_CONE, *OTHER_CONES)
         )
         doubt = pl.sum_horizontal(usual.ne_missing(other) for other in others)
         judged = scene.agents.select("agent", suggestion=usual, doubt=doubt)
-        met = encounters(scene).join(judged, on="agent", maintain_order="left")
-        if met.is_empty():
-            self.problems.append(
-                f"Nobody meets a robot in {path}. `alongside data convert --robot` names one."
-            )
+        met = met.join(judged, on="agent", maintain_order="left")
         return [((name, agent), Track(*rest)) for agent, *rest in met.select("agent", *Track._fields).rows()]
 
     def track(self, scene: str, agent: str) -> Track:

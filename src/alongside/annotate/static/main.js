@@ -15,6 +15,7 @@ import { tracksPage } from "./tracks/page.js";
 
 const PAGES = { "": homePage, label: labelPage, queue: queuePage, progress: progressPage, agreement: agreementPage };
 let visit = new AbortController();
+const finishTyping = () => document.activeElement.blur(); // a field saves its text as it loses the focus
 
 // With an id, it shows that label: among one's own, or alone if it is under review.
 async function labelPage(page, { id, review, ...place }) {
@@ -25,6 +26,7 @@ async function labelPage(page, { id, review, ...place }) {
 
 async function route() {
   if (window.entering) return;
+  finishTyping();
   visit.abort();
   visit = new AbortController();
   const [name, query] = location.hash.slice(2).split("?");
@@ -59,5 +61,7 @@ if (!window.entering) {
   showSaving();
   openOutbox();
   addEventListener("hashchange", route);
+  addEventListener("beforeunload", finishTyping);
+  addEventListener("pagehide", finishTyping);
   route();
 }

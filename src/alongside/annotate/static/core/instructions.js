@@ -12,6 +12,7 @@ export async function showInstructions(kind) {
   const box = dialog(`${KINDS[kind]}: instructions`, body);
 
   function read() {
+    box.removeAttribute("closedby");
     const close = button("Close", "Esc", () => box.close());
     const actions = el("div", { class: "actions" }, project.reviews && button("Edit", null, edit), close);
     fill(
@@ -24,6 +25,7 @@ export async function showInstructions(kind) {
   }
 
   function edit() {
+    box.setAttribute("closedby", "none"); // Escape would throw the text away
     const text = el("textarea", { rows: 12, maxlength: 20000, "aria-label": "Instructions" }, saved.text);
     const problem = el("p", { class: "prose warning", hidden: "" });
     const save = async () => {

@@ -32,7 +32,7 @@ export function gist(value) {
   if (!value) return "deleted";
   return (
     value.response ??
-    ([value.verb, value.noun, value.flow && `(${FLOWS[value.flow]})`].filter(Boolean).join(" ") || "unnamed event")
+    [value.verb, value.noun || "unnamed", value.flow && `(${FLOWS[value.flow]})`].filter(Boolean).join(" ")
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { el, fill } from "../core/dom.js";
 
-const MOST = 7;
+const MOST = 50;
 
 export function completingField(name, words, commit) {
   const input = el("input", {
@@ -12,7 +12,7 @@ export function completingField(name, words, commit) {
     spellcheck: "false",
     maxlength: 100,
   });
-  const list = el("ul", { class: "completions", role: "listbox" });
+  const list = el("ul", { class: "completions", role: "listbox", onmousedown: () => false });
   let [offered, marked, before, save] = [[], -1, "", null];
   const typed = () => input.value.trim().toLowerCase().replace(/\s+/g, " ");
 
@@ -31,6 +31,7 @@ export function completingField(name, words, commit) {
     const option = (word, index) =>
       el("li", { role: "option", class: index === marked && "here", onpointerdown: () => take(word) }, word);
     fill(list, offered.map(option));
+    list.children[marked]?.scrollIntoView({ block: "nearest" });
   }
 
   function take(word) {

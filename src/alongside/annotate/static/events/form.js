@@ -8,6 +8,7 @@ import { FLOWS, SIDES, chip, clock } from "../core/words.js";
 import { completingField } from "./completion.js";
 import { frameAt } from "./film.js";
 
+const TYPING_PAUSE = 700; // ms, after which a note is saved
 const ENDS = { "joint-attention": "End", anticipation: "Action", handover: "Handover" };
 
 export function formOf(editor, { nouns, level2, level3 }) {
@@ -19,9 +20,8 @@ export function formOf(editor, { nouns, level2, level3 }) {
 
   // Text goes to the event for which it was begun, even if a click has chosen another since.
   const saving = (fieldsOf) => () => {
-    const { id } = editor;
-    return (text) =>
-      labelOf(id)?.value && change(labelOf(id), { ...labelOf(id).value, ...fieldsOf(text, labelOf(id).value) });
+    const [{ id }, gesture] = [editor, Symbol()];
+    return (text) => labelOf(id)?.value && change(labelOf(id), { ...labelOf(id).value, ...fieldsOf(text) }, gesture);
   };
   const withLevels = (noun) => ({ noun, noun_level2: nouns[noun]?.[0] ?? "", noun_level3: nouns[noun]?.[1] ?? "" });
   const level = (index, name, more) =>
@@ -45,7 +45,13 @@ export function formOf(editor, { nouns, level2, level3 }) {
   fields.noun_level3.input.placeholder = "level 3";
   fields.note.input.onfocus = ({ target }) => {
     const save = saving((note) => ({ note }))();
-    target.onblur = () => save(target.value);
+    let [last, waiting] = [target.value, null];
+    // Only what was typed is saved, so that a note which has arrived meanwhile stays.
+    target.onblur = () => last !== target.value && save((last = target.value));
+    target.oninput = () => {
+      clearTimeout(waiting);
+      waiting = setTimeout(() => target === document.activeElement && target.onblur(), TYPING_PAUSE);
+    };
   };
   const rows = {
     verb: has("verb") && row("Verb", "V", fields.verb.node),

@@ -6,6 +6,9 @@ import { showInstructions } from "../core/instructions.js";
 import { KINDS, count } from "../core/words.js";
 import { suggestionsButton, toggleSuggestions } from "../core/suggestions.js";
 
+const help = (kind) =>
+  el("button", { class: "help", title: "Instructions", onclick: () => showInstructions(kind) }, "?");
+
 export async function homePage(page) {
   const work = await get("work");
   const sum = (wanted) => work.counts.filter(wanted).reduce((total, row) => total + row.count, 0);
@@ -26,7 +29,7 @@ export async function homePage(page) {
     const start = el("a", { class: "button primary", href: responses }, done ? "Go on labelling" : "Start labelling");
     const state = el("span", {}, `${count(done)} of ${count(project.tracks)} tracks`);
     return [
-      el("h2", {}, "Responses to the robot"),
+      el("h2", {}, "Responses to the robot", help("response")),
       el(
         "div",
         { class: "card row" },
@@ -52,10 +55,7 @@ export async function homePage(page) {
 
   function recordings() {
     const kinds = Object.keys(project.tasks);
-    const header = kinds.map((kind) => [
-      KINDS[kind],
-      el("button", { class: "help", title: "Instructions", onclick: () => showInstructions(kind) }, "?"),
-    ]);
+    const header = kinds.map((kind) => [KINDS[kind], help(kind)]);
     const rows = project.recordings.map((item) => [item, ...kinds.map((kind) => cell(kind, item))]);
     return [el("h2", {}, "Recordings"), el("div", { class: "card" }, table(["Recording", ...header], rows))];
   }

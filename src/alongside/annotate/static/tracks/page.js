@@ -106,7 +106,8 @@ export async function tracksPage(page, { focus, review }) {
       el(
         "li",
         { class: one === track && "here", onclick: () => go(first + index) },
-        el("span", {}, `${one.item} · ${one.agent}`),
+        `Person ${one.agent}`,
+        el("span", { class: "note", title: one.item }, one.item.split("/").at(-1)),
         el("b", { class: responseOf(one) }, responseOf(one)),
       );
     refill(list, !review && tracks.slice(first, first + 40).map(row));

@@ -17,7 +17,8 @@ export function trackStage(signal) {
     text,
   ]);
   const slider = el("input", { type: "range", min: 0, step: 0.05, "aria-label": "Time" });
-  const controls = el("div", { class: "controls" }, button("Play"), slider, el("output"), speedButton);
+  const length = el("small");
+  const controls = el("div", { class: "controls" }, button("Play"), slider, el("output"), length, speedButton);
   const node = el(
     "section",
     { class: "stage" },
@@ -62,6 +63,7 @@ export function trackStage(signal) {
     ],
     play(next) {
       player.show([(clip = next)]);
+      length.textContent = `of ${player.end.toFixed(0)} s`;
       player.play();
     },
     say(text) {
