@@ -1,9 +1,9 @@
 """How long saves and pages of `alongside annotate serve` take, with 100,000 labels and 20 clients.
 
-python benchmarks/annotation_load.py [--database URL] [--seconds 20]
+python benchmarks/annotation_load.py [--postgresql] [--seconds 20]
 
 The server is a process of its own, and each client a thread with one connection. Half of the saves make a
-label, and half change one. A database that is given must be empty, and keeps the made-up labels.
+label, and half change one. PostgreSQL must be installed, and a temporary server is started.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -27,6 +28,9 @@ from alongside.annotate.values import checked
 from alongside.intent.recordings import Recording
 from alongside.intent.tasks import TASKS
 from alongside.world.robot import RESPONSES
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from annotating import postgresql_server
 
 CLIENTS, LABELS, ITEMS = 20, 100_000, 80
 PAUSE = 0.5  # s between a paced client's saves, on average
@@ -124,18 +128,17 @@ def measure(address: str, links: dict[str, str], seconds: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--database")
+    parser.add_argument("--postgresql", action="store_true")
     parser.add_argument("--seconds", type=float, default=20)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        with Project(Path(folder), options.database) as project:
-            if project.links() or project.has_labels():
-                raise SystemExit("That database is in use. Give an empty one.")
+    database = postgresql_server() if options.postgresql else nullcontext()
+    with tempfile.TemporaryDirectory() as folder, database as url:
+        with Project(Path(folder), url) as project:
             fill(project)
             links = {"reviewer": project.link("reviewer", "reviewer")}
             links |= {f"p{number}": project.link(f"p{number}") for number in range(CLIENTS)}
         command = [sys.executable, "-m", "alongside", "annotate", "serve", folder, "--port", "0"]
-        command += ["--database", options.database] if options.database else []
+        command += ["--database", url] if url else []
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 measure(server.stdout.readline().split()[-1], links, options.seconds)

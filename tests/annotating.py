@@ -1,11 +1,16 @@
 """Material to annotate, a server on loopback, and people who use it."""
 
 import json
+import os
 import secrets
+import shutil
 import socket
+import subprocess
+import tempfile
 import threading
 from contextlib import contextmanager
 from fractions import Fraction
+from pathlib import Path
 from urllib.parse import quote
 
 import av
@@ -18,6 +23,7 @@ from alongside import Scene, write_scene
 from alongside.annotate import create_app
 from alongside.annotate.store.labels import id_of
 
+PG_CTL = shutil.which("pg_ctl") or max(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None)
 BITS = 8
 SWERVES = {"wide": 1.5, "slight": 0.5, "none": 0.0}  # m
 
@@ -68,6 +74,26 @@ def write_material(folder):
     (kitchen / "gaze/helper.csv").write_text("time,x,y\n0.5,0.25,0.75\n")
     (kitchen / "gaze/shared.csv").write_text("start,end\n1.0,2.0\n")
     (folder / "nouns.toml").write_text('knife = ["kitchen utensil", "utensil"]\n')
+
+
+@contextmanager
+def postgresql_server():
+    """The URL of a new one, with the default settings and only a socket."""
+    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+    with tempfile.TemporaryDirectory() as home:
+
+        def control(*arguments):
+            command = [PG_CTL, "-s", "-D", f"{home}/data", *arguments]
+            subprocess.run(command, user=user, cwd=home, check=True, stdout=subprocess.DEVNULL)
+
+        if user:
+            shutil.chown(home, user)
+        control("init", "-o", "--no-sync --auth=trust --username=lab --encoding=UTF8 --no-locale")
+        control("start", "-l", f"{home}/log", "-o", f"-k {home} -c listen_addresses=''")
+        try:
+            yield f"postgresql://lab@/postgres?host={home}"
+        finally:
+            control("stop", "-m", "immediate")
 
 
 @contextmanager

@@ -1,14 +1,11 @@
-import os
 import secrets
 import shutil
-import subprocess
-import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
 import psycopg
 import pytest
-from annotating import Client, serving, write_material
+from annotating import PG_CTL, Client, postgresql_server, serving, write_material
 
 from alongside.annotate import Project
 
@@ -27,23 +24,10 @@ def folder(material, tmp_path):
 
 @pytest.fixture(scope="session")
 def postgresql():
-    """The folder of a server's socket."""
-    found = shutil.which("pg_ctl") or max(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None)
-    if not found:
+    if not PG_CTL:
         pytest.skip("needs PostgreSQL")
-    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
-    with tempfile.TemporaryDirectory() as home:
-
-        def control(*arguments):
-            command = [found, "-s", "-D", f"{home}/data", *arguments]
-            subprocess.run(command, user=user, cwd=home, check=True, stdout=subprocess.DEVNULL)
-
-        if user:
-            shutil.chown(home, user)
-        control("init", "-o", "--no-sync --auth=trust --username=lab --encoding=UTF8 --no-locale")
-        control("start", "-l", f"{home}/log", "-o", f"-k {home} -c listen_addresses=''")
-        yield home
-        control("stop", "-m", "immediate")
+    with postgresql_server() as url:
+        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -51,10 +35,10 @@ def database(request):
     """The URL of an empty one, or None."""
     if request.param == "sqlite":
         return None
-    home, name = request.getfixturevalue("postgresql"), f"s{secrets.token_hex(6)}"
-    with psycopg.connect(host=home, user="lab", dbname="postgres") as connection:
+    url, name = request.getfixturevalue("postgresql"), f"s{secrets.token_hex(6)}"
+    with psycopg.connect(url) as connection:
         connection.execute(f"CREATE SCHEMA {name}")  # much quicker than a database
-    return f"postgresql://lab@/postgres?host={home}&options=-csearch_path%3D{name}"
+    return f"{url}&options=-csearch_path%3D{name}"
 
 
 @pytest.fixture

@@ -13,9 +13,8 @@ from typer.testing import CliRunner
 from alongside import AlongsideError
 from alongside.annotate import Project, export_labels, serve
 from alongside.annotate.store.instructions import read_instructions
-from alongside.annotate.store.labels import with_history
-from alongside.annotate.store.links import Person, holder_of, open_session
-from alongside.annotate.store.listing import all_labels
+from alongside.annotate.store.links import Person, holders_of, open_session
+from alongside.annotate.store.listing import all_labels, with_history
 from alongside.annotate.store.marks import finished
 from alongside.annotate.store.schema import metadata
 from alongside.cli import app
@@ -32,6 +31,26 @@ def test_the_migrations_give_todays_tables_and_a_newer_format_is_refused(tmp_pat
             Project(tmp_path)
 
 
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_a_database_serves_one_project_and_hides_no_labels(tmp_path, database):
+    first, second = tmp_path / "first", tmp_path / "second"
+    first.mkdir(), second.mkdir()
+    with Project(first, database) as project:
+        project.link("ada")
+        its_id = project.database.setting("project")
+    with pytest.raises(AlongsideError, match=f"Another project uses .* write {its_id}"):
+        Project(second, database)
+    shutil.copy(Path(__file__).with_name("version1.sqlite"), second / "labels.sqlite")
+    with pytest.raises(AlongsideError, match="would hide"):
+        Project(second, database)
+    (second / ".labels-elsewhere").write_text("0123 the old one")
+    with pytest.raises(AlongsideError, match="another database: the old one"):
+        Project(second, database)
+    (second / ".labels-elsewhere").write_text(f"{its_id}\n")
+    with Project(second, database) as moved:
+        assert len(moved.links()) == 1
+
+
 def test_version_1_opens_whole(folder):
     shutil.copy(Path(__file__).with_name("version1.sqlite"), folder / "labels.sqlite")
     with Project(folder) as project:
@@ -40,9 +59,7 @@ def test_version_1_opens_whole(folder):
             ("a", False),
             ("r", True),
         ]
-        assert holder_of(database, open_session(database, "version-1-secret")) == Person(
-            "a", "labeller", False
-        )
+        assert holders_of(database, ["", open_session(database, "version-1-secret")]) == [None, Person("a")]
         response, *_ = labels = all_labels(database)
         assert [(label["owner"], label["source"]) for label in labels] == [
             *[("a", None)] * 4,

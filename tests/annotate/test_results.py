@@ -1,16 +1,19 @@
 """Agreement and export."""
 
 import json
+import shutil
+from pathlib import Path
+from unittest.mock import Mock
 
 import polars as pl
 import pytest
-from annotating import event
+from annotating import event, video_path
 
 from alongside import AlongsideError, Scene, read_scene, read_scenes, write_scene
 from alongside.analysis.responses import label_responses
 from alongside.annotate import Project, export_labels
 from alongside.annotate.agreement import kappa
-from alongside.annotate.store.labels import Edit, id_of
+from alongside.annotate.store.labels import Edit, id_of, save_all
 from alongside.annotate.store.links import Person
 from alongside.intent import Samples
 from alongside.intent.events import read_events
@@ -79,7 +82,32 @@ def test_export_accounts_for_every_label(project, join):
     assert [
         one.frame for one in read_events(out / "annotations" / JOINT_ATTENTION.file_name, JOINT_ATTENTION)
     ] == [30]
-    assert (project.folder / "recordings/kitchen/mp4s").is_dir()
+
+
+def test_an_export_links_files_so_that_deleting_it_spares_the_originals(folder, monkeypatch):
+    shutil.copytree(folder / "recordings/kitchen", folder / "recordings/unlabelled")
+    (folder / "recordings/kitchen/consent.pdf").touch()
+    (folder / "split").mkdir()
+    (folder / "split/test.txt").write_text("kitchen")
+    label, place = id_of("event"), {"kind": "joint-attention", "item": "kitchen"}
+    with Project(folder) as project:
+        save_all(
+            project.database,
+            [(Person("ada"), Edit(id=label, label=label, base=None, value=event(), **place))],
+        )
+        out = export_labels(project, folder.parent / "out").folder
+        assert Samples(out, "joint-attention")[0].event.frame == 30
+        assert sorted(path.name for path in out.glob("recordings/*/*")) == ["gaze", "mp4s", "transcripts"]
+        shutil.rmtree(out / "recordings/kitchen")
+        assert video_path(folder, "kitchen", "leader").is_file()
+
+        (out / "recordings/mine.mp4").touch()
+        assert "files of your own" in export_labels(project, out, force=True).notes[0]
+        assert (out / "recordings/mine.mp4").exists()
+        monkeypatch.setattr(Path, "symlink_to", Mock(side_effect=PermissionError))
+        assert "copy recordings/" in export_labels(project).notes[0]
+    with Project(out) as again, pytest.raises(AlongsideError, match="never replaced"):
+        export_labels(again, out, force=True)
 
 
 def test_export_keeps_the_datas_responses_and_tells_of_a_lost_scene(folder):
@@ -88,9 +116,8 @@ def test_export_keeps_the_datas_responses_and_tells_of_a_lost_scene(folder):
     write_scene(Scene(hall.tracks, given), folder / "hall.parquet", force=True)
     label, place = id_of("ada", "hall", "wide"), {"kind": "response", "item": "hall", "agent": "wide"}
     with Project(folder) as project:
-        project.save(
-            Person("ada"), Edit(id=label, label=label, base=None, value={"response": "avoidance"}, **place)
-        )
+        edit = Edit(id=label, label=label, base=None, value={"response": "avoidance"}, **place)
+        save_all(project.database, [(Person("ada"), edit)])
         result = export_labels(project)
     agents = read_scene(result.folder / "scenes/hall.parquet").agents.filter(kind="person").sort("agent")
     assert agents.select("response", "response_origin", "earlier_response").rows()[1:] == [

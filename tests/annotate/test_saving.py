@@ -14,7 +14,8 @@ import pytest
 from annotating import Client, event, new_event
 
 from alongside.annotate import Project
-from alongside.annotate.store.labels import id_of
+from alongside.annotate.store.labels import Edit, id_of, save_all
+from alongside.annotate.store.links import Person
 from alongside.annotate.store.listing import all_labels
 
 
@@ -69,6 +70,30 @@ def test_of_simultaneous_edits_one_wins_and_of_simultaneous_resends_one_counts(j
         label, resent = new_event(), secrets.token_hex(16)
         replies = pool.map(lambda _: ada.edit(label, event(), id=resent).json()["version"], range(8))
         assert set(replies) == {1}
+
+
+def test_in_one_batch_each_edit_has_its_own_outcome(tmp_path, database):
+    def edit(person, number, label, base=None):
+        ids = {"id": id_of(number), "label": id_of(label), "base": base and id_of(base)}
+        return Person(person), Edit(
+            **ids, kind="joint-attention", item="kitchen", value=event(noun=str(number))
+        )
+
+    def outcomes(*edits):
+        results = save_all(project.database, edits)
+        return [one["value"]["noun"] if isinstance(one, dict) else one.status for one in results]
+
+    with Project(tmp_path, database) as project:
+        assert outcomes(*(edit("ada", number, label) for number, label in enumerate("abcd", 1))) == [*"1234"]
+        mixed = edit("ada", 5, "a", 1), edit("ada", 6, "b"), edit("bob", 7, "c", 3), edit("ada", 4, "d")
+        assert outcomes(*mixed, edit("bob", 8, "e")) == ["5", 409, 404, "4", "8"]
+        assert outcomes(edit("ada", 9, "a", 5), edit("ada", 10, "a", 5), edit("ada", 11, "a", 9)) == [
+            "9",
+            409,
+            "11",
+        ]
+        stored = {label["value"]["noun"]: label["version"] for label in all_labels(project.database)}
+    assert stored == {"11": 4, "2": 1, "3": 1, "4": 1, "8": 1}
 
 
 def test_labellers_learn_nothing_of_each_other(join):

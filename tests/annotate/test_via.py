@@ -1,9 +1,8 @@
 import json
-from contextlib import suppress
+import shutil
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from damage import check_damaged
 
 from alongside import AlongsideError
 from alongside.annotate import Project, export_labels, import_via
@@ -31,7 +30,9 @@ def test_a_segment_and_its_box_become_one_event_that_is_nobodys(project, join, t
     (tmp_path / "old.json").write_text(json.dumps(VIA))
     result = import_via(project, tmp_path / "old.json")
     assert (result[:4], len(result.notes)) == (("joint-attention", ["kitchen"], 1, 0), 3)
-    assert import_via(project, tmp_path / "old.json")[2:4] == (0, 1)
+    (tmp_path / "old.json").write_text(json.dumps(VIA).replace("Knife", "Fork"))
+    again = import_via(project, tmp_path / "old.json")
+    assert (again[2:4], "differ from an earlier import" in again.notes[-1]) == ((0, 1), True)
     (label,) = all_labels(project.database)
     assert {name: value for name, value in label["value"].items() if value} == {
         "frame": 45,
@@ -65,13 +66,7 @@ def test_a_real_project_without_its_video(data, tmp_path):
 
 def test_other_files_are_refused_and_damaged_ones_never_crash(folder):
     path, text = folder / "via.json", json.dumps(VIA)
-
-    @given(st.integers(0, len(text)), st.integers(0, 12), st.sampled_from(["", "9e99", "-", '"', "0", "[]"]))
-    def damage(start, length, filling):
-        path.write_text(text[:start] + filling + text[start + length :])
-        with suppress(AlongsideError):
-            assert import_via(project, path).imported <= 4
-
+    shutil.copytree(folder / "recordings/kitchen", folder / "recordings/other")
     with Project(folder) as project:
         for content, remedy in (
             ('{"_via_settings": {}}', "VIA 2"),
@@ -80,5 +75,8 @@ def test_other_files_are_refused_and_damaged_ones_never_crash(folder):
             path.write_text(content)
             with pytest.raises(AlongsideError, match=remedy):
                 import_via(project, path)
+        path.write_text(text)
+        with pytest.raises(AlongsideError, match="of kitchen, not other"):
+            import_via(project, path, recording="other")
         assert not project.has_labels()
-        damage()
+        check_damaged(path, lambda: import_via(project, path), examples=30)

@@ -1,7 +1,6 @@
 """Labelled scenes and CoMind's annotation files, with an account of every label."""
 
 import json
-import os
 from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
@@ -11,11 +10,13 @@ import polars as pl
 
 from alongside.annotate.comind import as_comind
 from alongside.annotate.consensus import WRITTEN, outcomes
+from alongside.annotate.export_material import add_material
 from alongside.annotate.project import EXPORT_MARKER, Project
 from alongside.annotate.store.database import Row
 from alongside.annotate.store.listing import all_labels
 from alongside.annotate.values import RESPONSE, Event, missing
 from alongside.capture.transcript import Transcript
+from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
 from alongside.intent import events
 from alongside.intent.speech import phrases_in
@@ -26,18 +27,8 @@ from alongside.world.stored import write_scene
 
 VERSION = 1
 ORIGIN = "person"
-_ACCOUNTED = (
-    "id",
-    "kind",
-    "item",
-    "agent",
-    "owner",
-    "source",
-    "author",
-    "suggestion_shown",
-    "status",
-    "value",
-)
+_PLACE, _MAKING = ("id", "kind", "item", "agent"), ("owner", "source", "author", "suggestion_shown")
+_ACCOUNTED = ("outcome", *_PLACE, *_MAKING, "status", "value")
 
 
 class Export(NamedTuple):
@@ -52,6 +43,10 @@ def export_labels(
 ) -> Export:
     """Into `out`, or the project's export/. Its export.json says what became of each label."""
     folder = Path(out or project.folder / "export")
+    if folder.resolve() == project.folder.resolve():
+        raise AlongsideError(
+            f"{folder} is the project, whose files are never replaced. Choose another folder."
+        )
     with new_folder(folder, marker=EXPORT_MARKER, force=force) as scratch:
         labels = all_labels(project.database)
         fates, written = outcomes(labels, accepted_only=accepted_only), defaultdict(list)
@@ -71,18 +66,12 @@ def export_labels(
         for kind, some in written.items():
             notes += _write_events(project, TASKS[kind], some, scratch / "annotations")
         files = sorted(path.relative_to(scratch).as_posix() for path in scratch.rglob("*") if path.is_file())
-        _link_material(project.folder, scratch, folder)
-        account = [{name: label[name] for name in ("outcome", *_ACCOUNTED)} for label in labels]
+        recordings = {label["item"] for some in written.values() for label in some}
+        notes += add_material(project, recordings, scratch, folder)
+        account = [{name: label[name] for name in _ACCOUNTED} for label in labels]
         report = {"version": VERSION, "outcomes": counts, "notes": notes, "labels": account}
         (scratch / EXPORT_MARKER).write_text(json.dumps(report), encoding="utf-8")
     return Export(folder, files, {kind: dict(count) for kind, count in counts.items()}, notes)
-
-
-def _link_material(project: Path, scratch: Path, folder: Path) -> None:
-    """With these, `intent run` takes the export as a data set. A folder of the user's is never replaced."""
-    for name in ("recordings", "split"):
-        if (project / name).is_dir() and ((folder / name).is_symlink() or not (folder / name).exists()):
-            (scratch / name).symlink_to(os.path.relpath(project.resolve() / name, folder.resolve()))
 
 
 def _write_scenes(project: Project, labels: list[Row], folder: Path) -> list[str]:

@@ -74,9 +74,14 @@ class Footage:
         return {"videos": videos, "speech": speech, "gaze": gaze}
 
     def _leads_out(self, recording: Recording) -> bool:
-        paths = [recording.folder, *recording.folder.glob("gaze/*.csv")]
-        paths += [*map(recording.transcript_path, ROLES), *(recording.video(*one) for one in VIDEOS.values())]
-        return any(path.exists() and not path.resolve().is_relative_to(self._root) for path in paths)
+        paths = [recording.folder, *files_of(recording)]
+        return any(not path.resolve().is_relative_to(self._root) for path in paths)
+
+
+def files_of(recording: Recording) -> list[Path]:
+    """Those that the app and `intent` read."""
+    paths = [*(recording.video(*roles) for roles in VIDEOS.values()), *map(recording.transcript_path, ROLES)]
+    return [path for path in (*paths, *recording.folder.glob("gaze/*.csv")) if path.exists()]
 
 
 def frame_times(path: Path) -> Floats:

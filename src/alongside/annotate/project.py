@@ -8,8 +8,9 @@ from alongside.annotate.agreement import Agreement
 from alongside.annotate.footage import Footage
 from alongside.annotate.refusals import AbsentError
 from alongside.annotate.store import labels, listing
-from alongside.annotate.store.database import Database, Row
+from alongside.annotate.store.database import Row
 from alongside.annotate.store.links import Person, list_links, new_link, revoke
+from alongside.annotate.store.location import open_database
 from alongside.annotate.values import RESPONSE
 from alongside.annotate.vocabulary import Nouns, read_nouns
 from alongside.errors import AlongsideError
@@ -19,8 +20,7 @@ if TYPE_CHECKING:
     from alongside.annotate.tracks import Tracks
 
 HOST, PORT = "127.0.0.1", 8765
-DATABASE, EXPORT_MARKER = "labels.sqlite", "export.json"
-ELSEWHERE = ".labels-elsewhere"  # so that a command without the URL does not begin a second database
+EXPORT_MARKER = "export.json"
 
 
 class Project:
@@ -30,20 +30,8 @@ class Project:
         self.folder = Path(folder).absolute()
         if not self.folder.is_dir():
             raise AlongsideError(f"{folder} is no folder. Give one that holds scenes or recordings/.")
-        note = self.folder / ELSEWHERE
         try:
-            if database:
-                self.database = Database(database)
-                note.write_text(self.database.name, encoding="utf-8")
-            elif note.is_file():
-                place = note.read_text(encoding="utf-8")
-                raise AlongsideError(
-                    f"The labels of {folder} are in {place}. Give --database, or delete {note}."
-                )
-            else:
-                if not (self.folder / DATABASE).exists():
-                    (self.folder / DATABASE).touch(0o600)
-                self.database = Database(self.folder / DATABASE)
+            self.database = open_database(self.folder, database)
         except OSError as error:
             raise AlongsideError(f"{folder} cannot be written to: {error.strerror}. Allow that.") from error
         self._agreement = Agreement(self.database)
@@ -93,14 +81,14 @@ class Project:
         revoke(self.database, name)
 
     def has_labels(self) -> bool:
-        return bool(listing.changes_by_item(self.database))
+        return listing.has_labels(self.database)
 
     def agreement(self) -> list[Row]:
         return self._agreement.pairs()
 
-    def save(self, person: Person, edit: labels.Edit) -> Row:
+    def check_place(self, edit: labels.Edit) -> None:
+        """A new label must be of something that the project has."""
         if edit.base is None and edit.kind == RESPONSE:
             self.tracks.track(edit.item, edit.agent)
         elif edit.base is None and (edit.agent or edit.item not in self.footage.recordings):
             raise AbsentError(f"The project has no recording {edit.item}.")
-        return labels.save(self.database, person, edit)

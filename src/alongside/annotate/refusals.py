@@ -4,6 +4,8 @@ from typing import Any
 
 from alongside.errors import AlongsideError
 
+NO_LABEL = "There is no such label."
+
 
 class RefusedError(AlongsideError):
     status = 422

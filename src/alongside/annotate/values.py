@@ -1,6 +1,7 @@
 """What a label of each kind holds, and when it is complete."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, StringConstraints, model_validator
@@ -17,6 +18,7 @@ Status = Literal["draft", "submitted", "accepted", "returned", "deleted"]
 Value = dict[str, Any]
 
 _SYNONYMS = Synonyms()
+_PLAIN: dict[str, Callable[[Any], str]] = {"cues": " ".join, "noun": lru_cache(4096)(_SYNONYMS.noun)}
 _NO_NUL = r"^[^\x00]*$"  # PostgreSQL's text cannot hold one
 Name = Annotated[str, StringConstraints(max_length=500, pattern=_NO_NUL)]
 Prose = Annotated[str, StringConstraints(max_length=20_000, pattern=_NO_NUL)]
@@ -89,5 +91,4 @@ def missing(kind: str, value: Value) -> list[str]:
 
 def choices(kind: str, value: Value) -> tuple[str, ...]:
     """Alike for two labels that say the same, such as knife and knives."""
-    plain: dict[str, Callable[[Any], str]] = {"cues": " ".join, "noun": _SYNONYMS.noun}
-    return tuple(plain.get(name, str)(value[name]) for name in CHOICES[kind])
+    return tuple([_PLAIN.get(name, str)(value[name]) for name in CHOICES[kind]])

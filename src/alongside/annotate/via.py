@@ -11,7 +11,8 @@ from pydantic import ValidationError
 
 from alongside.annotate.footage import VIDEOS
 from alongside.annotate.project import Project
-from alongside.annotate.store.labels import add_imported, id_of
+from alongside.annotate.store.imports import add_imported
+from alongside.annotate.store.labels import id_of
 from alongside.annotate.values import Value, checked
 from alongside.annotate.via_file import RECTANGLE, Entry, File, ViaProject, read_via
 from alongside.capture.video import read_frames
@@ -55,10 +56,12 @@ def import_via(
             except ValueError as error:
                 reason = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
                 raise AlongsideError(f"{path}, entry {key}: {reason}. Mend it in VIA.") from None
-            label = {"id": id_of(source, chosen.name, video.item, key), "source": source, "value": value}
+            label = {"id": id_of(source, chosen.name, video.item, key), "value": value}
             labels.append(label | {"kind": chosen.name, "item": video.item})
             notes.update(video.doubts(has_boxes=bool(value["boxes"])))
-    new = add_imported(project.database, labels)
+    new, differing = add_imported(project.database, source, labels)
+    if differing:
+        notes["Events that differ from an earlier import of this file, which is kept"] = differing
     items = sorted({str(label["item"]) for label in labels})
     return Import(
         chosen.name, items, new, len(labels) - new, [f"{note}: {n:,}." for note, n in notes.items()]
@@ -84,9 +87,10 @@ class _Video:
         if recording and known:
             check_choice("recording", recording, known)
         self.task = task
-        self.item = recording or next(
-            (part for part in (*parts, stem) if part in known), "" if roles else stem
-        )
+        named = next((part for part in (*parts, stem) if part in known), None)
+        if recording and named and named != recording:
+            raise AlongsideError(f"{path} has a video of {named}, not {recording}. Leave out --recording.")
+        self.item = recording or named or ("" if roles else stem)
         if not (re.fullmatch(r"[^./\\][^/\\]{0,200}", self.item) and self.item.isprintable()):
             raise AlongsideError(
                 f"{path} does not tell which recording {file.fname!r} is of. Give --recording."

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 from alongside.annotate.values import CUES, REQUIRED, Value
 from alongside.errors import AlongsideError
 from alongside.files.json_file import read_json
+from alongside.files.sizes import LARGEST_TEXT, check_size
 
-LARGEST = 200_000_000  # bytes
 CHECKBOX, RECTANGLE = 2, 2  # VIA's numbers for a type of attribute, and for a shape
 
 _NAMES = {
@@ -94,8 +94,8 @@ class ViaProject(_Part):
 
 
 def read_via(path: Path) -> ViaProject:
-    if path.is_file() and path.stat().st_size > LARGEST:
-        raise AlongsideError(f"{path} is over {LARGEST // 10**6} MB, the limit for a VIA project. Split it.")
+    if path.is_file():
+        check_size(path, LARGEST_TEXT, "a VIA project")
     try:
         return read_json(path, ViaProject)
     except AlongsideError as error:

@@ -7,7 +7,7 @@ import os
 import socket
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -20,8 +20,10 @@ from starlette.types import ASGIApp
 from alongside.annotate.project import HOST, PORT, Project
 from alongside.annotate.refusals import ConflictError
 from alongside.annotate.server import label_routes, material_routes
+from alongside.annotate.server.batches import Batches
 from alongside.annotate.server.context import reply
 from alongside.annotate.server.guard import STATIC, Guard
+from alongside.annotate.store.labels import save_all
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.web import asset
@@ -33,8 +35,7 @@ def create_app(project: Project, url: str | None = None) -> ASGIApp:
     """`url` is where people reach it, if that is by a name other than localhost."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.project = project
-    # Saves take their turns in order, and do not wait behind slow pages for a thread.
-    app.state.savers = ThreadPoolExecutor(1 if project.database.is_file else 4)
+    app.state.saves = Batches(partial(save_all, project.database))
     _ = project.nouns, project.problems  # reads the files now, and not while somebody waits
     app.include_router(label_routes.router)
     app.include_router(material_routes.router)

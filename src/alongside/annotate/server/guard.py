@@ -4,6 +4,7 @@ import base64
 import hashlib
 import ipaddress
 import time
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -12,8 +13,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from alongside.annotate.server.batches import Batches
 from alongside.annotate.store.database import Database
-from alongside.annotate.store.links import Person, holder_of, open_session
+from alongside.annotate.store.links import Person, holders_of, open_session
 
 STATIC = Path(__file__).parents[1] / "static"
 SESSION_AGE = 90 * 86400  # s
@@ -48,6 +50,7 @@ class Guard:
     def __init__(self, app: ASGIApp, database: Database, url: str | None) -> None:
         self.app, self.database, self.url = app, database, urlsplit(url or "")
         self.cookie = f"alongside-{database.setting('project')}"  # browsers share cookies between ports
+        self._holders = Batches[str, Person | None](partial(holders_of, database))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -74,7 +77,7 @@ class Guard:
         if asked == ("POST", "/session"):
             return await self._enter(request)
         token = request.cookies.get(self.cookie)
-        person = token and await self._holder_of(token)
+        person = token and await self._holders.do(token)
         if not person:
             return (
                 HTMLResponse(GATE, 401) if asked == ("GET", "/") else _refusal(401, "The link is not valid.")
@@ -90,7 +93,7 @@ class Guard:
         async def send_while_valid(message: Message) -> None:
             nonlocal checked
             if message.get("more_body") and time.monotonic() - checked > RECHECK:
-                if not await self._holder_of(request.cookies[self.cookie]):
+                if not await self._holders.do(request.cookies[self.cookie]):
                     raise _RevokedError
                 checked = time.monotonic()
             await send(message)
@@ -99,11 +102,6 @@ class Guard:
             await self.app(request.scope, request.receive, send_while_valid)
         except* _RevokedError:
             pass  # the server then drops the connection
-
-    async def _holder_of(self, token: str) -> Person | None:
-        if self.database.is_file:  # SQLite's readers never wait, and a thread takes longer than the query
-            return holder_of(self.database, token)
-        return await run_in_threadpool(holder_of, self.database, token)
 
     async def _enter(self, request: Request) -> Response:
         secret = (await request.body()).decode(errors="replace")

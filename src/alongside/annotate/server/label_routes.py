@@ -1,6 +1,5 @@
 """Saving, reviewing and counting labels."""
 
-import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Request, Response
@@ -16,9 +15,8 @@ router = APIRouter(prefix="/api")
 @router.post("/edits")
 async def save(request: Request, edit: labels.Edit) -> Response:
     state = request.app.state
-    return reply(
-        await asyncio.wrap_future(state.savers.submit(state.project.save, request.state.person, edit))
-    )
+    state.project.check_place(edit)
+    return reply(await state.saves.do((request.state.person, edit)))
 
 
 @router.post("/reviews")
@@ -33,14 +31,14 @@ def own_labels(visit: Visit, kind: Kind, item: Name | None = None) -> Response:
 
 @router.get("/labels/{label}")
 def history(visit: Visit, label: labels.Id) -> Response:
-    return reply(labels.with_history(visit.database, visit.person, label))
+    return reply(listing.with_history(visit.database, visit.person, label))
 
 
 @router.get("/labels/{label}/others")
 def others(visit: Visit, label: labels.Id) -> Response:
     """Other people's labels of the same track or event."""
     visit.person.must_review()
-    found = labels.with_history(visit.database, visit.person, label)
+    found = listing.with_history(visit.database, visit.person, label)
     groups = matched(found["kind"], listing.labels_beside(visit.database, found))
     same = next((group for group in groups if any(one["id"] == label for one in group)), [])
     return reply([one for one in same if one["id"] != label])

@@ -10,7 +10,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from pydantic_core import from_json
-from sqlalchemy import URL, Connection, Executable, Table, create_engine, event, make_url, select
+from sqlalchemy import URL, Connection, Executable, Result, Table, create_engine, event, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -18,8 +18,9 @@ from alongside.annotate.store.schema import settings
 from alongside.errors import AlongsideError
 
 Row = dict[str, Any]
-# The pool has a connection for each of the server's threads.
-OPTIONS = {"pool_size": 24, "max_overflow": 24, "hide_parameters": True, "json_deserializer": from_json}
+# The pool has a connection for each of the server's threads, and hands out the one whose cache is warm.
+OPTIONS: dict[str, Any] = {"pool_size": 24, "max_overflow": 24, "pool_use_lifo": True}
+OPTIONS |= {"hide_parameters": True, "json_deserializer": from_json}
 
 
 class Database:
@@ -54,9 +55,7 @@ class Database:
 
     def rows(self, query: Executable, values: Mapping[str, Any] | None = None) -> list[Row]:
         with self._reader.connect() as connection:
-            result = connection.execute(query, values)
-            names = list(map(str, result.keys()))
-            return [dict(zip(names, row, strict=True)) for row in result.all()]
+            return as_rows(connection.execute(query, values))
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -83,6 +82,11 @@ class Database:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", f"{__package__}:migrations")
             command.upgrade(config, "head")
+
+
+def as_rows(result: Result[Any]) -> list[Row]:
+    names = list(map(str, result.keys()))
+    return [dict(zip(names, row, strict=True)) for row in result.all()]
 
 
 def _postgresql_url(text: str) -> URL:

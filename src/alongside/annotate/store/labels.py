@@ -9,23 +9,25 @@ from pydantic import BaseModel, Field, StringConstraints, model_validator
 from sqlalchemy import Connection, bindparam, exists, select
 from sqlalchemy.exc import IntegrityError
 
-from alongside.annotate.refusals import AbsentError, ConflictError, RefusedError
-from alongside.annotate.store.database import Database, Row
+from alongside.annotate.refusals import NO_LABEL, AbsentError, ConflictError, RefusedError
+from alongside.annotate.store.database import Database, Row, as_rows
 from alongside.annotate.store.links import Person
 from alongside.annotate.store.marks import SHOWN
 from alongside.annotate.store.schema import labels, marks, now, versions
 from alongside.annotate.values import RESPONSE, Kind, Name, Prose, Value, checked, missing
 
 Id = Annotated[str, StringConstraints(pattern="^[0-9a-f]{32}$")]
-NO_LABEL = "There is no such label."
 
 # Built once, since building a statement takes longer than running it.
-_LOCKED = select(labels).where(labels.c.id == bindparam("id")).with_for_update()
-_VERSIONS = select(versions).where(versions.c.label == bindparam("id"))
-_EARLIER = _VERSIONS.where(versions.c.edit == bindparam("edit"))
+_IDS = bindparam("ids", expanding=True)
+_LOCKED = select(labels).where(labels.c.id.in_(_IDS)).order_by(labels.c.id).with_for_update()
+_EDITS = select(*versions.c["label", "edit"]).where(
+    versions.c.label.in_(_IDS), versions.c.edit.in_(bindparam("edits", expanding=True))
+)
 _INSERT, _UPDATE = labels.insert(), labels.update().where(labels.c.id == bindparam("label"))
 _WAS_SHOWN = exists().where(*(column == bindparam(f"of_{column.name}") for column in marks.c))
 _RECORD = versions.insert().values(suggestion_shown=_WAS_SHOWN)
+_CHANGING = ("value", "status", "comment", "version", "own_version", "edit", "changed")
 
 
 class Edit(BaseModel, extra="forbid"):
@@ -54,29 +56,39 @@ def id_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
-def save(database: Database, person: Person, edit: Edit) -> Row:
-    """Returns the label as it now is, once that is on the disk."""
+def save_all(database: Database, edits: Sequence[tuple[Person, Edit]]) -> list[Row | RefusedError]:
+    """For each, why it is refused, or the label as it now is, once that is on the disk."""
+    if len({edit.label for _, edit in edits}) < len(edits):  # then each must see the one before
+        return [save_all(database, [one])[0] for one in edits]
     try:
-        return _save(database, person, edit)
-    except IntegrityError:  # another request made the label first, so there now is a row to lock
-        return _save(database, person, edit)
+        return _save_all(database, edits)
+    except IntegrityError:  # another process made a label first, so there now is a row to lock
+        return _save_all(database, edits)
 
 
-def _save(database: Database, person: Person, edit: Edit) -> Row:
+def _save_all(database: Database, edits: Sequence[tuple[Person, Edit]]) -> list[Row | RefusedError]:
+    results: list[Row | RefusedError] = []
+    changed = []
     with database.writing() as connection:
-        label = _locked(connection, edit.label) or _blank(person, edit)
-        is_own = label["owner"] == person.name
-        place = label["kind"], label["item"], label["agent"]
-        if not (is_own or person.reviews) or place != (edit.kind, edit.item, edit.agent):
-            raise AbsentError(NO_LABEL)
-        if label["version"] and connection.execute(_EARLIER, {"id": edit.label, "edit": edit.id}).first():
-            return label
-        if label["edit"] != edit.base:
-            raise _conflict(connection, label, edit=label["edit"])
-        changes: Row = {"value": edit.value, "status": _status_of(label, edit.value), "edit": edit.id}
-        if is_own:
-            changes["own_version"] = label["version"] + 1
-        return _advance(connection, label, changes, person, "edit")
+        found = _locked(connection, [edit.label for _, edit in edits])
+        asked = {"ids": list(found), "edits": [edit.id for _, edit in edits]}
+        resent = set(map(tuple, connection.execute(_EDITS, asked))) if found else set()
+        for person, edit in edits:
+            label = found.get(edit.label) or _blank(person, edit)
+            if not (label and _may_make(person, edit, label)):
+                results.append(AbsentError(NO_LABEL))
+            elif (edit.label, edit.id) in resent:
+                results.append(label)
+            elif label["edit"] != edit.base:
+                results.append(_conflict(connection, label, edit=label["edit"]))
+            else:
+                changes: Row = {"value": edit.value, "status": _status_of(label, edit.value), "edit": edit.id}
+                if label["owner"] == person.name:
+                    changes["own_version"] = label["version"] + 1
+                changed.append(_advance(label, changes, person, "edit"))
+                results.append(changed[-1][0])
+        _write(connection, changed)
+    return results
 
 
 def review(database: Database, person: Person, verdict: Review) -> Row:
@@ -85,41 +97,16 @@ def review(database: Database, person: Person, verdict: Review) -> Row:
     if verdict.status == "returned" and not comment:
         raise RefusedError("Say what should change.")
     with database.writing() as connection:
-        if not (label := _locked(connection, verdict.label)):
+        if not (label := _locked(connection, [verdict.label]).get(verdict.label)):
             raise AbsentError(NO_LABEL)
         if label["version"] != verdict.version:
             raise _conflict(connection, label, version=label["version"])
         status = _status_of(label, label["value"])
         if status == "deleted" or (status, verdict.status) == ("draft", "accepted"):
             raise RefusedError("This label is deleted or unfinished.")
-        return _advance(connection, label, {"status": verdict.status, "comment": comment}, person, "review")
-
-
-def add_imported(database: Database, imported: Sequence[Row]) -> int:
-    """Each has id, kind, item, source and value. Returns how many were not there yet."""
-    if not imported:
-        return 0
-    time = now()
-    first = {"status": "submitted", "version": 1}
-    rows = [
-        one | first | {"agent": "", "own_version": 1, "edit": one["id"], "changed": time} for one in imported
-    ]
-    first |= {"action": "import", "suggestion_shown": False, "time": time}
-    history = [
-        first | {"label": one["id"], "edit": one["id"], "author": one["source"], "value": one["value"]}
-        for one in imported
-    ]
-    with database.writing() as connection:
-        new = connection.execute(database.insert_if_new(labels).returning(labels.c.id), rows).all()
-        connection.execute(database.insert_if_new(versions), history)
-    return len(new)
-
-
-def with_history(database: Database, person: Person, label: str) -> Row:
-    found = database.rows(select(labels).filter_by(id=label))
-    if not found or not (person.reviews or found[0]["owner"] == person.name):
-        raise AbsentError(NO_LABEL)
-    return found[0] | {"history": database.rows(_VERSIONS.order_by(versions.c.version), {"id": label})}
+        after, version = _advance(label, {"status": verdict.status, "comment": comment}, person, "review")
+        _write(connection, [(after, version)])
+    return after
 
 
 def _status_of(label: Row, value: Value | None) -> str:
@@ -129,34 +116,40 @@ def _status_of(label: Row, value: Value | None) -> str:
     return "draft" if label["owner"] is not None and missing(label["kind"], value) else "submitted"
 
 
-def _locked(connection: Connection, label: str) -> Row | None:
-    row = connection.execute(_LOCKED, {"id": label}).mappings().first()
-    return dict(row) if row else None
+def _locked(connection: Connection, ids: list[str]) -> dict[str, Row]:
+    return {row["id"]: row for row in as_rows(connection.execute(_LOCKED, {"ids": ids}))}
 
 
-def _blank(person: Person, edit: Edit) -> Row:
+def _blank(person: Person, edit: Edit) -> Row | None:
     # A person has one label for a track, and two tabs that both make it must meet in a conflict.
-    is_misnamed = edit.kind == RESPONSE and edit.label != id_of(person.name, edit.item, edit.agent)
-    if edit.base or is_misnamed:
-        raise AbsentError(NO_LABEL)
+    if edit.base or (edit.kind == RESPONSE and edit.label != id_of(person.name, edit.item, edit.agent)):
+        return None
     place = {"id": edit.label, "kind": edit.kind, "item": edit.item, "agent": edit.agent}
     return place | {"owner": person.name, "source": None, "comment": None, "version": 0, "edit": None}
 
 
-def _advance(connection: Connection, label: Row, changes: Row, person: Person, action: str) -> Row:
-    changes = changes | {"version": label["version"] + 1, "changed": now()}
-    after = label | changes
-    if label["version"]:
-        connection.execute(_UPDATE, changes | {"label": label["id"]})
-    else:
-        connection.execute(_INSERT, after)
+def _may_make(person: Person, edit: Edit, label: Row) -> bool:
+    is_in_place = (label["kind"], label["item"], label["agent"]) == (edit.kind, edit.item, edit.agent)
+    return is_in_place and (person.reviews or label["owner"] == person.name)
+
+
+def _advance(label: Row, changes: Row, person: Person, action: str) -> tuple[Row, Row]:
+    """The label afterwards, and its new version as `_RECORD` takes it."""
+    after = label | changes | {"version": label["version"] + 1, "changed": now()}
     version = {name: after[name] for name in ("version", "value", "status")}
     version |= {name: changes.get(name) for name in ("edit", "comment")}
     version |= {"label": label["id"], "author": person.name, "action": action, "time": after["changed"]}
     mark = {"of_person": person.name, "of_mark": SHOWN}
-    mark |= {f"of_{name}": label[name] for name in ("kind", "item", "agent")}
-    connection.execute(_RECORD, version | mark)
-    return after
+    return after, version | mark | {f"of_{name}": label[name] for name in ("kind", "item", "agent")}
+
+
+def _write(connection: Connection, changed: list[tuple[Row, Row]]) -> None:
+    new = [label for label, _ in changed if label["version"] == 1]
+    old = [label for label, _ in changed if label["version"] > 1]
+    updates = [{"label": label["id"]} | {name: label[name] for name in _CHANGING} for label in old]
+    for statement, rows in ((_INSERT, new), (_UPDATE, updates), (_RECORD, [row for _, row in changed])):
+        if rows:
+            connection.execute(statement, rows)
 
 
 def _conflict(connection: Connection, label: Row, **which: object) -> ConflictError:

@@ -14,10 +14,10 @@ from alongside.errors import AlongsideError
 
 ROLES = ("labeller", "reviewer")
 _IS_VALID = links.c.revoked.is_(None)
-_HOLDER = (
-    select(*links.c["person", "role", "hide_suggestions"])
+_HOLDERS = (
+    select(sessions.c.digest, *links.c["person", "role", "hide_suggestions"])
     .join_from(sessions, links)
-    .where(sessions.c.digest == bindparam("digest"), _IS_VALID)
+    .where(sessions.c.digest.in_(bindparam("digests", expanding=True)), _IS_VALID)
 )
 
 
@@ -77,9 +77,12 @@ def open_session(database: Database, secret: str) -> str | None:
     return token
 
 
-def holder_of(database: Database, token: str) -> Person | None:
+def holders_of(database: Database, tokens: list[str]) -> list[Person | None]:
     """Never cached, so that a link revoked by another process is dead at once."""
-    return next((Person(*row.values()) for row in database.rows(_HOLDER, {"digest": _digest(token)})), None)
+    digests = list(map(_digest, tokens))
+    rows = map(dict.values, database.rows(_HOLDERS, {"digests": digests}))
+    people = {digest: Person(*person) for digest, *person in rows}
+    return list(map(people.get, digests))
 
 
 def _digest(secret: str) -> str:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from sqlalchemy import func, select
 
+from alongside.annotate.refusals import NO_LABEL, AbsentError
 from alongside.annotate.store.database import Database, Row
 from alongside.annotate.store.links import Person
 from alongside.annotate.store.marks import finished
@@ -11,6 +12,18 @@ from alongside.annotate.store.schema import labels, versions
 from alongside.annotate.values import RESPONSE, Value
 
 PAGE = 100
+
+
+def has_labels(database: Database) -> bool:
+    return bool(database.rows(select(labels.c.id).limit(1)))
+
+
+def with_history(database: Database, person: Person, label: str) -> Row:
+    found = database.rows(select(labels).filter_by(id=label))
+    if not found or not (person.reviews or found[0]["owner"] == person.name):
+        raise AbsentError(NO_LABEL)
+    history = select(versions).filter_by(label=label).order_by(versions.c.version)
+    return found[0] | {"history": database.rows(history)}
 
 
 def own_labels(database: Database, person: Person, **where: str) -> list[Row]:
