@@ -1,8 +1,7 @@
 """SQLite or PostgreSQL, migrated to today's tables. A transaction that has ended is on the disk."""
 
-import threading
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,29 +17,25 @@ from alongside.annotate.store.schema import settings
 from alongside.errors import AlongsideError
 
 Row = dict[str, Any]
-# The pool has a connection for each of the server's threads, and hands out the one whose cache is warm.
-OPTIONS: dict[str, Any] = {"pool_size": 24, "max_overflow": 24, "pool_use_lifo": True}
-OPTIONS |= {"hide_parameters": True, "json_deserializer": from_json}
+OPTIONS = {"pool_timeout": 120, "hide_parameters": True, "json_deserializer": from_json}
+# One for each of the server's threads, and the one whose cache is warm first.
+READERS = {"pool_size": 24, "max_overflow": 24, "pool_use_lifo": True, "isolation_level": "AUTOCOMMIT"}
+# Writers queue for it. With one each, SQLite's would poll for their turn, asleep for up to 100 ms.
+WRITER = {"pool_size": 1, "max_overflow": 0}
 
 
 class Database:
     def __init__(self, place: Path | str) -> None:
         """`place` is an SQLite file, or a URL of PostgreSQL."""
         self.is_file = isinstance(place, Path)
-        # SQLite's writers would else poll for their turn, asleep for up to 100 ms.
-        self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_file else nullcontext()
         if isinstance(place, Path):
             self.name = str(place)
-            url = URL.create("sqlite", database=self.name)
-            self.engine = create_engine(url, connect_args={"isolation_level": None, "timeout": 60}, **OPTIONS)
-            event.listen(self.engine, "connect", _set_up_sqlite)
-            self._reader = self.engine
+            url = URL.create("sqlite", database=self.name, query={"timeout": "60"})
         else:
             url = _postgresql_url(place)
             self.name = f"the PostgreSQL database {url.database} on {url.host or 'a socket'}"
-            self.engine = create_engine(url, **OPTIONS)
-            event.listen(self.engine, "connect", _set_up_postgresql)
-            self._reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
+        self._readers, self._writer = (create_engine(url, **OPTIONS, **pool) for pool in (READERS, WRITER))
+        event.listen(self._writer, "connect", _set_up_sqlite if self.is_file else _set_up_postgresql)
         try:
             self._migrate()
         except (CommandError, DBAPIError) as error:
@@ -51,15 +46,16 @@ class Database:
             raise AlongsideError(f"The format of {self.name} is not known. Upgrade alongside.") from error
 
     def close(self) -> None:
-        self.engine.dispose()
+        self._readers.dispose()
+        self._writer.dispose()
 
     def rows(self, query: Executable, values: Mapping[str, Any] | None = None) -> list[Row]:
-        with self._reader.connect() as connection:
+        with self._readers.connect() as connection:
             return as_rows(connection.execute(query, values))
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        with self._turn, self.engine.begin() as connection:
+        with self._writer.begin() as connection:
             if self.is_file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
@@ -100,6 +96,7 @@ def _postgresql_url(text: str) -> URL:
 
 
 def _set_up_sqlite(connection: Any, _: object) -> None:
+    connection.isolation_level = None  # `writing` begins the transactions
     for pragma in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
         connection.execute(f"PRAGMA {pragma}")
 

@@ -26,7 +26,8 @@ export async function queuePage(page, { status = project.reviews ? "submitted" :
   const rows = found.labels.map((label) => [
     el("a", { href: linkTo(label) }, gist(label.value)),
     KINDS[label.kind].replace(" ", "\u00a0"),
-    `${label.item} · ${label.agent || (label.value ? clock(label.value.time) : "")}`,
+    el("span", { class: "clipped", title: label.item }, label.item.split("/").at(-1)),
+    label.agent ? `Person\u00a0${label.agent}` : label.value && clock(label.value.time),
     makerOf(label),
     el("time", {}, when(label.changed)),
     label.comment,
@@ -51,7 +52,7 @@ export async function queuePage(page, { status = project.reviews ? "submitted" :
             amount,
             owner && ` by ${owner}`,
           ),
-          el("div", { class: "card" }, table(["Label", "Kind", "Where", "By", "Changed", "Comment"], rows)),
+          el("div", { class: "card" }, table(["Label", "Kind", "Scene or recording", "", "By", "Changed", "Comment"], rows)),
         ]
       : empty(
           `${STATES[status]}: none`,
