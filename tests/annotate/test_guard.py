@@ -17,7 +17,17 @@ VIDEO = "api/video?item=kitchen&which=leader"
 
 def test_without_a_link_there_is_only_the_gate(project, join):
     routes = [route.path for module in (label_routes, material_routes) for route in module.router.routes]
-    paths = [*routes, VIDEO, "main.js", "index.html", "web/player.js", "docs", "openapi.json", "session"]
+    paths = [
+        *routes,
+        "api/edits",
+        VIDEO,
+        "main.js",
+        "index.html",
+        "web/player.js",
+        "docs",
+        "openapi.json",
+        "session",
+    ]
     with httpx.Client(base_url=project.address, headers={"X-Person": ""}, trust_env=False) as stranger:
         for path in paths:
             for method in ("GET", "POST"):

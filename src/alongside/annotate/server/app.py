@@ -37,6 +37,7 @@ def create_app(project: Project, url: str | None = None) -> ASGIApp:
     app.state.project = project
     app.state.saves = Batches(partial(save_all, project.database))
     _ = project.nouns, project.problems  # reads the files now, and not while somebody waits
+    app.add_route("/api/edits", label_routes.save, ["POST"])
     app.include_router(label_routes.router)
     app.include_router(material_routes.router)
     app.add_api_route("/web/style.css", lambda: Response(asset("style.css"), media_type="text/css"))
@@ -52,7 +53,7 @@ def create_app(project: Project, url: str | None = None) -> ASGIApp:
     @app.exception_handler(RequestValidationError)
     def refuse_invalid(_: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
-        return reply({"message": f"{first['loc'][-1]!r}: {first['msg']}."}, 422)
+        return reply({"message": ": ".join([*map(repr, first["loc"][-1:]), f"{first['msg']}."])}, 422)
 
     return RequestBodyLimitMiddleware(Guard(app, project.database, url), LARGEST_REQUEST)
 
@@ -94,6 +95,7 @@ def serve(
             lifespan="off",
             ws="none",
             access_log=False,
+            proxy_headers=False,
             log_level="warning",
             server_header=False,
             timeout_graceful_shutdown=2,

@@ -3,6 +3,8 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 
 from alongside.annotate.matching import matched
 from alongside.annotate.server.context import Visit, reply
@@ -12,9 +14,13 @@ from alongside.annotate.values import Kind, Name, Prose, Status
 router = APIRouter(prefix="/api")
 
 
-@router.post("/edits")
-async def save(request: Request, edit: labels.Edit) -> Response:
+async def save(request: Request) -> Response:
+    """A plain route, since FastAPI's handling of parameters would add a quarter to each save."""
     state = request.app.state
+    try:
+        edit = labels.Edit.model_validate_json(await request.body())
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
     state.project.check_place(edit)
     return reply(await state.saves.do((request.state.person, edit)))
 

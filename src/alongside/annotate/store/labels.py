@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, StringConstraints, model_validator
-from sqlalchemy import Connection, bindparam, exists, select
+from sqlalchemy import BindParameter, Connection, bindparam, exists, select
 from sqlalchemy.exc import IntegrityError
 
 from alongside.annotate.refusals import NO_LABEL, AbsentError, ConflictError, RefusedError
@@ -19,7 +19,7 @@ from alongside.annotate.values import RESPONSE, Kind, Name, Prose, Value, checke
 Id = Annotated[str, StringConstraints(pattern="^[0-9a-f]{32}$")]
 
 # Built once, since building a statement takes longer than running it.
-_IDS = bindparam("ids", expanding=True)
+_IDS: BindParameter[str] = bindparam("ids", expanding=True)
 _LOCKED = select(labels).where(labels.c.id.in_(_IDS)).order_by(labels.c.id).with_for_update()
 _EDITS = select(*versions.c["label", "edit"]).where(
     versions.c.label.in_(_IDS), versions.c.edit.in_(bindparam("edits", expanding=True))
