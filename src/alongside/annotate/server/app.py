@@ -7,7 +7,7 @@ import os
 import socket
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -20,8 +20,10 @@ from starlette.types import ASGIApp
 from alongside.annotate.project import HOST, PORT, Project
 from alongside.annotate.refusals import ConflictError
 from alongside.annotate.server import label_routes, material_routes
+from alongside.annotate.server.batches import Batches
 from alongside.annotate.server.context import reply
 from alongside.annotate.server.guard import STATIC, Guard
+from alongside.annotate.store.labels import save_all
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.web import asset
@@ -33,9 +35,9 @@ def create_app(project: Project, url: str | None = None) -> ASGIApp:
     """`url` is where people reach it, if that is by a name other than localhost."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.project = project
-    # Saves take their turns in order, and do not wait behind slow pages for a thread.
-    app.state.savers = ThreadPoolExecutor(1 if project.database.is_file else 4)
+    app.state.saves = Batches(partial(save_all, project.database))
     _ = project.nouns, project.problems  # reads the files now, and not while somebody waits
+    app.add_route("/api/edits", label_routes.save, ["POST"])
     app.include_router(label_routes.router)
     app.include_router(material_routes.router)
     app.add_api_route("/web/style.css", lambda: Response(asset("style.css"), media_type="text/css"))
@@ -51,7 +53,7 @@ def create_app(project: Project, url: str | None = None) -> ASGIApp:
     @app.exception_handler(RequestValidationError)
     def refuse_invalid(_: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
-        return reply({"message": f"{first['loc'][-1]!r}: {first['msg']}."}, 422)
+        return reply({"message": ": ".join([*map(repr, first["loc"][-1:]), f"{first['msg']}."])}, 422)
 
     return RequestBodyLimitMiddleware(Guard(app, project.database, url), LARGEST_REQUEST)
 
@@ -93,6 +95,7 @@ def serve(
             lifespan="off",
             ws="none",
             access_log=False,
+            proxy_headers=False,
             log_level="warning",
             server_header=False,
             timeout_graceful_shutdown=2,

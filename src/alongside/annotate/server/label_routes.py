@@ -1,9 +1,10 @@
 """Saving, reviewing and counting labels."""
 
-import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 
 from alongside.annotate.matching import matched
 from alongside.annotate.server.context import Visit, reply
@@ -13,12 +14,15 @@ from alongside.annotate.values import Kind, Name, Prose, Status
 router = APIRouter(prefix="/api")
 
 
-@router.post("/edits")
-async def save(request: Request, edit: labels.Edit) -> Response:
+async def save(request: Request) -> Response:
+    """A plain route, since FastAPI's handling of parameters would add a quarter to each save."""
     state = request.app.state
-    return reply(
-        await asyncio.wrap_future(state.savers.submit(state.project.save, request.state.person, edit))
-    )
+    try:
+        edit = labels.Edit.model_validate_json(await request.body())
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+    state.project.check_place(edit)
+    return reply(await state.saves.do((request.state.person, edit)))
 
 
 @router.post("/reviews")
@@ -33,14 +37,14 @@ def own_labels(visit: Visit, kind: Kind, item: Name | None = None) -> Response:
 
 @router.get("/labels/{label}")
 def history(visit: Visit, label: labels.Id) -> Response:
-    return reply(labels.with_history(visit.database, visit.person, label))
+    return reply(listing.with_history(visit.database, visit.person, label))
 
 
 @router.get("/labels/{label}/others")
 def others(visit: Visit, label: labels.Id) -> Response:
     """Other people's labels of the same track or event."""
     visit.person.must_review()
-    found = labels.with_history(visit.database, visit.person, label)
+    found = listing.with_history(visit.database, visit.person, label)
     groups = matched(found["kind"], listing.labels_beside(visit.database, found))
     same = next((group for group in groups if any(one["id"] == label for one in group)), [])
     return reply([one for one in same if one["id"] != label])
