@@ -25,3 +25,8 @@ def within(place: object) -> Iterator[None]:
         if error.filename is None:
             raise
         raise AlongsideError(f"{place}: {error.filename}: {error.strerror}. Check the path.") from error
+
+
+def damaged(path: object, cause: object) -> AlongsideError:
+    """Of a file from outside."""
+    return AlongsideError(f"{path} is cut off or damaged ({cause}). Copy or export it again.")

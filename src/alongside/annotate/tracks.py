@@ -6,10 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
-from alongside.analysis.responses import encounters, label_responses
+from alongside.analysis.responses import encounters
 from alongside.analysis.responses.cone import DEFAULT_CONE
+from alongside.analysis.responses.heuristic import NAMES
+from alongside.analysis.responses.labelling import response_codes
 from alongside.annotate.clips import clip_of
 from alongside.annotate.refusals import AbsentError
 from alongside.errors import AlongsideError
@@ -66,11 +69,10 @@ class Tracks:
                 f"Nobody meets a robot in {path}. `alongside data convert --robot` names one."
             )
             return []
-        usual, *others = (
-            label_responses(scene, cone).agents["heuristic_response"] for cone in (DEFAULT_CONE, *OTHER_CONES)
-        )
-        doubt = pl.sum_horizontal(usual.ne_missing(other) for other in others)
-        judged = scene.agents.select("agent", suggestion=usual, doubt=doubt)
+        usual, *others = (response_codes(scene, cone)[1] for cone in (DEFAULT_CONE, *OTHER_CONES))
+        suggestion = pl.Series([NAMES[code] for code in usual], dtype=pl.String)
+        doubt = pl.Series(np.count_nonzero(np.array(others) != usual, axis=0))
+        judged = scene.agents.select("agent", suggestion=suggestion, doubt=doubt)
         met = met.join(judged, on="agent", maintain_order="left")
         return [((name, agent), Track(*rest)) for agent, *rest in met.select("agent", *Track._fields).rows()]
 

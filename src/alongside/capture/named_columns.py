@@ -13,7 +13,7 @@ from typing import IO, BinaryIO
 import numpy as np
 import polars as pl
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, damaged
 from alongside.files.columns import NUMBER, TEXT, Column
 from alongside.files.sizes import MB, most_unpacked
 from alongside.files.source import Source
@@ -34,7 +34,7 @@ def unpacking(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
         with member.open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if path.suffix.lower() == ".gz" else file
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise Source(path).damaged(error) from error
+        raise damaged(path, error) from error
     except OSError as error:
         raise AlongsideError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
 

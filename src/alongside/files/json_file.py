@@ -9,9 +9,8 @@ from typing import Annotated, Any, TypeVar, get_origin
 
 from pydantic import FailFast, TypeAdapter, ValidationError
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, damaged
 from alongside.files.sizes import MB, read_whole
-from alongside.files.source import Source
 from alongside.files.validation import in_json
 
 Content = TypeVar("Content")
@@ -43,7 +42,7 @@ def read_json(path: Path, kind: type[Content], *, skip: Sequence[str] = ()) -> C
                 f"{path} is nested over {DEEPEST} deep, the limit. Check the file."
             ) from None
         if fault.startswith("Invalid JSON"):
-            raise Source(path).damaged(fault) from None
+            raise damaged(path, fault) from None
         raise AlongsideError(f"{path}, at {place}: {fault}. Mend or remove the entry.") from None
     finally:
         if was_collecting:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from alongside.errors import AlongsideError, within
+from alongside.errors import AlongsideError, damaged, within
 from alongside.files.layout import find_layout
 from alongside.files.parquet_table import ParquetTable
 from alongside.files.table import Table
@@ -51,7 +51,7 @@ class Source:
         return self.table
 
     def damaged(self, error: object) -> AlongsideError:
-        return AlongsideError(f"{self.path} is cut off or damaged ({error}). Copy or export it again.")
+        return damaged(self.path, error)
 
     def _open(self) -> BinaryIO:
         return io.BytesIO(self._worksheet) if self.is_workbook else self.path.open("rb")

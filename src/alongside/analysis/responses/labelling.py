@@ -24,10 +24,7 @@ def label_responses(scene: Scene, cone: Cone = DEFAULT_CONE) -> Scene:
     A response that came with the data is kept, and the heuristic fills in the rest. Steps without a robot in
     view have no label, nor have people who never share the scene with one.
     """
-    settings = for_kernels(cone, scene.packed.longest_step)
-    people, robots = people_and_robots(scene)
-    steps, tracks = np.zeros(len(scene.points), np.uint8), np.zeros(len(scene.agents), np.uint8)
-    in_parts(lambda some: _label(scene.packed, some, robots, settings, steps, tracks), people)
+    steps, tracks = response_codes(scene, cone)
     heuristic = _named(tracks).cast(pl.String)
     given, origin = given_responses(scene.agents)
     return scene.with_columns(
@@ -39,6 +36,15 @@ def label_responses(scene: Scene, cone: Cone = DEFAULT_CONE) -> Scene:
             "response_origin": origin.fill_null(pl.when(heuristic.is_not_null()).then(pl.lit("heuristic"))),
         },
     )
+
+
+def response_codes(scene: Scene, cone: Cone) -> tuple[Ints, Ints]:
+    """The heuristic's label of each point and of each agent, as its place in `NAMES`."""
+    settings = for_kernels(cone, scene.packed.longest_step)
+    people, robots = people_and_robots(scene)
+    steps, tracks = np.zeros(len(scene.points), np.uint8), np.zeros(len(scene.agents), np.uint8)
+    in_parts(lambda some: _label(scene.packed, some, robots, settings, steps, tracks), people)
+    return steps, tracks
 
 
 def given_responses(agents: pl.DataFrame) -> tuple[pl.Series, pl.Series]:

@@ -11,9 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from alongside.capture.named_columns import unpacking
 from alongside.capture.rigid import inverse, rigid
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, damaged
 from alongside.files.atomic import PathLike
-from alongside.files.source import Source
 from alongside.files.text_table import LONGEST_LINE
 from alongside.world.arrays import Floats, as_array
 
@@ -79,4 +78,4 @@ def read_online_camera(path: PathLike) -> Camera:
     try:
         return camera_in(path, json.loads(line), None)
     except (ValueError, LookupError, TypeError) as error:
-        raise Source(path).damaged(error) from error
+        raise damaged(path, error) from error

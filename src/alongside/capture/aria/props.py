@@ -11,9 +11,8 @@ from alongside.capture.aria.session import Session
 from alongside.capture.rigid import inverse, mean_motion, moved
 from alongside.capture.scans.clouds import Cloud, read_cloud, thinned
 from alongside.capture.scans.estimate_files import read_estimates
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, damaged
 from alongside.extras import needing
-from alongside.files.source import Source
 from alongside.world.arrays import Floats
 
 SCAN = "scan/blk_scan_aria_aligned.ply"  # in a CoMind recording
@@ -35,7 +34,7 @@ def read_mesh(path: Path) -> Mesh:
     try:
         content = trimesh.exchange.gltf.export_glb(trimesh.load_scene(path))  # type: ignore[no-untyped-call]
     except Exception as error:  # each format's loader has errors of its own
-        raise Source(path).damaged(str(error)[:200]) from error
+        raise damaged(path, str(error)[:200]) from error
     pose = path.with_suffix(".txt")
     if not pose.is_file():
         return Mesh(path.name, content, None)

@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 
 from alongside.capture.aria.layouts import Layout
 from alongside.capture.named_columns import unpacking
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, damaged
 from alongside.extras import needing
 from alongside.files.sizes import MB
-from alongside.files.source import Source
 from alongside.world.arrays import Ints
 
 with needing("aria", "Reading VRS files"):
@@ -68,7 +67,7 @@ class Records:
             struct.error,
             zstandard.ZstdError,
         ) as error:
-            raise Source(self.path).damaged(str(error)[:100]) from error
+            raise damaged(self.path, str(error)[:100]) from error
 
     def find(self, stream: Stream, kind: str = "Data") -> Ints:
         """Where its records begin, in the file's order."""

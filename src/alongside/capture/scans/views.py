@@ -14,10 +14,9 @@ from alongside.capture.aria.wearer import Wearer
 from alongside.capture.rigid import inverse, rigid
 from alongside.capture.scans.estimates import checked_estimates
 from alongside.capture.seeking import FrameIndex
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, damaged
 from alongside.extras import needing
 from alongside.files.atomic import PathLike
-from alongside.files.source import Source
 from alongside.files.yaml_file import read_yaml
 from alongside.world.arrays import Floats
 
@@ -56,7 +55,7 @@ def _of_model(folder: Path, pictures: Path) -> list[View]:
     try:
         model = pycolmap.Reconstruction(folder)
     except (ValueError, IndexError, RuntimeError) as error:
-        raise Source(folder).damaged(error) from error
+        raise damaged(folder, error) from error
     views = []
     for image in sorted(model.images.values(), key=lambda image: image.name):
         camera, pose = pycolmap.Camera(model.cameras[image.camera_id].todict()), image.cam_from_world()

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import polars as pl
 import shapely
 
-from alongside.errors import AlongsideError, within
+from alongside.errors import AlongsideError, damaged, within
 from alongside.files.columns import number_in
 from alongside.files.sizes import LARGEST_TEXT, read_text, read_whole
 from alongside.files.source import Source
@@ -76,7 +76,7 @@ def read_walls(path: Path, scale: float) -> Workspace | None:
     try:
         elements = list(ElementTree.fromstring(content).iter())
     except (ElementTree.ParseError, LookupError, ValueError) as error:  # the last two of its encoding
-        raise Source(path).damaged(error) from error
+        raise damaged(path, error) from error
     lines = [shapely.LineString([ends[:2], ends[2:]]) for ends in _sizes(path, elements, "Line", scale)]
     solids, *open_lines = map(shapely.get_parts, shapely.polygonize_full(lines))
     circles = [shapely.Point(x, y).buffer(r) for x, y, r in _sizes(path, elements, "Circle", scale)]
