@@ -1,6 +1,7 @@
 """How functions are compiled, and run on several cores."""
 
 import functools
+import gc
 import hashlib
 import os
 from collections.abc import Callable, Sequence
@@ -11,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from threadpoolctl import ThreadpoolController
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,6 +22,24 @@ Record = Any  # one element of a structured array, whose fields a kernel reads a
 CORES, ITEMS_PER_THREAD = numba.config.NUMBA_NUM_THREADS, 1000
 # The files whose functions and constants other packages' kernels use.
 SHARED = ("world/*.py", "forces/*.py", "predict/forecast.py", "predict/history.py")
+
+
+class _NoCollecting(event.Listener):
+    """Looking for garbage among the compiler's many objects would take a tenth of its time."""
+
+    def __init__(self) -> None:
+        self._was_on = list[bool]()  # compilations nest, and Numba's lock keeps them to one thread
+
+    def on_start(self, _: object) -> None:
+        self._was_on.append(gc.isenabled())
+        gc.disable()
+
+    def on_end(self, _: object) -> None:
+        if self._was_on.pop():
+            gc.enable()
+
+
+event.register("numba:compile", _NoCollecting())
 
 
 def inline(function: Function) -> Function:
@@ -41,7 +61,8 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls, with strict arithmetic, and cache it on disk.
 
     Even so, keep NaN out of a complex product, quotient or `abs`. Numba compiles each of those once in a
-    process, with the arithmetic of whichever function needs it first.
+    process, with the arithmetic of whichever function needs it first. And assign arrays cell by cell: with
+    `row[i] = x, y` or `a[:] = b`, Numba takes seconds to compile its message about unequal shapes.
     """
     return _cached(function)
 
@@ -52,7 +73,9 @@ def lean_kernel(function: Function) -> Function:
 
 
 def _cached(function: Function, **options: bool) -> Function:
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(stamped(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        stamped(function)
+    )
     with suppress(RuntimeError):  # where no folder can be written, each process compiles for itself
         compiled.enable_caching()
     return cast(Function, compiled)

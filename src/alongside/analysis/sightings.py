@@ -28,8 +28,8 @@ def cursors_for(packed: Packed, person: int, robots: Ints) -> Ints:
         first, last = packed.bounds[robot], packed.bounds[robot + 1] - 1
         if packed.time[first] <= end and packed.time[last] >= start:
             before = np.searchsorted(packed.time[first : last + 1], start, side="right") - 1
-            cursors[count] = robot, first, first + max(before, 0), last
-            count += 1
+            cursor, count = cursors[count], count + 1
+            cursor[0], cursor[1], cursor[2], cursor[3] = robot, first, first + max(before, 0), last
     return cursors[:count]
 
 

@@ -59,9 +59,12 @@ def observe(problems: Array, tracks: Array, slots: Array, time: float, past: Flo
         if time - track.window_start >= WINDOW - 1e-6:
             _judge(track, time - track.window_start)
             _begin_window(track, time)
+        total = 0.0
         for kind in range(len(KINDS)):
             chances[person, kind] = PRIOR[kind] * np.exp(track.evidence[kind])
-        chances[person] /= chances[person].sum()
+            total += chances[person, kind]
+        for kind in range(len(KINDS)):
+            chances[person, kind] /= total
     return chances
 
 

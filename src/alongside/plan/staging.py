@@ -40,7 +40,10 @@ def stage(
     _set_now(problem, state, steps)
     paths = _relative_paths(present, futures, state[0], state[1])
     walks, reacting, trust = cast(problem.now, paths, weights, chances)
-    runs = problem.now.runs = 1 + np.count_nonzero(trust)
+    runs = 1
+    for share in trust:
+        runs += share != 0
+    problem.now.runs = runs
     room = steps * modes * (people + runs - 1)
     spaces, sweeps, ends = np.empty(room, SPACE), np.empty(room, SWEEP), np.empty((steps, runs, 2), np.int32)
     list_people(

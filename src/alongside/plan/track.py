@@ -71,12 +71,11 @@ def estimate(track: Record, time: float, fixed_window: float, history: Floats) -
         else:
             x, y = _fit(track, known_for)
         # Someone seen for under a step is continued backwards, so that they have a velocity already.
-        history[-2] = _continued(track, x, y, time - seen - STEP)
-    history[-1] = _continued(track, x, y, time - seen)
+        history[-2, 0], history[-2, 1] = _continued(track, x, y, time - seen - STEP)
+    history[-1, 0], history[-1, 1] = _continued(track, x, y, time - seen)
     covered = int((time - seen + known_for + 1e-3) / STEP) if newer > 0 else 0  # steps back
     for back in range(1, min(covered + 1, len(history))):
-        x, y, newer = _position_at(track, time - back * STEP, newer)
-        history[-1 - back] = x, y
+        history[-1 - back, 0], history[-1 - back, 1], newer = _position_at(track, time - back * STEP, newer)
 
 
 @kernel

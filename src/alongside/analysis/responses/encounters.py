@@ -50,7 +50,8 @@ def _measure(packed: Packed, people: Ints, robots: Ints, zone: float) -> tuple[I
             nearest[i], closest, mean_distance, time_in_zone = _distances(packed, person, cursors, zone)
             if nearest[i] != NOBODY:
                 moved = _moved(packed, person, cursors_for(packed, person, nearest[i : i + 1]))
-                measures[i] = 1.0 if moved else 0.0, closest, mean_distance, time_in_zone
+                row = measures[i]
+                row[0], row[1], row[2], row[3] = 1.0 if moved else 0.0, closest, mean_distance, time_in_zone
     return nearest, measures
 
 

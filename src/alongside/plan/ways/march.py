@@ -41,9 +41,11 @@ class March:
 @kernel
 def _blank(slowness: Array, tolls: Array) -> tuple[Array, Array, Array]:
     field = np.empty((CELLS, 4), np.float32)
+    lengths, offers = np.empty(CELLS, np.float32), np.empty(CELLS, np.float32)
     for cell in range(CELLS):
         field[cell, 0], field[cell, 1], field[cell, 2], field[cell, 3] = UNKNOWN, ZERO, ZERO, tolls[cell]
-    return field, np.full(CELLS, UNKNOWN), np.where(slowness > 0, UNKNOWN, ZERO)
+        lengths[cell], offers[cell] = UNKNOWN, UNKNOWN if slowness[cell] > 0 else ZERO
+    return field, lengths, offers
 
 
 @kernel
