@@ -1,20 +1,37 @@
 """What a stored run, a sweep or a data set amounts to: tables, a page, and pictures."""
 
-from alongside.report.comparison import compare, score_episodes
-from alongside.report.dataset_page import write_dataset_report
-from alongside.report.page import write_report
-from alongside.report.pictures import export_picture
-from alongside.report.sweep_comparison import compare_cells
-from alongside.report.sweep_page import write_sweep_report
-from alongside.report.tables import dataset_tables
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "compare",
-    "compare_cells",
-    "dataset_tables",
-    "export_picture",
-    "score_episodes",
-    "write_dataset_report",
-    "write_report",
-    "write_sweep_report",
-]
+if TYPE_CHECKING:
+    from alongside.report.comparison import compare as compare
+    from alongside.report.comparison import score_episodes as score_episodes
+    from alongside.report.dataset_page import write_dataset_report as write_dataset_report
+    from alongside.report.dataset_summary import dataset_tables as dataset_tables
+    from alongside.report.page import write_report as write_report
+    from alongside.report.pictures import export_picture as export_picture
+    from alongside.report.sweep_comparison import compare_cells as compare_cells
+    from alongside.report.sweep_page import write_sweep_report as write_sweep_report
+
+# Imported on first use, so that a command which only prints a table loads no kernel and no plotting.
+_HOMES = {
+    "compare": "comparison",
+    "compare_cells": "sweep_comparison",
+    "dataset_tables": "dataset_summary",
+    "export_picture": "pictures",
+    "score_episodes": "comparison",
+    "write_dataset_report": "dataset_page",
+    "write_report": "page",
+    "write_sweep_report": "sweep_page",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

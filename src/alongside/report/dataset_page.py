@@ -8,9 +8,9 @@ from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
 from alongside.report.dataset_charts import people_figures, robot_figures
+from alongside.report.dataset_summary import dataset_tables
 from alongside.report.excerpts import LONGEST
 from alongside.report.rendering import render
-from alongside.report.tables import dataset_tables
 from alongside.report.track_plots import MOST_SCENES, MOST_TRACKS, track_plots
 
 

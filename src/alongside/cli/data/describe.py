@@ -21,7 +21,7 @@ Page = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a rep
 @reads_scenes
 def info(read: Reader, data: Data, out: Page = None, force: Force = False, as_json: AsJson = False) -> None:
     """Say what data holds, and how its people and robots move."""
-    from alongside.report.tables import dataset_tables, scene_table
+    from alongside.report.dataset_summary import dataset_tables, scene_table
 
     (name,) = _names([data])
     datasets, comparison = _describe(read, {name: data}, out, force)
@@ -41,7 +41,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Put data sets side by side, and test their walking speeds."""
-    from alongside.report.tables import dataset_tables
+    from alongside.report.dataset_summary import dataset_tables
 
     if len({path.resolve() for path in data}) < max(len(data), 2):
         raise AlongsideError("Give two or more different data sets. For one, use `alongside data info`.")
