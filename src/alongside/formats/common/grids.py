@@ -14,7 +14,7 @@ MOST_CORNERS = 1_000_000
 
 def grid_workspace(free: Mask, resolution: float, origin: tuple[float, float, float]) -> Workspace:
     """From a grid with a free cell or more, whose first row and column meet at `origin` (x, y, yaw)."""
-    from scipy.ndimage import binary_fill_holes
+    from scipy.ndimage import label
 
     rows, columns = (np.flatnonzero(free.any(axis=axis)) for axis in (1, 0))
     free = free[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
@@ -30,7 +30,8 @@ def grid_workspace(free: Mask, resolution: float, origin: tuple[float, float, fl
         across, up = points[:, :1] + columns[0], points[:, 1:] + rows[0]
         return np.asarray(across * turn[0] + up * turn[1] + (x, y))
 
-    inside = np.asarray(binary_fill_holes(free))
+    regions = np.asarray(label(np.pad(~free, 1, constant_values=True))[0])
+    inside = regions[1:-1, 1:-1] != regions[0, 0]  # as `binary_fill_holes`, which takes longer
     floor, obstacles = (shapely.transform(_outlines(cells), in_metres) for cells in (inside, inside & ~free))
     return Workspace(floor[0] if len(floor) == 1 else shapely.MultiPolygon(list(floor)), obstacles)
 

@@ -115,11 +115,13 @@ def _looks_backwards(points: pl.DataFrame) -> bool:
 
 
 def _resampled(points: pl.DataFrame) -> pl.DataFrame:
-    tracks = [points.select("agent", "frame", "x", "y", "yaw").clear()]
-    for (agent,), spline in points.group_by("agent"):
-        known, x, y, yaw = (spline[name].to_numpy() for name in ("frame", "x", "y", "yaw"))
+    names = ("agent", "frame", "x", "y", "yaw")
+    cuts = np.flatnonzero(np.diff(points["agent"].to_numpy())) + 1
+    splines = zip(*(np.split(points[name].to_numpy(), cuts) for name in names), strict=True)
+    tracks = []
+    for agent, known, x, y, yaw in splines if len(points) else ():
         frames = np.arange(known[0] + -known[0] % FRAME_STEP, known[-1] + 1, FRAME_STEP)
-        values = {"x": x, "y": y, "yaw": np.unwrap(yaw)}
-        between = {name: np.interp(frames, known, column) for name, column in values.items()}
-        tracks.append(pl.DataFrame({"agent": np.full(len(frames), agent), "frame": frames, **between}))
-    return pl.concat(tracks)
+        between = (np.interp(frames, known, column) for column in (x, y, np.unwrap(yaw)))
+        tracks.append((np.full(len(frames), agent[0]), frames, *between))
+    columns = list(map(np.concatenate, zip(*tracks, strict=True)))
+    return pl.DataFrame(columns, points.select(names).schema, orient="col")
