@@ -1,10 +1,12 @@
-"""`run_sweep`: a few episodes under way for each worker, and each stored as it comes back."""
+"""`run_sweep`: a few episodes under way for each worker, and stored as they come back."""
 
 import itertools
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from pathlib import Path
+from time import monotonic
 from typing import Protocol
 
 import joblib
@@ -12,7 +14,7 @@ import joblib
 from alongside.checks import check_workers
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
-from alongside.runs.sweeps.form import RESULTS, Failed, Job
+from alongside.runs.sweeps.form import RESULTS, Failed, Finished, Job
 from alongside.runs.sweeps.reading import Failure, Sweep
 from alongside.runs.sweeps.writing import Writer, writing
 from alongside.simulate.sweeps.grid import Grid, load_grid
@@ -20,6 +22,7 @@ from alongside.simulate.sweeps.local import LocalWorkers
 from alongside.simulate.sweeps.worker import Kit, Result
 
 DIED = "Its worker died each time that it was tried, as when memory runs out or compiled code crashes."
+STORE_EVERY = 0.25  # s; a commit for each short episode would take a share of the workers' cores
 LISTED = 5  # failures in a message
 
 
@@ -98,22 +101,28 @@ def _workers(kit: Kit, count: int | None, cluster: str | None, on_note: Callable
 
 def _work_off(grid: Grid, pool: Workers, writer: Writer, tell: Callable[[Job, Result], None]) -> None:
     jobs, pending = itertools.filterfalse(writer.has, grid.jobs()), dict[Future[Result], Job]()
+    back, stored_at = dict[Job, Finished | Failed](), -math.inf
 
-    def store(futures: list[Future[Result]]) -> Iterator[tuple[Job, Result]]:
-        results = {pending[one]: pool.result(one) or _death(grid, pending[one]) for one in futures}
-        writer.add(results.items())
-        return ((pending.pop(one), result) for one, result in zip(futures, results.values(), strict=True))
+    def collect(futures: Iterable[Future[Result]]) -> None:
+        for one in futures:
+            back[pending[one]] = pool.result(one) or _death(grid, pending[one])
+            del pending[one]
 
     try:
         while True:
             for job in itertools.islice(jobs, max(pool.room() - len(pending), 0)):
                 pending[pool.submit(job)] = job
+            if back and (not pending or monotonic() > stored_at + STORE_EVERY):
+                writer.add(back.items())
+                stored, back, stored_at = back, {}, monotonic()
+                for job, result in stored.items():
+                    tell(job, result)
             if not pending:
                 return
-            for job, result in store(list(wait(pending, 1, FIRST_COMPLETED).done)):
-                tell(job, result)
+            collect(wait(pending, STORE_EVERY, FIRST_COMPLETED).done)
     finally:  # what came back while the sweep was being stopped
-        store([one for one in pending if one.done() and not one.cancelled() and not one.exception()])
+        collect([one for one in pending if one.done() and not one.cancelled() and not one.exception()])
+        writer.add(back.items())
 
 
 def _death(grid: Grid, job: Job) -> Failed:
