@@ -260,7 +260,8 @@ def kitchens(path, scale):
 
 
 def ask(data, out):
-    return intent.run(intent.load_model("random"), intent.Samples(data, "handover", "all"), out)
+    model = intent.load_model("random", training=intent.Samples(data, "handover", "train"))
+    return intent.run(model, intent.Samples(data, "handover", "all"), out)
 
 
 def via(path, scale):
@@ -307,7 +308,7 @@ BOX = pixels(X, -10), pixels(Y, -10), pixels(X, 10), pixels(Y, 10)
 MAKERS = {
     "scene.parquet": lambda path, scale: write_scene(scene(scale), path),
     "other.parquet": lambda path, scale: write_scene(scene(scale, 1), path),
-    "short.parquet": lambda path, scale: write_scene(scene(scale / 10), path),
+    "short.parquet": lambda path, scale: write_scene(scene(scale / 20), path),
     "table.csv": text(FRAME / RATE, "id", X, Y, top="time,id,x,y\n"),
     "table.xlsx": lambda path, scale: scene(scale / 10).tracks.write_excel(path),
     "peroi.csv": lambda path, scale: export_scene(scene(scale), path, "peroi"),

@@ -9,6 +9,7 @@ Positions are relative to the robot, along the world's axes, so float32 is enoug
 """
 
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,7 @@ COSTS = np.dtype(
 )
 
 
+@cache
 def with_lanes(dtype: np.dtype[np.void], *count: int) -> np.dtype[np.void]:
     """The record with another number of lanes, or without that axis."""
     return np.dtype(
@@ -79,8 +81,9 @@ def by_sample(blocks: Array) -> Array:
     """(samples, ...) records of scalars, from (blocks, ...) records of lanes."""
     width = blocks.dtype[0].shape[-1]
     samples = np.empty((len(blocks), width, *blocks.shape[1:]), with_lanes(blocks.dtype))
+    lanes_second = (0, blocks.ndim, *range(1, blocks.ndim))
     for name in blocks.dtype.names:
-        samples[name] = np.moveaxis(blocks[name], -1, 1)
+        samples[name] = blocks[name].transpose(lanes_second)
     return samples.reshape(-1, *blocks.shape[1:])
 
 

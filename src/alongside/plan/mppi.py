@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured
 
 from alongside.plan import custom, sampling, update
 from alongside.plan.batch import Batch, Staged
@@ -127,7 +126,8 @@ class Mppi:
     def _evaluate(self, batch: "Batch | CudaBatch", state: State, outlook: Outlook) -> dict[str, Floats]:
         """The user's terms, which are also added to the batch's costs."""
         positions, controls = (
-            structured_to_unstructured(batch.read(name), np.float64) for name in ("positions", "controls")
+            batch.read(name)[..., None].view(np.float32).astype(np.float64)
+            for name in ("positions", "controls")
         )
         people, forecast = outlook.likeliest(), outlook.forecast
         rollouts = Rollouts(
