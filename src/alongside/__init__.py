@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from alongside.extras import from_home
+
 if TYPE_CHECKING:
     from alongside.errors import AlongsideError as AlongsideError
     from alongside.formats import read_map as read_map
@@ -44,9 +46,7 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return from_home(__name__, _HOMES, name)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,8 @@
 """What a stored run, a sweep or a data set amounts to: tables, a page, and pictures."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from alongside.extras import from_home
 
 if TYPE_CHECKING:
     from alongside.report.comparison import compare as compare
@@ -28,9 +29,7 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return from_home(__name__, _HOMES, name)
 
 
 def __dir__() -> list[str]:
