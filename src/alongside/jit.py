@@ -24,7 +24,7 @@ CORES, ITEMS_PER_THREAD = numba.config.NUMBA_NUM_THREADS, 1000
 SHARED = ("world/*.py", "forces/*.py", "predict/forecast.py", "predict/history.py")
 
 
-class _NoCollecting(event.Listener):
+class _NoCollecting(event.Listener):  # type: ignore[misc]
     """Looking for garbage among the compiler's many objects would take a tenth of its time."""
 
     def __init__(self) -> None:
