@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from alongside.extras import from_home
+from alongside.lazy import exports
 
 if TYPE_CHECKING:
     from alongside.errors import AlongsideError as AlongsideError
@@ -23,31 +23,21 @@ if TYPE_CHECKING:
     from alongside.world.workspace import Workspace as Workspace
 
 # Imported on first use, so that `--help` loads no kernel and a robot loads no table library.
-_HOMES = {
-    "AlongsideError": "errors",
-    "Crowd": "simulate.crowd",
-    "Forecast": "predict",
-    "History": "predict",
-    "Planner": "plan",
-    "Robot": "world.robot",
-    "Scene": "world.scene",
-    "Workspace": "world.workspace",
-    "load_predictor": "predict",
-    "load_scenario": "simulate",
-    "read_map": "formats",
-    "read_run": "runs",
-    "read_scene": "formats",
-    "read_scenes": "formats",
-    "write_scene": "world.stored",
+_MODULES = {
+    "errors": "AlongsideError",
+    "formats": "read_map read_scene read_scenes",
+    "plan": "Planner",
+    "predict": "Forecast History load_predictor",
+    "runs": "read_run",
+    "simulate": "load_scenario",
+    "simulate.crowd": "Crowd",
+    "world.robot": "Robot",
+    "world.scene": "Scene",
+    "world.stored": "write_scene",
+    "world.workspace": "Workspace",
 }
-__all__ = list(_HOMES)
+__all__, _find, __dir__ = exports(__name__, _MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name == "__version__":
-        return import_module("importlib.metadata").version(__name__)
-    return from_home(__name__, _HOMES, name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+    return import_module("importlib.metadata").version(__name__) if name == "__version__" else _find(name)

@@ -1,10 +1,8 @@
 """Imports that wait until they are needed, and naming the extra that a feature lacks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
 
 from alongside.errors import AlongsideError
 
@@ -28,10 +26,3 @@ def _missing(extra: str, feature: str) -> AlongsideError:
     return AlongsideError(
         f'{feature} needs the `{extra}` extra. In the source folder, run: pip install ".[{extra}]"'
     )
-
-
-def from_home(package: str, homes: Mapping[str, str], name: str) -> Any:
-    """For the `__getattr__` of a package that imports each name on first use, from the module in `homes`."""
-    if name not in homes:
-        raise AttributeError(f"module {package!r} has no attribute {name!r}")
-    return getattr(import_module(f"{package}.{homes[name]}"), name)

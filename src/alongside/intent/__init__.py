@@ -1,7 +1,9 @@
 """CoMind's three tasks: samples, models, answers and scores."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from alongside.lazy import exports
 
 if TYPE_CHECKING:
     from alongside.intent.answers import Answer as Answer
@@ -34,30 +36,20 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that scoring loads no table library, model or fine-tuning.
 _MODULES = {
-    "answers": ("Answer", "parse", "say", "true_answer"),
-    "asking": ("ask",),
-    "conventions": ("CONVENTIONS",),
-    "example": ("write_example",),
-    "models": ("Card", "Model", "NoReplyError", "Reply", "load_model"),
-    "moment": ("Inputs", "Moment", "Sample"),
-    "participants": ("read_participants",),
-    "prompts": ("prompt_for",),
-    "released": ("export_answers",),
-    "running": ("dry_run", "run"),
-    "samples": ("Samples",),
-    "scoring": ("score",),
-    "splits": ("disjoint_splits", "write_splits"),
-    "stats": ("describe",),
-    "tuning": ("Recipe", "finetune"),
+    "answers": "Answer parse say true_answer",
+    "asking": "ask",
+    "conventions": "CONVENTIONS",
+    "example": "write_example",
+    "models": "Card Model NoReplyError Reply load_model",
+    "moment": "Inputs Moment Sample",
+    "participants": "read_participants",
+    "prompts": "prompt_for",
+    "released": "export_answers",
+    "running": "dry_run run",
+    "samples": "Samples",
+    "scoring": "score",
+    "splits": "disjoint_splits write_splits",
+    "stats": "describe",
+    "tuning": "Recipe finetune",
 }
-__all__ = [name for names in _MODULES.values() for name in names]
-
-
-def __getattr__(name: str) -> Any:
-    for module in (module for module, names in _MODULES.items() if name in names):
-        return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__, __getattr__, __dir__ = exports(__name__, _MODULES)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from alongside.extras import from_home
+from alongside.lazy import exports
 
 if TYPE_CHECKING:
     from alongside.report.comparison import compare as compare
@@ -15,22 +15,13 @@ if TYPE_CHECKING:
     from alongside.report.sweep_page import write_sweep_report as write_sweep_report
 
 # Imported on first use, so that a command which only prints a table loads no kernel and no plotting.
-_HOMES = {
-    "compare": "comparison",
-    "compare_cells": "sweep_comparison",
-    "dataset_tables": "dataset_summary",
-    "export_picture": "pictures",
-    "score_episodes": "comparison",
-    "write_dataset_report": "dataset_page",
-    "write_report": "page",
-    "write_sweep_report": "sweep_page",
+_MODULES = {
+    "comparison": "compare score_episodes",
+    "dataset_page": "write_dataset_report",
+    "dataset_summary": "dataset_tables",
+    "page": "write_report",
+    "pictures": "export_picture",
+    "sweep_comparison": "compare_cells",
+    "sweep_page": "write_sweep_report",
 }
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    return from_home(__name__, _HOMES, name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__, __getattr__, __dir__ = exports(__name__, _MODULES)

@@ -70,7 +70,7 @@ class ForceBenchmark:
         recipe = Recipe(FULL, steps, seed, device=device)
         check_scenes(scenes=scenes, extra=extra or {})
         scenes = {name: scene for name, scene in scenes.items() if not _is_left_out(scene)}
-        self._walks, self._out = Walks(scenes), Path(out).absolute()  # a worker may be in another folder
+        self._walks, self._out = Walks(scenes), Path(out)
         self._split = _split(self._walks, list(scenes.values()))
         self._material = Material.of(scenes, extra or {}, seed, label=False)  # a label tells of the future
         self._lacks = [force for force in ("robot", "group") if not self._walks.has(force)]

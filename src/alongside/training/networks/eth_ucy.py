@@ -69,8 +69,7 @@ class EthUcyBenchmark:
             Recipe(model, steps, seed, device=device)
         if not models and (steps, seed, device) != (None, 0, "cpu"):
             raise AlongsideError("--steps, --seed and --device are for training. Add --model, or drop them.")
-        self._options = {"steps": steps, "seed": seed, "device": device}
-        self._out = Path(out).absolute()  # a worker may be in another folder
+        self._options, self._out = {"steps": steps, "seed": seed, "device": device}, Path(out)
         self._files, self._predictors = _eight_files(scenes), beside_baseline(predictors)
         self._tests = {
             fold: with_windows({name: self._files[name] for name in names}, Protocol())
