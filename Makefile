@@ -18,6 +18,10 @@ test: .venv/installed-dev browser postgresql aria-oracle
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
+.PHONY: test-install
+test-install: .venv/installed-dev
+	$(BIN)/pytest -m install tests/install
+
 benchmarks: .venv/installed-sim .venv/installed-peers
 	$(BIN)/python benchmarks/planner_speed.py
 	$(BIN)/alongside bench

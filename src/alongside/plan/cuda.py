@@ -2,8 +2,11 @@
 
 import math
 import warnings
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 from operator import gt
+from typing import Any
 
 import numpy as np
 
@@ -27,8 +30,15 @@ THREADS = 64  # in a CUDA block
 ALIGNMENT = 64  # bytes
 
 
-@cuda.jit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
-@stamped
+def _kernel(function: Callable[..., None], **options: bool) -> Any:
+    function = stamped(function)
+    try:
+        return cuda.jit(cache=True, **options)(function)
+    except RuntimeError:  # where no folder can be written, each process compiles for itself
+        return cuda.jit(**options)(function)
+
+
+@partial(_kernel, fastmath=True)
 def _roll_out(staged: Arrays, own: Arrays, samples: int, drawn: int) -> None:
     sample, scratch = cuda.grid(1), cuda.local.array(1, ONE_LANE)
     if sample < samples:
@@ -36,8 +46,7 @@ def _roll_out(staged: Arrays, own: Arrays, samples: int, drawn: int) -> None:
         roll_out(*(staged + own + (scratch, indices)))
 
 
-@cuda.jit(cache=True)  # type: ignore[untyped-decorator]
-@stamped
+@_kernel
 def _sum_up(
     controls: Array, costs: Array, shares: Floats, size: int, coldness: float, all_collide: bool
 ) -> None:
