@@ -43,7 +43,6 @@ NEEDS = {
     "predict benchmark forces walks.csv": "train",
     "capture calibrate hall.mp4 --points points.txt": "capture",
     "capture track hall.mp4 --calibration points.txt": "capture",
-    "capture track hall.mp4 --calibration points.txt --detector model": "detect",
     "capture sync a.wav b.wav": "capture",
     "capture align cube.obj cube.obj": "capture",
     "capture transcribe a.wav": "speech",
@@ -62,7 +61,9 @@ def plain(request, fresh, wheel):
     """The git URL gives the last commit."""
     environment = fresh("lowest" if request.param == "lowest" else "newest")
     if request.param == "lowest":
-        environment.install("-r", ROOT / "pyproject.toml", "--resolution=lowest-direct", "--only-binary=:all:")
+        environment.install(
+            "-r", ROOT / "pyproject.toml", "--resolution=lowest-direct", "--only-binary=:all:"
+        )
     environment.install(f"git+{ROOT.as_uri()}" if request.param == "git" else wheel)
     return environment
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from alongside.cli.output import AsJson, Force, print_json, print_tables, progress
+from alongside.extras import require
 
 
 def transcribe(
@@ -29,6 +30,7 @@ def transcribe(
     as_json: AsJson = False,
 ) -> None:
     """Write what is said, with each word's times, as WhisperX JSON and as WebVTT."""
+    require("speech", "Transcribing", "faster_whisper")  # or the imports would name `capture`, a part of it
     from alongside.capture.speech import Transcriber
     from alongside.capture.transcript_files import transcript_paths, write_transcript
 

@@ -11,6 +11,7 @@ import joblib
 
 from alongside.checks import check_workers
 from alongside.errors import AlongsideError
+from alongside.extras import require
 from alongside.files.atomic import PathLike
 from alongside.runs.sweeps.form import RESULTS, Failed, Job
 from alongside.runs.sweeps.reading import Failure, Sweep
@@ -67,6 +68,8 @@ def run_sweep(
         raise AlongsideError("--workers does not apply to a cluster, which has its own. Leave it out.")
     if cluster is not None and not (isinstance(cluster, str) and cluster.strip()):
         raise AlongsideError(f"--cluster must be a scheduler's address, tcp://HOST:PORT, not {cluster!r}.")
+    if cluster is not None:
+        require("cluster", "--cluster", "distributed")
     file = Path(file)
     grid, folder = load_grid(file, on_note), file.parent / "runs" / file.stem if out is None else Path(out)
     sweep, total = Sweep(folder, grid.info), sum(cell.planned for cell in grid.info.cells)
