@@ -85,7 +85,7 @@ def test_every_predictor_runs_without_pytorch(plain):
 
 def test_every_command_has_help(plain):
     assert {"demo", "predict benchmark eth-ucy", "annotate serve"} <= set(plain.python(HELP).splitlines())
-    assert "Usage: alongside" in plain.run("alongside", "--help")[0]
+    assert "The cloud to move" in plain.run("alongside", "capture", "align", "--help")[0]
 
 
 def test_tables_are_read_and_reports_drawn(plain):
