@@ -3,11 +3,11 @@
 import json
 import threading
 import tomllib
-import urllib.request
 from http.server import ThreadingHTTPServer
 from itertools import takewhile
 from pathlib import Path
 
+import httpx
 import pytest
 from installing import ROOT
 
@@ -58,8 +58,8 @@ def test_annotate(alone):
     with alone.started("alongside", "annotate", "serve", "kitchens", "--port", 0, "--json") as server:
         lines = list(takewhile("}\n".__ne__, server.stdout)) or pytest.fail(server.stderr.read())
         served = json.loads("".join(lines) + "}")
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(served["address"]) as page:
-            assert b"main.js" in page.read()
+        script = httpx.get(served["address"] + "enter.js", trust_env=False, timeout=60).text
+    assert script == (ROOT / "src/alongside/annotate/static/enter.js").read_text("utf-8")
     assert served["recordings"] == 3
     alone.python("import psycopg")
 
