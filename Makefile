@@ -6,7 +6,7 @@ CONFINED := tests/ros/live/confined
 ROS1_PACKAGES := iproute2 $(addprefix python3-,rospy rosmaster roslaunch rosparam \
 	$(addsuffix -msgs,diagnostic geometry nav rosgraph sensor std tf2 visualization))
 
-.PHONY: demo test browser postgresql aria-oracle benchmarks test-ros benchmark-ros ros-packages
+.PHONY: demo test test-models test-install browser postgresql aria-oracle benchmarks test-ros benchmark-ros ros-packages
 
 demo: .venv/installed-plain
 	$(BIN)/alongside demo
@@ -18,7 +18,9 @@ test: .venv/installed-dev browser postgresql aria-oracle
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: test-install
+test-models: .venv/installed-dev
+	$(BIN)/pytest -m models
+
 test-install: .venv/installed-dev
 	$(BIN)/pytest -m install tests/install
 

@@ -58,8 +58,8 @@ def test_annotate(alone):
     with alone.started("alongside", "annotate", "serve", "kitchens", "--port", 0, "--json") as server:
         lines = list(takewhile("}\n".__ne__, server.stdout)) or pytest.fail(server.stderr.read())
         served = json.loads("".join(lines) + "}")
-        script = httpx.get(served["address"] + "enter.js", trust_env=False, timeout=60).text
-    assert script == (ROOT / "src/alongside/annotate/static/enter.js").read_text("utf-8")
+        gate = httpx.get(served["address"], trust_env=False, timeout=60).text
+    assert (ROOT / "src/alongside/annotate/static/enter.js").read_text("utf-8") in gate
     assert served["recordings"] == 3
     alone.python("import psycopg")
 
@@ -131,12 +131,12 @@ def test_detect(alone):
 
     write_yolo(alone.work / "yolo.onnx", [[(8, 24, 24, 40, 0.8, 0), [0] * 6]])
     code = """
-import sys
+import pathlib, sys
 from alongside.capture.tracking.detectors import load_detector
 from alongside.capture.video import read_frames
 
 for name in sys.argv[1:]:
-    print(load_detector(name, None)(next(read_frames("hall.mp4"))).shape[1])
+    print(load_detector(name, None)(next(read_frames(pathlib.Path("hall.mp4")))).shape[1])
 """
     assert alone.python(code, "yolo.onnx", "facebook/detr-resnet-50").split() == ["5", "5"]
 
