@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alongside.errors import AlongsideError
+from alongside.extras import require
 from alongside.intent.answers import FIELDS, Answer, say, true_answer
 from alongside.intent.boxes import Box
 from alongside.intent.models.base import Card, Reply
@@ -36,6 +37,8 @@ class Detector(Protocol):
 
 class Small:
     def __init__(self, training: Samples, detector: str | Detector) -> None:
+        if isinstance(detector, str):
+            require("finetune", "The model small", "transformers")
         self._task, settings = training.task, labels_digest(training)
         seen = [(moment, event.label) for event, moment, _ in training.unseen() if event.label]
         answers = [(moment, true_answer(label, self._task)) for moment, label in seen]

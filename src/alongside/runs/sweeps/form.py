@@ -89,7 +89,7 @@ def connect(folder: Path, mode: str = "rw") -> Iterator[sqlite3.Connection]:
     path = folder / DATABASE
     try:
         with closing(
-            sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", PATIENCE, uri=True)
+            sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", timeout=PATIENCE, uri=True)
         ) as database:
             yield database
     except sqlite3.OperationalError as error:
