@@ -1,6 +1,5 @@
 """CoMind's three tasks: samples, models, answers and scores."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from alongside.lazy import exports

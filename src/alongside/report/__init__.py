@@ -1,6 +1,6 @@
 """What a stored run, a sweep or a data set amounts to: tables, a page, and pictures."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from alongside.lazy import exports
 
