@@ -27,6 +27,8 @@ class Case(NamedTuple):
 
 
 class Timing(NamedTuple):
+    """How long one call takes, over `calls` of them."""
+
     calls: int
     median_ms: float
     mean_ms: float

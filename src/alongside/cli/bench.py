@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import alongside
+from alongside.cli.contenders import find_own_modules
 from alongside.cli.output import AsJson, print_json, print_tables, progress
 
 TITLES = {"planner": "Planner.step", "predictor": "predict", "simulator": "Crowd.step of 0.05 s"}
@@ -27,6 +28,7 @@ def bench(
     from alongside.bench import cases, time_case
     from alongside.report.tables import Table
 
+    find_own_modules(predictor or ())
     chosen, timings = cases(predictor or (), people or ()), {}
     with progress("Timing (the first time, this compiles for a minute)", len(chosen)) as advance:
         for case in chosen:

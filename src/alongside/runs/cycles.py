@@ -12,6 +12,8 @@ from alongside.world.robot import Command, Point, Pose
 
 
 class Cycle(NamedTuple):
+    """One call of a controller: where the robot was, what it expected, and what it commanded."""
+
     time: float
     pose: Pose
     goal: Point

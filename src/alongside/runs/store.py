@@ -38,6 +38,8 @@ Outcome = Literal["success", "collision", "timeout", "finished", "cancelled"]
 
 
 class Episode(NamedTuple):
+    """One controller's attempt at one case, and how it ended."""
+
     controller: str
     case: str
     outcome: Outcome  # by the scenario's own rules
@@ -50,6 +52,8 @@ _EPISODES = TypeAdapter(list[Episode])
 
 
 class ControllerInfo(BaseModel):
+    """A controller's name in the run, and the settings that it ran with."""
+
     name: str
     settings: dict[str, Any]
 
@@ -65,6 +69,8 @@ def _versions() -> dict[str, str]:
 
 
 class RunInfo(Versioned):
+    """What run.json holds: the scenario, the robot, the controllers and the libraries' versions."""
+
     version: int = VERSION
     scenario: str
     description: str
@@ -79,6 +85,8 @@ class RunInfo(Versioned):
 
 @dataclass(frozen=True)
 class Run:
+    """A stored run. `scene(episode)` gives an episode's tracks, and `cycles(episode)` its commands."""
+
     path: Path
     info: RunInfo
     episodes: list[Episode]
@@ -129,6 +137,7 @@ def finish_run(run: Path, info: RunInfo, episodes: Sequence[Episode]) -> None:
 
 
 def read_run(path: PathLike) -> Run:
+    """Open the folder of a simulated or real run. Tracks and cycles are read only when asked for."""
     path = Path(path)
     if not (path / MARKER).is_file():
         raise AlongsideError(

@@ -34,6 +34,8 @@ class Contender(Protocol):
 
 @dataclass(frozen=True)
 class WithPlanner:
+    """A `Planner` as a run's controller. Each episode gets its own copy of `predictor` and `costs`."""
+
     predictor: str | Predictor = DEFAULT_PREDICTOR
     settings: Settings = field(default_factory=Settings)
     costs: Sequence[str | CostTerm] = ()

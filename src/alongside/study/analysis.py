@@ -23,6 +23,8 @@ Rows = list[dict[str, Any]]
 
 @dataclass(frozen=True)
 class Analysis:
+    """A study's results, as Polars frames by name. `rows(table, ...)` picks from one of them."""
+
     study: Study
     labels: dict[str, str]  # of each item, subscale and motion metric
     impressions: list[str]  # those of them that people gave and that are tested
@@ -35,6 +37,7 @@ class Analysis:
 
 
 def analyze(study: Study) -> Analysis:
+    """Describe the answers and the motion in each condition, and test whether the conditions differ."""
     scores, motion, instruments = study.scores, _motion(study), study.instruments.values()
     if scores.is_empty() and motion.is_empty() and study.comments.is_empty():
         raise AlongsideError(

@@ -63,6 +63,8 @@ class Filters:
 
 
 class Curated(NamedTuple):
+    """The scene that is left, with who was removed and why."""
+
     scene: Scene
     removed: pl.DataFrame  # agent, the first rule that its track broke, and the value that broke it
     filled: int  # points added

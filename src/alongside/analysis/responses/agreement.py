@@ -12,6 +12,8 @@ from alongside.world.scene import Scene
 
 
 class Agreement(NamedTuple):
+    """How far the heuristic's responses match those that came with the data."""
+
     tracks: int  # that have both labels
     share: float  # of them, on which the two agree
     kappa: float | None  # Cohen's; None if both give everyone the same one label

@@ -21,6 +21,8 @@ Id = TypeVar("Id", bound=Hashable)
 
 
 class Response(NamedTuple):
+    """A person's response to the robot at this instant, and over their track so far."""
+
     step: str | None  # None while the robot's position is unknown
     track: str | None  # what `label_responses` would give if the track ended now
 

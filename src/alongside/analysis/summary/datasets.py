@@ -41,6 +41,8 @@ class Counts:
 
 @dataclass(frozen=True)
 class Summary:
+    """What a data set holds, how its people and robots move, and how near they come to each other."""
+
     counts: Counts
     people: CrowdProfile
     influence: Influence
@@ -67,6 +69,8 @@ class SpeedTest:
 
 @dataclass(frozen=True)
 class Comparison:
+    """Data sets' summaries by name, with tests of whether their walking speeds differ."""
+
     summaries: dict[str, Summary]
     speed_tests: tuple[SpeedTest, ...]  # of each pair in which both have a speed
 

@@ -38,6 +38,8 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True)
 class Sweep:
+    """A stored sweep. `results()` has a row for each episode, and `run(scenario)` gives its replays."""
+
     path: Path
     info: SweepInfo
 
@@ -150,6 +152,7 @@ def is_sweep(path: PathLike) -> bool:
 
 
 def read_sweep(path: PathLike) -> Sweep:
+    """Open a sweep's folder, even if it is unfinished or still running."""
     path = Path(path)
     if is_sweep(path):
         with connect(path) as database:
