@@ -9,6 +9,7 @@ from pathlib import Path
 
 import filming
 import numpy as np
+import photographing
 import polars as pl
 import scanning
 import sounding
@@ -25,11 +26,11 @@ ROOT = Path(__file__).parents[1]
 SCAN_TO_MAP = scanning.anywhere(np.random.default_rng(0))
 
 
-def walks(seed=0, robot=False):
-    """Four people cross a square in 24 s, past one who stands: tiago."""
-    rng, time = np.random.default_rng(seed), np.arange(0, 24, 0.4)
+def walks(seed=0, robot=False, seconds=12):
+    """Four people cross a square, past one who stands: tiago."""
+    rng, time = np.random.default_rng(seed), np.arange(0, seconds, 0.4)
     tracks = [
-        pl.DataFrame({"time": time, "agent": str(n), "x": (-1) ** n * (pace * time - 12), "y": 1.5 * n - 2})
+        pl.DataFrame({"time": time, "agent": str(n), "x": (-1) ** n * (pace * time - 7), "y": 1.5 * n - 2})
         for n, pace in enumerate(rng.uniform(0.9, 1.4, 4))
     ]
     tracks.append(pl.DataFrame({"time": time, "agent": "tiago", "x": 0.0, "y": 0.2}))
@@ -48,7 +49,7 @@ def recordings(path):
 
 def eight_recordings(path):
     for seed, name in enumerate(eth_ucy.FILES):
-        export_scene(walks(seed), path / f"{name}.txt")
+        export_scene(walks(seed, seconds=44), path / f"{name}.txt")
 
 
 def navwareset(path):
@@ -75,9 +76,8 @@ def talk(path, start):
 
 
 def glasses(path, x):
-    mps = wearing.write_mps(path.with_name(f"mps_{path.stem}_vrs"), 100, x, seconds=2)
+    wearing.write_mps(path.with_name(f"mps_{path.stem}_vrs"), 100, x, seconds=2)
     write_vrs(path, 100, [np.zeros((1408, 1408, 3), np.uint8)] * 3)
-    return mps
 
 
 def comind_recording(path):
@@ -118,6 +118,8 @@ STAND_INS = {
     "scan.ply": scan,
     "semidense_points.csv.gz": map_points,
     "estimates.json": estimates,
+    "scanner": partial(photographing.write_scanner, truth=SCAN_TO_MAP),
+    "mps_walk_vrs": photographing.write_glasses,
 }
 
 

@@ -56,8 +56,8 @@ def test_an_own_predictor_and_cost_are_compared_in_under_30_lines(shell):
     assert len(Path("examples/own_predictor.py").read_text().splitlines()) < 30
     run = read_run("runs/mine")
     for episode in run.episodes:
-        offset = run.scene(episode).tracks.filter(kind="robot")["y"].median()
-        assert (episode.outcome, offset < -0.4) == ("success", episode.controller == "mine")
+        early = run.scene(episode).tracks.filter(pl.col("time") >= 2, kind="robot")["y"][0]
+        assert (episode.outcome, early < -0.4) == ("success", episode.controller == "mine")
 
     # At 1 m/s, step k of the forecast falls short by 0.4 m × (k − Σ 0.95^i).
     time, steps = np.arange(20) * 0.4, np.arange(12)

@@ -82,6 +82,23 @@ def test_export_accounts_for_every_label(project, join):
     assert (project.folder / "recordings/kitchen/mp4s").is_dir()
 
 
+def test_a_programs_labels_are_marked_and_give_way_to_peoples(project, join):
+    ada, script, rex = join("ada"), join("script", "program"), join("rex", "reviewer")
+    script.respond("wide", "neutral")
+    ada.respond("wide", "attraction")
+    rex.review(script.respond("slight", "neutral"))
+    rex.edit(script.respond("none", "neutral"), {"response": "avoidance"})
+    agents = read_scene(export_labels(project).folder / "scenes/hall.parquet").agents.filter(kind="person")
+    assert sorted(agents["agent", "response", "response_origin"].rows()) == [
+        ("none", "avoidance", "person"),
+        ("slight", "neutral", "program"),
+        ("wide", "attraction", "person"),
+    ]
+    project.revoke("script")
+    with pytest.raises(AlongsideError, match="script was a program"):
+        project.link("script")
+
+
 def test_export_keeps_the_datas_responses_and_tells_of_a_lost_scene(folder):
     hall = read_scene(folder / "hall.parquet")
     given = hall.agents.with_columns(response=pl.when(kind="person").then(pl.lit("neutral")))

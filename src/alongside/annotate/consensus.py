@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from alongside.annotate.matching import matched
 from alongside.annotate.store.database import Row
+from alongside.annotate.store.links import PROGRAM
 from alongside.annotate.values import RESPONSE, choices
 
 OUTCOMES = {
@@ -46,7 +47,8 @@ def outcomes(labels: Sequence[Row], *, accepted_only: bool) -> dict[str, str]:
 
 
 def _settle(kind: str, group: list[Row]) -> Iterator[tuple[str, str]]:
-    voters = [label for label in group if label["status"] == "accepted"] or group
+    accepted = [label for label in group if label["status"] == "accepted"]
+    voters = accepted or [label for label in group if label["origin"] != PROGRAM] or group
     best, votes = Counter(choices(kind, label["value"]) for label in voters).most_common(1)[0]
     chosen = next(label for label in voters if choices(kind, label["value"]) == best)
     for label in group:

@@ -25,7 +25,6 @@ from alongside.world.scene import Scene
 from alongside.world.stored import write_scene
 
 VERSION = 1
-ORIGIN = "person"
 _ACCOUNTED = (
     "id",
     "kind",
@@ -34,6 +33,7 @@ _ACCOUNTED = (
     "owner",
     "source",
     "author",
+    "origin",
     "suggestion_shown",
     "status",
     "value",
@@ -97,7 +97,7 @@ def _write_scenes(project: Project, labels: list[Row], folder: Path) -> list[str
         replaced += given.filter(scene.agents["agent"].is_in(list(chosen[name]))).count()
         write_scene(label_responses(_with_responses(scene, chosen[name], given)), folder / f"{name}.parquet")
     note = (
-        f"{replaced:,} responses that came with the data gave way to people's, and are in `earlier_response`."
+        f"{replaced:,} responses that came with the data gave way to labels, and are in `earlier_response`."
     )
     return [note] if replaced else []
 
@@ -112,7 +112,7 @@ def _with_responses(scene: Scene, labels: dict[str, Row], given: pl.Series) -> S
     rows = labels.values()
     columns = {
         "response": column("response", [label["value"]["response"] for label in rows]),
-        "response_origin": column("response_origin", [ORIGIN] * len(rows)),
+        "response_origin": column("response_origin", [label["origin"] for label in rows]),
         "response_by": column("response_by", [label["author"] for label in rows]),
         "response_review": column("response_review", [label["outcome"] for label in rows]),
     }
@@ -134,7 +134,12 @@ def _write_events(project: Project, task: Task, labels: list[Row], folder: Path)
         speech = transcript(label["item"])
         said = speech and " ".join(one.text for one in phrases_in(speech, event.time - CONTEXT, event.time))
         entry = as_comind(
-            task, event, transcript_10s=said, suggestion_shown=label["suggestion_shown"], **made
+            task,
+            event,
+            origin=label["origin"],
+            transcript_10s=said,
+            suggestion_shown=label["suggestion_shown"],
+            **made,
         )
         entries.append(events.Event(label["item"], event.frame, entry))
     events.write_events(entries, folder / task.file_name, version=f"alongside-{VERSION}")

@@ -65,7 +65,7 @@ def serve(
 def link(
     folder: Folder,
     name: Annotated[str | None, Argument(help="Whose link. Without it, the links are listed.")] = None,
-    role: Annotated[str | None, Option(help="labeller (the default) or reviewer.")] = None,
+    role: Annotated[str | None, Option(help="labeller (the default), reviewer or program.")] = None,
     hide_suggestions: Annotated[
         bool, Option("--hide-suggestions", help="Never show this person a suggestion.")
     ] = False,

@@ -12,7 +12,8 @@ from alongside.annotate.store.schema import links, now, sessions
 from alongside.checks import check_choice
 from alongside.errors import AlongsideError
 
-ROLES = ("labeller", "reviewer")
+PROGRAM = "program"  # labels as a labeller does, and is never taken for a person
+ROLES = ("labeller", "reviewer", PROGRAM)
 _IS_VALID = links.c.revoked.is_(None)
 _HOLDER = (
     select(*links.c["person", "role", "hide_suggestions"])
@@ -46,6 +47,8 @@ def new_link(database: Database, person: Person) -> str:
     for link in list_links(database):
         if link["person"] != name and link["person"].casefold() == name.casefold():
             raise AlongsideError(f"There is a {link['person']} already. Spell it so, or choose another name.")
+        if link["person"] == name and (link["role"] == PROGRAM) != (role == PROGRAM):
+            raise AlongsideError(f"{name} was a {link['role']}, and labels go by the name. Choose another.")
         if link["person"] == name and not link["revoked"]:
             raise AlongsideError(f"{name} has a link. For a new one, first revoke it with --revoke.")
     secret = secrets.token_urlsafe(32)

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 
-from sqlalchemy import func, select
+from sqlalchemy import case, func, select
 
 from alongside.annotate.store.database import Database, Row
-from alongside.annotate.store.links import Person
+from alongside.annotate.store.links import PROGRAM, Person
 from alongside.annotate.store.marks import finished
-from alongside.annotate.store.schema import labels, versions
+from alongside.annotate.store.schema import labels, links, versions
 from alongside.annotate.values import RESPONSE, Value
 
 PAGE = 100
@@ -77,7 +77,11 @@ def as_their_makers_left_them(database: Database, kind: str, item: str) -> list[
 
 
 def all_labels(database: Database) -> list[Row]:
-    """With the `author` of each value and whether they had seen a suggestion, oldest first."""
+    """With each value's `author`, its `origin` and whether a suggestion had been seen, oldest first."""
     made = (versions.c.label == labels.c.id) & (versions.c.edit == labels.c.edit)
-    query = select(labels, *versions.c["author", "suggestion_shown"]).join_from(labels, versions, made)
+    is_programs = versions.c.author.in_(select(links.c.person).filter_by(role=PROGRAM))
+    origin = case((is_programs, PROGRAM), else_="person").label("origin")
+    query = select(labels, origin, *versions.c["author", "suggestion_shown"]).join_from(
+        labels, versions, made
+    )
     return database.rows(query.where(labels.c.status != "deleted").order_by(versions.c.time, labels.c.id))
