@@ -5,7 +5,7 @@ import runpy
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from textwrap import dedent
 from unittest import mock
@@ -26,7 +26,7 @@ NOT_RUN = {
     r"^python benchmarks/": "It is a timing",
 }
 # A command that has one of these options gets it. Port 0 is any that is free.
-SMALL = {"episodes": 2, "steps": 3, "recordings": 2, "port": 0}
+SMALL = {"episodes": 2, "steps": 3, "recordings": 2, "workers": 1, "port": 0}
 # Bash does the expansions and loops, and these functions report what would have been called.
 _REPORT = 'alongside() { echo alongside "$@"; }; python() { echo python "$@"; }; set -eu; '
 _COMMANDS = get_command(app)
@@ -61,7 +61,8 @@ def parsed(words):
     while hasattr(command, "commands"):
         command = command.commands[rest.pop(0)]
     try:
-        return command.make_context(command.name, rest).params
+        with redirect_stdout(None):
+            return command.make_context(command.name, rest).params
     except typer.Exit:  # an option such as --show has done all there is to do
         return {}
 

@@ -57,6 +57,8 @@ class Moment:
 
 
 class Sample(NamedTuple):
+    """An event with its label, and the moment that a model is shown for it."""
+
     event: Event
     moment: Moment
     notes: tuple[str, ...] = ()  # how it differs from a whole sample

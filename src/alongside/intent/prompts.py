@@ -58,6 +58,7 @@ class Prompt(NamedTuple):
 
 
 def prompt_for(moment: Moment, convention: Convention) -> Prompt:
+    """The text, pictures and sound that ask about `moment`, for boxes in `convention`."""
     task, size = moment.task, convention.image_size(moment.task)
     parts: list[Part] = [_SCENE + _VIEWS[task]]
     for count, (time, pixels) in enumerate(moment.stills, 1):

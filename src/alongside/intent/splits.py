@@ -91,6 +91,7 @@ def disjoint_splits(
 
 
 def write_splits(splits: Mapping[str, list[str]], folder: PathLike, *, force: bool = False) -> None:
+    """A file NAME.txt for each split, with a recording on each line, as `--split` takes it."""
     with new_folder(folder, marker="test.txt", force=force) as scratch:
         for name, recordings in splits.items():
             (scratch / f"{name}.txt").write_text("".join(f"{one}\n" for one in recordings), "utf-8")

@@ -13,6 +13,7 @@ import joblib
 from alongside.checks import check_workers
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
+from alongside.files.workers import in_processes
 from alongside.plan import Settings
 from alongside.predict import TRAINED, load_predictor
 from alongside.runs import ControllerInfo, Episode, Run, RunInfo, read_run
@@ -56,13 +57,12 @@ def run_experiment(
             contenders = {name: _on_one_thread(one) for name, one in contenders.items()}
         # Finds mistakes early, and compiles the planner's kernels and the others side by side.
         rehearsals = (joblib.delayed(part)(first, contenders) for part in (_start_all, _move_and_predict))
-        joblib.Parallel(workers, max_nbytes=None)(rehearsals)
+        list(in_processes(workers)(rehearsals))
         jobs = (
             joblib.delayed(_run_case)(scenario.name, index, case, contenders, folder.resolve())
             for index, case in enumerate(cases)
         )
-        parallel = joblib.Parallel(workers, return_as="generator", max_nbytes=None)
-        episodes, results = [], parallel(jobs)
+        episodes, results = [], in_processes(workers)(jobs)
         try:
             for done in results:
                 episodes += done

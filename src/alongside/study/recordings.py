@@ -13,6 +13,7 @@ import polars as pl
 
 from alongside.errors import AlongsideError, within
 from alongside.files.source import Source
+from alongside.files.workers import in_processes
 from alongside.formats import read_scene
 from alongside.formats.readers import bi3
 from alongside.runs import read_run
@@ -73,7 +74,7 @@ def measure_each(
     size = sum(one.path.stat().st_size for one in recordings)
     workers = min(joblib.cpu_count(), 1 + size // BYTES_PER_WORKER)
     try:
-        return list(joblib.Parallel(workers)(joblib.delayed(_measured)(one, measure) for one in recordings))
+        return list(in_processes(workers)(joblib.delayed(_measured)(one, measure) for one in recordings))
     except AlongsideError as error:
         raise AlongsideError(study.redact(str(error))) from None
 

@@ -60,6 +60,7 @@ def read_calibration(path: PathLike, lens: Lens | None = None, size: Size | None
 
 
 def read_lens(path: PathLike) -> Lens:
+    """From the JSON of `capture calibrate --board`, or OpenCV's or ROS's YAML."""
     entries = _entries(Path(path))
     with _naming(Path(path)):
         if lens := _lens(entries):
@@ -68,6 +69,7 @@ def read_lens(path: PathLike) -> Lens:
 
 
 def write_calibration(calibration: Calibration | Lens, path: PathLike, *, force: bool = False) -> None:
+    """A calibration or a lens alone, as JSON that `read_calibration` or `read_lens` opens."""
     entries: dict[str, Any] = {"version": VERSION, "size": calibration.size}
     if isinstance(calibration, Calibration):
         entries |= {"homography": calibration.homography, "pairs": calibration.pairs}

@@ -15,6 +15,8 @@ UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-4)  # fiv
 
 @dataclass(frozen=True, eq=False)
 class Lens:
+    """A pinhole camera's intrinsics and distortion, in OpenCV's model."""
+
     matrix: Floats  # (3, 3), in pixels
     distortion: Floats  # k1, k2, p1, p2 and any further terms
     size: Size | None = None  # of the pictures that it was measured on

@@ -24,6 +24,8 @@ TURNED = "The fit is a wrong one: the source fits better when it is turned round
 
 
 class Alignment(NamedTuple):
+    """The transform that `align` found, how well it fits, and where it started."""
+
     transform: Floats  # (4, 4), from source to target
     fit: Fit
     tolerance: float  # m from a plane, within which a point lies on it
@@ -32,6 +34,8 @@ class Alignment(NamedTuple):
 
 
 class PoorFitError(AlongsideError):
+    """The clouds do not fit well enough to trust. `alignment` is the best that was found."""
+
     def __init__(self, message: str, alignment: Alignment) -> None:
         super().__init__(message)
         self.alignment = alignment  # to look at, and not to use

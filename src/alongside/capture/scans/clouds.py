@@ -25,6 +25,8 @@ Points = NDArray[np.floating[Any]]  # (n, 3)
 
 
 class Cloud(NamedTuple):
+    """Points in space, (n, 3), with their colours if the file has any."""
+
     points: Points  # as stored, with any that are not finite. A large binary file is mapped, not loaded
     colours: NDArray[Any] | None = None  # (n, 3) from 0 to 255
 

@@ -10,6 +10,8 @@ Times = NDArray[np.float64]
 
 
 class Jump(NamedTuple):
+    """A step in the offset, where one of the recorders lost time without marking it."""
+
     at_s: float  # in the recording's own time
     by_s: float  # positive where this recording lost time, negative where the reference did
 

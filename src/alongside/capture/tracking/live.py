@@ -22,6 +22,8 @@ PATIENCE = 10.0  # s without a frame
 
 @dataclass(frozen=True, repr=False)
 class LiveCamera:
+    """A camera to track in place of a file. Its frames are timed as they arrive."""
+
     address: str  # a camera's number from 0, a /dev/video path, or an rtsp:// URL
     duration: float | None = None  # s; without it, until Ctrl-C
 

@@ -40,6 +40,7 @@ def write_overlay(
     force: bool = False,
     on_frame: Callable[[int], object] = int,
 ) -> None:
+    """Copy the video with the scene's tracks drawn on it. The people in it stay recognisable."""
     check_overlay(Path(path), Path(video), force=force)
     bounds, time, x, y, *_ = scene.packed
     names, firsts, lasts = scene.agents["agent"], time[bounds[:-1]], time[bounds[1:] - 1]

@@ -37,6 +37,8 @@ PART = 2000  # frames
 
 
 class Tracked(NamedTuple):
+    """The tracks on the floor, in metres, with notes on what may be wrong with them."""
+
     scene: Scene
     frames: int  # that were looked at
     notes: list[str]  # what the user should know, such as damage to the video

@@ -7,6 +7,8 @@ from alongside.checks import check_choice, check_number
 
 @dataclass(frozen=True)
 class Tracking:
+    """How boxes become tracks: their noise, the gaps to bridge, and what is too brief to keep."""
+
     jitter: float = 0.06  # m on the person, by which the edges of a box stray
     agility: float = 0.4  # m/s by which a walker's velocity drifts in a second
     max_hidden: float = 10.0  # s unseen, after which a person gets a new id

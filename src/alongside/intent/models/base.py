@@ -30,6 +30,8 @@ class Reply(NamedTuple):
 
 
 class Model(Protocol):
+    """Anything with a `card` and a method `reply(moment)` can be run, asked and scored."""
+
     @property
     def card(self) -> Card: ...
 
@@ -38,6 +40,8 @@ class Model(Protocol):
 
 
 class NoReplyError(AlongsideError):
+    """A model gave no reply for this moment. A run goes on with the others."""
+
     def __init__(self, message: str, *, passing: bool = False, wait: float | None = None) -> None:
         """It is `passing` if trying again may help, after `wait` seconds where the server says so."""
         super().__init__(message)

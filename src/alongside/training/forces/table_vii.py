@@ -13,6 +13,7 @@ from alongside.checks import check_workers
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.model_names import SUFFIX
+from alongside.files.workers import in_processes
 from alongside.forces import load_forces
 from alongside.predict.splits import FIRST_TEST_SCENE, check_scenes, navwareset_number, stated_split
 from alongside.training.forces.material import Material, card_of
@@ -94,7 +95,7 @@ class ForceBenchmark:
             done = not force and holds(path, card_of(recipe, material))
             calls.append(joblib.delayed(_job)(recipe, material, path, done, force, self._walks, tested))
         found: dict[Recipe, list[Floats]] = {}
-        parallel = joblib.Parallel(min(workers, len(calls)), return_as="generator", max_nbytes=None)
+        parallel = in_processes(min(workers, len(calls)))
         for (recipe, _), result in zip(self.jobs, parallel(calls), strict=True):
             found.setdefault(recipe, []).append(result)
             on_job()

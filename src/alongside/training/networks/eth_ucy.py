@@ -14,6 +14,7 @@ from alongside.checks import check_choice, check_workers
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
 from alongside.files.model_names import SUFFIX
+from alongside.files.workers import in_processes
 from alongside.predict import load_predictor
 from alongside.predict.learned.loading import NETWORKS
 from alongside.predict.scoring import Named, Protocol, beside_baseline, tally, with_windows
@@ -104,7 +105,7 @@ class EthUcyBenchmark:
             options = self._options | {"validation": validation, "force": force}
             training, tests = training | (self._extra if more else {}), {fold: self._tests[fold]} | on_extra
             calls.append(joblib.delayed(_job)(model, training, path, options, tests))
-        parallel = joblib.Parallel(min(workers, len(calls)) or 1, return_as="generator", max_nbytes=None)
+        parallel = in_processes(min(workers, len(calls)) or 1)
         for (row, _), scores in zip(self.jobs, parallel(calls), strict=True):
             found.setdefault(row, []).append(scores)
             on_job()
