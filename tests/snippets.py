@@ -1,5 +1,6 @@
 """The manual's blocks, and a shell that runs their lines with `alongside` and `python` in this process."""
 
+import io
 import re
 import runpy
 import shutil
@@ -26,7 +27,15 @@ NOT_RUN = {
     r"^python benchmarks/": "It is a timing",
 }
 # A command that has one of these options gets it. Port 0 is any that is free.
-SMALL = {"episodes": 2, "steps": 3, "recordings": 2, "workers": 1, "port": 0}
+SMALL = {
+    "--episodes": 2,
+    "--recordings": 2,
+    "--limit": 3,
+    "--steps": 3,
+    "--epochs": 1,
+    "--workers": 1,
+    "--port": 0,
+}
 # Bash does the expansions and loops, and these functions report what would have been called.
 _REPORT = 'alongside() { echo alongside "$@"; }; python() { echo python "$@"; }; set -eu; '
 _COMMANDS = get_command(app)
@@ -55,20 +64,21 @@ def calls_in(line):
     return [call.split() for call in said.stdout.splitlines()]
 
 
-def parsed(words):
-    """Every parameter of the command, by name. A line that `alongside` would not take raises."""
+def options_of(words):
+    """The names of the command's options. A line that `alongside` would not take raises."""
     command, rest = _COMMANDS, words[1:]
     while hasattr(command, "commands"):
         command = command.commands[rest.pop(0)]
     try:
-        with redirect_stdout(None):
-            return command.make_context(command.name, rest).params
+        with redirect_stdout(io.TextIOWrapper(io.BytesIO())):
+            command.make_context(command.name, rest)
     except typer.Exit:  # an option such as --show has done all there is to do
-        return {}
+        return []
+    return [name for parameter in command.params for name in parameter.opts]
 
 
 def cut_down(words):
-    return words + [f"--{name}={SMALL[name]}" for name in parsed(words) if name in SMALL]
+    return words + [f"{name}={SMALL[name]}" for name in options_of(words) if name in SMALL]
 
 
 class Shell(ExitStack):

@@ -77,7 +77,7 @@ def talk(path, start):
 
 def glasses(path, x):
     wearing.write_mps(path.with_name(f"mps_{path.stem}_vrs"), 100, x, seconds=2)
-    write_vrs(path, 100, [np.zeros((1408, 1408, 3), np.uint8)] * 3)
+    write_vrs(path, 100, [np.zeros((1408, 1408, 3), np.uint8)] * 3, clock=("TIMECODE", 1))
 
 
 def comind_recording(path):
@@ -100,6 +100,12 @@ def estimates(path):
     path.write_text(json.dumps(scanning.estimates_of(SCAN_TO_MAP, np.random.default_rng(0)).tolist()))
 
 
+def tiny_qwen(path):
+    from intent.tiny import write_qwen  # with PyTorch, which the quick pages do without
+
+    write_qwen(path)
+
+
 STAND_INS = {
     "examples": partial(shutil.copytree, ROOT / "examples"),
     **dict.fromkeys(("my_tracks.csv", "crowds_zara02.txt"), tracks),
@@ -118,6 +124,7 @@ STAND_INS = {
     "scan.ply": scan,
     "semidense_points.csv.gz": map_points,
     "estimates.json": estimates,
+    "Qwen/Qwen3-VL-8B-Instruct": tiny_qwen,  # a folder comes before the hub
     "scanner": partial(photographing.write_scanner, truth=SCAN_TO_MAP),
     "mps_walk_vrs": photographing.write_glasses,
 }

@@ -5,7 +5,7 @@ import runpy
 from pathlib import Path
 
 import pytest
-from snippets import NOT_RUN, PAGES, ROOT, Shell, blocks, calls_in, can_run, lines_of, parsed
+from snippets import NOT_RUN, PAGES, ROOT, Shell, blocks, calls_in, can_run, lines_of, options_of
 
 from alongside import load_scenario
 from alongside.intent.taxonomy import Synonyms
@@ -44,7 +44,7 @@ def test_python_blocks_run(page, tmp_path, monkeypatch, capsys):
 def test_command_lines_parse(page):
     for line in lines_of(*blocks(page, "sh")):
         if re.search(r"(^|; do )alongside ", line):
-            assert [parsed(words) for words in calls_in(line)], line
+            assert [options_of(words) for words in calls_in(line)], line
 
 
 @pages_with("sh", lambda page: () if page.name in QUICK else pytest.mark.manual)

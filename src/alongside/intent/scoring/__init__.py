@@ -149,6 +149,8 @@ def score(
 def _open(
     answers: Path, task: str | Task | None, annotations: PathLike | None, boxes: str | None
 ) -> tuple[Task, Path, Submission]:
+    if not answers.exists():
+        raise AlongsideError(f"{answers} does not exist. Check the path.")
     if not (answers / MANIFEST).is_file():
         if task is None or annotations is None:
             raise AlongsideError(f"{answers} is no folder of `intent run`, so give --task and --annotations.")
