@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 import typer
 from typer import Option
 
+from alongside.cli.contenders import find_own_modules
 from alongside.cli.intent.options import (
     SPLITS,
     Boxes,
@@ -78,6 +79,7 @@ def run(
         training = intent.Samples(data, task, training_split(samples.split), inputs)
     served = {"url": url, "key_variable": key_variable, "timeout": timeout}
     shown = {"boxes": boxes, "max_pixels": max_pixels, "max_tokens": max_tokens, "seed": seed}
+    find_own_modules([model])
     loaded = intent.load_model(
         model, training=training, adapter=adapter, detector=detector, **served, **shown
     )
