@@ -6,7 +6,7 @@ CONFINED := tests/ros/live/confined
 ROS1_PACKAGES := iproute2 $(addprefix python3-,rospy rosmaster roslaunch rosparam \
 	$(addsuffix -msgs,diagnostic geometry nav rosgraph sensor std tf2 visualization))
 
-.PHONY: demo test test-models test-install browser postgresql aria-oracle benchmarks test-ros benchmark-ros ros-packages
+.PHONY: demo test test-docs test-models test-install browser postgresql aria-oracle benchmarks test-ros benchmark-ros ros-packages
 
 demo: .venv/installed-plain
 	$(BIN)/alongside demo
@@ -17,6 +17,9 @@ test: .venv/installed-dev browser postgresql aria-oracle
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-docs: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 -m manual tests/test_docs.py
 
 test-models: .venv/installed-dev
 	$(BIN)/pytest -m models

@@ -11,6 +11,8 @@ Status = Literal["moving", "arrived", "blocked"]
 
 
 class Plan(NamedTuple):
+    """The command for now, with the path, costs and forecast behind it."""
+
     command: Command  # (v, omega), or (vx, vy) in the world frame for a holonomic robot
     status: Status
     reason: str  # why the robot is not simply under way; empty if it is

@@ -25,6 +25,8 @@ MAX_SAMPLE_STEPS = 20_000_000  # about 1.5 GB while the noise is drawn
 
 @dataclass(frozen=True)
 class Settings:
+    """How the planner samples, and its cost terms. `changed` gives a copy with other values."""
+
     samples: int = 2000
     horizon: int = 12  # steps
     dt: float = 0.4  # s per step

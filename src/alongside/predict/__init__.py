@@ -34,6 +34,8 @@ BUILT_IN: dict[str, Callable[[], "Predictor"]] = {
 
 @runtime_checkable
 class Predictor(Protocol):
+    """Anything with `predict(history)` that returns a `Forecast`."""
+
     def predict(self, history: History) -> Forecast: ...
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from alongside.checks import check_choice, check_workers
 from alongside.errors import AlongsideError
 from alongside.files.model_file import Card
+from alongside.files.workers import in_processes
 from alongside.predict import Predictor, load_predictor
 from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import OBSERVED
@@ -78,7 +79,7 @@ def score_predictors(
         count = 1 if name == BASELINE else min(wanted, len(usable))
         batches = _batches(usable, len(usable) if count == 1 else 4 * count)
         job = joblib.delayed(partial(tally, name, predictor if count == 1 else given, rules=rules))
-        for done in joblib.Parallel(count, return_as="generator", max_nbytes=None)(map(job, batches)):
+        for done in in_processes(count)(map(job, batches)):
             tallies[name] |= done
             on_progress(sum(map(len, tallies.values())) / len(named) / len(usable))
     return Scores(

@@ -44,6 +44,7 @@ class _Header(Versioned):
 
 
 def write_scene(scene: Scene, path: PathLike, *, force: bool = False) -> None:
+    """Store all of a scene in one Parquet file, which `read_scene` opens."""
     for column, kind in (*scene.tracks.schema.items(), *scene.agents.schema.items()):
         if kind == pl.Object:
             raise AlongsideError(f"The column {column} holds Python objects. Convert or drop it to store it.")
