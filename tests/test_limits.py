@@ -181,7 +181,8 @@ def test_a_model_whose_header_claims_another_type_or_a_huge_shape(tmp_path, old,
     whole = save({"a": np.zeros(2, np.float16)}, {KEY: '{"version":1,"card":{"model":"hst"},"checksum":0}'})
     header = whole[8:-4].replace(old, new)
     (tmp_path / "a.safetensors").write_bytes(struct.pack("<Q", len(header)) + header + whole[-4:])
-    with pytest.raises(AlongsideError, match=r"a\.safetensors is .*no model"):
+    # Once a library has taught NumPy bfloat16, it is the checksum that refuses the file.
+    with pytest.raises(AlongsideError, match=r"a\.safetensors is (.*no model|damaged: its weights)"):
         load_predictor(tmp_path / "a.safetensors")
 
 
