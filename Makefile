@@ -6,7 +6,8 @@ CONFINED := tests/ros/live/confined
 ROS1_PACKAGES := iproute2 $(addprefix python3-,rospy rosmaster roslaunch rosparam \
 	$(addsuffix -msgs,diagnostic geometry nav rosgraph sensor std tf2 visualization))
 
-.PHONY: demo test test-docs test-models test-install browser postgresql aria-oracle benchmarks test-ros benchmark-ros ros-packages
+.PHONY: demo test test-docs test-models test-install browser postgresql aria-oracle \
+	benchmarks benchmark-avx2 test-ros benchmark-ros ros-packages
 
 demo: .venv/installed-plain
 	$(BIN)/alongside demo
@@ -27,7 +28,7 @@ test-models: .venv/installed-dev
 test-install: .venv/installed-dev
 	$(BIN)/pytest -m install tests/install
 
-benchmarks: .venv/installed-sim .venv/installed-peers
+benchmarks: .venv/installed-dev .venv/installed-peers browser benchmark-avx2
 	$(BIN)/python benchmarks/planner_speed.py
 	$(BIN)/alongside bench
 	$(BIN)/python benchmarks/footprint.py
@@ -38,6 +39,14 @@ benchmarks: .venv/installed-sim .venv/installed-peers
 	$(BIN)/python benchmarks/crowd_speed.py
 	$(BIN)/python benchmarks/labeller.py
 	$(BIN)/python benchmarks/bi3_comparison.py
+	$(BIN)/python benchmarks/commands.py runs/benchmark-inputs
+	$(BIN)/python benchmarks/intent_speed.py runs/benchmark-inputs
+	$(BIN)/python benchmarks/annotation_load.py
+
+# As on a processor without AVX-512, for the peers too.
+benchmark-avx2: .venv/installed-peers
+	NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES= XLA_FLAGS=--xla_cpu_max_isa=AVX2 ATEN_CPU_CAPABILITY=avx2 \
+		$(BIN)/python benchmarks/planner_speed.py --headline
 
 # The node and the simulator over a real roscore and real rclpy, on Debian 12. Each ROS has a venv of its own.
 # ROS itself leaves sockets open and uses what Python has deprecated, hence -W.

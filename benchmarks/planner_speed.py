@@ -1,10 +1,7 @@
-"""The time of a whole `Planner.step` beside jitted JAX and pytorch-mppi. Arguments: crowd sizes.
+"""The time of a whole `Planner.step` beside jitted JAX and pytorch-mppi. See docs/benchmarks.md."""
 
-See docs/benchmarks.md.
-"""
-
+import argparse
 import os
-import sys
 from functools import partial
 
 import numpy as np
@@ -35,6 +32,10 @@ def quickest(name, peer, people):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("people", type=int, nargs="*", default=CROWDS)
+    parser.add_argument("--headline", action="store_true", help="Of ours, time only the first.")
+    options = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # before XLA sizes its thread pool
     from peers import Jax, Torch
 
@@ -45,9 +46,10 @@ def main():
         "alongside, stride and reactive": partial(Ours, predictor="stride"),
         "alongside, stride and reactive, 1 m/s": partial(Ours, robot=BRISK, predictor="stride"),
     }
+    ours = {"alongside": Ours} if options.headline else ours
     print("| People | Controller | Median, ms | 99th percentile / median | JAX / it | pytorch-mppi / it |")
     print("|---|---|---|---|---|---|")
-    for people in map(int, sys.argv[1:] or CROWDS):
+    for people in options.people:
         peers = quickest("JAX", Jax, people) | quickest("pytorch-mppi", Torch, people)
         times = time_all(ours | peers, people)
         jax, torch = (np.median(times[name]) for name in peers)
