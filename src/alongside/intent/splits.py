@@ -51,21 +51,33 @@ def disjoint_splits(
     """Recordings that share a person, even through others, stay together."""
     check_number("test share", test_share, 0.01, 0.99)
     check_count("seed", seed, 0, 2**63)
-    groups: list[tuple[set[str], list[str]]] = []
-    for recording in sorted(people):
-        linked = [group for group in groups if group[0] & people[recording]]
-        groups = [group for group in groups if not group[0] & people[recording]]
-        names = [name for _, recordings in linked for name in recordings]
-        groups.append((people[recording].union(*(group[0] for group in linked)), [*names, recording]))
+    groups = _linked(people)
     if len(groups) < 2:
         raise AlongsideError("People link all the recordings, so no split keeps them apart. Leave some out.")
     random.Random(seed).shuffle(groups)
     wanted, test = test_share * len(people), list[str]()
-    for _, recordings in groups:
+    for recordings in groups:
         if len(test) + len(recordings) / 2 < wanted and len(test) + len(recordings) < len(people):
             test += recordings
-    test = test or min((recordings for _, recordings in groups), key=len)
+    test = test or min(groups, key=len)
     return {"train": sorted({*people} - {*test}), "test": sorted(test)}
+
+
+def _linked(people: Mapping[str, set[str]]) -> list[list[str]]:
+    appears_in: dict[str, list[str]] = {}
+    for recording, names in people.items():
+        for name in names:
+            appears_in.setdefault(name, []).append(recording)
+    groups, seen = [], set[str]()
+    for first in sorted(people):
+        if first not in seen:
+            seen.add(first)
+            groups.append(group := [first])
+            for recording in group:  # which grows meanwhile
+                others = {other for name in people[recording] for other in appears_in.pop(name, ())}
+                group += others - seen
+                seen |= others
+    return groups
 
 
 def write_splits(splits: Mapping[str, list[str]], folder: PathLike, *, force: bool = False) -> None:
