@@ -79,6 +79,11 @@ def test_a_comind_recording_gets_its_gaze_and_paths(comind, alongside):
     assert "--force" in alongside("capture aria kitchen")[2]
 
 
+def as_lists(batch):
+    """Without Rerun's own time of logging, whose nanoseconds only pandas can hold."""
+    return batch.select([name for name in batch.schema.names if name != "log_time"]).to_pydict()
+
+
 def test_the_rerun_file_has_everything_on_one_timeline(comind, alongside, monkeypatch):
     monkeypatch.setattr(socket, "socket", None)
     for name in ("pan.ply", "pot.obj"):
@@ -87,7 +92,7 @@ def test_the_rerun_file_has_everything_on_one_timeline(comind, alongside, monkey
     assert alongside(f"capture aria {comind} --out out --rerun --mesh pan.ply --mesh pot.obj")[0] == 0
     logged = {}
     for chunk in RrdReader("out/aria/recording.rrd").stream():
-        for name, values in chunk.to_record_batch().to_pydict().items():
+        for name, values in as_lists(chunk.to_record_batch()).items():
             logged.setdefault((chunk.entity_path, name.split(":")[-1]), []).extend(values)
 
     def times(entity):
