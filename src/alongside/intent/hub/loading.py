@@ -22,7 +22,7 @@ with needing("finetune", "A Hugging Face model"):
 vars(processing_utils)["transformers_module"].VideoProcessorMixin = VideoProcessorMixin
 
 
-class _NoVideo(VideoProcessorMixin):
+class _NoVideo(VideoProcessorMixin):  # type: ignore[misc]
     """Frames go in as pictures. A real video processor, such as Qwen3-VL's, would need torchvision."""
 
     num_frames = fps = None  # SmolVLM2 looks at them regardless
