@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 
 from alongside import Scene
-from alongside.analysis.legs import leg_min_distance, legs_of
-from alongside.analysis.navigation import Thresholds
+from alongside.analysis.legs import leg_min_distance
+from alongside.analysis.navigation import Thresholds, measure_navigation
 
 
 @pytest.mark.parametrize(("kind", "expected"), [("person", (1 + 2) / 2), ("other", None)])
@@ -17,4 +17,5 @@ def test_minimum_distance_is_the_mean_of_each_legs_least(kind, expected):
             pl.DataFrame({"time": np.arange(15.0), "agent": name, "kind": kind, "x": at_x, "y": at_y})
         )
     scene = Scene(pl.concat(tracks, how="diagonal"))
-    assert leg_min_distance(scene, "r", legs_of(scene, "r", None, Thresholds())) == expected
+    _, legs, near = measure_navigation(scene, "r", Thresholds())
+    assert leg_min_distance(legs, near.distances) == expected

@@ -1,11 +1,14 @@
 import math
+import tracemalloc
 from dataclasses import asdict
 
 import numpy as np
 import polars as pl
 import pytest
+import shapely
 
 from alongside import AlongsideError, Scene, Workspace
+from alongside.analysis.bodies import Body
 from alongside.analysis.navigation import Thresholds, aggregated_time, navigation_metrics
 
 T = np.arange(101) / 10
@@ -46,12 +49,12 @@ def test_half_a_circle_at_constant_speed_accelerates():
     metrics = score(T, radius * np.cos(rate * T), radius * np.sin(rate * T))
     expect(metrics, 1e-3, path_length=math.pi * radius, path_efficiency=2 / math.pi)
     for order, name in enumerate(("speed", "acceleration", "jerk"), 1):
-        expect(metrics, 1e-4, **{f"{name}_{part}": radius * rate**order for part in ("min", "mean", "max")})
+        expect(metrics, 3e-4, **{f"{name}_{part}": radius * rate**order for part in ("min", "mean", "max")})
 
 
 def test_growing_acceleration_and_jerk():
-    expect(score(T, T**3, 0), 1e-6, acceleration_min=0.6, acceleration_mean=30, acceleration_max=59.4)
-    expect(score(T, T**4, 0), 1e-6, jerk_min=24 * 0.15, jerk_mean=24 * 5, jerk_max=24 * 9.85)
+    expect(score(T, T**3, 0), 1e-6, acceleration_min=2.4, acceleration_mean=30, acceleration_max=57.6)
+    expect(score(T, T**4, 0), 0.01, jerk_min=24 * 0.6, jerk_mean=24 * 5, jerk_max=24 * 9.4)
 
 
 def test_uneven_samples_are_weighted_by_time():
@@ -166,7 +169,8 @@ def test_real_robot_runs_give_the_figures_that_their_authors_publish(data):
         np.mean([max(m.min_gap, 0) for m in results]),
     )
     published = pl.read_csv(data / "navwareset/NavWareSet_Quantitative_Analysis_Results.csv").row(0)
-    assert found == pytest.approx([published[index] for index in (3, 6, 7, 8)], rel=1e-6)
+    assert found[:2] == pytest.approx((published[3], published[6]), rel=0.005)  # theirs include the noise
+    assert found[2:] == pytest.approx(published[7:9], rel=1e-6)
 
 
 def test_the_one_robot_is_scored_unless_another_agent_is_named():
@@ -183,4 +187,82 @@ def test_a_sequence_of_goals_is_scored_leg_by_leg(last_goal, success):
     metrics = navigation_metrics(scene, thresholds=Thresholds(goal_tolerance=0.01))
     expect(metrics, goals_reached=2, path_efficiency=(5 / 7 + 1) / 2, success=success, spl=0.8 * success)
     late = navigation_metrics(scene, thresholds=Thresholds(goal_tolerance=0.01, time_limit=9))
-    expect(late, goals_reached=1, path_efficiency=5 / 7, success=False, timeout=True)
+    expect(late, goals_reached=1, success=False, timeout=True)
+
+
+DRIVES = {  # speed and turn rate by time
+    "straight": lambda t: (0.3, 0),
+    "circle": lambda t: (0.3, 0.5),
+    "slalom": lambda t: (1, 2 * np.cos(2 * t)),
+    "mostly waiting": lambda t: (0.3 * (abs(t - 20) > 13), 0.02),
+    "sharp corners": lambda t: (0.3, 15.7 * (t % 7 < 0.1)),
+}
+
+
+@pytest.mark.parametrize("drive", DRIVES)
+def test_length_speed_and_efficiency_are_within_3_percent_at_any_rate_and_noise(drive):
+    t = np.arange(40 * 240) / 240
+    speed, turn_rate, _ = np.broadcast_arrays(*DRIVES[drive](t), t)
+    path = np.cumsum(speed * np.exp(1j * np.cumsum(turn_rate) / 240)) / 240
+    length = speed.sum() / 240
+    for every, noise in [(24, 0.02), (24, 0.005), (8, 0.02), (1, 0.02), (1, 0.001), (1, 0)]:
+        dx, dy = np.random.default_rng(every).normal(0, noise, (2, len(t[::every])))
+        metrics = score(t[::every], path.real[::every] + dx, path.imag[::every] + dy)
+        assert (metrics.path_length, metrics.speed_mean) == pytest.approx((length, length / 40), rel=0.03)
+        assert metrics.path_efficiency == pytest.approx(abs(path[-1] - path[0]) / length, rel=0.03, abs=0.005)
+
+
+def test_a_noisy_pose_that_is_logged_more_often_than_it_is_measured():
+    held = np.arange(2000) // 10
+    dx, dy = np.random.default_rng(0).normal(0, 0.02, (2, 200))[:, held]
+    assert score(np.arange(2000) / 100, 0.03 * held + dx, dy).speed_mean == pytest.approx(0.3, rel=0.03)
+
+
+def test_noise_does_not_multiply_a_contact_or_put_a_passer_by_on_a_collision_course():
+    t = np.arange(2400) / 240
+    dx, dy = np.random.default_rng(0).normal(0, 0.01, (2, len(t)))
+    expect(score(t, t + dx, dy, track("p", t, 5, 0.5)), human_collisions=1)
+    expect(score(t, t + dx, dy, track("p", t, 5, 3)), time_to_collision=None)
+
+
+def test_a_rectangular_robot_is_measured_by_its_footprint():
+    """1 m long and 0.4 m wide, it drives along y through a door 0.6 m wide, and stops short of someone."""
+
+    def metrics(person_y, **thresholds):
+        robot = track("r", T, 0, T, "robot").with_columns(yaw=math.pi / 2)
+        sides = {} if thresholds else {"footprint_length": [1.0], "footprint_width": [0.4]}
+        return navigation_metrics(
+            Scene(
+                pl.concat([robot, track("p", T, 0, person_y)], how="diagonal"),
+                pl.DataFrame({"agent": ["r"], **sides}),
+                workspace=Workspace(obstacles=[[(-2, 5), (-0.3, 5)], [(0.3, 5), (2, 5)]]),
+            ),
+            thresholds=Thresholds(**thresholds),
+        )
+
+    expect(
+        metrics(10.605), 2e-3, human_collisions=1, min_gap=-0.145, wall_collisions=0, wall_clearance_min=0.1
+    )
+    expect(metrics(12, robot_footprint=(1, 0.4)), collisions=0, min_gap=1.25, time_to_collision=1.25)
+
+
+def test_a_rectangles_time_to_contact_is_when_shapely_first_finds_one():
+    rng, ahead = np.random.default_rng(0), np.arange(1000) / 100
+    body = Body(np.zeros((40, 2)), rng.uniform(-3, 3, 40), 0.0, (0.6, 0.2))
+    centres = rng.normal(0, 2, (40, 2))
+    velocities = rng.normal(0, 0.2, (40, 2)) - centres / 2
+    points = shapely.points(centres[:, None] + ahead[:, None] * velocities[:, None])
+    touching = shapely.distance(shapely.polygons(body.corners())[:, None], points) <= 0.25
+    expected = np.where(touching.any(axis=1), ahead[touching.argmax(axis=1)], np.inf)
+    assert body.times_to_contact(centres, velocities, 0.25) == pytest.approx(expected, abs=0.011)
+
+
+def test_memory_grows_with_the_points_and_not_with_times_by_everyone():
+    t = np.arange(12_000) / 10
+    people = pl.DataFrame({"time": t, "agent": (t // 4).astype(str), "kind": "person", "x": t, "y": 1.0})
+    tracemalloc.start()
+    metrics = score(t, t, 0, people)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert metrics.min_distance == 1
+    assert peak < 20e6  # one array of times by everyone is 58 MB

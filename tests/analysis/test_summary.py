@@ -90,7 +90,7 @@ def test_path_efficiency_is_per_leg_between_goals():
     assert astuple(logged.path_efficiency) == pytest.approx((2, 1, 0))
     assert astuple(bare.path_efficiency) == pytest.approx((1, 0, 0))
     assert (logged.velocity.mean, logged.min_distance.mean) == pytest.approx((0.25, 0.7))
-    assert logged.acceleration.mean == pytest.approx(0.5 / 0.4 / 39)  # one reversal in 39 steps
+    assert logged.acceleration.mean == pytest.approx(0.5 / 15.2, rel=0.01)  # one reversal, 0.8 s unmeasured
 
 
 def test_a_parked_robots_jitter_has_no_path_efficiency():
@@ -106,8 +106,13 @@ def test_the_robots_figures_agree_with_the_navigation_metrics():
     agents = {"agent": ["robot", *map(str, range(8))], "radius": [0.2] * 9}
     scene = scene_of(track("robot", own, np.sin(own), 0, "robot"), *people, agents=agents)
     summary, metrics = summarise(scene), navigation_metrics(scene)
-    found = (*astuple(summary.robot_clearance[0])[4:7], summary.robot_motion[0].min_distance.mean)
-    expected = metrics.speed_mean, metrics.path_length, 100 * metrics.space_intrusion, metrics.min_distance
+    (motion,), (clearance,) = summary.robot_motion, summary.robot_clearance
+    found = [
+        one.mean
+        for one in (motion.velocity, motion.acceleration, motion.path_efficiency, motion.min_distance)
+    ]
+    expected = [metrics.speed_mean, metrics.acceleration_mean, metrics.path_efficiency, metrics.min_distance]
+    assert clearance.psc == pytest.approx(100 * metrics.space_intrusion)
     assert found == pytest.approx(expected)
 
 

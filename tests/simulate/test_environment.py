@@ -117,3 +117,14 @@ def test_only_the_environment_needs_gymnasium():
     line = [sys.executable, "-c", f"{code}; import alongside.simulate.environment"]
     done = subprocess.run(line, capture_output=True, text=True)
     assert (done.stdout, "needs the `sim` extra" in done.stderr) == ("fine\n", True)
+
+
+def test_a_list_of_scenarios_and_a_number_of_people():
+    env = NavigationEnv(["corridor", "doorway"])
+    assert {env.reset(seed=seed) and env.scenario.name for seed in range(8)} == {"corridor", "doorway"}
+    env = NavigationEnv("crossing", people=3)
+    env.reset()
+    assert len(env.simulation.people.ids) == 3
+    for wrong in ({"scenario": []}, {"scenario": [7]}, {"people": 3}):
+        with pytest.raises(AlongsideError):
+            NavigationEnv(**wrong)

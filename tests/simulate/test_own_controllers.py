@@ -7,7 +7,10 @@ import pytest
 from scripted import back_and_forth
 
 from alongside import AlongsideError
-from alongside.report import compare, score_episodes
+from alongside.plan import Plan
+from alongside.predict import Forecast
+from alongside.report import compare, export_picture, score_episodes, write_report
+from alongside.report.playback import play_back
 from alongside.simulate import WithController, load_scenario, run_experiment
 from alongside.simulate.episode import play
 
@@ -104,3 +107,25 @@ def test_the_example(tmp_path, monkeypatch):
     summaries = compare(score_episodes(run))
     assert list(summaries) == ["cv", "polite", "beeline"]
     assert summaries["polite"].estimates["success"].value > 0.5
+
+
+def test_a_plan_with_its_own_ids_and_a_footprint_through_a_door_are_reported(written, tmp_path):
+    scenario = written("""
+        episodes = 1
+        allow_contact = true
+        workspace.obstacles = [[[2, 0.3], [2, 2]], [[2, -0.3], [2, -2]]]
+        robot = { start = [0, 0], goal = [4, 0], footprint = [1.0, 0.4] }
+        people = [{ start = [4, 0.55] }]
+    """)
+    forecast = Forecast(np.ones((1, 2, 12, 2)))
+    plan = Plan((1, 0), "moving", "", np.zeros((1, 2)), {}, forecast, (7, "mine"))
+    run = run_experiment(scenario, {"own": WithController(lambda *_: plan)}, tmp_path / "run")
+    (scores,) = score_episodes(run).to_dicts()
+    assert (scores["outcome"], scores["collisions"]) == ("success", 0)
+    assert scores["wall_clearance_min"] == pytest.approx(0.1, abs=0.002)
+    (playback,) = play_back(run, "0")
+    assert not any(frame.hit for frame in playback.frames)
+    assert playback.frames[0].predictions.shape == (2, 13, 2)
+    assert write_report(run).is_file()
+    export_picture(run, tmp_path / "paths.svg")
+    assert "<polygon" in (tmp_path / "paths.svg").read_text()

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from alongside.analysis.thresholds import Thresholds
+from alongside.analysis.travel import Travel
 from alongside.world.arrays import Floats
-from alongside.world.scene import Scene
-from alongside.world.timeline import EPSILON, Timeline
+from alongside.world.timeline import EPSILON
 
 NAMES = ("success", "timeout", "goals_reached", "time_to_goal", "spl", "progress_failures")
 
@@ -19,8 +19,9 @@ class Leg(NamedTuple):
 
     goal: list[float]
     reached: bool
+    rows: slice  # of the track
     elapsed: Floats  # s from the track's first point
-    positions: Floats
+    positions: Floats  # without their noise
 
     @property
     def length(self) -> float:
@@ -32,10 +33,9 @@ class Leg(NamedTuple):
         return math.dist(self.positions[0], self.goal)
 
 
-def legs_of(scene: Scene, agent: str, goal: list[float] | None, limits: Thresholds) -> list[Leg]:
+def legs_of(travel: Travel, goal: list[float] | None, limits: Thresholds) -> list[Leg]:
     """By the track's `goal_x` and `goal_y` if it has any, or else one leg to `goal`."""
-    track = scene.tracks.filter(pl.col("agent") == agent)
-    elapsed, positions = (track["time"] - track["time"][0]).to_numpy(), track.select("x", "y").to_numpy()
+    track, elapsed = travel.points, travel.times - travel.times[0]
     starts = [] if goal is None else [(0, len(track), goal)]
     if {"goal_x", "goal_y"} <= set(track.columns):
         runs = track.select(pl.struct("goal_x", "goal_y").rle().struct.unnest()).unnest("value")
@@ -46,11 +46,11 @@ def legs_of(scene: Scene, agent: str, goal: list[float] | None, limits: Threshol
     legs = []
     for first, count, target in starts:
         rows = slice(first, first + count + 1)
-        near = np.linalg.norm(positions[rows] - target, axis=1) <= limits.goal_tolerance
+        near = np.linalg.norm(travel.recorded[rows] - target, axis=1) <= limits.goal_tolerance
         there = near & (elapsed[rows] <= _time_limit(limits) + EPSILON)
         if there.any():
             rows = slice(first, first + int(there.argmax()) + 1)
-        legs.append(Leg(target, bool(there.any()), elapsed[rows], positions[rows]))
+        legs.append(Leg(target, bool(there.any()), rows, elapsed[rows], travel.positions[rows]))
     return legs
 
 
@@ -70,22 +70,9 @@ def goal_metrics(legs: list[Leg], last_goal: list[float] | None, limits: Thresho
     }
 
 
-def leg_efficiency(legs: list[Leg]) -> float | None:
-    """The mean, over the legs that were driven to their goal, of start to end over the path length."""
-    driven = [leg for leg in legs if leg.reached and leg.length]
-    shares = [math.dist(leg.positions[0], leg.positions[-1]) / leg.length for leg in driven]
-    return sum(shares) / len(shares) if shares else None
-
-
-def leg_min_distance(scene: Scene, agent: str, legs: list[Leg]) -> float | None:
-    """The mean, over the legs with a person in view, of the closest approach between centres."""
-    timeline, start = Timeline(scene), scene.tracks.filter(pl.col("agent") == agent)["time"][0]
-    people, closest = set(scene.agents.filter(kind="person")["agent"]), []
-    for leg in legs:
-        others, around, _ = timeline.at(start + leg.elapsed, without=agent)
-        offsets = around[:, [other in people for other in others]] - leg.positions[:, None]
-        if np.isfinite(offsets).any():
-            closest.append(float(np.nanmin(np.linalg.norm(offsets, axis=2))))
+def leg_min_distance(legs: list[Leg], distances: Floats) -> float | None:
+    """The mean, over the legs with a person in view, of the least of the track's `distances` to people."""
+    closest = [least for leg in legs if math.isfinite(least := float(distances[leg.rows].min()))]
     return sum(closest) / len(closest) if closest else None
 
 

@@ -36,7 +36,6 @@ class Motion(NamedTuple):
     speeds: NDArray[np.float32]  # of each interval
     length: Floats  # m, of each piece
     duration: Floats  # s that each length took
-    headway: Floats  # m, straight from where each length starts to where it ends
 
 
 def speeds(scene: Scene, interval: float = INTERVAL) -> pl.Series:
@@ -98,22 +97,17 @@ def _centred_speeds(packed: Packed, pieces: Pieces, half: float) -> Floats:
 
 
 @kernel
-def _measure(packed: Packed, pieces: Pieces) -> tuple[Floats, NDArray[np.float32], Floats, Floats, Floats]:
+def _measure(packed: Packed, pieces: Pieces) -> tuple[Floats, NDArray[np.float32], Floats, Floats]:
     most = longest = 0
     for start, stop in zip(pieces.start, pieces.stop):  # noqa: B905
         intervals = int(min(stop - start, (packed.time[stop - 1] - packed.time[start]) / SHORTEST + 1))
         most, longest = most + intervals, max(longest, intervals)
     sums, found, count = np.zeros((3, 3)), np.empty(most, np.float32), 0
-    length, duration, headway = (
-        np.zeros(len(pieces.start)),
-        np.empty(len(pieces.start)),
-        np.empty(len(pieces.start)),
-    )
+    length, duration = np.zeros(len(pieces.start)), np.empty(len(pieces.start))
     time, x, y = np.empty(longest + 1), np.empty(longest + 1), np.empty(longest + 1)
     for piece in range(len(pieces.start)):
         points = _thin(packed, pieces.start[piece], pieces.stop[piece], time, x, y)
         duration[piece], last_x, last_y = time[points - 1] - time[0], 0.0, 0.0
-        headway[piece] = math.hypot(x[points - 1] - x[0], y[points - 1] - y[0])
         for i in range(1, points):
             step = time[i] - time[i - 1]
             speed_x, speed_y = (x[i] - x[i - 1]) / step, (y[i] - y[i - 1]) / step
@@ -125,7 +119,7 @@ def _measure(packed: Packed, pieces: Pieces) -> tuple[Floats, NDArray[np.float32
             found[count], count, last_x, last_y = speed, count + 1, speed_x, speed_y
             length[piece] += speed * step
         _add_curvatures(sums, time, x, y, points)
-    return sums, found[:count], length, duration, headway
+    return sums, found[:count], length, duration
 
 
 @kernel

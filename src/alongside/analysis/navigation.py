@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from alongside.analysis.legs import goal_metrics, leg_efficiency, legs_of
+from alongside.analysis.contacts import Nearness, nearness
+from alongside.analysis.legs import Leg, goal_metrics, legs_of
 from alongside.analysis.thresholds import Thresholds as Thresholds
+from alongside.analysis.travel import Travel
 from alongside.checks import check_number
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
-from alongside.world.timeline import Piece, Timeline
 
 
 @dataclass(frozen=True)
@@ -57,54 +58,38 @@ def navigation_metrics(
     scene: Scene, robot: str | int | None = None, thresholds: Thresholds | None = None
 ) -> NavigationMetrics:
     """Score the scene's robot, or the agent `robot`, which may be a person."""
-    limits = thresholds or Thresholds()
-    agents = {row["agent"]: row for row in scene.agents.iter_rows(named=True)}
-    robot = _the_robot(agents) if robot is None else str(robot)
-    timeline = Timeline(scene)
-    pieces = [piece for piece in timeline.pieces if piece.agent == robot]
-    if not pieces:
-        raise AlongsideError(f"The scene has no track of {robot!r}.")
-    times, positions = _joined(pieces)
+    return measure_navigation(scene, robot, thresholds or Thresholds())[0]
 
-    others, around, _ = timeline.at(times, without=robot)
-    offsets = around - positions[:, None]
-    radius = _radius(agents[robot], limits)
-    contact = radius + np.array([_radius(agents[other], limits) for other in others])
-    distances = np.linalg.norm(offsets, axis=2)
-    gaps = distances - contact
-    is_person = np.array([agents[other]["kind"] == "person" for other in others], dtype=bool)
-    clearance = scene.workspace.clearance(positions) if scene.workspace else np.full(len(times), np.inf)
-    touches = [
-        _onsets(gaps[:, is_person] < 0),
-        _onsets(gaps[:, ~is_person] < 0),
-        _onsets(clearance <= radius),
-    ]
-    wall_gaps = np.maximum(clearance - radius, 0)
 
-    (speeds, durations), accelerations, jerks = (_derivative(pieces, order) for order in (1, 2, 3))
-    length = float(speeds @ durations)
-    goal = agents[robot]["goal"]
-    legs = legs_of(scene, robot, goal, limits)
-    whole_way = _end_to_end(pieces) / length if length else None
-    return NavigationMetrics(
+def measure_navigation(
+    scene: Scene, robot: str | int | None, limits: Thresholds
+) -> tuple[NavigationMetrics, list[Leg], Nearness]:
+    """The metrics, with what they were taken from."""
+    robot = _the_robot(scene) if robot is None else str(robot)
+    travel = Travel(scene, robot)
+    goal = scene.agents.row(scene.agents["agent"].index_of(robot), named=True)["goal"]
+    near, legs = nearness(scene, robot, travel, limits), legs_of(travel, goal, limits)
+    efficiencies = travel.efficiencies()
+    metrics = NavigationMetrics(
         **goal_metrics(legs, goal, limits),
-        collisions=sum(touches),
-        human_collisions=touches[0],
-        agent_collisions=touches[1],
-        wall_collisions=touches[2],
-        path_length=length,
-        path_efficiency=leg_efficiency(legs) if len(legs) > 1 else whole_way,
-        stalled_time=float(durations[speeds < limits.stall_speed].sum()),
-        **_spread("speed", speeds, durations),
-        **_spread("acceleration", *accelerations),
-        **_spread("jerk", *jerks),
-        wall_clearance_min=_least(wall_gaps),
-        wall_clearance_mean=float(wall_gaps.mean()) if np.isfinite(wall_gaps).all() else None,
-        min_distance=_least(distances[:, is_person]),
-        min_gap=_least(gaps[:, is_person]),
-        space_intrusion=float((gaps[:, is_person] < limits.personal_space).any(axis=1).mean()),
-        time_to_collision=_time_to_collision(times, offsets[:, is_person], contact[is_person], pieces),
+        collisions=near.human_collisions + near.agent_collisions + near.wall_collisions,
+        human_collisions=near.human_collisions,
+        agent_collisions=near.agent_collisions,
+        wall_collisions=near.wall_collisions,
+        path_length=travel.length,
+        path_efficiency=sum(efficiencies) / len(efficiencies) if efficiencies else None,
+        stalled_time=float(travel.durations[travel.speeds < limits.stall_speed].sum()),
+        **_spread("speed", travel.speeds, travel.durations),
+        **_spread("acceleration", *travel.derivative(2)),
+        **_spread("jerk", *travel.derivative(3)),
+        wall_clearance_min=_finite(near.wall_gaps.min()),
+        wall_clearance_mean=_finite(near.wall_gaps.mean()),
+        min_distance=_finite(near.distances.min()),
+        min_gap=_finite(near.gaps.min()),
+        space_intrusion=float((near.gaps < limits.personal_space).mean()),
+        time_to_collision=_finite(near.time_to_collision),
     )
+    return metrics, legs, near
 
 
 def aggregated_time(scene: Scene, agents: Collection[str], goal_tolerance: float = 0.3) -> float | None:
@@ -122,36 +107,11 @@ def aggregated_time(scene: Scene, agents: Collection[str], goal_tolerance: float
     return float(max(arrivals) - min(starts)) if starts and max(arrivals) < np.inf else None
 
 
-def _the_robot(agents: dict[str, dict[str, Any]]) -> str:
-    robots = [name for name, agent in agents.items() if agent["kind"] == "robot"]
+def _the_robot(scene: Scene) -> str:
+    robots: list[str] = scene.agents.filter(kind="robot")["agent"].to_list()
     if len(robots) != 1:
         raise AlongsideError(f"The scene has {len(robots)} robots. Name the agent to score with robot=.")
     return robots[0]
-
-
-def _radius(agent: dict[str, Any], limits: Thresholds) -> float:
-    usual = limits.robot_radius if agent["kind"] == "robot" else limits.person_radius
-    return usual if agent["radius"] is None else float(agent["radius"])
-
-
-def _joined(pieces: list[Piece]) -> tuple[Floats, Floats]:
-    return np.concatenate([p.times for p in pieces]), np.concatenate([p.positions for p in pieces])
-
-
-def _end_to_end(pieces: list[Piece]) -> float:
-    return sum(float(np.linalg.norm(piece.positions[-1] - piece.positions[0])) for piece in pieces)
-
-
-def _derivative(pieces: list[Piece], order: int) -> tuple[Floats, Floats]:
-    """The sizes of the position's finite differences, and the time that each stands for. None spans a gap."""
-    sizes, durations = [], []
-    for _, times, values in pieces:
-        for _ in range(order):
-            steps = np.diff(times)
-            times, values = times[:-1] + steps / 2, np.diff(values, axis=0) / steps[:, None]
-        sizes.append(np.linalg.norm(values, axis=1))
-        durations.append(steps)
-    return np.concatenate(sizes), np.concatenate(durations)
 
 
 def _spread(name: str, sizes: Floats, durations: Floats) -> dict[str, Any]:
@@ -163,21 +123,5 @@ def _spread(name: str, sizes: Floats, durations: Floats) -> dict[str, Any]:
     )
 
 
-def _onsets(touching: Any) -> int:
-    return int(touching[:1].sum() + (touching[1:] & ~touching[:-1]).sum())
-
-
-def _least(values: Floats) -> float | None:
-    known = values[np.isfinite(values)]
-    return float(known.min()) if known.size else None
-
-
-def _time_to_collision(times: Floats, offsets: Floats, contact: Floats, pieces: list[Piece]) -> float | None:
-    """The least t >= 0 with |offset + t·velocity| <= contact, over every moment and person."""
-    velocities = np.diff(offsets, axis=0, prepend=np.nan) / np.diff(times, prepend=np.nan)[:, None, None]
-    velocities[np.isin(times, [piece.times[0] for piece in pieces])] = np.nan
-    a, b = (velocities**2).sum(axis=2), (offsets * velocities).sum(axis=2)
-    c = (offsets**2).sum(axis=2) - contact**2
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ahead = np.where(b < 0, (-b - np.sqrt(b * b - a * c)) / a, np.nan)
-    return _least(np.where(c <= 0, 0.0, ahead))
+def _finite(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None

@@ -43,7 +43,7 @@ COUNTS = {
     "people": Measure("People", 1),
 }
 LEGS = {
-    "leg_efficiency": Measure("Path efficiency per leg", 3),  # of every leg that reached its goal
+    "leg_efficiency": Measure("Path efficiency per leg", 3),  # of failed episodes too
     "leg_min_distance": Measure("Minimum distance per leg, m", 2),
 }
 MEASURES = RATES | MEANS

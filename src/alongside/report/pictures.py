@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
+from alongside.analysis.bodies import Body
 from alongside.checks import check_choice
 from alongside.files.atomic import PathLike, new_file
 from alongside.report.page import most_telling
@@ -24,7 +25,7 @@ FRAME_S, LAST_FRAME_S, MOST_FRAMES = 0.1, 1.5, 300
 
 
 class Shape(NamedTuple):
-    """A line through `points`, or a disc if it has a radius. In pixels from the panel's top left."""
+    """A line through `points`, a disc if it has a radius, or else a filled polygon. In pixels."""
 
     points: list[list[float]]
     colour: str
@@ -62,7 +63,12 @@ def _shapes(playback: Playback, frames: list[Frame], *, whole_paths: bool = Fals
     yield shape(trail, "robot" if whole_paths else "trail", 2)
     yield from (shape(person, "person", radius=playback.person_radius) for person in frame.people)
     yield shape(frame.plan, "plan", 2.5)
-    yield shape(frame.robot, "hit" if frame.hit else "robot", radius=playback.robot_radius)
+    colour = "hit" if frame.hit else "robot"
+    if playback.footprint:
+        (length, width), yaw = playback.footprint, np.arctan2(*(frame.nose - frame.robot)[::-1])
+        yield shape(Body(frame.robot[None], np.array([yaw]), 0, (length / 2, width / 2)).corners(), colour)
+    else:
+        yield shape(frame.robot, colour, radius=playback.robot_radius)
     yield shape(np.array([frame.robot, frame.nose]), "nose", 2)
 
 
@@ -118,8 +124,10 @@ def _panel(playback: Playback, frames: list[Frame]) -> Image.Image:
         pixels = [(x * OVERSAMPLING, y * OVERSAMPLING) for x, y in points]
         if radius:
             pen.circle(pixels[0], radius * OVERSAMPLING, colour)
-        else:
+        elif width:
             pen.line(pixels, colour, round(width * OVERSAMPLING), joint="curve")
+        elif len(pixels) > 2:
+            pen.polygon(pixels, colour)
     pen.rectangle((0, down, *image.size), "white")
     pen.rectangle((0, 0, across - 1, down - 1), outline=COLOURS["trail"], width=OVERSAMPLING)
     caption, colour = f"{playback.title}: {frames[-1].caption}", COLOURS["hit" if frames[-1].hit else "text"]

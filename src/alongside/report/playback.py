@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from alongside.analysis.bodies import Body
+from alongside.analysis.neighbours import in_columns, neighbours
+from alongside.predict.forecast import STEPS
 from alongside.runs import Episode, Run, RunInfo
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
-from alongside.world.timeline import EPSILON, Timeline
+from alongside.world.timeline import EPSILON
 from alongside.world.workspace import NO_EDGES
 
 KEY = {
@@ -38,8 +41,7 @@ class Frame:
     people: Floats  # (people, 2)
     strides: Floats  # (people, 2): their moves up to the next frame
     plan: Floats  # (points, 2)
-    predictions: Floats  # (predicted, points, 2), from where each is now
-    predicted: list[int]  # their rows in `people`
+    predictions: Floats  # (predicted, points, 2), from where each is taken to be now
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Playback:
     walls: list[Floats]
     goal_tolerance: float
     robot_radius: float
+    footprint: tuple[float, float] | None  # length and width, drawn instead of the disc, facing the nose
     person_radius: float
     frames: list[Frame]
     tracks: list[Floats]  # people's whole paths
@@ -65,6 +68,7 @@ class Playback:
         before, after = self.frames[count - 1 : count + 1]
         share = (time - before.time) / (after.time - before.time)
         robot = before.robot + share * (after.robot - before.robot)
+        first_steps = np.diff(before.predictions[:, :2], axis=1)
         now = replace(
             before,
             time=time,
@@ -73,7 +77,7 @@ class Playback:
             nose=before.nose + share * (after.nose - before.nose),
             people=before.people + share * before.strides,
             plan=np.vstack([robot, before.plan[1:]]),
-            predictions=before.predictions + share * before.strides[before.predicted, None],
+            predictions=before.predictions + (time - before.time) / STEP * first_steps,
         )
         return [*self.frames[:count], now]
 
@@ -104,37 +108,40 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
         poses = np.tile((*corner + OUT_OF_VIEW, 0), (len(times), 1))
     else:
         times, poses = track["time"].to_numpy(), track.select("x", "y", "yaw").to_numpy()
-    ids, positions, _ = Timeline(scene).at(times, without=track["agent"][0] if robot else None)
+    others = list(neighbours(scene, times, without=track["agent"][0] if robot else None))
+    positions = in_columns(others, len(times), pause=1)[0]
     positions, centres = positions - corner, poses[:, :2] - corner
-    reach = 0.8 * robot.radius if robot and not robot.holonomic else 0  # a holonomic robot has no front
+    reach = 0.8 * robot.radius if robot and not robot.holonomic else 0  # a holonomic disc has no front
+    reach = robot.footprint[0] / 2 if robot and robot.footprint else reach
     noses = centres + reach * np.column_stack([np.cos(poses[:, 2]), np.sin(poses[:, 2])])
     in_view = np.isfinite(positions[:, :, 0])
     strides = np.nan_to_num(np.diff(positions, axis=0, append=np.nan))
 
     radii = scene.agents.filter(pl.col("kind") != "robot")["radius"]
     robot_radius, person_radius = robot.radius if robot else 0.0, radii[0] if len(radii) else 0.0
-    touching = (np.linalg.norm(positions - centres[:, None], axis=2) < robot_radius + person_radius).any(
-        axis=1
-    )
-    if robot and scene.workspace:
-        touching |= scene.workspace.clearance(poses[:, :2]) < robot_radius
-    hits = touching & run.info.allow_contact
+    hits = np.zeros(len(times), np.bool_)
+    if robot and run.info.allow_contact:
+        body = Body.of_robot(robot, poses)
+        for _, rows, points in others:
+            hits[rows] |= body.during(rows).gaps_to_discs(points, person_radius) < 0
+        hits |= body.wall_gaps(scene.workspace) <= 0 if scene.workspace else False
     hits[-1] |= episode.outcome == "collision"
 
     decisions = _decisions(run, episode, corner) if run.info.goals else []
     goal = decisions[-1].goal if decisions else np.full(2, OUT_OF_VIEW)
-    idle = Decision("", goal, np.empty((0, 2)), [], np.empty((0, 0, 2)))
+    idle = Decision("", goal, np.empty((0, 2)), np.empty((0, STEPS, 2)))
     ending = idle._replace(caption=f"{episode.outcome} after {round(times[-1], 2):g} s")
     decisions += [idle] * (len(times) - 1 - len(decisions)) + [ending]
-    column, frames = {person: index for index, person in enumerate(ids)}, []
-    for tick, (caption, goal, plan, people, futures) in enumerate(decisions):
-        here, rows = in_view[tick], np.cumsum(in_view[tick]) - 1
-        present, predicted = positions[tick, here], rows[[column[person] for person in people]].tolist()
-        predictions = np.concatenate([present[predicted, None], futures], axis=1)
+    frames = []
+    for tick, (caption, goal, plan, futures) in enumerate(decisions):
+        here = in_view[tick]
+        present = positions[tick, here]
+        # A controller's ids and positions are its own, so a prediction is not tied to anyone in the scene.
+        predictions = np.concatenate([2 * futures[:, :1] - futures[:, 1:2], futures], axis=1)
         robot_now = bool(hits[tick]), centres[tick], noses[tick], goal
         crowd_now = present, strides[tick, here]
         plan = plan if len(plan) else centres[tick, None]
-        frames.append(Frame(times[tick], caption, *robot_now, *crowd_now, plan, predictions, predicted))
+        frames.append(Frame(times[tick], caption, *robot_now, *crowd_now, plan, predictions))
 
     edges = (scene.workspace.edges if scene.workspace else NO_EDGES)[:, :4].reshape(-1, 2, 2)
     return Playback(
@@ -145,9 +152,10 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
         walls=[edge - corner for edge in edges],
         goal_tolerance=run.info.goal_tolerance,
         robot_radius=robot_radius,
+        footprint=robot.footprint if robot else None,
         person_radius=person_radius,
         frames=frames,
-        tracks=[positions[in_view[:, index], index] for index in range(len(ids))],
+        tracks=[one.positions - corner for one in others],
     )
 
 
@@ -155,7 +163,6 @@ class Decision(NamedTuple):
     caption: str
     goal: Floats
     plan: Floats
-    people: list[str]  # who were predicted
     futures: Floats
 
 
@@ -167,7 +174,7 @@ def _decisions(run: Run, episode: Episode, corner: Floats) -> list[Decision]:
     ]
     plans, futures = (_unragged(cycles[name], corner) for name in ("path", "prediction"))
     goals = cycles["goal"].to_numpy() - corner
-    return list(map(Decision, captions, goals, plans, cycles["people"].to_list(), futures))
+    return list(map(Decision, captions, goals, plans, futures))
 
 
 def _unragged(column: pl.Series, corner: Floats) -> list[Floats]:

@@ -80,8 +80,9 @@ def _questionnaire(analysis: Analysis, one: Instrument) -> Table:
 
 def _motion(analysis: Analysis) -> Table:
     note = (
-        f"Each trial counts once. Distance is between centres, motion is over {INTERVAL:g} s steps, and "
-        "efficiency is the straight line over the distance driven, as a mean of the legs between goals."
+        f"Each trial counts once. Distance is between centres, tracking noise is removed, acceleration is "
+        f"over {INTERVAL:g} s steps, and efficiency is the straight line over the distance driven, as a "
+        "mean of the legs between goals."
     )
     return _by_condition(analysis, "Robot motion by condition and site", "Metric", [*METRICS], note)
 

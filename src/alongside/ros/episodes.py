@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from alongside.analysis.bodies import with_footprint
 from alongside.errors import AlongsideError
 from alongside.files.atomic import SCRATCH
 from alongside.runs import Cycle, Episode, Outcome, RunInfo
@@ -100,14 +101,12 @@ class Writer:
         rows: list[tuple[object, ...]] = [(cycle.time, robot, *cycle.pose) for cycle in cycles]
         for cycle, entry in zip(cycles, self._entries, strict=True):
             rows += [(cycle.time, name, x, y, None) for name, (x, y) in entry.people.items()]
-        agents = [(robot, "robot", self._info.robot.radius, list(cycles[-1].goal))]
+        agents: list[tuple[object, ...]] = [(robot, "robot", self._info.robot.radius, list(cycles[-1].goal))]
+        agents += [(name, "person", float(self._person_radius), None) for name in people]
+        table = pl.DataFrame(agents, ["agent", "kind", "radius", "goal"], orient="row")
         return Scene(
             pl.DataFrame(rows, ["time", "agent", "x", "y", "yaw"], orient="row"),
-            pl.DataFrame(
-                [*agents, *((name, "person", float(self._person_radius), None) for name in people)],
-                ["agent", "kind", "radius", "goal"],
-                orient="row",
-            ),
+            with_footprint(table, self._info.robot),
             start_ns=round(start * 1e9),
             meta=Meta(source=self._info.scenario, steps=(Step(name="record"),)),
             workspace=self._workspace,

@@ -6,8 +6,8 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alongside.analysis.legs import leg_efficiency, leg_min_distance, legs_of
-from alongside.analysis.navigation import NavigationMetrics, Thresholds, navigation_metrics
+from alongside.analysis.legs import leg_min_distance
+from alongside.analysis.navigation import NavigationMetrics, Thresholds, measure_navigation
 from alongside.runs.store import Episode, RunInfo
 from alongside.world.scene import Scene
 
@@ -26,16 +26,14 @@ def score(info: RunInfo, episode: Episode, scene: Scene, planning_s: ArrayLike) 
     if info.robot is None:
         return found
     limits = Thresholds(goal_tolerance=info.goal_tolerance, time_limit=episode.time_limit)
-    metrics = navigation_metrics(scene, thresholds=limits)
+    metrics, legs, near = measure_navigation(scene, None, limits)
     found |= vars(metrics)
     if info.goals:
-        robot = scene.agents.row(int(scene.is_a("robot").argmax()), named=True)
-        legs = legs_of(scene, robot["agent"], robot["goal"], limits)
         straight = sum(leg.straight for leg in legs) / info.robot.max_speed
         found["time_ratio"] = metrics.time_to_goal and metrics.time_to_goal / straight
-        found["leg_efficiency"] = leg_efficiency(legs)
+        found["leg_efficiency"] = metrics.path_efficiency
         found["leg_min_distance"] = (
-            leg_min_distance(scene, robot["agent"], legs) if info.goals > 1 else metrics.min_distance
+            leg_min_distance(legs, near.distances) if info.goals > 1 else metrics.min_distance
         )
         found["planning_ms"] = 1000 * float(np.median(np.asarray(planning_s)))
     return found

@@ -19,6 +19,7 @@ from typing import Any, Literal, NamedTuple
 import polars as pl
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from alongside.analysis.bodies import FOOTPRINT, with_footprint
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.parquet import read_parquet
@@ -109,7 +110,13 @@ class Run:
 
     def scene(self, episode: Episode) -> Scene:
         with self._file(episode, SCENE) as path:
-            return read_stored_scene(path)
+            scene, robot = read_stored_scene(path), self.info.robot
+        if robot is None or robot.footprint is None or FOOTPRINT[0] in scene.agents.columns:
+            return scene
+        agents = with_footprint(scene.agents, robot)  # before version 3, only run.json had it
+        return Scene(
+            scene.tracks, agents, start_ns=scene.start_ns, meta=scene.meta, workspace=scene.workspace
+        )
 
     def cycles(self, episode: Episode, columns: list[str] | None = None) -> pl.DataFrame:
         if not self.info.goals:

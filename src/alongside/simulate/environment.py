@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -27,31 +27,26 @@ Info = dict[str, Any]
 
 
 class NavigationEnv(gymnasium.Env[Observation, Any]):
-    """`scenario` is a `Scenario`, or what `load_scenario` takes, with its `variant` and `model`."""
+    """`scenario` is a `Scenario`, or what `load_scenario` takes, with its options, or a list of those."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 10}  # noqa: RUF012 (Gymnasium's form)
 
     def __init__(
         self,
-        scenario: Scenario | PathLike = "towers",
+        scenario: Scenario | PathLike | Sequence[Scenario | PathLike] = "towers",
         *,
         variant: str | Sequence[str] | None = None,
         model: PathLike | None = None,
+        people: int | None = None,
         render_mode: str | None = None,
     ) -> None:
         check_choice("render_mode", render_mode, (None, "rgb_array"))
-        if not isinstance(scenario, Scenario):
-            scenario = load_scenario(
-                scenario, variant=variant, model=model, episodes=MAX_EPISODES, seed=TRAINING_SEEDS
-            )
-        elif variant or model is not None:
-            raise AlongsideError("variant and model apply to a name or a file. Give them to load_scenario.")
-        if not scenario.steered:
-            raise AlongsideError(
-                f"The scenario {scenario.name} has no robot to steer. Give its robot a goal."
-            )
-        self.scenario, self.render_mode = scenario, render_mode
-        self.metadata = self.metadata | {"render_fps": 1 / scenario.cases[0].tick}
+        given = scenario if isinstance(scenario, list | tuple) else [scenario]
+        if not given:
+            raise AlongsideError("The list of scenarios is empty. Name at least one.")
+        self.scenarios = [_loaded(one, variant=variant or None, model=model, people=people) for one in given]
+        self.scenario, self.render_mode = self.scenarios[0], render_mode  # that of the present episode
+        self.metadata = self.metadata | {"render_fps": 1 / self.scenario.cases[0].tick}
         self.observation_space = gymnasium.spaces.Box(-1, 1, (SIZE,), np.float32)
         self.action_space = gymnasium.spaces.Box(-1, 1, (2,), np.float32)
         self._simulation: Simulation | None = None
@@ -64,14 +59,19 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
         return self._simulation
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
-        """Begin a case drawn at random, or the one at the index `options["case"]`."""
+        """Begin a case. The `options` "scenario" and "case" are indices, by default random."""
         super().reset(seed=seed)
-        cases, options = self.scenario.cases, options or {}
+        options = options or {}
         for key in options:
-            check_choice("An option", key, ["case"])
-        index = options["case"] if options else self.np_random.integers(len(cases))
-        check_count("case", index, 0, len(cases) - 1)
-        case = cases[int(index)]
+            check_choice("An option", key, ["scenario", "case"])
+
+        def index(name: str, count: int) -> int:
+            chosen = options[name] if name in options else self.np_random.integers(count)
+            check_count(name, chosen, 0, count - 1)
+            return int(chosen)
+
+        self.scenario = self.scenarios[index("scenario", len(self.scenarios))]
+        case = self.scenario.cases[index("case", len(self.scenario.cases))]
         assert isinstance(case, Case)
         self._simulation, self._observer = Simulation(case), Observer(case)
         return self._observe(), self._info()
@@ -85,8 +85,7 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
         now.step(as_command(action, case.robot, now.pose[2]))
         progress = before - case.guide.distance(now.pose[:2], goal)
 
-        distances = np.linalg.norm(now.people.positions - now.pose[:2], axis=1)
-        gap = np.nanmin(distances, initial=np.inf) - case.robot.radius - case.person_radius
+        gap = np.nanmin(now.gaps(), initial=np.inf)
         rewards = {
             "progress": progress if math.isfinite(progress) else 0.0,  # there is no way from inside a wall
             "goal": GOAL * (now.goals_reached - reached),
@@ -109,6 +108,16 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
         return (
             info | {"outcome": now.outcome, "is_success": now.outcome == "success"} if now.outcome else info
         )
+
+
+def _loaded(scenario: Any, **options: Any) -> Scenario:
+    if not isinstance(scenario, Scenario):
+        scenario = load_scenario(scenario, **options, episodes=MAX_EPISODES, seed=TRAINING_SEEDS)
+    elif given := [name for name, value in options.items() if value is not None]:
+        raise AlongsideError(f"{given[0]} applies to a name or a file. Give it to load_scenario.")
+    if not scenario.steered:
+        raise AlongsideError(f"The scenario {scenario.name} has no robot to steer. Give its robot a goal.")
+    return cast(Scenario, scenario)
 
 
 gymnasium.register("Alongside-v0", f"{__name__}:NavigationEnv")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from alongside.analysis.bodies import with_footprint
 from alongside.runs import Cycle, Outcome
 from alongside.simulate.controllers import Controller
 from alongside.simulate.scenario import Case, People, Unsteered
@@ -76,8 +77,7 @@ def as_scene(case: Case | Unsteered, played: Played, meta: Meta) -> Scene:
         while robot in ids:  # a recording may have one of its own
             robot += "'"
         ids.append(robot)
-        radius = case.robot.inner_radius  # a scene has only discs, and a larger one would touch door frames
-        own = {"kind": "robot", "radius": radius, "robot_type": case.robot_type}
+        own = {"kind": "robot", "radius": case.robot.radius, "robot_type": case.robot_type}
         agents = {name: [*agents.get(name, [None] * count), own.get(name)] for name in agents | own}
         positions = np.hstack([positions, poses[:, None, :2]])
         goals = np.hstack([goals, robot_goals[:, None]])
@@ -99,7 +99,7 @@ def as_scene(case: Case | Unsteered, played: Played, meta: Meta) -> Scene:
     ends = [None if np.isnan(goal[0]) else goal for goal in last.tolist()]
     return Scene(
         pl.DataFrame(tracks, nan_to_null=True),
-        table.hstack([pl.Series("goal", ends, AGENT_COLUMNS["goal"])]),
+        with_footprint(table.hstack([pl.Series("goal", ends, AGENT_COLUMNS["goal"])]), case.robot),
         start_ns=case.start_ns,
         meta=meta,
         workspace=case.workspace,

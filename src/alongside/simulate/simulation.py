@@ -3,11 +3,12 @@
 import math
 
 import numpy as np
-import shapely
 
+from alongside.analysis.bodies import Body
 from alongside.checks import as_floats
 from alongside.runs import Outcome
 from alongside.simulate.scenario import Case
+from alongside.world.arrays import Floats
 from alongside.world.delay import InFlight
 from alongside.world.robot import Command, Point
 from alongside.world.workspace import Workspace
@@ -47,7 +48,7 @@ class Simulation:
         self.pose = self._in_flight.move(self.pose, self.time, case.tick)
         position = self.pose[:2]
         hit = self.people.advance(before, position)
-        hit = self._footprint_hits_someone() if robot.footprint else hit
+        hit = bool((self.gaps()[self.people.counts] < 0).any()) if robot.footprint else hit
         self.touching = hit or not (case.workspace is None or case.workspace.fits(robot, self.pose))
         self.ticks += 1
 
@@ -60,10 +61,10 @@ class Simulation:
         elif self.ticks == case.ticks:
             self.outcome = "timeout"
 
-    def _footprint_hits_someone(self) -> bool:
-        body, people = shapely.Polygon(self.case.robot.corners(self.pose)), self.people
-        present = people.positions[people.counts & np.isfinite(people.positions[:, 0])]
-        return bool((shapely.distance(body, shapely.points(present)) < self.case.person_radius).any())
+    def gaps(self) -> Floats:
+        """From the robot's surface to each person's, and NaN for those who are absent."""
+        body = Body.of_robot(self.case.robot, np.array([self.pose]))
+        return body.gaps_to_discs(self.people.positions, self.case.person_radius)
 
     def _in_a_wall(self) -> bool:
         near = self.case.robot.max_speed * self.case.tick / 2  # so that no step can jump a thin wall

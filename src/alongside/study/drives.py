@@ -5,14 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from alongside.analysis.neighbours import in_columns, neighbours
 from alongside.plan.appraisal import Drive
-from alongside.world.arrays import Floats, as_pairs
+from alongside.world.arrays import Floats, Ints, as_pairs
 from alongside.world.frames import check_sampling
 from alongside.world.robot import Robot
 from alongside.world.scene import Scene
 from alongside.world.timeline import EPSILON, Timeline
 
 STILL = 0.02  # m/s; slower motion shows no heading
+FORGOTTEN = 10.0  # s out of view, longer than a forecast, after which a person's column goes to another
 
 
 def is_holonomic(scene: Scene, robot: Robot | None) -> bool:
@@ -25,7 +27,7 @@ def drives_of(scene: Scene, step: float, holonomic: bool) -> Iterator[tuple[Floa
     """The times and the drive of each unbroken stretch of the robot's track."""
     check_sampling(scene, step)
     track, timeline = scene.tracks.filter(kind="robot"), Timeline(scene)
-    name, persons = track["agent"][0], set(scene.agents.filter(kind="person")["agent"])
+    name = track["agent"][0]
     for _, known, points in (piece for piece in timeline.pieces if piece.agent == name):
         times = np.arange(known[0], known[-1] + EPSILON, step)
         if len(times) < 2:
@@ -37,10 +39,15 @@ def drives_of(scene: Scene, step: float, holonomic: bool) -> Iterator[tuple[Floa
         # `Robot.move` backwards: an arc's chord lies at half its turn, and is sinc of that times its length.
         lengths = (moves * np.exp(-1j * (yaw[:-1] + turns / 2))).real / np.sinc(turns / (2 * np.pi))
         controls = (as_pairs(moves) if holonomic else np.column_stack([lengths, turns])) / step
-        others, around, _ = timeline.at(times, without=name)
-        columns = sorted((at for at, other in enumerate(others) if other in persons), key=others.__getitem__)
         poses = np.column_stack([as_pairs(place), np.angle(np.exp(1j * yaw))])
-        yield times, Drive(poses, controls, _goals(scene, own, times), around[:, columns])
+        yield times, Drive(poses, controls, _goals(scene, own, times), people_at(scene, times)[0])
+
+
+def people_at(scene: Scene, times: Floats) -> tuple[Floats, Ints]:
+    """Positions (times, columns, 2) with NaN for nobody, and numbers (times, columns) in the order of ids."""
+    persons = set(scene.agents.filter(kind="person")["agent"])
+    found = (one for one in neighbours(scene, times) if one.agent in persons)
+    return in_columns(found, len(times), round(FORGOTTEN / (times[1] - times[0])))
 
 
 def _yaw(track: pl.DataFrame, times: Floats, velocities: np.typing.NDArray[np.complex128]) -> Floats:

@@ -11,12 +11,12 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
 from alongside.plan.appraisal import Drive
 from alongside.predict.forecast import STEP
-from alongside.study.drives import drives_of, is_holonomic
+from alongside.study.drives import drives_of, is_holonomic, people_at
 from alongside.study.preferences import preference_pairs, with_episodes
 from alongside.study.reading import Study
 from alongside.study.recordings import Recording, find_recordings, measure_each, slots_of
 from alongside.study.writing import write_csv
-from alongside.world.arrays import Floats
+from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Scene
 
 VERSION = 1
@@ -73,10 +73,13 @@ def _stretches(scene: Scene, recording: Recording, step: float, people: int) -> 
     holonomic = is_holonomic(scene, recording.robot)
     drives = drives_of(scene, step, holonomic)
     start = scene.packed.time.min()  # the clock's own time would say when someone took part
-    return holonomic, [(times - start, _states(one, step, people), one.controls) for times, one in drives]
+    return holonomic, [
+        (times - start, _states(one, people_at(scene, times)[1], step, people), one.controls)
+        for times, one in drives
+    ]
 
 
-def _states(drive: Drive, step: float, count: int) -> Floats:
+def _states(drive: Drive, who: Ints, step: float, count: int) -> Floats:
     """Velocities look back one step. What is unknown is 0, and a flag says so."""
     absent = np.full((len(drive.poses), count, 2), np.nan)
     positions = np.concatenate([drive.people, absent], axis=1)
@@ -84,7 +87,9 @@ def _states(drive: Drive, step: float, count: int) -> Floats:
     people = np.concatenate([positions, velocities, np.isfinite(positions[:, :, :1])], axis=2)
     distances = np.linalg.norm(positions - drive.poses[:, None, :2], axis=2)
     # In the order of their ids, so that the same people keep their places.
-    nearest = np.sort(np.argsort(distances, axis=1, kind="stable")[:, :count], axis=1)
+    nearest = np.argsort(distances, axis=1, kind="stable")[:, :count]
+    ranks = np.take_along_axis(np.pad(who, ((0, 0), (0, count)), constant_values=2**31), nearest, axis=1)
+    nearest = np.take_along_axis(nearest, ranks.argsort(axis=1, kind="stable"), axis=1)
     chosen = np.take_along_axis(people, nearest[:, :, None], axis=1).reshape(len(people), -1)
     states: Floats = np.column_stack([drive.poses, drive.goals, np.isfinite(drive.goals[:, 0]), chosen])
     return np.nan_to_num(states)

@@ -38,7 +38,9 @@ class View {
     this.line(episode.frames.slice(0, index + 1).map((past) => past.robot), "trail", 2);
     for (const person of frame.people) this.disc(person, episode.person_radius, "person");
     this.line(frame.plan, "plan", 2.5);
-    this.disc(frame.robot, episode.robot_radius, frame.hit ? "hit" : "robot");
+    const colour = frame.hit ? "hit" : "robot";
+    if (episode.footprint) this.rectangle(frame.robot, frame.nose, episode.footprint, colour);
+    else this.disc(frame.robot, episode.robot_radius, colour);
     this.line([frame.robot, frame.nose], "nose", 2);
   }
 
@@ -48,6 +50,15 @@ class View {
     this.pen.strokeStyle = this.colours[colour];
     this.pen.lineWidth = width * this.pixel;
     this.pen.stroke();
+  }
+
+  rectangle([x, y], [noseX, noseY], [length, width], colour) {
+    this.pen.save();
+    this.pen.translate(x, y);
+    this.pen.rotate(Math.atan2(noseY - y, noseX - x));
+    this.pen.fillStyle = this.colours[colour];
+    this.pen.fillRect(-length / 2, -width / 2, length, width);
+    this.pen.restore();
   }
 
   disc([x, y], radius, colour) {

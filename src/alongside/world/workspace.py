@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from shapely.geometry.base import BaseGeometry
 
 from alongside.errors import AlongsideError
@@ -74,13 +74,17 @@ class Workspace:
         coordinates = as_array("points", points, ("points", 2))
         known = np.asarray(np.isfinite(coordinates).all(axis=1))
         spots = np.asarray(shapely.points(np.where(known[:, None], coordinates, 0.0)))
-        distance = np.full(len(spots), np.inf)
+        return np.where(known, self.clearance_of(spots), np.nan)
+
+    def clearance_of(self, shapes: NDArray[Any]) -> Floats:
+        """The same for an array of Shapely geometries, such as a robot's footprints."""
+        distance = np.full(len(shapes), np.inf)
         if self.boundary is not None:
-            inside = shapely.covers(self.boundary, spots)
-            distance = np.where(inside, shapely.distance(self.boundary.boundary, spots), 0.0)
+            inside = shapely.covers(self.boundary, shapes)
+            distance = np.where(inside, shapely.distance(self.boundary.boundary, shapes), 0.0)
         if self.solid is not None:
-            distance = np.minimum(distance, shapely.distance(self.solid, spots))
-        return np.where(known, distance, np.nan)
+            distance = np.minimum(distance, shapely.distance(self.solid, shapes))
+        return distance
 
     def fits(self, robot: Robot, pose: Pose) -> bool:
         """Whether the robot's body is clear of every wall."""

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alongside.analysis.motion import ACCELERATION, Pieces, cut, measure_motion
+from alongside.analysis.motion import Pieces, cut
 from alongside.analysis.sightings import NOBODY, cursors_for, nearest_robot, people_and_robots
 from alongside.analysis.spread import Spread
+from alongside.analysis.travel import Travel
 from alongside.jit import kernel
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Packed, Scene
 
 BODIES = 0.4  # m, which NavWareSet takes off a distance between centres to get the clearance
 PERSONAL_SPACE = 0.5  # m of clearance
-PARKED = 0.3  # m; a leg that stays within a square of this side is jitter, and has no efficiency
 
 
 @dataclass(frozen=True)
@@ -101,39 +101,21 @@ def _runs(scene: Scene) -> Iterator[_Run]:
     packed, (people, robots) = scene.packed, people_and_robots(scene)
     for robot in robots.tolist():
         pieces = cut(packed, np.array([robot]))
-        motion, distances = measure_motion(packed, pieces), _nearest_people(packed, robot, people)
-        (count, total, _), measured = motion.sums[ACCELERATION], motion.duration.sum()
+        travel, distances = (
+            Travel(scene, scene.agents["agent"][robot]),
+            _nearest_people(packed, robot, people),
+        )
+        (accelerations, weights), duration = travel.derivative(2), float(travel.durations.sum())
         yield _Run(
             robot_type=scene.agents["robot_type"][robot],
             min_distance=float(distances.min()),
-            acceleration=total / count if count else math.nan,
-            velocity=motion.length.sum() / measured if measured else math.nan,
-            efficiencies=_efficiencies(packed, _legs(scene, pieces)),
+            acceleration=float(np.average(accelerations, weights=weights)) if len(weights) else math.nan,
+            velocity=travel.length / duration if duration else math.nan,
+            efficiencies=np.array(travel.efficiencies()),
             length=_recorded_length(packed, pieces),
-            duration=float((packed.time[pieces.stop - 1] - packed.time[pieces.start]).sum()),
+            duration=duration,
             intrusion=int(np.count_nonzero(distances - BODIES < PERSONAL_SPACE)) / len(distances),
         )
-
-
-def _legs(scene: Scene, pieces: Pieces) -> Pieces:
-    """One robot's pieces, cut again wherever its track logs a new goal."""
-    if not {"goal_x", "goal_y"} <= set(scene.points.columns):
-        return pieces
-    first, end = int(pieces.start[0]), int(pieces.stop[-1])
-    x, y = (scene.points[name][first:end] for name in ("goal_x", "goal_y"))
-    changes = (x.ne_missing(x.shift()) | y.ne_missing(y.shift())).arg_true().to_numpy()
-    starts = np.union1d(pieces.start, first + changes.astype(np.int64))
-    return Pieces(np.zeros_like(starts), starts, np.append(starts[1:], end))
-
-
-def _efficiencies(packed: Packed, legs: Pieces) -> Floats:
-    motion = measure_motion(packed, legs)
-    width, height = (
-        np.maximum.reduceat(along, legs.start) - np.minimum.reduceat(along, legs.start)
-        for along in (packed.x[: legs.stop[-1]], packed.y[: legs.stop[-1]])
-    )
-    driven = (np.maximum(width, height) > PARKED) & (motion.length > 0)
-    return np.compress(driven, motion.headway) / np.compress(driven, motion.length)
 
 
 @kernel

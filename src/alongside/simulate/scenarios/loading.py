@@ -33,18 +33,23 @@ def load_scenario(
     *,
     variant: str | Sequence[str] | None = None,
     model: PathLike | None = None,
+    people: int | None = None,
     episodes: int | None = None,
     seed: int | None = None,
 ) -> Scenario:
     """A built-in scenario's name, or a TOML file. Its cases have the seeds `seed`, `seed` + 1 and so on.
 
     `variant` names one or more of the file's variants. `model` replaces that of everyone who is not replayed.
+    `people` is how many there are in `crossing`.
     """
     variants = [variant] if isinstance(variant, str) else list(variant or ())
     if scenario == "crossing":
         if variants or model is not None:
             raise AlongsideError("crossing has no variants, and its people are ORCA's. Leave those out.")
-        return crossing(**{k: v for k, v in {"episodes": episodes, "seed": seed}.items() if v is not None})
+        given = {"people": people, "episodes": episodes, "seed": seed}
+        return crossing(**{key: value for key, value in given.items() if value is not None})
+    if people is not None:
+        raise AlongsideError(f"people does not apply to {scenario}. Set each count in the scenario's file.")
     if scenario == "replay":
         raise AlongsideError("replay needs a recording. Call replay(read_scenes(path)) instead.")
     path, text = find(scenario), scenario_text(scenario)

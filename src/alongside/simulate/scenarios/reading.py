@@ -1,5 +1,6 @@
 """From a name or a file to checked tables."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,8 @@ def find(scenario: PathLike) -> Path:
             return BUILT_IN / f"{name}.toml"
         if name in IN_CODE:
             raise AlongsideError(f"{name} is a fixed protocol, and has no TOML file.")
+    elif not isinstance(scenario, os.PathLike):
+        raise AlongsideError(f"A scenario is given by its name or its file, not by {scenario!r:.80}.")
     if not Path(scenario).is_file():
         hint = suggestion(str(scenario), [*built_in_names(), *IN_CODE])
         raise AlongsideError(f"{scenario} is neither a built-in scenario nor a file. {hint}")
