@@ -10,7 +10,7 @@ import polars as pl
 
 from alongside.analysis.bodies import Body
 from alongside.analysis.neighbours import in_columns, neighbours
-from alongside.predict.forecast import STEPS
+from alongside.predict.forecast import STEP, STEPS
 from alongside.runs import Episode, Run, RunInfo
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
