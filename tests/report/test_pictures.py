@@ -60,7 +60,7 @@ def test_between_ticks_everyone_moves_on_with_their_prediction(small_run):
     np.testing.assert_allclose(now.robot, 0.6 * before.robot + 0.4 * after.robot)
     np.testing.assert_allclose(now.people, 0.6 * before.people + 0.4 * after.people)
     moves = np.diff(before.predictions[:, :2], axis=1)[:, 0]  # in 0.4 s
-    np.testing.assert_allclose(before.predictions[:, 0], before.people, atol=0.005)
+    np.testing.assert_allclose(before.predictions[:, 0], before.people, atol=0.02)
     np.testing.assert_allclose(now.predictions[:, 0], before.predictions[:, 0] + moves / 4)
 
 

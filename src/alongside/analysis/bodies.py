@@ -39,7 +39,7 @@ class Body(NamedTuple):
     def corners(self) -> Floats:
         """(points, 4, 2), counter-clockwise."""
         turned = (CORNERS * self.half_sides) @ (1, 1j) * np.exp(1j * self.yaws)[:, None]
-        return self.centres[:, None] + np.stack([turned.real, turned.imag], axis=2)
+        return self.centres[:, None] + as_pairs(turned)
 
     def gaps_to_discs(self, centres: Floats, radius: float | Floats) -> Floats:
         """Between surfaces, and negative in an overlap. Either side may have one row for all."""
