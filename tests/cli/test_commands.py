@@ -1,3 +1,5 @@
+import errno
+import io
 import json
 import signal
 import subprocess
@@ -7,8 +9,10 @@ from pathlib import Path
 
 import pytest
 from scripted import paper_run
+from sweeping import begun, write_sweep
 
 from alongside import read_run
+from alongside.cli.settings import parse_changes
 
 ONE_CASE = "run crossing --seed 0 --episodes 1"
 
@@ -60,6 +64,10 @@ def test_help_imports_nothing_heavy(command):
         (f"{ONE_CASE} --set samples", "NAME=VALUE"),
         (f"{ONE_CASE} --set sample=9", "no setting 'sample'"),
         (f"{ONE_CASE} --set samples=-9", "samples"),
+        (f"{ONE_CASE} --set collision.margin=wide", "margin"),
+        (f"{ONE_CASE} --set forces=absent.safetensors", "absent.safetensors"),
+        (f"{ONE_CASE} --out {'a' * 300}", "File name too long"),
+        (f"report {'a' * 300}", "File name too long"),
         (f"{ONE_CASE} --workers 0", "workers"),
         (f"{ONE_CASE} --out walk.txt", "walk.txt"),
         (f"{ONE_CASE} --out walk.txt/run", "walk.txt"),
@@ -138,21 +146,56 @@ def test_settings_that_cannot_succeed_are_pointed_out(alongside):
     )
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_stopped_command_leaves_nothing(tmp_path, stop):
-    line = "run crossing --seed 0 --episodes 900 --predictor none --workers 1 --out run"
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_the_same_command_resumes_a_stopped_run(alongside, own_modules, tmp_path, stop):
+    write_sweep(tmp_path, "")
+    Path("wait-2").touch()
+    line = "run hall.toml --controller obedient:Ahead --episodes 3 --workers 1"
     with subprocess.Popen(
         [sys.executable, "-m", "alongside", *line.split()],
-        cwd=tmp_path,
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # background jobs inherit "ignore"
     ) as process:
-        while process.poll() is None and not any(tmp_path.glob("*/*/episodes")):
+        while process.poll() is None and len(begun(tmp_path)) < 3:
             time.sleep(0.05)
         process.send_signal(stop)
-        errors = process.communicate()[1]
-    assert (process.returncode, list(tmp_path.iterdir())) == (128 + stop, [])
-    assert b"Traceback" not in errors
+        errors = process.communicate()[1].decode()
+    if stop != signal.SIGKILL:
+        assert process.returncode == 128 + stop
+        assert errors.endswith("kept in runs/hall. The same command resumes the run.\n")
+
+    Path("wait-2").unlink()
+    assert "already holds 2 of the 3" in alongside(line)[2]
+    assert [seed for seed, _ in begun(tmp_path)] == [0, 1, 2, 2]
+    assert len(read_run("runs/hall").episodes) == 3
+    assert not list(tmp_path.rglob("*unfinished*"))
+
+
+def test_a_report_that_cannot_be_written_leaves_the_earlier_run_whole(alongside, monkeypatch):
+    def fill(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    paper_run("old")
+    Path("old/report.html").write_text("the earlier report")
+    monkeypatch.setattr("alongside.report.page.render", fill)
+    status, _, errors = alongside(f"{ONE_CASE} --predictor none --out old --force")
+    assert (status, errors.splitlines()[-1][:48]) == (2, "Error: old cannot be written: No space left on d")
+    assert (read_run("old").info.scenario, Path("old/report.html").read_text()) == (
+        "replay",
+        "the earlier report",
+    )
+
+
+def test_characters_that_the_output_lacks_are_spelt_out(alongside, monkeypatch):
+    paper_run("run", ("λ", "b"))
+    monkeypatch.setattr(sys, "stdout", output := io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    assert alongside("report run")[0] == 0
+    assert rb"\u03bb" in output.buffer.getvalue()
+
+
+def test_set_takes_a_models_name_or_path():
+    changes = parse_changes(["forces=my models/a.safetensors", "samples=512", "dt=.2", "noise=None"])
+    assert changes == {"forces": "my models/a.safetensors", "samples": 512, "dt": 0.2, "noise": None}
 
 
 def test_the_demo_needs_no_data_and_no_extra(alongside, monkeypatch):

@@ -1,5 +1,11 @@
 import errno
+import itertools
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
+import polars as pl
 import pytest
 
 from alongside import AlongsideError
@@ -7,7 +13,8 @@ from alongside.files.atomic import new_file, new_folder
 
 
 def contents(folder):
-    return {p.relative_to(folder).as_posix(): p.is_dir() or p.read_text() for p in folder.rglob("*")}
+    paths = (path for path in folder.rglob("*") if path.name != ".written")
+    return {path.relative_to(folder).as_posix(): path.is_dir() or path.read_text() for path in paths}
 
 
 def write_file(path, text, *, force=False, then=lambda: None):
@@ -91,3 +98,89 @@ def test_force_never_takes_over_another_folder(tmp_path):
     with pytest.raises(AlongsideError, match="is a folder"):
         write_file(tmp_path, "new", force=True)
     assert contents(tmp_path) == {"thesis": "mine"}
+
+
+def test_force_keeps_the_users_files_in_the_results_subfolders(tmp_path):
+    write_folder(tmp_path, "old")
+    (tmp_path / "parts" / "plots").mkdir()
+    for name in ("notes", "plots/a"):
+        (tmp_path / "parts" / name).write_text("mine")
+    for text in ("new", "newer"):
+        write_folder(tmp_path, text, force=True)
+        files = {name: text for name, text in contents(tmp_path).items() if text is not True}
+        assert files == {"done": text, f"parts/{text}": text, "parts/notes": "mine", "parts/plots/a": "mine"}
+
+    before = contents(tmp_path)
+    with pytest.raises(AlongsideError, match="notes is no part of the earlier result"):
+        write_folder(tmp_path, "notes", force=True)
+    assert contents(tmp_path) == before
+
+
+def test_files_that_no_listing_accounts_for_are_set_aside(tmp_path, caplog):
+    write_folder(tmp_path, "old")
+    (tmp_path / ".written").unlink()  # as in a result of version 0.1
+    write_folder(tmp_path, "new", force=True)
+    assert contents(tmp_path / "parts") == {"new": "new"}
+    assert contents(tmp_path / ".replaced-1") == {"parts": True, "parts/old": "old"}
+    assert ".replaced-1" in caplog.text
+
+
+@pytest.mark.parametrize("failing", range(6))
+def test_a_replacement_that_fails_halfway_is_undone(tmp_path, monkeypatch, failing):
+    write_folder(tmp_path, "old")
+    before, move, calls = contents(tmp_path), shutil.move, itertools.count()
+
+    def move_or_fail(*paths):
+        if next(calls) == failing:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        move(*paths)
+
+    monkeypatch.setattr(shutil, "move", move_or_fail)
+    with pytest.raises(AlongsideError, match="No space"):
+        write_folder(tmp_path, "new", force=True)
+    assert contents(tmp_path) == before
+
+
+KILLED = """
+import itertools, os, shutil, sys
+from alongside.files.atomic import new_file, new_folder
+
+move, calls = shutil.move, itertools.count()
+shutil.move = lambda *paths: os._exit(9) if next(calls) == 4 else move(*paths)
+with new_file("file"), new_folder("out", marker="done", force=True) as scratch:
+    (scratch / "parts").mkdir()
+    for name in ("done", "parts/new"):
+        (scratch / name).write_text("new")
+"""
+
+
+def test_the_next_command_clears_up_after_a_killed_one(tmp_path):
+    write_folder(tmp_path / "out", "old")
+    (tmp_path / ".unfinished-hall.parquet").mkdir()  # a tracking's progress, which is to be resumed
+    before = contents(tmp_path)
+    assert subprocess.run([sys.executable, "-c", KILLED], cwd=tmp_path).returncode == 9
+    assert not (tmp_path / "out" / "done").exists()
+    with pytest.raises(AlongsideError, match="--force"):
+        write_folder(tmp_path / "out", "newer")
+    assert contents(tmp_path) == before
+
+
+def test_a_scratch_folder_in_use_is_left_alone(tmp_path):
+    write_file(tmp_path / "a", "slow", then=lambda: write_folder(tmp_path / "b", "quick"))
+    assert (tmp_path / "a").read_text() == "slow"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("method", ["write_parquet", "write_csv"])
+@pytest.mark.parametrize("write", [write_file, write_folder])
+def test_polars_on_a_full_disk_is_no_traceback(tmp_path, write, method):
+    with pytest.raises(AlongsideError, match="out cannot be written: No space left on device"):
+        write(tmp_path / "out", "new", then=lambda: getattr(pl.DataFrame({"a": [1]}), method)("/dev/full"))
+    assert contents(tmp_path) == {}
+
+
+@pytest.mark.parametrize("write", [write_file, write_folder])
+def test_a_name_may_be_as_long_as_the_system_allows(tmp_path, write):
+    write(tmp_path / ("a" * 255), "new")
+    with pytest.raises(AlongsideError, match="cannot be written: File name too long"):
+        write(tmp_path / ("a" * 256), "new")

@@ -1,8 +1,9 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import io
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -23,6 +24,7 @@ from alongside.cli import (
     sweep,
 )
 from alongside.errors import AlongsideError
+from alongside.files.write_errors import BAD_PLACE, NO_ROOM
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -62,8 +64,20 @@ def _root(
 def main() -> None:
     # A scheduler's or container's stop then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows is cp1252, which lacks most characters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="alongside")
     except AlongsideError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
+    except OSError as error:  # even asking whether a path exists can raise, in any command
+        if error.errno in NO_ROOM:
+            _fail(f"{error.filename or 'The output'} cannot be written: {error.strerror}. Free some space.")
+        if error.errno in BAD_PLACE and error.filename:
+            _fail(f"{error.filename} cannot be used: {error.strerror}. Check the path and its permissions.")
+        raise
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(2)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from alongside.cli.output import note
 from alongside.cli.settings import parse_changes
 from alongside.errors import AlongsideError
 
@@ -45,7 +46,7 @@ def choose_contenders(
 
     settings = load_settings(preset or "default").changed(parse_changes(changes))
     for problem, change in hindrances(scenario, settings) if predictors else ():
-        print(f"Note: {problem}. Add --set {change}", file=sys.stderr)
+        note(f"{problem}. Add --set {change}")
     contenders: dict[str, Contender] = {name: WithPlanner(name, settings, costs or ()) for name in predictors}
     contenders |= {name: WithController(name) for name in controllers}
     return contenders | {"orca": Orca()} if orca else contenders

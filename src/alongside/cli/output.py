@@ -1,6 +1,7 @@
 """What the commands print: results on standard output, and everything else on standard error."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -53,6 +54,10 @@ def working(description: str) -> Iterator[None]:
 
     with Console(stderr=True).status(f"{description} (the first time, this compiles for some seconds)"):
         yield
+
+
+def note(text: str) -> None:
+    print(f"Note: {text}", file=sys.stderr)
 
 
 def print_json(values: Mapping[str, Any]) -> None:

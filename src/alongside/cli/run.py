@@ -10,11 +10,12 @@ import typer
 from typer import Option
 
 from alongside.cli.contenders import choose_contenders
-from alongside.cli.output import AsJson, Force, progress, show_comparison, working
+from alongside.cli.output import AsJson, Force, note, progress, show_comparison, working
 from alongside.cli.reading import Reader, reads_scenes
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
+    from alongside.runs import Run
     from alongside.simulate.controllers import Contender
     from alongside.simulate.scenario import Scenario
 
@@ -46,7 +47,7 @@ def demo(out: Out = None, force: Force = False, as_json: AsJson = False) -> None
 
     scenario = load_scenario("towers", episodes=DEMO_EPISODES)
     contenders = {name: WithPlanner(name) for name in DEMO_PREDICTORS}
-    _run(scenario, contenders, out or _unused_folder("demo"), None, force, as_json)
+    _run(scenario, contenders, out or _default_folder("demo", scenario, contenders), None, force, as_json)
 
 
 @reads_scenes
@@ -97,7 +98,7 @@ def run(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Steer a robot among people, and compare predictors or controllers."""
+    """Steer a robot among people, and compare predictors or controllers. The same command resumes it."""
     from alongside.simulate import crossing, load_scenario, replay
 
     of_files, of_replay = (
@@ -120,7 +121,7 @@ def run(
     if episodes is not None and len(chosen.cases) < episodes:
         print(f"The data has only {len(chosen.cases)} episodes; running them all.", file=sys.stderr)
     contenders = choose_contenders(chosen, predictor, controller, orca, preset, changes, cost)
-    out = out or _unused_folder("-".join([chosen.name, *(variant or [])]))
+    out = out or _default_folder("-".join([chosen.name, *(variant or [])]), chosen, contenders)
     _run(chosen, contenders, out, workers, force, as_json)
 
 
@@ -133,13 +134,33 @@ def _run(
     as_json: bool,
 ) -> None:
     from alongside.report import score_episodes, write_report
+    from alongside.runs.store import REPORT
+    from alongside.runs.unfinished import UNFINISHED
     from alongside.simulate import run_experiment
 
-    with progress("Running", len(scenario.cases)) as advance:
-        stored = run_experiment(scenario, contenders, out, workers=workers, force=force, on_case=advance)
-    scores = score_episodes(stored)
-    page = write_report(stored, force=force, scores=scores)
-    show_comparison(stored, scores, {"run": stored.path, "report": page}, as_json)
+    scores = []
+
+    def add_report(run: "Run") -> None:
+        scores.append(score_episodes(run))
+        write_report(run, force=True, scores=scores[0])
+
+    try:
+        with progress("Running", len(scenario.cases)) as advance:
+            stored = run_experiment(
+                scenario,
+                contenders,
+                out,
+                workers=workers,
+                force=force,
+                on_case=advance,
+                on_note=note,
+                on_finish=add_report,
+            )
+    except (KeyboardInterrupt, SystemExit):
+        if (out / UNFINISHED).is_dir():
+            note(f"The finished episodes are kept in {out}. The same command resumes the run.")
+        raise
+    show_comparison(stored, scores[0], {"run": stored.path, "report": stored.path / REPORT}, as_json)
 
 
 def _given(**options: Any) -> dict[str, Any]:
@@ -151,6 +172,11 @@ def _refuse(scenario: str, options: dict[str, Any]) -> None:
         raise AlongsideError(f"--{name} does not apply to {scenario}. Leave it out.")
 
 
-def _unused_folder(name: str) -> Path:
+def _default_folder(name: str, scenario: "Scenario", contenders: Mapping[str, "Contender"]) -> Path:
+    """The one in which this very run was interrupted, or else a new one."""
+    from alongside.runs.unfinished import is_resumable
+    from alongside.simulate.fingerprint import fingerprint
+
+    this = fingerprint(scenario, contenders)
     folders = (Path("runs", name if count == 1 else f"{name}-{count}") for count in itertools.count(1))
-    return next(folder for folder in folders if not folder.exists())
+    return next(folder for folder in folders if not folder.exists() or is_resumable(folder, this))

@@ -19,17 +19,20 @@ def with_changes(changes: Iterable[str] | None, *classes: Any) -> list[Any]:
     known = [name for own in names for name in own]
     for name in values.keys() - known:
         raise AlongsideError(f"There is no setting {name!r}. Known: {', '.join(known)}.")
+    texts = {field.name for one in classes for field in fields(one) if isinstance(field.default, str)}
+    for name in (name for name, value in values.items() if isinstance(value, str) and name not in texts):
+        raise AlongsideError(f"--set {name}={values[name]}: the value must be a number, true, false or none.")
     pairs = zip(classes, names, strict=True)
     return [one(**{name: values[name] for name in own if name in values}) for one, own in pairs]
 
 
 def _parse(change: str) -> tuple[str, Any]:
     name, _, text = (part.strip() for part in change.partition("="))
+    if not text:
+        raise AlongsideError(f"--set {change}: write NAME=VALUE.")
     if text.lower() in WORDS:
         return name, WORDS[text.lower()]
     try:
         return name, int(text) if text.isdigit() else float(text)
     except ValueError:
-        raise AlongsideError(
-            f"--set {change}: write NAME=VALUE, with a number, true, false or none."
-        ) from None
+        return name, text  # such as a model's name or path. A setting that takes a number refuses it

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from alongside.cli.output import AsJson, print_json, print_tables, progress
+from alongside.cli.output import AsJson, note, print_json, print_tables, progress
 
 if TYPE_CHECKING:
     from alongside.report.sweep_comparison import CellSummary
@@ -45,7 +45,7 @@ def sweep(
                 cluster=cluster,
                 force=force,
                 on_progress=_bar(stack),
-                on_note=_note,
+                on_note=note,
             )
     except FailedEpisodesError as error:
         show_sweep(error.sweep, None, False, as_json)
@@ -92,9 +92,9 @@ def _print_cells(scenarios: dict[str, list["CellSummary"]], files: dict[str, Pat
             name = f"{name} (episodes per cell: {cells[0].tally})"
             header, *texts = ([label, *figures] for label, _, *figures in (header, *texts))
         header = [label.replace(" ", "\n", narrow) for label in header]
-        note = "The report has the intervals, as has a wider terminal." if narrow else method_of(run)
-        tables.append(Table(name, header, texts, "" if note in told else note))
-        told.add(note)
+        method = "The report has the intervals, as has a wider terminal." if narrow else method_of(run)
+        tables.append(Table(name, header, texts, "" if method in told else method))
+        told.add(method)
     if missing := shortfall(scenarios):
         tables.append(Table(missing, [], [], ""))
     print_tables(tables, width + TALLY, **files)
@@ -117,7 +117,3 @@ def _bar(stack: ExitStack) -> Callable[[int, int], None]:
             bars.append(stack.enter_context(progress("Running", total)))
 
     return advance
-
-
-def _note(text: str) -> None:
-    print(f"Note: {text}", file=sys.stderr)

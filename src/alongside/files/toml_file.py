@@ -40,6 +40,8 @@ def parse_toml(text: str, subject: str = "This") -> dict[str, Any]:
             character = (text.split("\n")[int(place[1]) - 1] + "\n")[int(place[2]) - 1]
             remedy = f"Mend that place, at {character!r}."
         raise AlongsideError(f"{subject} is not valid TOML: {error}. {remedy}") from None
+    if not table:  # as a crash or a full disk leaves it; the defaults must not stand in for what was lost
+        raise AlongsideError(f"{subject} is empty, or holds only comments. Restore it, or write its values.")
     _check_values(table, subject)
     return table
 

@@ -16,7 +16,11 @@ def read_yaml(path: Path, remedy: str) -> Any:
     content = read_whole(path, LARGEST, "a YAML file")
     try:
         if _is_plain(content):
-            return yaml.safe_load(content)
+            if (values := yaml.safe_load(content)) is None:
+                raise AlongsideError(f"{path} is empty, or holds only comments. {remedy}.")
+            return values
+    except AlongsideError:
+        raise
     except (yaml.YAMLError, ValueError) as error:  # the latter from a date such as 2026-13-01
         line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
         raise AlongsideError(f"{path}{line} is not valid YAML. {remedy}.") from error

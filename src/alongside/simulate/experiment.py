@@ -12,12 +12,12 @@ import joblib
 
 from alongside.checks import check_workers
 from alongside.errors import AlongsideError
-from alongside.files.atomic import PathLike, new_folder
+from alongside.files.atomic import PathLike
 from alongside.files.workers import in_processes
 from alongside.plan import Settings
 from alongside.predict import TRAINED, load_predictor
 from alongside.runs import ControllerInfo, Episode, Run, RunInfo, read_run
-from alongside.runs.store import MARKER, REPORT, finish_run, write_episode
+from alongside.runs.unfinished import UnfinishedRun, unfinished_run
 from alongside.simulate.controllers import Contender, WithPlanner
 from alongside.simulate.episode import NOWHERE, Played, as_scene, play, watch
 from alongside.simulate.scenario import Case, Scenario, Seeded, Unsteered
@@ -35,11 +35,17 @@ def run_experiment(
     workers: int | None = None,
     force: bool = False,
     on_case: Callable[[], object] = lambda: None,
+    on_note: Callable[[str], object] = lambda text: None,
+    on_finish: Callable[[Run], object] = lambda run: None,
 ) -> Run:
     """Store the run in the folder `out`. Apart from planning times, it does not depend on `workers`.
 
-    A scenario with no robot to steer takes no contenders.
+    After an interruption, the same call goes on from the finished episodes. A scenario with no robot to
+    steer takes no contenders. `on_finish` gets the run before it moves into `out`, and may add files to
+    it, such as its report: an earlier run is then replaced only if those could be written too.
     """
+    from alongside.simulate.fingerprint import fingerprint  # it imports the sweeps, which import this module
+
     cases = scenario.cases
     if not cases or not (isinstance(cases, Seeded) or len({case.name for case in cases}) == len(cases)):
         raise AlongsideError(f"The scenario {scenario.name} needs one case or more, each with its own name.")
@@ -52,26 +58,28 @@ def run_experiment(
         ticks = first.ticks * len(cases) * max(len(contenders), 1)
         workers = min(joblib.cpu_count(), math.ceil(ticks / TICKS_PER_WORKER))
     check_workers(workers)
-    with new_folder(out, marker=MARKER, force=force) as folder:
+    out, info = Path(out), describe_run(scenario, contenders)
+    with unfinished_run(out, fingerprint(scenario, contenders), force) as unfinished:
+        if done := unfinished.count():
+            on_note(f"{out} already holds {done:,} of the {len(cases) * max(len(contenders), 1):,} episodes.")
         if (workers := min(workers, len(cases))) > 1:
             contenders = {name: _on_one_thread(one) for name, one in contenders.items()}
         # Finds mistakes early, and compiles the planner's kernels and the others side by side.
         rehearsals = (joblib.delayed(part)(first, contenders) for part in (_start_all, _move_and_predict))
         list(in_processes(workers)(rehearsals))
         jobs = (
-            joblib.delayed(_run_case)(scenario.name, index, case, contenders, folder.resolve())
+            joblib.delayed(_run_case)(scenario.name, index, case, contenders, unfinished)
             for index, case in enumerate(cases)
         )
         episodes, results = [], in_processes(workers)(jobs)
         try:
-            for done in results:
-                episodes += done
+            for of_case in results:
+                episodes += of_case
                 on_case()
         except BaseException as error:
-            results.throw(error)  # stops the workers, which would else write on into the removed folder
+            results.throw(error)  # stops the workers, which would else write on after the lock is freed
             raise
-        finish_run(folder, describe_run(scenario, contenders), episodes)
-        Path(out, REPORT).unlink(missing_ok=True)  # it shows the run that is being replaced
+        on_finish(unfinished.finish(info, episodes))
     return read_run(out)
 
 
@@ -128,14 +136,20 @@ def describe_run(scenario: Scenario, contenders: Mapping[str, Contender]) -> Run
 
 
 def _run_case(
-    scenario: str, index: int, case: Case | Unsteered, contenders: Mapping[str, Contender], run: Path
+    scenario: str,
+    index: int,
+    case: Case | Unsteered,
+    contenders: Mapping[str, Contender],
+    run: UnfinishedRun,
 ) -> list[Episode]:
     episodes = []
-    for place, (name, played) in enumerate(_played(case, contenders)):
+    for place, name in enumerate([case.condition] if isinstance(case, Unsteered) else contenders):
         label = re.sub(r"[^A-Za-z0-9_]+", "-", f"{case.name} {name}")[:80]
         folder = f"{index * max(len(contenders), 1) + place:05d}-{label}"
-        episode, scene = as_episode(scenario, name, case, played, folder)
-        write_episode(run, episode, scene, played.cycles)
+        if (episode := run.stored(folder)) is None:
+            played = _played(case, name, contenders)
+            episode, scene = as_episode(scenario, name, case, played, folder)
+            run.add(episode, scene, played.cycles)
         episodes.append(episode)
     return episodes
 
@@ -149,12 +163,10 @@ def as_episode(
     return episode, as_scene(case, played, meta)
 
 
-def _played(case: Case | Unsteered, contenders: Mapping[str, Contender]) -> Iterator[tuple[str, Played]]:
+def _played(case: Case | Unsteered, name: str, contenders: Mapping[str, Contender]) -> Played:
     if isinstance(case, Unsteered):
-        yield case.condition, watch(case)
-        return
-    for name, contender in contenders.items():
-        try:
-            yield name, play(case, contender.start(case))
-        except AlongsideError as error:
-            raise AlongsideError(f"{name}: {error}") from error
+        return watch(case)
+    try:
+        return play(case, contenders[name].start(case))
+    except AlongsideError as error:
+        raise AlongsideError(f"{name}: {error}") from error

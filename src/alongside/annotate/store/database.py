@@ -15,6 +15,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from alongside.annotate.store.schema import settings
 from alongside.errors import AlongsideError
+from alongside.files.database_file import check_database
 
 Row = dict[str, Any]
 OPTIONS = {"pool_timeout": 120, "hide_parameters": True, "json_deserializer": from_json}
@@ -30,6 +31,7 @@ class Database:
         self.is_file = isinstance(place, Path)
         if isinstance(place, Path):
             self.name = str(place)
+            check_database(place, "alembic_version")
             url = URL.create("sqlite", database=self.name, query={"timeout": "60"})
         else:
             url = _postgresql_url(place)

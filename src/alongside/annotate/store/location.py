@@ -7,6 +7,7 @@ from alongside.annotate.store.database import Database
 from alongside.annotate.store.links import list_links
 from alongside.annotate.store.listing import has_labels
 from alongside.errors import AlongsideError
+from alongside.files.atomic import new_file
 
 DATABASE = "labels.sqlite"
 ELSEWHERE = ".labels-elsewhere"  # the id of a database in PostgreSQL, and then its name
@@ -20,8 +21,12 @@ def open_database(folder: Path, url: str | None) -> Database:
     if not url:
         if noted:
             raise AlongsideError(f"The labels of {folder} are in {place}. Give --database, or delete {note}.")
+        if note.is_file():
+            raise AlongsideError(
+                f"{note} is empty. It said that the labels are in PostgreSQL. Give --database, or delete it."
+            )
         if not file.exists():
-            file.touch(0o600)
+            _create(file)
         return Database(file)
     if file.exists() and not noted:
         with closing(Database(file)) as local:
@@ -41,5 +46,22 @@ def open_database(folder: Path, url: str | None) -> Database:
             f"If this is that project's folder, write {its_id} into {note}."
         )
     if (noted, place) != (its_id, database.name):
-        note.write_text(f"{its_id} {database.name}", encoding="utf-8")
+        with new_file(note, force=True) as scratch:
+            scratch.write_text(f"{its_id} {database.name}", encoding="utf-8")
     return database
+
+
+def _create(file: Path) -> None:
+    """It appears with its tables, so that a file without them is always a damaged one."""
+    log = file.with_name(f"{file.name}-wal")
+    if log.exists() and log.stat().st_size and not file.exists():
+        raise AlongsideError(
+            f"{file} is missing, but its log {log.name} is there. Restore it, or delete the log too."
+        )
+    try:
+        with new_file(file) as scratch:
+            Database(scratch).close()
+            scratch.chmod(0o600)
+    except AlongsideError:
+        if not file.exists():  # or else another command was quicker
+            raise

@@ -6,6 +6,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from alongside.errors import AlongsideError
+from alongside.files.atomic import new_file
+from alongside.files.database_file import check_database
 from alongside.runs.store import REPORT
 from alongside.runs.sweeps.form import (
     DATABASE,
@@ -35,7 +37,6 @@ class Writer:
     def begin(self, info: SweepInfo, asks_for: Callable[[str, int], bool], force: bool) -> int:
         """Keep the episodes whose cell and seed the sweep `asks_for`, and count them. Others need `force`."""
         database, earlier = self._database, stored_info(self._database, self._folder)
-        database.executescript(f"BEGIN; {SCHEMA} COMMIT;")
         database.create_function("wanted", 2, asks_for)
         unwanted = "SELECT cell, count(*) FROM episodes WHERE NOT wanted(cell, seed) GROUP BY cell"
         if (stale := dict(database.execute(unwanted).fetchall())) and earlier and not force:
@@ -45,13 +46,14 @@ class Writer:
                 f"in the cell {cell.name!r}: {_change(cell, info)}. Choose another folder with --out, or "
                 "drop those episodes and keep the rest with --force (force=True)."
             )
-        if stale or earlier is None or _outline(earlier) != _outline(info):
-            self.drop_summaries()
         with database:
             for table in ("episodes", "logs") if stale else ():
                 database.execute(f"DELETE FROM {table} WHERE NOT wanted(cell, seed)")
             database.execute("DELETE FROM failures")  # they are tried again
             database.execute("REPLACE INTO sweep VALUES (0, ?)", [info.model_dump_json()])
+            # Last, so that they stay if a full disk stops the statements above.
+            if stale or earlier is None or _outline(earlier) != _outline(info):
+                self.drop_summaries()
         return int(database.execute("SELECT count(*) FROM episodes").fetchone()[0])
 
     def has(self, job: Job) -> bool:
@@ -79,8 +81,14 @@ class Writer:
 @contextmanager
 def writing(folder: Path) -> Iterator[Writer]:
     """For a folder that is new, empty, or an earlier sweep's."""
-    with _locked(folder), connect(folder, "rwc") as database:
-        yield Writer(database, folder)
+    with _locked(folder):
+        check_database(folder / DATABASE, "sweep")
+        if not (folder / DATABASE).exists():
+            # It appears with its tables, so that a file without them is always a damaged one.
+            with new_file(folder / DATABASE) as scratch, connect(scratch.parent, "rwc") as database:
+                database.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+        with connect(folder) as database:
+            yield Writer(database, folder)
 
 
 def _locked(folder: Path) -> closing[sqlite3.Connection]:

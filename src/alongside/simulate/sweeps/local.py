@@ -4,11 +4,11 @@ import os
 import pickle
 import signal
 import threading
-import time
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 
 from joblib.externals.loky import ProcessPoolExecutor  # type: ignore[import-untyped]
 
+from alongside.files.workers import end_with
 from alongside.runs.sweeps.form import Job
 from alongside.simulate.sweeps.worker import Kit, Result, work
 
@@ -66,14 +66,9 @@ def _start(kit: bytes) -> ProcessPoolExecutor:
 
     # Nested, and thus sent whole: it runs before the seconds of importing this package.
     def prepare() -> None:
-        def end_with_the_sweep() -> None:
-            while os.getppid() == sweep:
-                time.sleep(0.5)
-            os._exit(1)
-
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the sweep's
         os.dup2(2, 1)  # what a user's code prints is no part of --json
-        threading.Thread(target=end_with_the_sweep, daemon=True).start()
+        end_with(sweep)
         from alongside.simulate.sweeps.worker import hold
 
         hold(pickle.loads(kit))
