@@ -34,6 +34,8 @@ class NavigationMetrics:
     wall_collisions: int  # WC
     agent_collisions: int  # AC: with robots and other agents
     human_collisions: int  # HC
+    contacts_driving: int  # those of HC in which it moved towards the person at over 0.1 m/s
+    contacts_struck: int  # the others
     path_length: float  # PL, m
     path_efficiency: float | None  # Bi³: the distance from start to end over the path length, leg by leg
     stalled_time: float  # ST, s
@@ -74,6 +76,8 @@ def measure_navigation(
         **goal_metrics(legs, goal, limits),
         collisions=near.human_collisions + near.agent_collisions + near.wall_collisions,
         human_collisions=near.human_collisions,
+        contacts_driving=near.drove_into,
+        contacts_struck=near.human_collisions - near.drove_into,
         agent_collisions=near.agent_collisions,
         wall_collisions=near.wall_collisions,
         path_length=travel.length,

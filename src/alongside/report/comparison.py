@@ -22,6 +22,11 @@ RATES = {
     "collision": Measure("Collision", 3),
     "timeout": Measure("Time-out", 3),
 }
+CONTACTS = {  # the kinds of collision
+    "drove_into": Measure("Drove into someone", 3),
+    "struck": Measure("Was struck", 3),
+    "hit_wall": Measure("Hit a wall", 3),
+}
 MEANS = {
     "time_to_goal": Measure("Time to goal, s", 2, successes_only=True),
     "time_ratio": Measure("Time / straight line", 2, successes_only=True),
@@ -39,6 +44,8 @@ MEANS = {
 COUNTS = {
     "goals_reached": Measure("Goals reached", 2),
     "human_collisions": Measure("Contacts with people", 2),
+    "contacts_driving": Measure("Drove into someone, times", 2),
+    "contacts_struck": Measure("Was struck, times", 2),
     "wall_collisions": Measure("Contacts with walls", 2),
     "people": Measure("People", 1),
 }
@@ -46,6 +53,8 @@ LEGS = {
     "leg_efficiency": Measure("Path efficiency per leg", 3),  # of failed episodes too
     "leg_min_distance": Measure("Minimum distance per leg, m", 2),
 }
+INTRUSION = {"path_intrusion": Measure("Steps in someone's path, share", 3)}
+AVERAGED = MEANS | COUNTS | LEGS | INTRUSION
 MEASURES = RATES | MEANS
 METHOD = "Means over episodes, with 95% intervals (Wilson's for rates, else Student's t)."
 DISTANCES = " Minimum distance is between centres; the 0.5 m is between surfaces."
@@ -69,7 +78,11 @@ def compare(scores: pl.DataFrame) -> dict[str, Summary]:
         successes, estimates = rows.filter(pl.col("outcome") == "success"), {}
         if "finished" not in rows["outcome"]:
             estimates = {key: intervals.rate(len(rows.filter(outcome=key)), len(rows)) for key in RATES}
-        for key, measure in (MEANS | COUNTS | LEGS).items():
+        if estimates and "contact" in rows.columns:
+            kinds = rows.filter(outcome="collision")["contact"].to_list()
+            for key in CONTACTS:  # unknown in a sweep that was scored before the kinds were told apart
+                estimates[key] = intervals.rate(kinds.count(key), 0 if None in kinds else len(rows))
+        for key, measure in AVERAGED.items():
             if key in rows.columns:
                 estimates[key] = intervals.mean((successes if measure.successes_only else rows)[key])
         summaries[str(name)] = Summary(len(rows), estimates, len(rows.filter(outcome="cancelled")))
@@ -83,7 +96,9 @@ def measures_of(info: RunInfo) -> dict[str, Measure]:
             ("people", "human_collisions", "min_distance", "space_intrusion") if info.robot else ("people",)
         )
         return {key: (COUNTS | MEANS)[key] for key in keys}
-    first, rest = dict(RATES), dict(MEANS)
+    kinds = {} if info.allow_contact else CONTACTS
+    first = {key: RATES[key] for key in ("success", "collision")} | kinds | RATES
+    rest = (INTRUSION if "intrusion" in info.protocol else {}) | MEANS
     if info.goals > 1:
         first["goals_reached"] = COUNTS["goals_reached"]._replace(label=f"Goals reached, of {info.goals}")
         first |= {"time_to_goal": rest.pop("time_to_goal")._replace(label="Time to last goal, s"), **LEGS}
@@ -92,7 +107,10 @@ def measures_of(info: RunInfo) -> dict[str, Measure]:
         rest |= {key: rest[key]._replace(headline=False) for key in ("time_ratio", "path_length")}
     if info.allow_contact:
         first["collision"] = RATES["collision"]._replace(label="Stopped by a wall")
-        first |= {key: COUNTS[key] for key in ("human_collisions", "wall_collisions")}
+        first |= {
+            key: COUNTS[key]
+            for key in ("human_collisions", "contacts_driving", "contacts_struck", "wall_collisions")
+        }
     return first | rest
 
 
@@ -101,6 +119,8 @@ def method_of(info: RunInfo) -> str:
         return METHOD
     counted = "Time to last goal counts" if info.goals > 1 else "Times and paths count"
     notes = f" {counted} successes only." + " A contact does not end an episode." * info.allow_contact
+    if sensing := info.protocol.get("sensing"):
+        notes += f" Sensing: {sensing['name']}."
     return METHOD + DISTANCES + notes * bool(info.goals)
 
 

@@ -17,7 +17,8 @@ def pack(playback: Playback) -> str:
             "time": round(frame.time, 3),
             "caption": frame.caption,
             "hit": frame.hit,
-            "counts": [len(frame.people), len(frame.plan), *frame.predictions.shape[:2]],
+            "radii": frame.radii,
+            "counts": [len(frame.sensed), len(frame.plan), *frame.predictions.shape[:2]],
         }
         for frame in playback.frames
     ]
@@ -25,7 +26,15 @@ def pack(playback: Playback) -> str:
     parts = [
         part.reshape(-1, 2)
         for frame in playback.frames
-        for part in (frame.robot, frame.nose, frame.goal, frame.people, frame.plan, frame.predictions)
+        for part in (
+            frame.robot,
+            frame.nose,
+            frame.goal,
+            frame.people,
+            frame.sensed,
+            frame.plan,
+            frame.predictions,
+        )
     ]
     steps = np.diff(np.rint(100 * np.concatenate(parts)), axis=0, prepend=0).astype("<i4")
     return base64.b64encode(

@@ -61,7 +61,8 @@ def _shapes(playback: Playback, frames: list[Frame], *, whole_paths: bool = Fals
     )
     trail = np.array([past.robot for past in frames])
     yield shape(trail, "robot" if whole_paths else "trail", 2)
-    yield from (shape(person, "person", radius=playback.person_radius) for person in frame.people)
+    yield from (shape(at, "person", radius=size) for at, size in zip(frame.people, frame.radii, strict=True))
+    yield from (shape(at, "sensed", radius=0.06) for at in frame.sensed)
     yield shape(frame.plan, "plan", 2.5)
     colour = "hit" if frame.hit else "robot"
     if playback.footprint:

@@ -11,7 +11,9 @@ import polars as pl
 from alongside.analysis.bodies import Body
 from alongside.analysis.neighbours import in_columns, neighbours
 from alongside.predict.forecast import STEP, STEPS
+from alongside.report.comparison import CONTACTS
 from alongside.runs import Episode, Run, RunInfo
+from alongside.runs.scores import score
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
 from alongside.world.timeline import EPSILON
@@ -39,6 +41,8 @@ class Frame:
     nose: Floats  # (2,): the front of the robot
     goal: Floats  # (2,)
     people: Floats  # (people, 2)
+    radii: Floats  # (people,)
+    sensed: Floats  # (reported, 2): where the controller was told that people are, unless that is exact
     strides: Floats  # (people, 2): their moves up to the next frame
     plan: Floats  # (points, 2)
     predictions: Floats  # (predicted, points, 2), from where each is taken to be now
@@ -56,7 +60,6 @@ class Playback:
     goal_tolerance: float
     robot_radius: float
     footprint: tuple[float, float] | None  # length and width, drawn instead of the disc, facing the nose
-    person_radius: float
     frames: list[Frame]
     tracks: list[Floats]  # people's whole paths
 
@@ -84,7 +87,13 @@ class Playback:
 
 def key_of(info: RunInfo) -> dict[str, str]:
     """What the colours mean."""
+    if not _is_exact(info):
+        return KEY | {"sensed": "as sensed"}
     return KEY if info.goals else {name: KEY[name] for name in ("robot", "person")[info.robot is None :]}
+
+
+def _is_exact(info: RunInfo) -> bool:
+    return bool(info.protocol.get("sensing", {}).get("name", "exact") == "exact")
 
 
 def play_back(run: Run, case: str) -> list[Playback]:
@@ -109,7 +118,7 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
     else:
         times, poses = track["time"].to_numpy(), track.select("x", "y", "yaw").to_numpy()
     others = list(neighbours(scene, times, without=track["agent"][0] if robot else None))
-    positions = in_columns(others, len(times), pause=1)[0]
+    positions, who = in_columns(others, len(times), pause=1)
     positions, centres = positions - corner, poses[:, :2] - corner
     reach = 0.8 * robot.radius if robot and not robot.holonomic else 0  # a holonomic disc has no front
     reach = robot.footprint[0] / 2 if robot and robot.footprint else reach
@@ -117,29 +126,32 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
     in_view = np.isfinite(positions[:, :, 0])
     strides = np.nan_to_num(np.diff(positions, axis=0, append=np.nan))
 
-    radii = scene.agents.filter(pl.col("kind") != "robot")["radius"]
-    robot_radius, person_radius = robot.radius if robot else 0.0, radii[0] if len(radii) else 0.0
+    sizes = dict(scene.agents.select("agent", pl.col("radius").fill_null(0)).iter_rows())
+    radii = np.array([sizes[agent] for agent in dict.fromkeys(one.agent for one in others)])
     hits = np.zeros(len(times), np.bool_)
     if robot and run.info.allow_contact:
         body = Body.of_robot(robot, poses)
-        for _, rows, points in others:
-            hits[rows] |= body.during(rows).gaps_to_discs(points, person_radius) < 0
+        for agent, rows, points in others:
+            hits[rows] |= body.during(rows).gaps_to_discs(points, sizes[agent]) < 0
         hits |= body.wall_gaps(scene.workspace) <= 0 if scene.workspace else False
     hits[-1] |= episode.outcome == "collision"
 
     decisions = _decisions(run, episode, corner) if run.info.goals else []
     goal = decisions[-1].goal if decisions else np.full(2, OUT_OF_VIEW)
-    idle = Decision("", goal, np.empty((0, 2)), np.empty((0, STEPS, 2)))
-    ending = idle._replace(caption=f"{episode.outcome} after {round(times[-1], 2):g} s")
+    idle = Decision("", goal, np.empty((0, 2)), np.empty((0, STEPS, 2)), np.empty((0, 2)))
+    outcome: str = episode.outcome
+    if outcome == "collision":
+        outcome = CONTACTS[score(run.info, episode, scene, [0])["contact"]].label.lower()
+    ending = idle._replace(caption=f"{outcome} after {round(times[-1], 2):g} s")
     decisions += [idle] * (len(times) - 1 - len(decisions)) + [ending]
     frames = []
-    for tick, (caption, goal, plan, futures) in enumerate(decisions):
+    for tick, (caption, goal, plan, futures, sensed) in enumerate(decisions):
         here = in_view[tick]
         present = positions[tick, here]
         # A controller's ids and positions are its own, so a prediction is not tied to anyone in the scene.
         predictions = np.concatenate([2 * futures[:, :1] - futures[:, 1:2], futures], axis=1)
         robot_now = bool(hits[tick]), centres[tick], noses[tick], goal
-        crowd_now = present, strides[tick, here]
+        crowd_now = present, radii[who[tick, here]], sensed, strides[tick, here]
         plan = plan if len(plan) else centres[tick, None]
         frames.append(Frame(times[tick], caption, *robot_now, *crowd_now, plan, predictions))
 
@@ -151,9 +163,8 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
         grid=_grid(corner, size),
         walls=[edge - corner for edge in edges],
         goal_tolerance=run.info.goal_tolerance,
-        robot_radius=robot_radius,
+        robot_radius=robot.radius if robot else 0.0,
         footprint=robot.footprint if robot else None,
-        person_radius=person_radius,
         frames=frames,
         tracks=[one.positions - corner for one in others],
     )
@@ -164,6 +175,7 @@ class Decision(NamedTuple):
     goal: Floats
     plan: Floats
     futures: Floats
+    sensed: Floats
 
 
 def _decisions(run: Run, episode: Episode, corner: Floats) -> list[Decision]:
@@ -174,7 +186,8 @@ def _decisions(run: Run, episode: Episode, corner: Floats) -> list[Decision]:
     ]
     plans, futures = (_unragged(cycles[name], corner) for name in ("path", "prediction"))
     goals = cycles["goal"].to_numpy() - corner
-    return list(map(Decision, captions, goals, plans, futures))
+    sensed = [np.empty((0, 2))] * len(cycles) if _is_exact(run.info) else _unragged(cycles["sensed"], corner)
+    return list(map(Decision, captions, goals, plans, futures, sensed))
 
 
 def _unragged(column: pl.Series, corner: Floats) -> list[Floats]:

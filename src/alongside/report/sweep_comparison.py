@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from alongside.report.comparison import COUNTS, LEGS, MEANS, Measure, Summary, compare, measures_of, spell
+from alongside.report.comparison import AVERAGED, Measure, Summary, compare, measures_of, spell
 from alongside.runs import RunInfo, Sweep
 from alongside.runs.sweeps.form import CellInfo
 
@@ -57,14 +57,14 @@ def cell_table(cells: list[CellSummary], measures: dict[str, Measure]) -> tuple[
 
 
 def foremost(info: RunInfo) -> dict[str, Measure]:
-    """The four measures that fit a terminal, and are plotted."""
+    """The five measures that fit a terminal, and are plotted."""
     measures = measures_of(info)
-    hits = "human_collisions" if info.allow_contact else "collision"
-    keys = ("success", hits, "time_to_goal", "min_distance") if info.goals else measures
+    hits = ("human_collisions", "contacts_driving") if info.allow_contact else ("collision", "drove_into")
+    keys = ("success", *hits, "time_to_goal", "min_distance") if info.goals else measures
     return {key: measures[key] for key in keys}
 
 
 def _summary(sweep: Sweep, cell: CellInfo) -> Summary:
-    keys = [key for key in MEANS | COUNTS | LEGS if key in measures_of(cell.run)]
-    rows = pl.concat(page.select("outcome", *keys) for page in sweep.pages(cell))
+    keys = [key for key in AVERAGED if key in measures_of(cell.run)]
+    rows = pl.concat(page.select("outcome", "contact", *keys) for page in sweep.pages(cell))
     return compare(rows.with_columns(controller=pl.lit(""))).get("", Summary(0, {}))

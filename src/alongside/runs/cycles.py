@@ -1,6 +1,6 @@
 """The log of control cycles. As in Bi³, each has its prediction, goal and command."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Mapping, Sequence, Sized
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ class Cycle(NamedTuple):
     """One call of a controller: where the robot was, what it expected, and what it commanded."""
 
     time: float
-    pose: Pose
+    pose: Pose  # as the controller was told it
     goal: Point
     command: Command
     status: str
@@ -24,15 +24,17 @@ class Cycle(NamedTuple):
     path: Floats  # (points, 2): the robot's plan
     people: Sequence[str]  # those who were predicted
     prediction: Floats  # (people, 12, 2): the most likely one, 0.4 s apart
+    sensed: Mapping[str, Sequence[float]] | None = None  # in a simulation: the people that it was told of
+    seen_at: float | None = None  # s, the time at which that was true
 
 
 def as_table(cycles: Sequence[Cycle]) -> pl.DataFrame:
     """One row per cycle. Paths and predictions are rounded to 1 mm, which shrinks the file by two thirds."""
-    times, poses, goals, commands, statuses, reasons, seconds, paths, people, predictions = zip(
-        *cycles, strict=True
+    times, poses, goals, commands, statuses, reasons, seconds, paths, people, predictions, sensed, seen_at = (
+        zip(*cycles, strict=True)
     )
     ids = pl.Series([person for cycle in people for person in cycle], dtype=pl.String)
-    return pl.DataFrame(
+    table = pl.DataFrame(
         {
             "time": np.array(times, float),
             "pose": np.array(poses, float),
@@ -45,6 +47,16 @@ def as_table(cycles: Sequence[Cycle]) -> pl.DataFrame:
             "path": _split(pl.Series(np.concatenate(paths).round(3)), paths),
             "prediction": _split(pl.Series(np.concatenate(predictions).round(3)), predictions),
         }
+    )
+    if sensed[0] is None:  # a real robot's scene is itself what was sensed
+        return table
+    positions = np.reshape([position for cycle in sensed for position in cycle.values()], (-1, 2))
+    return table.with_columns(
+        seen_at=np.array(seen_at, float),
+        sensed_ids=_split(
+            pl.Series([person for cycle in sensed for person in cycle], dtype=pl.String), sensed
+        ),
+        sensed=_split(pl.Series(positions.round(3)), sensed),
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alongside.analysis.contacts import path_intrusion
 from alongside.analysis.legs import leg_min_distance
 from alongside.analysis.navigation import NavigationMetrics, Thresholds, measure_navigation
 from alongside.runs.store import Episode, RunInfo
@@ -17,6 +18,8 @@ TYPES: dict[str, Any] = {
     "people": int,
     **{one.name: (*get_args(one.type), one.type)[0] for one in fields(NavigationMetrics)},
     **dict.fromkeys(("time_ratio", "leg_efficiency", "leg_min_distance", "planning_ms"), float),
+    "contact": str,  # the kind of collision that ended the episode
+    "path_intrusion": float,
 }
 
 
@@ -35,5 +38,11 @@ def score(info: RunInfo, episode: Episode, scene: Scene, planning_s: ArrayLike) 
         found["leg_min_distance"] = (
             leg_min_distance(legs, near.distances) if info.goals > 1 else metrics.min_distance
         )
+        found["contact"] = None
+        if episode.outcome == "collision":  # where contact is allowed, only a wall ends an episode
+            found["contact"] = "hit_wall" if info.allow_contact else near.last_contact
+        if "intrusion" in info.protocol:
+            robot = scene.agents.filter(kind="robot")["agent"][0]
+            found["path_intrusion"] = path_intrusion(scene, robot, **info.protocol["intrusion"])
         found["planning_ms"] = 1000 * float(np.median(np.asarray(planning_s)))
     return found

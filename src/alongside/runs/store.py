@@ -32,7 +32,7 @@ from alongside.world.stored import read_stored_scene, write_scene
 
 MARKER, EPISODES, REPORT = "run.json", "episodes.parquet", "report.html"
 SCENE, CYCLES = "scene.parquet", "cycles.parquet"
-VERSION = 2  # 1 had a steered robot with one goal in every run
+VERSION = 3  # 1 had a steered robot with one goal in every run; 2 did not store what was sensed
 
 # "finished" is for a run in which nothing is steered, and "cancelled" for a real robot's.
 Outcome = Literal["success", "collision", "timeout", "finished", "cancelled"]

@@ -16,10 +16,12 @@ from alongside.predict import Forecast, Predictor
 from alongside.predict.forecast import STEPS
 from alongside.simulate.orca import OrcaSolver, require_orca
 from alongside.simulate.scenario import Case
+from alongside.simulate.sensing.velocities import Velocities
+from alongside.world.arrays import as_pairs
 from alongside.world.robot import Command, Point, Pose
 
-# time, pose, goal and people, as for `Planner.step`
-Controller = Callable[[float, Pose, Point, Mapping[str, Any]], Plan]
+# It takes time, pose, goal and people, and perhaps seen_at and velocity, as `Planner.step` does.
+Controller = Callable[..., Plan]
 
 NOBODY = Forecast(np.empty((1, 0, STEPS, 2)))
 
@@ -54,15 +56,18 @@ class WithPlanner:
             preset=self.settings,
             threads=self.threads,
         )
-        last_goal = case.goal
+        last_goal, taken = case.goal, inspect.signature(planner.step).parameters
 
-        def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Plan:
+        def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any], **more: Any) -> Plan:
             nonlocal last_goal
+            more = {name: value for name, value in more.items() if name in taken}
+            if time < 0:  # it stands and watches
+                return planner.step(time, pose, goal, people, **more)
             arrived, last_goal = goal != last_goal, goal
             if arrived and self.settings.turn_on_the_spot:  # it turns only once it has seen itself arrive
-                return planner.step(time, pose, pose[:2], people)
+                return planner.step(time, pose, pose[:2], people, **more)
             aim = goal if self.settings.find_way else case.guide.waypoint(pose[:2], goal)
-            return planner.step(time, pose, aim, people)
+            return planner.step(time, pose, aim, people, **more)
 
         return step
 
@@ -78,6 +83,7 @@ class WithPlanner:
 class WithController:
     """Your own: a function of (time, pose, goal, people) that returns a command, or an object with such a
     `step`, or "module:name" of either. An object's `prepare(case)`, if any, is called before each episode.
+    If it takes `seen_at`, it is told when `people` was true, and may take the base's `velocity` too.
     """
 
     controller: Any
@@ -97,9 +103,10 @@ class WithController:
             ) from None
         if hasattr(own, "prepare"):
             own.prepare(case)
+        taken = keywords_of(decide)
 
-        def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Plan:
-            answer = decide(time, pose, goal, people)
+        def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any], **more: Any) -> Plan:
+            answer = decide(time, pose, goal, people, **{name: more[name] for name in taken if name in more})
             return answer if isinstance(answer, Plan) else _bare_plan(answer, pose)
 
         return step
@@ -115,14 +122,18 @@ class Orca:
         if not case.robot.holonomic:
             raise AlongsideError("ORCA steers only a holonomic robot, such as the crossing scenario's.")
         require_orca()
-        solver, last = OrcaSolver(case.tick, case.workspace), dict[str | None, Point]()
+        solver = OrcaSolver(case.tick, case.workspace)
+        own, others = Velocities(), Velocities()
 
-        def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Plan:
-            now: dict[str | None, Any] = {None: pose[:2]}
-            now.update(people.items())
-            positions = np.array(list(now.values()))
-            velocities = (positions - [last.get(key, position) for key, position in now.items()]) / case.tick
-            last.update(now)
+        def step(
+            time: float, pose: Pose, goal: Point, people: Mapping[str, Any], seen_at: float | None = None
+        ) -> Plan:
+            positions = np.array([pose[:2], *people.values()])
+            moves = (
+                own.update(time, {"robot": pose[:2]}),
+                others.update(time if seen_at is None else seen_at, people),
+            )
+            velocities = as_pairs(np.array([move for part in moves for move in part.values()]))
             target, speed = np.array([case.guide.waypoint(pose[:2], goal)]), np.array([case.robot.max_speed])
             radii = np.array([case.robot.outer_radius] + [case.person_radius] * len(people))
             return _bare_plan(solver.velocities(positions, velocities, target, radii, speed)[0], pose)
@@ -131,6 +142,14 @@ class Orca:
 
     def describe(self) -> dict[str, Any]:
         return {"controller": "orca"}
+
+
+def keywords_of(controller: Callable[..., Any]) -> list[str]:
+    """Which of seen_at and velocity it takes. Without seen_at, a parameter `velocity` means something else."""
+    parameters = inspect.signature(controller).parameters
+    if any(one.kind is one.VAR_KEYWORD for one in parameters.values()):
+        return ["seen_at", "velocity"]
+    return [name for name in ("seen_at", "velocity") if name in parameters and "seen_at" in parameters]
 
 
 def _bare_plan(command: Command, pose: Pose) -> Plan:

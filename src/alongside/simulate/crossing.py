@@ -9,6 +9,7 @@ from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.simulate.orca import OrcaSolver, require_orca
 from alongside.simulate.scenario import Case, Scenario, Seeded, checked_seeds
+from alongside.simulate.sensing import Sensing, SensingLike, as_sensing
 from alongside.world.arrays import Floats
 from alongside.world.robot import Point, Robot
 
@@ -19,21 +20,23 @@ ROBOT = Robot("holonomic", RADIUS, SPEED)
 START, GOAL = (0.0, -CIRCLE), (0.0, CIRCLE)
 
 
-def crossing(*, people: int = 5, episodes: int = 500, seed: int = 1000) -> Scenario:
+def crossing(
+    *, people: int = 5, episodes: int = 500, seed: int = 1000, sensing: SensingLike = None
+) -> Scenario:
     """The cases of seeds `seed`, `seed` + 1 and so on. The defaults are CrowdNav's test set."""
     check_count("people", people, 0, MAX_PEOPLE)
-    seeds = checked_seeds(seed, episodes)
+    seeds, senses = checked_seeds(seed, episodes), as_sensing(sensing)
     require_orca()
     description = f"A holonomic robot crosses a circle among {people} ORCA people who do not see it."
-    protocol = {"people": people, "seed": seed, "tick": TICK}
-    return Scenario("crossing", description, protocol, Seeded(partial(_case, people), seeds))
+    protocol = {"people": people, "seed": seed, "tick": TICK, "sensing": senses.describe()}
+    return Scenario("crossing", description, protocol, Seeded(partial(_case, people, senses), seeds))
 
 
-def _case(people: int, seed: int) -> Case:
+def _case(people: int, sensing: Sensing, seed: int) -> Case:
     return Case(
         name=str(seed),
         seed=seed,
-        robot=ROBOT,
+        robot=sensing.base_of(ROBOT),
         start=(*START, math.pi / 2),
         goal=GOAL,
         goal_tolerance=RADIUS,
@@ -41,6 +44,7 @@ def _case(people: int, seed: int) -> Case:
         tick=TICK,
         ticks=round(TIME_LIMIT / TICK),
         people=partial(CrossingPeople, people, seed),
+        sensing=sensing,
     )
 
 
@@ -51,6 +55,9 @@ class CrossingPeople:
         self.goals, self._velocities = -self.positions, np.zeros((count, 2))
         self.counts = np.ones(count, np.bool_)
         self.traits = dict[str, list[str]]()
+
+    def earlier(self, ticks: int) -> Floats:
+        return self.positions  # all start at rest
 
     def advance(self, robot_from: Point, robot_to: Point) -> bool:
         # CrowdNav sweeps each person along the velocity that they had before this tick.

@@ -13,6 +13,7 @@ from alongside.files.atomic import PathLike
 from alongside.simulate.policy import SIZE, Observation, Observer, as_command
 from alongside.simulate.scenario import MAX_EPISODES, Case, Scenario
 from alongside.simulate.scenarios import load_scenario
+from alongside.simulate.sensing import Reading, SensingLike
 from alongside.simulate.simulation import Simulation
 from alongside.simulate.snapshot import draw
 
@@ -38,13 +39,18 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
         variant: str | Sequence[str] | None = None,
         model: PathLike | None = None,
         people: int | None = None,
+        sensing: SensingLike = None,
+        ignore_robot: float | None = None,
         render_mode: str | None = None,
     ) -> None:
         check_choice("render_mode", render_mode, (None, "rgb_array"))
         given = scenario if isinstance(scenario, list | tuple) else [scenario]
         if not given:
             raise AlongsideError("The list of scenarios is empty. Name at least one.")
-        self.scenarios = [_loaded(one, variant=variant or None, model=model, people=people) for one in given]
+        options: Info = {"variant": variant or None, "model": model, "people": people}
+        self.scenarios = [
+            _loaded(one, **options, sensing=sensing, ignore_robot=ignore_robot) for one in given
+        ]
         self.scenario, self.render_mode = self.scenarios[0], render_mode  # that of the present episode
         self.metadata = self.metadata | {"render_fps": 1 / self.scenario.cases[0].tick}
         self.observation_space = gymnasium.spaces.Box(-1, 1, (SIZE,), np.float32)
@@ -74,7 +80,9 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
         case = self.scenario.cases[index("case", len(self.scenario.cases))]
         assert isinstance(case, Case)
         self._simulation, self._observer = Simulation(case), Observer(case)
-        return self._observe(), self._info()
+        for reading in self._simulation.watched:
+            self._observe(reading)
+        return self._observe(self._simulation.reading), self._info()
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
         now = self.simulation
@@ -82,7 +90,7 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
             raise gymnasium.error.ResetNeeded("The episode is over. Call reset().")
         case, goal, reached, touched = now.case, now.goal, now.goals_reached, now.touching
         before = case.guide.distance(now.pose[:2], goal)
-        now.step(as_command(action, case.robot, now.pose[2]))
+        now.step(as_command(action, case.robot, now.reading.pose[2]))
         progress = before - case.guide.distance(now.pose[:2], goal)
 
         gap = np.nanmin(now.gaps(), initial=np.inf)
@@ -93,14 +101,14 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
             "intrusion": INTRUSION * case.tick * float(np.clip(1 - gap / PERSONAL_SPACE, 0, 1)),
         }
         ends = now.outcome in ("success", "collision"), now.outcome == "timeout"
-        return self._observe(), sum(rewards.values()), *ends, self._info() | {"rewards": rewards}
+        return self._observe(now.reading), sum(rewards.values()), *ends, self._info() | {"rewards": rewards}
 
     def render(self) -> Any:
         return draw(self.simulation) if self.render_mode else None
 
-    def _observe(self) -> Observation:
-        now = self.simulation
-        return self._observer.observe(now.pose, now.goal, now.in_view())
+    def _observe(self, reading: Reading) -> Observation:
+        _, pose, people, seen_at, velocity = reading
+        return self._observer.observe(pose, self.simulation.goal, people, seen_at, velocity)
 
     def _info(self) -> Info:
         now = self.simulation

@@ -1,5 +1,6 @@
 """One case from start to end, and the scene that it leaves."""
 
+from contextlib import suppress
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -7,9 +8,12 @@ import numpy as np
 import polars as pl
 
 from alongside.analysis.bodies import with_footprint
+from alongside.errors import AlongsideError
+from alongside.plan import Plan
 from alongside.runs import Cycle, Outcome
-from alongside.simulate.controllers import Controller
+from alongside.simulate.controllers import Controller, keywords_of
 from alongside.simulate.scenario import Case, People, Unsteered
+from alongside.simulate.sensing import Reading
 from alongside.simulate.simulation import Simulation
 from alongside.world.arrays import Floats
 from alongside.world.meta import Meta
@@ -31,23 +35,38 @@ class Moment(NamedTuple):
 class Played(NamedTuple):
     outcome: Outcome
     cycles: list[Cycle]
-    moments: list[Moment]  # one more than there are ticks
+    moments: list[Moment]  # one more than there are ticks, and then the case's `ticks_after`
     people: People
 
 
 def play(case: Case, controller: Controller) -> Played:
     now = Simulation(case)
-    people, cycles = now.people, []
+    people, cycles, keywords = now.people, [], keywords_of(controller)
+
+    def ask(reading: Reading, goal: Point) -> Plan:
+        more = {name: value for name in keywords if (value := getattr(reading, name)) is not None}
+        return controller(reading.time, reading.pose, goal, dict(reading.people), **more)
+
+    for reading in now.watched:
+        with suppress(ZeroDivisionError):  # by the distance to the goal; the command is not used anyway
+            ask(reading, reading.pose[:2])
     moments = [Moment(now.pose, now.goal, people.positions, people.goals)]
     while now.outcome is None:
-        asked, in_view = (now.time, now.pose, now.goal), now.in_view()
-        started = perf_counter()
-        plan = controller(*asked, in_view)
+        reading, goal, started = now.reading, now.goal, perf_counter()
+        plan = ask(reading, goal)
         seconds = perf_counter() - started
         now.step(plan.command)
-        predicted = list(map(str, plan.ids)), plan.forecast.most_likely().positions[0]
-        cycles.append(Cycle(*asked, now.command, plan.status, plan.reason, seconds, plan.path, *predicted))
+        ids, futures = list(map(str, plan.ids)), plan.forecast.most_likely().positions[0]
+        if len(ids) != len(futures):
+            raise AlongsideError(
+                f"A Plan has {len(ids)} ids for a forecast of {len(futures)}. Give one each."
+            )
+        decided = now.command, plan.status, plan.reason, seconds, plan.path, ids, futures
+        cycles.append(Cycle(reading.time, reading.pose, goal, *decided, reading.people, reading.seen_at))
         moments.append(Moment(now.pose, now.goal, people.positions, people.goals))
+    for _ in range(case.ticks_after):
+        people.advance(NOWHERE, NOWHERE)
+        moments.append(Moment((*NOWHERE, np.nan), now.goal, people.positions, people.goals))
     return Played(now.outcome, cycles, moments, people)
 
 
@@ -71,7 +90,8 @@ def as_scene(case: Case | Unsteered, played: Played, meta: Meta) -> Scene:
     poses, robot_goals, positions, goals = map(np.array, zip(*played.moments, strict=True))
     ids, count = list(played.people.ids), len(played.people.ids)
     agents: dict[str, list[Any]] = {name: list(values) for name, values in played.people.traits.items()}
-    agents["radius"], columns = [case.person_radius] * count, dict[str, Floats]()
+    agents.setdefault("radius", [case.person_radius] * count)
+    columns, types = dict[str, Floats](), {**AGENT_COLUMNS, "ignores_robot": pl.Boolean()}
     if case.robot:
         robot = "robot"
         while robot in ids:  # a recording may have one of its own
@@ -94,7 +114,7 @@ def as_scene(case: Case | Unsteered, played: Played, meta: Meta) -> Scene:
     names = pl.Series(ids, dtype=pl.String)
     tracks = {"time": float(case.tick) * tick, "agent": names.gather(agent), "x": x, "y": y} | columns
     table = pl.DataFrame(
-        [pl.Series(name, values, AGENT_COLUMNS.get(name, pl.String)) for name, values in agents.items()]
+        [pl.Series(name, values, types.get(name, pl.String)) for name, values in agents.items()]
     ).insert_column(0, names.rename("agent"))[seen]
     ends = [None if np.isnan(goal[0]) else goal for goal in last.tolist()]
     return Scene(

@@ -27,22 +27,35 @@ class OrcaSolver:
             )
 
     def velocities(
-        self, positions: Floats, velocities: Floats, goals: Floats, radii: Floats, max_speeds: Floats
+        self,
+        positions: Floats,
+        velocities: Floats,
+        goals: Floats,
+        radii: Floats,
+        max_speeds: Floats,
+        *,
+        preferred_speed: float | None = None,
+        ranges: Floats | None = None,
     ) -> Floats:
-        """The next velocities of the first agents, one for each goal. The others are only avoided."""
+        """The next velocities of the first agents, one for each goal. The others are only avoided.
+
+        Without `preferred_speed`, each prefers its top speed. With `ranges`, each heeds everyone within its own.
+        """
         import pyrvo
 
         simulator: Any = pyrvo.RVOSimulator()
         simulator.set_time_step(self._tick)
         count = len(goals)
         limits = np.append(max_speeds, np.zeros(len(positions) - count))
-        for position, velocity, radius, limit in zip(positions, velocities, radii, limits, strict=True):
+        reaches, most = (
+            (np.full(len(positions), RANGE), NEIGHBOURS) if ranges is None else (ranges, len(ranges))
+        )
+        rows = (part.tolist() for part in (positions, velocities, radii + PADDING, limits, reaches))
+        for position, velocity, radius, limit, within in zip(*rows, strict=True):
             horizons = HORIZON, WALL_HORIZON
-            simulator.add_agent(
-                tuple(position), RANGE, NEIGHBOURS, *horizons, radius + PADDING, limit, tuple(velocity)
-            )
+            simulator.add_agent(tuple(position), within, most, *horizons, radius, limit, tuple(velocity))
         wanted = goals - positions[:count]  # per second, so that they slow down near the goal
-        wanted /= np.maximum(np.linalg.norm(wanted, axis=1) / max_speeds, 1)[:, None]
+        wanted /= np.maximum(np.linalg.norm(wanted, axis=1) / (preferred_speed or max_speeds), 1)[:, None]
         for agent, preferred in enumerate(wanted):
             simulator.set_agent_pref_velocity(agent, tuple(preferred))
         if self._walls is not None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from alongside.checks import as_floats
 from alongside.simulate.scenario import Case
+from alongside.simulate.sensing.velocities import Velocities
 from alongside.world.robot import Command, Point, Pose, Robot
 from alongside.world.workspace import NO_EDGES
 
@@ -24,27 +25,37 @@ class Observer:
     """Made only of what any controller is told. Points are complex numbers; x is ahead and y to the left."""
 
     def __init__(self, case: Case) -> None:
-        self._case, self._pose, self._people = case, case.start, dict[str, complex]()
+        self._case, self._velocities, self._time = case, Velocities(), 0.0
+        self._pose: Pose | None = None
         edges = case.workspace.edges if case.workspace else NO_EDGES
         self._corners = edges[:, 0] + 1j * edges[:, 1]
         self._sides = edges[:, 2] + 1j * edges[:, 3] - self._corners
 
-    def observe(self, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Observation:
-        """Call it once for each tick, as velocities are taken from the call before."""
+    def observe(
+        self,
+        pose: Pose,
+        goal: Point,
+        people: Mapping[str, Any],
+        seen_at: float | None = None,
+        velocity: Command | None = None,
+    ) -> Observation:
+        """Call it once for each tick, as velocities that are not given are taken from the call before."""
         tick, here, turn = self._case.tick, complex(*pose[:2]), np.exp(-1j * pose[2])
         aims = np.array([complex(*goal), complex(*self._case.guide.waypoint(pose[:2], goal))]) - here
-        velocity = (here - complex(*self._pose[:2])) / tick
-        turn_rate = math.remainder(pose[2] - self._pose[2], math.tau) / tick
+        before = self._case.robot.move(pose, velocity, -tick) if velocity else self._pose or pose
+        own_velocity = (here - complex(*before[:2])) / tick
+        turn_rate = math.remainder(pose[2] - before[2], math.tau) / tick
+        self._pose, self._time = pose, self._time + tick if seen_at is None else seen_at
+        velocities = self._velocities.update(self._time, people)
 
         seen = {person: complex(*position) for person, position in people.items()}
         in_range = (person for person in seen if abs(seen[person] - here) < RANGE)
         rows = np.zeros((PEOPLE, 5))
         for row, person in zip(rows, sorted(in_range, key=lambda one: abs(seen[one] - here)), strict=False):
-            at, stride = seen[person], seen[person] - self._people.get(person, seen[person])
-            row[:] = *(turn * np.array([(at - here) / RANGE, stride / tick / SPEED])).view(float), 1
-        self._pose, self._people = pose, seen
+            state = turn * np.array([(seen[person] - here) / RANGE, velocities[person] / SPEED])
+            row[:] = *state.view(float), 1
 
-        own = turn * np.append(aims / np.maximum(abs(aims), RANGE), velocity / SPEED)
+        own = turn * np.append(aims / np.maximum(abs(aims), RANGE), own_velocity / SPEED)
         parts = own.view(float), [turn_rate / SPEED], rows.ravel(), self._walls(here, turn) / RANGE
         return np.concatenate(parts).clip(-1, 1).astype(np.float32)
 
@@ -76,5 +87,6 @@ class PolicyController:
     def prepare(self, case: Case) -> None:
         self._robot, self._observer = case.robot, Observer(case)
 
-    def step(self, time: float, pose: Pose, goal: Point, people: Mapping[str, Any]) -> Command:
-        return as_command(self._policy(self._observer.observe(pose, goal, people)), self._robot, pose[2])
+    def step(self, time: float, pose: Pose, goal: Point, people: Mapping[str, Any], **more: Any) -> Command:
+        observation = self._observer.observe(pose, goal, people, **more)
+        return (0.0, 0.0) if time < 0 else as_command(self._policy(observation), self._robot, pose[2])

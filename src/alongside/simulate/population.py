@@ -34,6 +34,12 @@ class Role:
     group: str | None
     response: str | None
     seed: int  # for the pauses
+    ignores_robot: bool = False
+
+    @property
+    def mover(self) -> tuple[ForceModel | None, bool]:
+        """People with the same one are moved together."""
+        return self.model, self.ignores_robot
 
 
 class Population:
@@ -45,27 +51,41 @@ class Population:
         recorded: Sequence[Snapshots],
         around: Surroundings,
         robot_at: Point | None,
+        lead: int = 0,
     ) -> None:
+        """`recorded` begins `lead` ticks before the episode, and `earlier` reaches back as far."""
+        self._lead, self._earlier = lead, dict[int, Floats]()
         self._roles, self._recorded, self._around = roles, recorded, around
         self.ids = [role.name for role in roles] + [agent for seen in recorded for agent in seen.agents]
         unknown = [None] * (len(self.ids) - len(roles))
         self.traits = {key: [getattr(role, key) for role in roles] + unknown for key in ("response", "group")}
+        if any(role.ignores_robot for role in roles):
+            self.traits["ignores_robot"] = [role.ignores_robot for role in roles] + unknown
         self._states = np.full((len(self.ids), 4), np.nan)  # x, y, vx, vy
         self._goals = np.full((len(self.ids), 2), np.nan)
         self.counts = np.ones(len(self.ids), np.bool_)  # whether touching them does
         self._legs = [0] * len(roles)
         self._moves_on = np.full(len(roles), np.nan)  # s; NaN while under way, infinite to stay for good
-        self._movers: dict[ForceModel | None, tuple[Mover, list[int]]] = {
-            model: (ByForces(model, around) if model else ByOrca(around), [])
-            for model in dict.fromkeys(role.model for role in roles)
-        }
+        self._movers = dict[tuple[ForceModel | None, bool], tuple[Mover, list[int]]]()
+        for model, ignores in dict.fromkeys(role.mover for role in roles):
+            own = around._replace(seed=around.seed + ignores * 2**32)
+            self._movers[model, ignores] = ByForces(model, own) if model else ByOrca(own), []
         self._coming = deque(sorted(range(len(roles)), key=lambda row: roles[row].start_time))
         self._waiting = list[int]()
         self._ticks = min([0, *(math.ceil(role.start_time / around.tick - EPSILON) for role in roles)])
         standing = robot_at and (robot_at, robot_at)
         self._settle(standing)
         while self._ticks < 0:
+            if self._ticks >= -lead:
+                self._earlier[-self._ticks] = self.positions
             self._step(standing)
+
+    def earlier(self, ticks: int) -> Floats:
+        """Those who set out with the robot stand at their starts until then."""
+        count, before = len(self._roles), self._earlier.get(ticks, np.full_like(self.positions, np.nan))
+        waiting = np.array([abs(role.start_time) < self._around.tick for role in self._roles], np.bool_)
+        simulated = np.where(waiting[:, None], self.positions[:count], before[:count])
+        return np.vstack([simulated, *(seen.positions[self._lead - ticks] for seen in self._recorded)])
 
     def advance(self, robot_from: Point, robot_to: Point) -> bool:
         self._step(None if math.isnan(robot_to[0]) else (robot_from, robot_to))
@@ -78,11 +98,12 @@ class Population:
 
     def _step(self, robot: Move | None) -> None:
         before = self._states.copy()
-        for mover, rows in self._movers.values():
+        for (_, ignores), (mover, rows) in self._movers.items():
             if rows:
                 others = np.isfinite(before[:, 0])
                 others[rows] = False
-                self._states[rows] = mover.step(before[rows], self._goals[rows], before[others], robot)
+                heeded = None if ignores else robot
+                self._states[rows] = mover.step(before[rows], self._goals[rows], before[others], heeded)
         self._ticks += 1
         self._settle(robot)
 
@@ -96,8 +117,8 @@ class Population:
         self.positions, self.goals = self._states[:, :2].copy(), self._goals.copy()
 
     def _replay(self) -> None:
-        first, tick = len(self._roles), self._ticks
-        for agents, positions, in_view_for in self._recorded if tick >= 0 else ():
+        first, tick = len(self._roles), self._ticks + self._lead
+        for agents, positions, in_view_for in self._recorded if self._ticks >= 0 else ():
             rows, first = slice(first, first + len(agents)), first + len(agents)
             stride = positions[min(tick + 1, len(positions) - 1)] - positions[tick]
             self._states[rows] = np.hstack([positions[tick], np.nan_to_num(stride) / self._around.tick])
@@ -130,7 +151,7 @@ class Population:
             if role.loop or self._legs[row] < len(role.goals):
                 self._goals[row], self._moves_on[row] = role.goals[self._legs[row] % len(role.goals)], np.nan
             elif role.leave:
-                mover, rows = self._movers[role.model]
+                mover, rows = self._movers[role.mover]
                 mover.remove(rows.index(row))
                 rows.remove(row)
                 self._states[row] = self._goals[row] = np.nan
@@ -143,7 +164,7 @@ class Population:
         taken = np.linalg.norm(self._states[:, :2] - role.start, axis=1) < 2 * around.person_radius - EPSILON
         if taken.any() or (robot and math.dist(role.start, robot[1]) < keep_off):
             return False
-        mover, rows = self._movers[role.model]
+        mover, rows = self._movers[role.mover]
         mover.add(role.start, role.goals[0], role.speed, role.group, role.response)
         rows.append(row)
         self._states[row], self._goals[row] = (*role.start, 0, 0), role.goals[0]

@@ -6,6 +6,7 @@ from typing import Any, Protocol, Self, TypeVar, overload
 
 from alongside.checks import check_count
 from alongside.simulate.guide import Guide
+from alongside.simulate.sensing import EXACT, Sensing
 from alongside.world.arrays import Floats, Mask
 from alongside.world.robot import Point, Pose, Robot
 from alongside.world.workspace import Workspace
@@ -24,8 +25,12 @@ class People(Protocol):
     counts: Mask  # (people,): whether touching them is a contact
 
     @property
-    def traits(self) -> Mapping[str, Sequence[str | None]]:
-        """More columns for a scene's agents, such as response."""
+    def traits(self) -> Mapping[str, Sequence[Any]]:
+        """More columns for a scene's agents, such as response, or each one's own radius."""
+        ...
+
+    def earlier(self, ticks: int) -> Floats:
+        """Before the first `advance`: `positions` as they were so many ticks before the episode."""
         ...
 
     def advance(self, robot_from: Point, robot_to: Point) -> bool:
@@ -61,6 +66,9 @@ class Case(Stage):
     allow_contact: bool = False  # touching ends nothing, until the robot's centre reaches a wall
     open_boundary: bool = False  # and the boundary is then no wall to it, but a line on the floor
     guide: Guide = field(default_factory=Guide)
+    sensing: Sensing = EXACT  # `robot` already has the limits of its base
+    sight: float | None = None  # m between surfaces, beyond which a protocol tells the robot of nobody
+    ticks_after: int = 0  # for which people are recorded after the end, for a metric that looks ahead
 
     @property
     def goals(self) -> list[Point]:

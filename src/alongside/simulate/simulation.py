@@ -1,6 +1,7 @@
 """The rules of an episode, a tick at a time. Runs and the Gymnasium environment both step this."""
 
 import math
+from collections import deque
 
 import numpy as np
 
@@ -8,13 +9,17 @@ from alongside.analysis.bodies import Body
 from alongside.checks import as_floats
 from alongside.runs import Outcome
 from alongside.simulate.scenario import Case
+from alongside.simulate.sensing import Reading, Sensors
 from alongside.world.arrays import Floats
 from alongside.world.delay import InFlight
 from alongside.world.robot import Command, Point
+from alongside.world.timeline import EPSILON
 from alongside.world.workspace import Workspace
 
 
 class Simulation:
+    """`pose` and `people` are the truth. `reading` is what the controller is told of them."""
+
     def __init__(self, case: Case) -> None:
         self.case, self.people, self.pose = case, case.people(), case.start
         self.command: Command = (0.0, 0.0)  # the last that the robot accepted
@@ -25,6 +30,15 @@ class Simulation:
         self._goals, self._solid = case.goals, case.workspace
         if case.open_boundary and case.workspace:
             self._solid = Workspace(obstacles=case.workspace.obstacles)
+        self.radii = np.array(self.people.traits.get("radius", case.person_radius))
+        # The commands that are still on their way, after the one that the base last carried out.
+        lag = math.ceil(case.robot.delay / case.tick - EPSILON)
+        self._commands = deque([self.command] * (lag + 1), maxlen=lag + 1)
+        self._sensors = Sensors(case.sensing, self.people.ids, self._solid, case.tick, case.seed)
+        lead = range(case.sensing.lead_ticks(case.tick), 0, -1)
+        before = [self._sense(-ticks * case.tick, self.people.earlier(ticks)) for ticks in lead]
+        self.watched = [one for one in before if one.time >= -case.sensing.watch_time - EPSILON]
+        self.reading = self._sense(0.0, self.people.positions)
 
     @property
     def time(self) -> float:
@@ -35,6 +49,7 @@ class Simulation:
         return self._goals[min(self.goals_reached, len(self._goals) - 1)]
 
     def in_view(self) -> dict[str, list[float]]:
+        """Everyone who is present, exactly."""
         pairs = zip(self.people.ids, self.people.positions.tolist(), strict=True)
         return {person: position for person, position in pairs if not math.isnan(position[0])}
 
@@ -45,12 +60,14 @@ class Simulation:
         a, b = as_floats(f"At {self.time:g} s of case {case.name}, the command", command, parts)
         self.command = robot.limit((a, b), self.command, case.tick)
         self._in_flight.send(self.time, self.command)
+        self._commands.append(self.command)
         self.pose = self._in_flight.move(self.pose, self.time, case.tick)
         position = self.pose[:2]
         hit = self.people.advance(before, position)
         hit = bool((self.gaps()[self.people.counts] < 0).any()) if robot.footprint else hit
         self.touching = hit or not (case.workspace is None or case.workspace.fits(robot, self.pose))
         self.ticks += 1
+        self.reading = self._sense(self.time, self.people.positions)
 
         if self.touching and (not case.allow_contact or self._in_a_wall()):
             self.outcome = "collision"
@@ -64,7 +81,12 @@ class Simulation:
     def gaps(self) -> Floats:
         """From the robot's surface to each person's, and NaN for those who are absent."""
         body = Body.of_robot(self.case.robot, np.array([self.pose]))
-        return body.gaps_to_discs(self.people.positions, self.case.person_radius)
+        return body.gaps_to_discs(self.people.positions, self.radii)
+
+    def _sense(self, time: float, people: Floats) -> Reading:
+        if self.case.sight is not None:
+            people = np.where((self.gaps() <= self.case.sight)[:, None], people, np.nan)
+        return self._sensors.read(time, self.pose, self._commands[0], people)
 
     def _in_a_wall(self) -> bool:
         near = self.case.robot.max_speed * self.case.tick / 2  # so that no step can jump a thin wall

@@ -26,8 +26,9 @@ def draw(now: Simulation) -> NDArray[np.uint8]:
     for edge in case.workspace.edges if case.workspace else NO_EDGES:
         pen.line(pixels(edge[:4]), COLOURS["wall"], 3)
     pen.circle(pixels(now.goal), scale * case.goal_tolerance, COLOURS["goal"])
-    for position in now.in_view().values():
-        pen.circle(pixels(position), scale * case.person_radius, COLOURS["person"])
+    for position, size in zip(now.people.positions, now.radii + np.zeros(len(now.people.ids)), strict=True):
+        if not math.isnan(position[0]):
+            pen.circle(pixels(position), scale * size, COLOURS["person"])
     (x, y, yaw), radius = now.pose, case.robot.radius
     colour = "hit" if now.touching or now.outcome == "collision" else "robot"
     if case.robot.footprint:

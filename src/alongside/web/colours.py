@@ -6,6 +6,7 @@ COLOURS = {
     "goal": "#b9e2c4",
     "person": "#e07b1a",
     "prediction": "#f3c392",
+    "sensed": "#6b2d8f",
     "robot": "#0b66c3",
     "plan": "#4d9be6",
     "trail": "#b5cfea",

@@ -36,7 +36,8 @@ class View {
     this.disc(frame.goal, episode.goal_tolerance, "goal");
     for (const prediction of frame.predictions) this.line(prediction, "prediction", 1.5);
     this.line(episode.frames.slice(0, index + 1).map((past) => past.robot), "trail", 2);
-    for (const person of frame.people) this.disc(person, episode.person_radius, "person");
+    frame.people.forEach((person, row) => this.disc(person, frame.radii[row], "person"));
+    for (const point of frame.sensed) this.disc(point, 0.06, "sensed");
     this.line(frame.plan, "plan", 2.5);
     const colour = frame.hit ? "hit" : "robot";
     if (episode.footprint) this.rectangle(frame.robot, frame.nose, episode.footprint, colour);
@@ -128,9 +129,9 @@ async function unpack(packed) {
   const steps = new Int32Array(buffer.slice(4 + headerBytes));
   let [next, x, y] = [0, 0, 0];
   const take = (count) => Array.from({ length: count }, () => [(x += steps[next++]) / 100, (y += steps[next++]) / 100]);
-  episode.frames = episode.frames.map(({ counts: [people, plan, predicted, points], ...frame }) => {
+  episode.frames = episode.frames.map(({ counts: [sensed, plan, predicted, points], ...frame }) => {
     const [robot, nose, goal] = take(3);
-    const parts = { people: take(people), plan: take(plan) };
+    const parts = { people: take(frame.radii.length), sensed: take(sensed), plan: take(plan) };
     return { ...frame, robot, nose, goal, ...parts, predictions: Array.from({ length: predicted }, () => take(points)) };
   });
   return episode;

@@ -28,6 +28,7 @@ class Entry:
     table: PeopleTable
     model: ForceModel | None  # None for ORCA
     responses: Mapping[str, float]  # shares; empty if there is no robot, or the model has no responses
+    ignore_robot: float  # the chance for each person or group
 
     def check(self, floor: Floor) -> None:
         floor.check_room("start", self.table.origin)
@@ -55,12 +56,14 @@ class Casting:
     def roles(self, entry: Entry, random: np.random.Generator) -> list[Role]:
         table, roles = entry.table, list[Role]()
         size = table.count if table.group else 1
+        (heeding,) = random.spawn(1)  # its own stream, so that the share changes nothing else about people
         numbered = table.count > 1 or table.rate
         for party, time in enumerate(self._times(table, random), 1):
             speed = draw_speeds(random, 1).item()
             speed = random.uniform(*table.speed) if table.speed else speed
             response = _draw(entry.responses, random.random())
             goals = [next(self._floor.around(goal, table.jitter, random)) for goal in table.stops]
+            ignores = heeding.random() < entry.ignore_robot
             offsets = self._abreast(table, size)
             for offset, start in zip(offsets, self._starts(entry, offsets, time, random), strict=True):
                 stops = [self._beside(goal, offset, table.origin) for goal in goals] or [start]
@@ -75,8 +78,9 @@ class Casting:
                     leave=table.leave or bool(table.rate),
                     speed=speed,
                     group=f"{entry.name}/{party}" if table.group else None,
-                    response=response,
+                    response=None if ignores else response,
                     seed=int(random.integers(2**63)),
+                    ignores_robot=ignores,
                 )
                 roles.append(role)
         return roles

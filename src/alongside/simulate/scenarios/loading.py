@@ -1,16 +1,18 @@
 """`load_scenario`, and the cases of a scenario file."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from alongside.checks import check_number
 from alongside.errors import AlongsideError, suggestion, within
 from alongside.files.atomic import PathLike
 from alongside.forces import MODELS, ForceModel, load_forces, response_mix
+from alongside.simulate.busy_square import busy_square
 from alongside.simulate.crossing import crossing
 from alongside.simulate.movers import Surroundings
 from alongside.simulate.orca import require_orca
@@ -18,14 +20,16 @@ from alongside.simulate.population import Population
 from alongside.simulate.scenario import Case, Scenario, Seeded, Unsteered, checked_seeds
 from alongside.simulate.scenarios.casting import Casting, Entry
 from alongside.simulate.scenarios.floor import Floor, build_workspace
-from alongside.simulate.scenarios.reading import entry_name, find, read_tables, scenario_text
+from alongside.simulate.scenarios.reading import entry_name, find, plain_name, read_tables, scenario_text
 from alongside.simulate.scenarios.recordings import Recording
 from alongside.simulate.scenarios.robots import RobotPart
 from alongside.simulate.scenarios.tables import MOST_PEOPLE, PeopleTable, ScenarioTable
 from alongside.simulate.scenarios.values import spell
+from alongside.simulate.sensing import SensingLike, as_sensing
 from alongside.world.robot import Point
 
 MOST_POINTS = 10_000_000  # ticks times people, in one episode
+PROTOCOLS: dict[str, Callable[..., Scenario]] = {"crossing": crossing, "busy-square": busy_square}
 
 
 def load_scenario(
@@ -36,18 +40,23 @@ def load_scenario(
     people: int | None = None,
     episodes: int | None = None,
     seed: int | None = None,
+    sensing: SensingLike = None,
+    ignore_robot: float | None = None,
 ) -> Scenario:
     """A built-in scenario's name, or a TOML file. Its cases have the seeds `seed`, `seed` + 1 and so on.
 
     `variant` names one or more of the file's variants. `model` replaces that of everyone who is not replayed.
-    `people` is how many there are in `crossing`.
+    `people` is how many there are in `crossing` or `busy-square`. `sensing` replaces the scenario's, or as a
+    mapping changes it. `ignore_robot` replaces the share of people who ignore the robot.
     """
     variants = [variant] if isinstance(variant, str) else list(variant or ())
-    if scenario == "crossing":
-        if variants or model is not None:
-            raise AlongsideError("crossing has no variants, and its people are ORCA's. Leave those out.")
-        given = {"people": people, "episodes": episodes, "seed": seed}
-        return crossing(**{key: value for key, value in given.items() if value is not None})
+    if (name := plain_name(scenario)) in PROTOCOLS:
+        if variants or model is not None or ignore_robot is not None:
+            raise AlongsideError(
+                f"{name} has no variants, and its people are ORCA's, who all ignore the robot. Leave those out."
+            )
+        given = {"people": people, "episodes": episodes, "seed": seed, "sensing": sensing}
+        return PROTOCOLS[name](**{key: value for key, value in given.items() if value is not None})
     if people is not None:
         raise AlongsideError(f"people does not apply to {scenario}. Set each count in the scenario's file.")
     if scenario == "replay":
@@ -56,10 +65,12 @@ def load_scenario(
     label = ", variant ".join([str(scenario), *variants])
     with within(label):
         tables, written = read_tables(text, variants)
-        production = Production(label, tables, path.parent, model)
+        production = Production(label, tables, path.parent, model, sensing, ignore_robot)
     seeds = checked_seeds(0 if seed is None else seed, tables.episodes if episodes is None else episodes)
     models = ", ".join(dict.fromkeys(_model_name(table, tables, model) for table in tables.people))
     protocol = {"variants": variants, "model": models, "seed": seeds[0], "file": written}
+    protocol |= {"sensing": production.sensing.describe()} if tables.robot and tables.robot.steered else {}
+    protocol |= {} if ignore_robot is None else {"ignore_robot": float(ignore_robot)}
     description = tables.description or f"The scenario {path.name}."
     return Scenario(path.stem, description, protocol, Seeded(production.case, seeds))
 
@@ -71,13 +82,28 @@ def _model_name(table: PeopleTable, tables: ScenarioTable, override: PathLike | 
 class Production:
     """A scenario's tables, held against its floor and with every file that they name read."""
 
-    def __init__(self, label: str, tables: ScenarioTable, folder: Path, model: PathLike | None) -> None:
+    def __init__(
+        self,
+        label: str,
+        tables: ScenarioTable,
+        folder: Path,
+        model: PathLike | None,
+        sensing: SensingLike,
+        ignore_robot: float | None,
+    ) -> None:
         self._tables, self._folder, self._models = tables, folder, dict[str, ForceModel | None]()
+        self.sensing, self._ignore_robot = as_sensing(sensing, as_sensing(tables.sensing)), ignore_robot
+        if sensing is not None and not (tables.robot and tables.robot.steered):
+            raise AlongsideError("sensing does not apply, as there is no robot to steer. Leave it out.")
+        if ignore_robot is not None:
+            check_number("ignore_robot", ignore_robot, 0, 1)
         with within("workspace"):
             self._workspace = build_workspace(tables.workspace, folder) if tables.workspace else None
             self._floor = Floor(self._workspace, tables.person_radius)
         with within("robot"):
-            self._robot = tables.robot and RobotPart(tables.robot, self._workspace, tables.tick, tables.ticks)
+            self._robot = tables.robot and RobotPart(
+                tables.robot, self._workspace, tables.tick, tables.ticks, self.sensing
+            )
         self._entries, self._recordings, self._names = list[Entry](), list[Recording](), set[str]()
         for index, table in enumerate(tables.people):
             with within(entry := entry_name(index, table.name)):
@@ -86,6 +112,8 @@ class Production:
             raise AlongsideError("It has no simulated people, so a model does not apply. Leave it out.")
         if "model" in tables.model_fields_set and all(table.model for table in tables.people):
             raise AlongsideError("model does not apply, as each entry of people has its own. Leave it out.")
+        if (ignore_robot is not None or tables.ignore_robot) and not (self._entries and tables.robot):
+            raise AlongsideError("ignore_robot needs a robot and simulated people. Leave it out.")
         self._check_size()
 
     def case(self, seed: int) -> Case | Unsteered:
@@ -99,7 +127,13 @@ class Production:
             **{key: getattr(tables, key) for key in ("person_radius", "tick", "ticks", "places")},
         }
         return (
-            Case(**shared, **own, allow_contact=tables.allow_contact, open_boundary=tables.open_boundary)
+            Case(
+                **shared,
+                **own,
+                allow_contact=tables.allow_contact,
+                open_boundary=tables.open_boundary,
+                sensing=self.sensing,
+            )
             if "goal" in own
             else Unsteered(**shared, **own)
         )
@@ -110,10 +144,11 @@ class Production:
         # One stream for each entry, so that a change to one leaves the others as they were.
         streams = iter(np.random.default_rng([seed, 2]).spawn(len(tables.people)))
         roles = [role for entry in self._entries for role in casting.roles(entry, next(streams))]
-        times = tables.tick * np.arange(tables.ticks + 1, dtype=float)
+        lead = self.sensing.lead_ticks(tables.tick)
+        times = tables.tick * np.arange(-lead, tables.ticks + 1, dtype=float)
         recorded = [recording.excerpt(seed, next(streams), times) for recording in self._recordings]
         around = Surroundings(self._workspace, tables.tick, tables.person_radius, radius, seed)
-        return Population(roles, recorded, around, robot_at)
+        return Population(roles, recorded, around, robot_at, lead)
 
     def _add(self, place: str, name: str, table: PeopleTable, model: PathLike | None) -> None:
         tables, robot = self._tables, self._tables.robot
@@ -129,7 +164,9 @@ class Production:
         responses: Mapping[Any, float] = {}
         if robot and forces and forces.acts("robot"):
             responses = table.response or response_mix(robot.type, moving=robot.steered or bool(robot.path))
-        self._entries.append(Entry(place, name, table, forces, responses))
+        shares = self._ignore_robot, table.ignore_robot, tables.ignore_robot
+        ignoring = next(share for share in shares if share is not None)
+        self._entries.append(Entry(place, name, table, forces, responses, ignoring))
         self._entries[-1].check(self._floor)
         stands = robot and not (robot.steered or robot.path)
         meets = (stands or table.start_time[0] <= 0) and not any(table.jitter)

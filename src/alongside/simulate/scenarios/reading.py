@@ -16,16 +16,21 @@ from alongside.files.validation import as_typed, cause_of
 from alongside.simulate.scenarios.tables import ScenarioTable
 
 BUILT_IN = Path(__file__).with_name("built_in")
-IN_CODE = ("crossing", "replay")  # which follow published protocols to the letter
+IN_CODE = ("crossing", "busy-square", "replay")  # which follow published protocols to the letter
 
 
 def built_in_names() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
 
 
+def plain_name(scenario: object) -> str:
+    """As a built-in scenario would be spelt; empty for a path."""
+    return scenario.lower().replace("_", "-") if isinstance(scenario, str) else ""
+
+
 def find(scenario: PathLike) -> Path:
     if isinstance(scenario, str):
-        name = scenario.lower().replace("_", "-")
+        name = plain_name(scenario)
         if name in built_in_names():
             return BUILT_IN / f"{name}.toml"
         if name in IN_CODE:
@@ -50,12 +55,20 @@ def read_tables(text: str, variants: Sequence[str]) -> tuple[ScenarioTable, dict
     if not isinstance(known, dict) or not all(isinstance(changes, dict) for changes in known.values()):
         raise AlongsideError("Write each variant as a table, headed [variants.NAME].")
     written.pop("variants", None)
+    for table in (written, *known.values()):
+        if "sensing" in table and not isinstance(table["sensing"], dict) and table["sensing"] is not False:
+            table["sensing"] = {"preset": table["sensing"]}
     by_name = {name.lower(): changes for name, changes in known.items()}
     chosen = written
     for name in variants:
         if name.lower() not in by_name:
             raise AlongsideError(f"There is no variant {name!r}. {suggestion(name, known)}")
         chosen = _merged(chosen, by_name[name.lower()])
+    robot = chosen.get("robot")
+    if variants and not (isinstance(robot, dict) and robot.keys() & {"goal", "goals", "tour"}):
+        # A variant that takes the robot or its goal away need not remove what the file says of them too.
+        idle = ["sensing"] if robot else ["sensing", "ignore_robot"]
+        chosen = {key: one for key, one in chosen.items() if key not in idle or one is not written.get(key)}
     tables = _checked(chosen)
     for name, changes in known.items():  # one that is not in use may count on another, but not be misspelt
         with within(f"variants.{name}"):
@@ -71,7 +84,10 @@ def _merged(table: dict[str, Any], changes: dict[str, Any], keep: bool = False) 
     """Tables are merged, other values are replaced, and false removes a key, unless `keep` is set."""
     merged = dict(table)
     for key, value in changes.items():
-        if isinstance(value, dict) and isinstance(merged.get(key), dict):
+        if key == "sensing" and isinstance(value, dict):  # here false is a value, and a preset starts anew
+            earlier = merged.get(key)
+            merged[key] = earlier | value if isinstance(earlier, dict) and "preset" not in value else value
+        elif isinstance(value, dict) and isinstance(merged.get(key), dict):
             merged[key] = _merged(merged[key], value, keep)
         elif value is False and not keep:
             merged.pop(key, None)

@@ -14,14 +14,18 @@ from alongside.simulate.guide import Guide
 from alongside.simulate.scenarios.floor import Floor
 from alongside.simulate.scenarios.tables import STEERING, RobotTable, Tour
 from alongside.simulate.scenarios.values import spell
+from alongside.simulate.sensing import Sensing
 from alongside.world.arrays import Floats
 from alongside.world.robot import Point, Pose, Robot
 from alongside.world.workspace import Workspace
 
 
 class RobotPart:
-    def __init__(self, table: RobotTable, workspace: Workspace | None, tick: float, ticks: int) -> None:
+    def __init__(
+        self, table: RobotTable, workspace: Workspace | None, tick: float, ticks: int, sensing: Sensing
+    ) -> None:
         robot = Robot(**{key: getattr(table, key) for key in (*STEERING, "radius", "max_speed")})
+        robot = sensing.base_of(robot, stated=table.model_fields_set)
         self.robot = (
             robot if "radius" in table.model_fields_set else replace(robot, radius=robot.outer_radius)
         )

@@ -31,6 +31,7 @@ Shares = Annotated[
     dict[Response, Annotated[float, Field(ge=0, le=1)]],
     BeforeValidator(lambda given: {given: 1} if isinstance(given, str) else given),
 ]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(lambda x: float(x) if isinstance(x, bool) else x)]
 
 
 class WorkspaceTable(TomlTable):
@@ -119,6 +120,7 @@ class PeopleTable(Journey):
     count: int = Field(1, ge=1, le=MOST_PEOPLE)
     group: bool = False
     response: Shares | None = None
+    ignore_robot: Share | None = None
     speed: Annotated[Point | None, span(0.01, 10)] = None
     pause: Annotated[Point, span(0, LONGEST)] = (0, 0)
     start_time: Annotated[Point, span(-LONGEST, LONGEST)] = (0, 0)
@@ -165,6 +167,8 @@ class ScenarioTable(TomlTable):
     person_radius: float = Field(PERSON_RADIUS, ge=0.05, le=1)
     allow_contact: bool = False
     open_boundary: bool = False
+    sensing: dict[str, Any] | None = None  # a name has become its key preset
+    ignore_robot: Share = 0.0
     places: dict[str, Corner] = {}
     workspace: WorkspaceTable | None = None
     robot: RobotTable | None = None
@@ -179,7 +183,9 @@ class ScenarioTable(TomlTable):
         if not (self.robot or self.people):
             raise AlongsideError("There is nobody in it. Add [robot] or [[people]].")
         if not (self.robot and self.robot.steered):
-            self.refuse(["allow_contact"], "a scenario without a steered robot")
+            self.refuse(["allow_contact", "sensing"], "a scenario without a steered robot")
+        for table in () if self.robot else (self, *self.people):
+            table.refuse(["ignore_robot"], "a scenario without a robot")
         if self.open_boundary and not (self.allow_contact and self.workspace and self.workspace.boundary):
             raise AlongsideError(
                 "open_boundary needs allow_contact and a boundary. Add them, or leave it out."
