@@ -15,6 +15,7 @@ from alongside.simulate import replay, run_experiment
 
 VERSION_1 = Path(__file__).parent / "version1"  # `paper_run` as format 1 stored it. Never make it again.
 VERSION_2 = Path(__file__).parent / "version2"  # `back_and_forth`, and a run without a robot. Likewise.
+VERSION_3 = Path(__file__).parent / "version3"  # a rectangle that senses as in the field. Likewise.
 
 
 @pytest.fixture(params=["made now", "version 1"])
@@ -93,7 +94,7 @@ def cut_off(path):
 
 
 def newer(path):
-    path.write_text('{"version": 3, "all": "changed"}')
+    path.write_text('{"version": 4, "all": "changed"}')
 
 
 def pointing_outside(path):
@@ -103,7 +104,7 @@ def pointing_outside(path):
 @pytest.mark.parametrize(
     ("file", "damage", "message"),
     [
-        ("run.json", newer, "version 3.*Upgrade"),
+        ("run.json", newer, "version 4.*Upgrade"),
         ("run.json", cut_off, "run.json is damaged"),
         ("run.json", Path.unlink, "is not a run"),
         ("episodes.parquet", cut_off, "episodes.parquet.*damaged"),
@@ -134,3 +135,24 @@ def test_a_robots_log_of_version_2_opens_whole():
     summaries = compare(score_episodes(run))
     rows = dict(table_rows(summaries, headline=True))
     assert (rows["Episodes"], rows["Time-out"][0][0]) == ([("2", "(1 cancelled)")], "0.000")
+
+
+def test_version_3_has_what_was_sensed_and_the_footprint(tmp_path):
+    run = read_run(VERSION_3)
+    scene, cycles = run.scene(run.episodes[0]), run.cycles(run.episodes[0])
+    assert scene.agents.filter(kind="robot")["footprint_length", "footprint_width"].row(0) == (0.8, 0.4)
+    assert (cycles["time"] - cycles["seen_at"]).to_list() == pytest.approx([0.2] * len(cycles))
+    seen = cycles.filter(pl.col("sensed_ids") == ["post"])["sensed"].explode().to_numpy()
+    assert 0.01 < seen.std(axis=0).max() < 0.2
+    assert seen.mean(axis=0) == pytest.approx(scene.tracks.filter(agent="post")["x", "y"].row(0), abs=0.15)
+    assert score_episodes(run)["outcome", "contact"].rows() == [("collision", "drove_into")]
+    assert write_report(run, tmp_path / "report.html").is_file()
+
+
+def test_a_run_of_version_2_gets_its_footprint_and_kind_of_collision_from_what_it_stored(tmp_path):
+    folder = shutil.copytree(VERSION_2 / "sequence", tmp_path / "run")
+    info = json.loads((folder / "run.json").read_text())
+    info["robot"]["footprint"] = [1.0, 0.4]
+    (folder / "run.json").write_text(json.dumps(info))
+    assert score_episodes(read_run(folder))["min_gap"].to_list() == pytest.approx([-0.45, -0.45])
+    assert score_episodes(read_run(VERSION_1))["contact"].to_list() == [None, "drove_into"]

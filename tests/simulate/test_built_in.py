@@ -31,6 +31,8 @@ def test_the_help_names_them_all():
 def test_each_can_be_solved_and_has_an_encounter(name, variant):
     scenario = load_scenario(name, variant=variant, episodes=5)
     if scenario.steered:
+        assert scenario.cases[0].sensing.name == "field"
+        scenario = load_scenario(name, variant=variant, episodes=5, sensing="exact", ignore_robot=0)
         episodes = (play(case, WithPlanner().start(case)) for case in scenario.cases)
         played = next(one for one in episodes if one.outcome == "success")
     else:

@@ -262,3 +262,24 @@ def test_other_folders_and_newer_or_damaged_sweeps_are_refused(tmp_path):
 def test_a_label_is_no_formula_in_the_table(tmp_path):
     sweep = run_sweep(write_sweep(tmp_path, 'seeds = 1\nscenarios = {name = "hall.toml", label = "=1+1"}'))
     assert pl.read_csv(sweep.path / "results.csv")["scenario"].item() == "'=1+1"
+
+
+def test_sensing_is_an_axis(tmp_path):
+    text = """
+        seeds = 1
+        sensing = ["exact", "field"]
+        controllers = "obedient:Ahead"
+        scenarios = ["hall.toml", {name = "replay", data = "walks.csv", cases = 1, sensing = {range = 3}}]
+        settings.sensing.latency = [0.1, 0.4]
+    """
+    file = write_sweep(tmp_path, text)
+    (tmp_path / "walks.csv").write_text(WALKS)
+    sweep = run_sweep(file)
+    assert sweep.results()["sensing", "sensing.range", "sensing.latency"].rows() == [
+        (name, reach, latency)
+        for name, reach in (("exact", None), ("field", None), (None, 3))
+        for latency in (0.1, 0.4)
+    ]
+    run = sweep.run("hall.toml, sensing=field, sensing.latency=0.4")
+    assert run.cycles(run.episodes[0])["seen_at"][0] == pytest.approx(-0.5)  # in whole ticks
+    assert run.info.robot.delay == 0.1

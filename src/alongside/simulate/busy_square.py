@@ -22,7 +22,7 @@ RADII, TOP_SPEEDS, NEIGHBOUR_DISTANCES = (0.3, 0.5), (0.5, 1.5), (5.0, 10.0)
 ORCA_MARGIN, PREFERRED_SPEED = 0.16, 1.0  # m added to each radius; m/s
 NEW_GOAL_EVERY, NEW_GOAL_CHANCE = 20, 0.5  # ticks
 INTRUSION = {"distance": 0.6, "ticks": 5}  # m from where someone will be within so many ticks
-MAX_PEOPLE, GENERATIONS = 25, 15  # at once; and in all, as a multiple of that, which is thrice the usual
+MAX_PEOPLE, GENERATIONS = 25, 8  # at once; and in all, as a multiple of that. About 2 are used.
 
 
 def busy_square(

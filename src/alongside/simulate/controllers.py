@@ -95,7 +95,8 @@ class WithController:
         own = copy.deepcopy(own)
         decide = getattr(own, "step", own)
         try:
-            inspect.signature(decide).bind("time", "pose", "goal", "people")
+            taken = keywords_of(decide)
+            inspect.signature(decide).bind("time", "pose", "goal", "people", **dict.fromkeys(taken))
         except TypeError:
             raise AlongsideError(
                 f"The controller {_name(self.controller)} needs a method step(time, pose, goal, people) that "
@@ -103,7 +104,6 @@ class WithController:
             ) from None
         if hasattr(own, "prepare"):
             own.prepare(case)
-        taken = keywords_of(decide)
 
         def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any], **more: Any) -> Plan:
             answer = decide(time, pose, goal, people, **{name: more[name] for name in taken if name in more})
@@ -145,7 +145,7 @@ class Orca:
 
 
 def keywords_of(controller: Callable[..., Any]) -> list[str]:
-    """Which of seen_at and velocity it takes. Without seen_at, a parameter `velocity` means something else."""
+    """Which of seen_at and velocity it takes. Without seen_at, `velocity` may mean something else."""
     parameters = inspect.signature(controller).parameters
     if any(one.kind is one.VAR_KEYWORD for one in parameters.values()):
         return ["seen_at", "velocity"]

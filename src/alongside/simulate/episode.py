@@ -44,7 +44,7 @@ def play(case: Case, controller: Controller) -> Played:
     people, cycles, keywords = now.people, [], keywords_of(controller)
 
     def ask(reading: Reading, goal: Point) -> Plan:
-        more = {name: value for name in keywords if (value := getattr(reading, name)) is not None}
+        more = {name: getattr(reading, name) for name in keywords}
         return controller(reading.time, reading.pose, goal, dict(reading.people), **more)
 
     for reading in now.watched:

@@ -39,7 +39,7 @@ class OrcaSolver:
     ) -> Floats:
         """The next velocities of the first agents, one for each goal. The others are only avoided.
 
-        Without `preferred_speed`, each prefers its top speed. With `ranges`, each heeds everyone within its own.
+        By default each prefers its top speed. With `ranges`, each heeds everyone within its own range.
         """
         import pyrvo
 

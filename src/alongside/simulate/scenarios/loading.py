@@ -53,7 +53,7 @@ def load_scenario(
     if (name := plain_name(scenario)) in PROTOCOLS:
         if variants or model is not None or ignore_robot is not None:
             raise AlongsideError(
-                f"{name} has no variants, and its people are ORCA's, who all ignore the robot. Leave those out."
+                f"{name} has no variants, and its people are ORCA's, who ignore the robot. Leave those out."
             )
         given = {"people": people, "episodes": episodes, "seed": seed, "sensing": sensing}
         return PROTOCOLS[name](**{key: value for key, value in given.items() if value is not None})

@@ -61,10 +61,14 @@ def load_grid(path: Path, on_note: Callable[[str], object]) -> Grid:
         sources = list[Source]()
         for place, entry in enumerate(table.scenarios, 1):
             with within(f"scenarios: item {place}"):
-                sources += sources_of(entry, table.seeds, path.parent)
+                sources += sources_of(entry, table.axes_of(entry), table.seeds, path.parent)
         if not any(source.scenario.steered for source in sources):
-            table.refuse(OF_CONTROLLERS, "scenarios without a steered robot")
-        entrants = list(entrants_of(table, path.parent))
+            table.refuse(
+                OF_CONTROLLERS[: None if table.planner_settings else -1], "scenarios without a steered robot"
+            )
+        entrants = list(
+            entrants_of(table.model_copy(update={"settings": table.planner_settings}), path.parent)
+        )
         cells = [cell for source in sources for cell in _cells(source, entrants)]
         _check_cells(cells)
     for note in dict.fromkeys(note for cell in cells for note in _notes(cell)):
@@ -105,7 +109,7 @@ def _cell(
         digests=parts,
         scenario=source.label,
         controller=label,
-        values=values,
+        values=values | source.values,
         planned=len(source.seeds) * source.places,
         run=run,
     )
@@ -120,9 +124,13 @@ def _notes(cell: Cell) -> Iterator[str]:
 
 
 def _check_size(table: SweepTable) -> None:
-    planners = len(predictors_of(table)) * len(table.presets) * math.prod(map(len, table.settings.values()))
+    planners = (
+        len(predictors_of(table)) * len(table.presets) * math.prod(map(len, table.planner_settings.values()))
+    )
     scenarios = sum(
-        math.prod(len(values) or 1 for values in (one.people, one.variant, one.model))
+        math.prod(
+            len(values) or 1 for values in (one.people, one.variant, one.model, *table.axes_of(one).values())
+        )
         for one in table.scenarios
     )
     if (count := scenarios * (planners + len(table.controllers))) > MOST_CELLS:

@@ -3,19 +3,21 @@
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
 from alongside.errors import AlongsideError, suggestion
-from alongside.files.toml_file import or_none
+from alongside.files.toml_file import dotted, or_none
 from alongside.formats import read_scenes
-from alongside.simulate.crossing import crossing
 from alongside.simulate.replay import replay
 from alongside.simulate.scenario import Case, Scenario, Seeded, Unsteered
 from alongside.simulate.scenarios import built_in_names, load_scenario
-from alongside.simulate.scenarios.reading import IN_CODE
+from alongside.simulate.scenarios.changes import split_changes
+from alongside.simulate.scenarios.loading import PROTOCOLS
+from alongside.simulate.scenarios.reading import IN_CODE, plain_name
 from alongside.simulate.scenarios.recordings import reading_options
+from alongside.simulate.sensing import SensingLike
 from alongside.simulate.sweeps import digests
 from alongside.simulate.sweeps.tables import EntryTable
 from alongside.world.scene import Scene
@@ -29,6 +31,7 @@ class Source:
     seeds: Sequence[int]
     places: int  # cases per seed
     case: Callable[[int, int], Case | Unsteered]  # of a seed and a place
+    values: dict[str, Any] = field(default_factory=dict)  # its place on the axes of sensing and ignore_robot
 
     def case_name(self, seed: int, place: int) -> str:
         if isinstance(self.scenario.cases, Seeded):
@@ -36,20 +39,40 @@ class Source:
         return self.scenario.cases[place].name + (f"@{seed}" if seed else "")
 
 
-def sources_of(entry: EntryTable, seeds: Sequence[int] | None, folder: Path) -> Iterator[Source]:
-    """One for each combination of the entry's lists."""
+def sources_of(
+    entry: EntryTable, axes: Mapping[str, list[Any]], seeds: Sequence[int] | None, folder: Path
+) -> Iterator[Source]:
+    """One for each combination of the entry's lists and the `axes`, which are named as for `--set`."""
+    for chosen in itertools.product(*axes.values()):
+        changes = dict(zip(axes, chosen, strict=True))
+        # The label shows an entry's own values, and those of the file's that vary.
+        shown = {
+            name: value for name, value in changes.items() if axes[name][1:] or name in entry.model_fields_set
+        }
+        parts = [f"{name}={value}".lower() for name, value in dotted(shown)]
+        for source in _sources(entry, split_changes(changes)[0], seeds, folder):
+            settings = [source.scenario.protocol.get(key) for key in ("sensing", "ignore_robot")]
+            label, digest = ", ".join([source.label, *parts]), digests.digest(source.digest, settings)
+            yield replace(source, label=label, digest=digest, values=dict(dotted(changes)))
+
+
+def _sources(
+    entry: EntryTable, options: dict[str, Any], seeds: Sequence[int] | None, folder: Path
+) -> Iterator[Source]:
     seeds, name = entry.seeds or seeds, entry.label or entry.name
     if entry.name.lower() == "replay":
-        yield _replay(entry, seeds or range(1), folder)
+        if "ignore_robot" in options:
+            raise AlongsideError("ignore_robot does not apply to replay, where all do. Leave it out.")
+        yield _replay(entry, options.get("sensing"), seeds or range(1), folder)
         return
     axes: list[Sequence[Any]] = [entry.people or (None,), entry.variant or ((),), entry.model or (None,)]
     for people, variant, model in itertools.product(*axes):
         variants = list(filter(or_none, variant))
-        if entry.name.lower() == "crossing":
-            scenario = crossing() if people is None else crossing(people=people)
-            digest = digests.digest("crossing", scenario.protocol["people"])
+        if plain_name(entry.name) in PROTOCOLS:
+            scenario = load_scenario(entry.name, people=people, **options)
+            digest = digests.digest(scenario.name, scenario.protocol["people"])
         else:
-            scenario, digest = _from_file(entry.name, variants, or_none(model), folder)
+            scenario, digest = _from_file(entry.name, variants, or_none(model), options, folder)
         parts = [name, *variants, model and f"model={model}", None if people is None else f"people={people}"]
         first, cases = scenario.protocol["seed"], cast(Seeded[Case | Unsteered], scenario.cases)
         chosen, case = seeds or range(first, first + len(cases)), functools.partial(_seeded, cases)
@@ -60,8 +83,10 @@ def _seeded(cases: Seeded[Case | Unsteered], seed: int, place: int) -> Case | Un
     return cases.of_seed(seed)
 
 
-def _from_file(name: str, variants: list[str], model: str | None, folder: Path) -> tuple[Scenario, str]:
-    built_in = name.lower().replace("_", "-") in built_in_names()
+def _from_file(
+    name: str, variants: list[str], model: str | None, options: dict[str, Any], folder: Path
+) -> tuple[Scenario, str]:
+    built_in = plain_name(name) in built_in_names()
     if not (built_in or (folder / name).is_file()):
         hint = suggestion(name, [*built_in_names(), *IN_CODE])
         raise AlongsideError(
@@ -69,7 +94,7 @@ def _from_file(name: str, variants: list[str], model: str | None, folder: Path) 
         )
     if model and ((folder / model).is_file() or Path(model).is_file()):  # never one in the current folder
         model = str(folder.resolve() / model)
-    scenario = load_scenario(name if built_in else folder / name, variant=variants, model=model)
+    scenario = load_scenario(name if built_in else folder / name, variant=variants, model=model, **options)
 
     own, written = (folder / name).parent, dict(scenario.protocol["file"])
     read = [digests.of_workspace(scenario.cases[0].workspace)]
@@ -85,27 +110,30 @@ def _from_file(name: str, variants: list[str], model: str | None, folder: Path) 
     return scenario, digests.digest(written, read)
 
 
-def _replay(entry: EntryTable, seeds: Sequence[int], folder: Path) -> Source:
+def _replay(entry: EntryTable, sensing: SensingLike, seeds: Sequence[int], folder: Path) -> Source:
     found = [pair for data in entry.data for pair in _read(data, entry.options, folder).items()]
     if len(scenes := dict(found)) < len(found):
         raise AlongsideError("Two scenes of data have the same name. Give each once, or give their folder.")
-    scenario = replay(scenes, episodes=entry.cases)
+    scenario = replay(scenes, episodes=entry.cases, sensing=sensing)
     digest = digests.digest([(name, digests.of_scene(one)) for name, one in found], len(scenario.cases))
     label = entry.label or f"replay {' + '.join(entry.data)}"
     return Source(
-        label, digest, scenario, seeds, len(scenario.cases), _Replays(scenes, scenario, entry.cases)
+        label, digest, scenario, seeds, len(scenario.cases), _Replays(scenes, scenario, entry.cases, sensing)
     )
 
 
 class _Replays:
     """Seeds come in turn, so the cases of the last are kept."""
 
-    def __init__(self, scenes: Mapping[str, Scene], of_seed_0: Scenario, count: int | None) -> None:
-        self._scenes, self._count, self._seed, self._cases = scenes, count, 0, of_seed_0.cases
+    def __init__(
+        self, scenes: Mapping[str, Scene], of_seed_0: Scenario, count: int | None, sensing: SensingLike
+    ) -> None:
+        self._replay = functools.partial(replay, scenes, episodes=count, sensing=sensing)
+        self._seed, self._cases = 0, of_seed_0.cases
 
     def __call__(self, seed: int, place: int) -> Case | Unsteered:
         if seed != self._seed:
-            self._seed, self._cases = seed, replay(self._scenes, episodes=self._count, seed=seed).cases
+            self._seed, self._cases = seed, self._replay(seed=seed).cases
         return self._cases[place]
 
 

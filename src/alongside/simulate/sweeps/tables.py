@@ -12,6 +12,8 @@ from alongside.errors import AlongsideError, within
 from alongside.files.toml_file import dotted, or_none
 from alongside.files.toml_table import TomlTable
 from alongside.simulate.scenario import checked_seeds
+from alongside.simulate.scenarios.changes import is_of_scenario
+from alongside.simulate.scenarios.reading import plain_name
 
 Item = TypeVar("Item")
 
@@ -60,14 +62,16 @@ class EntryTable(TomlTable):
     variant: Several[Several[str]] = []
     model: Several[str] = []
     people: Several[int] = []
+    sensing: Several[str | dict[str, Any]] = []
+    ignore_robot: Several[float] = []
     data: Several[str] = []
     options: dict[str, Any] = {}
     cases: int | None = Field(None, ge=1)
 
     def check(self) -> None:
-        keys = {"crossing": {"people"}, "replay": {"data", "options", "cases"}}
-        own = keys.get(self.name.lower(), {"variant", "model"})
-        self.refuse(self.model_fields_set - own - {"name", "label", "seeds"}, self.name)
+        keys = {"crossing": {"people"}, "busy-square": {"people"}, "replay": {"data", "options", "cases"}}
+        own = keys.get(plain_name(self.name), {"variant", "model", "ignore_robot"})
+        self.refuse(self.model_fields_set - own - {"name", "label", "seeds", "sensing"}, self.name)
         if "data" in own and not self.data:
             raise AlongsideError('replay needs a recorded crowd. Write {name = "replay", data = "FILE"}.')
 
@@ -80,14 +84,33 @@ Entry = Annotated[
 class SweepTable(TomlTable):
     scenarios: Several[Entry]
     seeds: Seeds = None
+    sensing: Several[str | dict[str, Any]] = []
     predictors: Several[str] = []
     controllers: Several[str] = []
     presets: Several[str] = ["default"]
     costs: Several[str] = []
     settings: Annotated[dict[str, list[Any]], PlainValidator(_axes)] = {}
 
+    @property
+    def planner_settings(self) -> dict[str, list[Any]]:
+        return {name: values for name, values in self.settings.items() if not is_of_scenario(name)}
+
+    def axes_of(self, entry: EntryTable) -> dict[str, list[Any]]:
+        """An entry's lists of sensing and of people who ignore the robot. Its own replace the file's."""
+        axes = {name: values for name, values in self.settings.items() if is_of_scenario(name)}
+        own: dict[str, list[Any]] = {
+            "sensing": entry.sensing or self.sensing,
+            "ignore_robot": entry.ignore_robot,
+        }
+        own = {name: values for name, values in own.items() if values}
+        return own | axes | own  # its own first, and they win
+
     def check(self) -> None:
         if self.controllers and not self.predictors:
-            self.refuse(["presets", "costs", "settings"], "controllers, and there are no predictors")
-        if all(entry.seeds for entry in self.scenarios):
-            self.refuse(["seeds"], "scenarios that all have their own")
+            keys = ["presets", "costs", *["settings"] * bool(self.planner_settings)]
+            self.refuse(keys, "controllers, and there are no predictors")
+        if self.sensing and "sensing" in self.settings:
+            raise AlongsideError("sensing is given twice. Leave out the one under [settings].")
+        for key in ("seeds", "sensing"):
+            if all(getattr(entry, key) for entry in self.scenarios):
+                self.refuse([key], "scenarios that all have their own")
