@@ -57,7 +57,9 @@ def test_scrubbing_shows_the_robot_its_plan_people_and_predictions(show, tmp_pat
     assert where(0, "person") == (4, 2)
     assert where(0, "prediction") == (4, 2.7)
     page.get_by_label("Time", exact=True).press("End")
-    expect(page.locator("figcaption small")).to_have_text(["success after 7.8 s", "collision after 11.1 s"])
+    expect(page.locator("figcaption small")).to_have_text(
+        ["success after 7.8 s", "drove into someone after 11.1 s"]
+    )
     assert where(1, "hit") == (5.55, 0)
 
 

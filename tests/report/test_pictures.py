@@ -25,7 +25,7 @@ def test_svg_is_to_scale_with_y_up_and_names_as_text(run, tmp_path):
     export_picture(run, tmp_path / "paths.svg")
     root = ElementTree.parse(tmp_path / "paths.svg").getroot()
     captions = [text.text for text in root.iter(f"{SVG}text")]
-    assert captions == ["<b>a & b</b>: success after 7.8 s", "half: collision after 11.1 s"]
+    assert captions == ["<b>a & b</b>: success after 7.8 s", "half: drove into someone after 11.1 s"]
     discs = {
         disc.get("fill"): np.array([float(disc.get(key)) for key in ("cx", "cy", "r")]) / SCALE
         for disc in root.find(f"{SVG}g").iter(f"{SVG}circle")

@@ -126,6 +126,7 @@ def test_a_file_states_a_footprint_and_its_corners_count(written):
 class Standing:
     def __init__(self, position):
         self.positions, self.counts = np.array([position]), np.array([True])
+        self.ids, self.traits = ["p"], {}
 
     def advance(self, robot_from, robot_to):
         return False

@@ -3,10 +3,9 @@
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from alongside.cli.output import note
-from alongside.cli.settings import parse_changes
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ def choose_contenders(
     controllers: Names,
     orca: bool,
     preset: str | None,
-    changes: Names,
+    changes: dict[str, Any],
     costs: Names,
 ) -> dict[str, "Contender"]:
     from alongside.plan.settings_file import load_settings
@@ -44,7 +43,7 @@ def choose_contenders(
         raise AlongsideError("A --predictor or --controller is named twice. Name each once.")
     find_own_modules((*predictors, *controllers, *(costs or ())))
 
-    settings = load_settings(preset or "default").changed(parse_changes(changes))
+    settings = load_settings(preset or "default").changed(changes)
     for problem, change in hindrances(scenario, settings) if predictors else ():
         note(f"{problem}. Add --set {change}")
     contenders: dict[str, Contender] = {name: WithPlanner(name, settings, costs or ()) for name in predictors}

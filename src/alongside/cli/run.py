@@ -12,6 +12,7 @@ from typer import Option
 from alongside.cli.contenders import choose_contenders
 from alongside.cli.output import AsJson, Force, note, progress, show_comparison, working
 from alongside.cli.reading import Reader, reads_scenes
+from alongside.cli.settings import parse_changes
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
@@ -54,30 +55,37 @@ def demo(out: Out = None, force: Force = False, as_json: AsJson = False) -> None
 def run(
     read: Reader,
     scenario: Annotated[
-        str, typer.Argument(metavar="SCENARIO", help=f"A TOML file, {BUILT_IN}, crossing or replay.")
+        str,
+        typer.Argument(metavar="SCENARIO", help=f"A TOML file, {BUILT_IN}, crossing, busy-square or replay."),
     ],
     variant: Annotated[list[str] | None, _names("A variant of the scenario, such as pr2 for towers.")] = None,
     model: Annotated[
         str | None, Option(metavar="NAME", help="The people's: sfm, srfm, neurosfm, orca or a trained file.")
     ] = None,
     data: Annotated[list[Path] | None, _names("replay: a file or folder of tracks.", metavar="FILE")] = None,
+    sensing: Annotated[
+        str | None,
+        Option(metavar="NAME", help="What the robot senses: exact or field.  [default: the scenario's]"),
+    ] = None,
     predictor: Annotated[
         list[str] | None,
         _names("The planner's: stride (the default), cv, static, none, module:Class or more."),
     ] = None,
     controller: Annotated[list[str] | None, _names("A controller of your own, as module:Class.")] = None,
     episodes: Annotated[
-        int | None, Option(metavar="N", help="Per controller.  [default: 20, crossing 500, replay all]")
+        int | None,
+        Option(metavar="N", help="Per controller.  [default: 20; crossing, busy-square 500; replay all]"),
     ] = None,
     seed: Annotated[
         int | None,
         Option(
-            metavar="N", help="The first case's seed; replay: the planner's.  [default: 0, crossing 1000]"
+            metavar="N",
+            help="The first case's; replay: the planner's.  [default: 0; crossing, busy-square 1000]",
         ),
     ] = None,
     out: Out = None,
     people: Annotated[
-        int | None, Option(metavar="N", help="crossing: how many people.  [default: 5]")
+        int | None, Option(metavar="N", help="crossing, busy-square: how many people.  [default: 5, 20]")
     ] = None,
     orca: Annotated[
         bool, Option("--orca", help="Also run the ORCA baseline, for a holonomic robot.")
@@ -87,7 +95,11 @@ def run(
     ] = None,
     changes: Annotated[
         list[str] | None,
-        _names("Change a setting, as in collision.margin=0.3.", "--set", metavar="NAME=VALUE"),
+        _names(
+            "Change a setting, as in collision.margin=0.3, sensing.latency=0.5 or ignore_robot=1.",
+            "--set",
+            metavar="NAME=VALUE",
+        ),
     ] = None,
     cost: Annotated[list[str] | None, _names("Add a cost term of your own, as module:Class.")] = None,
     workers: Annotated[int | None, Option(metavar="N", help="Processes.  [default: all cores]")] = None,
@@ -99,28 +111,34 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Steer a robot among people, and compare predictors or controllers. The same command resumes it."""
-    from alongside.simulate import crossing, load_scenario, replay
+    from alongside.simulate import load_scenario, replay
+    from alongside.simulate.scenarios.changes import split_changes
+    from alongside.simulate.scenarios.loading import PROTOCOLS
+    from alongside.simulate.scenarios.reading import plain_name
 
     of_files, of_replay = (
         _given(variant=variant or None, model=model),
         _given(data=data or None) | read.options,
     )
     counts = _given(episodes=episodes, seed=seed)
-    if scenario.lower() == "crossing":
+    of_scenario, of_planner = split_changes(parse_changes(changes), sensing)
+    if plain_name(scenario) in PROTOCOLS:
         _refuse(scenario, of_files | of_replay)
-        chosen = crossing(**_given(people=people), **counts)
+        chosen = load_scenario(scenario, people=people, **counts, **of_scenario)
     elif scenario.lower() == "replay":
         _refuse(scenario, of_files | _given(people=people, orca=orca or None))
+        if "ignore_robot" in of_scenario:
+            raise AlongsideError("ignore_robot does not apply to replay, where all do. Leave it out.")
         if not data:
             raise AlongsideError("replay needs a recorded crowd. Give a file or folder with --data.")
-        chosen = replay(read(data), **counts)
+        chosen = replay(read(data), **counts, **of_scenario)
     else:
         _refuse(scenario, of_replay | _given(people=people))
         with working("Reading"):
-            chosen = load_scenario(scenario, **of_files, **counts)
+            chosen = load_scenario(scenario, **of_files, **counts, **of_scenario)
     if episodes is not None and len(chosen.cases) < episodes:
         print(f"The data has only {len(chosen.cases)} episodes; running them all.", file=sys.stderr)
-    contenders = choose_contenders(chosen, predictor, controller, orca, preset, changes, cost)
+    contenders = choose_contenders(chosen, predictor, controller, orca, preset, of_planner, cost)
     out = out or _default_folder("-".join([chosen.name, *(variant or [])]), chosen, contenders)
     _run(chosen, contenders, out, workers, force, as_json)
 

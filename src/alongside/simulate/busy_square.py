@@ -65,7 +65,8 @@ class SquarePeople:
     def __init__(self, count: int, seed: int, robot_at: Point, robot_goal: Point) -> None:
         rows, random = count * GENERATIONS, np.random.default_rng([seed, 1])
         self.ids, self.counts = [str(row) for row in range(rows)], np.ones(rows, np.bool_)
-        self.positions, self.goals = np.full((2, rows, 2), np.nan)
+        self.positions: Floats = np.full((rows, 2), np.nan)
+        self.goals = self.positions.copy()
         self._radii, self._top_speeds, self._ranges = (
             random.uniform(*span, rows) for span in (RADII, TOP_SPEEDS, NEIGHBOUR_DISTANCES)
         )

@@ -31,7 +31,7 @@ class PeopleTracker:
         misses, switches = self._random.random((2, len(people)))
         errors = self._random.standard_normal(people.shape)
         limits = sensing.range or math.inf, (sensing.field_of_view or math.inf) / 2, sensing.people_hide
-        visible = _visible(offsets, *map(float, pose), *limits, self._walls)
+        visible = _visible(offsets, float(pose[0]), float(pose[1]), float(pose[2]), *limits, self._walls)
         rows = np.flatnonzero(visible & (misses >= sensing.miss_chance))
 
         unseen_for = time - self._last_seen[rows]  # NaN at first, which compares as false

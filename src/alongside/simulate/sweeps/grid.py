@@ -127,12 +127,10 @@ def _check_size(table: SweepTable) -> None:
     planners = (
         len(predictors_of(table)) * len(table.presets) * math.prod(map(len, table.planner_settings.values()))
     )
-    scenarios = sum(
-        math.prod(
-            len(values) or 1 for values in (one.people, one.variant, one.model, *table.axes_of(one).values())
-        )
-        for one in table.scenarios
-    )
+    scenarios = 0
+    for one in table.scenarios:
+        axes: list[list[Any]] = [one.people, one.variant, one.model, *table.axes_of(one).values()]
+        scenarios += math.prod(len(values) or 1 for values in axes)
     if (count := scenarios * (planners + len(table.controllers))) > MOST_CELLS:
         raise AlongsideError(f"It has {count:,} cells, and the limit is {MOST_CELLS:,}. Shorten its lists.")
 
