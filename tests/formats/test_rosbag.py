@@ -34,6 +34,18 @@ DEFINITIONS = {
     "cohan_msgs/msg/TrackedSegment": "int8 type\n" + COVARIED,
     "cohan_msgs/msg/TrackedAgent": "uint64 track_id\nint8 type\nstring name\nTrackedSegment[] segments",
     "cohan_msgs/msg/TrackedAgents": HEADER + "TrackedAgent[] agents",
+    "mocap_optitrack_interfaces/msg/RigidBody": "int64 id\nbool valid\n"
+    + "geometry_msgs/PoseStamped pose_stamped",
+    "mocap_optitrack_interfaces/msg/RigidBodyArray": HEADER + "RigidBody[] rigid_bodies",
+    "vision_msgs/msg/BoundingBox3D": "geometry_msgs/Pose center\ngeometry_msgs/Vector3 size",
+    "vision_msgs/msg/ObjectHypothesisWithPose": COVARIED,
+    "vision_msgs/msg/Detection3D": HEADER
+    + "ObjectHypothesisWithPose[] results\nBoundingBox3D bbox\nstring id",
+    "vision_msgs/msg/Detection3DArray": HEADER + "Detection3D[] detections",
+    "yolo_msgs/msg/BoundingBox3D": "geometry_msgs/Pose center\nstring frame_id",
+    "yolo_msgs/msg/Detection": "string class_name\nstring id\nBoundingBox3D bbox3d",
+    "yolo_msgs/msg/DetectionArray": HEADER + "Detection[] detections",
+    "my_msgs/msg/People": HEADER + "people_msgs/Person[] people",
 }
 STORES = {"bag": get_typestore(Stores.ROS1_NOETIC), "ros2": get_typestore(Stores.ROS2_HUMBLE)}
 for types in STORES.values():
@@ -48,6 +60,8 @@ def build(store, kind, given):
     for name, (node, detail) in store.fielddefs[kind][1]:
         if node.name == "NAME":
             values[name] = build(store, detail, given.get(name, {}))
+        elif node.name == "SEQUENCE" and detail[0][1][0] == "uint8":
+            values[name] = np.zeros(0, np.uint8)
         elif node.name == "SEQUENCE":
             values[name] = [build(store, detail[0][1], one) for one in given.get(name, [])]
         elif node.name == "ARRAY":
@@ -230,6 +244,70 @@ def test_arrays_of_tracked_bodies(tmp_path, kind):
     assert_allclose(track(scene, "7", "x", "y", "yaw"), [1, 2, 0.5])
     assert kinds(scene) == {"7": "person"} | ({"0": "robot"} if "Agent" in kind else {})
     assert scene.meta.left_out == ({"no position": 1} if kind.startswith(("mocap", "cohan")) else {})
+
+
+def test_an_oak_ds_detections_are_metres_and_are_matched_although_their_ids_are_classes(tmp_path):
+    def detections(t):
+        box = {"center": pose(150, 200), "size": {"x": 80, "y": 250, "z": 0.01}}
+        places = [pose(x, 0, 3 - t) for x in ((-1, 1) if t * 2 % 2 else (1, -1))]
+        found = [{"id": "15", "bbox": box, "results": [{"pose": {"pose": place}}]} for place in places]
+        return "/oak/nn", "vision_msgs/msg/Detection3DArray", header(t, "optical") | {"detections": found}
+
+    messages = [detections(t) for t in (0, 0.5, 1)]
+    with pytest.raises(AlongsideError, match="z axis points ahead"):
+        read_scene(write_bag(tmp_path, messages, "bag"))
+    mount = tf(0, "base_link", "optical", 0, 0, yaw=-np.pi / 2, roll=-np.pi / 2, topic="/tf_static")
+    scene = read_scene(write_bag(tmp_path, [*MOVING, mount, *messages]))
+    assert kinds(scene) == {"#1": "person", "#2": "person", "base_link": "robot"}
+    assert_allclose([track(scene, "#1"), track(scene, "#2")], [[[3, -1]] * 3, [[3, 1]] * 3], atol=1e-9)
+
+
+def test_yolos_boxes_have_their_own_frame_and_class(tmp_path):
+    def detections(topic, frame):
+        box = {"center": pose(2, 1), "frame_id": frame}
+        found = [{"id": name[0], "class_name": name, "bbox3d": box} for name in ("person", "chair")]
+        return topic, "yolo_msgs/msg/DetectionArray", header(1, "optical") | {"detections": found}
+
+    path = write_bag(tmp_path, [*MOVING, detections("/tracking", ""), detections("/in_3d", "base_link")])
+    scene = read_scene(path)
+    assert kinds(scene) == {"p": "person", "c": "other", "base_link": "robot"}
+    assert_allclose(track(scene, "p"), [3, 1])
+    with pytest.raises(AlongsideError, match="/tracking: its detections have no bbox3d"):
+        read_scene(path, topics="tracking")
+
+
+def test_markers_of_lines_are_people_where_no_tracker_was_recorded(tmp_path):
+    def markers(t):
+        line = {"type": 5, "pose": pose(t, 2), "points": [{"z": 0}, {"z": 1.7}]} | header(t, "map")
+        return "/people_markers", "visualization_msgs/msg/MarkerArray", {"markers": [line]}
+
+    messages = [markers(0), markers(1)]
+    assert_allclose(track(read_scene(write_bag(tmp_path, messages)), "#1"), [[0, 2], [1, 2]])
+    assert list(kinds(read_scene(write_bag(tmp_path, [*messages, people(0, "map", a=(5, 5))], "bag")))) == [
+        "a"
+    ]
+
+
+def test_invalid_and_frozen_poses_of_motion_capture_are_left_out(tmp_path):
+    def bodies(step):
+        places = {1: pose(step / 10, 3, 1 + step % 2 / 1e4), 2: pose(min(step, 4) / 10, 1), 3: pose(5, 5)}
+        found = [
+            {"id": n, "valid": n > 1 or step < 15, "pose_stamped": {"pose": p}} for n, p in places.items()
+        ]
+        kind = "mocap_optitrack_interfaces/msg/RigidBodyArray"
+        return "/bodies", kind, header(step / 10, "") | {"rigid_bodies": found}
+
+    scene = read_scene(write_bag(tmp_path, [*MOVING, *map(bodies, range(20))]))
+    assert dict(scene.tracks.group_by("agent").len().rows()) == {"1": 15, "2": 5, "base_link": 2}
+    assert scene.meta.left_out == {"no position": 5, "frozen pose of a lost body": 15 + 20}
+
+
+def test_an_unknown_array_of_people_is_refused_unless_there_are_others(tmp_path):
+    unknown = ("/mine", "my_msgs/msg/People", people(0, "map", ann=(150, 200))[2])
+    with pytest.raises(AlongsideError, match=r"/mine: .* my_msgs/People"):
+        read_scene(write_bag(tmp_path, [*MOVING, unknown]))
+    assert list(kinds(read_scene(tmp_path / "run", topics="tf"))) == ["base_link"]
+    assert list(kinds(read_scene(write_bag(tmp_path, [unknown, people(0, "map", a=(1, 2))], "bag")))) == ["a"]
 
 
 def test_bodies_in_tf_are_taken_without_their_parts(tmp_path):

@@ -68,6 +68,13 @@ ARRAYS = [
     ),
     ("spencer_tracking_msgs/DetectedPersons", "detections", [Fields(detection_id=3, pose=COVARIED)], "#1"),
     ("pedsim_msgs/AgentStates", "agent_states", [Fields(id=n, type=n % 7, pose=HERE) for n in (2, 7)], "7"),
+    ("hunav_msgs/Agents", "agents", [Fields(id=7, type=1, name="x", position=HERE)], "7"),
+    (
+        "social_nav_msgs/Pedestrians",
+        "pedestrians",
+        [Fields(identifier="7", pose=Fields(x=1, y=2, theta=0))],
+        "7",
+    ),
     ("cohan_msgs/TrackedAgents", "agents", [Fields(track_id=7, type=0, name="x", segments=TORSO)], "7"),
     ("mocap4r2_msgs/RigidBodies", "rigidbodies", [Fields(rigid_body_name="7", pose=HERE)], "7"),
     ("motion_capture_tracking_interfaces/NamedPoseArray", "poses", [Fields(name="7", pose=HERE)], "7"),

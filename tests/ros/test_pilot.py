@@ -232,7 +232,7 @@ def test_fresh_commands_go_on_while_a_new_map_is_read(tmp_path, monkeypatch):
     assert rig.cycle(START + 10.05, people(START + 10.05, a=(math.nan, 0))).twist == STILL
     go_on.set()
     for step in range(5000):
-        assert rig.cycle(START + 10.1 + step / 1000).status == "moving"
+        assert rig.cycle(START + 10.1 + step / 1000, at=(step / 2000, 0, 0)).status == "moving"
         if rig.pilot.planners.built is not first:
             break
         time.sleep(0.002)

@@ -28,11 +28,12 @@ DEFAULTS = {
     if name not in ("robot", "workspace")
 }
 
-Listed = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+Listed = BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)
 Topic = Annotated[str, Field(min_length=1)]
 Frame = Annotated[
     Topic, BeforeValidator(lambda given: given.lstrip("/") if isinstance(given, str) else given)
 ]
+Id = Annotated[str, BeforeValidator(lambda given: str(given) if type(given) is int else given)]
 Seconds = Annotated[float, Field(ge=0.01, le=2)]
 
 
@@ -68,8 +69,8 @@ class FrameNames(TomlTable):
 
 
 class Bodies(TomlTable):
-    robot: str | None = None
-    ignore: Annotated[list[str], Listed] = []
+    robot: Id | None = None
+    ignore: Annotated[list[Id], Listed] = []
 
 
 class Timeouts(TomlTable):

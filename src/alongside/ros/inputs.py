@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from alongside.formats.common.ros_fields import LayoutError
 from alongside.ros.config import Config
-from alongside.ros.link import Received
-from alongside.ros.messages import StopError
+from alongside.ros.link import GONE, Received
+from alongside.ros.messages import StopError, hri_prefix
+from alongside.ros.people import Listed, People
 from alongside.ros.reading import Location, Reader, Reading
 from alongside.world.arrays import Floats
 from alongside.world.robot import Point
@@ -21,6 +23,7 @@ class Inputs:
 
     def __init__(self, config: Config) -> None:
         self._config, self._topics, self.reader = config, config.topics, Reader(config)
+        self._people = People(config, self.reader)
         self._latest: dict[tuple[str, str | None], Reading] = {}  # by role and topic
         self._problems: dict[tuple[str, str | None], str] = {}  # of those whose last message gave none
 
@@ -28,26 +31,33 @@ class Inputs:
         """Role by role, so that each message meets the transforms and the pose that came with it."""
         for role, topic in self._topics.inputs:
             for received in (one for one in batch if one.topic == topic):
+                if received.type == GONE and role != "people":  # a map, for one, outlasts its publisher
+                    continue
                 self._drop(role, topic)
                 if role == "cancel":
                     self.drop_goal()
                     continue
                 try:
-                    self._latest[role, topic] = getattr(self.reader, role)(received, now)
-                except StopError as error:
+                    if received.type == GONE:
+                        raise StopError("its publisher has gone")
+                    read = self._people.read if role == "people" else getattr(self.reader, role)
+                    self._latest[role, topic] = read(received, now)
+                except (StopError, LayoutError) as error:
                     self._problems[role, topic] = f"{topic}: {error}"
-                except (AttributeError, TypeError, IndexError):
+                except (AttributeError, TypeError, IndexError, ValueError):
                     self._problems[role, topic] = f"{topic}: a {received.type} cannot serve as topics.{role}"
 
     def drop_goal(self) -> None:
         self._drop("goal", self._topics.goal)
 
     def forget_time(self) -> None:
-        """After the clock has jumped back, only the map and the static transforms still hold."""
+        """After the clock has jumped back, only what is sent once still holds, such as the map."""
         for role, topic in self._topics.inputs:
-            if role not in ("map", "tf_static"):
+            is_list = isinstance(self._latest.get((role, topic), Reading(0)).value, Listed)
+            if role not in ("map", "tf_static") and not is_list:
                 self._drop(role, topic)
         self.reader.frames.forget_motion()
+        self._people.forget()
 
     def check(self) -> None:
         """That the last message of each topic could be read."""
@@ -65,16 +75,17 @@ class Inputs:
 
     def location(self, now: float) -> Location:
         if self._topics.pose is None:
-            return self.reader.locate(self.reader.base, now, self._config.timeouts.pose)
+            return self.reader.locate(now)
         location: Location = self._fresh("pose", self._topics.pose, now)
         return location
 
     def people(self, now: float) -> dict[str, Point]:
         people: dict[str, Point] = {}
         for topic in self._topics.people:
-            people |= self._fresh("people", topic, now)
+            seen = self._fresh("people", topic, now)
+            people |= self._people.of_list(seen, now) if isinstance(seen, Listed) else seen
         for frame in self._config.frames.people:
-            people[frame] = self.reader.locate(frame, now, self._config.timeouts.people).pose[:2]
+            people[frame] = self._people.of_frame(frame, now)
         return people
 
     def obstacles(self, now: float) -> Floats | None:
@@ -99,7 +110,8 @@ class Inputs:
 
     def _fresh(self, role: str, topic: str, now: float) -> Any:
         if (role, topic) not in self._latest:
-            raise StopError(self._problems.get((role, topic), f"{topic}: no message yet"))
+            hint = "; ROS4HRI sends the first once it has seen someone" * (hri_prefix(topic) == "person_")
+            raise StopError(self._problems.get((role, topic), f"{topic}: no message yet{hint}"))
         (stamp, value), timeout = self._latest[role, topic], getattr(self._config.timeouts, role)
         if now - stamp > timeout:
             raise StopError(f"{topic}: stale, as its last message is over {timeout:g} s old")

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from time import monotonic
 from typing import Any, Literal, NamedTuple, Protocol
 
 from alongside.errors import AlongsideError
 
 NAME = "alongside"  # the node's
 BACKLOG = 100  # messages of one topic, where more than the latest matters
+LOOK_EVERY = 0.2  # s between looks for a topic's publishers
+GONE = "gone"  # in place of a type: the last publisher of a kept topic has left
 
 # latest: a sensor, of which only the newest message counts. all: tf. kept: what was published before the
 # node started counts too. order: a goal, which must arrive, and must not be one from before the start.
@@ -24,6 +27,22 @@ class Received(NamedTuple):
 class Publisher(NamedTuple):
     publish: Callable[[Any], object]
     listeners: Callable[[], int]
+
+
+class Departures:
+    """A topic that is sent only on change is silent anyway, so its publisher's end must be looked for."""
+
+    def __init__(self) -> None:
+        self.counts: dict[str, Callable[[], int]] = {}  # of each kept topic's publishers
+        self._present: set[str] = set()
+        self._looked = monotonic()
+
+    def news(self) -> list[Received]:
+        if monotonic() - self._looked < LOOK_EVERY:
+            return []
+        before, self._looked = self._present, monotonic()
+        self._present = {topic for topic, count in self.counts.items() if count()}
+        return [Received(topic, GONE, None) for topic in before - self._present]
 
 
 class Link(Protocol):

@@ -13,6 +13,7 @@ from alongside.plan.planner import SHORTEST_PERIOD
 from alongside.ros.config import Config
 from alongside.ros.link import Delivery, Link
 from alongside.ros.log import RunLog
+from alongside.ros.messages import hri_prefix
 from alongside.ros.outputs import Outputs
 from alongside.ros.pilot import Decision, Pilot, logger
 from alongside.ros.wheel import Wheel
@@ -38,8 +39,9 @@ class Node:
         self._link, self._pilot, self._log = link, pilot, log
         topics = config.topics
         for topic, role in {topic: role for role, topic in reversed(topics.inputs)}.items():
-            link.subscribe(topic, "order" if topic == topics.goal else DELIVERIES[role], EXPECTED.get(role))
-        by_tf = topics.pose is None or config.frames.people
+            delivery = "kept" if role == "people" and hri_prefix(topic) else DELIVERIES[role]
+            link.subscribe(topic, "order" if topic == topics.goal else delivery, EXPECTED.get(role))
+        by_tf = topics.pose is None or config.frames.people or any(map(hri_prefix, topics.people))
         self._prompts = {topic for role, topic in topics.inputs if by_tf or role != "tf"}
         tolerance = pilot.planners.built.planner.settings.goal_tolerance
         self._outputs = Outputs(link, config, person_radius, tolerance)

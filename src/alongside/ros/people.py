@@ -1,39 +1,95 @@
-"""Names for people whose tracker gives them none."""
+"""People in the world frame, from trackers' messages and from frames of tf."""
 
-import itertools
+import math
+from collections import defaultdict
+from fnmatch import fnmatchcase
+from typing import NamedTuple
 
-import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
+from alongside.formats.common.matching import Namer, are_distinct
+from alongside.formats.common.ros_types import MARKERS, MOST_BODIES, SINGLES, have_ids, source_of
+from alongside.ros.config import Config
+from alongside.ros.link import Received
+from alongside.ros.lost import LostBodies
+from alongside.ros.messages import HRI_LIST, Body, StopError, bodies_of, header_of, hri_prefix
+from alongside.ros.reading import Reader, Reading
+from alongside.world.robot import Point
 
-from alongside.plan.tracker import FORGET_AFTER, JITTER
-from alongside.world.arrays import Floats
 
-BRISK = 2.0  # m/s
-SAME_PERSON = 0.15  # m between two markers, such as a head and a trunk
+class Listed(NamedTuple):
+    """ROS4HRI's list. It says who is there, and tf says where they are now."""
+
+    frames: dict[str, str]  # by name
 
 
-class Namer:
-    """Gives each detection the name of an earlier one, so that the sum of their distances is least."""
+class People:
+    def __init__(self, config: Config, reader: Reader) -> None:
+        self._config, self._reader, self._timeout = config, reader, config.timeouts.people
+        self._namers = defaultdict[str, Namer](Namer)
+        self._lost = defaultdict[str, LostBodies](lambda: LostBodies(self._timeout))  # by topic or frame
 
-    def __init__(self) -> None:
-        self._last: dict[str, tuple[float, float, float]] = {}  # x, y and time
-        self._unused = (f"#{number}" for number in itertools.count(1))
+    def read(self, received: Received, now: float) -> Reading:
+        topic, kind, message = received
+        if kind == HRI_LIST:
+            return self._listed(received, now)
+        bodies = bodies_of(received, self._is_person, self._reader.capture_frame(topic))
+        if len(bodies) > MOST_BODIES:
+            raise StopError(f"it lists over {MOST_BODIES} people")
+        stamp = header_of(message)[1] or max((body.stamp for body in bodies), default=0)
+        stamp = self._reader.measured_at(stamp, now, self._timeout)
+        if kind in SINGLES:
+            bodies = [body._replace(name=topic) for body in bodies]
+        for body in bodies:
+            if not math.isfinite(sum(body.pose[:3])):
+                raise StopError(f"the position of {body.name or 'someone'} is lost or not finite")
+        if kind in SINGLES or source_of(kind) == "capture":
+            self._lost[topic].check(bodies, stamp)
+        positions, names = self._reader.placed(bodies, stamp), [body.name for body in bodies]
+        if kind == MARKERS:  # their ids are often just counted anew
+            positions = positions[are_distinct(positions)]
+        if kind == MARKERS or not have_ids(names):
+            names = self._namers[topic].name(positions, stamp)
+        names = names if kind in SINGLES else [self._with_topic(topic, name) for name in names]
+        return Reading(min(stamp, now), dict(zip(names, map(tuple, positions.tolist()), strict=True)))
 
-    def name(self, positions: Floats, time: float) -> list[str]:
-        last = {name: seen for name, seen in self._last.items() if 0 <= time - seen[2] <= FORGET_AFTER}
-        known, before = list(last), np.reshape(list(last.values()), (-1, 3))
-        distances = cdist(positions, before[:, :2])
-        reachable = distances <= JITTER + BRISK * (time - before[:, 2])
-        pairs = zip(*linear_sum_assignment(np.where(reachable, distances, 1e6)), strict=True)
-        matched = {int(new): known[old] for new, old in pairs if reachable[new, old]}
-        names = [matched.get(index) or next(self._unused) for index in range(len(positions))]
-        self._last = last | {
-            name: (x, y, time) for name, (x, y) in zip(names, positions.tolist(), strict=True)
+    def of_list(self, listed: Listed, now: float) -> dict[str, Point]:
+        poses = {name: self._in_tf(frame, now).pose for name, frame in listed.frames.items()}
+        return {name: (x, y) for name, (x, y, _) in poses.items()}
+
+    def of_frame(self, frame: str, now: float) -> Point:
+        body = self._in_tf(frame, now)
+        self._lost[f"frame {frame}"].check([body], body.stamp)
+        return body.pose[0], body.pose[1]
+
+    def forget(self) -> None:
+        self._lost.clear()
+
+    def _listed(self, received: Received, now: float) -> Reading:
+        """The list of persons is sent only when it changes, so its age says nothing.
+
+        While a list names anyone, the age of their frames shows whether the tracker works. The lists of
+        bodies and faces come with every image, so an empty one of those goes stale.
+        """
+        topic, _, message = received
+        if not (prefix := hri_prefix(topic)):
+            raise StopError("an IdsList must be ROS4HRI's list of persons, bodies or faces, under that name")
+        if len(message.ids) > MOST_BODIES:
+            raise StopError(f"it lists over {MOST_BODIES} people")
+        frames = {
+            self._with_topic(topic, name): prefix + name for name in message.ids if self._is_person(name)
         }
-        return names
+        if frames or prefix == "person_":
+            return Reading(math.inf, Listed(frames))
+        return Reading(min(self._reader.measured_at(header_of(message)[1], now, self._timeout), now), {})
 
+    def _in_tf(self, frame: str, now: float) -> Body:
+        """As things stood when it was last seen, since the camera may have moved on."""
+        stamp = self._reader.last_seen(frame, now, self._timeout)
+        position = self._reader.frames.place(frame, stamp)[:3, 3]
+        return Body(frame, self._config.frames.world, stamp, tuple(position.tolist()))
 
-def distinct(positions: Floats) -> Floats:
-    """Without those that lie on top of an earlier one."""
-    return np.asarray(positions[~np.tril(cdist(positions, positions) < SAME_PERSON, -1).any(axis=1)])
+    def _is_person(self, name: str) -> bool:
+        bodies = self._config.bodies
+        return name != bodies.robot and not any(fnmatchcase(name, pattern) for pattern in bodies.ignore)
+
+    def _with_topic(self, topic: str, name: str) -> str:
+        return f"{topic} {name}" if len(self._config.topics.people) > 1 else name

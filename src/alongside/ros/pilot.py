@@ -13,6 +13,7 @@ from alongside.ros.inputs import Inputs
 from alongside.ros.link import Received
 from alongside.ros.maps import Planners
 from alongside.ros.messages import StopError
+from alongside.ros.progress import Progress
 from alongside.ros.reading import Location, turned
 from alongside.world.robot import Command, Point
 from alongside.world.workspace import Workspace
@@ -49,6 +50,7 @@ class Pilot:
         self._planner: Planner | None = None  # the one that made the last command
         self._command: Command = STOP
         self._planned_at = -math.inf
+        self._progress = Progress(config.robot, config.timeouts.pose)
         self._now, self._ticked = -math.inf, 0.0  # the clock, and the wall clock when it last moved
         self._idle: tuple[Status, str] = "waiting", f"for a goal on {config.topics.goal}"
         self._waiting, self._failure = self._idle, ""
@@ -58,12 +60,15 @@ class Pilot:
         """`now` is ROS time, which may be simulated, and `wall` a steady clock."""
         if now < self._now - JUMP:
             self.inputs.forget_time()
+            self._progress.restart()
             self._stand()
             self._now, self._idle = -math.inf, ("waiting", "for a new goal, since the clock has jumped back")
             batch = [one for one in batch if one.topic != self._config.topics.goal]
         if now > self._now:
             self._now, self._ticked = now, wall
         self.inputs.receive(batch, self._now)
+        if any(one.topic == self._config.topics.cancel for one in batch):
+            self._progress.restart()
 
     def decide(self, wall: float) -> Decision:
         known = Decision("stopped", "", self._now, self.inputs.goal)
@@ -71,6 +76,8 @@ class Pilot:
             if wall - self._ticked > self._config.timeouts.pose:
                 raise StopError("the clock stands still")
             known = known._replace(location=(location := self.inputs.location(self._now)))
+            held = min(max(self._now - self._planned_at, 0), PATIENCE)  # the watchdog ends a longer command
+            self._progress.check(location.pose, self._command, held)
             known = known._replace(people=(people := self.inputs.people(self._now)))
             self.inputs.check()
             if self._config.topics.map:

@@ -1,17 +1,15 @@
 """Each message in the world frame, placed as things stood at its stamp."""
 
 import math
-from collections import defaultdict
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from alongside.formats.common.ros_types import CAPTURE_FRAME, ODOMETRY, SINGLES
 from alongside.ros.config import Config
 from alongside.ros.frames import Frames
 from alongside.ros.link import Received
-from alongside.ros.messages import MOST_BODIES, Body, StopError, bodies_of, header_of, is_single, scan_points
-from alongside.ros.people import Namer, distinct
+from alongside.ros.messages import Body, StopError, bodies_of, header_of, scan_points
 from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Point, Pose
 
@@ -30,33 +28,37 @@ class Location(NamedTuple):
 
 
 class Reader:
-    """It has a method for each role of a topic, which raises StopError if the message will not do."""
+    """A method for each role of a topic but people. It raises StopError if the message will not do."""
 
     def __init__(self, config: Config) -> None:
         self._config, self._timeouts = config, config.timeouts
-        self._namers = defaultdict[str, Namer](Namer)
         self.frames = Frames(config.frames.world, config.timeouts.transform)
         self.base = config.frames.base or "base_link"
 
     def tf(self, received: Received, now: float, is_static: bool = False) -> Reading:
         for body in bodies_of(received):
-            self.frames.add(body._replace(stamp=self._stamp(body.stamp, now)), now, is_static)
+            self.frames.add(body._replace(stamp=self.measured_at(body.stamp, now)), now, is_static)
         return Reading(now)
 
     def tf_static(self, received: Received, now: float) -> Reading:
         return self.tf(received, now, is_static=True)
 
     def pose(self, received: Received, now: float) -> Reading:
-        bodies, wanted, child = bodies_of(received), self._config.bodies.robot, self.base
-        if is_single(received.message):
+        bodies = bodies_of(received, capture_frame=self.capture_frame(received.topic))
+        wanted, child = self._config.bodies.robot, self.base
+        if received.type in SINGLES:
             child = bodies[0].name or child
             self.base = self._config.frames.base or child
         elif not (bodies := [body for body in bodies if body.name == wanted]):
-            raise StopError(f"it lists no body called {wanted!r}; name the robot's in bodies.robot")
-        stamp = self._stamp(bodies[0].stamp, now, self._timeouts.pose)
+            raise StopError(
+                f"it lists no body called {wanted!r}: the robot is lost, or bodies.robot is wrong"
+            )
+        elif not math.isfinite(sum(bodies[0].pose[:3])):
+            raise StopError(f"the robot's body {wanted} is lost")
+        stamp = self.measured_at(bodies[0].stamp, now, self._timeouts.pose)
         self.frames.add_robot(bodies[0]._replace(name=child, stamp=stamp))
         pose, velocity = self._from_above(self.base, stamp, on_robot=True), None
-        if received.type == "nav_msgs/Odometry" and child == self.base:
+        if received.type == ODOMETRY and child == self.base:
             twist = received.message.twist.twist  # in the robot's own frame
             if not math.isfinite(twist.linear.x + twist.linear.y + twist.angular.z):
                 raise StopError("its velocity is not finite")
@@ -65,31 +67,9 @@ class Reader:
                 velocity = turned(twist.linear.x, twist.linear.y, pose[2])
         return Reading(min(stamp, now), Location(stamp, pose, velocity))
 
-    def people(self, received: Received, now: float) -> Reading:
-        topic, kind, message = received
-        bodies = [body for body in bodies_of(received) if self._is_person(body.name)]
-        if len(bodies) > MOST_BODIES:
-            raise StopError(f"it lists over {MOST_BODIES} people")
-        for body in bodies:
-            if not math.isfinite(sum(body.pose[:3])):
-                raise StopError(f"the position of {body.name or 'someone'} is lost or not finite")
-        stamp = header_of(message)[1] or max((body.stamp for body in bodies), default=0)
-        stamp = self._stamp(stamp, now, self._timeouts.people)
-        positions, names = self._placed(bodies, stamp), [body.name for body in bodies]
-        if kind == "visualization_msgs/MarkerArray":  # their ids are often just counted anew
-            positions = distinct(positions)
-            names = [""] * len(positions)
-        if is_single(message):
-            names = [topic] * len(bodies)
-        elif len(set(names) - {""}) < len(names):
-            names = self._namers[topic].name(positions, stamp)
-        if len(self._config.topics.people) > 1 and not is_single(message):
-            names = [f"{topic} {name}" for name in names]
-        return Reading(min(stamp, now), dict(zip(names, map(tuple, positions.tolist()), strict=True)))
-
     def scan(self, received: Received, now: float) -> Reading:
         frame, stamp = header_of(received.message)
-        points, stamp = scan_points(received.message), self._stamp(stamp, now, self._timeouts.scan)
+        points, stamp = scan_points(received.message), self.measured_at(stamp, now, self._timeouts.scan)
         return Reading(min(stamp, now), self._in_world(points, frame, stamp))
 
     def map(self, received: Received, now: float) -> Reading:
@@ -99,25 +79,28 @@ class Reader:
         return Reading(now, received.message)
 
     def path(self, received: Received, now: float) -> Reading:
-        return Reading(now, self._placed(bodies_of(received), now))
+        return Reading(now, self.placed(bodies_of(received), now))
 
     def goal(self, received: Received, now: float) -> Reading:
         """A pose, or the end of a path."""
-        ends = self._placed(bodies_of(received)[-1:], now).tolist()
+        ends = self.placed(bodies_of(received)[-1:], now).tolist()
         return Reading(now, tuple(ends[0]) if ends else None)
 
-    def locate(self, frame: str, now: float, timeout: float) -> Location:
-        """A robot or a person that is a frame of tf."""
+    def locate(self, now: float) -> Location:
+        """The robot, as a frame of tf."""
+        return Location(self.last_seen(self.base, now, self._timeouts.pose), self._from_above(self.base, now))
+
+    def last_seen(self, frame: str, now: float, timeout: float) -> float:
         stamp = min(self.frames.known_until(frame), now)
         if now - stamp > timeout:
             raise StopError(f"the frame {frame} is stale, as its transform is over {timeout:g} s old")
-        return Location(stamp, self._from_above(frame, now))
+        return stamp
 
-    def _is_person(self, name: str) -> bool:
-        bodies = self._config.bodies
-        return name != bodies.robot and not any(fnmatchcase(name, pattern) for pattern in bodies.ignore)
+    def capture_frame(self, topic: str) -> str:
+        """For motion capture that names no frame. If it also places the robot, its frame is the world."""
+        return self._config.frames.world if topic == self._config.topics.pose else CAPTURE_FRAME
 
-    def _stamp(self, stamp: float, now: float, timeout: float = math.inf) -> float:
+    def measured_at(self, stamp: float, now: float, timeout: float = math.inf) -> float:
         """When a message was measured: on arrival, if it does not say."""
         if not (stamp and self._config.use_stamps):
             return now
@@ -131,7 +114,7 @@ class Reader:
     def _from_above(self, frame: str, stamp: float, on_robot: bool = False) -> Pose:
         matrix = self.frames.place(frame, stamp, on_robot=on_robot)
         (xx, _, _, x), (yx, _, _, y), (_, _, zz, _), _ = matrix.tolist()
-        if frame == self.base and zz < UPRIGHT:
+        if zz < UPRIGHT:
             raise StopError(
                 f"the z axis of {frame} does not point up in {self._config.frames.world}; check [frames]"
             )
@@ -143,7 +126,7 @@ class Reader:
         matrix = self.frames.place(frame, stamp)
         return np.asarray(points @ matrix[:2, :3].T + matrix[:2, 3])
 
-    def _placed(self, bodies: list[Body], stamp: float) -> Floats:
+    def placed(self, bodies: list[Body], stamp: float) -> Floats:
         positions = np.empty((len(bodies), 2))
         for frame in dict.fromkeys(body.frame for body in bodies):
             rows = [row for row, body in enumerate(bodies) if body.frame == frame]

@@ -11,7 +11,7 @@ from rosgraph.names import is_legal_name
 from rospy.numpy_msg import numpy_msg
 
 from alongside.errors import AlongsideError
-from alongside.ros.link import BACKLOG, NAME, Delivery, Publisher, Received, import_message
+from alongside.ros.link import BACKLOG, NAME, Delivery, Departures, Publisher, Received, import_message
 
 BULKY = ("nav_msgs/OccupancyGrid", "sensor_msgs/LaserScan")  # read as arrays, not number by number
 BUFFER = 1 << 22  # bytes; with less than a few messages' worth, rospy hands over old ones
@@ -29,6 +29,7 @@ class Shell:
         rospy.init_node(NAME, argv=[NAME, *arguments], disable_signals=True)
         self._inboxes: dict[str, deque[Any]] = {}
         self._arrived = threading.Event()
+        self._departures = Departures()
 
     def now(self) -> float:
         return float(rospy.get_time())
@@ -43,9 +44,11 @@ class Shell:
             inbox.append(message)
             self._arrived.set()
 
-        rospy.Subscriber(
+        subscriber = rospy.Subscriber(
             _checked(topic), rospy.AnyMsg, keep, queue_size=inbox.maxlen, buff_size=BUFFER, tcp_nodelay=True
         )
+        if delivery == "kept":
+            self._departures.counts[topic] = subscriber.get_num_connections
 
     def advertise(self, topic: str, name: str, *, latched: bool = False) -> Publisher:
         # With a queue, a subscriber that has stopped reading cannot hold up the control thread.
@@ -61,7 +64,7 @@ class Shell:
             _decoded(topic, inbox.popleft())
             for topic, inbox in self._inboxes.items()
             for _ in range(len(inbox))
-        ]
+        ] + self._departures.news()
 
     def on_shutdown(self, action: Callable[[], None]) -> None:
         rospy.on_shutdown(action)

@@ -14,9 +14,17 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.validate_topic_name import validate_topic_name
 
 from alongside.errors import AlongsideError
-from alongside.ros.link import BACKLOG, NAME, Delivery, Publisher, Received, import_message
+from alongside.ros.link import (
+    BACKLOG,
+    LOOK_EVERY,
+    NAME,
+    Delivery,
+    Departures,
+    Publisher,
+    Received,
+    import_message,
+)
 
-LOOK_EVERY = 0.2  # s between looks for the publishers of topics whose type is not yet known
 ROS_OWN = {"use_sim_time", "start_type_description_service"}  # parameters that every node has
 
 
@@ -46,6 +54,7 @@ class Shell:
         self._inbox: list[Received] = []
         self._sought: dict[str, Delivery] = {}
         self._looked = -math.inf
+        self._departures = Departures()
 
     def now(self) -> float:
         return float(self._node.get_clock().now().nanoseconds / 1e9)
@@ -59,6 +68,9 @@ class Shell:
             self._listen(topic, expected, QoSProfile(depth=BACKLOG))
         else:
             self._sought[topic] = delivery
+        if delivery == "kept":
+            name = self._node.resolve_topic_name(topic)
+            self._departures.counts[topic] = lambda: self._node.count_publishers(name)
 
     def advertise(self, topic: str, name: str, *, latched: bool = False) -> Publisher:
         _check(topic)
@@ -79,7 +91,7 @@ class Shell:
         except TimeoutException:
             pass
         received, self._inbox = self._inbox, []
-        return received
+        return received + self._departures.news()
 
     def on_shutdown(self, action: Callable[[], None]) -> None:
         """Only a signal ends a ROS 2 node."""

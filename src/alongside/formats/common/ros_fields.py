@@ -1,41 +1,52 @@
-"""Where ROS messages keep a body's id and pose, whether they come from a bag or from a robot."""
+"""ROS's standard headers and poses, whether they come from a bag or from a robot."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-# The fields of an array's members, the first that is there counting. ZED's label_id is a track's id in ROS 2.
-IDS = ("track_id", "rigid_body_name", "id", "object_id", "instance_id", "label_id", "name")
-PLACES = ("pose", "transform", "segments", "position", "translation", "point", "pos")
-ROBOT_TYPE = {"pedsim_msgs": 2, "cohan_msgs": 0}  # the value of a member's `type`, by package
-TORSO = 1  # among CoHAN's segments
+WRAPPERS = ("pose", "transform", "position", "translation", "point")  # geometry_msgs' fields around x, y, z
 NOWHERE = (np.nan,) * 7
 
 
-def id_of(body: Any) -> str:
-    return str(_first(body, IDS, ""))
+class LayoutError(Exception):
+    """Why a message does not say for certain where its bodies are."""
+
+
+class Member(NamedTuple):
+    """One body of an array."""
+
+    name: str  # empty if it has no id
+    frame: str
+    stamp: int  # ns; 0 if unset
+    pose: tuple[float, ...]  # position and quaternion; NaN where lost or unknown
+    kind: str = ""  # person, robot or other, if the message says so
+
+
+def header_of(message: Any) -> tuple[str, int]:
+    """The frame, and the stamp in ns. ROS 1 treats a frame's leading slash as optional."""
+    if not hasattr(message, "header"):
+        return "", 0
+    stamp = message.header.stamp
+    sec, nanosec = (stamp.sec, stamp.nanosec) if hasattr(stamp, "sec") else (stamp.secs, stamp.nsecs)
+    return message.header.frame_id.lstrip("/"), int(sec) * 10**9 + int(nanosec)
 
 
 def pose_of(body: Any) -> tuple[float, ...]:
-    """Position and quaternion, however deeply wrapped. NaN for what is unknown."""
-    turn, is_captured = None, hasattr(body, "rigid_body_name")
+    """Position and quaternion of a pose, transform or point, however deeply wrapped. NaN where unknown."""
+    if isinstance(body, (np.ndarray, tuple, list)):
+        x, y, z = map(float, body)
+        return (x, y, z, *NOWHERE[3:])
+    turn = None
     while not hasattr(body, "x"):
         turn = getattr(body, "orientation", None) or getattr(body, "rotation", turn)
-        body = _first(body, PLACES, None)
-        if isinstance(body, list):
-            body = min(body, key=lambda part: getattr(part, "type", None) != TORSO, default=None)
-        if isinstance(body, (np.ndarray, tuple)) and len(body) == 3:
-            return (*map(float, body), *NOWHERE[3:])
-        if body is None:
-            return NOWHERE
+        for field in WRAPPERS:
+            if hasattr(body, field):
+                break
+        body = getattr(body, field)
     position = (body.x, body.y, getattr(body, "z", 0.0))
-    if is_captured and not any(position):  # motion capture lists a body that it has lost at the origin
-        return NOWHERE
-    return position + ((turn.x, turn.y, turn.z, turn.w) if turn and hasattr(turn, "w") else NOWHERE[3:])
+    return position + ((turn.x, turn.y, turn.z, turn.w) if turn else NOWHERE[3:])
 
 
-def _first(body: Any, fields: tuple[str, ...], default: Any) -> Any:
-    for field in fields:
-        if hasattr(body, field):
-            return getattr(body, field)
-    return default
+def is_optical(frame: str) -> bool:
+    """By REP 103, such a frame has z ahead and y down."""
+    return "optical" in frame.lower()

@@ -9,11 +9,18 @@ import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.files.source import Source
+from alongside.formats.common.ros_fields import is_optical
 from alongside.formats.common.rows import since_start, to_scene
 from alongside.formats.readers.bags.choice import Choice
 from alongside.formats.readers.bags.messages import open_bag
 from alongside.formats.readers.bags.naming import is_base
-from alongside.formats.readers.bags.tracks import Track, check_one_clock, track_of, without_doubles
+from alongside.formats.readers.bags.tracks import (
+    Track,
+    check_one_clock,
+    measured_topics,
+    track_of,
+    without_doubles,
+)
 from alongside.world.scene import Scene
 
 MARKS = {".bag": b"#ROSBAG V", ".mcap": b"\x89MCAP", ".db3": b"SQLite format 3"}
@@ -35,7 +42,8 @@ def read(source: Source, *, topics: Sequence[str] | None = None, frame: str | No
     if not choice.candidates:
         raise choice.nothing_in(None)
     frame, left_out = _common_frame(path, choice, frame), choice.left_out
-    tracks = [track_of(path, agent, choice.tree, frame, left_out) for agent in choice.candidates]
+    measured = measured_topics(choice.candidates)
+    tracks = [track_of(path, agent, choice.tree, frame, measured, left_out) for agent in choice.candidates]
     placed = {track.of.origin for track in tracks if len(track.stamps)}
     for agent in choice.candidates:
         is_given = any(np.isfinite(stream.poses.position).any() for stream in agent.streams)
@@ -78,6 +86,11 @@ def _common_frame(path: Path, choice: Choice, asked: str | None) -> str:
             f"Record /tf or odometry too, or accept positions relative to the robot with --frame {root}."
         )
     frame = root if asked is None else str(asked).lstrip("/")
+    if asked is None and is_optical(root):
+        raise AlongsideError(
+            f"{path} has {places}, a camera's frame whose z axis points ahead and not up. "
+            "Record /tf and /tf_static too."
+        )
     if choice.tree.chain(frame)[-1] != root:
         connected = sorted({root, *(one for one in choice.tree.frames if choice.tree.chain(one)[-1] == root)})
         raise AlongsideError(

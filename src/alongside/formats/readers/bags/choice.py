@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from alongside.errors import AlongsideError
+from alongside.formats.common.ros_types import ODOMETRY, TRANSFORMS
 from alongside.formats.readers.bags import naming
 from alongside.formats.readers.bags.frames import IDENTITY, Tree
-from alongside.formats.readers.bags.messages import ODOMETRY, SINGLES, TRANSFORMS, Bag, Label, Stream
+from alongside.formats.readers.bags.messages import UNNAMED, Bag, Label, Stream
+from alongside.formats.readers.bags.topics import check_readable, has_poses, likely_topics, unknown_arrays
 
 
 class Candidate(NamedTuple):
@@ -31,12 +33,18 @@ class Choice:
         self.tree = Tree(bag.path, bag.streams(tf))
         self.is_guess = not names or bool(asked_tf)
 
-        topics = [name for name in names if self._has_poses(name)] if names else list(self._likely_topics())
+        topics = [name for name in names or likely_topics(bag, self.left_out) if has_poses(bag, name)]
         streams = bag.streams(topics)
+        bag.refused |= unknown_arrays(bag, names)
+        check_readable(bag, names)
         self._connect(streams)
         if names and any(map(naming.is_base, self.tree.frames - self.tree.links.keys() | _frames(streams))):
             odometry = {name for name, topic in bag.topics.items() if topic.type == ODOMETRY}
             self._connect(bag.streams(odometry - {*topics}))
+        if any(stream.label.member == UNNAMED for stream in streams):
+            from alongside.formats.readers.bags.detections import with_names  # SciPy is slow to import
+
+            streams = list(with_names(streams, self.tree))
 
         frames = [name for name in names if name not in topics and name not in asked_tf]
         for name in (name for name in frames if not self.tree.driver(name)):
@@ -48,12 +56,16 @@ class Choice:
         singles = [one for one in on_topics if not one.streams[0].label.member]
         singles = singles if names else list(self._not_yet_known(singles, bodies))
         self.candidates = bases + members + [one for one in bodies if not naming.is_base(one.name)] + singles
+        if not any(one.kind == "person" for one in self.candidates):
+            check_readable(bag, bag.refused)
+        for name, reason in bag.refused.items():
+            self.left_out[f"/{name}: {reason}"] = bag.topics[name].messages
 
     def nothing_in(self, name: str | None) -> AlongsideError:
         problem = (
             f"has no topic of poses or moving frame called {name}" if name else "shows no robot or person"
         )
-        topics = [f"/{topic}" for topic in self._bag.topics if self._has_poses(topic)]
+        topics = [f"/{topic}" for topic in self._bag.topics if has_poses(self._bag, topic)]
         frames = sorted(filter(self.tree.driver, self.tree.frames))
         undefined = [f"/{name}" for name, topic in self._bag.topics.items() if not topic.is_defined]
         choices = ", ".join((topics + frames)[:40])
@@ -61,21 +73,6 @@ class Choice:
         if undefined:
             remedy += f" It does not define the types of {', '.join(undefined[:10])}: record those as MCAP."
         return AlongsideError(f"{self._bag.path} {problem}. {remedy}")
-
-    def _has_poses(self, name: str) -> bool:
-        topic = self._bag.topics.get(name)
-        return topic is not None and topic.is_defined and (topic.type in SINGLES or bool(topic.members))
-
-    def _likely_topics(self) -> Iterator[str]:
-        for name, (kind, messages, members, is_defined) in self._bag.topics.items():
-            is_crowd = naming.says(kind, naming.CROWD)
-            if not is_defined and is_crowd:
-                self.left_out[f"/{name}: the bag does not define {kind}"] = messages
-            elif self._has_poses(name):
-                if (is_crowd and not naming.says(name, naming.WISH)) if members else naming.is_body(name):
-                    yield name
-                else:
-                    self.left_out[f"/{name}: not taken for a robot or person"] = messages
 
     def _connect(self, streams: list[Stream]) -> None:
         owners = defaultdict(set)
@@ -123,7 +120,8 @@ class Choice:
         found = []
         for (topic, member, child), parts in groups.items():
             if member:
-                kind = "robot" if parts[0].label.is_robot else naming.kind_of(member)
+                longest = max(parts, key=lambda part: len(part.stamps))  # a detector's class may flicker
+                kind = longest.label.kind or naming.kind_of(member)
             else:
                 is_own = self._bag.topics[topic].type == ODOMETRY or naming.is_own_pose(topic)
                 kind = naming.kind_of(f"{topic} {child}", "robot" if is_own else "person")

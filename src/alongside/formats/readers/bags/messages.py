@@ -12,20 +12,18 @@ import numpy as np
 from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.formats.common.poses import Poses, normalised
-from alongside.formats.common.ros_fields import IDS, PLACES, ROBOT_TYPE, id_of, pose_of
+from alongside.formats.common.ros_fields import LayoutError, header_of, pose_of
+from alongside.formats.common.ros_types import ARRAYS, MARKERS, MOST_BODIES, TRANSFORMS, have_ids, members_of
 from alongside.world.arrays import Ints
 
-TF, ODOMETRY = "tf2_msgs/msg/TFMessage", "nav_msgs/msg/Odometry"
-TRANSFORMS = (TF, "tf/msg/tfMessage")
-STAMPED = ("PoseStamped", "PoseWithCovarianceStamped", "TransformStamped", "PointStamped")
-SINGLES = (ODOMETRY, *(f"geometry_msgs/msg/{name}" for name in STAMPED))
+UNNAMED = "#"  # in place of an id, until the detections have been matched from message to message
 
 
 class Topic(NamedTuple):
-    type: str
+    type: str  # such as nav_msgs/Odometry
     messages: int
-    members: str | None  # the field that lists tracked bodies, in an array of them
     is_defined: bool
+    has_list: bool  # of other messages
 
 
 class Label(NamedTuple):
@@ -33,7 +31,8 @@ class Label(NamedTuple):
     frame: str  # in which the poses are given
     child: str = ""  # the frame that they place, if named
     member: str = ""  # the id within an array
-    is_robot: bool = False
+    kind: str = ""  # of the body, if the message says so
+    type: str = ""  # of the message
 
 
 class Stream(NamedTuple):
@@ -48,11 +47,12 @@ class Bag:
     def __init__(self, path: Path, reader: Any) -> None:
         self.path, self._reader = path, reader
         self.topics: dict[str, Topic] = {}
+        self.refused: dict[str, str] = {}  # topics whose positions are in doubt, and why
         known = reader.typestore.fielddefs
         for name, about in reader.topics.items():
             if about.msgcount and (kind := about.connections[0].msgtype):
                 self.topics[name.lstrip("/")] = Topic(
-                    kind, about.msgcount, _members(kind, known), kind in known
+                    kind.replace("/msg/", "/"), about.msgcount, kind in known, _has_list(kind, known)
                 )
 
     @property
@@ -64,16 +64,33 @@ class Bag:
         """Only these topics are deserialised."""
         wanted = [one for one in self._reader.connections if one.topic.lstrip("/") in topics]
         found: dict[Label, tuple[array[int], array[float]]] = defaultdict(lambda: (array("q"), array("d")))
+        without_ids = set()
         with _errors_of(self.path):
             for connection, _, raw in self._reader.messages(wanted) if wanted else ():
-                name = connection.topic.lstrip("/")
-                message = self._reader.deserialize(raw, connection.msgtype)
-                for label, stamp, body in _bodies(name, self.topics[name], message):
+                if (name := connection.topic.lstrip("/")) in self.refused:
+                    continue
+                kind, message = self.topics[name].type, self._reader.deserialize(raw, connection.msgtype)
+                try:
+                    bodies = _bodies(name, kind, message)
+                except (LayoutError, AttributeError) as error:
+                    is_own = isinstance(error, LayoutError)
+                    self.refused[name] = str(error) if is_own else f"its {kind} has unusual fields ({error})"
+                    continue
+                if kind in ARRAYS and (kind == MARKERS or not have_ids([one.member for one, _, _ in bodies])):
+                    without_ids.add(name)
+                for label, stamp, pose in bodies:
                     stamps, values = found[label]
-                    stamps.append(stamp.sec * 10**9 + stamp.nanosec)
-                    values.extend(pose_of(body))
+                    stamps.append(stamp)
+                    values.extend(pose)
+        for label in [label for label in found if label.topic in without_ids]:
+            stamps, values = found.pop(label)
+            all_stamps, all_values = found[label._replace(member=UNNAMED)]
+            all_stamps.extend(stamps)
+            all_values.extend(values)
         return [
-            _stream(label, np.array(stamps), np.array(values)) for label, (stamps, values) in found.items()
+            _stream(label, np.array(stamps), np.array(values))
+            for label, (stamps, values) in found.items()
+            if label.topic not in self.refused
         ]
 
 
@@ -106,31 +123,22 @@ def _errors_of(path: Path) -> Iterator[None]:
         ) from error
 
 
-def _fields(kind: str, definitions: Any) -> dict[str, Any]:
-    return dict(definitions[kind][1]) if kind in definitions else {}
+def _has_list(kind: str, definitions: Any) -> bool:
+    fields = definitions[kind][1] if kind in definitions else []
+    return any(node.name == "SEQUENCE" and detail[0][0].name == "NAME" for _, (node, detail) in fields)
 
 
-def _members(kind: str, definitions: Any) -> str | None:
-    fields = _fields(kind, definitions)
-    for name, (node, detail) in fields.items():
-        if "header" in fields and node.name == "SEQUENCE" and detail[0][0].name == "NAME":
-            inner = _fields(detail[0][1], definitions)
-            if inner.keys() & IDS and any(inner[key][0].name != "BASE" for key in inner.keys() & PLACES):
-                return name
-    return None
-
-
-def _bodies(name: str, topic: Topic, message: Any) -> Iterator[tuple[Label, Any, Any]]:
-    if topic.members is None:
-        for one in message.transforms if topic.type in TRANSFORMS else [message]:
-            child = getattr(one, "child_frame_id", "").lstrip("/")
-            yield Label(name, one.header.frame_id.lstrip("/"), child), one.header.stamp, one
-        return
-    robot_type = ROBOT_TYPE.get(topic.type.partition("/")[0], NotImplemented)
-    for one in getattr(message, topic.members):
-        frame = message.header.frame_id or getattr(one, "header", message.header).frame_id
-        label = Label(name, frame.lstrip("/"), "", id_of(one), getattr(one, "type", None) == robot_type)
-        yield label, message.header.stamp, one
+def _bodies(topic: str, kind: str, message: Any) -> list[tuple[Label, int, tuple[float, ...]]]:
+    if kind in ARRAYS:
+        if len(members := members_of(kind, message)) > MOST_BODIES:
+            raise LayoutError(f"it lists over {MOST_BODIES} bodies")
+        stamp = max((one.stamp for one in members), default=0)
+        return [(Label(topic, one.frame, "", one.name, one.kind, kind), stamp, one.pose) for one in members]
+    bodies = []
+    for one in message.transforms if kind in TRANSFORMS else [message]:
+        (frame, stamp), child = header_of(one), getattr(one, "child_frame_id", "").lstrip("/")
+        bodies.append((Label(topic, frame, child, "", "", kind), stamp, pose_of(one)))
+    return bodies
 
 
 def _stream(label: Label, stamps: Ints, values: Any) -> Stream:

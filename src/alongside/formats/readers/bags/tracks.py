@@ -6,15 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from alongside.errors import AlongsideError
 from alongside.formats.common.clock import UNIX_SECONDS
-from alongside.formats.common.poses import yaw_of
+from alongside.formats.common.frozen import RECENT, froze
+from alongside.formats.common.poses import Poses, yaw_of
+from alongside.formats.common.ros_types import source_of
 from alongside.formats.readers.bags.choice import Candidate
 from alongside.formats.readers.bags.frames import Tree
 from alongside.world.arrays import Floats, Ints
 
 SAME_PLACE = 0.25  # m; the centres of two bodies do not stay this close
+FROZEN_NS = 500_000_000  # for which a measured pose may repeat, as in the ROS node
 UNIX_NS = int(UNIX_SECONDS[0] * 1e9)
 
 
@@ -24,7 +28,15 @@ class Track(NamedTuple):
     places: Floats  # (points, 3): x, y, yaw
 
 
-def track_of(path: Path, agent: Candidate, tree: Tree, frame: str, left_out: Counter[str]) -> Track:
+def measured_topics(agents: list[Candidate]) -> set[str]:
+    """Those in which a height varies, which it does not in a simulator of the floor."""
+    streams = (stream for agent in agents for stream in agent.streams)
+    return {stream.label.topic for stream in streams if _varies_in_height(stream.poses)}
+
+
+def track_of(
+    path: Path, agent: Candidate, tree: Tree, frame: str, measured: set[str], left_out: Counter[str]
+) -> Track:
     parts = []
     for label, stamps, own in agent.streams:
         poses = tree.carry(own, stamps, label.frame, frame)
@@ -34,6 +46,13 @@ def track_of(path: Path, agent: Candidate, tree: Tree, frame: str, left_out: Cou
         left_out["no position"] += int((~given).sum())
         left_out["no stamp"] += int((given & ~stamped).sum())
         left_out[f"no transform to {frame} at that time"] += int((given & stamped & ~kept).sum())
+        source, frozen = source_of(label.type), np.zeros(kept.sum(), bool)
+        if source == "capture":
+            frozen = _frozen(stamps[kept], own.take(np.flatnonzero(kept)), label.topic in measured)
+        elif source is None and agent.kind == "person" and _varies_in_height(poses):
+            frozen = _frozen(stamps[kept], poses.take(np.flatnonzero(kept)), False)
+        left_out["frozen pose of a lost body"] += int(frozen.sum())
+        kept[np.flatnonzero(kept)[frozen]] = False
         parts.append((stamps[kept], np.column_stack([poses.position[:, :2], yaw_of(poses.rotation)])[kept]))
     stamps, places = map(np.concatenate, zip(*parts, strict=True))
     order = stamps.argsort(kind="stable")
@@ -49,6 +68,24 @@ def track_of(path: Path, agent: Candidate, tree: Tree, frame: str, left_out: Cou
         )
     left_out["repeated message"] += len(again)
     return Track(agent, np.delete(stamps, again), np.delete(places, again, axis=0))
+
+
+def _varies_in_height(poses: Poses) -> bool:
+    heights = poses.position[:, 2]
+    return bool(np.diff(heights[np.isfinite(heights)]).any())
+
+
+def _frozen(stamps: Ints, poses: Poses, is_measured: bool) -> NDArray[np.bool_]:
+    """Which poses repeat the last one of a lost body. If `is_measured`, it may be lost from the start."""
+    frozen = np.zeros(len(stamps), bool)
+    if len(stamps):
+        starts = np.flatnonzero(np.r_[True, np.diff(np.nan_to_num(np.hstack(poses)), axis=0).any(axis=1)])
+        ends = np.r_[starts[1:], len(stamps)]
+        for run in np.flatnonzero(stamps[ends - 1] - stamps[starts] > FROZEN_NS).tolist():
+            recent = starts[max(run - RECENT, 0) : run + 1]
+            if froze((stamps[recent] - stamps[0]) / 1e9, poses.position[recent]) if run else is_measured:
+                frozen[starts[run] + (run > 0) : ends[run]] = True
+    return frozen
 
 
 def check_one_clock(path: Path, tracks: list[Track]) -> None:

@@ -1,0 +1,72 @@
+"""Whether the robot's pose follows its commands. If not, the robot may be driving blind.
+
+A lost body's pose can keep coming with fresh stamps, as can that of odometry whose encoders have failed.
+But a slow localisation repeats its pose too, and a base takes a moment to start. So the pose counts as
+frozen only after both a time and a commanded motion that are well above those between its recent changes.
+"""
+
+import cmath
+from collections import deque
+
+from alongside.ros.messages import StopError
+from alongside.world.robot import Command, Pose, Robot
+
+LEVER = 0.5  # m; a turn counts as the arc at this distance from the robot's centre
+NOISE = 0.01  # m; a smaller change of pose is none
+# The time (s) and the commanded distance (m) that may pass without a change of pose.
+LEAST, FROM_REST, MOST = (0.5, 0.1), (1.2, 0.3), (3.0, 0.6)
+REMEMBERED = 5  # changes of pose
+
+
+class Progress:
+    def __init__(self, robot: Robot, timeout: float) -> None:
+        self._robot = robot
+        self._position, self._heading = (_Coordinate(timeout, robot.delay) for _ in range(2))
+
+    def check(self, pose: Pose, command: Command, seconds: float) -> None:
+        """`command` has held for the last `seconds`. Raises StopError until a frozen pose changes again."""
+        velocity, turn_rate = (complex(*command), 0.0) if self._robot.holonomic else command
+        has_moved = self._position.update(complex(*pose[:2]), velocity, seconds)
+        # A robot that is under way may be steered against a drift, and so keep its heading.
+        self._heading.update(LEVER * cmath.exp(1j * pose[2]), LEVER * turn_rate, seconds, has_moved)
+        if self._position.is_frozen or self._heading.is_frozen:
+            raise StopError(
+                "the robot's pose is frozen although motion was commanded: its localisation is lost, or its "
+                "base does not move; to try again, cancel the goal and send it anew"
+            )
+
+    def restart(self) -> None:
+        """A base that was switched off cannot show that it works again unless it is commanded."""
+        self._position.restart()
+        self._heading.restart()
+
+
+class _Coordinate:
+    """The position or the heading, as a point in the complex plane."""
+
+    def __init__(self, timeout: float, delay: float) -> None:
+        self._timeout, self._delay = timeout, delay
+        self._allowed = deque([FROM_REST], REMEMBERED)  # one for each recent change
+        self._last = complex(cmath.inf)
+        self.restart()
+
+    def restart(self) -> None:
+        self._seconds, self._commanded, self.is_frozen = 0.0, 0j, False
+
+    def update(self, value: complex, velocity: complex, seconds: float, is_alive: bool = False) -> bool:
+        """Returns whether it has changed."""
+        if velocity:
+            self._seconds += seconds
+            self._commanded += velocity * seconds
+        if is_alive or abs(value - self._last) > NOISE:
+            self._allowed.append((min(2 * self._seconds, MOST[0]), min(2 * abs(self._commanded), MOST[1])))
+            self._last = value
+            self.restart()
+            return True
+        if not velocity:
+            time, distance = map(max, self._allowed[-1], FROM_REST)
+            self._allowed[-1] = time, distance
+        time, distance = map(max, LEAST, *self._allowed)
+        is_late = self._seconds > max(time, self._timeout) + self._delay
+        self.is_frozen |= is_late and abs(self._commanded) > distance
+        return False
