@@ -87,7 +87,7 @@ def _figures(marker: Any, origin: Member) -> Iterator[Figure]:
         is_open = is_flat and marker.type != TRIANGLES and math.dist(piece[0], piece[-1]) > width / 2
         # A strip that is too wide for a person is a trail, even if it has come back to its start.
         fits = bool(width <= (WIDEST_FLAT if is_flat else WIDEST_UPRIGHT))
-        ends = piece[[0, -1]] if is_open or (marker.type in STRIPS and not fits) else []
+        ends = piece[[0, -1]] if is_open or (marker.type in STRIPS and not fits) else piece[:0]
         yield Figure(_at(origin, (low + high) / 2), fits, [_at(origin, end) for end in ends])
 
 
