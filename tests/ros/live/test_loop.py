@@ -174,6 +174,22 @@ def test_it_stops_for_every_fault_and_goes_on_after_it(trial):
     assert (report["cancelled"], report["timeout"]) == (report["episodes"], 0)
 
 
+def test_it_stops_for_a_frozen_pose_and_for_the_end_of_a_lists_publisher(trial):
+    def rename(robot):  # under this name, the node takes a topic as it takes ROS4HRI's lists
+        send = robot.send
+        robot.send = lambda topic, *more: send(topic.replace("people", "persons/tracked"), *more)
+
+    trial.start(hall(), SETTINGS.replace('"people"', '"persons/tracked"'), prepare=rename)
+    robot, last = trial.robot, trial.robot.odometry()
+    robot.odometry = lambda: robot._stamped(last, "odom")
+    trial.stops("pose is frozen")
+    del robot.odometry
+    trial.moves()
+    robot.ros.drop(robot._ends.pop("persons/tracked"))
+    trial.stops("publisher has gone", without=["people"])
+    trial.moves()
+
+
 def test_the_log_is_finished_when_the_node_is_killed(trial):
     trial.start(hall())
     trial.robot.run(2)
