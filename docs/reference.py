@@ -12,7 +12,8 @@ from alongside.cli import app
 
 PACKAGES = (
     *("", "formats", "analysis.curation", "analysis.responses", "analysis.groups", "analysis.summary"),
-    *("predict", "forces", "training", "plan", "simulate", "runs", "report", "study", "bench"),
+    *("predict", "forces", "training", "plan", "simulate", "simulate.tuning"),
+    *("runs", "report", "study", "bench"),
     *("capture.calibration", "capture.tracking", "capture.sync", "capture.scans", "intent", "annotate"),
 )
 SOURCE = "`python docs/reference.py` writes this page from the code."

@@ -11,6 +11,7 @@ from alongside import load_scenario
 from alongside.intent.taxonomy import Synonyms
 from alongside.ros.config import read_config
 from alongside.simulate.sweeps.grid import load_grid
+from alongside.simulate.tuning.problem import load_problem
 from alongside.study import Schedule
 from alongside.study.questionnaires import Questionnaire
 from alongside.study.study_file import read_checked
@@ -22,6 +23,7 @@ TOML_READERS = {  # for each block of a page
     "scenarios.md": [load_scenario],
     "studies.md": [Schedule, lambda path: read_checked(path, Questionnaire)],
     "sweeps.md": [lambda path: load_grid(path, print)],
+    "tuning.md": [lambda path: load_problem(path, print)],
 }
 
 

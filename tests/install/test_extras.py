@@ -116,6 +116,18 @@ with LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as one:
     assert alone.python(code) == "1\n"
 
 
+def test_tune(alone):
+    code = """
+from pathlib import Path
+from alongside.simulate.tuning import tune
+
+text = 'seeds = 1\\npredictors = "cv"\\nscenarios = "doorway"\\ntune = {trials = 2, test_seeds = 1}'
+Path("small.toml").write_text(text)
+print(len(tune("small.toml", workers=1).trials()))
+"""
+    assert alone.python(code) == "2\n"
+
+
 def test_study(alone):
     alone.alongside("study plan study/study.toml")
     assert list(alone.work.glob("study/plan/*.html"))

@@ -36,6 +36,7 @@ NEEDS = {
     "run crossing --episodes 1": "sim",
     "run doorway --model orca": "sim",
     "sweep grid.toml --cluster tcp://127.0.0.1:{port}": "cluster",
+    "tune grid.toml": "tune",
     "bench --device cuda": "cuda",
     "data info run.bag": "bags",
     "predict train stride walks.csv": "train",

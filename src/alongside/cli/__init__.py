@@ -22,6 +22,7 @@ from alongside.cli import (
     scoring,
     study,
     sweep,
+    tune,
 )
 from alongside.errors import AlongsideError
 from alongside.files.write_errors import BAD_PLACE, NO_ROOM
@@ -32,6 +33,7 @@ app = typer.Typer(
 app.command()(run.demo)
 app.command()(run.run)
 app.command()(sweep.sweep)
+app.command()(tune.tune)
 app.command()(report.report)
 app.command()(ros.ros)
 app.command()(bench.bench)

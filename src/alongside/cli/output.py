@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -45,6 +45,19 @@ def progress(description: str, total: int | None) -> Iterator[Callable[..., None
     finally:
         if bar.live.is_started:
             bar.stop()
+
+
+def late_progress(description: str, stack: ExitStack) -> Callable[[int, int], None]:
+    """Call it with the number done and the total. The bar appears then, and ends with `stack`."""
+    bars = list[Callable[[int], None]]()
+
+    def advance(done: int, total: int) -> None:
+        if bars:
+            bars[0](done)
+        else:
+            bars.append(stack.enter_context(progress(description, total)))
+
+    return advance
 
 
 @contextmanager

@@ -9,11 +9,12 @@ import typer
 from alongside.checks import check_choice
 from alongside.cli.output import AsJson, Force, show_comparison
 from alongside.cli.sweep import show_sweep
+from alongside.cli.tune import show_tuning
 from alongside.errors import AlongsideError
 
 
 def report(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a run or a sweep.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a run, a sweep or a tuning.")],
     out: Annotated[
         Path | None,
         typer.Option(
@@ -41,6 +42,15 @@ def report(
     check_choice("The suffix of --out", suffix, (".html", ".gif", ".svg"))
     if suffix != ".html" and len(cases) > 1:
         raise AlongsideError("A picture shows one case. Give --case once.")
+    if (folder / "tuning.json").is_file():
+        from alongside.simulate.tuning import read_tuning
+
+        if cases or scenario is not None or suffix != ".html":
+            raise AlongsideError(
+                f"{folder} is a tuning, and has no tracks to draw. Run its preset for those."
+            )
+        show_tuning(read_tuning(folder), out, force, as_json)
+        return
     sweep = read_sweep(folder) if is_sweep(folder) else None
     if sweep and scenario is None and not cases and suffix == ".html":
         show_sweep(sweep, out, force, as_json)

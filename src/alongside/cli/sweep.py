@@ -1,14 +1,13 @@
 """`alongside sweep`."""
 
 import sys
-from collections.abc import Callable
 from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from alongside.cli.output import AsJson, note, print_json, print_tables, progress
+from alongside.cli.output import AsJson, late_progress, note, print_json, print_tables
 
 if TYPE_CHECKING:
     from alongside.report.sweep_comparison import CellSummary
@@ -16,18 +15,20 @@ if TYPE_CHECKING:
 
 FIGURES, TALLY = 96, 36  # characters for a row's figures, and for its count of episodes where cells differ
 
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, as tcp://HOST:PORT.")]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="Where to store it.  [default: runs/NAME, beside FILE]")
+]
+Workers = Annotated[int | None, Option(metavar="N", help="Local processes.  [default: all cores]")]
+
 
 def sweep(
     file: Annotated[
         Path, Argument(metavar="FILE", help="A TOML file of scenarios, predictors, settings and seeds.")
     ],
-    cluster: Annotated[
-        str | None, Option(metavar="ADDRESS", help="A Dask scheduler, as tcp://HOST:PORT.")
-    ] = None,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="Where to store it.  [default: runs/NAME, beside FILE]")
-    ] = None,
-    workers: Annotated[int | None, Option(metavar="N", help="Local processes.  [default: all cores]")] = None,
+    cluster: Cluster = None,
+    out: Out = None,
+    workers: Workers = None,
     force: Annotated[
         bool, Option("--force", help="Drop the stored episodes that FILE would no longer make.")
     ] = False,
@@ -44,7 +45,7 @@ def sweep(
                 workers=workers,
                 cluster=cluster,
                 force=force,
-                on_progress=_bar(stack),
+                on_progress=late_progress("Running", stack),
                 on_note=note,
             )
     except FailedEpisodesError as error:
@@ -104,16 +105,3 @@ def _as_json(one: "CellSummary") -> dict[str, object]:
     cell = one.cell.model_dump(include={"scenario", "controller", "values", "planned"})
     estimates = {key: estimate._asdict() for key, estimate in one.summary.estimates.items()}
     return cell | {"episodes": one.summary.episodes, "failed": one.failed} | estimates
-
-
-def _bar(stack: ExitStack) -> Callable[[int, int], None]:
-    """It appears once the total is known."""
-    bars = list[Callable[[int], None]]()
-
-    def advance(done: int, total: int) -> None:
-        if bars:
-            bars[0](done)
-        else:
-            bars.append(stack.enter_context(progress("Running", total)))
-
-    return advance

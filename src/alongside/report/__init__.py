@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from alongside.report.pictures import export_picture as export_picture
     from alongside.report.sweep_comparison import compare_cells as compare_cells
     from alongside.report.sweep_page import write_sweep_report as write_sweep_report
+    from alongside.report.tuning_page import write_tuning_report as write_tuning_report
 
 # Imported on first use, so that a command which only prints a table loads no kernel and no plotting.
 _MODULES = {
@@ -23,5 +24,6 @@ _MODULES = {
     "pictures": "export_picture",
     "sweep_comparison": "compare_cells",
     "sweep_page": "write_sweep_report",
+    "tuning_page": "write_tuning_report",
 }
 __all__, __getattr__, __dir__ = exports(__name__, _MODULES)

@@ -71,7 +71,7 @@ class ClusterWorkers:
 
     def _lost(self) -> AlongsideError:
         return AlongsideError(
-            f"The scheduler at {self._address} is gone. Finished episodes are kept: run the sweep again."
+            f"The scheduler at {self._address} is gone. Finished episodes are kept: run the command again."
         )
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from pathlib import Path
@@ -20,11 +20,13 @@ from alongside.runs.sweeps.reading import Failure, Sweep
 from alongside.runs.sweeps.writing import Writer, writing
 from alongside.simulate.sweeps.grid import Grid, load_grid
 from alongside.simulate.sweeps.local import LocalWorkers
-from alongside.simulate.sweeps.worker import Kit, Result
+from alongside.simulate.sweeps.worker import Kit, Result, cell_of
 
 DIED = "Its worker died each time that it was tried, as when memory runs out or compiled code crashes."
 STORE_EVERY = 0.25  # s; a commit for each short episode would take a share of the workers' cores
 LISTED = 5  # failures in a message
+
+Store = Callable[[Mapping[Job, Finished | Failed]], None]
 
 
 class Workers(Protocol):
@@ -66,13 +68,7 @@ def run_sweep(
     Apart from planning times, they depend neither on `workers` nor on `cluster`, a Dask scheduler's address.
     `force` drops stored episodes that the file would no longer make.
     """
-    check_workers(workers)
-    if cluster is not None and workers is not None:
-        raise AlongsideError("--workers does not apply to a cluster, which has its own. Leave it out.")
-    if cluster is not None and not (isinstance(cluster, str) and cluster.strip()):
-        raise AlongsideError(f"--cluster must be a scheduler's address, tcp://HOST:PORT, not {cluster!r}.")
-    if cluster is not None:
-        require("cluster", "--cluster", "distributed")
+    check_where(workers, cluster)
     file = Path(file)
     grid, folder = load_grid(file, on_note), file.parent / "runs" / file.stem if out is None else Path(out)
     sweep, total = Sweep(folder, grid.info), sum(cell.planned for cell in grid.info.cells)
@@ -81,11 +77,11 @@ def run_sweep(
         if done:
             on_note(f"{folder} already holds {done:,} of the {total:,} episodes.")
         if done < total:
-            with closing(_workers(Kit.of(grid), workers, cluster, on_note)) as pool:
+            with closing(start_workers(Kit.of(grid), workers, cluster, on_note)) as pool:
                 writer.drop_summaries()
                 on_progress(done, total)
-                tell = _teller(grid, on_note, lambda count: on_progress(done + count, total))
-                _work_off(grid, pool, writer, tell)
+                store = _storing(grid, writer, on_note, lambda count: on_progress(done + count, total))
+                work_off(grid, pool, itertools.filterfalse(writer.has, grid.jobs()), store)
             writer.drop_summaries()  # a report may have been made meanwhile
         if not (folder / RESULTS).exists():
             sweep.write_results(folder / RESULTS)
@@ -94,7 +90,19 @@ def run_sweep(
     return sweep
 
 
-def _workers(kit: Kit, count: int | None, cluster: str | None, on_note: Callable[[str], object]) -> Workers:
+def check_where(workers: int | None, cluster: str | None) -> None:
+    check_workers(workers)
+    if cluster is not None and workers is not None:
+        raise AlongsideError("--workers does not apply to a cluster, which has its own. Leave it out.")
+    if cluster is not None and not (isinstance(cluster, str) and cluster.strip()):
+        raise AlongsideError(f"--cluster must be a scheduler's address, tcp://HOST:PORT, not {cluster!r}.")
+    if cluster is not None:
+        require("cluster", "--cluster", "distributed")
+
+
+def start_workers(
+    kit: Kit, count: int | None, cluster: str | None, on_note: Callable[[str], object]
+) -> Workers:
     if cluster is None:
         return LocalWorkers(kit, count or joblib.cpu_count())
     from alongside.simulate.sweeps.cluster import ClusterWorkers
@@ -102,9 +110,9 @@ def _workers(kit: Kit, count: int | None, cluster: str | None, on_note: Callable
     return ClusterWorkers(kit, cluster, on_note)
 
 
-def _work_off(grid: Grid, pool: Workers, writer: Writer, tell: Callable[[Job, Result], None]) -> None:
-    jobs, pending = itertools.filterfalse(writer.has, grid.jobs()), dict[Future[Result], Job]()
-    back, stored_at = dict[Job, Finished | Failed](), -math.inf
+def work_off(grid: Grid, pool: Workers, jobs: Iterator[Job], store: Store) -> None:
+    """`store` gets each result once, within STORE_EVERY of its coming back."""
+    pending, back, stored_at = dict[Future[Result], Job](), dict[Job, Finished | Failed](), -math.inf
 
     def collect(futures: Iterable[Future[Result]]) -> None:
         for one in futures:
@@ -116,20 +124,20 @@ def _work_off(grid: Grid, pool: Workers, writer: Writer, tell: Callable[[Job, Re
             for job in itertools.islice(jobs, max(pool.room() - len(pending), 0)):
                 pending[pool.submit(job)] = job
             if back and (not pending or monotonic() > stored_at + STORE_EVERY):
-                writer.add(back.items())
-                stored, back, stored_at = back, {}, monotonic()
-                for job, result in stored.items():
-                    tell(job, result)
+                ready, back = back, {}
+                store(ready)
+                stored_at = monotonic()
             if not pending:
                 return
             collect(wait(pending, STORE_EVERY, FIRST_COMPLETED).done)
-    finally:  # what came back while the sweep was being stopped
+    finally:  # what came back while it was being stopped
         collect([one for one in pending if one.done() and not one.cancelled() and not one.exception()])
-        writer.add(back.items())
+        if back:
+            store(back)
 
 
 def _death(grid: Grid, job: Job) -> Failed:
-    return Failed(grid.cells[job.cell].source.case_name(job.seed, job.place), DIED)
+    return Failed(cell_of(grid.cells, job).source.case_name(job.seed, job.place), DIED)
 
 
 def _asks_for(grid: Grid) -> Callable[[str, int], bool]:
@@ -138,17 +146,19 @@ def _asks_for(grid: Grid) -> Callable[[str, int], bool]:
     return lambda key, seed: key in grid.cells and seed in seeds[grid.cells[key].source.label]
 
 
-def _teller(
-    grid: Grid, on_note: Callable[[str], object], on_count: Callable[[int], object]
-) -> Callable[[Job, Result], None]:
-    """Tells of each cell's first failure at once, since the end may be hours away."""
+def _storing(
+    grid: Grid, writer: Writer, on_note: Callable[[str], object], on_count: Callable[[int], object]
+) -> Store:
+    """It also tells of each cell's first failure at once, since the end may be hours away."""
     counts, told = itertools.count(1), set[str]()
 
-    def tell(job: Job, result: Result) -> None:
-        if isinstance(result, Failed) and job.cell not in told:
-            told.add(job.cell)
-            cell = grid.cells[job.cell].info
-            on_note(f"An episode failed. {Failure(cell.scenario, cell.controller, job.seed, *result)}")
-        on_count(next(counts))
+    def store(results: Mapping[Job, Finished | Failed]) -> None:
+        writer.add(results.items())
+        for job, result in results.items():
+            if isinstance(result, Failed) and job.cell not in told:
+                told.add(job.cell)
+                cell = grid.cells[job.cell].info
+                on_note(f"An episode failed. {Failure(cell.scenario, cell.controller, job.seed, *result)}")
+            on_count(next(counts))
 
-    return tell
+    return store

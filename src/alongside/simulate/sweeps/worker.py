@@ -1,11 +1,14 @@
 """What a worker does, here or on a cluster. It is sent all it needs, and sends back all it makes."""
 
+import json
 import pickle
 import tempfile
 import threading
 import traceback
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from polars.exceptions import PanicException
 from pydantic_core import to_json
@@ -14,6 +17,7 @@ from alongside.errors import AlongsideError
 from alongside.runs.scores import score
 from alongside.runs.store import CYCLES, SCENE, write_logs
 from alongside.runs.sweeps.form import Failed, Finished, Job
+from alongside.simulate.controllers import WithPlanner
 from alongside.simulate.episode import play, watch
 from alongside.simulate.experiment import as_episode
 from alongside.simulate.scenario import Unsteered
@@ -51,6 +55,22 @@ class Kit(NamedTuple):
         return cells
 
 
+def with_changes(cell: str, changes: Mapping[str, Any]) -> str:
+    """A job's name for a cell with other settings of its planner. Workers thus need no new kit for those."""
+    return f"{cell} {json.dumps(changes)}"
+
+
+def cell_of(cells: Mapping[str, Cell], job: Job) -> Cell:
+    key, _, changes = job.cell.partition(" ")
+    if not changes:
+        return cells[key]
+    planner = cells[key].contender
+    assert isinstance(planner, WithPlanner)
+    return replace(
+        cells[key], contender=replace(planner, settings=planner.settings.changed(json.loads(changes)))
+    )
+
+
 def hold(kit: Kit) -> None:
     if kit != getattr(_held, "kit", None):
         _held.cells = None
@@ -61,7 +81,7 @@ def work(job: Job, kit: Kit | None = None) -> Finished | Failed:
     """With the kit that this thread holds, unless one is given."""
     hold(kit or _held.kit)
     _held.cells = _held.cells or _held.kit.open()
-    cell = _held.cells[job.cell]
+    cell = cell_of(_held.cells, job)
     try:
         return _episode(cell, job)
     except (Exception, SystemExit, PanicException) as error:

@@ -1,0 +1,6 @@
+"""Searching the planner's settings for a sweep's scenarios, with safety before time."""
+
+from alongside.simulate.tuning.results import Tuning, read_tuning
+from alongside.simulate.tuning.running import tune
+
+__all__ = ["Tuning", "read_tuning", "tune"]

@@ -1,0 +1,106 @@
+"""Adding to a tuning's folder, one tuning at a time."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from filelock import Timeout
+
+from alongside.errors import AlongsideError
+from alongside.files.atomic import check_new_folder, new_file
+from alongside.files.scratch import locked
+from alongside.files.write_errors import writing_to
+from alongside.plan import Settings
+from alongside.plan.settings_file import write_settings
+from alongside.runs.sweeps.writing import CHANGES, LOCK
+from alongside.simulate.sweeps import digests
+from alongside.simulate.tuning.objective import Scored
+from alongside.simulate.tuning.results import EPISODES, LINE, MARKER, Key, Tuning, TuningInfo, read_tuning
+
+MUST_STAY = {  # for a search to go on
+    "tuning": "its scenarios or seeds have changed",
+    "space": "its search has changed",
+    "penalties": "its penalties have changed",
+    "seed": "the optimiser's seed has changed",
+}
+
+
+@contextmanager
+def resumed(folder: Path, info: TuningInfo, force: bool) -> Iterator[Tuning]:
+    """The tuning in `folder`, if it is this one, or else a new one. `force` drops another."""
+    check_new_folder(folder, MARKER, force=True, besides=LOCK)
+    with ExitStack() as lock:
+        with writing_to(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.enter_context(locked(folder / LOCK))
+            except Timeout:
+                raise AlongsideError(
+                    f"Another tuning is writing to {folder}. Wait for it, or choose another --out."
+                ) from None
+            tuning = _taken_up(folder, info, force)
+        save(tuning)
+        yield tuning
+
+
+def save(tuning: Tuning) -> None:
+    with new_file(tuning.path / MARKER, force=True) as scratch:
+        scratch.write_text(tuning.info.model_dump_json(), encoding="utf-8")
+
+
+def add_episodes(tuning: Tuning, episodes: Mapping[Key, Scored]) -> None:
+    if episodes:
+        with writing_to(tuning.path), (tuning.path / EPISODES).open("ab") as file:
+            # Each line starts with its line break, which keeps it apart from one that was cut off.
+            file.writelines(b"\n" + LINE.dump_json(pair) for pair in episodes.items())
+        tuning.episodes.update(episodes)
+
+
+def write_preset(tuning: Tuning, start: Settings) -> None:
+    info, number = tuning.info, tuning.chosen().number
+    remarks = [
+        f"Chosen by alongside tune: trial {number} of {info.name}, which had {info.planned} trials.",
+        f"Predictor: {info.cells[0].values['predictor']}. Scenarios: {'; '.join(info.tuning)}.",
+        f"Searched: {', '.join(info.space)}.",
+    ]
+    write_settings(start.changed(info.trials[number]), tuning.preset, remarks=remarks, force=True)
+    info.preset = digests.of_bytes([tuning.preset.read_bytes()])
+    save(tuning)
+
+
+def _taken_up(folder: Path, info: TuningInfo, force: bool) -> Tuning:
+    new = Tuning(folder, info, {})
+    if not (folder / MARKER).exists():
+        return new
+    try:
+        old = read_tuning(folder)
+    except AlongsideError:
+        if not force:
+            raise
+        (folder / EPISODES).unlink(missing_ok=True)
+        return new
+    if not force and new.preset.is_file() and digests.of_bytes([new.preset.read_bytes()]) != old.info.preset:
+        raise AlongsideError(
+            f"{new.preset} has been edited. Move it, or replace it with --force (force=True)."
+        )
+    info.preset = old.info.preset  # which stays until the new one is written, since a robot may be using it
+    if (change := _change(old.info, info)) is None:
+        info.trials = old.info.trials
+        return Tuning(folder, info, old.episodes)
+    if old.episodes and not force:
+        raise AlongsideError(
+            f"{folder} holds another tuning: {change}. Choose another folder with --out, or start anew with "
+            "--force (force=True)."
+        )
+    (folder / EPISODES).unlink(missing_ok=True)
+    return new
+
+
+def _change(old: TuningInfo, new: TuningInfo) -> str | None:
+    changes = [text for name, text in MUST_STAY.items() if getattr(old, name) != getattr(new, name)]
+    before = {cell.scenario: cell.digests for cell in old.cells}
+    for cell in (cell for cell in new.cells if cell.scenario in before):
+        changes += [
+            text for part, text in CHANGES.items() if cell.digests[part] != before[cell.scenario][part]
+        ]
+    return next(iter(changes), None)
