@@ -88,5 +88,13 @@ def test_real_files_agree_with_numpy(data, pattern, y_column):
     assert files
     for file in files:
         expected = np.loadtxt(file, usecols=(0, 1, 2, y_column)) / [25, 1, 1, 1]
-        found = read_scene(file).tracks.select("time", pl.col("agent").cast(float), "x", "y")
+        found = read_scene(file, fps=25 if file.stem == "biwi_eth" else None).tracks.select(
+            "time", pl.col("agent").cast(float), "x", "y"
+        )
         np.testing.assert_allclose(found.sort("time", "agent"), sorted(expected.tolist()), rtol=1e-14)
+
+
+@pytest.mark.parametrize("part", [slice(None), slice(-1000, None)])
+def test_the_benchmarks_eth_file_has_its_true_rate_under_any_name(data, read, part):
+    rows = np.loadtxt(data / "eth_ucy/biwi_eth.txt")[part]
+    assert read(rows).packed.usual_step == pytest.approx(10 / 15)

@@ -51,7 +51,7 @@ def test_splines_are_sampled_at_every_tenth_frame(read, text):
 
 def test_gaze_along_the_path_stays_so_under_a_mirroring_perspective(read):
     matrix = np.array([[-0.02, 0.01, 3], [0.003, 0.03, 1], [0.001, 0.002, 1]])
-    first = read(matrix=matrix).tracks.filter(agent="1")
+    first = read(matrix=matrix, pixels="centred").tracks.filter(agent="1")
     x, y, w = matrix @ [[-30, -10, 10], [10, 10, 10], [1, 1, 1]]
     np.testing.assert_allclose(first.select("x", "y"), np.transpose([x / w, y / w]))
     np.testing.assert_allclose(first["yaw"][1:], np.arctan2(np.diff(y / w), np.diff(x / w)))
@@ -111,3 +111,20 @@ def test_real_people_walk_and_look_ahead_by_their_own_homography(data, folder):
     dx, dy, yaw = tracks.select(pl.col("x", "y").diff().over("agent"), "yaw").drop_nulls().to_numpy().T
     assert 0.6 < np.median(np.hypot(dx, dy)) / 0.4 < 1.5
     assert (dx * np.cos(yaw) + dy * np.sin(yaw)).sum() > 0.95 * np.hypot(dx, dy).sum()
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_matrix_that_may_take_row_and_column_is_not_guessed_at(read, sign):
+    walk, matrix = "1\n2\n-100 0 0 -90\n100 0 100 -90\n", [[sign * 0.03, 0, 8], [0, 0.02, 5], [0, 0, 1]]
+    with pytest.raises(AlongsideError, match=r"\(row, column\).*--pixels"):
+        read(walk, matrix)
+    ends = read(walk, matrix, pixels="row-column").tracks["x", "y"][[0, -1]]
+    np.testing.assert_allclose(ends, [(8 + sign * 8.64, 10.2), (8 + sign * 8.64, 14.2)])
+    assert read(walk, np.diag([sign * 0.02, 0.02, 1])).tracks["x"][-1] == pytest.approx(sign * 2)
+
+
+def test_the_zara_matrix_gives_the_positions_of_the_obsmat_beside_it(data):
+    splines, rows = (
+        read_scene(data / "ucy_original/zara01" / name) for name in ("annotation.vsp", "obsmat.txt")
+    )
+    assert np.median(abs(splines.tracks["x", "y"].to_numpy() - rows.tracks["x", "y"].to_numpy())) < 0.01

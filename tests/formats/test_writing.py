@@ -200,7 +200,7 @@ def test_a_refusal_leaves_nothing(tmp_path):
 
 def test_real_eth_ucy_files_keep_their_frames_and_ids(data, through):
     for file in (data / "eth_ucy").glob("[a-z]*_*.txt"):
-        _, notes, path = through(read_scene(file), "eth_ucy")
+        _, notes, path = through(read_scene(file, fps=25), "eth_ucy")
         assert (sorted(np.loadtxt(path).tolist()), notes) == (sorted(np.loadtxt(file).tolist()), "")
 
 

@@ -7,6 +7,7 @@ from alongside import AlongsideError, Forecast, History, read_scenes
 from alongside.predict.scoring import score_predictors
 from alongside.predict.scoring_measures import MEASURES, measure
 from alongside.predict.windows import Window
+from alongside.training import EthUcyBenchmark
 
 TIME = seconds(10, 2.5)
 PAIR = scene_of(track("a", TIME, TIME, 0), track("b", TIME, TIME, 3))
@@ -28,8 +29,10 @@ class Answering:
         self.predict = lambda history: answer
 
 
-def test_constant_velocity_gives_the_reference_values(data):
-    scenes = read_scenes(data / "eth_ucy")
+def test_constant_velocity_gives_the_reference_values(data, tmp_path):
+    scenes = read_scenes(data / "eth_ucy", fps=25)
+    eth = EthUcyBenchmark(read_scenes(data / "eth_ucy"), tmp_path)._tests["eth"]["biwi_eth"]
+    assert eth.tracks.equals(scenes["biwi_eth"].tracks)  # the benchmark restores its own rate
     for files, samples, ade, fde in [
         (["biwi_eth"], 364, 1.0755, 2.2819),
         (["biwi_hotel"], 1197, 0.3194, 0.6142),

@@ -91,7 +91,7 @@ def test_bi3_takes_the_nearest_samples_and_scores_the_robot_too():
 )
 def test_the_cut_in_time_is_the_benchmarks(data, name, frame):
     path = data / "eth_ucy" / f"{name}.txt"
-    first, rest = split_in_time(read_scene(path))
+    first, rest = split_in_time(read_scene(path, fps=25))
     frames = np.loadtxt(path)[:, 0]
     assert (len(first.tracks), len(rest.tracks)) == ((frames < frame).sum(), (frames >= frame).sum())
     assert first.tracks["time"].max() < rest.tracks["time"].min() == pytest.approx(frame / 25)

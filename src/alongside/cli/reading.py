@@ -33,6 +33,8 @@ OPTIONS = (
     _option("workspace", Path, "FILE", "A ROS map's YAML file, as the workspace.", "--map"),
     _option("scale", float, "M", "Metres per pixel, for data in pixels."),
     _option("homography", Path, "FILE", "The 3 × 3 matrix from pixels to metres."),
+    _option("pixels", str, "NAME", "What a .vsp file's matrix takes: centred, row-column or column-row."),
+    _option("speeds", str, "NAME", "walking, or any to accept people who run or creep."),
     _option("topics", list[str], "NAME", "A topic or tf frame to read from a bag. Repeatable."),
     _option("frame", str, "NAME", "The coordinate frame to bring a bag's poses into."),
     _option("odometry", Path, "FILE", "The robot's poses, for JRDB's labels."),

@@ -19,6 +19,12 @@ class Column(NamedTuple):
     position: int
     type: pl.DataType = NUMBER
     optional: bool = False  # whether a cell may be empty
+    verbatim: bool = False  # whether a text such as NA is kept, rather than taken for an empty cell
+
+    @property
+    def blanks(self) -> list[str]:
+        """The spellings of an empty cell."""
+        return [""] if self.verbatim else EMPTY if self.type == TEXT else NO_NUMBER
 
 
 def key(name: str) -> str:
@@ -38,10 +44,11 @@ def fits(cell: str, kind: pl.DataType) -> bool:
 def convert(path: Path, cells: pl.DataFrame, columns: Mapping[str, Column], comma: bool) -> pl.DataFrame:
     """Cast text or typed `cells`, which have a `line`. A cell that does not fit is an error."""
     converted = [cells["line"]]
-    for name, (_, wanted, optional) in columns.items():
+    for name, column in columns.items():
+        wanted, optional = column.type, column.optional
         given = cells[name].fill_nan(None) if cells[name].dtype.is_float() else cells[name]
         if given.dtype == TEXT:
-            given = given.replace(EMPTY if wanted == TEXT else NO_NUMBER, None)
+            given = given.replace(column.blanks, None)
             if wanted != TEXT:
                 _refuse_other_mark(path, cells["line"], given, comma)
         values = _cast(given, wanted)
@@ -57,7 +64,16 @@ def convert(path: Path, cells: pl.DataFrame, columns: Mapping[str, Column], comm
 
 
 def inferred(cells: pl.Series, comma: bool) -> pl.Series:
-    """Text as numbers or truth values, if all of it is. A code such as 007 is neither."""
+    """Text as numbers or truth values, if all of it is. A code such as 007 is neither.
+
+    Among numbers, NA is a missing value. Among words it is a word, such as a region or someone's initials.
+    """
+    values = _as_values(cells.replace(EMPTY, None), comma)
+    is_text = values.dtype == TEXT or not (values.count() or cells.str.to_lowercase().eq("nan").all())
+    return cells if is_text else values
+
+
+def _as_values(cells: pl.Series, comma: bool) -> pl.Series:
     readings: tuple[Callable[[pl.Series], pl.Series], ...] = (
         lambda text: text.cast(WHOLE, strict=False),
         lambda text: (text.str.replace(",", ".", literal=True) if comma else text).cast(NUMBER, strict=False),

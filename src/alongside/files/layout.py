@@ -15,6 +15,15 @@ NO_NUMBER = [*EMPTY, "NAN", "None", "NONE", "-", "#N/A", "#NV"]  # as text, thes
 # Blank rows and comments are skipped, but a spreadsheet's #N/A or #DIV/0! in the first cell is no comment.
 ROW = r"""^[\s,;|"']*([^\s,;|"'#%]|#(N/A|NV\b|[A-Z/0]+[!?]|#+["']?[\t,;|]))"""
 
+# Between spaces, these two words are the name of one column. `frame id` is so only beside a second id.
+TWO_WORDS = re.compile(
+    r"(?<!\S)(?:(?:track|pers|person|ped|pedestrian|agent|human|object|body|participant|subject|walker|user)"
+    r" (?:id|no|nr|number)|frame (?:no|nr|number|index)|(?:frame|group) id(?=.* id\b)"
+    r"|(?<= id )(?:frame|group) id|time (?:stamp|step|s|ms|us|ns|sec)"
+    r"|(?:pos|position) [xyz]|[xyz] (?:pos|position|coord|coordinate))\.?(?!\S)",
+    re.IGNORECASE,
+)
+
 
 class Layout(NamedTuple):
     separator: str  # " " stands for any run of white space
@@ -38,8 +47,8 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
         return None
     usual, width = median_low(map(_numbers_in, whole)), mode(map(len, whole))
     rows = (split_line(lines[index], separator) for index in filled)
-    above = list(takewhile(lambda row: _numbers_in(row) < usual, rows))
-    while above and _is_damaged_data(above[-1], usual, width):
+    above = list(takewhile(lambda row: _numbers_in(row) < usual or _is_header(row, whole[-1]), rows))
+    while above and _is_damaged_data(above[-1], usual, width) and not _is_header(above[-1], whole[-1]):
         above.pop()
     last = [split_line(lines[index], separator) for index in filled[len(above) :][-SAMPLE_ROWS:]]
     if 2 * sum(_numbers_in(row) > 1 or _is_lost(row, width) for row in last) <= len(last):
@@ -99,7 +108,10 @@ def split_line(line: str, separator: str) -> list[str]:
 
 def split_header(line: str, separator: str) -> list[str]:
     """Between spaces, a unit in brackets belongs to the name before it, except in a row of units."""
-    cells = split_line(line.lstrip("#%"), separator)
+    line = line.lstrip("#%")
+    cells = split_line(
+        TWO_WORDS.sub(r'"\g<0>"', line) if separator == " " and '"' not in line else line, separator
+    )
     if separator != " " or 2 * sum(cell.startswith(("(", "[")) for cell in cells) > len(cells):
         return cells
     return re.sub(r"\n(?=[(\[])", " ", "\n".join(cells)).splitlines()
@@ -110,6 +122,13 @@ def _has_number(row: list[str]) -> bool:
     return any(
         NUMERAL.fullmatch(cell) or sum(map(str.isdigit, cell)) > sum(map(str.isalpha, cell)) for cell in row
     )
+
+
+def _is_header(row: list[str], data: list[str]) -> bool:
+    """Even if some names are numbers, a header has several different words where the data has numbers."""
+    pairs = zip(row, data, strict=False)
+    words = {name for name, cell in pairs if NUMERAL.fullmatch(cell) and name[:1].isalpha()} - {*NO_NUMBER}
+    return len(row) == len(data) and len(words) > 1 and not _has_number(row[:1])
 
 
 def _is_lost(row: list[str], width: int) -> bool:

@@ -1,6 +1,7 @@
 """A file or folder that may hold data. Its top is read once, and shown to everyone who might know it."""
 
 import io
+import json
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
@@ -11,6 +12,7 @@ from alongside.errors import AlongsideError, damaged, within
 from alongside.files.layout import find_layout
 from alongside.files.parquet_table import ParquetTable
 from alongside.files.table import Table
+from alongside.files.text import decoded
 from alongside.files.text_table import TOP_BYTES, TextTable
 from alongside.files.workbook import is_workbook, read_sheets
 
@@ -26,12 +28,14 @@ class Source:
                 self.start = file.read(TOP_BYTES)
         self.is_workbook = is_workbook(path, self.start)
 
+    @property
+    def encoding(self) -> str:
+        return json.detect_encoding(self.start)
+
     @cached_property
     def lines(self) -> list[str]:
-        """The first lines of UTF-8 text or of a workbook's table; none of anything else."""
-        if self.is_workbook:
-            return _top_lines(self._worksheet[:TOP_BYTES])
-        return [] if b"\0" in self.start else _top_lines(self.start)
+        """The first lines of text or of a workbook's table; none of anything else."""
+        return _top_lines(self._worksheet[:TOP_BYTES] if self.is_workbook else self.start)
 
     @cached_property
     def table(self) -> Table | None:
@@ -47,14 +51,19 @@ class Source:
 
     def required_table(self) -> Table:
         if self.table is None:
-            raise AlongsideError(f"{self.path} has no table of numbers. Text must be saved as UTF-8.")
+            raise AlongsideError(f"{self.path} has no table of numbers. Check that it is the right file.")
         return self.table
 
     def damaged(self, error: object) -> AlongsideError:
         return damaged(self.path, error)
 
     def _open(self) -> BinaryIO:
-        return io.BytesIO(self._worksheet) if self.is_workbook else self.path.open("rb")
+        """Its text as UTF-8, which is all that Polars parses. Only UTF-8 itself is read in blocks."""
+        if self.is_workbook:
+            return io.BytesIO(self._worksheet)
+        if self.encoding.startswith("utf-8"):
+            return self.path.open("rb")
+        return io.BytesIO(decoded(self.path.read_bytes()).encode())
 
     @cached_property
     def _worksheet(self) -> bytes:
@@ -78,8 +87,9 @@ class Source:
 
 
 def _top_lines(start: bytes) -> list[str]:
-    lines = start[: 1 << 14].splitlines()
-    lines = (lines if len(lines) > TOP_LINES else start.splitlines())[
-        : -1 if len(start) == TOP_BYTES else None
-    ]
-    return b"\n".join(lines[:TOP_LINES]).decode("utf-8-sig", errors="replace").split("\n")
+    """Whole lines. Most files have enough of them in a small part of `start`, which is quicker to decode."""
+    if "\0" in (text := decoded(start[: 1 << 14])):
+        return []
+    lines = (text if text.count("\n") > TOP_LINES else decoded(start)).split("\n", TOP_LINES)
+    is_whole = len(lines) <= TOP_LINES and len(start) < TOP_BYTES and (lines[-1] or len(lines) == 1)
+    return lines if is_whole else lines[:-1] or [""]

@@ -72,7 +72,7 @@ class Table(ABC):
             columns = self.in_order(names, types or {})
         except AlongsideError:
             return False
-        samples = ((self.sampled(place), kind) for place, kind, _ in columns.values())
+        samples = ((self.sampled(place), kind) for place, kind, *_ in columns.values())
         return all(2 * sum(fits(cell, kind) for cell in cells) > len(cells) for cells, kind in samples)
 
     def in_order(self, names: Names, types: Mapping[str, pl.DataType]) -> dict[str, Column]:

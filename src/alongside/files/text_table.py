@@ -117,6 +117,10 @@ class TextTable(Table):
         ends = block[:4096] + block[-4096:]
         for empty in ([word for word in EMPTY if word and word.encode() in ends], EMPTY):
             rows = self._read_csv(block, columns, empty)
+            if rows is not None and empty:  # Polars applies those spellings to every column
+                kept = {name: one for name, one in columns.items() if one.verbatim and rows[name].has_nulls()}
+                if kept and (words := self._read_csv(block, kept, [])) is not None:
+                    rows = rows.with_columns(words)
             if rows is not None and all(_is_clean(rows[name], column) for name, column in columns.items()):
                 return rows if _count(block, separator) == len(rows) * (width - 1) else None
         return None
@@ -210,5 +214,5 @@ def _is_clean(cells: pl.Series, column: Column) -> bool:
         return False
     if column.type == TEXT:
         distinct = cells.rle().struct.field("value").unique()
-        return not (distinct.str.contains(r"^\s|\s$") | distinct.is_in(EMPTY)).any()
+        return not (distinct.str.contains(r"^\s|\s$") | distinct.is_in(column.blanks)).any()
     return column.type != NUMBER or math.isfinite(cells.sum())

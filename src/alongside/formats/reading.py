@@ -7,20 +7,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Unpack
 
-import polars as pl
-
 from alongside.checks import check_choice, check_positive
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
-from alongside.formats.common.rows import UNITS, refuse_standstill
+from alongside.formats.common.plausible import SPEEDS, refuse_odd_speed
+from alongside.formats.common.rows import UNITS
+from alongside.formats.completion import completed, with_stated_robots
 from alongside.formats.readers import mot, own_table, ros_map
+from alongside.formats.readers.ucy_cameras import PIXELS
 from alongside.formats.registry import FORMATS, Options
-from alongside.world.meta import Step
 from alongside.world.scene import Scene
-from alongside.world.workspace import Workspace
 
 NAMELESS = {"obsmat", "annotation", "annotations", "gt"}  # data sets call every file so, and name the folder
+CHOICES: dict[str, Any] = {"unit": UNITS, "predictions": (True, False), "pixels": PIXELS, "speeds": SPEEDS}
 
 
 def read_scene(path: PathLike, *, format: str | None = None, **options: Unpack[Options]) -> Scene:
@@ -45,23 +45,26 @@ def _read(
     given = _checked(format, options)
     if not path.exists():
         raise AlongsideError(f"{path} does not exist. Check the path.")
-    scenes, used = {}, {"robot", "workspace"}
+    scenes, to_check, used = {}, [], {"robot", "workspace", "speeds"}
     for source, name in _find(path, format, given, on_other_file):
         taken = FORMATS[name].options & given.keys()
         used |= taken | ({"sheet"} if source.is_workbook else set())
         if source.path == path:
             _refuse_unused(f"{path} is in the format {name}, which", given.keys() - used)
         with _reading(source.path):
-            scenes[source.path] = FORMATS[name].read(source, **{key: given[key] for key in taken})
-        if "unit" in taken:
-            refuse_standstill(source.path, scenes[source.path], given["unit"])
+            scene = FORMATS[name].read(source, **{key: given[key] for key in taken})
+        scenes[source.path] = with_stated_robots(source, scene)
+        if name != "alongside" and given.get("speeds") != "any":  # a stored scene always opens
+            to_check.append(source.path)
     if not scenes:
         raise AlongsideError(
             f"{path} holds no file in {f'the format {format}' if format else 'a known format'}."
         )
     _refuse_unused(f"{path} holds data that", given.keys() - used)
-    named = dict(zip(_names(list(scenes), path), scenes.values(), strict=True))
-    return _completed(path, named, given.get("robot"), given.get("workspace"))
+    scenes = completed(path, scenes, given.get("robot"), given.get("workspace"))
+    for file in to_check:
+        refuse_odd_speed(file, scenes[file])
+    return dict(zip(_names(list(scenes), path), scenes.values(), strict=True))
 
 
 def _find(
@@ -93,7 +96,7 @@ def _find(
     else:
         raise AlongsideError(
             f"{path} is in no format that is known, and has no table of numbers. It may be empty, cut off, "
-            f"or text that is not UTF-8. The formats: {', '.join(FORMATS)}."
+            f"or JSON that is not UTF-8. The formats: {', '.join(FORMATS)}."
         )
 
 
@@ -140,10 +143,8 @@ def _checked(format: str | None, options: Mapping[str, Any]) -> dict[str, Any]:
         check_choice("An option", name, Options.__annotations__)
         if name in ("fps", "scale"):
             check_positive(name, value)
-        elif name == "unit":
-            check_choice(name, value, UNITS)
-        elif name == "predictions":
-            check_choice(name, value, (True, False))
+        elif name in CHOICES:
+            check_choice(name, value, CHOICES[name])
         elif name in ("topics", "robot"):
             given[name] = [str(value)] if isinstance(value, str | int) else list(map(str, value))
     return given
@@ -152,20 +153,3 @@ def _checked(format: str | None, options: Mapping[str, Any]) -> dict[str, Any]:
 def _refuse_unused(subject: str, unused: set[str]) -> None:
     for name in sorted(unused):
         raise AlongsideError(f"{subject} has no use for --{name} ({name}=). Leave it out.")
-
-
-def _completed(
-    path: Path, scenes: dict[str, Scene], robots: list[str] | None, workspace: Workspace | PathLike | None
-) -> dict[str, Scene]:
-    """With what the user knows and the files do not."""
-    if robots:
-        known = pl.concat(scene.agents["agent"] for scene in scenes.values()).unique(maintain_order=True)
-        for robot in set(robots) - set(known):
-            raise AlongsideError(f"{path} has no agent {robot!r}. Its agents: {', '.join(known[:20])}.")
-        step = Step(name="name robots", arguments={"robot": robots})
-        kind = {"kind": pl.when(pl.col("agent").is_in(robots)).then(pl.lit("robot")).otherwise("kind")}
-        scenes = {name: scene.with_columns(step, agents=kind) for name, scene in scenes.items()}
-    if workspace is not None:
-        floor = workspace if isinstance(workspace, Workspace) else ros_map.read_map(workspace)
-        scenes = {name: scene.within(floor) for name, scene in scenes.items()}
-    return scenes

@@ -32,19 +32,21 @@ from alongside.world.workspace import Workspace
 
 
 class Options(TypedDict, total=False):
-    """None leaves an option out. Each but the last three goes to the readers that have such a parameter."""
+    """None leaves an option out. Each but the last four goes to the readers that have such a parameter."""
 
     fps: float | None  # frame numbers per second
     unit: str | None  # of length
     columns: str | Sequence[str] | Mapping[str, str] | None  # what a table's columns mean
     scale: float | None  # metres per pixel
     homography: PathLike | None  # a file with the 3 × 3 matrix from pixels to metres
+    pixels: str | None  # how the homography of a .vsp file takes them
     topics: Sequence[str] | None  # of a bag
     frame: str | None  # the coordinate frame into which a bag's poses are brought
     odometry: PathLike | None  # the robot's poses, for labels that are relative to it
     predictions: bool | None  # False skips those in a log, which are most of it
     sheet: str | None  # of a workbook
     robot: str | Sequence[str] | None  # the agents that are robots
+    speeds: str | None  # "any" accepts people who run or creep
     workspace: Workspace | PathLike | None  # or a ROS map's YAML file
 
 

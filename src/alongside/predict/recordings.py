@@ -2,13 +2,15 @@
 
 A whole copy (ETH/UCY's text form, obsmat, .vsp or TrajNet++) is known by its numbers of people and points.
 A part of the text form, or of seq_eth, is known by the smallest of its `provenance.stretches`, 32 bits each.
+For eth, those are of the text form at 25 frames a second, of seq_eth, and of the text form at 15.
 """
 
 RECORDINGS: dict[str, tuple[set[tuple[int, int]], str]] = {
     "eth": (
         {(360, 5492), (360, 8908)},
         "86d09c166bb7a401c7550fe894cb5dc8fe7ddf009e9ab32bb7b7cccd57ccf6b73599ca167e508dd3d508542fa7a92e8e"
-        "60049e44d3b253b8bac5a96dfe8e1462968d304eaaab2b168df3236fc140fd3819bf0ab4f3ecb4e52ddcd6243fd5cc90",
+        "60049e44d3b253b8bac5a96dfe8e1462968d304eaaab2b168df3236fc140fd3819bf0ab4f3ecb4e52ddcd6243fd5cc90"
+        "aae74e0870484f1edb56d63ba81cb8525b070cacdb1f1f7e92f7ac2d850e297291059014d275b07d553e799d8255cc21",
     ),
     "hotel": (
         {(263, 4621), (389, 6543), (390, 6544)},

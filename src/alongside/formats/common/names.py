@@ -10,10 +10,17 @@ AGENT = (
     *("objectid", "participantid", "subjectid", "pedestrian", "ped", "person", "track", "participant"),
     *("subject", "id", "name"),
 )
+# These count only in a table that has none of the above.
+OTHER_AGENT = tuple(
+    name + suffix
+    for name in ("walker", "user", "player", "actor", "trajectory", "traj", "tracklet", "who", "pid", "tid")
+    for suffix in ("id", "")
+)
 PEOPLE = ("person", "people", "pedestrian", "ped", "human")
 THINGS = (
     *("other", "object", "obstacle", "vehicle", "veh", "car", "van", "truck", "bus", "tram", "cart"),
     *("bike", "bicycle", "biker", "cyclist", "motorbike", "motorcycle", "scooter", "skater", "animal", "dog"),
+    *("cat", "stroller", "pram", "trolley", "forklift", "drone", "luggage", "suitcase", "chair", "ball"),
 )
 RESPONSE_WORDS = dict(zip(RESPONSES, RESPONSES, strict=True)) | {
     **dict.fromkeys(("avoid", "avoiding", "avoidant", "repulsion", "repulsive"), "avoidance"),

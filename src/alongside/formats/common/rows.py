@@ -1,21 +1,23 @@
 """From a reader's rows to a scene, with the checks that every format needs."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.world.meta import Meta, Step
-from alongside.world.scene import Scene
+from alongside.world.scene import LONGEST_STEP, Scene
 from alongside.world.tables import RepeatedTimeError
 from alongside.world.workspace import Workspace
 
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 LARGEST = 1e12  # m or s; more is a logger's mark for no value, or damage
-FASTEST_CROWD = 8.0  # m/s; a median speed above this is a wrong unit or rate
-STANDSTILL = 0.02  # m/s; and so is one below this
+NOBODY = -1  # the id that trackers give to a detection that belongs to no track
+NO_ID = "detection without an id"
+JITTER = 0.2  # m
+SPRINT = 8.0  # m/s
 
 
 def to_scene(
@@ -38,10 +40,12 @@ def to_scene(
     if (scale := UNITS[how.get("unit", "m")]) != 1:
         rows = rows.with_columns(pl.col("x", "y") * scale)
     _refuse_huge(path, rows, counted_in)
-    meta["left_out"] = {reason: count for reason, count in meta.get("left_out", {}).items() if count}
+    tracked, agents = _without_nobody(rows, agents)
+    left_out = Counter(meta.get("left_out", {})) + Counter({NO_ID: len(rows) - len(tracked)})
+    rows, meta["left_out"] = tracked, dict(left_out)
     about = Meta(source=path.name, steps=(Step(name="read", arguments=how),), **meta)
     try:
-        scene = Scene(
+        return Scene(
             rows.drop("line", strict=False), agents, start_ns=start_ns, meta=about, workspace=workspace
         )
     except RepeatedTimeError as error:
@@ -50,15 +54,30 @@ def to_scene(
         raise AlongsideError(f"{path}{lines}: {error}") from None
     except AlongsideError as error:
         raise AlongsideError(f"{path}: {error}") from None
-    if (speed := usual_speed(scene)) > FASTEST_CROWD:
-        remedies = [f"the unit with --unit (unit=), one of {', '.join(UNITS)}"] * ("unit" in how)
-        remedies += [f"the rate with --fps, if it is not {how.get('fps')}"] * ("fps" in how)
-        remedies += ["the right --scale or --homography"] * ("scale" in how or "homography" in how)
-        raise AlongsideError(
-            f"{path}: read in {how.get('unit', 'm')}, its people walk at {speed:.0f} m/s. "
-            f"Give {', or '.join(remedies) or 'positions in metres'}, and check the times."
-        )
-    return scene
+
+
+def _without_nobody(
+    rows: pl.DataFrame, agents: pl.DataFrame | None
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    """Some files number their robot -1. So that id is kept for a robot, and for one unbroken track."""
+
+    def is_nobody(table: pl.DataFrame) -> pl.Series:
+        return table["agent"] == (NOBODY if table["agent"].dtype.is_numeric() else str(NOBODY))
+
+    if not (marked := is_nobody(rows)).any() or marked.all():
+        return rows, agents
+    is_robot = agents is not None and "kind" in agents and "robot" in agents["kind"].filter(is_nobody(agents))
+    breaks = rows.filter(marked).sort("time").select(is_break(SPRINT)).to_series()
+    if is_robot or (len(breaks) > 1 and not breaks.any()):
+        return rows, agents
+    return rows.filter(~marked), None if agents is None else agents.filter(~is_nobody(agents))
+
+
+def is_break(speed: float) -> pl.Expr:
+    """For rows in order of time: whether each follows a gap, or a jump that is faster than `speed`."""
+    took, moved = pl.col("time").diff(), (pl.col("x").diff() ** 2 + pl.col("y").diff() ** 2).sqrt()
+    is_gap = (took > LONGEST_STEP) & (took > 3 * took.median())
+    return (took == 0) | is_gap | (moved > speed * took + JITTER)
 
 
 def _refuse_huge(path: Path, rows: pl.DataFrame, counted_in: str) -> None:
@@ -71,26 +90,6 @@ def _refuse_huge(path: Path, rows: pl.DataFrame, counted_in: str) -> None:
                 f"{path}{place}: {values.name} is {values[row]:g}, and the limit is {LARGEST:g}. "
                 "Check the unit, or leave out what was not measured."
             )
-
-
-def refuse_standstill(path: Path, scene: Scene, unit: str) -> None:
-    """Metres that are read in a small unit shrink to a dot, as does 1,250 mm if it passes for 1.25."""
-    if unit != "m" and (speed := usual_speed(scene)) < STANDSTILL:
-        raise AlongsideError(
-            f"{path}: read in {unit}, its people walk at {speed:.2g} m/s. "
-            f"Give the unit with --unit (unit=), one of {', '.join(UNITS)}, and use no thousands separator."
-        )
-
-
-def usual_speed(scene: Scene) -> float:
-    """The median over about 0.4 s, so that jitter adds little, of people who move. NaN if nobody does."""
-    bounds, time, x, y, step, _ = packed = scene.packed
-    after = packed.sample_steps()
-    owners = bounds.searchsorted(after, side="right") - 1
-    before = np.maximum(after - max(round(0.4 / (step or 1)), 1), bounds[owners])
-    speeds = np.hypot(x[after] - x[before], y[after] - y[before]) / (time[after] - time[before])
-    speeds = speeds[(speeds > 0) & scene.is_a("person")[owners]]
-    return float(np.median(speeds)) if len(speeds) else np.nan
 
 
 def usual_frames(rows: pl.DataFrame) -> float | None:

@@ -7,7 +7,7 @@ from alongside.files.columns import EXACT, WHOLE
 from alongside.files.source import Source
 from alongside.formats.common.headerless import between, has_columns
 from alongside.formats.common.names import AGENT, TIME, axis
-from alongside.formats.common.rows import refuse_standstill, since_start, to_scene
+from alongside.formats.common.rows import NO_ID, NOBODY, since_start, to_scene
 from alongside.world.scene import Scene
 
 COLUMNS = {
@@ -38,14 +38,18 @@ def read(source: Source, *, unit: str = "mm") -> Scene:
     table = source.required_table()
     places = table.in_order(COLUMNS, TYPES)
     wanted = {name: places[name] for name in ("time", "agent", "x", "y", "facing_angle")}
-    rows = pl.concat([_in_nanoseconds(source, chunk) for chunk in table.chunks(wanted)], rechunk=False)
+    parts, count = [], 0
+    for chunk in table.chunks(wanted):
+        parts.append(_in_nanoseconds(source, chunk).filter(pl.col("agent") != NOBODY))
+        count += len(chunk)
+    rows = pl.concat(parts, rechunk=False)
+    parts.clear()
     for name in rows.columns:  # one at a time, so that each reuses the memory that the last one freed
         rows = rows.with_columns(rows.drop_in_place(name).rechunk())
     time, start_ns = since_start(rows.drop_in_place("time"), 1)
     rows = rows.with_columns(time).rename({"facing_angle": "yaw"})
-    scene = to_scene(source.path, rows, {"format": "atc", "unit": unit}, start_ns=start_ns)
-    refuse_standstill(source.path, scene, unit)
-    return scene
+    how, left_out = {"format": "atc", "unit": unit}, {NO_ID: count - len(rows)}
+    return to_scene(source.path, rows, how, start_ns=start_ns, left_out=left_out)
 
 
 def _in_nanoseconds(source: Source, rows: pl.DataFrame) -> pl.DataFrame:

@@ -8,8 +8,8 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.columns import TEXT, WHOLE, Column, convert
-from alongside.files.sizes import read_text
 from alongside.files.source import Source
+from alongside.files.text import read_lines
 from alongside.formats.common.pixels import given_camera, overhead
 from alongside.formats.common.rows import to_scene
 from alongside.world.scene import Scene
@@ -38,13 +38,13 @@ def read(
 
 def _points(source: Source) -> pl.DataFrame:
     path, tracks = source.path, []
-    text = read_text(path)
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+    lines = read_lines(path)
+    for number, line in enumerate(map(str.strip, lines), 1):
         if track := TRACK.fullmatch(line):
             tracks.append((number, *track.groups()))
         elif line and not line.lower().startswith(("%", "properties.")):
             raise _not_a_track(path, number)
-    if (total := TOTAL.search(text)) and int(total[1]) != len(tracks):
+    if (total := next(filter(None, map(TOTAL.search, lines)), None)) and int(total[1]) != len(tracks):
         raise AlongsideError(
             f"{path} has {len(tracks)} tracks, but its first line says {total[1]}. It may have been cut off: "
             "copy it again, or mend the count."

@@ -5,6 +5,7 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.columns import WHOLE
 from alongside.files.source import Source
+from alongside.formats.common import eth_rate
 from alongside.formats.common.names import AGENT, FRAME, axis
 from alongside.formats.common.rows import UNITS, ask_for_fps, to_scene, usual_frames
 from alongside.formats.readers.eth_extras import read_destinations, read_groups, read_walls
@@ -27,12 +28,13 @@ def is_obsmat(source: Source) -> bool:
 
 
 def read_eth_ucy(source: Source, *, fps: float | None = None, unit: str = "m") -> Scene:
-    """Frames that step by 10 mean 0.4 s. No other step has an agreed meaning."""
+    """Frames that step by 10 mean 0.4 s, except in ETH's first sequence. No other step has a meaning."""
     rows = source.required_table().read_in_order(ETH_UCY, TYPES)
-    if fps is None and (step := usual_frames(rows)) != 10:
-        raise ask_for_fps(source.path, step)
-    how = {"format": "eth_ucy", "fps": fps or 10 / ANNOTATION_STEP, "unit": unit}
-    return to_scene(source.path, _timed(rows, fps or 10 / ANNOTATION_STEP), how)
+    if fps is None:
+        if (step := usual_frames(rows)) != 10:
+            raise ask_for_fps(source.path, step)
+        fps = eth_rate.FPS if eth_rate.is_eth_sequence(rows) else 10 / ANNOTATION_STEP
+    return to_scene(source.path, _timed(rows, fps), {"format": "eth_ucy", "fps": fps, "unit": unit})
 
 
 def read_obsmat(source: Source, *, fps: float | None = None, unit: str = "m") -> Scene:

@@ -11,8 +11,9 @@ import shapely
 
 from alongside.errors import AlongsideError, damaged, within
 from alongside.files.columns import number_in
-from alongside.files.sizes import LARGEST_TEXT, read_text, read_whole
+from alongside.files.sizes import LARGEST_TEXT, read_whole
 from alongside.files.source import Source
+from alongside.files.text import read_lines
 from alongside.formats.common.names import axis
 from alongside.world.workspace import Workspace
 
@@ -43,7 +44,7 @@ def read_groups(path: Path, tracked: set[int]) -> tuple[pl.DataFrame, dict[str, 
 
 
 def _ids_by_line(path: Path) -> Iterator[list[int]]:
-    for number, line in enumerate(read_text(path).splitlines(), 1):
+    for number, line in enumerate(read_lines(path), 1):
         words = re.findall(r"[^\s,;]+", line.partition("#")[0])
         if not all(re.fullmatch(r"\d{1,18}", word) for word in words):
             raise AlongsideError(

@@ -13,7 +13,8 @@ from alongside.files.columns import NUMBER, WHOLE, Column, key, number_in
 from alongside.files.source import Source
 from alongside.files.table import Table
 from alongside.formats.common.names import AGENT, FRAME
-from alongside.formats.common.rows import UNITS, ask_for_fps, refuse_standstill, to_scene, without_lost
+from alongside.formats.common.plausible import upright_axis
+from alongside.formats.common.rows import UNITS, ask_for_fps, to_scene, without_lost
 from alongside.world.scene import Scene
 
 ORDER = ("agent", "frame", "x", "y", "z")
@@ -54,22 +55,22 @@ def read(source: Source, *, fps: float | None = None, unit: str | None = None) -
     places = _places(table)
     if len(table.span) < 4 or (not _header(table) and _has_other_header(table)):
         raise AlongsideError(f"{path} does not have the columns id, frame, x and y. Give --columns instead.")
-    stated = _stated_unit(path, table, unit)
-    if not (unit := stated or unit or _unit_by_height(table)):
+    if not (unit := _stated_unit(path, table, unit) or unit or _unit_by_height(table)):
         raise AlongsideError(
             f"{path} does not settle its unit. Give --unit (unit=), one of {', '.join(UNITS)}. "
             "Older files of the Jülich archive are in cm."
         )
     fps = fps or _stated_rate(path, table)
     columns = {name: Column(places[name], WHOLE) for name in ("agent", "frame")}
-    columns |= {name: Column(places[name], NUMBER, optional=True) for name in "xy"}
-    rows, lost = without_lost(
-        table.read(columns).select("line", "agent", "x", "y", time=pl.col("frame") / fps)
-    )
-    scene = to_scene(path, rows, {"format": "juelich", "fps": fps, "unit": unit}, left_out=lost)
-    if not stated:
-        refuse_standstill(path, scene, unit)
-    return scene
+    columns |= {name: Column(places[name], NUMBER, optional=True) for name in "xyz" if name in places}
+    rows, lost = without_lost(table.read(columns))
+    if "z" in rows and (up := upright_axis(rows, unit)):
+        raise AlongsideError(
+            f"{path}: its people spread along z and hardly along {up}, so {up} seems to be the vertical "
+            "axis. Name the floor's columns, as in --columns id,frame,x,_,y, and give --fps and --unit."
+        )
+    rows = rows.select("line", "agent", "x", "y", time=pl.col("frame") / fps)
+    return to_scene(path, rows, {"format": "juelich", "fps": fps, "unit": unit}, left_out=lost)
 
 
 def _words(line: str) -> list[str]:

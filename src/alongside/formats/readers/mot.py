@@ -10,14 +10,15 @@ from alongside.checks import check_positive
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.columns import WHOLE, number_in
-from alongside.files.sizes import read_text
 from alongside.files.source import Source
 from alongside.files.table import Names
+from alongside.files.text import read_lines
 from alongside.formats.common.headerless import between, has_columns
+from alongside.formats.common.kinds import kinds_of
 from alongside.formats.common.labels import agent_labels, label_runs
-from alongside.formats.common.names import AGENT, FRAME, PEOPLE, axis
+from alongside.formats.common.names import AGENT, FRAME, axis
 from alongside.formats.common.pixels import ask_for_camera, given_camera
-from alongside.formats.common.rows import ask_for_fps, to_scene
+from alongside.formats.common.rows import NO_ID, ask_for_fps, to_scene
 from alongside.world.scene import Scene
 
 BOX: Names = {
@@ -81,10 +82,8 @@ def read(
         if len(rows) and not len(placed):
             raise ask_for_camera(path)
         unseen, how["unit"] = {"no position": len(rows) - len(placed)}, unit or "m"
-    is_person = pl.col("class").str.to_lowercase().is_in((*PEOPLE, "static person"))
-    agents = agent_labels(path, label_runs(placed, "class")).with_columns(
-        kind=pl.when(is_person).then(pl.lit("person")).otherwise(pl.lit("other"))
-    )
+    agents = agent_labels(path, label_runs(placed, "class"))
+    agents = agents.with_columns(kinds_of(agents["class"]))
     tracks = placed.select(
         pl.selectors.by_name("line", "time", "agent", "x", "y", "visibility", require_all=False)
     )
@@ -99,7 +98,7 @@ def read_boxes(source: Source) -> pl.DataFrame:
 def _tracked(path: Path, boxes: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
     """The boxes of real things, with the names of their classes, and the counts of the others."""
     labels = path.with_name("labels.txt")  # CVAT's export has classes of its own
-    names = read_text(labels).strip().splitlines() if labels.is_file() else CLASSES
+    names = "\n".join(read_lines(labels)).strip().splitlines() if labels.is_file() else CLASSES
     classes = {-1: "pedestrian"} | dict(enumerate(map(str.strip, names), 1))
     rows = boxes if "class" in boxes else boxes.with_columns(pl.lit(-1).alias("class"))
     for line, number in rows.filter(~pl.col("class").is_in(list(classes))).select("line", "class")[:1].rows():
@@ -109,7 +108,7 @@ def _tracked(path: Path, boxes: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, i
         )
     rows = rows.with_columns(pl.col("class").replace_strict(classes))
     reasons = {
-        "detection without an id": pl.col("agent") < 0,
+        NO_ID: pl.col("agent") < 0,
         "distractor, occluder, reflection or crowd": pl.col("class").is_in(SCENERY),
         # The benchmark scores only pedestrians, so it flags every vehicle and static person too.
         "flagged to be ignored": (pl.col("confidence") == 0)
@@ -125,7 +124,7 @@ def _tracked(path: Path, boxes: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, i
 def sequence_rate(path: Path) -> float:
     """From the seqinfo.ini of SEQUENCE/gt/gt.txt."""
     for info in (folder / "seqinfo.ini" for folder in path.absolute().parents[:2]):
-        text = read_text(info) if info.is_file() else ""
+        text = "\n".join(read_lines(info)) if info.is_file() else ""
         if found := re.search(r"^\s*frameRate\s*[=:]\s*(\S*)", text, re.IGNORECASE | re.MULTILINE):
             check_positive(f"{info}: frameRate", rate := number_in(found[1]) or found[1])
             return float(rate)

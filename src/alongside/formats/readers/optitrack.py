@@ -4,18 +4,19 @@ from collections import defaultdict
 from functools import reduce
 
 import numpy as np
+import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import key
 from alongside.files.source import Source
 from alongside.formats.common.mocap import Export, Frames, has_entry, joined
+from alongside.formats.common.plausible import upright_axis
 from alongside.formats.common.poses import multiply, normalised, rotate
 from alongside.formats.common.rows import UNITS, to_scene
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
 
 LENGTHS = {"meters": "m", "centimeters": "cm", "millimeters": "mm"}
-CLIMB = 1.0  # m; bodies that cover more than this along Y, and a third of it along Z, were exported with Z up
 
 Axes = dict[str, int]  # the columns of a position or a rotation, by x, y, z and w
 
@@ -37,24 +38,22 @@ def read(source: Source, *, unit: str | None = None) -> Scene:
     is_whole = export.value("Capture Frame Rate") == export.value("Export Frame Rate")
     frames = export.read(places, "Total Exported Frames" if is_whole else None)
 
-    tracks, spans = [], [np.zeros(3)]
+    tracks = []
     for name, axes in positions.items():
         position = frames.tracked(axes[axis] for axis in "xyz")
         turn = rotations.get(name)
         yaw = _yaw(frames, turn, _rotation_order(export, turn)) if turn else None
-        tracks.append(frames.track(name, position[:, 0], -position[:, 2], yaw))
-        if len(seen := position[np.isfinite(position).all(axis=1)]):
-            spans.append(np.ptp(np.percentile(seen, [2, 98], axis=0), axis=0) * UNITS[unit])
-    _, up, across = np.max(spans, axis=0)
-    if up > max(CLIMB, 3 * across):
+        track = frames.track(name, position[:, 0], -position[:, 2], yaw)
+        tracks.append(track.with_columns(z=pl.Series(position[:, 1], nan_to_null=True)))
+    rows, left_out = joined(tracks)
+    if upright_axis(rows, unit):
         raise AlongsideError(
-            f"{source.path}: its bodies move {up:.1f} m along Y and {across:.1f} m along Z, so Y is not up. "
+            f"{source.path}: its bodies spread along Y and hardly along another axis, so Y is not up. "
             "Export it again with Motive's default axis convention."
         )
-    rows, left_out = joined(tracks)
     # The start is a local time without its zone, so it gives no Unix time.
     how = {"format": "optitrack", "unit": unit, "captured": export.value("Capture Start Time") or None}
-    return to_scene(source.path, rows, how, left_out=left_out)
+    return to_scene(source.path, rows.drop("z"), how, left_out=left_out)
 
 
 def _rigid_bodies(export: Export) -> tuple[dict[str, Axes], dict[str, Axes]]:

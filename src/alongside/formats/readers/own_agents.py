@@ -5,23 +5,26 @@ from pathlib import Path
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.files.columns import TEXT
+from alongside.files.columns import NUMBER, TEXT
+from alongside.files.layout import NO_NUMBER
+from alongside.formats.common.kinds import kinds_of, names_a_robot
 from alongside.formats.common.labels import agent_labels, label_runs
-from alongside.formats.common.names import PEOPLE, THINGS
-from alongside.formats.common.rows import robots_beside, without_lost
+from alongside.formats.common.rows import NO_ID, is_break, robots_beside, without_lost
 
 LABELS = ("kind", "response", "group", "robot_type", "response_origin", "group_origin")
-ONLY_MENTIONS_A_ROBOT = r"(^|[^a-z])(no|non|not|with|without)[^a-z]*(a |the )?robot|robotics"
 
 
-def with_agents(path: Path, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, dict[str, int]]:
-    """The positions without what is the same for all of an agent's, the agents, and the count of the lost."""
+def with_agents(
+    path: Path, rows: pl.DataFrame, usual_kind: str | None = None
+) -> tuple[pl.DataFrame, pl.DataFrame, dict[str, int]]:
+    """The positions without what is the same for all of an agent's, the agents, and the counts left out."""
     robot = rows.clear()
     if "robot_x" in rows and "robot_y" in rows:
         robot = robots_beside(rows, pl.lit("robot"))
-        rows = rows.drop("robot_x", "robot_y", "robot_yaw", strict=False)
-    rows, lost = without_lost(rows)
-    rows = _with_ids(path, rows)
+        rows, usual_kind = rows.drop("robot_x", "robot_y", "robot_yaw", strict=False), None
+    placed, left_out = without_lost(rows)
+    rows = _with_ids(path, placed)
+    left_out[NO_ID] = len(placed) - len(rows)
     labels = [name for name in LABELS if name in rows]
     agents = agent_labels(path, label_runs(rows, *labels))
     rows = rows.drop(labels)
@@ -30,11 +33,30 @@ def with_agents(path: Path, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
         types = agents["robot_type"].drop_nulls().unique().to_list() if "robot_type" in agents else []
         added = pl.DataFrame({"agent": "robot", "robot_type": types[0] if len(types) == 1 else None})
         agents = pl.concat([agents, added], how="diagonal_relaxed")
-    return rows, _with_kinds(agents), lost
+    return rows, _with_kinds(agents, usual_kind or "person"), left_out
+
+
+def refuse_hidden_ids(path: Path, rows: pl.DataFrame, others: list[str]) -> None:
+    """A table without ids is one agent's, unless the track breaks just where one of `others` changes."""
+    rows = rows.drop_nulls(["x", "y"]).sort("time", maintain_order=True)
+    breaks = rows.select(is_break(speed=3.0)).to_series()[1:]
+    for name in (name for name in others if breaks.any() and not rows[name].dtype.is_nested()):
+        changes = rows[name].ne_missing(rows[name].shift())[1:]
+        is_label = 1 < rows[name].n_unique() <= len(rows) / 2 and not rows[name].has_nulls()
+        is_id = not rows[name].dtype.is_float() or (rows[name] % 1 == 0).all()
+        if is_label and is_id and _mostly(breaks.filter(changes)) and not _mostly(breaks.filter(~changes)):
+            raise AlongsideError(
+                f"{path} has no column of ids, but the track breaks where {name} changes. If that column "
+                f"says who is who, give --columns agent={name}. If it is all one agent, --columns agent=_."
+            )
+
+
+def _mostly(values: pl.Series) -> bool:
+    return 2 * values.sum() > len(values)
 
 
 def _with_ids(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
-    """Where 7.0 is 7. A table without ids is one agent's."""
+    """Where 7.0 is 7. Among numbers, NA means no id; among names, it is someone's initials."""
     if "agent" not in rows:
         if 2 * rows["time"].is_duplicated().sum() > len(rows):
             raise AlongsideError(
@@ -46,22 +68,20 @@ def _with_ids(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
         for name in ("agent", "group")
         if name in rows and rows[name][:100].str.contains(r"[.,]0+$").any()
     ]
-    return rows.with_columns(pl.col(ids).str.replace(r"^(-?\d+)[.,]0+$", "${1}"))
+    rows = rows.with_columns(pl.col(ids).str.replace(r"^(-?\d+)[.,]0+$", "${1}"))
+    names = rows["agent"].rle().struct.field("value").unique()
+    given = names.filter(~names.is_in(NO_NUMBER))
+    if 0 < len(given) < len(names) and not given.cast(NUMBER, strict=False).has_nulls():
+        return rows.filter(~pl.col("agent").is_in(NO_NUMBER))
+    return rows
 
 
-def _with_kinds(agents: pl.DataFrame) -> pl.DataFrame:
-    """Where the table calls nobody a person, classes other than robots and things are people's roles."""
+def _with_kinds(agents: pl.DataFrame, usual_kind: str) -> pl.DataFrame:
+    """By each agent's class or, without one, by its name."""
     given = agents["kind"] if "kind" in agents else pl.repeat(None, len(agents), dtype=TEXT, eager=True)
-    word = given.str.to_lowercase()
-    called = word.fill_null(agents["agent"].str.to_lowercase())
-    is_robot = called.str.contains("robot") & ~called.str.contains(ONLY_MENTIONS_A_ROBOT)
-    is_other = word.is_in(THINGS) | (~word.is_in(PEOPLE) & word.is_in(PEOPLE).any())
-    kind = (
-        pl.when(is_robot)
-        .then(pl.lit("robot"))
-        .when(is_other)
-        .then(pl.lit("other"))
-        .otherwise(pl.lit("person"))
-    )
-    agents = agents.with_columns(kind=kind)
-    return agents if (word == agents["kind"]).all() else agents.with_columns(given.alias("class"))
+    mentions = agents["agent"].filter(agents["agent"].str.contains("(?i)robot"))
+    is_robot = pl.col("agent").is_in([name for name in mentions if names_a_robot(name)])
+    by_name = pl.when(is_robot).then(pl.lit("robot")).otherwise(pl.lit(usual_kind))
+    agents = agents.with_columns(kind=pl.coalesce(kinds_of(given, may_be_roles=True), by_name))
+    is_plain = (given.str.to_lowercase() == agents["kind"]).all()
+    return agents if is_plain else agents.with_columns(given.alias("class"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from alongside.errors import AlongsideError
 from alongside.files.columns import key
 from alongside.files.table import Table
-from alongside.formats.common.names import AGENT, FRAME, TIME, axis
+from alongside.formats.common.names import AGENT, FRAME, OTHER_AGENT, TIME, axis
 
 Columns = str | Sequence[str] | Mapping[str, str]
 
@@ -46,6 +46,7 @@ LENGTHS = {
 ANGLES = {"rad": "rad", "radians": "rad", "deg": "deg", "degrees": "deg", "degree": "deg", "°": "deg"}
 UNITS_OF = {"time": SECONDS, "x": LENGTHS, "y": LENGTHS, "yaw": ANGLES}
 UNITS_OF |= {f"robot_{name}": UNITS_OF[name] for name in ("x", "y", "yaw")}
+NONE, SIGNS = "_", {"+": 1, "-": -1}
 WORD = r"[^\W\d_]+|°"
 # These are refused even where neither brackets nor a row of units mark them as units.
 OTHER_UNITS = ("ft", "feet", "in", "inch", "inches", "yd", "km", "dm", "min", "minutes", "h", "hours", "days")
@@ -54,6 +55,7 @@ OTHER_UNITS = ("ft", "feet", "in", "inch", "inches", "yd", "km", "dm", "min", "m
 class Found(NamedTuple):
     position: int
     unit: str | None  # as the header has it, if it is none of ours
+    sign: int = 0  # 1 or -1 if the user gave one, as in y=-z
 
 
 # A name's key, with its meaning, its rank among the names for that, and the unit that it states.
@@ -82,6 +84,8 @@ def find_columns(table: Table, columns: Columns | None) -> tuple[dict[str, Found
     for ours, theirs in told.items():
         if key(ours) not in KNOWN:
             raise AlongsideError(f"--columns: {ours!r} is none of {', '.join(NAMES)}.")
+        if theirs == NONE:
+            continue
         if isinstance(theirs, str) and key(theirs) not in keys:
             raise AlongsideError(
                 f"{table.path} has no column {theirs!r}. Its header is: {', '.join(header)}."
@@ -90,12 +94,22 @@ def find_columns(table: Table, columns: Columns | None) -> tuple[dict[str, Found
         if isinstance(theirs, int) and position >= max(table.span.stop, len(header)):
             raise AlongsideError(f"{table.path} has {len(table.span)} columns, and --columns lists more.")
         meaning, _, unit = KNOWN[key(ours)]
-        found[meaning] = Found(position, unit or _stated_unit(table, header, position, meaning))
+        sign = SIGNS.get(str(theirs).strip()[:1], 0) if theirs not in header else 0
+        if sign and meaning not in ("x", "y", "yaw"):
+            raise AlongsideError(
+                f"--columns: only x, y and yaw take a sign. Leave it out of {ours}={theirs}."
+            )
+        found[meaning] = Found(position, unit or _stated_unit(table, header, position, meaning), sign)
     if not by_place:
         clocks = {"time", "frame"}  # the one that the user names counts
-        settled = found.keys() | (clocks if clocks & found.keys() else set())
-        taken = {position for position, _ in found.values()}
+        settled = found.keys() | (clocks if clocks & found.keys() else set()) | declined(columns)
+        taken = {one.position for one in found.values()}
         named = [(*KNOWN[name], at) for at, name in enumerate(keys) if name in KNOWN and at not in taken]
+        named += [
+            ("agent", len(AGENT) + OTHER_AGENT.index(name), None, at)
+            for at, name in enumerate(keys)
+            if name in OTHER_AGENT and at not in taken
+        ]
         for meaning in (name for name in NAMES if name not in settled):
             rivals = sorted((rank, at, unit) for means, rank, unit, at in named if means == meaning)
             if len(rivals) > 1 and (meaning in ("x", "y") or rivals[0][0] == rivals[1][0]):
@@ -111,8 +125,13 @@ def find_columns(table: Table, columns: Columns | None) -> tuple[dict[str, Found
     return found, header
 
 
+def declined(columns: Columns | None) -> set[str]:
+    """The meanings that the user says no column has, as in agent=_."""
+    return {KNOWN[key(ours)][0] for ours, theirs in _parse(columns or {}).items() if theirs == NONE}
+
+
 def refuse_other_units(table: Table, found: Mapping[str, Found], header: list[str]) -> None:
-    for meaning, (position, unit) in found.items():
+    for meaning, (position, unit, _) in found.items():
         if unit and unit not in (known := UNITS_OF[meaning].values()):
             units = [one for one in dict.fromkeys(known) if one != "px"]
             raise AlongsideError(

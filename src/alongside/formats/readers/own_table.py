@@ -12,14 +12,23 @@ from alongside.files.columns import NUMBER, TEXT, Column
 from alongside.files.source import Source
 from alongside.files.table import Table
 from alongside.formats.common import clock
-from alongside.formats.common.rows import UNITS, ask_for_fps, refuse_standstill, to_scene, usual_speed
-from alongside.formats.readers.own_agents import LABELS, with_agents
-from alongside.formats.readers.own_columns import NAMES, Columns, Found, find_columns, refuse_other_units
+from alongside.formats.common.plausible import WALKING, usual_speed
+from alongside.formats.common.rows import UNITS, ask_for_fps, to_scene
+from alongside.formats.readers import own_poses
+from alongside.formats.readers.own_agents import LABELS, refuse_hidden_ids, with_agents
+from alongside.formats.readers.own_columns import (
+    NAMES,
+    Columns,
+    Found,
+    declined,
+    find_columns,
+    refuse_other_units,
+)
+from alongside.formats.readers.own_shift import refuse_shifted_header
 from alongside.world.scene import Scene
 
 POLARS_PATTERN = r"\*|\^.*\$"  # such a name would stand for several columns
 LONGEST_STEP = 30  # s; no tracker is so slow
-SLOWEST_CROWD = 0.3  # m/s; below this, steps of a second or more are likely frames or milliseconds
 
 
 def recognises(source: Source, columns: Columns | None = None) -> bool:
@@ -56,8 +65,9 @@ def read(
         raise AlongsideError(f"{path} has no rows. Export it again.")
 
     unit = _length_unit(path, found, ("x", "y"), unit) or "m"
+    refuse_shifted_header(table, found, header, rows["y"], unit)
     how: dict[str, Any] = {"format": "table", "unit": unit, "columns": columns}
-    position, time_unit = found["time"]
+    position, time_unit, _ = found["time"]
     time_name, is_number = (header[position:] or ["NAME"])[0], rows.schema["time"] != TEXT
     if fps is None:
         rows, start_ns = clock.to_seconds(path, rows, time_unit, time_name)
@@ -66,21 +76,29 @@ def read(
     else:
         raise AlongsideError(f"{path} has times, not whole frame numbers. Leave out --fps.")
     angles = (_radians(path, rows, name, found[name].unit) for name in ("yaw", "robot_yaw") if name in found)
-    rows = rows.with_columns(angles)
+    rows = rows.with_columns(angles).with_columns(-pl.col([name for name in found if found[name].sign < 0]))
     if (robot_unit := _length_unit(path, found, ("robot_x", "robot_y"), None) or unit) != unit:
         rows = rows.with_columns(pl.col("^robot_[xy]$") * (UNITS[robot_unit] / UNITS[unit]))
-    rows, agents, lost = with_agents(path, rows)
+    x_name, y_name = ((header[found[axis].position :] or [""])[0] for axis in "xy")
+    is_z_up = not any(found[axis].sign < 0 for axis in "xy") and "z" not in (x_name + y_name).lower()
+    if "yaw" not in found.keys() | declined(columns) and is_z_up:
+        rows = own_poses.with_yaw(rows)
+    if "agent" not in found.keys() | declined(columns):
+        others = [name for name in rows.columns if name in header and name not in (*found, "frame")]
+        refuse_hidden_ids(path, rows.with_columns(pl.col("x", "y") * UNITS[unit]), others)
+    kind = None if "agent" in found else own_poses.kind_of_owner(path, rows, x_name)
+    rows, agents, lost = with_agents(path, rows, kind)
+    own_poses.refuse_other_up(path, rows, {"x": x_name, "y": y_name}, found, unit)
     scene = to_scene(path, rows, how, agents, start_ns=start_ns, left_out=lost)
     if is_number and not time_unit and fps is None:
         _refuse_slow_clock(path, scene, time_name)
-    refuse_standstill(path, scene, unit)
     return scene
 
 
 def _refuse_slow_clock(path: Path, scene: Scene, name: str) -> None:
     """For a time whose unit nobody states. A clock that counts from a boot can pass for Unix seconds."""
     step = scene.packed.usual_step
-    if step > LONGEST_STEP or (step >= 1 and usual_speed(scene) < SLOWEST_CROWD):
+    if step > LONGEST_STEP or (step >= 1 and usual_speed(scene) < WALKING[0]):
         raise AlongsideError(
             f"{path}: its times step by {step:g}, which may not be seconds. State the unit, as in --columns "
             f"time_ms={name}, time_ns={name} or time_s={name}, or give --fps if they are frames."
@@ -96,9 +114,12 @@ def _missing(found: dict[str, Found]) -> list[str]:
 def _read_rows(table: Table, found: dict[str, Found], header: list[str]) -> pl.DataFrame:
     columns = {
         name: Column(
-            position, TEXT if name in ("agent", "date", *LABELS) else NUMBER, optional=name != "agent"
+            position,
+            TEXT if name in ("agent", "date", *LABELS) else NUMBER,
+            optional=name != "agent",
+            verbatim=name == "agent",
         )
-        for name, (position, _) in found.items()
+        for name, (position, *_) in found.items()
     }
     columns["time"] = Column(found["time"].position, clock.cell_type(table.sampled(found["time"].position)))
     taken, others = {column.position for column in columns.values()}, {}
@@ -106,7 +127,7 @@ def _read_rows(table: Table, found: dict[str, Found], header: list[str]) -> pl.D
         if name and position not in taken:
             while name in (*columns, *NAMES.keys() - {"frame"}, "line") or re.fullmatch(POLARS_PATTERN, name):
                 name += "_"
-            columns[name] = Column(position, TEXT, optional=True)
+            columns[name] = Column(position, TEXT, optional=True, verbatim=True)
             others[name] = position
     rows = table.read(columns)
     return rows.with_columns(table.typed(position, rows[name]) for name, position in others.items())

@@ -10,8 +10,9 @@ from alongside.files.columns import TEXT, WHOLE
 from alongside.files.source import Source
 from alongside.files.yaml_file import read_yaml
 from alongside.formats.common.headerless import between, has_columns
+from alongside.formats.common.kinds import kinds_of
 from alongside.formats.common.labels import agent_labels, label_runs
-from alongside.formats.common.names import AGENT, FRAME, PEOPLE
+from alongside.formats.common.names import AGENT, FRAME
 from alongside.formats.common.pixels import ask_for_camera, given_camera, overhead
 from alongside.formats.common.rows import to_scene
 from alongside.world.scene import Scene
@@ -51,10 +52,8 @@ def read(
             y=(pl.col("ymin") + pl.col("ymax")) / 2,
         )
     )
-    is_person = pl.col("class").str.to_lowercase().is_in(PEOPLE)
-    agents = agent_labels(path, label_runs(in_view, "class")).with_columns(
-        kind=pl.when(is_person).then(pl.lit("person")).otherwise(pl.lit("other"))
-    )
+    agents = agent_labels(path, label_runs(in_view, "class"))
+    agents = agents.with_columns(kinds_of(agents["class"]))
     how = {"format": "sdd", "fps": fps, **camera.how}
     return to_scene(path, rows, how, agents, left_out={"out of view": len(boxes) - len(in_view), **unseen})
 

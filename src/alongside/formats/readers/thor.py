@@ -8,6 +8,7 @@ import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.files.source import Source
+from alongside.files.text import decoded
 from alongside.formats.common.markers import centre
 from alongside.formats.common.mocap import Export, has_entry, joined
 from alongside.formats.common.rows import to_scene
@@ -19,7 +20,7 @@ ROBOTS = {"citi": "CitiTruck", "darko": "DARKO"}  # by the start of a body's nam
 
 
 def recognises(source: Source) -> bool:
-    return has_entry(source, "no_of_frames") and b"helmet_" in source.start.lower()
+    return has_entry(source, "no_of_frames") and "helmet_" in decoded(source.start).lower()
 
 
 def read(source: Source, *, unit: str = "mm") -> Scene:

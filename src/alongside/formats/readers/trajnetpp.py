@@ -2,13 +2,13 @@
 
 import json
 import re
-from pathlib import Path
 
 import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import TEXT, WHOLE, Column, convert
 from alongside.files.source import Source
+from alongside.formats.common import eth_rate
 from alongside.formats.common.rows import ask_for_fps, to_scene, usual_frames, without_lost
 from alongside.world.scene import Scene
 
@@ -28,7 +28,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source, *, fps: float | None = None, unit: str = "m") -> Scene:
     """The whole file is one scene. The `fps` of its windows counts rows, not frame numbers."""
     path = source.path
-    cells, rates, predicted = _records(path)
+    cells, rates, predicted = _records(source)
     rows, lost = without_lost(convert(path, cells, TRACK, comma=False))
     rows = rows.select("line", "x", "y", frame="f", agent=pl.col("p").str.strip_suffix(".0"))
     once = rows.unique(["agent", "frame", "x", "y"], keep="first", maintain_order=True)
@@ -36,7 +36,7 @@ def read(source: Source, *, fps: float | None = None, unit: str = "m") -> Scene:
         step = usual_frames(once)
         if len(once) and (len(rates) != 1 or step is None):
             raise ask_for_fps(path, step)
-        fps = min(rates, default=1) * (step or 1)
+        fps = eth_rate.FPS if eth_rate.is_eth_sequence(once) else min(rates, default=1) * (step or 1)
     return to_scene(
         path,
         once.with_columns(time=pl.col("frame") / fps).drop("frame"),
@@ -45,11 +45,11 @@ def read(source: Source, *, fps: float | None = None, unit: str = "m") -> Scene:
     )
 
 
-def _records(path: Path) -> tuple[pl.DataFrame, set[float], int]:
+def _records(source: Source) -> tuple[pl.DataFrame, set[float], int]:
     """The observed rows as text, the rates that the windows state, and the count of predicted rows."""
-    rows, rates, predicted = [], set(), 0
+    path, rows, rates, predicted = source.path, [], set(), 0
     decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with path.open(encoding=source.encoding, errors="replace") as file:
         for number, line in enumerate(file, 1):
             if not line.strip():
                 continue

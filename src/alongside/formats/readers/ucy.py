@@ -11,10 +11,11 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.columns import NUMBER, TEXT, WHOLE, Column, convert
-from alongside.files.sizes import read_text
 from alongside.files.source import Source
-from alongside.formats.common.pixels import Camera, ask_for_camera, given_camera, read_homography
+from alongside.files.text import read_lines
+from alongside.formats.common.pixels import Camera, ask_for_camera, given_camera
 from alongside.formats.common.rows import to_scene
+from alongside.formats.readers.ucy_cameras import spline_camera
 from alongside.world.scene import Scene
 
 FRAME_STEP = 10  # as in the prediction benchmarks
@@ -32,7 +33,12 @@ def recognises(source: Source) -> bool:
 
 
 def read(
-    source: Source, *, fps: float = 25, scale: float | None = None, homography: PathLike | None = None
+    source: Source,
+    *,
+    fps: float = 25,
+    scale: float | None = None,
+    homography: PathLike | None = None,
+    pixels: str | None = None,
 ) -> Scene:
     """People are numbered from 1. Gaze is in degrees, counter-clockwise from the image's top."""
     path = source.path
@@ -40,10 +46,12 @@ def read(
     camera = given_camera(scale, homography, y_up=True)
     if _is_in_metres(points, fps):
         camera = Camera(np.eye(3), {"unit": "m"})
-    elif camera is None:
-        if not path.with_name("H.txt").is_file():
+    elif camera is None or homography:
+        if not (file := Path(homography or path.with_name("H.txt"))).is_file():
             raise ask_for_camera(path, "no H.txt beside it")
-        camera = read_homography(path.with_name("H.txt"))
+        camera = spline_camera(file, pixels, is_chosen=bool(homography))
+    elif pixels:
+        raise AlongsideError("--pixels (pixels=) is about a homography. Leave it out, or leave out --scale.")
     rows = _resampled(points)
     left_out = {"spline between two sampled frames": points["agent"].n_unique() - rows["agent"].n_unique()}
     if _looks_backwards(points):
@@ -59,7 +67,7 @@ def _filled(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
 
 
 def _control_points(path: Path) -> pl.DataFrame:
-    text = read_text(path).split("\n")
+    text = read_lines(path)
     lines = _filled(text)
 
     def take(what: str, size: int) -> tuple[int, list[str]]:

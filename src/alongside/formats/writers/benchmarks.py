@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from alongside.formats.readers.eth import ANNOTATION_STEP
-from alongside.formats.writers.losses import NothingToWriteError, not_kept, whole_ids
+from alongside.formats.writers.losses import NothingToWriteError, measured, not_kept, whole_ids
 from alongside.world.frames import check_sampling
 from alongside.world.scene import Scene
 
@@ -49,7 +49,8 @@ def write_trajnetpp(scene: Scene, path: Path) -> list[str]:
 
 def _steps(scene: Scene) -> tuple[pl.DataFrame, list[str]]:
     """Frame, person, x and y, in order of person and frame."""
-    notes = not_kept(scene, ["person"], ())
+    scene, unfilled = measured(scene)
+    notes = unfilled + not_kept(scene, ["person"], ())
     ids, renumbered = whole_ids(scene)
     notes += renumbered + ["The clock is not kept: frames count from the scene's start."] * bool(
         scene.start_ns
@@ -60,7 +61,11 @@ def _steps(scene: Scene) -> tuple[pl.DataFrame, list[str]]:
     if not _is_in_steps(rows):
         check_sampling(scene, ANNOTATION_STEP)
         people = rows["p"].n_unique()
-        rows = _resampled(rows, scene.packed.longest_step * FPS)
+        # Interpolating across a dropout of over a step would put the filled points back.
+        longest = (
+            max(ANNOTATION_STEP, 1.5 * scene.packed.usual_step) if unfilled else scene.packed.longest_step
+        )
+        rows = _resampled(rows, longest * FPS)
         notes.append(f"Resampled to {ANNOTATION_STEP} s, linearly and never across a gap.")
         if rows.is_empty():
             raise NothingToWriteError(

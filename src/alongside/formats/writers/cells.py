@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from alongside.files.layout import EMPTY
+from alongside.files.layout import NO_NUMBER
 from alongside.formats.writers.losses import some
 
 FORMULA, NUMBER = r"^\s*[=+\-@]", r"^-[0-9]+(\.[0-9]+)?$"
@@ -18,7 +18,7 @@ def inert(text: pl.Series) -> pl.Series:
 
 def as_cells(names: pl.Series) -> tuple[pl.Series, list[str]]:
     """Ids or labels that read back as they are written, with different ones still different."""
-    is_empty = names.str.strip_chars().is_in(EMPTY)
+    is_empty = names.str.strip_chars().is_in(NO_NUMBER)
     is_decimal = names.str.contains(r"^-?\d+[.,]0+$")  # which reads as the whole number
     unfit = names.filter(names.str.contains(UNREADABLE) | is_empty | is_decimal).unique(maintain_order=True)
     taken, changes = set(names), dict[str, str]()

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from alongside.errors import AlongsideError
+from alongside.world.filled import without_filled
 from alongside.world.scene import Scene
 
 
@@ -44,6 +45,13 @@ def not_kept(scene: Scene, kinds: Collection[str], kept: Collection[str]) -> lis
     lost += ["the workspace"] * (scene.workspace is not None)
     lost += ["the record of processing"] * any(step.name != "read" for step in scene.meta.steps)
     return notes + [f"Not kept: {', '.join(dict.fromkeys(lost))}."] * bool(lost)
+
+
+def measured(scene: Scene) -> tuple[Scene, list[str]]:
+    """For a format that cannot mark filled points, in which they would pass for measurements."""
+    kept = without_filled(scene)
+    count = len(scene.points) - len(kept.points)
+    return kept, [f"Filled points are left out, as the format cannot mark them: {count:,}."] * bool(count)
 
 
 def whole_ids(scene: Scene) -> tuple[pl.Series, list[str]]:

@@ -7,7 +7,7 @@ import polars as pl
 
 from alongside.formats.readers.peroi import EARLIEST_STAMP, ORIGIN
 from alongside.formats.writers.cells import as_cells
-from alongside.formats.writers.losses import not_kept, some, whole_ids
+from alongside.formats.writers.losses import measured, not_kept, some, whole_ids
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Scene
 
@@ -15,7 +15,8 @@ STAND_IN_START = 946_684_800_000  # ms: 1 January 2000
 
 
 def write(scene: Scene, path: Path) -> list[str]:
-    notes = not_kept(scene, ["person", "robot"], ["response", "robot_type"])
+    scene, notes = measured(scene)
+    notes += not_kept(scene, ["person", "robot"], ["response", "robot_type"])
     ids, renumbered = whole_ids(scene)
     stamps, retimed = _milliseconds(scene)
     notes += renumbered + retimed

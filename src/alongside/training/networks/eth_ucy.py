@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import joblib
+import polars as pl
 from pydantic import BaseModel, ValidationError
 
 import alongside
@@ -15,14 +16,17 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
 from alongside.files.model_names import SUFFIX
 from alongside.files.workers import in_processes
+from alongside.formats.common import eth_rate
+from alongside.formats.writers.benchmarks import FPS, FRAMES
 from alongside.predict import load_predictor
 from alongside.predict.learned.loading import NETWORKS
 from alongside.predict.scoring import Named, Protocol, beside_baseline, tally, with_windows
 from alongside.predict.scoring_tally import Score, averaged, pooled
-from alongside.predict.splits import check_scenes, in_split, stated_split
+from alongside.predict.splits import check_scenes, in_split, splits_of
 from alongside.predict.windows import split_in_time
 from alongside.training.networks.train import train_predictor
 from alongside.training.recipe import Recipe
+from alongside.world.meta import Step
 from alongside.world.scene import Scene
 
 FOLDS = {
@@ -102,7 +106,7 @@ class EthUcyBenchmark:
             (model, more), others = self._models[row], [name for name in FILES if name not in FOLDS[fold]]
             training, validation = ({name: parts[name][part] for name in others} for part in range(2))
             path = self._out / fold / f"{model}{'-with-extra' * more}{SUFFIX}"
-            options = self._options | {"validation": validation, "force": force}
+            options = self._options | {"validation": validation, "split": "all", "force": force}
             training, tests = training | (self._extra if more else {}), {fold: self._tests[fold]} | on_extra
             calls.append(joblib.delayed(_job)(model, training, path, options, tests))
         parallel = in_processes(min(workers, len(calls)) or 1)
@@ -163,7 +167,15 @@ def _eight_files(scenes: Mapping[str, Scene]) -> Scenes:
         raise AlongsideError(
             f"Beside ETH/UCY's eight files the data has {other}. Move it, or give it as --extra."
         )
-    return files
+    return files | {"biwi_eth": _at_benchmark_rate(files["biwi_eth"])}
+
+
+def _at_benchmark_rate(scene: Scene) -> Scene:
+    """The protocol plays biwi_eth at the other files' 25 frames a second, which is 1.667 times too fast."""
+    if abs(scene.packed.usual_step * eth_rate.FPS - FRAMES) > 0.01:
+        return scene
+    time = (pl.col("time") * eth_rate.FPS).round(6) / FPS
+    return scene.with_columns(Step(name="play at the benchmark's rate"), points={"time": time})
 
 
 def _split_extra(extra: Mapping[str, Scene]) -> tuple[str | None, Scenes, Scenes]:
@@ -171,7 +183,7 @@ def _split_extra(extra: Mapping[str, Scene]) -> tuple[str | None, Scenes, Scenes
     if not extra:
         return None, {}, {}
     extra = {f"{EXTRA}/{name}": scene for name, scene in extra.items()}
-    stated = set(map(stated_split, extra.values()))
+    stated = set(splits_of(extra).values())
     if None not in stated and stated >= {"train", "test"}:
         how, training, test = "its own split", in_split(extra, "train"), in_split(extra, "test")
     else:

@@ -1,0 +1,58 @@
+"""A table of poses in 3D, as a ROS topic or a game engine exports it: its vertical axis, yaw and owner."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from alongside.errors import AlongsideError
+from alongside.files.columns import key
+from alongside.formats.common.plausible import upright_axis
+from alongside.formats.common.poses import normalised, yaw_of
+from alongside.formats.readers.bags import naming
+from alongside.formats.readers.own_columns import Found
+
+QUATERNION = re.compile(r"(.*(?:orientation|rotation|quaternion)|quat|rot|ori|q)([xyzw])")
+ROS_POSITION = re.compile(r"field.*|(pose)+positionx")
+ODOMETRY = {"odom", "odometry", "amcl"}
+
+
+def refuse_other_up(
+    path: Path, rows: pl.DataFrame, names: Mapping[str, str], found: Mapping[str, Found], unit: str
+) -> None:
+    """`names` are those of x and y, and z is named like y. An axis given with a sign is not doubted."""
+    wanted = key(re.sub(r"(?i)y(?!.*y)", "z", names["y"]))
+    z = next((one for one in rows.columns if key(one) == wanted and rows[one].dtype.is_numeric()), None)
+    if z is None or wanted in ("", key(names["y"])):
+        return
+    up = upright_axis(rows.select("agent", "x", "y", z=z), unit)
+    if up and not found[up].sign:
+        raise AlongsideError(
+            f"{path}: its agents spread along {z} and hardly along {names[up]}, so {names[up]} seems to be "
+            f"the vertical axis. Give --columns {up}={z} if the frame is left-handed, as in Unity, or "
+            f"{up}=-{z} if it is right-handed. If {z} is vertical, give --columns {up}=+{names[up]}."
+        )
+
+
+def with_yaw(rows: pl.DataFrame) -> pl.DataFrame:
+    """From the columns of a quaternion, in a frame with z up. A planar one may have only z and w."""
+    quaternions: dict[str, dict[str, str]] = {}
+    for name, kind in rows.schema.items():
+        if kind.is_numeric() and (part := QUATERNION.fullmatch(key(name))):
+            quaternions.setdefault(part[1], {})[part[2]] = name
+    whole = [parts for parts in quaternions.values() if {*parts} in ({*"xyzw"}, {*"zw"})]
+    if len(whole) != 1:
+        return rows
+    parts = (rows[whole[0][axis]].to_numpy() if axis in whole[0] else np.zeros(len(rows)) for axis in "xyzw")
+    return rows.with_columns(yaw=yaw_of(normalised(np.column_stack(list(parts)).astype(float))))
+
+
+def kind_of_owner(path: Path, rows: pl.DataFrame, x_name: str) -> str | None:
+    """Of the one agent of a table without ids. A ROS topic's export is judged as that topic in a bag is."""
+    child = next((rows[name][0] for name in rows.columns if key(name).endswith("childframeid")), None)
+    if child is None and not ROS_POSITION.fullmatch(key(x_name)):
+        return naming.kind_of(path.stem) if naming.says(path.stem, ODOMETRY) else None
+    is_own = child is not None or "posepose" in key(x_name) or naming.is_own_pose(path.stem)
+    return naming.kind_of(str(child or ""), "") or naming.kind_of(path.stem, "robot" if is_own else "person")
