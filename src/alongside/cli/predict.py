@@ -49,6 +49,10 @@ def train(
         Option("--from", metavar="MODEL", help="Fine-tune the shipped stride, hst or ddl, or such a file."),
     ] = None,
     extra: Extra = None,
+    split: Annotated[
+        str,
+        Option(metavar="NAME", help="train leaves out the data's validation and test scenes; all does not."),
+    ] = "train",
     steps: Steps = None,
     seed: Seed = 0,
     without: Annotated[
@@ -74,27 +78,28 @@ def train(
     if model in MODELS and start_from is not None:
         raise AlongsideError(f"--from is for stride, hst and ddl. Drop it to train {model} afresh.")
     if model in MODELS:
-        result, table = _train_forces(recipe, read(data), read(extra or []), out, force)
+        result, table = _train_forces(recipe, read(data), read(extra or []), split, out, force)
     elif extra or without:
         raise AlongsideError(
             f"--extra and --without are for force models. Give {model} all its data as DATA."
         )
     else:
-        result, table = _train_network(recipe, read(data), start_from, out, force)
+        result, table = _train_network(recipe, read(data), split, start_from, out, force)
     if as_json:
         print_json({"model": out} | result)
     else:
         print_tables([table], model=out)
 
 
-def _train_forces(recipe: "Recipe", scenes: "Scenes", extra: "Scenes", out: Path, force: bool) -> "Outcome":
+def _train_forces(
+    recipe: "Recipe", scenes: "Scenes", extra: "Scenes", split: str, out: Path, force: bool
+) -> "Outcome":
     from alongside.report.tables import Table
-    from alongside.training.forces.material import Material
     from alongside.training.forces.roll_outs import SETTINGS, sampled_errors
-    from alongside.training.forces.train import train_to_file
+    from alongside.training.forces.train import train_to_file, training_material
 
     with working("Preparing the tracks"):
-        material = Material.of(scenes, extra, recipe.seed)
+        material = training_material(scenes, extra, split, recipe.seed)
     with progress("Training", len(recipe.schedule())) as advance:
         trained = train_to_file(recipe, material, out, force=force, on_step=advance)
     ade = {
@@ -104,12 +109,14 @@ def _train_forces(recipe: "Recipe", scenes: "Scenes", extra: "Scenes", out: Path
     tracks = sum(trained.card.trained_on.values())
     rows = [[name, *(f"{value:.3f}" for value in values.values())] for name, values in ade.items()]
     note = "The model has seen these tracks. For held-out figures, run: alongside predict benchmark forces"
+    if held_out := len(scenes) + len(extra) - len(material.recorded):
+        note = f"Validation and test scenes left out: {held_out:,}. {note}"
     title = f"Trained on {tracks:,} tracks. Roll-out ADE in metres, by what is known"
     return {"tracks": tracks, "training_ade": ade}, Table(title, ["", *SETTINGS], rows, note)
 
 
 def _train_network(
-    recipe: "Recipe", scenes: "Scenes", start_from: str | None, out: Path, force: bool
+    recipe: "Recipe", scenes: "Scenes", split: str, start_from: str | None, out: Path, force: bool
 ) -> "Outcome":
     from alongside.files.model_file import read_model
     from alongside.report.tables import Table
@@ -121,6 +128,7 @@ def _train_network(
             model,
             scenes,
             out,
+            split=split,
             start_from=start_from,
             steps=steps,
             seed=seed,

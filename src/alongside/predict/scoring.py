@@ -114,7 +114,8 @@ def with_windows(scenes: Mapping[str, Scene], rules: Protocol) -> dict[str, Scen
         return usable
     raise AlongsideError(
         f"{', '.join(list(scenes)[:5]) or 'The data'}: nobody is in view for the "
-        f"{(rules.observed + STEPS - 1) * STEP:g} s of a window. Check the frame rate, or use longer tracks."
+        f"{(rules.observed + STEPS - 1) * STEP:g} s of a window, not counting filled points. "
+        "Check the frame rate, or use longer tracks."
     )
 
 

@@ -1,6 +1,6 @@
 """A scene as a predictor is asked about it: every 0.4 s a history, and what then happened.
 
-A history is made only of samples up to its own instant, and holds all who were in view then.
+A history is made only of measured samples up to its own instant, and holds all who were in view then.
 """
 
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from alongside.errors import AlongsideError
 from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import OBSERVED, History
 from alongside.world.arrays import Floats, Ints, Mask
+from alongside.world.filled import without_filled
 from alongside.world.frames import SLACK
 from alongside.world.meta import Step
 from alongside.world.scene import Scene
@@ -36,7 +37,7 @@ def windows(
     `nearest` takes the nearest samples rather than interpolating. `with_robots` treats robots as people.
     """
     check_count("observed", observed, 1, 1000)
-    if not len(scene.points):
+    if not len((scene := without_filled(scene)).points):
         return
     pieces, offsets = Timeline(scene).pieces, STEP * np.arange(1.0 - observed, STEPS + 1, dtype=np.float64)
     times = (_nearest_times if nearest else _steady_times)(np.unique(scene.packed.time), offsets)

@@ -15,7 +15,7 @@ from alongside.files.atomic import PathLike
 from alongside.files.model_names import SUFFIX
 from alongside.files.workers import in_processes
 from alongside.forces import load_forces
-from alongside.predict.splits import FIRST_TEST_SCENE, check_scenes, navwareset_number, stated_split
+from alongside.predict.splits import FIRST_TEST_SCENE, check_scenes, navwareset_number, splits_of
 from alongside.training.forces.material import Material, card_of
 from alongside.training.forces.roll_outs import SETTINGS, errors
 from alongside.training.forces.train import train_to_file
@@ -72,7 +72,7 @@ class ForceBenchmark:
         check_scenes(scenes=scenes, extra=extra or {})
         scenes = {name: scene for name, scene in scenes.items() if not _is_left_out(scene)}
         self._walks, self._out = Walks(scenes), Path(out)
-        self._split = _split(self._walks, list(scenes.values()))
+        self._split = _split(self._walks, scenes)
         self._material = Material.of(scenes, extra or {}, seed, label=False)  # a label tells of the future
         self._lacks = [force for force in ("robot", "group") if not self._walks.has(force)]
         self._recipes = {}
@@ -125,9 +125,9 @@ def _is_left_out(scene: Scene) -> bool:
     return navwareset_number(scene) is not None and scene.is_a("person").sum() != 1
 
 
-def _split(walks: Walks, scenes: list[Scene]) -> Split:
-    of_scene, numbers = walks.table["scene"], [navwareset_number(scene) for scene in scenes]
-    stated = [stated_split(scene) for scene in scenes]
+def _split(walks: Walks, scenes: Mapping[str, Scene]) -> Split:
+    of_scene, numbers = walks.table["scene"], [navwareset_number(scene) for scene in scenes.values()]
+    stated = list(splits_of(scenes).values())
     own, tested = (
         np.flatnonzero(np.array([one == part for one in stated])[of_scene]) for part in ("train", "test")
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 from alongside.checks import check_choice
 from alongside.files.atomic import PathLike
 from alongside.forces import MODELS, ForceModel
-from alongside.predict.splits import check_scenes
+from alongside.predict.splits import check_scenes, for_training
 from alongside.training.forces.material import Material
 from alongside.training.outputs import training_into
 from alongside.training.recipe import Recipe
@@ -19,6 +19,7 @@ def train_forces(
     out: PathLike,
     *,
     extra: Mapping[str, Scene] | None = None,
+    split: str = "train",
     steps: int | None = None,
     seed: int = 0,
     without: Collection[str] = (),
@@ -28,11 +29,18 @@ def train_forces(
     """Train "neurosfm", or calibrate "sfm" or "srfm". After an interruption, the same call goes on.
 
     `extra` scenes help at first and are phased out, so that the model ends fitted to `scenes`.
+    A data set's validation and test scenes are left out, unless `split` is "all".
     """
     check_choice("The force model to train", model, MODELS)
     recipe = Recipe(model, steps, seed, [without] if isinstance(without, str) else without, device)
     check_scenes(scenes=scenes, extra=extra or {})
-    return train_to_file(recipe, Material.of(scenes, extra or {}, seed), Path(out), force=force)
+    return train_to_file(recipe, training_material(scenes, extra or {}, split, seed), Path(out), force=force)
+
+
+def training_material(
+    scenes: Mapping[str, Scene], extra: Mapping[str, Scene], split: str, seed: int
+) -> Material:
+    return Material.of(for_training(scenes, split)[0], for_training(extra, split)[0], seed)
 
 
 def train_to_file(

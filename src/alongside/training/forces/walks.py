@@ -9,6 +9,7 @@ from alongside.errors import AlongsideError
 from alongside.forces.bodies import PERSON_RADIUS, ROBOT_RADIUS, Records, new_bodies
 from alongside.predict.forecast import STEP
 from alongside.world.arrays import Floats, Ints, Mask
+from alongside.world.filled import without_filled
 from alongside.world.frames import Frames, sample
 from alongside.world.robot import RESPONSES
 from alongside.world.scene import Scene
@@ -42,7 +43,7 @@ class Walks:
         self.names, self.workspaces = list(scenes), [scene.workspace for scene in scenes.values()]
         bodies, frames, robots, tables = [], [], [], []
         rows = frame_count = group_count = 0
-        for index, scene in enumerate(scenes.values()):
+        for index, scene in enumerate(map(without_filled, scenes.values())):
             sampled = sample(scene, STEP)
             agents = sampled.agents.repeat(np.diff(sampled.bounds))
             robots.append(scene.is_a("robot")[agents])

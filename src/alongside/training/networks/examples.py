@@ -20,6 +20,7 @@ from alongside.predict.learned.focus import (
 )
 from alongside.predict.windows import windows
 from alongside.world.arrays import Ints, Mask, as_pairs
+from alongside.world.filled import without_filled
 from alongside.world.scene import Scene
 
 SMALL = 200  # examples in a scene
@@ -127,4 +128,4 @@ class Examples(NamedTuple):
 def _played(scene: Scene, pace: float) -> Scene:
     if pace == 1:
         return scene
-    return Scene(scene.tracks.select(pl.col("time") / pace, "agent", "kind", "x", "y"))
+    return Scene(without_filled(scene).tracks.select(pl.col("time") / pace, "agent", "kind", "x", "y"))

@@ -16,14 +16,13 @@ from alongside.files.model_names import is_model_path, shipped
 from alongside.predict.learned.loading import NETWORKS, stored_predictor
 from alongside.predict.provenance import sketch
 from alongside.predict.scoring import Protocol, with_windows
-from alongside.predict.splits import check_scenes
+from alongside.predict.splits import check_scenes, for_training
 from alongside.training.networks.examples import VARIETIES, Examples
 from alongside.training.outputs import holds, training_into
 from alongside.training.recipe import Recipe
 from alongside.world.scene import Scene
 
 HELD_OUT = 0.1
-HELD_OUT_SPLITS = ("val", "test")
 
 
 def train_predictor(
@@ -32,6 +31,7 @@ def train_predictor(
     out: PathLike,
     *,
     validation: Mapping[str, Scene] | None = None,
+    split: str = "train",
     start_from: PathLike | None = None,
     steps: int | None = None,
     seed: int = 0,
@@ -42,20 +42,16 @@ def train_predictor(
 ) -> None:
     """After an interruption, the same call goes on. With `reuse`, this very model is not trained twice.
 
-    Without `validation`, scenes keep to their data set's split, if it has one, and else their last tenth
-    chooses the checkpoint. `start_from` is a model to fine-tune: the shipped one by its name, or a file.
+    Scenes keep to their data set's split, unless `split` is "all". The checkpoint is chosen on `validation`,
+    or else on the data's validation part, or else on the last tenth of each scene. `start_from` is a model
+    to fine-tune: the shipped one by its name, or a file.
     """
     check_choice("The predictor to train", model, NETWORKS)
     earlier, start = _start(model, start_from)
     recipe, path = Recipe(model, steps, seed, device=device, fine_tunes=bool(start)), Path(out)
     check_scenes(scenes=scenes, validation=validation or {})
-    if validation is None:
-        if scenes and all(scene.meta.split in HELD_OUT_SPLITS for scene in scenes.values()):
-            raise AlongsideError(
-                "The data is all of its data set's validation or test part. Give its training part too."
-            )
-        validation = {name: scene for name, scene in scenes.items() if scene.meta.split == "val"}
-        scenes = {name: scene for name, scene in scenes.items() if scene.meta.split not in HELD_OUT_SPLITS}
+    scenes, own_validation = for_training(scenes, split)
+    validation = own_validation if validation is None else validation
     with_windows(scenes, Protocol())
     if validation:  # which would else be passed over without a word
         with_windows(validation, Protocol())
