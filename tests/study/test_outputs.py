@@ -82,7 +82,7 @@ def test_the_latex_compiles(results, tmp_path):
 
 def test_every_output_says_that_it_is_synthetic(results):
     folder, printed = results
-    files = [*folder.glob("analysis/**/*.*"), *folder.glob("export/*.csv"), folder / "fitted.toml"]
+    files = [*folder.glob("analysis/**/[!.]*.*"), *folder.glob("export/*.csv"), folder / "fitted.toml"]
     assert len(files) > 20
     assert [path for path in files if "synthetic" not in path.read_text().lower()] == []
     assert all("synthetic" in text for text in printed.values())

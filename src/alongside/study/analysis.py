@@ -38,7 +38,8 @@ class Analysis:
 
 def analyze(study: Study) -> Analysis:
     """Describe the answers and the motion in each condition, and test whether the conditions differ."""
-    scores, motion, instruments = study.scores, _motion(study), study.instruments.values()
+    measured, instruments = _motion(study), study.instruments.values()
+    scores, motion = (_with_known_order(study, table) for table in (study.scores, measured))
     if scores.is_empty() and motion.is_empty() and study.comments.is_empty():
         raise AlongsideError(
             f"{study.schedule.path} has no usable answers or trials. Add [[responses]] or [[trials]]."
@@ -57,9 +58,22 @@ def analyze(study: Study) -> Analysis:
         "demographics": [*_demographics(study)],
     }
     frames = {name: pl.DataFrame(rows, infer_schema_length=None) for name, rows in tables.items()}
-    frames |= {"comments": study.comments, "scores": scores, "motion": motion}
+    frames |= {"comments": _with_known_order(study, study.comments), "scores": scores, "motion": motion}
     kept = {name: frame for name, frame in frames.items() if len(frame)}
-    return Analysis(study, labels | METRICS, impressions, kept, [*study.notes, *_coverage(study, motion)])
+    return Analysis(study, labels | METRICS, impressions, kept, [*study.notes, *_coverage(study, measured)])
+
+
+def _with_known_order(study: Study, table: pl.DataFrame) -> pl.DataFrame:
+    """Without the trial numbers that only the schedule gives."""
+    sessions = study.schedule.sessions
+    known = (
+        pl.col("session").is_in(list(study.ordered))
+        if "session" in table
+        else pl.col("participant").is_in(
+            [one for name in study.ordered for one in sessions[name].participants]
+        )
+    )
+    return table.with_columns(pl.when(known).then("trial"))
 
 
 def _motion(study: Study) -> pl.DataFrame:
@@ -123,7 +137,7 @@ def _models(study: Study, families: dict[str, tuple[pl.DataFrame, list[str]]]) -
 
 def _correlations(scores: pl.DataFrame, motion: pl.DataFrame, impressions: list[str]) -> Rows:
     both, rows = (
-        scores.join(motion, on=("site", "session", "trial", "condition"), maintain_order="left"),
+        scores.join(motion, on=("site", "session", "condition"), maintain_order="left"),
         Rows(),
     )
     for adjusted in (False, True):
@@ -168,6 +182,11 @@ def _coverage(study: Study, motion: pl.DataFrame) -> Iterator[str]:
     asked = scores["participant"].n_unique() * len(file.conditions) * len(items)
     if missing := asked - sum(scores[key].count() for key in items):
         yield f"Missing answers: {missing:,} of {asked:,}. The other answers of those participants are used."
+    if unordered := {*scores["session"], *motion["session"]} - study.ordered:
+        yield (
+            f"Sessions whose order of trials is unknown, and so is not modelled: {len(unordered)}. "
+            "If they ran as planned, set followed_schedule = true."
+        )
     if file.trials and study.withheld:
         yield "Tracks are left out for every session in which someone opted out."
     shown = {

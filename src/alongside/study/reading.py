@@ -40,6 +40,7 @@ class Study:
     synthetic: bool
     notes: list[str]
     redact: Redactor
+    ordered: frozenset[str]  # the sessions whose order is known. In others, `trial` is only the planned one
 
 
 def read_study(path: PathLike) -> Study:
@@ -87,7 +88,17 @@ def read_study(path: PathLike) -> Study:
         file.synthetic or any(_is_marked_synthetic(export.sheet) for export in exports),
         [f"{what}: {count}." for what, count in counts.items() if count],
         redact,
+        _ordered(schedule, answers),
     )
+
+
+def _ordered(schedule: Schedule, answers: list[Answer]) -> frozenset[str]:
+    """The schedule is only a plan, so the data or the study file must say that a session kept to it."""
+    file = schedule.file
+    is_stated = file.followed_schedule or (file.trials and all("{trial}" in one.path for one in file.trials))
+    stated = (one.name for one in schedule.sessions.values() if is_stated or file.sites[one.site].orders)
+    numbered = (schedule.session_of[one.participant].name for one in answers if one.is_numbered and one.trial)
+    return frozenset({*stated, *numbered})
 
 
 def _exports(schedule: Schedule, instruments: Mapping[str, Instrument]) -> tuple[Redactor, list[Export]]:

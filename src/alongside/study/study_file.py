@@ -123,6 +123,7 @@ class StudyFile(TomlTable):
     aliases: dict[str, Name] = {}
     group_size: int = Field(2, ge=1, le=8)
     practice: bool = True
+    followed_schedule: bool = False  # vouches for the order of trials where the answers do not give it
     goals: int | None = Field(None, ge=1, le=1000)
     sites: dict[Name, Site] = Field(min_length=1, max_length=100)
     opted_out: list[Name] = []

@@ -31,6 +31,7 @@ class Answer(NamedTuple):
     value: int | str
     file: str
     row: int
+    is_numbered: bool  # whether the file gives the trial's number, rather than only its condition
 
 
 class Export:
@@ -110,9 +111,9 @@ class Export:
             for slot, cell in filled:
                 try:
                     if (trial := self._number(slot.when, code, of_row)) != 0:
-                        yield Answer(
-                            code, trial, slot.question, self._value(slot, cell, trial), self.label, row.number
-                        )
+                        value = self._value(slot, cell, trial)
+                        is_numbered = isinstance(slot.when, int) or bool(self._trial(row))
+                        yield Answer(code, trial, slot.question, value, self.label, row.number, is_numbered)
                 except AlongsideError as error:
                     problems.append(f"{where}, {slot.question.key}: {error}")
 

@@ -15,6 +15,7 @@ from alongside.errors import AlongsideError
 from alongside.files.columns import key
 from alongside.files.sizes import LARGEST_TEXT, MB
 from alongside.files.source import Source
+from alongside.files.text import decoded
 from alongside.files.workbook import read_sheets
 
 TOP = 30  # rows, among which the header is
@@ -58,12 +59,12 @@ def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
         is_workbook = Source(path).is_workbook
         if sheet is not None and not is_workbook:
             raise AlongsideError("It is no workbook, so sheet does not apply. Leave it out.")
-        rows = _filled(_workbook(path, sheet) if is_workbook else _text(path.read_text("utf-8-sig")))
+        rows = _filled(_workbook(path, sheet) if is_workbook else _text(decoded(path.read_bytes(), "strict")))
     except OSError as error:
         raise AlongsideError(f"It cannot be read: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError:
         raise AlongsideError(
-            "It is neither a workbook nor UTF-8 text. Save it as xlsx or CSV UTF-8."
+            "It is neither a workbook nor UTF-8 or UTF-16 text. Save it as xlsx or CSV UTF-8."
         ) from None
     if not rows:
         raise AlongsideError("It is empty. Export it again.")

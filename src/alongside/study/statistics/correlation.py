@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
-from alongside.study.statistics.effects import codes, indicators, two_sided
+from alongside.study.statistics.effects import centred_order, codes, indicators, two_sided
 from alongside.world.arrays import Floats
 
 
@@ -47,7 +47,7 @@ def correlate(
     given = trials[metric, impression].to_numpy()
     values, df = centred(given), len(trials) - int(sessions.max() + 1) - 1
     if adjusted:
-        known = centred(np.column_stack([indicators(codes(trials, "condition")), trials["trial"]]))
+        known = centred(np.column_stack([indicators(codes(trials, "condition")), centred_order(trials)]))
         slopes, _, rank, _ = np.linalg.lstsq(known, values)
         values, df = values - known @ slopes, df - int(rank)
     if df < 2 or (values.std(axis=0) <= 1e-9 * (1 + np.abs(given).max(axis=0))).any():

@@ -45,39 +45,49 @@ class Effects(NamedTuple):
     df_conditions: int
     df: float
     p: float
-    order: float  # the change from one trial to the next
+    order: float  # the change from one trial to the next; NaN if no order is known
     order_p: float
     variances: dict[str, float]
     differences: list[Difference]
 
 
 def condition_effects(table: pl.DataFrame, column: str, conditions: Sequence[str]) -> Effects:
-    """Of the rows that have a value. `table` has site, session, trial, condition and perhaps participant."""
+    """Of the rows that have a value. `table` has site, session, trial, condition and perhaps participant.
+
+    `trial` is null where the order is unknown.
+    """
     table = table.drop_nulls(column)
     seen = set(table["condition"])
     present = [name for name in conditions if name in seen]
     if len(present) < 2 or table["session"].n_unique() < FEWEST_SESSIONS:
         raise NoFitError(f"it takes two conditions and {FEWEST_SESSIONS} sessions")
     means = table["condition"].to_numpy()[:, None] == present
-    order = table["trial"].to_numpy()
-    x = np.column_stack([means, order - order.mean(), indicators(codes(table, "site"))[:, 1:]])
+    order = centred_order(table)
+    x = np.column_stack([means, order, indicators(codes(table, "site"))[:, 1:]])
     groups = {"pair": codes(table, "session")}
     if "participant" in table.columns:
         groups = {
             "participant": codes(table, "participant"),
             **groups,
-            "trial": codes(table, "session", "trial"),
+            "trial": codes(table, "session", "condition"),
         }
     fit = fit_mixed(table[column].cast(pl.Float64).to_numpy(), x, groups, groups["pair"])
 
     count, unit = len(present), np.eye(x.shape[1])
     f, df = fit.f_test(unit[1:count] - unit[0])
-    drift, drift_se, drift_df = fit.contrast(unit[count])
+    drift, drift_se, drift_df = fit.contrast(unit[count]) if order.size else (math.nan,) * 3
     pairs = combinations(range(count), 2)
     found = [_difference(fit, unit[a] - unit[b], present[a], present[b]) for a, b in pairs]
     corrected = [one._replace(p_holm=p) for one, p in zip(found, holm([one.p for one in found]), strict=True)]
     p, drift_p = float(fdtrc(count - 1, df, f)), two_sided(drift / drift_se, drift_df)
     return Effects(len(table), f, count - 1, df, p, drift, drift_p, fit.variances, corrected)
+
+
+def centred_order(table: pl.DataFrame) -> Floats:
+    """(rows, 1), with a trial of unknown place at the mean. If no place is known, (rows, 0)."""
+    trial = pl.col("trial").cast(pl.Float64)
+    order = table.select((trial - trial.mean()).fill_null(0)).to_numpy()
+    return order if table["trial"].count() else order[:, :0]
 
 
 def holm(p: ArrayLike) -> list[float]:
