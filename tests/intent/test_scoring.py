@@ -167,3 +167,36 @@ def test_damaged_files_are_read_or_refused(tmp_path_factory, at, junk):
     text = '[{"box": [1, 2, 3, 4], "seconds": 1.5, "cues": ["verbal"]}]'
     answer = parse(text[:at] + junk + text[at + 1 :], HANDOVER, CONVENTIONS["claude"])
     assert answer is None or all(box.width > 0 for box in answer.boxes.values())
+
+
+def by_recording(folder, *recordings):
+    """Each recording is a list of whether its events were answered right. No label has levels 2 and 3."""
+    labels = {}
+    for name, marks in enumerate(recordings):
+        for at, is_right in enumerate(marks):
+            labels.setdefault(f"r{name}", {})[f"{at:06d}"] = {"bbox": [0, 0, 704, 704], "nouns": ["leek"]}
+            said = {"action noun": "leek" if is_right else "pan"}
+            said["object bounding box"] = [0, 0, 500, 500 if is_right else 9]
+            (folder / f"r{name}_{at:06d}.txt").write_text(json.dumps([said]))
+    (folder / "a.json").write_text(json.dumps({"data": labels}))
+    return score(folder, "anticipation", folder / "a.json")
+
+
+def test_two_recordings_give_a_wide_interval_and_no_events_no_score(tmp_path, monkeypatch):
+    monkeypatch.setattr("gc.disable", lambda: pytest.fail("The collector is the host's"))
+    scores = by_recording(tmp_path, [1, 0] * 4, [1, 1, 1, 0, 0])
+    value, (low, high), events = scores.strict["category"]
+    assert (value, events) == (7 / 13, 13)
+    assert 0 <= low < 0.29  # which is where Wilson's interval of 13 independent events ends
+    assert 0.77 < high <= 1
+    assert scores.official["iou50"].interval is None
+    assert scores.official["category_2"] == scores.strict["category_2"] == (None, None, 0)
+    assert scores.as_json()["levels"]["official"][2] is None
+
+
+@pytest.mark.parametrize("marks", [[1, 1], [1, 0]])
+def test_no_interval_is_without_width(tmp_path, marks):
+    scores = by_recording(tmp_path, *[[1, 1]] * 5, *[marks] * 5)
+    assert scores.strict["category"].interval[0] < 0.85
+    value, interval, _ = scores.official["iou50"]
+    assert interval is None if all(marks) else interval[0] < value < interval[1]

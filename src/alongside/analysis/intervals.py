@@ -5,9 +5,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
 from alongside.checks import check_count
+
+SHARE, NOT_NEGATIVE = (0.0, 1.0), (0.0, math.inf)  # ranges, for `mean`
+FEWEST_TO_RESAMPLE = 10  # clusters. A bootstrap of fewer gives an interval that is far too narrow
 
 
 class Estimate(NamedTuple):
@@ -19,22 +23,44 @@ class Estimate(NamedTuple):
 
 
 def rate(hits: int, trials: int) -> Estimate:
-    """A share, with Wilson's score interval, which stays honest at 0 and 1."""
+    """A share of independent trials, with Wilson's score interval, which has a width at 0 and 1 too."""
     check_count("hits", hits, 0, trials)
-    if not trials:
-        return Estimate(None, None, None)
-    z2 = float(ndtri(0.975)) ** 2
-    centre = (hits + z2 / 2) / (trials + z2)
-    half = math.sqrt(z2 * (hits * (trials - hits) / trials + z2 / 4)) / (trials + z2)
-    share = hits / trials
-    return Estimate(share, min(max(centre - half, 0.0), share), max(min(centre + half, 1.0), share))
+    return _wilson(hits / trials, trials, float(ndtri(0.975))) if trials else Estimate(None, None, None)
 
 
-def mean(values: Iterable[float | None]) -> Estimate:
-    """The mean of the finite values, with Student's t interval."""
+def clustered_rate(hits: ArrayLike, trials: ArrayLike) -> Estimate:
+    """A share, from the hits and trials of each cluster, such as a recording or a person.
+
+    Trials of one cluster are alike, so Wilson's interval is taken for the number of independent trials that
+    would vary as much. That number is estimated from the clusters, so the quantile is Student's.
+    """
+    sizes = np.asarray(trials, float)
+    own, sizes = np.asarray(hits, float)[sizes > 0], sizes[sizes > 0]
+    if len(sizes) < 2:
+        return Estimate(float(own[0] / sizes[0]) if len(sizes) else None, None, None)
+    clusters, total = len(sizes), float(sizes.sum())
+    share = float(own.sum()) / total
+    variance = float(np.sum((own - share * sizes) ** 2)) * clusters / (clusters - 1) / total**2
+    effective = min(share * (1 - share) / variance, total) if variance else total
+    return _wilson(share, effective, float(stdtrit(clusters - 1, 0.975)))
+
+
+def mean(values: Iterable[float | None], within: tuple[float, float] = (-math.inf, math.inf)) -> Estimate:
+    """The mean of the finite values, with Student's t interval.
+
+    `within` is the range that the quantity can have, such as SHARE. The interval is cut to it.
+    """
     known = np.array([value for value in values if value is not None and math.isfinite(value)])
     if len(known) < 2:
         return Estimate(float(known[0]) if len(known) else None, None, None)
     centre = float(known.mean())
     half = float(stdtrit(len(known) - 1, 0.975) * known.std(ddof=1)) / math.sqrt(len(known))
-    return Estimate(centre, centre - half, centre + half)
+    lowest, highest = min(within[0], centre), max(within[1], centre)
+    return Estimate(centre, max(centre - half, lowest), min(centre + half, highest))
+
+
+def _wilson(share: float, trials: float, quantile: float) -> Estimate:
+    added = quantile**2 / trials
+    centre = (share + added / 2) / (1 + added)
+    half = math.sqrt(added * (share * (1 - share) + added / 4)) / (1 + added)
+    return Estimate(share, min(max(centre - half, 0.0), share), max(min(centre + half, 1.0), share))

@@ -1,9 +1,6 @@
 """The columns of CoMind's Tables 2 to 4, from a run's folder or from official answer files."""
 
-import gc
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +10,7 @@ from alongside.files.atomic import PathLike
 from alongside.intent.answers import Answer
 from alongside.intent.events import Entry, Event, read_entries
 from alongside.intent.released import Given, Submission, from_files, from_run
-from alongside.intent.scoring.bootstrap import Bootstrap, Score
+from alongside.intent.scoring.intervals import ByRecording, Score
 from alongside.intent.scoring.official import BOXES, average_precision, official_marks
 from alongside.intent.scoring.strict import CATEGORIES, Marks, StrictMarker
 from alongside.intent.splits import ALL, read_split
@@ -79,19 +76,6 @@ class Scores(NamedTuple):
         }
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Looking for cycles among the labels and answers, which have none, takes a fifth of the time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
-
-
-@_without_collecting()
 def score(
     answers: PathLike,
     task: str | Task | None = None,
@@ -134,13 +118,12 @@ def score(
         released.append(
             {} if said is None else official_marks(task, event.label, fields, said, submission.convention)
         )
-    bootstrap = Bootstrap([event.recording for event, *_ in chosen], seed)
+    by_recording = ByRecording([event.recording for event, *_ in chosen], seed)
     strict, official = {}, {}
     for name in dict.fromkeys([*METRICS[task], *CATEGORIES.values()]):
-        strict[name] = bootstrap.score([one.marks[name] for one in judged])
+        strict[name] = by_recording.score([one.marks[name] for one in judged])
         statistic = average_precision if name in BOXES.values() else None
-        found = bootstrap.score([marks.get(name) for marks in released], statistic)
-        official[name] = found._replace(value=found.value or 0.0)
+        official[name] = by_recording.score([marks.get(name) for marks in released], statistic)
     return Scores(
         task, submission.name, annotations, strict, official, judged, left_out, submission.used_gaze
     )

@@ -1,7 +1,8 @@
 """Scores as a table of text. It is here and not in `report`, whose import takes longer than scoring."""
 
+from alongside.analysis.intervals import FEWEST_TO_RESAMPLE
 from alongside.intent.scoring import Scores
-from alongside.intent.scoring.bootstrap import Score
+from alongside.intent.scoring.intervals import Score
 
 TITLES = {
     "iou50": "IoU@0.5",
@@ -29,7 +30,8 @@ def score_table(scores: Scores) -> tuple[str, list[str], list[list[str]], str]:
         f"{len(scores.judged):,} events: {_listed(scores.outcomes)}.",
         f"Left out: {_listed(scores.left_out)}." if scores.left_out else "",
         "Strict counts an event without an answer as wrong. Official leaves it out, and its IoU@0.5 is an "
-        "average precision. The 95% intervals are bootstrapped by recording.",
+        "average precision. The 95% intervals take each recording as one cluster. They need two recordings, "
+        f"and {FEWEST_TO_RESAMPLE} for an average precision.",
         GAZE if scores.used_gaze else "",
     ]
     title = f"{scores.model} on {scores.task.name}" + (", with gaze" if scores.used_gaze else "")
