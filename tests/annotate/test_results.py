@@ -1,7 +1,9 @@
 """Agreement and export."""
 
+import gc
 import json
 import shutil
+import sys
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -11,7 +13,7 @@ from annotating import event, video_path
 
 from alongside import AlongsideError, Scene, read_scene, read_scenes, write_scene
 from alongside.analysis.responses import label_responses
-from alongside.annotate import Project, export_labels
+from alongside.annotate import Project, export_labels, serve
 from alongside.annotate.agreement import kappa
 from alongside.annotate.store.labels import Edit, id_of, save_all
 from alongside.annotate.store.links import Person
@@ -144,3 +146,10 @@ def test_export_keeps_the_datas_responses_and_tells_of_a_lost_scene(folder):
     (folder / "hall.parquet").unlink()
     with Project(folder) as project:  # which does not take its export for a scene
         assert export_labels(project, force=True).outcomes == {"response": {"no_track": 1}}
+
+
+def test_serving_leaves_the_interpreter_as_it_was(folder):
+    before = sys.getswitchinterval(), gc.get_freeze_count()
+    with Project(folder) as project, pytest.raises(KeyboardInterrupt):
+        serve(project, port=0, on_ready=Mock(side_effect=KeyboardInterrupt))
+    assert (sys.getswitchinterval(), gc.get_freeze_count()) == before

@@ -1,7 +1,6 @@
 """Reading a JSON file into the types that a format's documentation gives it."""
 
 import codecs
-import gc
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -29,8 +28,6 @@ def read_json(path: Path, kind: type[Content], *, skip: Sequence[str] = ()) -> C
     checked: Any = (
         Annotated[kind, FailFast()] if get_origin(kind) is list else kind
     )  # or each item has an error
-    was_collecting = gc.isenabled()
-    gc.disable()  # a log is millions of lists, and looking among them for cycles doubles the time
     try:
         return TypeAdapter[Content](checked).validate_json(content.decode(errors="replace"))
     except ValidationError as error:
@@ -44,6 +41,3 @@ def read_json(path: Path, kind: type[Content], *, skip: Sequence[str] = ()) -> C
         if fault.startswith("Invalid JSON"):
             raise damaged(path, fault) from None
         raise AlongsideError(f"{path}, at {place}: {fault}. Mend or remove the entry.") from None
-    finally:
-        if was_collecting:
-            gc.enable()

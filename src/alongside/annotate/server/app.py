@@ -6,7 +6,9 @@ import logging
 import os
 import socket
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -101,11 +103,25 @@ def serve(
             timeout_graceful_shutdown=2,
         )
         project.agreement()  # from here on it counts only what changes
-        # Else a save would wait 5 ms behind a busy thread at each query, and for the collector's long passes.
-        sys.setswitchinterval(2e-4)
-        gc.freeze()
-        on_ready(project.address)
-        uvicorn.Server(config).run([listener])
+        with _quick_saves():
+            on_ready(project.address)
+            uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def _quick_saves() -> Iterator[None]:
+    """Else a save would wait 5 ms behind a busy thread at each query, and for the collector's long passes.
+
+    Both settings hold for the whole process. So they are changed only if serving is its main job, and undone.
+    """
+    with ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread():
+            undo.callback(sys.setswitchinterval, sys.getswitchinterval())
+            sys.setswitchinterval(2e-4)
+            if not gc.get_freeze_count():
+                undo.callback(gc.unfreeze)
+                gc.freeze()
+        yield
 
 
 def _checked(url: str) -> str:
