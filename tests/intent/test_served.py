@@ -148,3 +148,38 @@ def test_names_say_where_frames_and_keys_go(server, monkeypatch):
     ]:
         with pytest.raises(AlongsideError, match=message):
             load_model(name, **options)
+
+
+class Ollama(StandIn):
+    """It takes each part as a message and drops the first ones until the rest fit. Only max_tokens counts."""
+
+    def do_POST(self):
+        sent = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        self.server.seen.append(sent)
+        sizes = [len(part["text"]) // 4 if "text" in part else 768 for part in sent["messages"][0]["content"]]
+        while self.server.drops_messages and sum(sizes) > self.server.context:
+            del sizes[0]
+        body = body_of(self.path, "cut" if sent.get("max_tokens", 99) < 7 else "answer")
+        body["usage"]["prompt_tokens"] = min(sum(sizes), self.server.context)
+        self.send_response(200)
+        self.send_header("content-type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(body | {"system_fingerprint": self.server.fingerprint}).encode())
+
+
+@pytest.mark.parametrize("is_ollama", [True, False])
+def test_a_server_that_cuts_the_prompt_ends_the_run(is_ollama, server, example, tmp_path):
+    """The other server is behind a proxy, and cuts tokens and not messages."""
+    server.RequestHandlerClass, server.context = Ollama, 4096
+    server.drops_messages, server.fingerprint = is_ollama, "fp_ollama" if is_ollama else None
+    model = load_model("local:m", url=server.url, max_pixels=10_000)
+    assert ask(model, "anticipation", FRAME).answer.verb == "cut"
+    assert ask(model, "anticipation", FRAME).answer.verb == "cut"
+    assert [sent["max_tokens"] for sent in server.seen] == ([1024, 1, 1024] if is_ollama else [1024, 1024])
+    samples = Samples(example, "handover")
+    with pytest.raises(AlongsideError, match=r"cuts the prompt.*OLLAMA_CONTEXT_LENGTH"):
+        run(model, samples.only(samples.events[:1]), tmp_path)
+    server.context = 8192
+    assert run(model, samples.only(samples.events[:1]), tmp_path).tally().input_tokens > 6 * 768
+    brief = load_model("local:m", url=server.url, max_tokens=5)
+    assert ask(brief, "anticipation", FRAME).reply.outcome == "cut off"

@@ -1,27 +1,24 @@
 """One request to a served model, through Pydantic AI. Trying again is the job of `asking`."""
 
-import io
-import wave
 from typing import Any, cast
-
-from PIL import Image
 
 from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.intent.models.addresses import Address
 from alongside.intent.models.base import Card, NoReplyError, Reply
-from alongside.intent.moment import SOUND_RATE, Moment
+from alongside.intent.models.providers import connect, encoded
+from alongside.intent.models.truncation import TruncationCheck
+from alongside.intent.moment import Moment
 from alongside.intent.prompts import Part, prompt_for
 
 with needing("intent", "A served model"):
     import httpx2
     from anyio.from_thread import start_blocking_portal
-    from pydantic_ai import BinaryContent, ModelRequest, ModelResponse, UserPromptPart, exceptions, models
+    from pydantic_ai import ModelRequest, ModelResponse, UserPromptPart, exceptions, models
     from pydantic_ai.direct import model_request
     from pydantic_ai.output import OutputObjectDefinition
     from pydantic_ai.settings import ModelSettings
 
-_PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
 _PASSING = (exceptions.ModelConnectionError, exceptions.ModelEmptyResponseError, httpx2.TransportError)
 
 
@@ -31,33 +28,47 @@ class Served:
     ) -> None:
         self.card, self._name, self._address, self._timeout = card, name, address, timeout
         self._settings = cast(ModelSettings, {**settings, "max_retries": 0, "timeout": timeout})
-        self._was_reached = False
+        self._was_reached, self._truncation = False, TruncationCheck(address.url)
 
     def reply(self, moment: Moment) -> Reply:
         key, (parts, schema) = self._address.key(), prompt_for(moment, self.card.convention)
-        request = ModelRequest([UserPromptPart(list(map(_encoded, parts)))])
-        # A thread of its own, as the caller's may be running an event loop.
-        with start_blocking_portal() as portal:
-            response = portal.call(self._request, request, schema, key)
-        if isinstance(response, Exception):  # raised afresh, so that no traceback leads to the key
-            raise self._explained(response, key)
-        self._was_reached = True
+        response = self._send(parts, schema, key, self._settings)
+        if self._address.api == "compatible":
+            brief = cast(ModelSettings, {**self._settings, "max_tokens": 1})
+            self._truncation.check(
+                parts,
+                response.usage.input_tokens,
+                lambda longer: self._send(longer, schema, key, brief).usage.input_tokens,
+            )
         text = _without(key, response.text or (response.provider_details or {}).get("refusal") or "")
         reply = Reply(text, "answered", response.usage.input_tokens, response.usage.output_tokens)
         if response.finish_reason == "content_filter":
             return reply._replace(outcome="refused")
         return reply._replace(outcome="cut off") if response.finish_reason == "length" else reply
 
+    def _send(
+        self, parts: list[Part], schema: dict[str, Any], key: str, settings: ModelSettings
+    ) -> ModelResponse:
+        request = ModelRequest([UserPromptPart(list(map(encoded, parts)))])
+        # A thread of its own, as the caller's may be running an event loop.
+        with start_blocking_portal() as portal:
+            response: ModelResponse | Exception = portal.call(self._request, request, schema, key, settings)
+        if isinstance(response, Exception):  # raised afresh, so that no traceback leads to the key
+            raise self._explained(response, key)
+        self._was_reached = True
+        return response
+
     async def _request(
-        self, request: ModelRequest, schema: dict[str, Any], key: str
+        self, request: ModelRequest, schema: dict[str, Any], key: str, settings: ModelSettings
     ) -> ModelResponse | Exception:
         # A redirect would take the key and the frames elsewhere, and so would a local server's proxy.
         client = httpx2.AsyncClient(
             timeout=self._timeout, follow_redirects=False, trust_env=bool(self.card.sends_to)
         )
+        client.event_hooks["response"].append(self._note_server)
         async with client:
             with needing("intent", "A served model"):
-                model = _connect(self._address, self._name, key, client)
+                model = connect(self._address, self._name, key, client)
             form = models.ModelRequestParameters()
             if model.profile.get("supports_json_schema_output"):  # older ones go by the prompt
                 output = OutputObjectDefinition(schema, "answer", strict=True)
@@ -66,12 +77,16 @@ class Served:
                 return await model_request(
                     model,
                     [request],
-                    model_settings=self._settings,
+                    model_settings=settings,
                     model_request_parameters=form,
                     instrument=False,
                 )
             except (exceptions.AgentRunError, exceptions.UserError, httpx2.HTTPError) as error:
                 return error
+
+    async def _note_server(self, response: httpx2.Response) -> None:
+        """By its `system_fingerprint`, which Pydantic AI does not pass on."""
+        self._truncation.is_ollama |= b'"fp_ollama"' in await response.aread()
 
     def _explained(self, error: Exception, key: str) -> AlongsideError:
         url, status = self._address.url, getattr(error, "status_code", None)
@@ -89,57 +104,6 @@ class Served:
         self._was_reached = True
         is_passing = (status >= 500 or status in (408, 409, 429)) if status else isinstance(error, _PASSING)
         return NoReplyError(said, passing=is_passing, wait=getattr(error, "retry_after", None))
-
-
-def _connect(address: Address, name: str, key: str, client: httpx2.AsyncClient) -> models.Model:
-    """Each provider's library takes a second to import."""
-    if address.api == "anthropic":
-        from pydantic_ai.models.anthropic import AnthropicModel
-        from pydantic_ai.providers.anthropic import AnthropicProvider
-
-        return AnthropicModel(
-            name, provider=AnthropicProvider(api_key=key, base_url=address.url, http_client=client)
-        )
-    if address.api == "google":
-        from pydantic_ai.models.google import GoogleModel
-        from pydantic_ai.providers.google import GoogleProvider
-
-        return GoogleModel(
-            name, provider=GoogleProvider(api_key=key, base_url=address.url, http_client=client)
-        )
-    from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.providers.openai import OpenAIProvider
-    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-
-    if address.api == "openai":
-        return OpenAIChatModel(name, provider=OpenAIProvider(address.url, key, http_client=client))
-
-    async def only_ours(request: httpx2.Request) -> None:
-        """OpenAI's library adds the account and headers that the environment holds for OpenAI."""
-        kept = {header: value for header, value in request.headers.items() if header in _PLAIN_HEADERS}
-        request.headers = httpx2.Headers(kept | ({"authorization": f"Bearer {key}"} if key else {}))
-
-    client.event_hooks["request"].append(only_ours)
-    provider = OpenAICompatibleProvider(
-        "compatible",
-        base_url=address.url,
-        http_client=client,
-        profile=lambda _: {"supports_json_schema_output": True},
-    )
-    return OpenAIChatModel(name, provider=provider)
-
-
-def _encoded(part: Part) -> str | BinaryContent:
-    if isinstance(part, str):
-        return part
-    file = io.BytesIO()
-    if isinstance(part, Image.Image):
-        part.save(file, "JPEG", quality=92)
-        return BinaryContent(file.getvalue(), media_type="image/jpeg")
-    with wave.open(file, "wb") as sound:
-        sound.setparams((1, 2, SOUND_RATE, 0, "NONE", ""))
-        sound.writeframes((part.clip(-1, 1) * 32767).astype("<i2").tobytes())
-    return BinaryContent(file.getvalue(), media_type="audio/wav")
 
 
 def _without(key: str, text: str) -> str:
