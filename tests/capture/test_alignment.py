@@ -91,6 +91,32 @@ def test_one_small_box_tells_which_way_round_a_room_is(rng):
     assert found.inliers == (3,)
 
 
+@pytest.mark.parametrize(
+    "boxes",
+    [[ROOM], [((0, 0, 0), (5, 4, 4)), ((2, 1.5, 0), (3, 2.5, 0.8))]],
+    ids=["bare", "with a table, and walls as large as the floor"],
+)
+def test_only_estimates_decide_in_a_symmetric_room(rng, boxes):
+    source, target = (np.vstack([box_points(rng, *box, 60) for box in boxes]) for _ in range(2))
+    for part in (moved(HALF_TURN, source), source[source[:, 0] < 2]):
+        with pytest.raises(PoorFitError, match="ambiguous: the source fits as well"):
+            align(part, target)
+    with pytest.raises(PoorFitError, match="ambiguous: as many estimates"):
+        align(source, target, [np.eye(4), HALF_TURN])
+    within(align(source, target, [HALF_TURN, np.eye(4), HALF_TURN]).transform, HALF_TURN, 0.01, 0.2)
+
+
+def test_views_of_different_sides_of_the_furniture_keep_their_true_pose(rng):
+    def view(sides):
+        sheets = [(0, (2.4, 2, 0), 1900), (0, (2.4, 0, 2), 1900), (0, (0, 1, 1), 400)]
+        sheets += [(x, (x, 0.7, 0.9), 250) for x in sides]
+        points = np.vstack([rng.uniform((x, 0, 0), high, (count, 3)) for x, high, count in sheets])
+        return points + rng.normal(0, 0.004, points.shape)
+
+    source, target = view((0.4, 0.9, 1.3, 1.9)), view((0.6, 1.05, 1.55, 2.1))
+    within(align(source, target, [nudge(rng, 0.02, 0.5)]).transform, np.eye(4), 0.01, 0.2)
+
+
 def test_the_kernels_agree_with_scipy_and_numpy(rng):
     points, probes, motion = kitchen(rng, 30, 0.02), kitchen(rng, 3), nudge(rng, 0.3, 3)
     surface = Surface(points, 0.2)

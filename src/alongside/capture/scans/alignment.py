@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from alongside.capture.rigid import shift
 from alongside.capture.scans.clouds import Cloud, usable_points
 from alongside.capture.scans.estimates import Start, checked_estimates, starts_from
-from alongside.capture.scans.icp import SEARCH_LEVELS, polish, search, search_around
-from alongside.capture.scans.judging import FEWEST_PAIRS, LEAST_FITNESS, LOOSE, Fit, judge
-from alongside.capture.scans.level import distinct_sample, pyramid
-from alongside.capture.scans.turning import fits_better_turned
+from alongside.capture.scans.icp import SEARCH_LEVELS, apart, polish, search, search_around, settle
+from alongside.capture.scans.judging import FEWEST_PAIRS, LEAST_FITNESS, LOOSE, NEAR, Fit, judge
+from alongside.capture.scans.level import Level, distinct_sample, pyramid
+from alongside.capture.scans.rivals import is_better, turned_fits
 from alongside.errors import AlongsideError
 from alongside.jit import one_blas_thread
 from alongside.world.arrays import Floats
@@ -20,6 +20,11 @@ from alongside.world.arrays import Floats
 MOST_POINTS = 1_000_000  # of a cloud are used. More would fall into the same voxels
 MOST_STARTS = 8
 SURE_AGREEMENT = 0.6  # asked of the best of several tries, since a wrong one of them may pass by chance
+CLEAR_AGREEMENT = 0.85  # from which a fit is preferred to one that lies just where the estimates say
+HELD_AGREEMENT = 0.25  # asked of such a fit
+MARGIN, HELD_MARGIN = 0.5, 0.2  # of a fit's clashes, under which a turned one overrules the estimates
+AMBIGUOUS = "The fit is ambiguous: the source fits as well when it is turned round, as in a symmetric room."
+DIVIDED = "The fit is ambiguous: as many estimates lead to another fit that is as good."
 TURNED = "The fit is a wrong one: the source fits better when it is turned round."
 
 
@@ -65,24 +70,16 @@ def align(
     levels = pyramid(one.points, other.points, min(one.radius, other.radius))
     coarse = levels[:SEARCH_LEVELS]
 
-    def attempt(start: Start) -> _Attempt:
-        first = shift(-other.centre) @ start.transform @ shift(one.centre)
-        fit = judge(coarse[-1], motion := search(coarse, first))
-        if fit.fault() and fit.fitness > 2 * LEAST_FITNESS:
-            second = judge(coarse[-1], rescued := search_around(coarse[-1], first))
-            fit, motion = (second, rescued) if second.agreement > SURE_AGREEMENT else (fit, motion)
-        # Estimates are evidence of which way round is right, and the identity is none.
-        turned = not fit.fault() and fits_better_turned(coarse, motion, 1 if estimates is None else 0.5)
-        return _Attempt(start, motion, fit, TURNED if turned else fit.fault())
-
     attempts: list[_Attempt] = []
     with one_blas_thread():
         starts = islice(starts_from(given, one.centre, one.radius), MOST_STARTS)
         for _, equals in groupby(starts, lambda start: start.members.sum()):
-            attempts += map(attempt, equals)
+            for start in equals:
+                first = shift(-other.centre) @ start.transform @ shift(one.centre)
+                attempts.append(_Attempt(start, *_attempt(coarse, first, estimates is not None)))
             if not all(tried.fault for tried in attempts):
                 break
-        start, motion, fit, fault = max(attempts, key=lambda tried: (not tried.fault, tried.fit.agreement))
+        start, motion, fit, fault = _best(coarse[-1], attempts)
         if not fault:
             motion = polish(levels[len(coarse) - 1 :], motion)
     inliers = () if estimates is None else tuple(np.flatnonzero(start.members).tolist())
@@ -91,10 +88,46 @@ def align(
     if fault:
         if fault != LOOSE:
             fault += " Give better estimates" if estimates is not None else " Give a start"
-            fault += " with --estimates (estimates=) or --images, and check that both show one place"
-            fault += f" in one unit: their radii are {one.radius:.3g} and {other.radius:.3g}."
+            fault += " with --estimates (estimates=) or --images."
+        if fit.fault() not in ("", LOOSE):
+            fault += " Check that both clouds show one place in one unit: their radii are"
+            fault += f" {one.radius:.3g} and {other.radius:.3g}."
         raise PoorFitError(fault, alignment)
     return alignment
+
+
+def _attempt(levels: list[Level], first: Floats, is_estimate: bool) -> tuple[Floats, Fit, str]:
+    """The fit from one start, and its fault if it has one. An estimate is evidence, and the identity none."""
+    fine = levels[-1]
+    fit = judge(fine, motion := search(levels, first))
+    if fit.fault() and fit.fitness > 2 * LEAST_FITNESS:
+        second = judge(fine, rescued := search_around(fine, first))
+        fit, motion = (second, rescued) if second.agreement > SURE_AGREEMENT else (fit, motion)
+    fault, margin = fit.fault(), MARGIN
+    # Two views of a room may see different sides of its furniture, so that few surfaces meet even in the
+    # true pose. If those few hold the source just where the estimate puts it, that is unlikely to be chance.
+    if is_estimate and fit.agreement < CLEAR_AGREEMENT:
+        own = judge(fine, held := settle(fine, first))
+        if apart(fine, held, first) < 1 and not own.fault(HELD_AGREEMENT):
+            motion, fit, fault, margin = held, own, "", HELD_MARGIN if own.fault() else MARGIN
+    for rival in () if fault else turned_fits(levels, motion, anywhere=not is_estimate):
+        is_ruled_out = is_estimate and apart(fine, rival, first) > 2 * apart(fine, motion, first)
+        if is_better(fine, rival, motion, margin if is_ruled_out else 1):
+            return motion, fit, TURNED
+        if not (is_ruled_out or is_better(fine, motion, rival)):
+            fault = AMBIGUOUS
+    return motion, fit, fault
+
+
+def _best(level: Level, attempts: list[_Attempt]) -> _Attempt:
+    """Those without a fault started from equally many estimates, so only the clouds can decide among them."""
+    best = max(attempts, key=lambda tried: (not tried.fault, tried.fit.agreement))
+    others = (
+        one.motion for one in attempts if not one.fault and apart(level, one.motion, best.motion) > NEAR
+    )
+    if all(is_better(level, best.motion, other) for other in others):
+        return best
+    return best._replace(fault=DIVIDED)
 
 
 def _centred(name: str, cloud: Cloud | ArrayLike) -> _Centred:

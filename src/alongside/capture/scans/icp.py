@@ -56,13 +56,12 @@ def polish(levels: list[Level], motion: Floats) -> Floats:
 
 def settle(level: Level, motion: Floats, effort: Effort = SEARCH, known: Sequence[Floats] = ()) -> Floats:
     """Gauss-Newton steps. On the way to a result that is `known`, it gives that one."""
-    marks = level.source.probes(50)
     for _ in range(effort.steps):
         for other in known:
-            if _apart(motion, other, marks) < level.voxel:
+            if apart(level, motion, other) < 1:
                 return other
         before, motion = motion, _step(level, motion, effort.probes)
-        if _apart(motion, before, marks) < effort.still * level.voxel:
+        if apart(level, motion, before) < effort.still:
             break
     return motion
 
@@ -96,6 +95,7 @@ def _paired(level: Level, motion: Floats) -> float:
     return max(len(way.pairs(1).heights) / len(way.probes) for way in level.ways(motion, SEARCH.probes))
 
 
-def _apart(one: Floats, other: Floats, marks: Floats) -> float:
-    gaps = moved(one - other, marks)
-    return float(np.sqrt(np.vdot(gaps, gaps) / len(marks)))
+def apart(level: Level, one: Floats, other: Floats) -> float:
+    """In voxels: the root mean square of the distances between where two motions take the source."""
+    gaps = moved(one - other, level.source.probes(50))
+    return float(np.sqrt(np.vdot(gaps, gaps) / len(gaps))) / level.voxel

@@ -30,15 +30,15 @@ class Fit(NamedTuple):
     grip: float  # the part of that share among those nearby that is lost in the easiest slide or turn
     rmse: float  # m, of those that lie on them
 
-    def fault(self) -> str:
+    def fault(self, least_agreement: float = LEAST_AGREEMENT) -> str:
         if self.fitness < LEAST_FITNESS:
             return (
                 f"The fit is poor: only {self.fitness:.0%} of the points meet, and {LEAST_FITNESS:.0%} must."
             )
-        if self.agreement < LEAST_AGREEMENT:
+        if self.agreement < least_agreement:
             return (
                 f"The fit is poor: where the clouds overlap, only {self.agreement:.0%} of the points on "
-                f"surfaces that face one way meet, and {LEAST_AGREEMENT:.0%} must."
+                f"surfaces that face one way meet, and {least_agreement:.0%} must."
             )
         return LOOSE if self.grip < LEAST_GRIP else ""
 
