@@ -107,11 +107,12 @@ def fisheye_rays(side):
     return cv2.resize(np.nan_to_num(rays, nan=1), (side, side))
 
 
-def write_video(path, times, x, *, side=96, still=False):
+def write_video(path, times, x, *, side=96, still=False, description=""):
     """What the camera sees at `times`, at 30 frames a second."""
     poses = head(times * (not still), x) @ inverse(EYES) @ CAMERA.glasses_from_camera
     path.parent.mkdir(exist_ok=True)
     with av.open(str(path), "w") as movie:
+        movie.metadata["description"] = description
         stream = movie.add_stream("h264", 30, {"preset": "ultrafast"}, width=side, height=side)
         for pose in poses:
             movie.mux(stream.encode(av.VideoFrame.from_ndarray(render(pose, fisheye_rays(side)), "gray")))

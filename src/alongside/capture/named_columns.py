@@ -8,11 +8,12 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import IO, BinaryIO, cast
 
 import numpy as np
 import polars as pl
 
+from alongside.capture.cut_zip import open_member, whole_members
 from alongside.errors import AlongsideError, damaged
 from alongside.files.columns import NUMBER, TEXT, Column
 from alongside.files.sizes import MB, most_unpacked
@@ -30,8 +31,8 @@ def unpacking(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
     """A member of an archive is written as if that were a folder: slam.zip/points.csv.gz."""
     archive = _archive_of(path)
     try:
-        member = zipfile.Path(archive, path.relative_to(archive).as_posix()) if archive else path
-        with member.open("rb") as file:
+        with (archive or path).open("rb") as whole:
+            file = _member(whole, path.relative_to(archive).as_posix()) if archive else whole
             yield gzip.GzipFile(fileobj=file) if path.suffix.lower() == ".gz" else file
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise damaged(path, error) from error
@@ -39,13 +40,22 @@ def unpacking(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
         raise AlongsideError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
 
 
+def _member(archive: BinaryIO, name: str) -> IO[bytes]:
+    if zipfile.is_zipfile(archive):
+        return zipfile.Path(archive, name).open("rb")
+    return cast(IO[bytes], open_member(archive, name))
+
+
 def _archive_of(path: Path) -> Path | None:
     return next((parent for parent in path.parents if parent.is_file()), None)
 
 
 def members_of(archive: Path) -> list[Path]:
-    with unpacking(archive) as file, zipfile.ZipFile(file) as members:
-        return [archive / name for name in members.namelist() if not name.startswith("/")]
+    """Of an archive that was cut off, those that are whole."""
+    with unpacking(archive) as opened:
+        file = cast(BinaryIO, opened)
+        members = zipfile.ZipFile(file).infolist() if zipfile.is_zipfile(file) else whole_members(file)
+        return [archive / one.filename for one in members if not one.filename.startswith("/")]
 
 
 class _Unpacked(Source):

@@ -1,6 +1,7 @@
 """Which files belong to which wearer: in CoMind's layout, or in MPS folders and VRS files."""
 
 import re
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -26,6 +27,7 @@ class Found(NamedTuple):
     name: str
     candidates: dict[str, list[Path]]  # by kind, the best first. Some may be of other recordings
     certain: tuple[Path, ...] = ()  # named by the user or by the layout, so they must fit
+    notes: tuple[str, ...] = ()
 
 
 def is_recording(folder: Path) -> bool:
@@ -67,24 +69,30 @@ def _role(folder: Path, role: str) -> Found:
         candidates["vrs"] = [_own_vrs(folder, role)]
     if not candidates:
         return Found(role, {})
-    if joint := _multi_slam(folder / "multislam_output", role):
+    joint, notes = _multi_slam(folder / "multislam_output", role)
+    if "trajectory" in joint:
         # The wearer's own map is in another world frame, and so are its points.
         candidates["own trajectory"] = candidates.pop("trajectory", [])
         candidates |= {kind: joint.get(kind, []) for kind in ("trajectory", "points")}
         candidates.setdefault("calibration", joint.get("calibration", []))
     for kind, pattern in (("video", VIDEO), ("transcript", TRANSCRIPT)):
         candidates[kind] = [path for path in [folder / pattern.format(role)] if path.is_file()]
-    return Found(role, candidates, tuple(candidates.get("vrs", ())))
+    return Found(role, candidates, tuple(candidates.get("vrs", ())), notes)
 
 
-def _multi_slam(folder: Path, role: str) -> dict[str, list[Path]]:
-    if not (listing := folder / "vrs_to_multi_slam.json").is_file():
-        return {}
-    for vrs, number in read_json(listing, dict[str, int]).items():
+def _multi_slam(folder: Path, role: str) -> tuple[dict[str, list[Path]], tuple[str, ...]]:
+    """The wearer's files by kind, and notes."""
+    listing = folder / "vrs_to_multi_slam.json"
+    for vrs, number in (read_json(listing, dict[str, int]) if listing.is_file() else {}).items():
         if PurePosixPath(vrs).name.startswith(role):
             files, archive = _by_kind(_files_in(folder / str(number))), folder / str(number) / "slam.zip"
-            return _by_kind(members_of(archive)) if "trajectory" not in files and archive.is_file() else files
-    return {}
+            if "trajectory" in files or not archive.is_file():
+                return files, ()
+            files = _by_kind(members_of(archive))
+            used = "Its whole files are" if "trajectory" in files else f"The {role}'s own trajectory is"
+            note = f"{archive} is cut off or damaged. {used} used. Download it again for the rest."
+            return files, () if zipfile.is_zipfile(archive) else (note,)
+    return {}, ()
 
 
 def _files_in(folder: Path) -> list[Path]:

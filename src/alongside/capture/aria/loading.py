@@ -26,6 +26,7 @@ Part = TypeVar("Part")
 
 def load_wearer(found: Found, notes: list[str]) -> Wearer:
     """Still on the glasses' own clock. What is left out is added to `notes`."""
+    notes += found.notes
     files: dict[str, Path] = {}
     spans: list[tuple[Path, float, float]] = []
 

@@ -47,6 +47,9 @@ def read_trajectory(path: PathLike) -> Trajectory:
     refuse_skewed(table.path, rows, turn)
     down = rows.select(pl.col(name).median() for name in gravity if name in rows).to_numpy().ravel()
     dated = rows.filter(pl.col(UTC) > 0) if UTC in rows else rows.clear()
+    # UTC may rise in steps. Then it is right only where it has just changed, and is stale in between.
+    fresh = dated.filter(pl.col(UTC).diff() != 0) if UTC in rows else dated
+    dated = fresh if len(fresh) else dated.head(1)
     graphs = rows[GRAPH].unique(maintain_order=True)
     return Trajectory(
         _seconds(rows),

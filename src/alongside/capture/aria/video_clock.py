@@ -18,10 +18,12 @@ with needing("capture", "Reading video"):
     import cv2
 
 STRETCH = 300  # frames that are compared with the head's turns
-PLACES = (0.1, 0.5, 0.9)  # in the video, since dropped frames make the offset drift
+PLACES = (0, 0.25, 0.5, 0.75, 1)  # in the video, since repeated and skipped frames make the offset drift
 SIDE, STEP = 160, 0.005  # pixels of the compared pictures, and s between the offsets that are tried
 LEAST_MATCH, LEAST_LEAD = 0.7, 0.1  # correlation, and its lead over any offset more than half a second away
 SAME_LENGTH = 1.0  # s
+OVERHANG = 4.0  # s by which the video may begin before the glasses' streams, or end after them
+FROZEN = 0.5  # of a grey level, the mean difference under which a frame is a copy of the last one
 
 
 def clock_of_video(wearer: Wearer) -> Clock:
@@ -31,13 +33,10 @@ def clock_of_video(wearer: Wearer) -> Clock:
         stamps = np.array(re.findall(r"\d+", container.metadata.get("description", "")), float) / 1e9
     if len(stamps) == len(frames) > 0 and stamps[0] <= end and start <= stamps[-1]:
         return Clock(stamps, frames.times, "the times stored in the video")
-    if wearer.trajectory and wearer.camera and len(frames) > 30:
-        firsts = {round(place * max(len(frames) - STRETCH, 0)) for place in PLACES}
-        stretches = (range(first, min(first + STRETCH, len(frames))) for first in sorted(firsts))
-        matches = np.array([match for numbers in stretches if (match := _match(wearer, frames, numbers))])
-        if len(matches) and np.ptp(matches[:, 0] - matches[:, 1]) < SAME_LENGTH:
-            return Clock(matches[:, 0], matches[:, 1], "the head's turns, as seen in the video")
-    if len(frames) and abs(frames.times[-1] - (end - start)) <= SAME_LENGTH:
+    live = _live_frames(frames)
+    if wearer.trajectory and wearer.camera and live > 30 and (clock := _by_turns(wearer, frames, live)):
+        return clock
+    if live and np.abs(frames.times[[live - 1, -1]] - (end - start)).min() <= SAME_LENGTH:
         return Clock.starting(start, "the video's equal length, good to about a second")
     raise AlongsideError(
         f"{path} cannot be placed in the recording of {wearer.name}, which runs from {start:.3f} to "
@@ -45,17 +44,41 @@ def clock_of_video(wearer: Wearer) -> Clock:
     )
 
 
-def _match(wearer: Wearer, frames: FrameIndex, numbers: range) -> tuple[float, float] | None:
-    """One instant by the glasses' clock and by the video's. The picture slides as the head turns."""
-    times = frames.times[numbers.start : numbers.stop]
-    ticks = np.arange(times[0], times[-1], STEP)
-    seen = np.column_stack(
-        [np.interp(ticks, (times[1:] + times[:-1]) / 2, s) for s in _slides(frames, numbers).T]
-    )
-    own = np.arange(wearer.span()[0] - SAME_LENGTH, wearer.span()[1] + SAME_LENGTH, STEP)
-    expected, seen = _expected_slides(wearer, own, float(np.median(np.diff(times)))), seen - seen.mean(0)
-    if len(expected) < len(seen):
+def _live_frames(frames: FrameIndex) -> int:
+    """How many come before the copies of its last frame with which a video is padded to another's length."""
+    numbers = range(max(len(frames) - STRETCH, 0), len(frames))
+    greys = np.array([frame.pixels((SIDE, SIDE), grey=True) for frame in frames.pick(numbers)], np.int16)
+    moving = [at for at, grey in enumerate(greys) if np.abs(grey - greys[-1]).mean() > FROZEN]
+    return numbers[moving[-1] + 1] + 1 if moving else len(frames)
+
+
+def _by_turns(wearer: Wearer, frames: FrameIndex, live: int) -> Clock | None:
+    """The picture slides as the head turns. Most of the stretches that are matched must agree."""
+    firsts = sorted({round(place * max(live - STRETCH, 0)) for place in PLACES})
+    stretches = [range(first, min(first + STRETCH, live)) for first in firsts]
+    seen = [(frames.times[numbers], _slides(frames, numbers)) for numbers in stretches]
+    (start, end), length = wearer.span(), frames.times[live - 1]
+    # People repeat their movements. So those offsets come first at which one recording contains the other.
+    for offsets in (sorted((start, end - length)), (start - length, end)):
+        matches = np.array([match for one in seen if (match := _match(wearer, *one, *offsets))])
+        if len(matches):
+            found = matches[:, 0] - matches[:, 1]
+            agreeing = matches[np.abs(found - np.median(found)) < SAME_LENGTH / 2]
+            if 2 * len(agreeing) > len(matches):
+                return Clock(agreeing[:, 0], agreeing[:, 1], "the head's turns, as seen in the video")
+    return None
+
+
+def _match(
+    wearer: Wearer, times: Floats, slides: Floats, least: float, most: float
+) -> tuple[float, float] | None:
+    """One instant by the glasses' clock and by the video's, whose offset is about from `least` to `most`."""
+    ticks, (start, end) = np.arange(times[0], times[-1], STEP), wearer.span()
+    seen = np.column_stack([np.interp(ticks, (times[1:] + times[:-1]) / 2, axis) for axis in slides.T])
+    own = np.arange(max(start, least + times[0]) - OVERHANG, min(end, most + times[-1]) + OVERHANG, STEP)
+    if len(own) < len(seen):
         return None
+    expected, seen = _expected_slides(wearer, own, float(np.median(np.diff(times)))), seen - seen.mean(0)
     power = correlate((expected**2).sum(1), np.ones(len(seen)), "valid")
     scores = correlate(expected, seen, "valid")[:, 0] / np.sqrt(np.maximum(power * (seen**2).sum(), 1e-9))
     best = int(scores.argmax())
