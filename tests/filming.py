@@ -41,14 +41,14 @@ def picture_of(places):
     return picture
 
 
-def write_video(path, pictures, times, codec="mpeg4", rotation=0, **options):
+def write_video(path, pictures, times, codec="mpeg4", rotation=0, mirrored=False, **options):
     with av.open(str(path), "w", options={"movflags": "faststart"} if path.suffix == ".mp4" else {}) as file:
         stream = file.add_stream(codec, rate=10, options={"qmax": "3", **options})
         tick = Fraction(1, 10 if path.suffix == ".avi" else 1000)
         stream.codec_context.time_base = tick
         stream.height, stream.width = pictures[0].shape[:2]
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if rotation or mirrored:
+            stream.set_display_rotation(rotation, hflip=mirrored)
         for picture, time in zip(pictures, times, strict=True):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture))
             frame.pts, frame.time_base = round(time / tick), tick

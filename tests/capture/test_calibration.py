@@ -1,5 +1,6 @@
 import json
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -143,19 +144,101 @@ def test_opencv_and_ros_files_give_a_lens(tmp_path):
             np.r_[MATRIX.ravel(), WIDE.distortion]
         )
     (tmp_path / "ros.yaml").write_text(ros + "distortion_model: equidistant")
-    with pytest.raises(AlongsideError, match="distortion_model"):
+    with pytest.raises(AlongsideError, match="must have 4 terms"):
         read_lens(tmp_path / "ros.yaml")
 
 
-def board_video(path, tilt):
+FISHEYE = Lens([[165, 0, 160], [0, 165, 120], [0, 0, 1]], [-0.02, 0.01, 0, 0], SIZE, fisheye=True)
+K_AND_D = f"K: {FISHEYE.matrix.ravel().tolist()}\nD: [-0.02, 0.01, 0, 0]\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        K_AND_D + "fisheye_model: 1",
+        K_AND_D + "distortion_model: equidistant",
+        K_AND_D + "model: OPENCV_FISHEYE",
+        K_AND_D.replace("D:", "dist_coeff:") + "model_type: KANNALA_BRANDT",
+        "cam0:\n camera_model: pinhole\n intrinsics: [165, 165, 160, 120]\n distortion_model: equidistant\n"
+        " distortion_coeffs: [-0.02, 0.01, 0, 0]\n resolution: [320, 240]",
+    ],
+)
+def test_a_fisheye_lens_is_used_and_stored(tmp_path, text):
+    def seen(points):
+        """A ray at the angle θ lands f θ (1 + k1 θ² + k2 θ⁴) from the middle."""
+        rays = (project(points) - (160, 120)) / 330
+        angle = np.arctan(length := np.linalg.norm(rays, axis=1, keepdims=True))
+        return (160, 120) + 165 * rays / length * angle * (1 - 0.02 * angle**2 + 0.01 * angle**4)
+
+    (tmp_path / "lens.yaml").write_text(text)
+    lens, far = read_lens(tmp_path / "lens.yaml"), np.array([(-9.0, -4), (8, -5)])
+    write_calibration(fit_homography(np.hstack([seen(POINTS), POINTS]), lens), tmp_path / "camera.json")
+    camera = read_calibration(tmp_path / "camera.json")
+    assert camera.to_floor(seen(far)) == pytest.approx(far, abs=1e-3)
+    assert camera.to_pixels(far) == pytest.approx(seen(far), abs=1e-2)
+    assert np.isnan(camera.to_floor(np.array([[160.0, 420]]))).all()  # over 90° from the axis
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        (K_AND_D, "Four distortion terms"),
+        (K_AND_D + "xi: 1.2", "is not read"),
+        (K_AND_D + "camera_model: omni\ndistortion_model: radtan", "is not read"),
+        (K_AND_D + "distortion_model: ftheta", "is not read"),
+        (K_AND_D.replace("D:", "k1: 0.1\n#"), "k1 is not read"),
+    ],
+)
+def test_a_lens_is_not_guessed_at(tmp_path, text, problem):
+    (tmp_path / "lens.yaml").write_text(text)
+    with pytest.raises(AlongsideError, match=problem):
+        read_lens(tmp_path / "lens.yaml")
+
+
+def test_our_own_pinhole_lens_of_four_terms_opens(tmp_path):
+    write_calibration(Lens(MATRIX, [-0.3, 0.08, 0, 0], SIZE), tmp_path / "lens.json")
+    assert not read_lens(tmp_path / "lens.json").fisheye
+
+
+@pytest.mark.parametrize(
+    "right",
+    [
+        CAMERA.homography,
+        CAMERA.flipped().homography,
+        np.array([[0, 0.03, 0], [0.02, 0, 0], [0, 0, 1]]),
+        np.array([[0.02, 0, 0], [0, -0.02, 0], [0, 3e-4, 1]]),
+    ],
+    ids=["slanting", "mirrored", "affine", "steep"],
+)
+def test_a_matrix_that_takes_the_row_first_is_noticed(tmp_path, alongside, right):
+    np.savetxt(tmp_path / "right.txt", right)
+    np.savetxt(tmp_path / "swapped.txt", right[:, [1, 0, 2]])
+    with pytest.raises(AlongsideError, match="Row and column seem to be swapped"):
+        read_calibration(tmp_path / "swapped.txt")
+    line = f"capture calibrate --matrix {tmp_path}/swapped.txt --force --pixel-order"
+    assert alongside(f"{line} row,column")[0] == 0
+    for path in ("camera.json", tmp_path / "right.txt"):
+        assert read_calibration(path).homography == pytest.approx(right)
+    assert alongside(f"{line} column,row")[0] == 0
+    assert read_calibration("camera.json").homography == pytest.approx(right[:, [1, 0, 2]])
+
+
+def test_pairs_that_have_the_row_first_are_noticed(tmp_path):
+    np.savetxt(path := tmp_path / "pairs.txt", PAIRS[:, [1, 0, 2, 3]])
+    with pytest.raises(AlongsideError, match="swapped"):
+        read_calibration(path)
+    assert read_calibration(path, pixel_order="row,column").pairs == pytest.approx(PAIRS)
+
+
+def board_video(path, tilt, lens=WIDE, distance=15):
     """Each pixel's ray is traced to a board of 7 by 6 squares."""
     rng, pictures = np.random.default_rng(1), []
     pixels = (np.mgrid[:480, :640][::-1].reshape(2, -1).T - 0.5) / 2
-    rays = np.column_stack([WIDE.undistort(pixels), np.ones(len(pixels))]) @ np.linalg.inv(MATRIX).T
+    rays = np.column_stack([lens.undistort(pixels), np.ones(len(pixels))]) @ np.linalg.inv(lens.matrix).T
     for _ in range(10):
         turn = Rotation.from_rotvec(rng.uniform(-1, 1, 3) * (tilt, tilt, 0.3)).as_matrix()
-        plane = np.column_stack([turn[:, :2], [*rng.uniform(-1, 1, 2) * (2.5, 1.2), 15]])
-        x, y, w = np.linalg.inv(plane) @ rays.T
+        plane = np.column_stack([turn[:, :2], [*rng.uniform(-1, 1, 2) * (2.5, 1.2), distance]])
+        x, y, w = np.linalg.inv(plane) @ np.nan_to_num(rays, nan=1).T
         x, y = x / w + 3.5, y / w + 3
         is_dark = (x > 0) & (x < 7) & (y > 0) & (y < 6) & ((x.astype(int) + y.astype(int)) % 2 == 0)
         grey = np.where(is_dark, np.uint8(20), np.uint8(230)).reshape(480, 640)
@@ -170,8 +253,16 @@ def test_a_checkerboard_gives_the_lens(tmp_path):
     assert lens.matrix == pytest.approx(MATRIX, abs=4)
     assert lens.distortion[0] == pytest.approx(-0.3, abs=0.05)
     assert lens.residual < 0.3
+    assert not lens.fisheye
     with pytest.raises(AlongsideError, match="inner corners in 0 poses"):
         fit_lens(tmp_path / "board.mp4", (7, 6))
+
+
+def test_a_checkerboard_gives_a_fisheye_lens(tmp_path):
+    wider = replace(FISHEYE, matrix=[[110, 0, 160], [0, 110, 120], [0, 0, 1]])
+    lens = fit_lens(board_video(tmp_path / "board.mp4", 0.5, wider, 2.7), (6, 5))
+    assert lens.fisheye
+    assert lens.matrix == pytest.approx(wider.matrix, abs=4)
 
 
 def test_a_board_that_is_never_tilted_is_refused(tmp_path):

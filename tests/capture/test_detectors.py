@@ -54,12 +54,37 @@ def test_yolo_with_its_own_suppression(tmp_path):
     assert load_detector(path, CAMERA)(RED).tolist() == [pytest.approx([25, 25, 75, 75, 0.8])]
 
 
+@pytest.mark.parametrize("has_nms", [True, False])
+@pytest.mark.parametrize(("task", "more"), [("pose", 51), ("segment", 32)])
+def test_keypoints_and_masks_are_passed_over(tmp_path, task, more, has_nms):
+    rows = np.zeros((300, (6 if has_nms else 5) + more))
+    rows[:, -more:] = np.random.default_rng(0).uniform(-3, 60, (300, more))
+    rows[0, :5] = (8, 24, 24, 40, 0.8) if has_nms else (16, 32, 16, 16, 0.8)
+    path = write_yolo(tmp_path / "m.onnx", [rows if has_nms else rows.T], task=task, names="{0: 'person'}")
+    assert load_detector(path, CAMERA)(RED).tolist() == [pytest.approx([25, 25, 75, 75, 0.8])]
+
+
+@pytest.mark.parametrize("notes", [{}, {"head": "RTDETRDecoder"}])
+@pytest.mark.parametrize("classes", [2, 80, "top k"])
+def test_rt_detr_has_shares_of_a_stretched_picture(tmp_path, classes, notes):
+    rows = np.full((300, 6 if classes == "top k" else 4 + classes), 0.01)
+    rows[:2, :4] = (0.25, 0.5, 0.25, 0.5), (0.75, 0.5, 0.1, 0.1)
+    if classes == "top k":
+        rows[:, 5], rows[:2, 4:], rows[-1, 5] = 0, ((0.8, 1), (0.9, 0)), -1  # the red adds 1 to the last
+    else:
+        rows[0, 5], rows[1, 4], rows[-1, -1] = 0.8, 0.9, -0.99
+    path = write_yolo(tmp_path / "m.onnx", [rows], names="{0: 'dog', 1: 'person'}", **notes)
+    assert load_detector(path, CAMERA)(RED).tolist() == [pytest.approx([25, 25, 75, 75, 0.8])]
+
+
 def test_other_files_are_refused(tmp_path):
     (tmp_path / "bad.onnx").write_text("no model")
     for name, message in {
         str(tmp_path / "bad.onnx"): "no ONNX model",
         write_yolo(tmp_path / "cars.onnx", np.zeros((1, 6, 9)), names="{0: 'car', 1: 'bus'}"): "no class",
         write_yolo(tmp_path / "classes.onnx", np.zeros((1, 9))): "unlike a YOLO11",
+        write_yolo(tmp_path / "v5.onnx", np.tile([30, 30, 9, 9, 0.5, 0.5], (1, 99, 1))): "unknown layout",
+        write_yolo(tmp_path / "shares.onnx", np.full((1, 84, 8400), 0.3)): "unknown layout",
         "models/yolo11n.onnx": "is no file",
         "backgruond": "is no file",
     }.items():

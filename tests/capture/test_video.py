@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 from filming import film, picture_of, write_video
+from PIL import ExifTags, Image, ImageOps
 
+from alongside.capture.sync import Clock, Placed
+from alongside.capture.sync.trimming import trim
 from alongside.capture.video import count_frames, read_frames
 from alongside.errors import AlongsideError
 
@@ -29,6 +32,26 @@ def test_a_turned_video_is_upright(tmp_path, turns):
     (frame,) = read_frames(path)
     assert frame.size == (320, 240)
     assert np.abs(frame.pixels() - upright.astype(float)).mean(axis=-1).max() < 80
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_mirrored_video_is_read_and_cut_as_a_player_shows_it(tmp_path, turns):
+    shown = picture_of([(-2, 0)])
+    stored = np.rot90(shown[:, ::-1], -turns)
+    path = write_video(tmp_path / "a.mp4", [stored] * 3, TIMES[:3], rotation=90 * turns, mirrored=True)
+    clip = tmp_path / trim([Placed(path, Clock(), "reference")], tmp_path).clips["a"].file
+    for frame in (next(read_frames(path)), next(read_frames(clip))):
+        assert np.abs(frame.pixels() - shown.astype(float)).mean(axis=-1).max() < 80
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_each_orientation_of_a_photograph_is_as_in_pillow(tmp_path, orientation):
+    image = Image.fromarray(picture_of([(-2, 0)]))
+    (exif := image.getexif())[ExifTags.Base.Orientation] = orientation
+    image.save(tmp_path / "a.jpg", exif=exif)
+    with Image.open(tmp_path / "a.jpg") as stored:
+        shown = np.array(ImageOps.exif_transpose(stored), float)
+    assert np.abs(next(read_frames(tmp_path / "a.jpg", 1)).pixels() - shown).mean(axis=-1).max() < 80
 
 
 @pytest.mark.parametrize("suffix", [".avi", ".mp4", ".mkv"])

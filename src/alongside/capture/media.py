@@ -1,5 +1,6 @@
 """Opening a recording. Its time is that which a player shows: seconds from the start of the file."""
 
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from alongside.extras import needing
 with needing("capture", "Reading video or sound"):
     import av
     from av.container import InputContainer
+    from av.sidedata.sidedata import SideDataContainer, Type
 
 FFmpegError, VideoFrame = av.FFmpegError, av.VideoFrame
 
@@ -32,3 +34,10 @@ def open_media(path: Path) -> Iterator[InputContainer]:
 def start_of(container: InputContainer) -> float:
     """What to subtract from a timestamp, in seconds."""
     return (container.start_time or 0) / av.time_base
+
+
+def display_matrix(picture: av.VideoFrame) -> tuple[int, ...]:
+    """a, b, c and d: a player shows the stored pixel (x, y) at (a x + c y, b x + d y), up to a scale."""
+    # `picture.side_data` would make a reference cycle, so that decoded frames piled up in memory.
+    matrix = SideDataContainer(picture).get(Type.DISPLAYMATRIX)  # type: ignore[call-arg]
+    return (1, 0, 0, 1) if matrix is None else struct.unpack_from("=2i4x2i", bytes(matrix))

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from alongside.capture.media import FFmpegError, open_media, start_of
+from alongside.capture.media import FFmpegError, display_matrix, open_media, start_of
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
@@ -43,15 +43,24 @@ class Frame(NamedTuple):
         stored = self.picture.to_ndarray(
             width=width, height=height, format="gray" if grey else "rgb24", interpolation="AREA"
         )
-        return np.ascontiguousarray(np.rot90(stored, self._quarter_turns), np.uint8)
+        return np.ascontiguousarray(self.upright(stored), np.uint8)
 
-    @property
-    def _quarter_turns(self) -> int:
-        return round(self.picture.rotation / 90)
+    def upright(self, stored: NDArray[Any]) -> NDArray[Any]:
+        """Turned and mirrored as a player shows it. The first two axes are rows and columns."""
+        transposed, across, down = self._orientation
+        return (stored.swapaxes(0, 1) if transposed else stored)[::down, ::across]
 
     def turned(self, size: Size) -> Size:
         """From a stored picture's size to the upright one's, or back."""
-        return (size[1], size[0]) if self._quarter_turns % 2 else size
+        return (size[1], size[0]) if self._orientation[0] else size
+
+    @property
+    def _orientation(self) -> tuple[bool, int, int]:
+        """Whether rows become columns, and then the signs of x and y. An angle cannot tell of a mirror."""
+        a, b, c, d = display_matrix(self.picture)
+        transposed = abs(b) + abs(c) > abs(a) + abs(d)
+        across, down = (c, b) if transposed else (a, d)
+        return transposed, -1 if across < 0 else 1, -1 if down < 0 else 1
 
 
 def video_stream(container: "InputContainer", path: Path) -> "VideoStream":

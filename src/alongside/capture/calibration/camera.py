@@ -14,7 +14,8 @@ STATURE, BREADTH = 1.7, 0.5  # m, of a walker
 STEEP = np.sin(np.radians(65))  # from higher above than this, a person is no upright figure
 MIRRORED = (
     "The floor's axes are mirrored: seen from above, +y is clockwise from +x, so left and right turns swap. "
-    "capture calibrate --flip-y reverses y."
+    "If the calibration takes a pixel's row before its column, swap them with capture calibrate "
+    "--pixel-order row,column. Otherwise --flip-y reverses y."
 )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from alongside.capture.calibration.lens import Lens
 from alongside.capture.opencv import cv2
@@ -15,6 +16,7 @@ from alongside.world.arrays import Floats
 
 TRIED, USED, FEWEST = 150, 40, 5  # frames
 WORST_FIT = 0.002  # the residual, over the picture's longer side
+CLEARLY_BETTER = 0.8  # of the pinhole model's residual, under which the lens is taken for a fisheye
 LEAST_TILT = np.radians(10)  # between two views; parallel boards do not settle the focal length
 
 
@@ -41,6 +43,9 @@ def fit_lens(video: PathLike, board: tuple[int, int], on_frame: Callable[[int], 
     residual, matrix, distortion, turns, _ = cv2.calibrateCamera(
         [grid] * len(chosen), chosen, size, np.eye(3), np.zeros(5)
     )
+    lens = Lens(np.asarray(matrix, float), np.asarray(distortion, float).ravel(), size, float(residual))
+    if (wide := _fisheye(grid, chosen, lens)) and (wide.residual or 0) < CLEARLY_BETTER * residual:
+        lens, residual = wide, wide.residual or 0
     normals = np.array([cv2.Rodrigues(turn)[0][:, 2] for turn in turns])
     if np.abs(normals @ normals.T).min() > np.cos(LEAST_TILT):
         raise AlongsideError(f"{path} shows the board at one angle only. Tilt it by 30° or so, each way.")
@@ -49,7 +54,24 @@ def fit_lens(video: PathLike, board: tuple[int, int], on_frame: Callable[[int], 
             f"{path}: the board's corners fit no lens, being {residual:.1f} pixels off. Use a flat board, "
             "move it slowly, and check the count of its inner corners."
         )
-    return Lens(np.asarray(matrix, float), np.asarray(distortion, float).ravel(), size, float(residual))
+    return lens
+
+
+def _fisheye(grid: NDArray[np.float32], views: list[NDArray[np.float32]], pinhole: Lens) -> Lens | None:
+    """OpenCV's fisheye model, fitted from the pinhole model's matrix. None if it does not converge."""
+    flags = cv2.fisheye.CALIB_USE_INTRINSIC_GUESS | cv2.fisheye.CALIB_RECOMPUTE_EXTRINSIC
+    try:
+        residual, matrix, distortion, *_ = cv2.fisheye.calibrate(
+            [grid[None].astype(float)] * len(views),
+            [view[None].astype(float) for view in views],
+            pinhole.size or (0, 0),
+            pinhole.matrix.copy(),
+            np.zeros(4),
+            flags=flags | cv2.fisheye.CALIB_FIX_SKEW,
+        )
+        return Lens(np.asarray(matrix, float), np.ravel(distortion), pinhole.size, residual, fisheye=True)
+    except (cv2.error, AlongsideError):
+        return None
 
 
 def _corners(frame: Frame, board: tuple[int, int]) -> Floats | None:

@@ -10,8 +10,10 @@ import numpy as np
 import yaml
 
 from alongside.capture.calibration.camera import Calibration
+from alongside.capture.calibration.entries import lens_in, numbers_in, size_in
 from alongside.capture.calibration.lens import Lens
 from alongside.capture.calibration.pairs import fit_homography
+from alongside.capture.calibration.pixel_order import ORDERS, ROW_FIRST, check_upright
 from alongside.capture.video import Size
 from alongside.checks import check_choice
 from alongside.errors import AlongsideError
@@ -40,30 +42,43 @@ COLUMNS = {  # a plain x and y are whichever pair has no plainer name
 }
 
 
-def read_calibration(path: PathLike, lens: Lens | None = None, size: Size | None = None) -> Calibration:
-    """`size` is that of the picture in which the file counts pixels, if the file does not say."""
+def read_calibration(
+    path: PathLike, lens: Lens | None = None, size: Size | None = None, *, pixel_order: str | None = None
+) -> Calibration:
+    """`size` is that of the picture in which the file counts pixels, if the file does not say.
+
+    `pixel_order` is "column,row" or "row,column". By default it is the first, unless that looks wrong.
+    """
+    if pixel_order is not None:
+        check_choice("The pixel order", pixel_order, ORDERS)
     path = Path(path)
     entries = _entries(path)
     with _naming(path):
-        own_lens, size = _lens(entries), _size(entries) or size
+        own_lens, size = lens_in(entries), size_in(entries) or size
         if own_lens and lens:
             raise AlongsideError("It has a lens already. Leave out the other.")
         lens = own_lens or (lens.for_size(size) if lens and size else lens)
         pairs = _pairs(entries)
-        if (matrix := _numbers(entries, "homography", "h", "matrix", "homographymatrix")) is not None:
-            calibration = Calibration(matrix.reshape(3, 3) if matrix.size == 9 else matrix, lens, size, pairs)
+        if pairs is not None and pixel_order == ROW_FIRST:
+            pairs = pairs[:, [1, 0, 2, 3]]
+        if (matrix := numbers_in(entries, "homography", "h", "matrix", "homographymatrix")) is not None:
+            matrix = as_array("The homography", matrix.reshape(3, 3) if matrix.size == 9 else matrix, (3, 3))
+            matrix = matrix[:, [1, 0, 2]] if pixel_order == ROW_FIRST else matrix
+            calibration = Calibration(matrix, lens, size, pairs)
         elif pairs is not None:
             calibration = fit_homography(pairs, lens)
         else:
             raise AlongsideError("It has no homography or point pairs. Add them with capture calibrate.")
+        if pixel_order is None and not ("version" in entries and "homography" in entries):  # not our own
+            check_upright(calibration)
         return calibration.for_size(size) if size else calibration
 
 
 def read_lens(path: PathLike) -> Lens:
-    """From the JSON of `capture calibrate --board`, or OpenCV's or ROS's YAML."""
+    """From the JSON of `capture calibrate --board`, or OpenCV's, ROS's or Kalibr's YAML."""
     entries = _entries(Path(path))
     with _naming(Path(path)):
-        if lens := _lens(entries):
+        if lens := lens_in(entries):
             return lens
         raise AlongsideError("It has no camera_matrix. Make one with capture calibrate --board.")
 
@@ -75,6 +90,7 @@ def write_calibration(calibration: Calibration | Lens, path: PathLike, *, force:
         entries |= {"homography": calibration.homography, "pairs": calibration.pairs}
     if lens := calibration.lens if isinstance(calibration, Calibration) else calibration:
         entries |= {"camera_matrix": lens.matrix, "distortion": lens.distortion}
+        entries |= {"distortion_model": "equidistant"} if lens.fisheye else {}
     lines = (f'  "{name}": {json.dumps(np.asarray(value).tolist())}' for name, value in entries.items())
     with new_file(path, force=force) as scratch:
         scratch.write_text("{\n" + ",\n".join(lines) + "\n}\n")
@@ -102,6 +118,8 @@ def _entries(path: Path) -> dict[str, Any]:
             isinstance(row, list) and len(row) == 4 for row in content
         )
         return {"pairs" if is_pairs else "homography": content}
+    if list(content) == ["cam0"] and isinstance(content["cam0"], dict):  # Kalibr's, of one camera
+        content = content["cam0"]
     if isinstance(content.get("version"), int):
         Versioned.parse(json.dumps({"version": content["version"]}), path, VERSION)
     return {key(str(name)): value for name, value in content.items() if value is not None}
@@ -121,46 +139,14 @@ def _table_of_pairs(source: Source) -> Floats:
 
 
 def _pairs(entries: dict[str, Any]) -> Floats | None:
-    pixels, points = (_numbers(entries, *_spellings(words, "", "points")) for words in (IN_PICTURE, ON_FLOOR))
+    pixels, points = (
+        numbers_in(entries, *_spellings(words, "", "points")) for words in (IN_PICTURE, ON_FLOOR)
+    )
     if pixels is not None and points is not None:
         pixels = as_array("The pixels", pixels, ("pairs", 2))
         return np.hstack([pixels, as_array("The points", points, (len(pixels), 2))])
-    pairs = _numbers(entries, "pairs", "points")
+    pairs = numbers_in(entries, "pairs", "points")
     return None if pairs is None else as_array("The point pairs", pairs, ("pairs", 4))
-
-
-def _lens(entries: dict[str, Any]) -> Lens | None:
-    if (matrix := _numbers(entries, "cameramatrix", "k", "intrinsics", "mtx")) is None:
-        return None
-    model = entries.get("distortionmodel", "plumb_bob")
-    check_choice("distortion_model", model, ("plumb_bob", "rational_polynomial"))
-    terms = _numbers(entries, "distortion", "distortioncoefficients", "distcoeffs", "dist", "d")
-    matrix = matrix.reshape(3, 3) if matrix.size == 9 else matrix
-    return Lens(matrix, np.zeros(4) if terms is None else terms.ravel(), _size(entries))
-
-
-def _size(entries: dict[str, Any]) -> Size | None:
-    sides = [entries.get(f"image{side}", entries.get(side)) for side in ("width", "height")]
-    size = _numbers(({"size": sides} if any(sides) else {}) | entries, "imagesize", "size")
-    if size is None:
-        return None
-    if size.shape != (2,) or (size % 1).any() or not 0 < size.min() <= size.max() < 100_000:
-        raise AlongsideError("The size must be the picture's width and height, in whole pixels.")
-    return int(size[0]), int(size[1])
-
-
-def _numbers(entries: dict[str, Any], *names: str) -> Floats | None:
-    """Under the first of the names that is there. OpenCV and ROS put a matrix's numbers under `data`."""
-    for name in (name for name in names if name in entries):
-        value = entries[name]
-        try:
-            numbers = np.array(value.get("data") if isinstance(value, dict) else value, np.float64)
-        except (TypeError, ValueError, OverflowError):
-            numbers = np.array(np.nan)
-        if not np.isfinite(numbers).all():
-            raise AlongsideError(f"{name} must be finite numbers, in rows of one length.")
-        return numbers
-    return None
 
 
 @contextmanager

@@ -19,6 +19,8 @@ def fit_homography(pairs: ArrayLike, lens: Lens | None = None) -> Calibration:
     if len(table) < 4 or not (np.abs(table) < 1e9).all():
         raise AlongsideError(f"A homography needs 4 or more pairs of finite points. There are {len(table)}.")
     pixels, points = lens.undistort(table[:, :2]) if lens else table[:, :2], table[:, 2:]
+    for u, v in table[np.isnan(pixels[:, 0]), :2][:1]:
+        raise AlongsideError(f"The pixel ({u:g}, {v:g}) is 90° or more off the lens's axis. Leave it out.")
     for where, given in (("on the floor", points), ("in the picture", pixels)):
         if _is_degenerate(given):
             raise AlongsideError(

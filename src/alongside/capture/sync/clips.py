@@ -80,12 +80,11 @@ def _pictures(frames: FrameIndex, times: Times, stream: "VideoStream", fps: int)
 def _upright(frame: Frame, width: int, height: int) -> "VideoFrame":
     from av import VideoFrame
 
-    turns = round(frame.picture.rotation / 90)
     across, down = frame.turned((width, height))
     stored = frame.picture.reformat(across, down, "yuv420p", dst_color_range="MPEG").to_ndarray().ravel()
     luma, chroma = np.split(stored, [across * down])
-    planes = (luma.reshape(1, down, across), chroma.reshape(2, down // 2, across // 2))
-    turned = np.concatenate([np.rot90(plane, turns, (1, 2)).ravel() for plane in planes])
+    planes = (luma.reshape(down, across), *chroma.reshape(2, down // 2, across // 2))
+    turned = np.concatenate([frame.upright(plane).ravel() for plane in planes])
     return VideoFrame.from_ndarray(turned.reshape(-1, width), "yuv420p")
 
 

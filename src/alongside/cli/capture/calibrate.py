@@ -42,7 +42,11 @@ def calibrate(
         ),
     ] = None,
     lens: Annotated[
-        Path | None, Option(metavar="FILE", help="Intrinsics from --board, OpenCV or ROS.")
+        Path | None, Option(metavar="FILE", help="Intrinsics from --board, OpenCV, ROS or Kalibr.")
+    ] = None,
+    pixel_order: Annotated[
+        str | None,
+        Option(metavar="ORDER", help="Of --points or --matrix: column,row as is usual, or row,column."),
     ] = None,
     flip_y: Annotated[bool, Option("--flip-y", help="Reverse y, for mirrored axes.")] = False,
     out: Annotated[
@@ -64,7 +68,7 @@ def calibrate(
         raise AlongsideError(
             f"Give {'--board or --lens' if board and lens else '--points or --matrix'}, not both."
         )
-    if not floor and (flip_y or not board):
+    if not floor and (flip_y or pixel_order or not board):
         raise AlongsideError("Give --points or --matrix for the floor, or only --board for the lens.")
     out = out or Path("camera.json" if floor else "lens.json")
     if out.suffix.lower() != ".json":
@@ -74,7 +78,8 @@ def calibrate(
 
     own_lens = _fitted_lens(video, board) if board else read_lens(lens) if lens else None
     frame = next(read_frames(video, fps=1)) if video else None
-    camera = read_calibration(floor, own_lens, frame and frame.size) if floor else None
+    size = frame.size if frame else None
+    camera = read_calibration(floor, own_lens, size, pixel_order=pixel_order) if floor else None
     camera = camera.flipped() if camera and flip_y else camera
     if camera and frame and grid:
         with new_file(grid, force=force) as scratch:
@@ -123,6 +128,7 @@ def _summary(camera: "Calibration | None", lens: "Lens | None") -> dict[str, Any
     if lens:
         summary |= {"size": summary.get("size") or lens.size, "lens_residual_px": lens.residual}
         summary |= {"camera_matrix": lens.matrix.tolist(), "distortion": lens.distortion.tolist()}
+        summary["fisheye"] = lens.fisheye
     return summary
 
 
@@ -135,6 +141,7 @@ def _print(summary: dict[str, Any], out: Path, grid: Path | None) -> None:
         rows.append(["Largest", f"{max(errors):.3f} m, at pair {errors.index(max(errors)) + 1}"])
     if "camera_matrix" in summary:
         (fx, _, cx), (_, fy, cy), _ = summary["camera_matrix"]
+        rows.append(["Lens model", "fisheye" if summary["fisheye"] else "pinhole"])
         rows.append(["Focal length", f"{fx:.1f}, {fy:.1f} pixels"])
         rows.append(["Principal point", f"{cx:.1f}, {cy:.1f} pixels"])
         rows.append(["Distortion", ", ".join(f"{term:.4f}" for term in summary["distortion"])])

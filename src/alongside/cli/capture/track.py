@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 VIDEO = "A video; a live camera's number, such as 0, or rtsp:// URL; or a MOT detections file alone."
 CALIBRATION = "From capture calibrate; or point pairs, or a 3 × 3 matrix from pixels to metres."
 DETECTOR = (
-    "background (the default, with no download), model (RT-DETRv2), a Hugging Face name, a YOLO11 "
-    ".onnx file, or a MOT detections file."
+    "background (the default, with no download), model (RT-DETRv2), a Hugging Face name, a YOLO or "
+    "RT-DETR .onnx file, or a MOT detections file."
 )
 SETTINGS = (
     "Change a setting. Repeatable. jitter, agility, max_hidden, max_filled, min_seen, max_depth, "
