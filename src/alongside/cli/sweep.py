@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from alongside.report.sweep_comparison import CellSummary
     from alongside.runs import Sweep
 
-FIGURES, TALLY = 96, 36  # characters for a row's figures, and for its count of episodes where cells differ
+FIGURES, TALLY = 120, 36  # characters for a row's figures, and for its count of episodes where cells differ
 
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, as tcp://HOST:PORT.")]
 Out = Annotated[
