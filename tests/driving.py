@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from alongside import Robot
+from alongside.plan.costs import NAMES
 from alongside.world.delay import InFlight
 
 DIFFERENTIAL = Robot("differential", radius=0.3, max_speed=1.0, max_turn_rate=2.0)
@@ -99,6 +100,12 @@ def drive(
             break
         time, pose = time + period, base.move(pose, time, period)
     return Drive(np.array(times), np.array(poses), plans, nearest)
+
+
+def sample_costs(planner):
+    """The kernel's cost of each of the last step's samples, by term."""
+    results = planner._optimizer.samples.read("results")
+    return dict(zip(NAMES, results["costs"].T, strict=True)) | {"contacts": results["contacts"]}
 
 
 def ring(radius, count=16):

@@ -4,6 +4,7 @@ import polars as pl
 from alongside import History, Scene, jit, load_predictor
 from alongside.analysis.curation import curate
 from alongside.analysis.responses import label_responses
+from alongside.jit import threads
 
 
 def test_threads_change_no_result(monkeypatch):
@@ -26,8 +27,8 @@ def test_threads_change_no_result(monkeypatch):
     alone = process()
     assert len(alone[0])
     assert alone[2]["response"].drop_nulls().n_unique() > 1
-    monkeypatch.setattr(jit, "ITEMS_PER_THREAD", 1)
-    monkeypatch.setattr(jit, "CORES", 12)
+    monkeypatch.setattr(threads, "ITEMS_PER_THREAD", 1)
+    monkeypatch.setattr(threads, "CORES", 12)
     assert all(first.equals(second) for first, second in zip(alone, process(), strict=True))
 
 

@@ -5,11 +5,11 @@ import dataclasses
 import numpy as np
 import pytest
 import shapely
-from driving import DIFFERENTIAL, HOLONOMIC, dots, walls
+from driving import DIFFERENTIAL, HOLONOMIC, dots, sample_costs, walls
 
 from alongside import Planner, Workspace
 from alongside.plan import PRESETS, Settings
-from alongside.plan.mppi import NAMES
+from alongside.plan.costs import NAMES
 from alongside.simulate.routes import Routes
 
 WORKSPACE = Workspace.box(-1, -1.2, 4.5, 2.5, obstacles=[[(0.8, 0.6), (1.4, 0.6), (1.4, 1.1), (0.8, 1.1)]])
@@ -150,11 +150,11 @@ def one_step(robot, settings, workspace=WORKSPACE, goal=GOAL, **options):
 
     planner = Planner(robot, "cv", PERSON_RADIUS, workspace=workspace, costs=[spy], preset=settings)
     for time in (-0.4, 0.0):
-        planner._actuation._command = VELOCITY
+        planner._memory.actuation._command = VELOCITY
         plan = planner.step(
             time, POSE, goal, dict(enumerate(STARTS + time * WALKS)), velocity=VELOCITY, **options
         )
-    costs = planner._mppi._samples.read("costs")
+    costs = sample_costs(planner)
     return plan, *seen[-2:], costs, np.concatenate([STARTS[:, None], seen[-1].people], axis=1)
 
 

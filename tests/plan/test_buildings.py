@@ -13,9 +13,9 @@ import alongside
 from alongside import AlongsideError, Robot, Workspace
 from alongside.formats import read_map
 from alongside.plan import Settings
-from alongside.plan.ways.leg import Leg
-from alongside.plan.ways.march import CELLS, SIDE
-from alongside.plan.ways.window import Window
+from alongside.plan.global_path.cost_to_go import CostToGo
+from alongside.plan.global_path.fast_marching import CELLS, SIDE
+from alongside.plan.global_path.local_map import LocalMap
 from alongside.simulate.routes import Routes
 
 Planner = partial(alongside.Planner, predictor="cv")
@@ -121,19 +121,19 @@ def test_follows_a_goal_that_moves_at_every_call():
     "path", [None, [(0, 0), (5, 0), (1, 0), (1, 2), (2, 0), (6, 0)]], ids=["map", "path"]
 )
 def test_at_a_high_rate_steps_share_the_work(robot, path, monkeypatch):
-    planner, steps = Planner(robot, workspace=DOOR, samples=300), {"Window": [], "Leg": []}
+    planner, steps = Planner(robot, workspace=DOOR, samples=300), {"LocalMap": [], "CostToGo": []}
 
     def noted(name, make):
-        return lambda *given, **more: steps[name].append(planner._time) or make(*given, **more)
+        return lambda *given, **more: steps[name].append(planner._memory.time) or make(*given, **more)
 
-    monkeypatch.setattr(Window, "__init__", noted("Window", Window.__init__))
-    monkeypatch.setattr(Leg, "of", noted("Leg", Leg.of))
+    monkeypatch.setattr(LocalMap, "__init__", noted("LocalMap", LocalMap.__init__))
+    monkeypatch.setattr(CostToGo, "of", noted("CostToGo", CostToGo.of))
     run = drive(planner, (6, 2), start=(0, 1, 0), periods=(0.025,), scan=laser(DOOR), path=path)
     assert run.arrived
     assert run.gap(robot, walls(DOOR)) > 0
     assert path is None or run.poses[:400, 0].max() > 4.5
-    assert len(steps["Leg"]) > 10
-    assert set(steps["Window"]) & set(steps["Leg"]) == {0}
+    assert len(steps["CostToGo"]) > 10
+    assert set(steps["LocalMap"]) & set(steps["CostToGo"]) == {0}
 
 
 def test_a_jump_of_the_pose_or_a_new_goal_is_answered_at_once():
@@ -149,13 +149,13 @@ def test_a_jump_of_the_pose_or_a_new_goal_is_answered_at_once():
 
 @pytest.mark.parametrize("share", [777, CELLS])
 def test_a_march_over_an_open_floor_gives_straight_lines_until_well_past_the_robot(share):
-    window = Window(HOLONOMIC, (0, 0, 0), np.empty((0, 5)), np.empty((0, 2)), np.zeros(2))
-    march = window.march(np.array([4.025, 2.025]), 10.0, None, 0)
+    local_map = LocalMap(HOLONOMIC, (0, 0, 0), np.empty((0, 5)), np.empty((0, 2)), np.zeros(2))
+    march = local_map.march(np.array([4.025, 2.025]), 10.0, None, 0)
     while not march.advance(share):
         pass
     row, column = np.divmod(np.arange(CELLS), SIDE)
-    offsets = 4.025 + 2.025j - complex(*window.corner) - 0.05 * (column + 1j * row + 0.5 + 0.5j)
-    near = (abs(offsets) > 0.01) & (abs(offsets) < 7.3) & window.reachable.ravel()
+    offsets = 4.025 + 2.025j - complex(*local_map.corner) - 0.05 * (column + 1j * row + 0.5 + 0.5j)
+    near = (abs(offsets) > 0.01) & (abs(offsets) < 7.3) & local_map.reachable.ravel()
     np.testing.assert_allclose(march.field[near, 0], 10 + abs(offsets[near]), atol=0.1)
     assert abs(np.angle(march.field[near, 1:3] @ (1, 1j) / offsets[near])).max() < math.radians(8)
     assert (march.field[abs(offsets) > 7.7, 0] > 1e8).all()

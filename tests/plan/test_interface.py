@@ -157,7 +157,15 @@ def test_shares_name_the_term_that_matters():
     plan = Planner(DIFFERENTIAL, costs=[PersonalSpace(standing=1.5)]).step(
         0, (0, 0, 0), (5, 0), {1: (-0.85, 0)}
     )
-    assert list(plan.shares) == ["goal", "personal_space", "collision", "workspace", "smoothness", "detour"]
+    assert list(plan.shares) == [
+        "goal",
+        "personal_space",
+        "collision",
+        "workspace",
+        "smoothness",
+        "detour",
+        "stopping",
+    ]
     assert sum(plan.shares.values()) == pytest.approx(1)
     assert max(plan.shares, key=plan.shares.get) == "personal_space"
 

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from driving import sample_costs
 
 from alongside import Planner, Robot, Workspace
-from alongside.plan.pruning import ANY
+from alongside.plan import Settings
+from alongside.plan.mppi.pruning import PRUNED
 
 BRISK = Robot("differential", 0.3, 1.0)
 CASES = {
@@ -12,7 +14,7 @@ CASES = {
     "slow and hemmed in": (Robot("differential", 0.3, 0.3, 1.0), 40, {}),
     "sluggish holonomic": (Robot("holonomic", 0.3, 1.2, max_acceleration=0.6), 10, {}),
     "bi3": (BRISK, 6, {"preset": "bi3"}),
-    "reactive": (BRISK, 6, {"predictor": "srfm"}),
+    "reactive": (BRISK, 6, {"predictor": "srfm", "preset": Settings(reactive=True)}),
     "in shares": (BRISK, 6, {"samples": 8200}),
 }
 
@@ -30,9 +32,13 @@ def test_giving_up_blocks_changes_no_plan(robot, people, options):
         for time in np.arange(0, 2, 0.2):
             seen = dict(enumerate(starts + time * velocities))
             plan, expected = (one.step(time, pose, goal, seen) for one in (pruned, whole))
-            assert plan.command == expected.command
+            assert (plan.command, plan.status, plan.reason) == (
+                expected.command,
+                expected.status,
+                expected.reason,
+            )
             np.testing.assert_array_equal(plan.path, expected.path)
-            given_up += np.count_nonzero(pruned._mppi._samples.costs["goal"] == ANY)
-            assert (whole._mppi._samples.costs["goal"] < ANY).all()
+            given_up += np.count_nonzero(sample_costs(pruned)["goal"] == PRUNED)
+            assert (sample_costs(whole)["goal"] < PRUNED).all()
             pose = robot.move(pose, plan.command, 0.2)
     assert given_up

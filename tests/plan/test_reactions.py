@@ -2,15 +2,14 @@
 
 import numpy as np
 import pytest
-from driving import CONTACT, DIFFERENTIAL, HOLONOMIC, drive
+from driving import CONTACT, DIFFERENTIAL, HOLONOMIC, drive, sample_costs
 
 from alongside import AlongsideError, Crowd, Forecast, Planner, Robot, Workspace
 from alongside.forces import ForceModel, load_forces
 from alongside.forces.bodies import NOBODY, new_bodies, new_walkers
 from alongside.forces.engine import Engine
 from alongside.plan import PRESETS, Collision, Detour, Settings
-from alongside.plan import planner as planning
-from alongside.plan.track import KINDS
+from alongside.plan.people.responses import KINDS, ResponseEstimator
 
 TIMES = 0.4 * np.arange(1, 13)[:, None]
 REACTIVE = Settings(reactive=True)
@@ -33,7 +32,7 @@ def sampled(predictor, settings=Settings(), person=(2.0, 1.5), robot=HOLONOMIC):
     spy = lambda rollouts: seen.append(rollouts) or np.zeros(len(rollouts.positions))  # noqa: E731
     planner = Planner(robot, predictor, samples=256, preset=settings, costs=[spy])
     planner.step(0, (0, 0, 0), (30, 0), {"a": person})
-    return seen[0], planner._mppi._samples.read("costs")
+    return seen[0], sample_costs(planner)
 
 
 def test_the_cost_of_several_modes_is_the_weighted_sum_of_each_ones():
@@ -70,7 +69,7 @@ def test_it_keeps_clear_of_a_less_likely_mode(all_modes, safe):
 
 
 def known_to_be(monkeypatch, kind):
-    monkeypatch.setattr(planning, "observe", lambda *_: np.eye(len(KINDS))[[KINDS.index(kind)]])
+    monkeypatch.setattr(ResponseEstimator, "update", lambda *_: np.eye(len(KINDS))[[KINDS.index(kind)]])
 
 
 @pytest.mark.parametrize("kind", ["avoidance", "neutral"])

@@ -9,7 +9,7 @@ from studying import WITH_ROSAS, WITH_TRIALS, passing, ratings, write_study, wri
 
 from alongside import AlongsideError, Planner, Robot, Scene, Workspace, write_scene
 from alongside.plan import Settings
-from alongside.plan.appraisal import APPRAISED, appraise
+from alongside.study.recorded_costs import FITTED, recorded_costs
 from alongside.plan.settings import BI3
 from alongside.plan.settings_file import load_settings, write_settings
 from alongside.study import analyze, export_study, fit_weights, preference_pairs, read_study, trial_costs
@@ -20,7 +20,7 @@ ROBOT = Robot("differential", 0.3, 1.0)
 
 def costs_of(scene, settings, robot=ROBOT, workspace=None):
     ((_, drive),) = drives_of(scene, 0.4, holonomic=False)
-    return dict(zip(APPRAISED, appraise(drive, robot, settings, 0.25, workspace).T, strict=True))
+    return dict(zip(FITTED, recorded_costs(drive, robot, settings, 0.25, workspace).T, strict=True))
 
 
 def test_a_drives_costs_are_those_of_the_terms_equations():
@@ -158,7 +158,7 @@ def test_planted_cost_weights_are_recovered_from_tracks_and_ratings(tmp_path):
     planted = {
         name: costs["goal"].std() / costs[name].std() for name in ("goal", "personal_space", "smoothness")
     }
-    start = dict.fromkeys(APPRAISED, 0) | dict(
+    start = dict.fromkeys(FITTED, 0) | dict(
         zip(planted, np.multiply([*planted.values()], (1, 0.2, 5)), strict=True)
     )
     total = sum(costs[name] * weight for name, weight in planted.items())
@@ -176,13 +176,13 @@ def test_planted_cost_weights_are_recovered_from_tracks_and_ratings(tmp_path):
     fit = fit_weights(read_study(write_study(tmp_path, rows, top, **design)), preset=preset)
     fit.write(tmp_path / "fitted.toml")
     settings = Planner(ROBOT, "cv", preset=str(tmp_path / "fitted.toml")).settings
-    found = {name: getattr(settings, name).weight for name in APPRAISED}
-    assert found == pytest.approx(dict.fromkeys(APPRAISED, 0) | planted, rel=0.25)
+    found = {name: getattr(settings, name).weight for name in FITTED}
+    assert found == pytest.approx(dict.fromkeys(FITTED, 0) | planted, rel=0.25)
     assert fit.agreement.low > fit.agreement_at_start.value
 
 
 def test_a_raised_weight_does_not_drown_the_walls_and_collisions(tmp_path, monkeypatch):
-    raised = np.array([{"personal_space": 50, "collision": 2}.get(name, 1) for name in APPRAISED], float)
+    raised = np.array([{"personal_space": 50, "collision": 2}.get(name, 1) for name in FITTED], float)
     monkeypatch.setattr("alongside.study.fitting.fit_factors", lambda *_: raised)
     write_trials(tmp_path)
     fit = fit_weights(read_study(write_study(tmp_path, ratings(tmp_path), WITH_ROSAS + WITH_TRIALS)))

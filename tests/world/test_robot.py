@@ -45,7 +45,7 @@ def test_a_holonomic_command_is_within_both_limits(first, second):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("drive", "ackermann"),
+        ("drive", "tank"),
         ("radius", -0.3),
         ("radius", "0.3"),
         ("max_speed", math.nan),

@@ -9,7 +9,7 @@ import numpy as np
 from alongside.bench import planning, predicting, walking
 from alongside.checks import check_count
 from alongside.forces import MODELS
-from alongside.plan.inputs import MAX_PEOPLE
+from alongside.plan.people.observations import MAX_PEOPLE
 from alongside.predict import BUILT_IN, load_predictor
 
 Part = Literal["planner", "predictor", "simulator"]

@@ -1,15 +1,16 @@
 """Steering a robot among people with model predictive path integral control (MPPI)."""
 
-from alongside.plan.custom import CostTerm, Rollouts
+from alongside.plan.costs.collision import Collision
+from alongside.plan.costs.custom import CostTerm, Rollouts
+from alongside.plan.costs.detour import Detour
+from alongside.plan.costs.goal import Goal
+from alongside.plan.costs.personal_space import PersonalSpace
+from alongside.plan.costs.smoothness import Smoothness
+from alongside.plan.costs.stopping import Stopping
+from alongside.plan.costs.walls import Walls
 from alongside.plan.planner import Planner
 from alongside.plan.result import Plan
 from alongside.plan.settings import PRESETS, Settings
-from alongside.plan.terms.collision import Collision
-from alongside.plan.terms.detour import Detour
-from alongside.plan.terms.goal import Goal
-from alongside.plan.terms.personal_space import PersonalSpace
-from alongside.plan.terms.smoothness import Smoothness
-from alongside.plan.terms.walls import Walls
 
 __all__ = [
     "PRESETS",
@@ -23,5 +24,6 @@ __all__ = [
     "Rollouts",
     "Settings",
     "Smoothness",
+    "Stopping",
     "Walls",
 ]

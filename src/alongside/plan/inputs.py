@@ -1,6 +1,6 @@
-"""Checking the cost terms, people and points that the planner is given."""
+"""Checking the cost terms, poses and points that the planner is given."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sized
+from collections.abc import Iterable, Sized
 from typing import Any
 
 import numpy as np
@@ -8,14 +8,15 @@ from numpy.typing import ArrayLike
 
 from alongside.checks import as_floats, check_number
 from alongside.errors import AlongsideError
-from alongside.jit import kernel
-from alongside.plan.custom import CostTerm, load_cost
-from alongside.plan.settings import MAX_HORIZON, NAMES, Settings
-from alongside.plan.terms import BuiltInTerm
+from alongside.jit import lean_kernel
+from alongside.plan.costs import NAMES
+from alongside.plan.costs.custom import CostTerm, load_cost
+from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.settings import MAX_HORIZON, MAX_SAMPLE_STEPS, Settings
 from alongside.world.arrays import Floats, as_array
-from alongside.world.robot import Point
+from alongside.world.robot import Point, Pose
 
-MAX_PEOPLE, MAX_POINTS = 10_000, 200_000
+MAX_POINTS = 200_000
 FARTHEST = 1e9  # m from the origin
 
 
@@ -42,6 +43,7 @@ def override(
     samples: int | None,
     horizon: int | None,
     dt: float | None,
+    caution: float | None,
     terms: dict[str, BuiltInTerm],
 ) -> Settings:
     """The preset, with those of the planner's arguments that were given."""
@@ -49,7 +51,7 @@ def override(
         look_ahead = preset.horizon * preset.dt
         check_number(f"dt, to look {look_ahead:g} s ahead,", dt, look_ahead / MAX_HORIZON, 10)
         horizon = max(round(look_ahead / dt), 1)
-    given: dict[str, Any] = {"samples": samples, "horizon": horizon, "dt": dt}
+    given: dict[str, Any] = {"samples": samples, "horizon": horizon, "dt": dt, "caution": caution}
     if "detour" in terms and terms["detour"].weight:
         if preset.reactive is False:
             raise AlongsideError("Detour needs reactive rollouts, which this preset switches off.")
@@ -57,21 +59,36 @@ def override(
     return preset.changed({name: value for name, value in given.items() if value is not None} | terms)
 
 
-def check_people(people: Mapping[Any, ArrayLike], robot: Point) -> tuple[tuple[Hashable, ...], Floats]:
-    """The ids, and the positions (people + 1, 2) with the robot's last."""
-    if not isinstance(people, Mapping):
-        raise AlongsideError(f"people must map ids to (x, y), not be a {type(people).__name__}.")
-    if len(people) > MAX_PEOPLE:
-        raise AlongsideError(f"{len(people)} people are over the limit of {MAX_PEOPLE}. Pass the nearest.")
+def as_pose(values: ArrayLike) -> Pose:
+    x, y, yaw = as_floats("pose", values, ("x", "y", "yaw"))
+    if not (abs(x) < FARTHEST and abs(y) < FARTHEST):
+        raise AlongsideError(f"The pose must be in metres, within {FARTHEST:g} of the origin.")
+    return x, y, yaw
+
+
+def as_goal(values: Any) -> tuple[Point, float | None]:
+    """The position, and the heading if one is given."""
+    has_heading = hasattr(values, "__len__") and getattr(values, "ndim", 1) and len(values) == 3
+    x, y, *heading = as_floats("goal", values, ("x", "y", "yaw") if has_heading else ("x", "y"))
+    return (x, y), heading[0] if heading else None
+
+
+def as_controls(values: Any, horizon: int) -> Floats:
+    """(sequences, horizon, 2), from that or from one sequence."""
     try:
-        positions = np.array([*people.values(), robot], np.float64)
-        if in_range(positions):
-            return tuple(people), positions
-    except (TypeError, ValueError):
-        pass
-    for key, position in people.items():
-        as_floats(f"The position of person {key!r}", position, ("x", "y"))
-    raise AlongsideError(f"Every position must be (x, y) in metres, within {FARTHEST:g} of the origin.")
+        controls = np.array(values, np.float64, ndmin=3, order="C")
+    except (TypeError, ValueError) as error:
+        raise AlongsideError(f"controls must be an array of numbers: {error}") from None
+    if (
+        controls.shape[1:] != (horizon, 2)
+        or not 0 < controls.size <= 2 * MAX_SAMPLE_STEPS
+        or not in_range(controls)
+    ):
+        raise AlongsideError(
+            f"controls must be finite, of the shape ({horizon}, 2) or (sequences, {horizon}, 2), with at most "
+            f"{MAX_SAMPLE_STEPS:,} steps in all. They have the shape {np.shape(values)}."
+        )
+    return controls
 
 
 def as_points(name: str, values: ArrayLike) -> Floats:
@@ -84,7 +101,7 @@ def as_points(name: str, values: ArrayLike) -> Floats:
     return as_array(name, values, ("points", 2))
 
 
-@kernel
+@lean_kernel
 def in_range(positions: Floats) -> bool:
     for value in positions.flat:  # noqa: SIM110 (Numba has no generator expressions)
         if not abs(value) < FARTHEST:

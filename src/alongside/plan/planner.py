@@ -1,52 +1,65 @@
-"""The planner's public face: check the input, predict, optimise, and say what it is doing."""
+"""The planner's public face: check the input, track and predict people, optimise, and say what it is doing."""
 
 import copy
 import math
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alongside.checks import as_floats, check_choice, check_count, check_number
+from alongside.checks import check_choice, check_count, check_number
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.jit import CORES
-from alongside.plan.actuation import STOP, Actuation
-from alongside.plan.custom import CostTerm
-from alongside.plan.foresight import Foresight
-from alongside.plan.inputs import as_points, check_people, override, sort_terms
-from alongside.plan.mppi import Choice, Mppi, Surroundings
-from alongside.plan.problem import describe
-from alongside.plan.responses import observe
-from alongside.plan.result import Plan, Status
-from alongside.plan.scan import NO_SURFACES, Surveyor
+from alongside.plan.arrival import Arrival, Decision
+from alongside.plan.compiling import compile_once
+from alongside.plan.controller import Controller, Task
+from alongside.plan.costs.custom import CostTerm
+from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.inputs import as_controls, override, sort_terms
+from alongside.plan.motion.actuation import STOP, Actuation
+from alongside.plan.motion.localisation import PoseMonitor
+from alongside.plan.mppi.optimizer import Optimizer
+from alongside.plan.people.forecasting import NOBODY, Forecaster, Modes
+from alongside.plan.people.observations import ByPerson, Observations, check_observations
+from alongside.plan.people.responses import KINDS, ResponseEstimator
+from alongside.plan.people.track_filter import TrackFilter
+from alongside.plan.result import Plan
 from alongside.plan.settings import Settings
 from alongside.plan.settings_file import load_settings
-from alongside.plan.terms import BuiltInTerm
-from alongside.plan.track import KINDS
-from alongside.plan.tracker import Tracker
-from alongside.plan.ways.leg import STRAIGHT
-from alongside.plan.ways.navigator import NO_WAY, Navigator
-from alongside.predict import Predictor, load_predictor
+from alongside.predict import Forecast, Predictor, load_predictor
 from alongside.world.arrays import Floats
-from alongside.world.robot import Command, Point, Pose, Robot
-from alongside.world.workspace import NO_EDGES, Workspace, check_workspace
+from alongside.world.robot import Command, Robot
+from alongside.world.workspace import Workspace, check_workspace
 
 DEFAULT_PREDICTOR = "stride"
 LATEST = 1e11  # s; Unix time in milliseconds is larger
 SHORTEST_PERIOD, LONGEST_PERIOD = 1 / 200, 1 / 2  # s
-STILL = 0.02  # a control under this share of its limit is no motion
-PROGRESS = 0.05  # nor is a plan that gains under this share of what it could
-NOBODY = np.empty((0, len(KINDS)))
-THE_ROBOT = Robot  # its id in the tracker: nobody else's, and the same in a copy
+OLDEST_REPORT = 2.0  # s
+STALE = Decision(STOP, "blocked", f"the report of people is over {OLDEST_REPORT:g} s old")
+
+
+@dataclass
+class _Memory:
+    """What is carried from step to step, whatever the map."""
+
+    tracks: TrackFilter
+    actuation: Actuation
+    pose: PoseMonitor
+    arrival: Arrival
+    estimator: ResponseEstimator = field(default_factory=ResponseEstimator)
+    time: float | None = None
+    ids: tuple[Hashable, ...] = ()
+    responses: Floats | None = None  # (people, KINDS)
 
 
 class Planner:
     """Steers a robot to a goal among people. Call `step` at any steady or uneven rate from 2 to 200 Hz.
 
-    `preset` is "default", "bi3", a .toml file or a `Settings`; `samples`, `horizon` and `dt` override it. In
-    `costs`, a built-in term such as `Collision(margin=0.3)` replaces the preset's, and any other is added.
+    `preset` is "default", "bi3", a .toml file or a `Settings`; `samples`, `horizon`, `dt` and `caution`
+    override it. In `costs`, a built-in term such as `Collision(margin=0.3)` replaces the preset's, and any
+    other is added.
     """
 
     def __init__(
@@ -59,6 +72,7 @@ class Planner:
         dt: float | None = None,
         seed: int = 0,
         *,
+        caution: float | None = None,
         workspace: Workspace | None = None,
         costs: Iterable[BuiltInTerm | CostTerm | str] = (),
         preset: PathLike | Settings = "default",
@@ -74,19 +88,15 @@ class Planner:
         if threads is not None:
             check_count("threads", threads, 1, CORES if device == "cpu" else 1)
         built_in, own = sort_terms(costs)
-        self._settings = override(load_settings(preset), samples, horizon, dt, built_in).for_robot(robot)
-        self._robot, predictor = robot, load_predictor(predictor)
-        self._reactive = self._settings.is_reactive(predictor)
-        self._problem = describe(robot, person_radius, self._settings, self._reactive)
-        self._foresight = Foresight(predictor, workspace, self._settings, robot.delay, self._reactive)
-        self._edges = NO_EDGES if workspace is None else workspace.edges
-        self._duration = self._settings.dt * self._settings.horizon
-        self._mppi = Mppi(self._problem, self._settings, own, int(seed), threads or CORES, device)
-        speed = self._mppi.limits[0]
-        self._surveyor = Surveyor(robot, person_radius, self._settings, self._edges, speed)
-        self._navigator = Navigator(robot, person_radius, self._settings, workspace, speed)
+        settings = override(load_settings(preset), samples, horizon, dt, caution, built_in).for_robot(robot)
+        if settings.face_travel and not robot.holonomic:
+            raise AlongsideError(f"face_travel is for a holonomic robot, and not the {robot.drive} drive.")
+        self._robot, self._settings, person_radius = robot, settings, float(person_radius)
+        with compile_once(Planner, robot.drive, settings.is_reactive, device):
+            self._forecaster = Forecaster(load_predictor(predictor), workspace, settings)
+        self._optimizer = Optimizer(robot, person_radius, settings, own, int(seed), threads or CORES, device)
+        self._controller = Controller(robot, person_radius, settings, workspace, self._optimizer)
         self.reset()
-        _load_kernels(self._reactive, device)
 
     @property
     def robot(self) -> Robot:
@@ -100,169 +110,130 @@ class Planner:
     @property
     def responses(self) -> dict[Hashable, dict[str, float]]:
         """For each of the last step's people, the chance of each response. Empty unless it is reactive."""
-        rows = zip(self._tracker.ids, self._chances.tolist(), strict=False)
-        return {person: dict(zip(KINDS, row, strict=True)) for person, row in rows}
+        rows = [] if self._memory.responses is None else self._memory.responses.tolist()
+        return {
+            key: dict(zip(KINDS, row, strict=True)) for key, row in zip(self._memory.ids, rows, strict=False)
+        }
 
     def reset(self) -> None:
         """Forget the plan, the people, the obstacles, the commands in flight and the time."""
-        self._mppi.reset()
-        self._navigator.reset()
-        self._actuation = Actuation(self._robot)
-        self._tracker = Tracker(self._settings.velocity_window)
-        self._chances: Floats = NOBODY
-        self._time: float | None = None
-        self._status: Status = "moving"
-        self._must_turn = False
+        robot, settings = self._robot, self._settings
+        self._controller.reset()
+        self._memory = _Memory(
+            TrackFilter(settings.velocity_window),
+            Actuation(robot),
+            PoseMonitor(robot),
+            Arrival(robot, settings),
+        )
 
     def take_over(self, other: "Planner") -> None:
         """Go on with the people, plan and commands of a planner that differs only in its workspace."""
         if (other.robot, other.settings) != (self.robot, self.settings):
             raise AlongsideError("A planner can take over only from one with the same robot and settings.")
-        self._tracker, self._actuation, self._time = copy.deepcopy(
-            (other._tracker, other._actuation, other._time)
-        )
-        self._chances, self._status, self._must_turn = other._chances, other._status, other._must_turn
-        self._mppi.plan[:] = other._mppi.plan
+        self._memory = copy.deepcopy(other._memory)
+        self._optimizer.plan[:] = other._optimizer.plan
 
     def step(
         self,
         time: float,
         pose: ArrayLike,
         goal: ArrayLike,
-        people: Mapping[Any, ArrayLike],
+        people: ByPerson,
         *,
+        seen_at: float | None = None,
+        velocities: ByPerson | None = None,
+        covariances: ByPerson | None = None,
         velocity: ArrayLike | None = None,
         obstacles: ArrayLike | None = None,
         path: ArrayLike | None = None,
+        speed_limit: float | None = None,
     ) -> Plan:
-        """Plan from `pose` (x, y, yaw) to `goal` (x, y) among `people`, a mapping of ids to (x, y).
+        """Plan from `pose` (x, y, yaw) to `goal`, (x, y) or (x, y, yaw), among `people`: ids to (x, y).
 
+        `seen_at` is when `people` was true, and `velocities` and `covariances` are a tracker's, by id.
         `velocity` is the robot's measured one, in the form of a command; by default, the last command.
-        `obstacles` are points (x, y) that count as walls for this step, and `path` is a way to follow.
+        `obstacles` are points (x, y) that count as walls, `path` is one to follow, and `speed_limit` is in m/s.
         """
-        is_first, (time, elapsed) = self._time is None, self._check_time(time)
-        x, y, yaw = as_floats("pose", pose, ("x", "y", "yaw"))
-        goal_x, goal_y = as_floats("goal", goal, ("x", "y"))
-        here, target = (x, y, yaw), (goal_x, goal_y)
-        moving, ramp_from = self._actuation.check_velocity(velocity)
-        ids, positions = check_people(people, (x, y))
-        points = None if obstacles is None else as_points("obstacles", obstacles)
-        given = None if path is None else self._navigator.check_path(path, (x, y))
+        memory, is_first, (time, elapsed) = self._memory, self._memory.time is None, self._check_time(time)
+        task = self._controller.check(pose, goal, obstacles, path, speed_limit)
+        moving, ramp_from = memory.actuation.check_velocity(velocity)
+        seen = check_observations(time, people, seen_at, velocities, covariances)
 
-        past, velocities = self._tracker.update(time, (*ids, THE_ROBOT), positions)
-        self._mppi.shift(elapsed)
-        start = here  # where the robot will be when this step's command takes effect
-        if self._robot.delay:
-            start, moving = self._actuation.after_delay(time, here, moving)
-        self._time = time
-        if self._reactive:
-            self._chances = observe(self._problem, self._tracker.tracks, self._tracker.slots, time, past)
-        outlook = self._foresight.look_ahead(ids, past, velocities, target)
-        ids = ids[: len(outlook.present)]
-        if points is not None:
-            points = self._surveyor.sift(points, (x, y), positions[: len(ids)])
-        way = STRAIGHT
-        if given or points is not None or self._navigator.busy:
-            self._navigator.observe(time, here, points)
-            self._navigator.follow(given, outlook)
-            way = self._navigator.way(time, start, target)
+        memory.time, period = time, min(elapsed, LONGEST_PERIOD)
+        forecast, modes = self._predict(time, task, seen, moving)
+        start, moving = memory.actuation.after_delay(time, task.pose, moving)
+        motion = start, moving, ramp_from, 0.0 if is_first else period
+        situation = self._controller.situation(
+            time, task, *motion, forecast, modes, memory.responses, memory.pose.error
+        )
+        self._optimizer.shift(elapsed)
 
-        period = min(elapsed, LONGEST_PERIOD)
-        planned, costs = positions[-1:], dict[str, float]()
-        status: Status
-        if self._has_arrived(start, moving, target):
-            wanted, status, reason = STOP, "arrived", "within the goal tolerance"
-            if start is not here and math.dist((x, y), target) > self._settings.goal_tolerance:
-                status, reason = "moving", "the commands in flight reach the goal"
-            self._must_turn = not self._robot.holonomic
-            self._mppi.plan[:] = 0
-        elif way.trouble == NO_WAY:
-            wanted, status, reason = STOP, "blocked", NO_WAY
-            self._mppi.plan[:] = 0
-        elif turn_rate := self._turn_on_the_spot(start, target, period):
-            wanted, status, reason = (0.0, turn_rate), "moving", "turning on the spot to face the goal"
-        else:
-            surveyed = self._surveyor.always or points is not None
-            surfaces = self._surveyor.surfaces(start[:2], points) if surveyed else NO_SURFACES
-            around = Surroundings(outlook, self._chances[: len(ids)], self._edges, surfaces, way)
-            choice = self._mppi.improve(
-                (*start, *moving, *target, *ramp_from, 0.0 if is_first else period), around
-            )
-            planned, costs = choice.path, choice.costs
-            wanted = STOP if math.inf in costs.values() else self._opening_control(period)
-            reason = self._hindrance(choice, wanted, way.trouble)
-            status = "blocked" if reason else "moving"
-        command, self._status = self._actuation.send(time, wanted, ramp_from, period), status
-        if command == STOP and not reason:
+        decision = memory.arrival.decide(
+            start, moving, task.goal, task.heading, self._controller.navigator, period
+        )
+        if time - memory.tracks.seen_at > OLDEST_REPORT and not (decision and decision.status == "arrived"):
+            decision = STALE
+        (wanted, status, reason, _), planned, costs = self._controller.decide(
+            task, situation, decision, period
+        )
+        command = memory.actuation.send(time, wanted, ramp_from, period)
+        if not (reason or any(command)):
             reason = "the acceleration limits allow no motion in this period"
-        return Plan(command, status, reason, planned, costs, outlook.forecast, ids)
+        return Plan(command, status, reason, planned, costs, forecast, memory.ids)
+
+    def evaluate(
+        self,
+        controls: ArrayLike,
+        pose: ArrayLike,
+        goal: ArrayLike,
+        forecast: Forecast = NOBODY,
+        *,
+        velocity: ArrayLike = STOP,
+        obstacles: ArrayLike | None = None,
+        path: ArrayLike | None = None,
+    ) -> dict[str, Floats]:
+        """Each term's cost of following `controls` from `pose`, among people who move as in `forecast`.
+
+        `controls` is (horizon, 2), or (sequences, horizon, 2) for one cost each. They are limited as a rollout's
+        are, and nobody reacts to them. The planner remembers nothing of the call.
+        """
+        if not isinstance(forecast, Forecast):
+            raise AlongsideError(
+                f"forecast must be a Forecast, such as a plan's, not a {type(forecast).__name__}."
+            )
+        sequences, moving = (
+            as_controls(controls, self._settings.horizon),
+            self._robot.as_command("velocity", velocity),
+        )
+        controller, modes = self._controller.fresh(), self._forecaster.modes_of(forecast)
+        task = controller.check(pose, goal, obstacles, path, None)
+        situation = controller.situation(
+            0.0, task, task.pose, moving, moving, 0.0, forecast, modes, None, 0.0
+        )
+        costs = self._optimizer.evaluate(situation, sequences)
+        return costs if np.ndim(controls) == 3 else {name: values[0] for name, values in costs.items()}
 
     def _check_time(self, time: float) -> tuple[float, float]:
         """The time as a float, and how much of it has passed since the last step."""
         check_number("time, in seconds,", time, -LATEST, LATEST)
-        if self._time is None:
+        if (last := self._memory.time) is None:
             return float(time), SHORTEST_PERIOD
-        if time < self._time:
+        if time < last:
             raise AlongsideError(
-                f"Time ran backwards, from {self._time} to {time} s. After a restart, call reset()."
+                f"Time ran backwards, from {last} to {time} s. After a restart, call reset()."
             )
-        return float(time), float(time) - self._time
+        return float(time), float(time) - last
 
-    def _has_arrived(self, pose: Pose, velocity: Command, goal: Point) -> bool:
-        """Whether the robot is at the goal and, if it is to stop there, can or is doing so."""
-        tolerance = self._settings.goal_tolerance
-        if math.dist(pose[:2], goal) > tolerance or not self._navigator.is_there(pose[:2], goal):
-            return False
-        return (
-            self._status == "arrived"
-            or not self._settings.stop_at_goal
-            or math.dist(self._robot.stopping_point(pose, velocity), goal) <= tolerance
-        )
-
-    def _turn_on_the_spot(self, pose: Pose, goal: Point, period: float) -> float:
-        """Bi³'s turn rate towards a new goal, or 0 once the robot faces it."""
-        if not (self._must_turn and (fast := self._settings.turn_on_the_spot)):
-            return 0.0
-        error = math.remainder(math.atan2(goal[1] - pose[1], goal[0] - pose[0]) - pose[2], math.tau)
-        self._must_turn = abs(error) > math.pi / 64
-        rate = fast if abs(error) > math.radians(30) else min(fast, 0.2)
-        return math.copysign(rate, error) if self._must_turn else 0.0
-
-    def _opening_control(self, period: float) -> Command:
-        """The plan's first control, or the mean of those that one command has to stand for."""
-        steps = round(period / self._settings.dt)
-        a, b = (self._mppi.plan[0] if steps < 2 else self._mppi.plan[:steps].mean(axis=0)).tolist()
-        return a, b
-
-    def _hindrance(self, choice: Choice, control: Command, trouble: str) -> str:
-        """Why the robot is not getting on, or nothing if it is."""
-        if math.inf in choice.costs.values():
-            return f"every rollout is forbidden by the {max(choice.costs, key=choice.costs.__getitem__)} cost"
-        if choice.all_collide:
-            return "every rollout collides; taking the least harmful one"
-        limit_a, limit_b = self._mppi.limits
-        still = abs(control[0]) < STILL * limit_a and abs(control[1]) < STILL * limit_b
-        possible = min(choice.distance - self._settings.goal_tolerance, limit_a * self._duration)
-        if still or choice.gain < PROGRESS * possible:
-            term = self._mppi.obstruction(choice)
-            if trouble and term in (None, "goal", "workspace"):
-                return trouble
-            if term:
-                return f"the {term} cost bars the way to the goal"
-            if still:
-                return "no rollout costs less than standing still"
-        return ""
-
-
-def _load_kernels(reactive: bool, device: str) -> None:
-    """Compile every kernel, or load it from the cache, by a step that runs none of the user's code."""
-    if (reactive, device) not in _loaded:
-        _loaded.add((reactive, device))
-        workspace, settings = Workspace.box(-1, -1, 1, 1), Settings(samples=8, reactive=reactive)
-        planner = Planner(
-            Robot("holonomic", 0.3, 1.0), "cv", workspace=workspace, preset=settings, device=device
-        )
-        planner.step(0.0, (0.0, 0.0, 0.0), (0.5, 0.0), {0: (0.0, 0.9)}, obstacles=[(0.5, 0.35)])
-
-
-_loaded = set[tuple[bool, str]]()
+    def _predict(
+        self, time: float, task: Task, seen: Observations, moving: Command
+    ) -> tuple[Forecast, Modes]:
+        memory, forecaster, position = self._memory, self._forecaster, task.pose[:2]
+        people = memory.tracks.update(time, seen, memory.pose.update(time, task.pose, moving))
+        robot = memory.tracks.robot_history(time, position) if forecaster.shows_robot else None
+        forecast, modes = forecaster.predict(people, robot, task.goal)
+        memory.ids = people.ids[: len(modes.origins)]
+        if self._settings.is_reactive:
+            speed, slots = math.hypot(*self._robot.twist(moving)[:2]), people.slots[: len(memory.ids)]
+            problem, tracks = self._optimizer.problem, memory.tracks.tracks
+            memory.responses = memory.estimator.update(problem, tracks, slots, time, position, speed)
+        return forecast, modes

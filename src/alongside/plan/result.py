@@ -13,7 +13,7 @@ Status = Literal["moving", "arrived", "blocked"]
 class Plan(NamedTuple):
     """The command for now, with the path, costs and forecast behind it."""
 
-    command: Command  # (v, omega), or (vx, vy) in the world frame for a holonomic robot
+    command: Command  # (v, omega), or (vx, vy) in the world frame for a holonomic robot; see `Command`
     status: Status
     reason: str  # why the robot is not simply under way; empty if it is
     path: Floats  # (points, 2): from the robot's position on, one point per step

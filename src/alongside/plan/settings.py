@@ -2,29 +2,26 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 from alongside.checks import check_choice, check_count, check_number, check_positive
 from alongside.errors import AlongsideError
-from alongside.plan.terms import BuiltInTerm
-from alongside.plan.terms.collision import Collision
-from alongside.plan.terms.detour import Detour
-from alongside.plan.terms.goal import Goal
-from alongside.plan.terms.personal_space import PersonalSpace
-from alongside.plan.terms.smoothness import Smoothness
-from alongside.plan.terms.walls import Walls
+from alongside.plan.costs import NAMES, TERMS, Terms
+from alongside.plan.costs.detour import Detour
+from alongside.plan.costs.goal import Goal
+from alongside.plan.costs.personal_space import PersonalSpace
+from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.costs.walls import Walls
 from alongside.world.robot import Robot
 
-TERMS = (Goal, PersonalSpace, Collision, Walls, Smoothness, Detour)
-NAMES = tuple(term.name for term in TERMS)
 QUICKEST_DODGE = 0.4  # s; no quicker one has been measured
 MAX_HORIZON = 1000
 MAX_SAMPLE_STEPS = 20_000_000  # about 1.5 GB while the noise is drawn
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(Terms):
     """How the planner samples, and its cost terms. `changed` gives a copy with other values."""
 
     samples: int = 2000
@@ -37,69 +34,72 @@ class Settings:
     stop_at_goal: bool = True  # rollouts slow down for the goal and end there
     find_way: bool = True  # round walls and live points; otherwise the goal pulls in a straight line
     all_modes: bool = True  # of a forecast count, by their weights; otherwise only the likeliest
-    reactive: bool | None = None  # people respond to each rollout; None leaves it to the predictor
-    straight_on: float = 0.5  # reactive: the weight, beside the forecast, of someone's just walking on
+    reactive: bool | None = (
+        None  # people respond to each rollout; None only if `forces` or `detour` is changed
+    )
+    straight_on: float = 0.5  # the weight, beside a model's forecast, of someone's just walking on
     forces: str = "srfm"  # reactive: the model by which people respond
     turn_on_the_spot: float | None = None  # rad/s at which to face the next goal, after arriving
     speed_limit: float | None = None  # m/s in rollouts, where it is below the robot's own
     turn_rate_limit: float | None = None  # rad/s, likewise
-
-    goal: Goal = field(default_factory=Goal)
-    personal_space: PersonalSpace = field(default_factory=PersonalSpace)
-    collision: Collision = field(default_factory=Collision)
-    workspace: Walls = field(default_factory=Walls)
-    smoothness: Smoothness = field(default_factory=Smoothness)
-    detour: Detour = field(default_factory=Detour)
+    caution: float = 0.5  # from 0, brisk, to 1, most careful: it trades time against room
+    heading_tolerance: float = 0.2  # rad, for a goal with a heading
+    face_travel: bool = False  # a holonomic robot turns to face where it is going
 
     def __post_init__(self) -> None:
         check_count("horizon", self.horizon, 1, MAX_HORIZON)
         check_count("samples", self.samples, 8, MAX_SAMPLE_STEPS // self.horizon)
         check_number("dt", self.dt, 0.001, 10)
-        for name in ("temperature", "goal_tolerance"):
+        for name in ("temperature", "goal_tolerance", "heading_tolerance"):
             check_positive(name, getattr(self, name))
         for name in ("noise", "velocity_window", "turn_on_the_spot", "speed_limit", "turn_rate_limit"):
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), 0.001, 1000)
-        for name in ("stop_at_goal", "find_way", "all_modes"):
+        for name in ("stop_at_goal", "find_way", "all_modes", "face_travel"):
             check_choice(name, getattr(self, name), (True, False))
         check_choice("reactive", self.reactive, (True, False, None))
-        check_number("straight_on", self.straight_on, 0, 1)
+        for name in ("straight_on", "caution"):
+            check_number(name, getattr(self, name), 0, 1)
         if not isinstance(self.forces, str):
             raise AlongsideError(f"forces must be a model's name or path, as text, not {self.forces!r}.")
         for term in TERMS:
             if not isinstance(getattr(self, term.name), term):
                 raise AlongsideError(f"{term.name} is a cost term: set a part, such as {term.name}.weight.")
         if self.reactive is False and self._tunes_reactions():
-            raise AlongsideError(
-                "straight_on, forces and detour are for reactive rollouts. Set reactive to true."
-            )
+            raise AlongsideError("forces and detour are for reactive rollouts. Set reactive to true.")
+
+    def top_speed(self, robot: Robot) -> float:
+        """In rollouts: no faster than the robot can stop from within its look-ahead."""
+        stoppable = (robot.max_acceleration or math.inf) * self.horizon * self.dt
+        return min(robot.max_speed, self.speed_limit or math.inf, stoppable)
+
+    def top_turn_rate(self, robot: Robot) -> float:
+        return min(robot.max_turn_rate, self.turn_rate_limit or math.inf)
 
     def for_robot(self, robot: Robot) -> Self:
-        """A copy in which the terms' parts that were None follow from how soon the robot can dodge.
+        """A copy in which the terms' parts that were None follow from `caution` and the robot's dodging time.
 
         That is the time to turn aside, gather speed and move by its own radius.
         """
         speed = min(robot.max_speed, self.speed_limit or math.inf)
         seconds = robot.outer_radius / speed + speed / 2 / (robot.max_acceleration or math.inf)
-        if not robot.holonomic:
-            seconds += math.pi / 2 / min(robot.max_turn_rate, self.turn_rate_limit or math.inf)
+        if robot.model.steers:
+            seconds += math.pi / 2 * max(1 / self.top_turn_rate(robot), (robot.min_turn_radius or 0) / speed)
         seconds, known = max(seconds + robot.delay, QUICKEST_DODGE), self.flat()
         values = {
-            f"{term.name}.{part}": min(rate * seconds, most)
-            for term in TERMS
-            for part, (rate, most) in term.per_dodge.items()
+            f"{name}.{part}": value
+            for name in NAMES
+            for part, value in getattr(self, name).defaults(seconds, self.caution).items()
         }
         return self.changed({key: value for key, value in values.items() if known[key] is None})
 
-    def is_reactive(self, predictor: object) -> bool:
+    @property
+    def is_reactive(self) -> bool:
         """Tuning the reactions asks for them."""
-        if self.reactive is None:
-            return self._tunes_reactions() or suits_reactions(predictor)
-        return self.reactive
+        return self._tunes_reactions() if self.reactive is None else self.reactive
 
     def _tunes_reactions(self) -> bool:
-        usual = self.straight_on == Settings.straight_on and self.forces == Settings.forces
-        return not (usual and self.detour.weight in (0, Detour.weight))
+        return self.forces != Settings.forces or self.detour.weight not in (0, Detour.weight)
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with other values, named as "samples" or "collision.margin"."""
@@ -115,7 +115,8 @@ class Settings:
     def flat(self) -> dict[str, Any]:
         """Every value under the name that `changed` takes."""
         values: dict[str, Any] = {}
-        for name, value in ((item.name, getattr(self, item.name)) for item in fields(self)):
+        for name in sorted((item.name for item in fields(self)), key=NAMES.__contains__):
+            value = getattr(self, name)
             if isinstance(value, BuiltInTerm):
                 values |= {f"{name}.{part.name}": getattr(value, part.name) for part in fields(value)}
             else:
@@ -130,6 +131,8 @@ def suits_reactions(predictor: object) -> bool:
 
 # The paper gives no weights, so these are those of its authors' released controller.
 BI3 = Settings(
+    caution=0.0,
+    straight_on=0.0,
     samples=2000,
     horizon=12,
     dt=0.4,
@@ -155,10 +158,9 @@ BI3 = Settings(
         standing_speed=0.01,
         squared=True,
     ),
-    collision=Collision(weight=0),
-    workspace=Walls(weight=1e4 / 0.4, obstacle_ratio=100, footprint=False),  # 1e4 and 1e6 per step
-    smoothness=Smoothness(weight=0),
-    detour=Detour(weight=0),
-)
+    workspace=Walls(
+        weight=1e4 / 0.4, obstacle_ratio=100, footprint=False, pose_error=0
+    ),  # 1e4 and 1e6 per step
+).changed({f"{name}.weight": 0 for name in NAMES if name not in ("goal", "personal_space", "workspace")})
 
 PRESETS = {"default": Settings(), "bi3": BI3}

@@ -12,7 +12,9 @@ from alongside.files.model_names import is_model_path, model_in
 from alongside.files.toml_file import NONE, dotted, or_none, read_toml
 from alongside.plan.settings import PRESETS, Settings
 
-VERSION = 1
+VERSION = 2
+# A file of version 1 states every value that there was. These leave out what has been added since.
+AS_VERSION_1 = {"caution": 0.0, "stopping.weight": 0.0}
 
 
 def load_settings(preset: PathLike | Settings) -> Settings:
@@ -44,11 +46,13 @@ def write_settings(
 def _read(path: Path) -> Settings:
     written = read_toml(path)
     version, base = written.pop("version", VERSION), written.pop("preset", "default")
-    if version != VERSION:
+    if version not in (1, VERSION):
         raise AlongsideError(
-            f"{path} has format version {version}, and {VERSION} is known. Upgrade alongside."
+            f"{path} has format version {version}, and up to {VERSION} are known. Upgrade alongside."
         )
     values = {name: or_none(value) for name, value in dotted(written)}
+    if version == 1:  # `straight_on` then applied to reactive rollouts alone
+        values = AS_VERSION_1 | values | ({"straight_on": 0.0} if values.get("reactive") is False else {})
     if "forces" in values:
         values["forces"] = model_in(path.resolve().parent, values["forces"])
     try:

@@ -23,6 +23,9 @@ class Forecast:
     the first predicted step is continued backwards.
     """
 
+    # The planner adds what its track filter does not know: see `with_uncertainty`.
+    uncertainty: Floats | None = None
+
     def __init__(
         self,
         positions: ArrayLike,
@@ -90,13 +93,28 @@ class Forecast:
             return self
         best = self.weights.sum(axis=1).argmax() if self.joint else self.weights.argmax(axis=0)
         chosen = (None, best, np.arange(people))
-        return Forecast(
+        likeliest = Forecast(
             self.positions[chosen],
             joint=self.joint,
             origin=self.origin,
             covariances=None if self.covariances is None else self.covariances[chosen],
             robot_path=self.robot_path,
         )
+        likeliest.uncertainty = self.uncertainty
+        return likeliest
+
+    def with_uncertainty(self, uncertainty: Floats) -> Self:
+        """This forecast, of people who are tracked only so well. Its covariances grow accordingly.
+
+        `uncertainty` is (people, 3): the standard deviations on each axis of the present position and of the
+        velocity, and the probability that the person is there at all.
+        """
+        widened = copy.copy(self)
+        spread = uncertainty[:, :1] + uncertainty[:, 1:2] * (STEP * np.arange(1, STEPS + 1))
+        added = np.square(spread)[..., None, None] * np.eye(2)
+        own = np.zeros((len(self.positions), 1, 1, 1, 1)) if self.covariances is None else self.covariances
+        widened.covariances, widened.uncertainty = own + added, uncertainty
+        return widened
 
     def starting_at(self, origin: Floats) -> Self:
         """This forecast, with `origin` as people's present positions if it names none."""

@@ -11,8 +11,8 @@ from alongside.formats.common.grids import MOST_CELLS, grid_workspace
 from alongside.formats.common.poses import yaw_of
 from alongside.formats.common.ros_fields import pose_of
 from alongside.plan import Planner
-from alongside.plan.survey import NO_POINTS, along_line
-from alongside.plan.ways.chart import are_on_floor
+from alongside.plan.global_path.region_graph import are_on_floor
+from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
 from alongside.ros.messages import StopError
 from alongside.world.robot import Point
 from alongside.world.workspace import Workspace
@@ -31,7 +31,7 @@ class Built(NamedTuple):
         if (
             (walls := self.workspace)
             and not are_on_floor(walls, np.array([position]))[0]
-            and along_line(walls.edges, NO_POINTS, *position, *position, OFF_THE_MAP)[0]
+            and along_line(walls.edges, NO_POINTS, *position, *position, OFF_THE_MAP)[0] >= OFF_THE_MAP
         ):
             raise StopError(
                 f"the robot is over {OFF_THE_MAP:g} m from the map's free space; check its localisation"

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
 from alongside.plan import Plan, Planner
-from alongside.plan.actuation import STOP
+from alongside.plan.motion.actuation import STOP
 from alongside.ros.config import Config
 from alongside.ros.inputs import Inputs
 from alongside.ros.link import Received

@@ -56,11 +56,10 @@ class WithPlanner:
             preset=self.settings,
             threads=self.threads,
         )
-        last_goal, taken = case.goal, inspect.signature(planner.step).parameters
+        last_goal = case.goal
 
         def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any], **more: Any) -> Plan:
             nonlocal last_goal
-            more = {name: value for name, value in more.items() if name in taken}
             if time < 0:  # it stands and watches
                 return planner.step(time, pose, goal, people, **more)
             arrived, last_goal = goal != last_goal, goal

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from alongside.analysis.neighbours import in_columns, neighbours
-from alongside.plan.appraisal import Drive
+from alongside.study.recorded_costs import Drive
 from alongside.world.arrays import Floats, Ints, as_pairs
 from alongside.world.frames import check_sampling
 from alongside.world.robot import Robot

@@ -9,11 +9,11 @@ import polars as pl
 from alongside.checks import check_count, check_number
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
-from alongside.plan.appraisal import Drive
 from alongside.predict.forecast import STEP
 from alongside.study.drives import drives_of, is_holonomic, people_at
 from alongside.study.preferences import preference_pairs, with_episodes
 from alongside.study.reading import Study
+from alongside.study.recorded_costs import Drive
 from alongside.study.recordings import Recording, find_recordings, measure_each, slots_of
 from alongside.study.writing import write_csv
 from alongside.world.arrays import Floats, Ints

@@ -13,12 +13,12 @@ from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.plan import Collision, Goal, Settings, Walls
-from alongside.plan.appraisal import APPRAISED, appraise
 from alongside.plan.settings_file import load_settings, write_settings
 from alongside.predict.forecast import STEP
 from alongside.study.drives import drives_of
 from alongside.study.preferences import preference_pairs, with_episodes
 from alongside.study.reading import Study
+from alongside.study.recorded_costs import FITTED, recorded_costs
 from alongside.study.recordings import Recording, find_recordings, measure_each, slots_of
 from alongside.study.statistics.bradley_terry import fit_factors
 from alongside.study.statistics.effects import FEWEST_SESSIONS, codes
@@ -74,7 +74,7 @@ def trial_costs(study: Study, preset: PathLike | Settings = "default") -> pl.Dat
             'robot = { drive = "differential", radius = 0.3, max_speed = 1.0 }.'
         )
     costs = measure_each(study, recordings, partial(_costs, settings=load_settings(preset)))
-    table = pl.DataFrame(np.reshape(costs, (-1, len(APPRAISED))), APPRAISED, orient="row", nan_to_null=True)
+    table = pl.DataFrame(np.reshape(costs, (-1, len(FITTED))), FITTED, orient="row", nan_to_null=True)
     return slots_of(recordings).hstack(table).drop_nulls()
 
 
@@ -85,8 +85,8 @@ def fit_weights(
     check_count("seed", seed, 0, 2**63)
     by = by or next((key for one in study.instruments.values() for key in one.subscales), None)
     settings, pairs = load_settings(preset), preference_pairs(study, by)
-    start = np.array([getattr(settings, name).weight for name in APPRAISED], np.float64)
-    if not start[APPRAISED.index(Goal.name)]:
+    start = np.array([getattr(settings, name).weight for name in FITTED], np.float64)
+    if not start[FITTED.index(Goal.name)]:
         raise AlongsideError("goal.weight is the unit of the other weights. Set it above 0.")
     costs = trial_costs(study, settings).with_row_index("episode")
     pairs = with_episodes(pairs, costs).drop_nulls()
@@ -95,7 +95,7 @@ def fit_weights(
             f"{study.schedule.path} has {count} sessions with both tracks and preferences, and the fit takes "
             f"{FEWEST_SESSIONS}. Add [[trials]] or [[responses]]."
         )
-    weighted = costs[APPRAISED].to_numpy() * start
+    weighted = costs[FITTED].to_numpy() * start
     savings = weighted[pairs["other_episode"]] - weighted[pairs["preferred_episode"]]
     # Someone's n ratings give n(n − 1)/2 pairs, but only n − 1 independent ones.
     trials = pairs.select(
@@ -105,11 +105,11 @@ def fit_weights(
 
     factors = sample.factors()
     fitted, (low, high) = start * factors, start * sample.interval(np.random.default_rng(seed))
-    floors = start * np.isin(APPRAISED, GUARDS) * factors[~np.isin(APPRAISED, GUARDS)].max()
+    floors = start * np.isin(FITTED, GUARDS) * factors[~np.isin(FITTED, GUARDS)].max()
     columns = (values.tolist() for values in (start, fitted, low, high, floors, sample.varies))
-    weights = list(map(_weight, APPRAISED, *columns))
+    weights = list(map(_weight, FITTED, *columns))
     changed = settings.changed({f"{one.term}.weight": one.written for one in weights})
-    agreements = mean(sample.held_out_agreement()), mean(sample.agreement(np.ones(len(APPRAISED))))
+    agreements = mean(sample.held_out_agreement()), mean(sample.agreement(np.ones(len(FITTED))))
     return FittedWeights(changed, weights, str(by), len(pairs), count, *agreements, study.synthetic)
 
 
@@ -118,8 +118,10 @@ def _costs(scene: Scene, recording: Recording, settings: Settings) -> Floats:
     assert robot is not None
     radius = float(radii.mean()) if len(radii) else Thresholds().person_radius
     drives = (drive for _, drive in drives_of(scene, STEP, robot.holonomic))
-    moments = [row for drive in drives for row in appraise(drive, robot, settings, radius, scene.workspace)]
-    return np.mean(moments, axis=0) if moments else np.full(len(APPRAISED), np.nan)
+    moments = [
+        row for drive in drives for row in recorded_costs(drive, robot, settings, radius, scene.workspace)
+    ]
+    return np.mean(moments, axis=0) if moments else np.full(len(FITTED), np.nan)
 
 
 def _weight(
@@ -149,7 +151,7 @@ class _Sample:
         """Of each weight, the goal's staying as it is. A session counts `repeats` times."""
         counts = self._counts if repeats is None else self._counts * repeats[self._sessions]
         factors = fit_factors(self._savings, counts)
-        return np.where(self.varies, factors / factors[APPRAISED.index(Goal.name)], 1)
+        return np.where(self.varies, factors / factors[FITTED.index(Goal.name)], 1)
 
     def interval(self, rng: np.random.Generator) -> Floats:
         draws = rng.multinomial(self._size, np.full(self._size, 1 / self._size), RESAMPLES)

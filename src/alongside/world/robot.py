@@ -1,14 +1,17 @@
 """A robot's body and limits, and how it moves under a command."""
 
 import math
-from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from dataclasses import KW_ONLY, dataclass, fields
 
 from alongside.checks import as_floats, check_choice, check_number, check_positive
+from alongside.errors import AlongsideError
+from alongside.world.motion import DRIVES
+from alongside.world.motion.model import Limits, MotionModel
 
 Point = tuple[float, float]
 Pose = tuple[float, float, float]  # x, y, yaw
-Command = tuple[float, float]  # (v, omega), or (vx, vy) in the world frame for a holonomic robot
+# (v, omega), or (vx, vy) in the world frame for a holonomic robot, with omega as a third value if it turns.
+Command = tuple[float, ...]
 
 RESPONSES = ("avoidance", "neutral", "attraction")  # of a person to a robot
 
@@ -20,37 +23,58 @@ class Robot:
     With a `footprint`, that is what must touch nothing, and `radius` is only the size that people react to.
     """
 
-    drive: Literal["differential", "holonomic"]
+    drive: str  # "differential", "holonomic" or "ackermann"
     radius: float  # m
     max_speed: float  # m/s
-    max_turn_rate: float = 2.0  # rad/s; a holonomic robot is never asked to turn
+    max_turn_rate: float = 2.0  # rad/s
     _: KW_ONLY
-    max_reverse_speed: float = 0.0  # m/s; 0 since most differential robots cannot see behind them
+    max_reverse_speed: float = 0.0  # m/s; 0 since most robots that steer cannot see behind them
     max_acceleration: float | None = None  # m/s², braking included
     max_turn_acceleration: float | None = None  # rad/s²
     footprint: tuple[float, float] | None = None  # m: length and width, centred on the pose
     delay: float = 0.0  # s from sending a command until the base carries it out
+    min_turn_radius: float | None = None  # m, for an ackermann robot
 
     def __post_init__(self) -> None:
-        check_choice("drive", self.drive, ("differential", "holonomic"))
+        check_choice("drive", self.drive, DRIVES)
         check_number("radius", self.radius, 0, 10)
         check_number("max_speed", self.max_speed, 0.001, 50)
         check_number("max_turn_rate", self.max_turn_rate, 0.001, 50)
-        check_number("max_reverse_speed", self.max_reverse_speed, 0, 0 if self.holonomic else self.max_speed)
+        check_number("max_reverse_speed", self.max_reverse_speed, 0, self.max_speed * self.model.steers)
         for name in ("max_acceleration", "max_turn_acceleration"):
             if getattr(self, name) is not None:
                 check_positive(name, getattr(self, name))
         check_number("delay, in seconds,", self.delay, 0, 2)
-        for name, value in list(vars(self).items())[1:]:  # a float32 would spread to poses
-            if value is not None:
+        if not self.model.turns_on_the_spot:
+            check_number(f"min_turn_radius, for the {self.drive} drive,", self.min_turn_radius, 0.05, 10)
+        elif self.min_turn_radius is not None:
+            raise AlongsideError(f"A {self.drive} robot turns on the spot. Leave min_turn_radius out.")
+        for name in (field.name for field in fields(self)[1:]):  # a float32 would spread to poses
+            if (value := getattr(self, name)) is not None:
                 plain = as_floats(name, value, ("length", "width")) if name == "footprint" else float(value)
                 object.__setattr__(self, name, plain)
         for size in self.footprint or ():
             check_number("Each side of footprint", size, 0.02, 6)
 
     @property
+    def model(self) -> type[MotionModel]:
+        return DRIVES[self.drive]
+
+    @property
     def holonomic(self) -> bool:
-        return self.drive == "holonomic"
+        """Whether it can move one way and face another."""
+        return not self.model.steers
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(
+            self.max_speed,
+            self.max_reverse_speed,
+            self.max_turn_rate,
+            self.min_turn_radius or 0.0,
+            1 / (self.max_acceleration or math.inf),
+            1 / (self.max_turn_acceleration or math.inf),
+        )
 
     @property
     def inner_radius(self) -> float:
@@ -71,47 +95,54 @@ class Robot:
         signed = ((length, width), (-length, width), (-length, -width), (length, -width))
         return [(x + a * cos - b * sin, y + a * sin + b * cos) for a, b in signed]
 
+    def as_command(self, name: str, values: object) -> Command:
+        """Check that `values` have the form of this robot's commands."""
+        turns = self.holonomic and hasattr(values, "__len__") and len(values) == 3  # type: ignore[arg-type]
+        return as_floats(name, values, self.model.controls + ("omega",) * turns)
+
+    def twist(self, command: Command, yaw: float = 0.0) -> tuple[float, float, float]:
+        """(vx, vy) in the world frame and omega, under `command` at the heading `yaw`."""
+        vx, vy, omega = self.model.twist(float(command[0]), float(command[1]), math.cos(yaw), math.sin(yaw))
+        return vx, vy, float(command[2] if len(command) > 2 else omega)
+
+    def command_for(self, twist: tuple[float, float, float], yaw: float) -> Command:
+        """The inverse of `twist`."""
+        command: Command = self.model.command(*twist, math.cos(yaw), math.sin(yaw))
+        return (*command, twist[2]) if self.holonomic and twist[2] else command
+
     def move(self, pose: Pose, command: Command, seconds: float) -> Pose:
-        """The pose after holding `command`: along a line if holonomic, else along the exact arc."""
-        x, y, yaw, a, b, seconds = map(float, (*pose, *command, seconds))
-        if self.holonomic:
-            return x + a * seconds, y + b * seconds, yaw
-        half_turn = b * seconds / 2
-        chord = a * seconds * (math.sin(half_turn) / half_turn if half_turn else 1.0)
-        return (
-            x + chord * math.cos(yaw + half_turn),
-            y + chord * math.sin(yaw + half_turn),
-            math.remainder(yaw + 2 * half_turn, math.tau),
-        )
+        """The pose after holding `command`: along the exact arc if it steers, else along a line."""
+        x, y, yaw, seconds = map(float, (*pose, seconds))
+        vx, vy, omega = self.twist(command, yaw)
+        if half_turn := omega * seconds / 2 * self.model.steers:
+            cos, sin = math.cos(half_turn), math.sin(half_turn)
+            vx, vy = (vx * cos - vy * sin) * sin / half_turn, (vy * cos + vx * sin) * sin / half_turn
+        return x + vx * seconds, y + vy * seconds, math.remainder(yaw + omega * seconds, math.tau)
 
     def stopping_point(self, pose: Pose, velocity: Command) -> Point:
         """Where it would come to rest if it braked now, in a straight line."""
-        speed = math.hypot(*velocity) if self.holonomic else abs(velocity[0])
-        straight = velocity if self.holonomic else (velocity[0], 0.0)
-        return self.move(pose, straight, speed / 2 / (self.max_acceleration or math.inf))[:2]
+        vx, vy, _ = self.twist(velocity, pose[2])
+        seconds = math.hypot(vx, vy) / 2 / (self.max_acceleration or math.inf)
+        return pose[0] + vx * seconds, pose[1] + vy * seconds
 
     def limit(self, wanted: Command, current: Command, seconds: float) -> Command:
         """The command nearest to `wanted` that the robot can reach from `current` in `seconds`."""
-        speed_change = math.inf if self.max_acceleration is None else self.max_acceleration * seconds
-        if self.holonomic:
-            return _within(_within(wanted, current, speed_change), (0.0, 0.0), self.max_speed)
-        turn_change = math.inf if self.max_turn_acceleration is None else self.max_turn_acceleration * seconds
-        speed = _clip(wanted[0], current[0] - speed_change, current[0] + speed_change)
-        turn = _clip(wanted[1], current[1] - turn_change, current[1] + turn_change)
-        return (
-            _clip(speed, 0.0 - self.max_reverse_speed, self.max_speed),
-            _clip(turn, -self.max_turn_rate, self.max_turn_rate),
-        )
+        model, limits, a, b = self.model, self.limits, float(wanted[0]), float(wanted[1])
+        if self.max_acceleration or self.max_turn_acceleration:
+            time_a, time_b = model.ramp_times(a - current[0], b - current[1], limits)
+            a, b = _ramp(current[0], a, time_a, seconds), _ramp(current[1], b, time_b, seconds)
+        a, b = model.limit(a, b, self.max_speed, limits)
+        if model.steers:
+            return a + 0.0, b + 0.0  # not -0.0
+        if math.hypot(a, b) > self.max_speed:  # by rounding
+            a, b = a * (1 - 1e-12), b * (1 - 1e-12)
+        omega, turning = (self.twist(one)[2] if len(one) > 2 else 0.0 for one in (wanted, current))
+        omega = _ramp(turning, omega, abs(omega - turning) * limits.inverse_turn_acceleration, seconds)
+        if len(wanted) == 2 and not omega:
+            return a, b
+        return a, b, min(max(omega, -self.max_turn_rate), self.max_turn_rate)
 
 
-def _clip(value: float, low: float, high: float) -> float:
-    return float(low if value < low else high if value > high else value)
-
-
-def _within(point: Point, centre: Point, radius: float) -> Point:
-    """The point of a disc that is nearest to `point`."""
-    distance = math.dist(point, centre)
-    if distance <= radius:
-        return point
-    share = radius / distance * (1 - 1e-12)  # so that rounding cannot leave it outside
-    return centre[0] + share * (point[0] - centre[0]), centre[1] + share * (point[1] - centre[1])
+def _ramp(start: float, end: float, needed: float, seconds: float) -> float:
+    """How far a change that needs `needed` seconds has come after `seconds`."""
+    return end if needed <= seconds else float(start + (end - start) * seconds / needed)

@@ -1,0 +1,111 @@
+"""Not touching anyone.
+
+    C = weight · Σ_t Σ_people dt · exp(-t / fade) · [ margin_share · n² + [d < r] (2 - d²/r² + c) ]
+    n = (R² - d²) / (R² - r²), from 0 to 1,    R = r + margin + widening · t + sigmas · σ
+
+d is the least distance between centres during the step, so nobody slips through between two steps. At r they
+touch. σ is the standard deviation of the person's position, and c is how hard the robot drives at them.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from alongside.jit import Record, inline
+from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.motion import footprint
+from alongside.plan.mppi.block import FAR, Box, around, gap_squared, lanes
+from alongside.world.geometry import ONE, TINY, ZERO, Scalar, clip, greater, lesser, nearest_squared
+
+WIDENS_FOR = np.float32(2)  # s
+ARC_PARTS = np.float32(4)
+LIKELY = np.float32(0.3)  # the weight above which touching a mode counts as colliding, and not only as a risk
+
+
+@dataclass(frozen=True)
+class Collision(BuiltInTerm):
+    """The expected time spent in contact, and at a lower rate within a margin of it.
+
+    A forecast grows less sure with look-ahead, so the margin widens and the cost fades. A nimble robot can
+    leave a dodge until later and pass closer, so by default `margin` and `wary_for` follow from the robot.
+    """
+
+    name = "collision"
+    never_zero = ("margin", "fade")
+    is_harm = True
+    person_fields = "outer rate likely parts"  # R; the factor before the bracket; see `prepare_person`
+
+    weight: float = 30.0
+    margin: float | None = None  # m between surfaces, now
+    widening: float = 0.1  # m more per second of look-ahead, for the first two
+    margin_share: float = 0.3  # the cost at the inner edge of the margin, over that of contact
+    fade: float = 1.2  # s: the cost falls as exp(-look-ahead / fade)
+    wary_for: float | None = None  # s of look-ahead after which unlikely modes count for less and less
+    sigmas: float = 1.0  # standard deviations of a person's tracked position by which the margin is wider
+
+    def defaults(self, dodging_time: float, caution: float) -> dict[str, float]:
+        return {"margin": min(0.23 * dodging_time, 0.46), "wary_for": min(1.5 * dodging_time, 3.0)}
+
+    @staticmethod
+    @inline
+    def prepare_person(problem: Record, person: Record) -> bool:
+        term, robot, own, x, y = problem.collision, problem.robot, person.collision, person.x0, person.y0
+        widening = term.widening * lesser(person.ahead, WIDENS_FOR) + term.sigmas * person.spread
+        own.outer = robot.contact + term.margin + widening
+        own.rate = person.weight * term.weight * problem.now.dt * math.exp(-person.ahead / term.fade)
+        distance, is_first = math.sqrt(nearest_squared(x, y, person.x1 - x, person.y1 - y)), person.ahead == 0
+        own.likely = person.weight > LIKELY or (is_first and x * x + y * y < robot.contact * robot.contact)
+        # A disc's step is taken along its chord, but a robot that turns sets off along its heading.
+        is_imminent = is_first and robot.steers > 0 and distance < robot.contact + person.reach
+        own.parts = problem.now.parts if robot.half_length else ARC_PARTS if is_imminent else ZERO
+        return bool(own.rate > 0 and distance < own.outer + robot.overhang + person.reach)
+
+    @staticmethod
+    @inline
+    def add_person(block: Record, problem: Record, person: Record, swept: Box, row: int) -> None:
+        robot, own, x0, y0 = problem.robot, person.collision, person.x0, person.y0
+        sight = own.outer + robot.overhang
+        if gap_squared(swept, around(x0, y0, person.x1, person.y1)) > sight * sight:
+            return
+        walk_x, walk_y, margin_share = person.x1 - x0, person.y1 - y0, problem.collision.margin_share
+        rate, likely, outer2, contact2 = (
+            own.rate,
+            own.likely,
+            own.outer * own.outer,
+            robot.contact * robot.contact,
+        )
+        closing_scale, in_parts = ONE / (problem.now.stride * robot.contact + TINY), own.parts > 0
+        if in_parts:
+            _measure_in_parts(block, robot, person, own.parts)
+        for k in lanes(block):
+            x, y = x0 - block.from_x[k], y0 - block.from_y[k]
+            dx, dy = block.x[k] - block.from_x[k], block.y[k] - block.from_y[k]
+            distance2 = (
+                block.gap[k] * block.gap[k] if in_parts else nearest_squared(x, y, walk_x - dx, walk_y - dy)
+            )
+            near = clip((outer2 - distance2) / (outer2 - contact2), ZERO, ONE)
+            depth, closing = ONE - distance2 / (contact2 + TINY), (x * dx + y * dy) * closing_scale
+            touch = ONE + depth + greater(closing, ZERO) if distance2 < contact2 else ZERO
+            block.costs[row, k] += block.exposed[k] * rate * (margin_share * near * near + touch)
+            block.contacts[k] += block.exposed[k] * likely * touch
+
+
+@inline
+def _measure_in_parts(block: Record, robot: Record, person: Record, parts: Scalar) -> None:
+    """Set `block.gap` to d. For a rectangle, that is the distance at which its inner disc had such a gap."""
+    x, y, radius = person.x1, person.y1, robot.radius
+    back_x, back_y = (person.x0 - x) / parts, (person.y0 - y) / parts
+    for k in lanes(block):
+        block.gap[k] = FAR
+    for part in range(int(parts)):
+        footprint.take_part(block, part, parts)
+        for k in lanes(block):
+            block.found_x[k], block.found_y[k] = x, y
+        footprint.lower_gap(block, robot, back_x, back_y, radius, ZERO)
+        x, y = x + back_x, y + back_y
+    per_turn = ZERO if robot.half_length else ONE / (np.float32(8) * parts * parts)
+    for k in lanes(block):  # an arc bulges beyond its chord by length × turn / 8
+        dx, dy = block.x[k] - block.from_x[k], block.y[k] - block.from_y[k]
+        bulge = math.sqrt(dx * dx + dy * dy) * abs(block.turn[k]) * per_turn
+        block.gap[k] = greater(block.gap[k] + radius - bulge, ZERO)

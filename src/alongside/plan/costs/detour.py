@@ -1,0 +1,95 @@
+"""Not putting people out of their way, and how they get out of it.
+
+A forecast says where someone goes if the robot lets them. In each rollout they deviate from that by d, under
+the force F that the force engine gives for their response to that rollout's robot (PeRoI, Eq. 3):
+
+    u' = F - u / relaxation,    d' = u,    C = weight · Σ_t Σ_people dt · relaxation · |F_push|
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from alongside.forces.analytic import obstacle_push, robot_push
+from alongside.forces.encounters import length
+from alongside.forces.responses import SOCIAL_ZONE, STAND_OFF
+from alongside.jit import Record, inline
+from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.mppi.block import floats, lanes
+from alongside.world.geometry import ONE, ZERO, Scalar, greater, lesser
+
+MOST_REACTING = 12  # people
+# One person at one step: where they are as it starts, their velocity, and the chance of each response.
+WALK = floats("x y vx vy neutral avoidance attraction")
+ZONE, GAP_KEPT, UNDER_WAY = np.float32(SOCIAL_ZONE), np.float32(STAND_OFF), np.float32(0.3)  # m, m, m/s
+
+
+@dataclass(frozen=True)
+class Detour(BuiltInTerm):
+    """The metres by which people are expected to be pushed aside or held up. It needs reactive rollouts."""
+
+    name = "detour"
+
+    weight: float = 0.1
+
+    @staticmethod
+    @inline
+    def finish(block: Record, problem: Record, row: int) -> None:
+        rate = problem.detour.weight * problem.forces.relaxation * problem.now.dt
+        for k in lanes(block):
+            block.costs[row, k] = rate * block.pushed[k]
+
+
+@inline
+def pull(
+    forces: Record, walk: Record, x: Scalar, y: Scalar, contact: Scalar, robot_speed: Scalar
+) -> tuple[Scalar, Scalar, Scalar, Scalar]:
+    """The force, in m/s², of a robot at (x, y) from someone: its push, and the draw on the attracted."""
+    distance, speed = length(x, y), length(walk.vx, walk.vy)
+    gap = greater(distance - contact, ZERO)
+    push = walk.neutral * lesser(speed / UNDER_WAY, ONE) * obstacle_push(forces, gap)
+    push = (push + walk.avoidance * robot_push(forces, gap, robot_speed)) / distance
+    wanted = lesser(speed, greater(gap - GAP_KEPT, ZERO) / forces.arrival) / distance
+    drawn = walk.attraction / forces.relaxation if distance < ZONE else ZERO
+    return -push * x, -push * y, drawn * (wanted * x - walk.vx), drawn * (wanted * y - walk.vy)
+
+
+@inline
+def react(block: Record, problem: Record, slot: int, walk: Record, step: int) -> None:
+    """Move one person through the step, by the engine's semi-implicit Euler."""
+    forces, dt, contact = problem.forces, problem.now.dt, problem.robot.contact
+    acts_for = lesser(dt, forces.relaxation)
+    kept = ONE - acts_for / forces.relaxation
+    for k in range(0 if step else len(block.x)):
+        block.shift_x[slot, k] = block.shift_y[slot, k] = block.shift_vx[slot, k] = block.shift_vy[
+            slot, k
+        ] = ZERO
+    for k in lanes(block):
+        x = block.from_x[k] - walk.x - block.shift_x[slot, k]
+        y = block.from_y[k] - walk.y - block.shift_y[slot, k]
+        speed = length(block.x[k] - block.from_x[k], block.y[k] - block.from_y[k]) / dt
+        push_x, push_y, draw_x, draw_y = pull(forces, walk, x, y, contact, speed)
+        block.shift_vx[slot, k] = kept * block.shift_vx[slot, k] + acts_for * (push_x + draw_x)
+        block.shift_vy[slot, k] = kept * block.shift_vy[slot, k] + acts_for * (push_y + draw_y)
+        block.shift_x[slot, k] += dt * block.shift_vx[slot, k]
+        block.shift_y[slot, k] += dt * block.shift_vy[slot, k]
+        block.pushed[k] += block.live[k] * length(push_x, push_y)
+
+
+@inline
+def enter_frame(block: Record, slot: int, dt: Scalar) -> None:
+    """Move the rollouts against this person's deviation, which the other terms then need not know."""
+    for k in lanes(block):
+        block.own_x[k], block.own_y[k] = block.x[k], block.y[k]
+        block.own_from_x[k], block.own_from_y[k] = block.from_x[k], block.from_y[k]
+        block.x[k] -= block.shift_x[slot, k]
+        block.y[k] -= block.shift_y[slot, k]
+        block.from_x[k] -= block.shift_x[slot, k] - dt * block.shift_vx[slot, k]
+        block.from_y[k] -= block.shift_y[slot, k] - dt * block.shift_vy[slot, k]
+
+
+@inline
+def leave_frame(block: Record) -> None:
+    for k in lanes(block):
+        block.x[k], block.y[k] = block.own_x[k], block.own_y[k]
+        block.from_x[k], block.from_y[k] = block.own_from_x[k], block.own_from_y[k]

@@ -1,0 +1,104 @@
+"""Keeping out of people's personal space: Kirby's asymmetric Gaussian (Bi³, Eq. 2).
+
+    C = weight · Σ_t Σ_people dt · A²,    A = exp(-f² / 2σ_f² - s² / 2σ_s²)
+
+f is the robot's offset along the person's heading and s across it; σ_f differs ahead and behind.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from alongside.jit import Record, inline
+from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.mppi.block import Box, gap_squared, lanes
+from alongside.world.geometry import HALF, ONE, ZERO, decay, greater
+
+SPAN = np.float32(7**0.5)  # beyond this many scaled units, exp(-q) < 1e-3
+
+
+@dataclass(frozen=True)
+class PersonalSpace(BuiltInTerm):
+    """The time integral of A², summed over people. Kirby's own size is `front=0.5, front_time=2`.
+
+    With `squared`, Bi³'s released form instead: (the mean of A over steps and people)².
+    """
+
+    name = "personal_space"
+    never_zero = ("front", "side_ratio", "rear_ratio", "standing", "standing_speed")
+    # The axes are scaled so that the exponent is f² + s². The circle holds all that is not negligible.
+    person_fields = "forward_x forward_y side_x side_y rear_gain centre_x centre_y radius"
+
+    weight: float = 0.5
+    front: float = 0.6  # m: σ ahead is the larger of this and front_time × speed
+    front_time: float | None = None  # s
+    side_ratio: float = 2 / 3  # σ to the side, over σ ahead
+    rear_ratio: float = 1 / 2
+    standing: float = 0.45  # m: σ all round someone who has no heading
+    standing_speed: float = 0.2  # m/s: below this, a heading is only noise
+    squared: bool = False
+
+    def defaults(self, dodging_time: float, caution: float) -> dict[str, float]:
+        return {"front_time": min(1.2 * dodging_time, 1.35)}
+
+    @staticmethod
+    @inline
+    def prepare_person(problem: Record, person: Record) -> bool:
+        term, space, dt = problem.personal_space, person.personal_space, problem.now.dt
+        sharpness = math.sqrt(HALF) if term.squared else ONE  # of A, or of A²
+        dx, dy = person.x1 - person.x0, person.y1 - person.y0
+        walked = math.sqrt(dx * dx + dy * dy)
+        if walked < term.standing_speed * dt:
+            cos, sin = ONE, ZERO
+            front = side = rear = term.standing / sharpness
+        else:
+            cos, sin = dx / walked, dy / walked
+            front = greater(term.front, term.front_time * walked / dt) / sharpness
+            side, rear = front * term.side_ratio, front * term.rear_ratio
+        space.forward_x, space.forward_y, space.rear_gain = cos / front, sin / front, front / rear
+        space.side_x, space.side_y = -sin / side, cos / side
+        shift = SPAN * HALF * (front - rear)
+        x, y = space.centre_x, space.centre_y = person.x1 + shift * cos, person.y1 + shift * sin
+        space.radius = greater(SPAN * HALF * (front + rear), SPAN * side + abs(shift))
+        reach = space.radius + person.reach
+        return bool(term.weight > 0 and x * x + y * y < reach * reach)
+
+    @staticmethod
+    @inline
+    def add_person(block: Record, problem: Record, person: Record, swept: Box, row: int) -> None:
+        space = person.personal_space
+        centre = space.centre_x, space.centre_y, space.centre_x, space.centre_y
+        if gap_squared(swept, centre) > space.radius * space.radius:
+            return
+        fx, fy, sx, sy, rear_gain = (
+            space.forward_x,
+            space.forward_y,
+            space.side_x,
+            space.side_y,
+            space.rear_gain,
+        )
+        f0, s0, weight = fx * person.x1 + fy * person.y1, sx * person.x1 + sy * person.y1, person.weight
+        for k in lanes(block):
+            forward, side = fx * block.x[k] + fy * block.y[k] - f0, sx * block.x[k] + sy * block.y[k] - s0
+            forward = greater(forward, -rear_gain * forward)
+            block.sums[row, k] += block.live[k] * weight * decay(forward * forward + side * side)
+
+    @staticmethod
+    @inline
+    def bound(block: Record, problem: Record, step: int, row: int) -> None:
+        _charge(block, problem, row)
+
+    @staticmethod
+    @inline
+    def finish(block: Record, problem: Record, row: int) -> None:
+        _charge(block, problem, row)
+
+
+@inline
+def _charge(block: Record, problem: Record, row: int) -> None:
+    term, now = problem.personal_space, problem.now
+    count = np.float32(now.steps) * greater(np.float32(now.people), ONE)
+    linear, square = term.weight * now.dt * (ONE - term.squared), term.weight * term.squared / (count * count)
+    for k in lanes(block):
+        block.costs[row, k] = block.sums[row, k] * (linear + square * block.sums[row, k])

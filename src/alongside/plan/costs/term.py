@@ -1,0 +1,62 @@
+"""What a built-in cost term consists of: its settings, and the pieces of the kernel that charge for it."""
+
+from dataclasses import dataclass, fields
+from typing import ClassVar
+
+from alongside.checks import check_choice, check_number
+from alongside.jit import Record
+from alongside.plan.mppi.block import Box
+
+
+@dataclass(frozen=True)
+class BuiltInTerm:
+    """The kernel reads the fields as `problem.<name>.<field>`. A weight of 0 switches the term off.
+
+    A term overrides the methods that it needs, as `jit.inline` functions. They add to `block.costs[row]`,
+    which starts at 0 and must never exceed the final cost, since pruning takes it as a lower bound.
+    `block.sums[row]` starts at 0 too, for a running sum from which `finish` works out the cost.
+    """
+
+    name: ClassVar[str]
+    never_zero: ClassVar[tuple[str, ...]] = ()
+    is_harm: ClassVar[bool] = False  # it still counts in full when every rollout collides
+    person_fields: ClassVar[str] = ""  # names of what `prepare_person` leaves in `person.<name>`
+
+    weight: float
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            name, value = f"{self.name}.{field.name}", getattr(self, field.name)
+            if field.type is bool:
+                check_choice(name, value, (True, False))
+            elif value is not None or field.default is not None:
+                check_number(name, value, 1e-3 if field.name in self.never_zero else 0, 1e9)
+
+    def defaults(self, dodging_time: float, caution: float) -> dict[str, float]:
+        """The values of the fields whose default is None. `dodging_time` is the robot's, in seconds."""
+        return {}
+
+    def scale(self, caution: float) -> float:
+        """The factor by which `caution` multiplies the weight."""
+        return 1.0
+
+    @staticmethod
+    def add(block: Record, problem: Record, step: int, row: int) -> None:
+        """Charge for the step that the block has just taken."""
+
+    @staticmethod
+    def prepare_person(problem: Record, person: Record) -> bool:
+        """Once for all blocks, for a step that someone may take. Return whether it can cost anything."""
+        return False
+
+    @staticmethod
+    def add_person(block: Record, problem: Record, person: Record, swept: Box, row: int) -> None:
+        """Charge for that step. `swept` bounds the block's rollouts during it."""
+
+    @staticmethod
+    def bound(block: Record, problem: Record, step: int, row: int) -> None:
+        """Raise the row to the least that `finish` can make of it. This only makes pruning sharper."""
+
+    @staticmethod
+    def finish(block: Record, problem: Record, row: int) -> None:
+        """After the last step."""

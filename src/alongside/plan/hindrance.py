@@ -1,0 +1,31 @@
+"""Saying why the robot is not getting on."""
+
+import math
+
+from alongside.plan.mppi.optimizer import Optimizer, Solution
+from alongside.plan.settings import Settings
+from alongside.world.robot import Command
+
+STILL = 0.02  # a control under this fraction of its range is no motion
+PROGRESS = 0.05  # nor is a plan that gains under this fraction of what it could
+
+
+def hindrance(
+    optimizer: Optimizer, solution: Solution, control: Command, trouble: str, settings: Settings
+) -> str:
+    """The reason, or nothing if it is getting on. `trouble` is what the route has to say."""
+    if math.inf in solution.costs.values():
+        return f"every rollout is forbidden by the {max(solution.costs, key=solution.costs.__getitem__)} cost"
+    if solution.all_collide:
+        return "every rollout collides; taking the least harmful one"
+    speed, range_b, distance, distance_after = optimizer.progress()
+    still = abs(control[0]) < STILL * speed and abs(control[1]) < STILL * range_b
+    possible = min(distance - settings.goal_tolerance, speed * settings.dt * settings.horizon)
+    if not (still or distance - distance_after < PROGRESS * possible):
+        return ""
+    term = optimizer.obstruction(solution)
+    if trouble and term in (None, "goal", "workspace"):
+        return trouble
+    if term:
+        return f"the {term} cost bars the way to the goal"
+    return "no rollout costs less than standing still" if still else ""

@@ -1,0 +1,53 @@
+"""Turning towards a heading outside of the rollouts: on the spot, or for a holonomic robot as it drives."""
+
+import math
+
+import numpy as np
+
+from alongside.plan.motion.dynamics import stopping_speed
+from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
+from alongside.plan.settings import Settings
+from alongside.world.arrays import Floats
+from alongside.world.robot import Command, Pose, Robot
+
+SETTLING = 0.15  # s, at least, in which the last of an error is turned away
+LOOKS_AHEAD = (0.15, 0.3, 0.45, 0.6)  # s at which a rectangle checks that its turn touches nothing
+LEAST_GAP = 0.03  # m
+
+
+def angle_to(heading: float, pose: Pose) -> float:
+    return math.remainder(heading - pose[2], math.tau)
+
+
+def turn_rate(robot: Robot, settings: Settings, angle: float, period: float) -> float:
+    """The fastest from which it can stop after `angle`."""
+    rate = stopping_speed(abs(angle), max(period, SETTLING), robot.limits.inverse_turn_acceleration)
+    return math.copysign(min(float(rate), settings.top_turn_rate(robot)), angle)
+
+
+def has_room(
+    robot: Robot,
+    pose: Pose,
+    command: Command,
+    angle: float,
+    edges: Floats,
+    points: Floats | None,
+    people: Floats,
+    person_radius: float,
+) -> bool:
+    """Whether a rectangle can go on turning under `command`, by up to `angle`, without touching anything."""
+    if not robot.footprint:
+        return True
+    omega, points = robot.twist(command)[2], NO_POINTS if points is None else points
+    braking = abs(omega) * robot.limits.inverse_turn_acceleration / 2
+    for seconds in LOOKS_AHEAD:
+        x, y, _ = robot.move(pose, command, seconds)
+        turned = math.copysign(min(abs(omega) * seconds * (1 + braking), abs(angle)), angle)
+        corners = robot.corners((x, y, pose[2] + turned))
+        for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
+            if along_line(edges, points, *start, *end, LEAST_GAP)[0] < LEAST_GAP:
+                return False
+            room = person_radius + LEAST_GAP
+            if along_line(edges[:0], np.ascontiguousarray(people), *start, *end, room)[0] < room:
+                return False
+    return True

@@ -1,0 +1,1 @@
+"""Walls and live points: how far each rollout is from them."""

@@ -1,0 +1,1 @@
+"""From observations of people to the kernel's inputs: track filter, forecast, modes and reactions."""

@@ -1,0 +1,124 @@
+"""From weighted modes to the list of steps that people may take, for which the cost terms charge.
+
+At each step, the first group of the list is of those who keep to their forecast. After it comes a group for
+each person on whose reaction the robot counts, as they deviate from it differently in each rollout.
+"""
+
+import math
+
+import numpy as np
+
+from alongside.jit import Record, inline, routine
+from alongside.plan.costs import table
+from alongside.plan.mppi.block import FAR, Array, floats
+from alongside.predict.forecast import STEP, STEPS
+from alongside.world.arrays import Floats
+from alongside.world.geometry import ONE, ZERO, Scalar, greater, lesser
+
+ALIKE, ALIKE_GROWTH = (
+    np.float32(0.08),
+    np.float32(0.08),
+)  # m, and m/s of look-ahead, within which modes are one
+SHARPENING = np.float32(1.5)  # 1/s, once the robot could still dodge a mode that comes true
+WIDEST_SPREAD = np.float32(0.5)  # m; a margin round someone who could be anywhere would only bar the way
+CLUSTER = floats("x0 y0 x1 y1 weight")
+
+
+@routine
+def sample_paths(
+    problem: Record, origins: Floats, positions: Floats, x: float, y: float, paths: Array
+) -> None:
+    """Fill `paths`, (people, 1 + steps, modes, 2), at the rollouts' times and relative to (x, y)."""
+    for step in range(paths.shape[1]):
+        at = (problem.robot.delay + step * np.float64(problem.now.dt)) / STEP
+        before = lesser(int(at), STEPS - 1)
+        for person in range(len(paths)):
+            for mode in range(len(positions)):
+                for axis in range(2):
+                    start = positions[mode, person, before - 1, axis] if before else origins[person, axis]
+                    moved = (at - before) * (positions[mode, person, before, axis] - start)
+                    paths[person, step, mode, axis] = start - (y if axis else x) + moved
+
+
+@routine
+def list_steps(
+    problem: Record,
+    paths: Array,
+    weights: Floats,
+    uncertainty: Floats,
+    reacting: Array,  # the people of the later groups
+    trust: Array,  # the share of each one's forecast that moves with their reaction
+    clusters: Array,  # scratch
+    listed: Array,
+    ends: Array,
+) -> None:
+    now, count = problem.now, 0
+    for step in range(now.steps):
+        ahead = np.float32(step) * now.dt
+        for group in range(now.groups):
+            first, last = (reacting[group - 1], reacting[group - 1] + 1) if group else (0, len(paths))
+            reach = FAR if group else np.float32(step + 1) * now.stride  # whoever reacts may come within it
+            for person in range(first, last):
+                share, spread = trust[person] if len(trust) else ZERO, ZERO
+                share = share if group else ONE - share
+                if len(uncertainty):
+                    spread = np.float32(
+                        uncertainty[person, 0] + uncertainty[person, 1] * (ahead + problem.robot.delay)
+                    )
+                    spread, share = lesser(spread, WIDEST_SPREAD), share * np.float32(uncertainty[person, 2])
+                rows = _cluster(paths, weights, person, step, ALIKE + ALIKE_GROWTH * ahead + spread, clusters)
+                if rows > 1 and ahead > problem.collision.wary_for:
+                    _sharpen(clusters, rows, SHARPENING * (ahead - problem.collision.wary_for))
+                for row in range(rows):
+                    one, cluster = listed[count], clusters[row]
+                    one.x0, one.y0, one.x1, one.y1 = cluster.x0, cluster.y0, cluster.x1, cluster.y1
+                    one.weight, one.spread, one.ahead, one.reach = (
+                        share * cluster.weight,
+                        spread,
+                        ahead,
+                        reach,
+                    )
+                    count += one.weight > 0 and table.prepare_person(problem, one)
+            ends[step, group] = count
+    now.person_steps = count
+
+
+@inline
+def _cluster(paths: Array, weights: Floats, person: int, step: int, alike: Scalar, clusters: Array) -> int:
+    """One person's step, with modes that are alike at their mean. Return the number of clusters."""
+    count = 0
+    for mode in range(len(weights)):
+        weight, row = np.float32(weights[mode, person]), 0
+        x0, y0 = paths[person, step, mode, 0], paths[person, step, mode, 1]
+        x1, y1 = paths[person, step + 1, mode, 0], paths[person, step + 1, mode, 1]
+        while row < count and not _is_alike(clusters[row], x0, y0, x1, y1, alike):
+            row += 1
+        if weight > 0:
+            one = clusters[row]
+            if row == count:
+                one.x0, one.y0, one.x1, one.y1, one.weight = x0, y0, x1, y1, ZERO
+                count += 1
+            one.weight += weight
+            share = weight / one.weight
+            one.x0, one.y0 = one.x0 + share * (x0 - one.x0), one.y0 + share * (y0 - one.y0)
+            one.x1, one.y1 = one.x1 + share * (x1 - one.x1), one.y1 + share * (y1 - one.y1)
+    return count
+
+
+@inline
+def _is_alike(one: Record, x0: Scalar, y0: Scalar, x1: Scalar, y1: Scalar, alike: Scalar) -> bool:
+    x0, y0, x1, y1 = x0 - one.x0, y0 - one.y0, x1 - one.x1, y1 - one.y1
+    return bool(greater(x0 * x0 + y0 * y0, x1 * x1 + y1 * y1) < alike * alike)
+
+
+@inline
+def _sharpen(clusters: Array, rows: int, by: Scalar) -> None:
+    """Raise the weights to the power 1 + `by`, and scale them to a sum of 1 again."""
+    top = total = ZERO
+    for row in range(rows):
+        top = greater(top, clusters[row].weight)
+    for row in range(rows):
+        clusters[row].weight *= math.exp(by * math.log(clusters[row].weight / top))
+        total += clusters[row].weight
+    for row in range(rows):
+        clusters[row].weight /= total
