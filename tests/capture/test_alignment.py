@@ -115,6 +115,8 @@ def test_views_of_different_sides_of_the_furniture_keep_their_true_pose(rng):
 
     source, target = view((0.4, 0.9, 1.3, 1.9)), view((0.6, 1.05, 1.55, 2.1))
     within(align(source, target, [nudge(rng, 0.02, 0.5)]).transform, np.eye(4), 0.01, 0.2)
+    with pytest.raises(PoorFitError, match="slides along a wall"):  # at 0.65 m, two pairs of sides meet
+        align(source, target, [shift((0.5, 0, 0))])
 
 
 def test_the_kernels_agree_with_scipy_and_numpy(rng):

@@ -10,9 +10,17 @@ from alongside.capture.rigid import shift
 from alongside.capture.scans.clouds import Cloud, usable_points
 from alongside.capture.scans.estimates import Start, checked_estimates, starts_from
 from alongside.capture.scans.icp import SEARCH_LEVELS, apart, polish, search, search_around, settle
-from alongside.capture.scans.judging import FEWEST_PAIRS, LEAST_FITNESS, LOOSE, NEAR, Fit, judge
+from alongside.capture.scans.judging import (
+    FEWEST_PAIRS,
+    HELD_AGREEMENT,
+    LEAST_FITNESS,
+    LOOSE,
+    NEAR,
+    Fit,
+    judge,
+)
 from alongside.capture.scans.level import Level, distinct_sample, pyramid
-from alongside.capture.scans.rivals import is_better, turned_fits
+from alongside.capture.scans.rivals import has_slid, is_better, turned_fits
 from alongside.errors import AlongsideError
 from alongside.jit import one_blas_thread
 from alongside.world.arrays import Floats
@@ -21,10 +29,10 @@ MOST_POINTS = 1_000_000  # of a cloud are used. More would fall into the same vo
 MOST_STARTS = 8
 SURE_AGREEMENT = 0.6  # asked of the best of several tries, since a wrong one of them may pass by chance
 CLEAR_AGREEMENT = 0.85  # from which a fit is preferred to one that lies just where the estimates say
-HELD_AGREEMENT = 0.25  # asked of such a fit
 MARGIN, HELD_MARGIN = 0.5, 0.2  # of a fit's clashes, under which a turned one overrules the estimates
 AMBIGUOUS = "The fit is ambiguous: the source fits as well when it is turned round, as in a symmetric room."
 DIVIDED = "The fit is ambiguous: as many estimates lead to another fit that is as good."
+SLID = "The fit is ambiguous: more points meet if the source slides along a wall, as in a row of cupboards."
 TURNED = "The fit is a wrong one: the source fits better when it is turned round."
 
 
@@ -103,13 +111,15 @@ def _attempt(levels: list[Level], first: Floats, is_estimate: bool) -> tuple[Flo
     if fit.fault() and fit.fitness > 2 * LEAST_FITNESS:
         second = judge(fine, rescued := search_around(fine, first))
         fit, motion = (second, rescued) if second.agreement > SURE_AGREEMENT else (fit, motion)
-    fault, margin = fit.fault(), MARGIN
+    fault, margin, is_held = fit.fault(), MARGIN, False
     # Two views of a room may see different sides of its furniture, so that few surfaces meet even in the
     # true pose. If those few hold the source just where the estimate puts it, that is unlikely to be chance.
     if is_estimate and fit.agreement < CLEAR_AGREEMENT:
         own = judge(fine, held := settle(fine, first))
-        if apart(fine, held, first) < 1 and not own.fault(HELD_AGREEMENT):
+        if is_held := apart(fine, held, first) < 1 and not own.fault(HELD_AGREEMENT):
             motion, fit, fault, margin = held, own, "", HELD_MARGIN if own.fault() else MARGIN
+    if not (fault or is_held) and fit.agreement < CLEAR_AGREEMENT and has_slid(fine, motion, fit):
+        return motion, fit, SLID
     for rival in () if fault else turned_fits(levels, motion, anywhere=not is_estimate):
         is_ruled_out = is_estimate and apart(fine, rival, first) > 2 * apart(fine, motion, first)
         if is_better(fine, rival, motion, margin if is_ruled_out else 1):

@@ -14,6 +14,7 @@ NEAR = 6  # voxels from the other cloud, within which a point is expected to lie
 SLIDE = 3  # voxels by which a fit is moved to see whether it gets worse
 PROBES, FEWEST_PAIRS = 1500, 30
 LEAST_FITNESS, LEAST_AGREEMENT, LEAST_GRIP = 0.15, 0.5, 0.06
+HELD_AGREEMENT = 0.25  # that is enough for a fit that lies just where the estimates say
 CHANCE_GRIP = 0.15  # that even the hardest slide loses between clouds of noise
 SURE_GRIP = 0.18  # above which a quarter of the probes tells enough
 LOOSE = (

@@ -1,21 +1,26 @@
 """Other fits than the one found.
 
 A room's walls fit as well after a half turn. Only what stands in it tells which way round is right.
+And a fit can slide along a wall until the side of one cupboard meets that of the next.
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from alongside.capture.rigid import moved, rigid, unit
-from alongside.capture.scans.icp import CLOSE, GLANCE, SEARCH, apart, settle
-from alongside.capture.scans.judging import NEAR, best_meeting, judge
+from alongside.capture.rigid import moved, rigid, shift, unit
+from alongside.capture.scans.icp import CLOSE, GLANCE, REACH, SEARCH, apart, settle
+from alongside.capture.scans.judging import HELD_AGREEMENT, NEAR, Fit, best_meeting, judge
 from alongside.capture.scans.level import Level
 from alongside.world.arrays import Floats
 
 RIVALS = 3  # that are followed to the finest level
 DEVIATIONS = 4  # of chance, by which one fit must have fewer clashes than another to be the better
+SLIDES = 5  # each way along an axis, REACH voxels apart
+MORE_FITNESS = 0.03  # that is no chance: three standard errors of a share of the probes
+RIVAL_AGREEMENT = 0.6  # of the fit's own
 RIGHT_ANGLES = [  # the 23 turns that take a cube to itself
     turn for turn in Rotation.create_group("O").as_matrix().round() if np.trace(turn) < 3
 ]
@@ -39,6 +44,23 @@ def turned_fits(levels: list[Level], motion: Floats, *, anywhere: bool) -> Itera
             rival = settle(level, rival, known=[motion])
         if apart(levels[-1], rival, motion) > NEAR and not judge(levels[-1], rival).fault():
             yield rival
+
+
+def has_slid(level: Level, motion: Floats, fit: Fit) -> bool:
+    """Whether clearly more points meet in another firm fit, which a slide along the room's axes leads to.
+
+    A slide that only adds to the overlap does not count, as few of the surfaces across its way then meet.
+    """
+    least_agreement = max(RIVAL_AGREEMENT * fit.agreement, HELD_AGREEMENT)
+    least_fitness = fit.fitness + MORE_FITNESS
+    axes = _axes(best_meeting(level, motion, SEARCH.probes).nearby.normals.T)
+    for way, count in product([*axes, *-axes], range(1, SLIDES + 1)):
+        rival = settle(level, shift(count * REACH * level.voxel * way) @ motion, GLANCE, [motion])
+        if rival is not motion and best_meeting(level, rival, SEARCH.probes).fitness() > 0.9 * fit.fitness:
+            other = judge(level, settle(level, rival, known=[motion]))
+            if other.fitness > least_fitness and not other.fault(least_agreement):
+                return True
+    return False
 
 
 def is_better(level: Level, motion: Floats, other: Floats, margin: float = 1) -> bool:
