@@ -143,3 +143,13 @@ def test_a_second_run_in_the_folder_is_refused(example, tmp_path):
     model = load_model("random", training=samples)
     assert run(model, samples, tmp_path, progress=again).tally().outcomes == {"answered": 2}
     assert sorted(path.name for path in tmp_path.iterdir()) == ["answers.json", "replies"]
+
+
+def test_force_deletes_the_old_replies_and_nothing_else(example, tmp_path):
+    samples = Samples(example, "joint-attention")
+    model = load_model("random", training=samples)
+    run(model, samples[:3], tmp_path)
+    (tmp_path / "replies/notes.txt").write_text("mine")
+    assert list(run(model, samples[:1], tmp_path, force=True).records) == [samples.events[0].key]
+    left = {path.name for path in tmp_path.rglob("*")}
+    assert left == {"answers.json", "replies", "notes.txt", f"{samples.events[0].key}.json"}

@@ -17,7 +17,7 @@ from alongside import AlongsideError
 from alongside.intent import Inputs, Recipe, Samples, ask, finetune, load_model, say, true_answer
 from alongside.intent.hub.chat import Chat
 from alongside.intent.recordings import Recording
-from alongside.intent.tuning.adapters import WEIGHTS, read_tuning
+from alongside.intent.tuning.adapters import WEIGHTS, read_adapter, read_tuning
 from alongside.intent.tuning.learner import Learner
 from alongside.intent.tuning.plan import make_plan
 
@@ -91,6 +91,21 @@ def test_resuming_ends_with_the_same_weights(qwen, samples, adapter, tmp_path, m
     assert tuning == read_tuning(adapter)
     assert tuning.losses[1] < tuning.losses[0]
     assert {path.suffix for path in tmp_path.glob("[!.]*")} == {".json", ".safetensors"}
+
+
+def test_force_keeps_the_old_adapter_until_the_new_one_is_whole(qwen, samples, adapter, tmp_path):
+    def stop(steps):
+        raise KeyboardInterrupt
+
+    out, recipe = shutil.copytree(adapter, tmp_path / "a"), Recipe(rank=2, batch_size=2, epochs=1)
+    with pytest.raises(KeyboardInterrupt):
+        finetune(qwen, samples, out, recipe, max_pixels=PIXELS, force=True, progress=stop)
+    assert read_adapter(out)[1:] == read_adapter(adapter)[1:]
+    done = []
+    finetune(qwen, samples, out, recipe, max_pixels=PIXELS, progress=done.append)
+    assert (done, read_adapter(out).tuning.recipe.rank) == ([2], 2)
+    assert read_adapter(out).digest != read_adapter(adapter).digest
+    assert {path.name for path in out.iterdir()} == {path.name for path in adapter.iterdir()}
 
 
 def test_the_adapter_is_loaded(qwen, adapter, tmp_path):

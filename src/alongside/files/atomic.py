@@ -1,7 +1,7 @@
 """Writing results whole or not at all, and over nothing unless asked."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -33,11 +33,14 @@ def check_new_file(path: Path, *, force: bool) -> None:
 
 
 @contextmanager
-def new_folder(path: PathLike, *, marker: str, force: bool = False) -> Iterator[Path]:
+def new_folder(
+    path: PathLike, *, marker: str, force: bool = False, earlier: Collection[str] | None = None
+) -> Iterator[Path]:
     """Yield a folder to fill. Its entries move into `path` once the block has finished.
 
     `force` replaces only an earlier result, known by its file `marker`, and keeps the user's files in it
-    and in its subfolders. To tell the two apart, a result with subfolders lists its files.
+    and in its subfolders. To tell the two apart, a result with subfolders lists its files. If files were
+    added to it later, `earlier` names those that are the result's, by their relative paths.
     """
     path = Path(path)
     check_new_folder(path, marker, force)
@@ -51,7 +54,7 @@ def new_folder(path: PathLike, *, marker: str, force: bool = False) -> Iterator[
                 (scratch / NEW).rename(path)
                 return
             with scratch_for(path) as inside:  # the first lies beside `path` if that has appeared meanwhile
-                replace_result((scratch / NEW).rename(inside / "whole"), inside, marker)
+                replace_result((scratch / NEW).rename(inside / "whole"), inside, marker, earlier)
 
 
 def check_new_folder(path: Path, marker: str, force: bool, *, besides: str = "") -> None:

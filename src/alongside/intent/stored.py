@@ -88,7 +88,8 @@ class AnswerFolder:
             folder.manifest = manifest
             _write(path / MANIFEST, manifest)
             return folder
-        with new_folder(path, marker=MANIFEST, force=True) as scratch:
+        replies = [f"{REPLIES}/{one.name}" for one in (path / REPLIES).glob("*_[0-9]*.json")]  # events' keys
+        with new_folder(path, marker=MANIFEST, force=True, earlier=replies) as scratch:
             (scratch / REPLIES).mkdir()
             _write(scratch / MANIFEST, manifest)
         return cls(path)

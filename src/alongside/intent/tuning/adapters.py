@@ -17,6 +17,7 @@ from alongside.intent.tuning.plan import Recipe
 VERSION, TUNING = 1, "tuning.json"
 CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"  # only until it is finished
+REPLACEMENT = "replacement"  # the subfolder for a new fine-tuning, until it takes a finished one's place
 
 
 class Tuning(Versioned):

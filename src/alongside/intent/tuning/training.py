@@ -8,7 +8,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,15 @@ from alongside.intent.hub.chat import Chat, Tensors
 from alongside.intent.models.base import Card
 from alongside.intent.resuming import alone_in, check_same, digest
 from alongside.intent.samples import Unreadable
-from alongside.intent.tuning.adapters import CHECKPOINT, CONFIG, TUNING, VERSION, WEIGHTS, Tuning, read_tuning
+from alongside.intent.tuning.adapters import (
+    CHECKPOINT,
+    REPLACEMENT,
+    TUNING,
+    VERSION,
+    WEIGHTS,
+    Tuning,
+    read_tuning,
+)
 from alongside.intent.tuning.learner import Learner
 from alongside.intent.tuning.plan import Plan
 
@@ -48,22 +56,23 @@ class _Course(BaseModel):
 def train(chat: Chat, plan: Plan, out: Path, force: bool, progress: Callable[[int], object]) -> Tuning:
     team, tuning = _team(plan), _described(chat, plan)
     with alone_in(out) if team.is_main_process else nullcontext(), torch.random.fork_rng(devices=[]):
-        if earlier := None if force else read_tuning(out):
+        work = _working_folder(out, force)
+        if earlier := None if force else read_tuning(work):
             check_same(out, "a fine-tuning", earlier.settings(), tuning.settings())
             if earlier.losses:
                 return earlier
         learner = Learner(chat.network(team.device if team.num_processes > 1 else None), plan.recipe)
         course = _Course()
-        if earlier and (out / CHECKPOINT).is_file():
-            course = _Course.model_validate_json(learner.load_state(out / CHECKPOINT))
+        if earlier and (work / CHECKPOINT).is_file():
+            course = _Course.model_validate_json(learner.load_state(work / CHECKPOINT))
         team.wait_for_everyone()  # all have read the folder, before it changes
         if team.is_main_process and not earlier:
-            _begin(out, tuning)
+            _begin(work, tuning)
         due = 0.0
         for lessons in _prepared(chat, plan, team, len(course.steps)):
             _step(learner, plan, team, lessons, course)
             if team.is_main_process and course.steps[-1][1] and (start := time.monotonic()) >= due:
-                learner.save_state(out / CHECKPOINT, course.model_dump_json())
+                learner.save_state(work / CHECKPOINT, course.model_dump_json())
                 due = start + (time.monotonic() - start) / SAVING
             progress(len(course.steps))
         losses, tokens = np.reshape(course.steps, (-1, plan.steps_per_epoch, 2)).sum(axis=1).T
@@ -75,7 +84,11 @@ def train(chat: Chat, plan: Plan, out: Path, force: bool, progress: Callable[[in
         )
         if team.is_main_process:
             learner.save_adapter(out, tuning)
-            (out / CHECKPOINT).unlink(missing_ok=True)
+            (work / CHECKPOINT).unlink(missing_ok=True)
+            if work != out:
+                (work / TUNING).unlink()
+                with suppress(OSError):  # the user has put files there
+                    work.rmdir()
         team.wait_for_everyone()
     return tuning
 
@@ -107,9 +120,15 @@ def _described(chat: Chat, plan: Plan) -> Tuning:
     )
 
 
+def _working_folder(out: Path, force: bool) -> Path:
+    """Where the checkpoints go. A finished adapter stays usable until the one that replaces it is whole."""
+    is_finished = (out / TUNING).is_file() and (out / WEIGHTS).is_file()
+    return out / REPLACEMENT if is_finished and (force or (out / REPLACEMENT / TUNING).is_file()) else out
+
+
 def _begin(out: Path, tuning: Tuning) -> None:
-    for name in (CHECKPOINT, WEIGHTS, CONFIG) if (out / TUNING).is_file() else ():
-        (out / name).unlink(missing_ok=True)
+    if (out / TUNING).is_file():
+        (out / CHECKPOINT).unlink(missing_ok=True)
     with new_folder(out, marker=TUNING, force=True) as scratch:
         (scratch / TUNING).write_text(tuning.model_dump_json(indent=1), "utf-8")
 
