@@ -119,7 +119,7 @@ def test_a_copy_saved_another_way_is_the_same_scenario(tmp_path, saved):
 
 
 def test_other_encodings_are_named(tmp_path):
-    (tmp_path / "a.toml").write_text(scenario_text("towers"), encoding="utf-16")
+    (tmp_path / "a.toml").write_text("# Café\n" + scenario_text("towers"), encoding="cp1252")
     with pytest.raises(AlongsideError, match=r"a\.toml is not UTF-8"):
         load_scenario(tmp_path / "a.toml")
 

@@ -25,12 +25,6 @@ def read_whole(path: Path, largest: int, kind: str) -> bytes:
         raise AlongsideError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
 
 
-def read_text(path: Path) -> str:
-    """Of a format whose meaning is all in ASCII, so that other bytes may be anything. Lines end in \\n."""
-    content = read_whole(path, LARGEST_TEXT, "such a text file")
-    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-
-
 def most_unpacked(path: Path) -> int:
     return max(ALWAYS_UNPACKED, MOST_PACKING * path.stat().st_size)
 

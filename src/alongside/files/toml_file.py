@@ -8,6 +8,7 @@ from typing import Any
 
 from alongside.errors import AlongsideError
 from alongside.files.sizes import MB, read_whole
+from alongside.files.text import decoded
 
 LARGEST, DEEPEST = 10 * MB, 20
 # The parser's time grows with the square of a dotted key's length, so the longest are looked for first.
@@ -21,7 +22,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def toml_text(path: Path) -> str:
     try:
-        return read_whole(path, LARGEST, "a TOML file").decode("utf-8-sig").replace("\r\n", "\n")
+        return decoded(read_whole(path, LARGEST, "a TOML file"), "strict")
     except UnicodeDecodeError:
         raise AlongsideError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
