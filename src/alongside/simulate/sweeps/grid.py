@@ -55,7 +55,7 @@ def load_grid(path: Path, on_note: Callable[[str], object]) -> Grid:
     text = toml_text(path)
     with within(path):
         table = SweepTable.checked(parse_toml(text))
-        _check_size(table)
+        check_grid_size(table)
         if any(":" in name for name in (*table.predictors, *table.controllers, *table.costs)):
             look_in(path.parent.resolve())
         sources = list[Source]()
@@ -69,9 +69,9 @@ def load_grid(path: Path, on_note: Callable[[str], object]) -> Grid:
         entrants = list(
             entrants_of(table.model_copy(update={"settings": table.planner_settings}), path.parent)
         )
-        cells = [cell for source in sources for cell in _cells(source, entrants)]
-        _check_cells(cells)
-    for note in dict.fromkeys(note for cell in cells for note in _notes(cell)):
+        cells = [cell for source in sources for cell in cells_of(source, entrants)]
+        check_cells(cells)
+    for note in dict.fromkeys(note for cell in cells for note in notes_on(cell)):
         on_note(note)
     info = SweepInfo(name=path.stem, text=text, cells=[cell.info for cell in cells])
     modules = {name: digests.of_module(name) for entrant in entrants for name in entrant.modules}
@@ -83,7 +83,7 @@ def look_in(folder: Path) -> None:
         sys.path.append(str(folder))
 
 
-def _cells(source: Source, entrants: list[Entrant]) -> Iterator[Cell]:
+def cells_of(source: Source, entrants: list[Entrant]) -> Iterator[Cell]:
     with within(source.label):
         case = source.case(source.seeds[0], 0)
     if isinstance(case, Unsteered):
@@ -116,14 +116,14 @@ def _cell(
     return Cell(info, source, contender)
 
 
-def _notes(cell: Cell) -> Iterator[str]:
+def notes_on(cell: Cell) -> Iterator[str]:
     if isinstance(cell.contender, WithPlanner):
         for problem, change in hindrances(cell.source.scenario, cell.contender.settings):
             setting = change.replace("=none", '="none"').replace("=", " = ")
             yield f"In {cell.info.scenario}, {problem}. Under [settings], write {setting}"
 
 
-def _check_size(table: SweepTable) -> None:
+def check_grid_size(table: SweepTable) -> None:
     planners = (
         len(predictors_of(table)) * len(table.presets) * math.prod(map(len, table.planner_settings.values()))
     )
@@ -135,7 +135,7 @@ def _check_size(table: SweepTable) -> None:
         raise AlongsideError(f"It has {count:,} cells, and the limit is {MOST_CELLS:,}. Shorten its lists.")
 
 
-def _check_cells(cells: list[Cell]) -> None:
+def check_cells(cells: list[Cell]) -> None:
     by_key, by_label = dict[str, CellInfo](), dict[str, Source]()
     for cell in cells:
         info = cell.info

@@ -24,7 +24,7 @@ def _several(given: Any) -> list[Any]:
     return given if isinstance(given, list) else [given]
 
 
-def _seeds(given: Any) -> Sequence[int]:
+def parse_seeds(given: Any) -> Sequence[int]:
     if isinstance(given, list):
         for seed in _several(given):
             check_count("A seed", seed, 0, 2**32 - 1)
@@ -37,7 +37,7 @@ def _seeds(given: Any) -> Sequence[int]:
     return checked_seeds(span["first"], span["count"])
 
 
-def _axes(given: Any) -> dict[str, list[Any]]:
+def parse_axes(given: Any) -> dict[str, list[Any]]:
     if not isinstance(given, dict):
         raise AlongsideError("Write a table, headed [settings].")
     axes = dict[str, list[Any]]()
@@ -50,7 +50,7 @@ def _axes(given: Any) -> dict[str, list[Any]]:
 
 
 Several = Annotated[list[Item], BeforeValidator(_several)]
-Seeds = Annotated[Sequence[int] | None, PlainValidator(_seeds)]
+Seeds = Annotated[Sequence[int] | None, PlainValidator(parse_seeds)]
 
 
 class EntryTable(TomlTable):
@@ -89,7 +89,7 @@ class SweepTable(TomlTable):
     controllers: Several[str] = []
     presets: Several[str] = ["default"]
     costs: Several[str] = []
-    settings: Annotated[dict[str, list[Any]], PlainValidator(_axes)] = {}
+    settings: Annotated[dict[str, list[Any]], PlainValidator(parse_axes)] = {}
 
     @property
     def planner_settings(self) -> dict[str, list[Any]]:

@@ -22,14 +22,14 @@ from alongside.simulate.sweeps.grid import (
     MOST_EPISODES,
     Cell,
     Grid,
-    _cells,
-    _check_cells,
-    _check_size,
-    _notes,
+    cells_of,
+    check_cells,
+    check_grid_size,
     look_in,
+    notes_on,
 )
 from alongside.simulate.sweeps.sources import Source, sources_of
-from alongside.simulate.sweeps.tables import SweepTable, _axes, _seeds
+from alongside.simulate.sweeps.tables import SweepTable, parse_axes, parse_seeds
 from alongside.simulate.tuning.objective import Penalties
 from alongside.simulate.tuning.results import Cases, TuningInfo
 from alongside.simulate.tuning.space import space_of
@@ -39,7 +39,7 @@ TUNING_SEEDS, LEAST_TEST_SEEDS = range(40), 100
 
 
 def _count_or_seeds(given: Any) -> int | Sequence[int]:
-    seeds = _seeds(given)
+    seeds = parse_seeds(given)
     return given if type(given) is int else seeds
 
 
@@ -47,7 +47,7 @@ class SearchTable(TomlTable):
     trials: int = Field(default=60, ge=2, le=10_000)
     seed: int = Field(default=0, ge=0, lt=2**32)
     test_seeds: Annotated[int | Sequence[int] | None, PlainValidator(_count_or_seeds)] = None
-    search: Annotated[dict[str, list[Any]], PlainValidator(_axes)] = {}
+    search: Annotated[dict[str, list[Any]], PlainValidator(parse_axes)] = {}
     penalties: Penalties = Penalties()
 
 
@@ -76,7 +76,7 @@ def load_problem(path: Path, on_note: Callable[[str], object]) -> Problem:
     text, folder = toml_text(path), path.parent
     with within(path):
         table = TuningTable.checked(parse_toml(text))
-        _check_size(table)
+        check_grid_size(table)
         if any(":" in name for name in (*table.predictors, *table.costs)):
             look_in(folder.resolve())
         (entrant,) = entrants_of(table.model_copy(update={"settings": table.planner_settings}), folder)
@@ -87,9 +87,9 @@ def load_problem(path: Path, on_note: Callable[[str], object]) -> Problem:
         tuning, test = _split(sources, table.tune.test_seeds)
         if (count := table.tune.trials * sum(map(len, tuning.values()))) > MOST_EPISODES:
             raise AlongsideError(f"It has {count:,} episodes, and the limit is {MOST_EPISODES:,}. Use fewer.")
-        cells: list[Cell] = [cell for source in sources for cell in _cells(source, [entrant])]
-        _check_cells(cells)
-    for note in dict.fromkeys(note for cell in cells for note in _notes(cell)):
+        cells: list[Cell] = [cell for source in sources for cell in cells_of(source, [entrant])]
+        check_cells(cells)
+    for note in dict.fromkeys(note for cell in cells for note in notes_on(cell)):
         on_note(note)
     info = TuningInfo(
         name=path.stem,
