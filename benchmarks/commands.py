@@ -145,7 +145,7 @@ CASES = {
     "read eth_ucy": reading("eth.txt", partial(csv, separator="\t")),
     "read juelich": reading("juelich.txt", partial(csv, separator="\t", skip_lines=2)),
     "read atc": reading("atc.csv", csv),
-    "read sdd": reading("sdd.txt", partial(csv, separator=" "), scale=0.05),
+    "read sdd": reading("sdd.txt", partial(csv, separator=" "), scale=0.05, fps=10),
     "read mot": reading("mot.txt", csv, fps=10),
     "read thor": reading("thor.tsv", partial(csv, separator="\t", skip_lines=5)),
     "read optitrack": reading("optitrack.csv", partial(csv, skip_lines=7)),

@@ -40,7 +40,8 @@ CASES = (
 
 def film(data: Path, case: Case, seed: int) -> tuple[Sightings, Calibration, Scene]:
     rng = np.random.default_rng(seed)
-    tracks = read_scene(data / "eth_ucy" / f"{case.walks}.txt").tracks
+    # 25 frames a second for all, as in the prediction benchmark. biwi_eth's people then move fast.
+    tracks = read_scene(data / "eth_ucy" / f"{case.walks}.txt", fps=25).tracks
     begin = rng.uniform(0, max(tracks["time"].max() - case.seconds, 0))
     times = np.arange(round(case.seconds * case.fps)) / case.fps
     projection = _camera(case, tracks.select("x", "y").median().row(0), rng.uniform(0, 2 * np.pi))
