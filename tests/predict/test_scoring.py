@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from dataset_scenes import scene_of, seconds, track
-from scipy.stats import multivariate_normal, ttest_1samp
+from scipy.stats import binomtest, multivariate_normal, ttest_1samp
 
 from alongside import AlongsideError, Forecast, History, read_scenes
 from alongside.predict.scoring import score_predictors
@@ -105,6 +105,8 @@ def test_intervals_count_people_and_not_their_windows():
     expected = ttest_1samp(4.8 * speeds, 0).confidence_interval()
     assert scores["static"]["fde"] == pytest.approx((4.8, *expected))
     assert scores["static"]["nll"] == (None, None, None)
+    wilson = binomtest(0, 4).proportion_ci(method="wilson")
+    assert scores["static"]["collisions"] == pytest.approx((0, *wilson))
 
 
 def test_bi3_scores_its_test_split_with_the_robot():

@@ -27,3 +27,10 @@ def test_times_count_successes_only_and_distances_count_all():
     assert rows["Success"] == [("0.667", "[0.208, 0.939]"), ("0.000", "[0.000, 0.793]")]
     assert rows["Time to goal, s"] == [("10.50", "[4.15, 16.85]"), ("–", "")]  # t(1) = 12.706
     assert [value for value, _ in rows["Minimum distance, m"]] == ["8.00", "5.00"]
+
+
+def test_intervals_stay_in_the_range_of_their_quantity():
+    scores = pl.DataFrame({"controller": "a", "outcome": "success", **dict.fromkeys(MEANS, (0.2, 1.0))})
+    estimates = compare(scores)["a"].estimates
+    assert estimates["space_intrusion"] == pytest.approx((0.6, 0, 1))
+    assert estimates["min_distance"] == pytest.approx((0.6, 0, 0.6 + 12.706 * 0.4), abs=1e-3)

@@ -12,6 +12,7 @@ from alongside.plan import Settings
 from alongside.study.recorded_costs import FITTED, recorded_costs
 from alongside.plan.settings import BI3
 from alongside.plan.settings_file import load_settings, write_settings
+from alongside.report.study_tables import weights_table
 from alongside.study import analyze, export_study, fit_weights, preference_pairs, read_study, trial_costs
 from alongside.study.drives import drives_of
 
@@ -144,7 +145,8 @@ def test_preferences_are_within_a_participant_and_in_the_subscales_direction(tmp
 
 
 def test_a_runs_cases_are_a_sites_sessions(tmp_path, small_run):
-    top = f'aliases.none = "NP"\ntrials = [{{ path = "{small_run.path}", site = "lab" }}]'
+    top = 'followed_schedule = true\naliases.none = "NP"\n'
+    top += f'trials = [{{ path = "{small_run.path}", site = "lab" }}]'
     motion = analyze(read_study(write_study(tmp_path, top=top, conditions=["NP", "CV"]))).tables["motion"]
     assert motion["session", "trial", "condition"].rows()[2:4] == [("lab-2", 1, "CV"), ("lab-2", 2, "NP")]
     assert len(motion.drop_nulls()) == 8
@@ -179,6 +181,8 @@ def test_planted_cost_weights_are_recovered_from_tracks_and_ratings(tmp_path):
     found = {name: getattr(settings, name).weight for name in FITTED}
     assert found == pytest.approx(dict.fromkeys(FITTED, 0) | planted, rel=0.25)
     assert fit.agreement.low > fit.agreement_at_start.value
+    (space,) = (one.fitted for one in fit.weights if one.term == "personal_space")
+    assert space.low < space.value < space.high
 
 
 def test_a_raised_weight_does_not_drown_the_walls_and_collisions(tmp_path, monkeypatch):
@@ -189,6 +193,10 @@ def test_a_raised_weight_does_not_drown_the_walls_and_collisions(tmp_path, monke
     for name in ("personal_space", "collision", "workspace"):
         assert getattr(fit.settings, name).weight == 50 * getattr(Settings(), name).weight
     assert (fit.settings.goal, fit.settings.detour) == (Settings().goal, Settings().detour)
+    assert fit.sessions < 10  # too few to resample
+    assert {one.fitted[1:] for one in fit.weights} == {(None, None)}
+    assert {row[3] for row in weights_table(fit).rows} == {"–"}
+    assert 0 <= fit.agreement.low <= fit.agreement.high <= 1
 
 
 def test_logs_in_bi3s_layout_are_joined_by_their_paths(tmp_path):
@@ -200,6 +208,6 @@ def test_logs_in_bi3s_layout_are_joined_by_their_paths(tmp_path):
     top += 'trials = [{ path = "{site}/{session}/{condition}.json" }]'
     motion = analyze(read_study(write_study(tmp_path, top=top, conditions=["NP", "CV"]))).tables["motion"]
     assert motion["session", "trial", "condition", "min_distance", "velocity"].rows() == [
-        ("um-2", 2, "NP", 1, 0.25),
-        ("laas-1", 2, "CV", 1, 0.25),
+        ("um-2", None, "NP", 1, 0.25),  # no path gives a trial's number
+        ("laas-1", None, "CV", 1, 0.25),
     ]

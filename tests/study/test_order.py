@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from alongside.report.study_tables import study_tables
 from alongside.study import analyze, read_study
 
 RATINGS = np.array([[1, 2, 4], [3, 2, 4], [2, 3, 2], [3, 3, 3], [1, 3, 3], [2, 2, 5], [5, 4, 5]])
@@ -35,6 +36,8 @@ def test_without_an_order_f_is_that_of_a_repeated_measures_anova(tmp_path, optio
     assert model["f"] == pytest.approx((7 * (effects**2).sum() / 2) / ((errors**2).sum() / 12), rel=1e-4)
     assert model["df"] == pytest.approx(12, rel=1e-4)
     assert analysis.tables["scores"]["trial"].count() == 0
+    assert (model["order"], model["order_p"]) == (None, None)
+    assert study_tables(analysis)["Models"]["models"].rows[0][-2:] == ["–", "–"]
     assert "order of trials is unknown" in analysis.notes[-1]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.special import stdtrit
 
-from alongside.analysis.intervals import Estimate
+from alongside.analysis.intervals import Estimate, rate
 from alongside.predict.scoring_measures import MEASURES
 from alongside.world.arrays import Floats
 
@@ -80,6 +80,9 @@ def _by_person(name: str, sums: Floats, samples: Floats) -> Estimate:
     if people > 1:
         spread = np.linalg.norm(sums - value * samples) * np.sqrt(people / (people - 1))
         half = stdtrit(people - 1, 0.975) * spread / samples.sum()
+        if name in SHARES and value in (0, 1):
+            # Without a spread, nothing shows how alike a person's windows are, so each person counts once.
+            return rate(int(value) * people, people)
     return _estimate(name, value, half, half)
 
 

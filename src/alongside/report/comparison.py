@@ -55,6 +55,7 @@ LEGS = {
 }
 INTRUSION = {"path_intrusion": Measure("Steps in someone's path, share", 3)}
 AVERAGED = MEANS | COUNTS | LEGS | INTRUSION
+SHARES = ("space_intrusion", "path_intrusion", "path_efficiency", "leg_efficiency")  # from 0 to 1
 MEASURES = RATES | MEANS
 METHOD = "Means over episodes, with 95% intervals (Wilson's for rates, else Student's t)."
 DISTANCES = " Minimum distance is between centres; the 0.5 m is between surfaces."
@@ -84,7 +85,8 @@ def compare(scores: pl.DataFrame) -> dict[str, Summary]:
                 estimates[key] = intervals.rate(kinds.count(key), 0 if None in kinds else len(rows))
         for key, measure in AVERAGED.items():
             if key in rows.columns:
-                estimates[key] = intervals.mean((successes if measure.successes_only else rows)[key])
+                within = intervals.SHARE if key in SHARES else intervals.NOT_NEGATIVE
+                estimates[key] = intervals.mean((successes if measure.successes_only else rows)[key], within)
         summaries[str(name)] = Summary(len(rows), estimates, len(rows.filter(outcome="cancelled")))
     return summaries
 
@@ -143,7 +145,7 @@ def table_rows(
 
 def spell(estimate: Estimate, digits: int) -> tuple[str, str]:
     value, low, high = estimate
-    interval = "" if low is None else f"[{max(low, 0):.{digits}f}, {high:.{digits}f}]"
+    interval = "" if low is None else f"[{low:.{digits}f}, {high:.{digits}f}]"
     return "–" if value is None else f"{value:.{digits}f}", interval
 
 

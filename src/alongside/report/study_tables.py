@@ -44,7 +44,10 @@ def study_tables(analysis: Analysis) -> dict[str, dict[str, Table]]:
 def weights_table(fit: FittedWeights) -> Table:
     rows = []
     for term, start, (value, low, high), written, remark in fit.weights:
-        fitted = [NONE, NONE] if value is None else [f"{value:.3g}", f"{low:.3g} to {high:.3g}"]
+        fitted = [
+            NONE if value is None else f"{value:.3g}",
+            NONE if low is None else f"{low:.3g} to {high:.3g}",
+        ]
         rows.append([term, f"{start:g}", *fitted, f"{written:g}", remark])
     header = ["Term", "Start", "Fitted", "95% interval", "Written", ""]
     return Table("Cost weights" + SYNTHETIC * fit.synthetic, header, rows, "\n".join(fit.remarks()))
@@ -116,7 +119,8 @@ def _models(analysis: Analysis) -> Table:
             _p(r["p"]),
             _p(r["p_holm"], star=True),
         ]
-        rows.append([label, str(r["observations"]), *test, f"{r['order']:+.3f}", _p(r["order_p"])])
+        order = [NONE, NONE] if r["order"] is None else [f"{r['order']:+.3f}", _p(r["order_p"])]
+        rows.append([label, str(r["observations"]), *test, *order])
     return Table(
         "Effect of the condition",
         ["Measure", "n", "F", "df", "p", "p, Holm", "Order, per trial", "Order's p"],

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from alongside.analysis.intervals import Estimate, mean
+from alongside.analysis.intervals import FEWEST_TO_RESAMPLE, SHARE, Estimate, mean
 from alongside.analysis.thresholds import Thresholds
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
@@ -109,7 +109,8 @@ def fit_weights(
     columns = (values.tolist() for values in (start, fitted, low, high, floors, sample.varies))
     weights = list(map(_weight, FITTED, *columns))
     changed = settings.changed({f"{one.term}.weight": one.written for one in weights})
-    agreements = mean(sample.held_out_agreement()), mean(sample.agreement(np.ones(len(FITTED))))
+    each = sample.held_out_agreement(), sample.agreement(np.ones(len(FITTED)))
+    agreements = mean(each[0], SHARE), mean(each[1], SHARE)
     return FittedWeights(changed, weights, str(by), len(pairs), count, *agreements, study.synthetic)
 
 
@@ -128,7 +129,8 @@ def _weight(
     term: str, start: float, fitted: float, low: float, high: float, floor: float, varies: bool
 ) -> Weight:
     is_fitted = varies and term != Goal.name
-    estimate = Estimate(fitted, low, high) if is_fitted else Estimate(None, None, None)
+    ends = (None, None) if np.isnan(low) else (low, high)
+    estimate = Estimate(fitted, *ends) if is_fitted else Estimate(None, None, None)
     if fitted < floor:
         return Weight(
             term, start, estimate, float(f"{floor:.4g}"), "not lowered against the others, for safety"
@@ -154,6 +156,9 @@ class _Sample:
         return np.where(self.varies, factors / factors[FITTED.index(Goal.name)], 1)
 
     def interval(self, rng: np.random.Generator) -> Floats:
+        """NaN if the sessions are too few to resample."""
+        if self._size < FEWEST_TO_RESAMPLE:
+            return np.full((2, len(FITTED)), np.nan)
         draws = rng.multinomial(self._size, np.full(self._size, 1 / self._size), RESAMPLES)
         return np.quantile([self.factors(draw) for draw in draws], (0.025, 0.975), axis=0)
 

@@ -45,8 +45,8 @@ class Effects(NamedTuple):
     df_conditions: int
     df: float
     p: float
-    order: float  # the change from one trial to the next; NaN if no order is known
-    order_p: float
+    order: float | None  # the change from one trial to the next; None if no order is known
+    order_p: float | None
     variances: dict[str, float]
     differences: list[Difference]
 
@@ -75,11 +75,14 @@ def condition_effects(table: pl.DataFrame, column: str, conditions: Sequence[str
 
     count, unit = len(present), np.eye(x.shape[1])
     f, df = fit.f_test(unit[1:count] - unit[0])
-    drift, drift_se, drift_df = fit.contrast(unit[count]) if order.size else (math.nan,) * 3
+    drift = drift_p = None
+    if order.size:
+        drift, drift_se, drift_df = fit.contrast(unit[count])
+        drift_p = two_sided(drift / drift_se, drift_df)
     pairs = combinations(range(count), 2)
     found = [_difference(fit, unit[a] - unit[b], present[a], present[b]) for a, b in pairs]
     corrected = [one._replace(p_holm=p) for one, p in zip(found, holm([one.p for one in found]), strict=True)]
-    p, drift_p = float(fdtrc(count - 1, df, f)), two_sided(drift / drift_se, drift_df)
+    p = float(fdtrc(count - 1, df, f))
     return Effects(len(table), f, count - 1, df, p, drift, drift_p, fit.variances, corrected)
 
 
