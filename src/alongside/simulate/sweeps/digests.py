@@ -13,7 +13,7 @@ from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ("simulate", "plan", "runs", "predict", "forces", "analysis", "world", "weights")
+PACKAGES = ("simulate", "plan", "runs", "predict", "forces", "analysis", "world", "jit", "weights")
 SUFFIXES = (".py", ".safetensors")
 
 
@@ -38,9 +38,7 @@ def of_scene(scene: Scene) -> str:
 @functools.cache
 def of_code() -> str:
     files = sorted(file for name in PACKAGES for file in (ROOT / name).rglob("*") if file.suffix in SUFFIXES)
-    return digest(
-        of_bytes(map(Path.read_bytes, [ROOT / "jit.py", *files])), version("numpy"), version("numba")
-    )
+    return digest(of_bytes(map(Path.read_bytes, files)), version("numpy"), version("numba"))
 
 
 def module_of(name: str, group: str) -> str | None:
