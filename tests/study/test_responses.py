@@ -105,10 +105,12 @@ def test_all_faulty_rows_are_reported_at_once_and_can_be_left_out(tmp_path):
     rows = ratings(tmp_path)
     rows[2][6], rows[4][2], rows[5][3], rows[7][0], rows[8][1] = 10, 0, 2.5, "P99", "D"
     rows.append(rows[1])
+    rows[2][2] = "#DIV/0!"
     with pytest.raises(AlongsideError) as error:
         read_study(write_study(tmp_path, rows))
     for expected in (
         "answers.csv, row 3, scary: 10 is out of range",
+        "row 3, aggressive: the answer is not one number",
         "row 5, aggressive: 0 is out of range",
         "row 6, awful: 2.5 is out",
         "row 8: unknown participant 'P99'",

@@ -12,7 +12,8 @@ from alongside.study.names import fold
 from alongside.study.questionnaires import Instrument
 
 NUMBER = r"([+\-−]?\d{1,9}(?:[.,]\d+)?(?:[eE][+-]?\d\d?)?)"
-NUMBER_FIRST, NUMBER_LAST = re.compile(rf"{NUMBER}(\D*)"), re.compile(rf"(\D+?){NUMBER}\W*")
+NUMBER_FIRST = re.compile(rf"{NUMBER}(\D*)")
+NUMBER_LAST = re.compile(rf"(?!#DIV)(\D+?){NUMBER}\W*")  # a spreadsheet's #DIV/0! is no 0
 
 
 @dataclass(frozen=True)
