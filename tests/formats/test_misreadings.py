@@ -194,3 +194,13 @@ def test_people_who_all_run_or_creep_are_doubted(read, tmp_path, speed):
 def test_people_who_stand_are_not_doubted(read, noise):
     places = np.random.default_rng(0).normal(0, noise, (60, 2))
     assert len(read("time,x,y\n" + lines(lambda t, i: f"{t},{places[i, 0]},{places[i, 1]}")).points) == 60
+
+
+def test_two_people_side_by_side_under_an_unknown_id_column_are_not_one(read):
+    """Their rows take turns, and no step from one to the other is too fast for one person."""
+    text = "time,tag,x,y\n" + lines(lambda t, i: f"{3 * t:.1f},{'ab'[i % 2]},{1.2 * t:.2f},{0.6 * (i % 2)}")
+    with pytest.raises(AlongsideError, match="--columns agent=tag"):
+        read(text)
+    assert len(read(text, columns="agent=tag").agents) == 2
+    one = "time,foot,x,y\n" + lines(lambda t, i: f"{3 * t:.1f},{'lr'[i % 2]},{3 * t:.2f},0")
+    assert len(read(one).agents) == 1

@@ -11,5 +11,9 @@ def decoded(content: bytes, errors: str = "replace") -> str:
     return content.decode(detect_encoding(content), errors).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def read_text(path: Path, errors: str = "replace") -> str:
+    return decoded(read_whole(path, LARGEST_TEXT, "such a text file"), errors)
+
+
 def read_lines(path: Path) -> list[str]:
-    return decoded(read_whole(path, LARGEST_TEXT, "such a text file")).split("\n")
+    return read_text(path).split("\n")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from alongside.checks import check_choice
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
+from alongside.files.write_errors import UnwritableError
 from alongside.formats.writers import benchmarks, peroi, plain_csv
 from alongside.world.scene import Scene
 from alongside.world.stored import write_scene
@@ -48,5 +49,7 @@ def export_scene(scene: Scene, path: PathLike, format: str | None = None, force:
     with new_file(path, force=force) as scratch:
         try:
             return WRITERS[format].write(scene, scratch)
+        except UnwritableError:
+            raise  # new_file puts `path` in the place of the scratch file's name
         except AlongsideError as error:
             raise AlongsideError(f"{path} is not written. {error}") from None

@@ -8,6 +8,7 @@ from alongside.checks import check_count, check_number
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
 from alongside.files.layout import PADDING
+from alongside.files.text import read_text
 
 ALL = "all"
 TEST_SHARE = 25 / 80  # CoMind's
@@ -89,8 +90,6 @@ def write_splits(splits: Mapping[str, list[str]], folder: PathLike, *, force: bo
 
 def text_lines(path: Path) -> list[str]:
     try:
-        return path.read_text("utf-8-sig").splitlines()
-    except OSError as error:
-        raise AlongsideError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+        return read_text(path, "strict").splitlines()
     except UnicodeDecodeError:
         raise AlongsideError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None

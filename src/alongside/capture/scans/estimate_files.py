@@ -18,7 +18,7 @@ from alongside.files.columns import Column, number_in
 from alongside.files.sizes import MB, check_size
 from alongside.files.source import Source
 from alongside.files.table import Table
-from alongside.files.text import decoded
+from alongside.files.text import read_text
 from alongside.files.yaml_file import read_yaml
 from alongside.world.arrays import Floats
 
@@ -66,7 +66,7 @@ def _content(source: Source) -> Any:
     if not re.match(r'\s*(\{|\[\s*[-\d\[\]{"])', "".join(source.lines[:5])):
         return None
     # Python's parser, since Python writes NaN for an image that was not placed. It may be a value a line.
-    text, place, values = decoded(path.read_bytes()).strip(), 0, []
+    text, place, values = read_text(path).strip(), 0, []
     while place < len(text):
         value, end = json.JSONDecoder().raw_decode(text, place)
         values.append(value)

@@ -12,7 +12,7 @@ from alongside.files.atomic import PathLike
 from alongside.files.columns import WHOLE, number_in
 from alongside.files.source import Source
 from alongside.files.table import Names
-from alongside.files.text import read_lines
+from alongside.files.text import read_text
 from alongside.formats.common.headerless import between, has_columns
 from alongside.formats.common.kinds import kinds_of
 from alongside.formats.common.labels import agent_labels, label_runs
@@ -98,7 +98,7 @@ def read_boxes(source: Source) -> pl.DataFrame:
 def _tracked(path: Path, boxes: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
     """The boxes of real things, with the names of their classes, and the counts of the others."""
     labels = path.with_name("labels.txt")  # CVAT's export has classes of its own
-    names = "\n".join(read_lines(labels)).strip().splitlines() if labels.is_file() else CLASSES
+    names = read_text(labels).strip().splitlines() if labels.is_file() else CLASSES
     classes = {-1: "pedestrian"} | dict(enumerate(map(str.strip, names), 1))
     rows = boxes if "class" in boxes else boxes.with_columns(pl.lit(-1).alias("class"))
     for line, number in rows.filter(~pl.col("class").is_in(list(classes))).select("line", "class")[:1].rows():
@@ -124,7 +124,7 @@ def _tracked(path: Path, boxes: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, i
 def sequence_rate(path: Path) -> float:
     """From the seqinfo.ini of SEQUENCE/gt/gt.txt."""
     for info in (folder / "seqinfo.ini" for folder in path.absolute().parents[:2]):
-        text = "\n".join(read_lines(info)) if info.is_file() else ""
+        text = read_text(info) if info.is_file() else ""
         if found := re.search(r"^\s*frameRate\s*[=:]\s*(\S*)", text, re.IGNORECASE | re.MULTILINE):
             check_positive(f"{info}: frameRate", rate := number_in(found[1]) or found[1])
             return float(rate)

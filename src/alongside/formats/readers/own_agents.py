@@ -9,9 +9,10 @@ from alongside.files.columns import NUMBER, TEXT
 from alongside.files.layout import NO_NUMBER
 from alongside.formats.common.kinds import kinds_of, names_a_robot
 from alongside.formats.common.labels import agent_labels, label_runs
-from alongside.formats.common.rows import NO_ID, is_break, robots_beside, without_lost
+from alongside.formats.common.rows import JITTER, NO_ID, is_break, robots_beside, without_lost
 
 LABELS = ("kind", "response", "group", "robot_type", "response_origin", "group_origin")
+ZIGZAG_ROWS = 2000
 
 
 def with_agents(
@@ -37,18 +38,31 @@ def with_agents(
 
 
 def refuse_hidden_ids(path: Path, rows: pl.DataFrame, others: list[str]) -> None:
-    """A table without ids is one agent's, unless the track breaks just where one of `others` changes."""
+    """A table without ids is one agent's, unless it jumps just where one of `others` changes."""
     rows = rows.drop_nulls(["x", "y"]).sort("time", maintain_order=True)
     breaks = rows.select(is_break(speed=3.0)).to_series()[1:]
-    for name in (name for name in others if breaks.any() and not rows[name].dtype.is_nested()):
+    if not breaks.any():  # then only a zigzag can tell, and the first rows show it
+        rows, breaks = rows[: ZIGZAG_ROWS + 1], breaks[:ZIGZAG_ROWS]
+    for name in (name for name in others if not rows[name].dtype.is_nested()):
         changes = rows[name].ne_missing(rows[name].shift())[1:]
         is_label = 1 < rows[name].n_unique() <= len(rows) / 2 and not rows[name].has_nulls()
         is_id = not rows[name].dtype.is_float() or (rows[name] % 1 == 0).all()
-        if is_label and is_id and _mostly(breaks.filter(changes)) and not _mostly(breaks.filter(~changes)):
+        breaks_there = _mostly(breaks.filter(changes)) and not _mostly(breaks.filter(~changes))
+        if is_label and is_id and (breaks_there or _zigzags(rows, name)):
             raise AlongsideError(
                 f"{path} has no column of ids, but the track breaks where {name} changes. If that column "
                 f"says who is who, give --columns agent={name}. If it is all one agent, --columns agent=_."
             )
+
+
+def _zigzags(rows: pl.DataFrame, name: str) -> bool:
+    """Whether the track goes to and fro between people side by side, whom the column `name` tells apart.
+
+    Their own steps are then far shorter than its steps. Any parts of one true track have longer ones.
+    """
+    step = (pl.col("x").diff() ** 2 + pl.col("y").diff() ** 2).sqrt()
+    together, apart = rows.select(a=step.mean(), b=step.over(name).mean()).row(0)
+    return bool(together > max(1.5 * apart, JITTER) and rows[name].n_unique() <= len(rows) / 10)
 
 
 def _mostly(values: pl.Series) -> bool:

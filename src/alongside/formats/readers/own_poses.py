@@ -1,6 +1,7 @@
 """A table of poses in 3D, as a ROS topic or a game engine exports it: its vertical axis, yaw and owner."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -29,10 +30,11 @@ def refuse_other_up(
         return
     up = upright_axis(rows.select("agent", "x", "y", z=z), unit)
     if up and not found[up].sign:
+        left, right, kept = (shlex.quote(f"{up}={name}") for name in (z, f"-{z}", f"+{names[up]}"))
         raise AlongsideError(
             f"{path}: its agents spread along {z} and hardly along {names[up]}, so {names[up]} seems to be "
-            f"the vertical axis. Give --columns {up}={z} if the frame is left-handed, as in Unity, or "
-            f"{up}=-{z} if it is right-handed. If {z} is vertical, give --columns {up}=+{names[up]}."
+            f"the vertical axis. Give --columns {left} if the frame is left-handed, as in Unity, or "
+            f"{right} if it is right-handed. If {z} is vertical, give --columns {kept}."
         )
 
 
