@@ -39,7 +39,9 @@ def main():
     print("| Robot | Predictor | Completed |", *(f"{label} | Paper |" for label in METRICS.values()))
     print("|---" * (3 + 2 * len(METRICS)) + "|")
     for robot, variant in ROBOTS.items():
-        scenario = load_scenario("towers", variant=variant, episodes=asked.episodes)
+        scenario = load_scenario(
+            "towers", variant=variant, episodes=asked.episodes, sensing="exact", ignore_robot=0
+        )
         with tempfile.TemporaryDirectory() as folder:
             scores = score_episodes(run_experiment(scenario, controllers, folder, workers=1))
         for name, (episodes, estimates) in compare(scores).items():

@@ -31,7 +31,10 @@ OURS = {
 def cases_of(scenarios, episodes, speed):
     """A contact ends nothing, or a controller that hits someone early would seem to keep its distance."""
     for name, variant in scenarios:
-        for case in load_scenario(name, variant=variant, model="neurosfm", episodes=episodes).cases:
+        scenario = load_scenario(
+            name, variant=variant, model="neurosfm", episodes=episodes, sensing="exact", ignore_robot=0
+        )
+        for case in scenario.cases:
             robot = replace(case.robot, max_speed=speed or case.robot.max_speed)
             ticks = round(case.ticks * case.robot.max_speed / robot.max_speed)
             yield replace(case, robot=robot, ticks=ticks, allow_contact=True)

@@ -33,7 +33,9 @@ OF_QUALTRICS = ("StartDate", "IPAddress", "RecipientFirstName", "synthetic")
 def simulate_trials(schedule, folder):
     for seed, session in enumerate(schedule.sessions.values()):
         site = schedule.file.sites[session.site]
-        cases = load_scenario(site.scenario, variant=site.variant, seed=10 * seed).cases
+        cases = load_scenario(
+            site.scenario, variant=site.variant, seed=10 * seed, sensing="exact", ignore_robot=0
+        ).cases
         for trial in (trial for trial in schedule.trials(session) if trial.number):
             case = replace(cases[trial.number], goal=trial.goals[0], later_goals=trial.goals[1:])
             played = play(case, WithPlanner(trial.condition).start(case))

@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[2]
         (ROBOT + "max_sped = 1\n" + TOPICS, "robot: There is no key 'max_sped'. Did you mean 'max_speed'"),
         (ROBOT.replace("radius = 0.3", "") + TOPICS, "robot: radius is missing"),
         (ROBOT.replace("1.0", "nan") + TOPICS, "robot: max_speed must be a finite number"),
-        (ROBOT.replace("differential", "holonomic") + "max_turn_rate = 1\n" + TOPICS, "does not apply"),
+        (ROBOT.replace("differential", "ackermann") + TOPICS, "robot: min_turn_radius"),
         (ROBOT + TOPICS + "scans = 'a'", "topics: There is no key 'scans'"),
         (ROBOT + TOPICS + "stamped = true", "topics: There is no key 'stamped'"),
         (ROBOT + TOPICS + "goal = 3", "topics.goal: Input should be a valid string, not 3"),

@@ -120,7 +120,8 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
     others = list(neighbours(scene, times, without=track["agent"][0] if robot else None))
     positions, who = in_columns(others, len(times), pause=1)
     positions, centres = positions - corner, poses[:, :2] - corner
-    reach = 0.8 * robot.radius if robot and not robot.holonomic else 0  # a holonomic disc has no front
+    # A holonomic disc that never turns has no front.
+    reach = 0.8 * robot.radius if robot and (robot.model.steers or np.ptp(poses[:, 2]) > EPSILON) else 0
     reach = robot.footprint[0] / 2 if robot and robot.footprint else reach
     noses = centres + reach * np.column_stack([np.cos(poses[:, 2]), np.sin(poses[:, 2])])
     in_view = np.isfinite(positions[:, :, 0])

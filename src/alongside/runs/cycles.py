@@ -34,12 +34,13 @@ def as_table(cycles: Sequence[Cycle]) -> pl.DataFrame:
         zip(*cycles, strict=True)
     )
     ids = pl.Series([person for cycle in people for person in cycle], dtype=pl.String)
+    width = max(map(len, commands))  # a holonomic robot's has a turn rate only while it turns
     table = pl.DataFrame(
         {
             "time": np.array(times, float),
             "pose": np.array(poses, float),
             "goal": np.array(goals, float),
-            "command": np.array(commands, float),
+            "command": np.array([(*command, 0.0)[:width] for command in commands], float),
             "status": statuses,
             "reason": reasons,
             "planning_s": np.array(seconds, float),

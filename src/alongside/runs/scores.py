@@ -1,13 +1,13 @@
 """The metrics of one episode, from nothing but what is stored of it."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from alongside.analysis.contacts import path_intrusion
-from alongside.analysis.legs import leg_min_distance
+from alongside.analysis.legs import Leg, leg_min_distance
 from alongside.analysis.navigation import NavigationMetrics, Thresholds, measure_navigation
 from alongside.runs.store import Episode, RunInfo
 from alongside.world.scene import Scene
@@ -30,6 +30,8 @@ def score(info: RunInfo, episode: Episode, scene: Scene, planning_s: ArrayLike) 
         return found
     limits = Thresholds(goal_tolerance=info.goal_tolerance, time_limit=episode.time_limit)
     metrics, legs, near = measure_navigation(scene, None, limits)
+    if "goal_yaw" in scene.tracks.columns:
+        metrics = _with_headings(metrics, legs, episode, scene)
     found |= vars(metrics)
     if info.goals:
         straight = sum(leg.straight for leg in legs) / info.robot.max_speed
@@ -46,3 +48,18 @@ def score(info: RunInfo, episode: Episode, scene: Scene, planning_s: ArrayLike) 
             found["path_intrusion"] = path_intrusion(scene, robot, **info.protocol["intrusion"])
         found["planning_ms"] = 1000 * float(np.median(np.asarray(planning_s)))
     return found
+
+
+def _with_headings(
+    metrics: NavigationMetrics, legs: list[Leg], episode: Episode, scene: Scene
+) -> NavigationMetrics:
+    """A robot at its goal's position may still have to turn or to park, until the episode ends."""
+    success, straight = episode.outcome == "success", sum(leg.straight for leg in legs)
+    return replace(
+        metrics,
+        success=success,
+        timeout=episode.outcome == "timeout",
+        goals_reached=len(legs) - (not success),
+        time_to_goal=float(np.ptp(scene.tracks.filter(kind="robot")["time"].to_numpy())) if success else None,
+        spl=success * (straight / max(straight, metrics.path_length) if straight else 1.0),
+    )

@@ -78,6 +78,7 @@ class RunInfo(Versioned):
     protocol: dict[str, Any]  # the scenario's settings
     robot: Robot | None
     goal_tolerance: float  # m
+    heading_tolerance: float | None = None  # rad, if a goal can have a heading
     goals: int = 1  # in each episode; 0 if no robot is steered
     allow_contact: bool = False  # touching a person or a wall does not end an episode
     controllers: list[ControllerInfo]

@@ -15,7 +15,7 @@ from alongside.plan.planner import DEFAULT_PREDICTOR
 from alongside.predict import Forecast, Predictor
 from alongside.predict.forecast import STEPS
 from alongside.simulate.orca import OrcaSolver, require_orca
-from alongside.simulate.scenario import Case
+from alongside.simulate.scenario import Case, Goal
 from alongside.simulate.sensing.velocities import Velocities
 from alongside.world.arrays import as_pairs
 from alongside.world.robot import Command, Point, Pose
@@ -58,15 +58,16 @@ class WithPlanner:
         )
         last_goal = case.goal
 
-        def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any], **more: Any) -> Plan:
+        def step(time: float, pose: Pose, goal: Goal, people: Mapping[str, Any], **more: Any) -> Plan:
             nonlocal last_goal
+            place = goal[0], goal[1]
             if time < 0:  # it stands and watches
                 return planner.step(time, pose, goal, people, **more)
-            arrived, last_goal = goal != last_goal, goal
+            arrived, last_goal = place != last_goal, place
             if arrived and self.settings.turn_on_the_spot:  # it turns only once it has seen itself arrive
                 return planner.step(time, pose, pose[:2], people, **more)
-            aim = goal if self.settings.find_way else case.guide.waypoint(pose[:2], goal)
-            return planner.step(time, pose, aim, people, **more)
+            aim = place if self.settings.find_way else case.guide.waypoint(pose[:2], place)
+            return planner.step(time, pose, goal if aim == place else aim, people, **more)
 
         return step
 
@@ -83,6 +84,7 @@ class WithController:
     """Your own: a function of (time, pose, goal, people) that returns a command, or an object with such a
     `step`, or "module:name" of either. An object's `prepare(case)`, if any, is called before each episode.
     If it takes `seen_at`, it is told when `people` was true, and may take the base's `velocity` too.
+    Its `goal` is always (x, y). If it takes `goal_yaw`, that is the goal's heading, or None.
     """
 
     controller: Any
@@ -95,6 +97,7 @@ class WithController:
         decide = getattr(own, "step", own)
         try:
             taken = keywords_of(decide)
+            taken += inspect.signature(decide).parameters.keys() & {"goal_yaw"}
             inspect.signature(decide).bind("time", "pose", "goal", "people", **dict.fromkeys(taken))
         except TypeError:
             raise AlongsideError(
@@ -104,8 +107,11 @@ class WithController:
         if hasattr(own, "prepare"):
             own.prepare(case)
 
-        def step(time: float, pose: Pose, goal: Point, people: Mapping[str, Any], **more: Any) -> Plan:
-            answer = decide(time, pose, goal, people, **{name: more[name] for name in taken if name in more})
+        def step(time: float, pose: Pose, goal: Goal, people: Mapping[str, Any], **more: Any) -> Plan:
+            more["goal_yaw"] = goal[2] if len(goal) > 2 else None
+            answer = decide(
+                time, pose, goal[:2], people, **{name: more[name] for name in taken if name in more}
+            )
             return answer if isinstance(answer, Plan) else _bare_plan(answer, pose)
 
         return step
@@ -120,6 +126,8 @@ class Orca:
     def start(self, case: Case) -> Controller:
         if not case.robot.holonomic:
             raise AlongsideError("ORCA steers only a holonomic robot, such as the crossing scenario's.")
+        if case.headings:
+            raise AlongsideError("ORCA does not turn the robot. Leave the yaw out of the scenario's goals.")
         require_orca()
         solver = OrcaSolver(case.tick, case.workspace)
         own, others = Velocities(), Velocities()

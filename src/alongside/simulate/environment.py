@@ -10,7 +10,7 @@ from alongside.checks import check_choice, check_count
 from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.files.atomic import PathLike
-from alongside.simulate.policy import SIZE, Observation, Observer, as_command
+from alongside.simulate.policy import Observation, Observer, as_command, sizes_of
 from alongside.simulate.scenario import MAX_EPISODES, Case, Scenario
 from alongside.simulate.scenarios import load_scenario
 from alongside.simulate.sensing import Reading, SensingLike
@@ -53,8 +53,14 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
         ]
         self.scenario, self.render_mode = self.scenarios[0], render_mode  # that of the present episode
         self.metadata = self.metadata | {"render_fps": 1 / self.scenario.cases[0].tick}
-        self.observation_space = gymnasium.spaces.Box(-1, 1, (SIZE,), np.float32)
-        self.action_space = gymnasium.spaces.Box(-1, 1, (2,), np.float32)
+        (observed, chosen), *others = {sizes_of(cast(Case, one.cases[0])) for one in self.scenarios}
+        if others:
+            raise AlongsideError(
+                "The scenarios need observations or actions of different sizes. Give a goal's yaw in all of "
+                "them or in none, and with a yaw, do not mix holonomic robots with others."
+            )
+        self.observation_space = gymnasium.spaces.Box(-1, 1, (observed,), np.float32)
+        self.action_space = gymnasium.spaces.Box(-1, 1, (chosen,), np.float32)
         self._simulation: Simulation | None = None
 
     @property
@@ -90,7 +96,7 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
             raise gymnasium.error.ResetNeeded("The episode is over. Call reset().")
         case, goal, reached, touched = now.case, now.goal, now.goals_reached, now.touching
         before = case.guide.distance(now.pose[:2], goal)
-        now.step(as_command(action, case.robot, now.reading.pose[2]))
+        now.step(as_command(action, case, now.reading.pose[2]))
         progress = before - case.guide.distance(now.pose[:2], goal)
 
         gap = np.nanmin(now.gaps(), initial=np.inf)
@@ -108,7 +114,8 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
 
     def _observe(self, reading: Reading) -> Observation:
         _, pose, people, seen_at, velocity = reading
-        return self._observer.observe(pose, self.simulation.goal, people, seen_at, velocity)
+        now = self.simulation
+        return self._observer.observe(pose, now.goal, people, seen_at, velocity, now.heading)
 
     def _info(self) -> Info:
         now = self.simulation

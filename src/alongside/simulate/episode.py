@@ -12,7 +12,7 @@ from alongside.errors import AlongsideError
 from alongside.plan import Plan
 from alongside.runs import Cycle, Outcome
 from alongside.simulate.controllers import Controller, keywords_of
-from alongside.simulate.scenario import Case, People, Unsteered
+from alongside.simulate.scenario import Case, Goal, People, Unsteered
 from alongside.simulate.sensing import Reading
 from alongside.simulate.simulation import Simulation
 from alongside.world.arrays import Floats
@@ -30,6 +30,7 @@ class Moment(NamedTuple):
     goal: Point
     positions: Floats  # (people, 2)
     goals: Floats
+    heading: float | None = None  # that the robot must have at its goal
 
 
 class Played(NamedTuple):
@@ -43,17 +44,17 @@ def play(case: Case, controller: Controller) -> Played:
     now = Simulation(case)
     people, cycles, keywords = now.people, [], keywords_of(controller)
 
-    def ask(reading: Reading, goal: Point) -> Plan:
+    def ask(reading: Reading, goal: Goal) -> Plan:
         more = {name: getattr(reading, name) for name in keywords}
         return controller(reading.time, reading.pose, goal, dict(reading.people), **more)
 
     for reading in now.watched:
         with suppress(ZeroDivisionError):  # by the distance to the goal; the command is not used anyway
             ask(reading, reading.pose[:2])
-    moments = [Moment(now.pose, now.goal, people.positions, people.goals)]
+    moments = [Moment(now.pose, now.goal, people.positions, people.goals, now.heading)]
     while now.outcome is None:
         reading, goal, started = now.reading, now.goal, perf_counter()
-        plan = ask(reading, goal)
+        plan = ask(reading, now.target)
         seconds = perf_counter() - started
         now.step(plan.command)
         ids, futures = list(map(str, plan.ids)), plan.forecast.most_likely().positions[0]
@@ -63,7 +64,7 @@ def play(case: Case, controller: Controller) -> Played:
             )
         decided = now.command, plan.status, plan.reason, seconds, plan.path, ids, futures
         cycles.append(Cycle(reading.time, reading.pose, goal, *decided, reading.people, reading.seen_at))
-        moments.append(Moment(now.pose, now.goal, people.positions, people.goals))
+        moments.append(Moment(now.pose, now.goal, people.positions, people.goals, now.heading))
     for _ in range(case.ticks_after):
         people.advance(NOWHERE, NOWHERE)
         moments.append(Moment((*NOWHERE, np.nan), now.goal, people.positions, people.goals))
@@ -86,8 +87,13 @@ def watch(case: Unsteered) -> Played:
 
 
 def as_scene(case: Case | Unsteered, played: Played, meta: Meta) -> Scene:
-    """Agents have their last goal. If anyone's changed, tracks have `goal_x` and `goal_y` too."""
-    poses, robot_goals, positions, goals = map(np.array, zip(*played.moments, strict=True))
+    """Agents have their last goal. If anyone's changed, tracks have `goal_x` and `goal_y` too.
+
+    If a goal of the robot's has a heading, its track has that as `goal_yaw`.
+    """
+    poses, robot_goals, positions, goals, headings = (
+        np.array(part, float) for part in zip(*played.moments, strict=True)
+    )
     ids, count = list(played.people.ids), len(played.people.ids)
     agents: dict[str, list[Any]] = {name: list(values) for name, values in played.people.traits.items()}
     agents.setdefault("radius", [case.person_radius] * count)
@@ -111,6 +117,8 @@ def as_scene(case: Case | Unsteered, played: Played, meta: Meta) -> Scene:
         columns |= {"goal_x": goals[:, 0], "goal_y": goals[:, 1]}
     if case.robot:
         columns["yaw"] = np.where(agent == count, poses[tick, 2], np.nan)
+    if isinstance(case, Case) and case.headings:
+        columns["goal_yaw"] = np.where(agent == count, headings[tick], np.nan)
     names = pl.Series(ids, dtype=pl.String)
     tracks = {"time": float(case.tick) * tick, "agent": names.gather(agent), "x": x, "y": y} | columns
     table = pl.DataFrame(

@@ -106,10 +106,14 @@ def _move_and_predict(case: Case | Unsteered, contenders: Mapping[str, Contender
 
 def hindrances(scenario: Scenario, settings: Settings) -> Iterator[tuple[str, str]]:
     """Why no episode can succeed, and the NAME=VALUE that mends it. bi3 is a preset for another robot."""
-    tolerance, limit = cast(Case, scenario.cases[0]).goal_tolerance, settings.speed_limit
+    first = cast(Case, scenario.cases[0])
+    tolerance, angle, limit = first.goal_tolerance, first.heading_tolerance, settings.speed_limit
     if settings.goal_tolerance > tolerance:
         stops = f"the planner stops {settings.goal_tolerance:g} m from the goal"
         yield f"{stops}, and success needs {tolerance:g} m", f"goal_tolerance={tolerance:g}"
+    if first.headings and settings.heading_tolerance > angle:
+        stops = f"the planner stops {settings.heading_tolerance:g} rad from the goal's yaw"
+        yield f"{stops}, and success needs {angle:g} rad", f"heading_tolerance={angle:g}"
     cases = cast(Sequence[Case], scenario.cases[:1000])
     if limit is not None and all(limit < _least_speed(case) for case in cases):
         yield f"at {limit:g} m/s no goal is reached in time", "speed_limit=none"
@@ -125,6 +129,7 @@ def describe_run(scenario: Scenario, contenders: Mapping[str, Contender]) -> Run
     task: dict[str, Any] = {"goals": 0, "goal_tolerance": 0, "allow_contact": True}
     if isinstance(case, Case):
         task = {name: getattr(case, name) for name in task} | {"goals": len(case.goals)}
+        task["heading_tolerance"] = case.heading_tolerance if case.headings else None
     return RunInfo(
         scenario=scenario.name,
         description=scenario.description,

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from alongside.checks import as_floats
 from alongside.simulate.scenario import Case
 from alongside.simulate.sensing.velocities import Velocities
-from alongside.world.robot import Command, Point, Pose, Robot
+from alongside.world.robot import Command, Point, Pose
 from alongside.world.workspace import NO_EDGES
 
 Observation = NDArray[np.float32]
 
 RANGE, SPEED = 10.0, 3.0  # the metres, and the m/s or rad/s, that are observed as 1
 PEOPLE, RAYS = 8, 16
-SIZE = 7 + 5 * PEOPLE + RAYS
+SIZE = 7 + 5 * PEOPLE + RAYS  # and two more where goals have headings
 BEARINGS = np.exp(1j * math.tau * np.arange(RAYS) / RAYS)[:, None]
 
 
@@ -38,6 +38,7 @@ class Observer:
         people: Mapping[str, Any],
         seen_at: float | None = None,
         velocity: Command | None = None,
+        goal_yaw: float | None = None,
     ) -> Observation:
         """Call it once for each tick, as velocities that are not given are taken from the call before."""
         tick, here, turn = self._case.tick, complex(*pose[:2]), np.exp(-1j * pose[2])
@@ -57,7 +58,9 @@ class Observer:
 
         own = turn * np.append(aims / np.maximum(abs(aims), RANGE), own_velocity / SPEED)
         parts = own.view(float), [turn_rate / SPEED], rows.ravel(), self._walls(here, turn) / RANGE
-        return np.concatenate(parts).clip(-1, 1).astype(np.float32)
+        facing = 0j if goal_yaw is None else turn * np.exp(1j * goal_yaw)
+        heading = [facing.real, facing.imag] if self._case.headings else []
+        return np.concatenate([*parts, heading]).clip(-1, 1).astype(np.float32)
 
     def _walls(self, here: complex, turn: complex) -> NDArray[np.float64]:
         """How far each ray gets. In the ray's own frame, a wall that it meets crosses the real axis."""
@@ -69,13 +72,22 @@ class Observer:
         return np.asarray(reach.min(axis=1, where=meets, initial=RANGE))
 
 
-def as_command(action: object, robot: Robot, yaw: float) -> Command:
-    """An action is shares of the robot's limits: ahead and turning left, or ahead and leftwards."""
-    a, b = np.clip(as_floats("An action", action, ("a", "b")), -1, 1).tolist()
-    if not robot.holonomic:
-        return a * (robot.max_speed if a > 0 else robot.max_reverse_speed), b * robot.max_turn_rate
-    velocity = complex(a, b) * complex(math.cos(yaw), math.sin(yaw)) * robot.max_speed
-    return velocity.real, velocity.imag
+def sizes_of(case: Case) -> tuple[int, int]:
+    """Of an observation and of an action. A holonomic robot needs to turn only for a goal's heading."""
+    return SIZE + 2 * bool(case.headings), 3 if case.headings and case.robot.holonomic else 2
+
+
+def as_command(action: object, case: Case, yaw: float) -> Command:
+    """An action is shares of the robot's limits: ahead and turning left, or ahead, leftwards and turning."""
+    robot, names = case.robot, ("a", "b", "c")[: sizes_of(case)[1]]
+    a, b, *turn = np.clip(as_floats("An action", action, names), -1, 1).tolist()
+    if robot.holonomic:
+        velocity = complex(a, b) * complex(math.cos(yaw), math.sin(yaw)) * robot.max_speed
+        return robot.command_for((velocity.real, velocity.imag, sum(turn) * robot.max_turn_rate), yaw)
+    speed = a * (robot.max_speed if a > 0 else robot.max_reverse_speed)
+    sharpest = robot.command_for((speed, 0.0, robot.max_turn_rate), 0.0)
+    rate = robot.twist(robot.model.limit(sharpest[0], sharpest[1], robot.max_speed, robot.limits))[2]
+    return robot.command_for((speed, 0.0, b * rate), 0.0)  # a car's rate depends on its speed
 
 
 class PolicyController:
@@ -85,8 +97,16 @@ class PolicyController:
         self._policy = policy
 
     def prepare(self, case: Case) -> None:
-        self._robot, self._observer = case.robot, Observer(case)
+        self._case, self._observer = case, Observer(case)
 
-    def step(self, time: float, pose: Pose, goal: Point, people: Mapping[str, Any], **more: Any) -> Command:
-        observation = self._observer.observe(pose, goal, people, **more)
-        return (0.0, 0.0) if time < 0 else as_command(self._policy(observation), self._robot, pose[2])
+    def step(
+        self,
+        time: float,
+        pose: Pose,
+        goal: Point,
+        people: Mapping[str, Any],
+        goal_yaw: float | None = None,
+        **more: Any,
+    ) -> Command:
+        observation = self._observer.observe(pose, goal, people, goal_yaw=goal_yaw, **more)
+        return (0.0, 0.0) if time < 0 else as_command(self._policy(observation), self._case, pose[2])

@@ -13,7 +13,10 @@ from alongside.world.workspace import Workspace
 
 Item = TypeVar("Item")
 
+Goal = tuple[float, ...]  # (x, y), or (x, y, yaw)
+
 MAX_EPISODES = 100_000
+HEADING_TOLERANCE = 0.3  # rad
 
 
 class People(Protocol):
@@ -63,6 +66,8 @@ class Case(Stage):
     goal: Point
     goal_tolerance: float  # m
     later_goals: Sequence[Point] = ()
+    headings: Sequence[float | None] = ()  # the yaw to have at each goal; empty if no goal has one
+    heading_tolerance: float = HEADING_TOLERANCE
     allow_contact: bool = False  # touching ends nothing, until the robot's centre reaches a wall
     open_boundary: bool = False  # and the boundary is then no wall to it, but a line on the floor
     guide: Guide = field(default_factory=Guide)

@@ -6,9 +6,8 @@ from collections import deque
 import numpy as np
 
 from alongside.analysis.bodies import Body
-from alongside.checks import as_floats
 from alongside.runs import Outcome
-from alongside.simulate.scenario import Case
+from alongside.simulate.scenario import Case, Goal
 from alongside.simulate.sensing import Reading, Sensors
 from alongside.world.arrays import Floats
 from alongside.world.delay import InFlight
@@ -48,6 +47,17 @@ class Simulation:
     def goal(self) -> Point:
         return self._goals[min(self.goals_reached, len(self._goals) - 1)]
 
+    @property
+    def heading(self) -> float | None:
+        """The yaw that the robot must have at `goal`, if any."""
+        headings = self.case.headings
+        return headings[min(self.goals_reached, len(headings) - 1)] if headings else None
+
+    @property
+    def target(self) -> Goal:
+        """`goal` and `heading` together, as the planner takes them."""
+        return self.goal if self.heading is None else (*self.goal, self.heading)
+
     def in_view(self) -> dict[str, list[float]]:
         """Everyone who is present, exactly."""
         pairs = zip(self.people.ids, self.people.positions.tolist(), strict=True)
@@ -56,9 +66,8 @@ class Simulation:
     def step(self, command: object) -> None:
         """Send the command, as far as the robot's limits let it, and move on by one tick."""
         case, robot, before = self.case, self.case.robot, self.pose[:2]
-        parts = ("vx", "vy") if robot.holonomic else ("v", "omega")
-        a, b = as_floats(f"At {self.time:g} s of case {case.name}, the command", command, parts)
-        self.command = robot.limit((a, b), self.command, case.tick)
+        wanted = robot.as_command(f"At {self.time:g} s of case {case.name}, the command", command)
+        self.command = robot.limit(wanted, self.command, case.tick)
         self._in_flight.send(self.time, self.command)
         self._commands.append(self.command)
         self.pose = self._in_flight.move(self.pose, self.time, case.tick)
@@ -72,7 +81,7 @@ class Simulation:
         if self.touching and (not case.allow_contact or self._in_a_wall()):
             self.outcome = "collision"
             return
-        self.goals_reached += math.dist(position, self.goal) < case.goal_tolerance
+        self.goals_reached += math.dist(position, self.goal) < case.goal_tolerance and self._faces_goal()
         if self.goals_reached == len(self._goals):
             self.outcome = "success"
         elif self.ticks == case.ticks:
@@ -82,6 +91,10 @@ class Simulation:
         """From the robot's surface to each person's, and NaN for those who are absent."""
         body = Body.of_robot(self.case.robot, np.array([self.pose]))
         return body.gaps_to_discs(self.people.positions, self.radii)
+
+    def _faces_goal(self) -> bool:
+        error = 0.0 if self.heading is None else math.remainder(self.heading - self.pose[2], math.tau)
+        return abs(error) < self.case.heading_tolerance
 
     def _sense(self, time: float, people: Floats) -> Reading:
         if self.case.sight is not None:

@@ -26,6 +26,9 @@ def draw(now: Simulation) -> NDArray[np.uint8]:
     for edge in case.workspace.edges if case.workspace else NO_EDGES:
         pen.line(pixels(edge[:4]), COLOURS["wall"], 3)
     pen.circle(pixels(now.goal), scale * case.goal_tolerance, COLOURS["goal"])
+    if now.heading is not None:
+        ahead = case.goal_tolerance * np.array([math.cos(now.heading), math.sin(now.heading)])
+        pen.line(pixels([now.goal, now.goal + ahead]), COLOURS["nose"], 3)
     for position, size in zip(now.people.positions, now.radii + np.zeros(len(now.people.ids)), strict=True):
         if not math.isnan(position[0]):
             pen.circle(pixels(position), scale * size, COLOURS["person"])

@@ -49,7 +49,7 @@ def export_study(
         drives = {holonomic for holonomic, _ in found}
         if len(drives) > 1:
             raise AlongsideError(
-                "Differential and holonomic robots have different actions. Export them apart."
+                "Holonomic robots and those that steer have different actions. Export them apart."
             )
         arrays = _joined([stretches for _, stretches in found], len(OF_ROBOT) + people * len(OF_PERSON))
         persons = (f"person{number}_{name}" for number in range(1, people + 1) for name in OF_PERSON)

@@ -115,7 +115,7 @@ def trial(ros, tmp_path):
 
 
 def case_of(name, **changes):
-    return replace(load_scenario(name, episodes=1).cases[0], **changes)
+    return replace(load_scenario(name, episodes=1, sensing="exact", ignore_robot=0).cases[0], **changes)
 
 
 def hall():

@@ -48,7 +48,8 @@ class RobotPart:
             x, y = next(places).tolist()
             return body | {"poses": self._along_path() if table.path else [(x, y, table.yaw or 0.0)]}
         goal, *later = self._goals(seed)
-        task = {"goal": goal, "later_goals": later, "goal_tolerance": table.goal_tolerance}
+        task: dict[str, Any] = {"goal": goal, "later_goals": later, "goal_tolerance": table.goal_tolerance}
+        task |= {"headings": table.headings, "heading_tolerance": table.heading_tolerance}
         return body | task | {"start": self._start(places, goal), "guide": self._guide}
 
     def _goals(self, seed: int) -> list[Point]:

@@ -2,6 +2,8 @@
 
 # ruff: noqa: RUF012 (Pydantic copies mutable defaults)
 
+import math
+from dataclasses import fields
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -9,22 +11,24 @@ from pydantic import BeforeValidator, Field
 from alongside.errors import AlongsideError
 from alongside.files.toml_table import TomlTable
 from alongside.forces.bodies import PERSON_RADIUS, ROBOT_RADIUS
-from alongside.simulate.scenario import MAX_EPISODES
-from alongside.simulate.scenarios.values import Corner, Jitter, Place, Places, Word, span, spell
-from alongside.world.robot import Point
+from alongside.simulate.scenario import HEADING_TOLERANCE, MAX_EPISODES, Goal
+from alongside.simulate.scenarios.values import (
+    Corner,
+    Jitter,
+    Place,
+    Places,
+    Target,
+    Targets,
+    Word,
+    span,
+    spell,
+)
+from alongside.world.robot import Point, Robot
 
 DEFAULT_MODEL = "srfm"
 LONGEST = 86_400  # s
 MOST_PEOPLE = 5000  # in one episode
-STEERING = (
-    "drive",
-    "max_turn_rate",
-    "max_reverse_speed",
-    "max_acceleration",
-    "max_turn_acceleration",
-    "footprint",
-    "delay",
-)
+STEERING = tuple(field.name for field in fields(Robot) if field.name not in ("radius", "max_speed"))
 
 Response = Annotated[Literal["avoidance", "neutral", "attraction"], Word]
 Shares = Annotated[
@@ -48,14 +52,24 @@ class Journey(TomlTable):
     """What the robot and people have in common."""
 
     start: Place | None = None
-    goal: Place | None = None
-    goals: Places = []
+    goal: Target | None = None
+    goals: Targets = []
     jitter: Jitter = (0, 0)
     loop: bool = False
 
     @property
-    def stops(self) -> list[Point]:
+    def targets(self) -> list[Goal]:
         return self.goals if self.goal is None else [self.goal]
+
+    @property
+    def stops(self) -> list[Point]:
+        return [(x, y) for x, y, *_ in self.targets]
+
+    @property
+    def headings(self) -> list[float | None]:
+        """One for each goal, or none at all if no goal has one."""
+        headings = [goal[2] if len(goal) > 2 else None for goal in self.targets]
+        return headings if set(headings) - {None} else []
 
     @property
     def origin(self) -> Point:
@@ -84,7 +98,7 @@ class Tour(TomlTable):
 
 class RobotTable(Journey):
     type: str | None = None
-    drive: Annotated[Literal["differential", "holonomic"], Word] = "differential"
+    drive: Annotated[str, Word] = "differential"  # `Robot` checks it
     radius: float = Field(ROBOT_RADIUS, ge=0.01, le=3)
     max_speed: float = Field(1.0, le=10)
     max_turn_rate: float = 2.0
@@ -93,8 +107,10 @@ class RobotTable(Journey):
     max_turn_acceleration: float | None = None
     footprint: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
     delay: float = 0.0
+    min_turn_radius: float | None = None
     yaw: float | None = None
     goal_tolerance: float = Field(0.3, gt=0)
+    heading_tolerance: float = Field(HEADING_TOLERANCE, gt=0, le=math.pi)
     tour: Tour | None = None
     path: Places = []
 
@@ -104,10 +120,10 @@ class RobotTable(Journey):
 
     def check(self) -> None:
         self.one_of("goal", "goals", "tour", "path")
+        if not self.headings:
+            self.refuse(["heading_tolerance"], "a robot whose goals have no yaw")
         if self.steered:
             self.refuse(["loop"], "a steered robot")
-            if self.drive == "holonomic":
-                self.refuse(["max_turn_rate", "max_turn_acceleration"], "a holonomic robot")
         elif self.path:
             self.refuse([*STEERING, "goal_tolerance", "jitter", "yaw"], "a robot on a fixed path")
         else:
@@ -135,6 +151,8 @@ class PeopleTable(Journey):
 
     def check(self) -> None:
         self.one_of("goal", "goals")
+        if self.headings:
+            raise AlongsideError("Only a robot's goal can have a yaw. Write a person's goal as [x, y].")
         if self.name is not None and (not self.name.strip() or "/" in self.name):
             raise AlongsideError("name must not be empty, nor have a /, which comes before people's numbers.")
         if self.replayed:

@@ -9,9 +9,11 @@ from alongside.checks import check_number
 from alongside.errors import AlongsideError, suggestion
 from alongside.files.toml_table import UnknownKeyError
 from alongside.files.validation import FORMS
+from alongside.simulate.scenario import Goal
 from alongside.world.robot import Point, Robot
 
 FARTHEST = 1e7  # m from the origin
+FULL_TURN = 6.3  # rad, rounded up. A larger yaw is probably in degrees
 
 
 def spell(point: Point) -> str:
@@ -35,6 +37,15 @@ def _place(given: Any, info: ValidationInfo) -> Point:
     if isinstance(given, str) and given not in places:
         raise AlongsideError(f"There is no place {given!r} in [places]. {suggestion(given, places)}")
     return _point(places[given] if isinstance(given, str) else given)
+
+
+def _goal(given: Any, info: ValidationInfo) -> Goal:
+    """A place, or one with a heading: [x, y, yaw] or [name, yaw]."""
+    if not (isinstance(given, list) and given and len(given) == (2 if isinstance(given[0], str) else 3)):
+        return _place(given, info)
+    *place, yaw = given
+    check_number("The goal's yaw, in radians,", yaw, -FULL_TURN, FULL_TURN)
+    return *_place(place[0] if len(place) == 1 else place, info), float(yaw)
 
 
 def _places(given: Any) -> Any:
@@ -69,15 +80,14 @@ def _robot(given: Any) -> Robot:
     for key in (key for key in required if required[key] and key not in given):
         raise AlongsideError(f"{key} is missing.")
     given["drive"] = str(given["drive"]).lower()
-    robot = Robot(**given)
-    for key in sorted(given.keys() & {"max_turn_rate", "max_turn_acceleration"}) if robot.holonomic else ():
-        raise AlongsideError(f"{key} does not apply to a holonomic robot. Leave it out.")
-    return robot
+    return Robot(**given)
 
 
 Corner = Annotated[Point, PlainValidator(_point)]
 Place = Annotated[Point, PlainValidator(_place)]  # [x, y], or a name from [places]
 Places = Annotated[list[Place], BeforeValidator(_places)]
+Target = Annotated[Goal, PlainValidator(_goal)]
+Targets = Annotated[list[Target], BeforeValidator(_places)]
 Jitter = Annotated[Point, PlainValidator(_jitter)]  # m either way, along x and y
 StatedRobot = Annotated[Robot, PlainValidator(_robot)]  # a table of Robot's own arguments
 Word = BeforeValidator(lambda given: given.lower() if isinstance(given, str) else given)
