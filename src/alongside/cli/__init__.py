@@ -12,6 +12,7 @@ from alongside.cli import (
     annotate,
     bench,
     capture,
+    compiling,
     data,
     fields,
     intent,
@@ -37,6 +38,7 @@ app.command()(tune.tune)
 app.command()(report.report)
 app.command()(ros.ros)
 app.command()(bench.bench)
+app.command("compile")(compiling.compile_kernels)
 app.add_typer(data.app, name="data")
 predict.app.command()(scoring.score)
 predict.app.command()(fields.fields)
