@@ -101,14 +101,15 @@ class SimulatedRobot:
     def step(self):
         linear, yaw = complex(self.twist.linear.x, self.twist.linear.y), self.world.pose[2]
         velocity = linear * cmath.exp(1j * yaw)
-        holonomic = self.world.case.robot.holonomic
-        self.world.step((velocity.real, velocity.imag) if holonomic else (linear.real, self.twist.angular.z))
+        self.world.step(
+            self.world.case.robot.command_for((velocity.real, velocity.imag, self.twist.angular.z), yaw)
+        )
 
     def localisation(self):
         return self._transform("map", "odom", ODOM)
 
     def goal(self):
-        return self._stamped(PoseStamped(pose=_pose(*self.world.goal, 0.0)), "map")
+        return self._stamped(PoseStamped(pose=_pose(*self.world.goal, self.world.heading or 0.0)), "map")
 
     def odometry(self):
         message = self._stamped(Odometry(child_frame_id="base_link"), "odom")
@@ -189,7 +190,7 @@ def _pose(x, y, yaw):
 
 
 def main(scenario="doorway"):
-    case = load_scenario(scenario, episodes=1).cases[0]
+    case = load_scenario(scenario, episodes=1, sensing="exact", ignore_robot=0).cases[0]
     robot = SimulatedRobot(connect(), replace(case, ticks=10**9))
     print("Waiting for alongside ros.")
     robot.run(3600, until=lambda: robot.heard)

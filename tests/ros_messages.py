@@ -50,7 +50,7 @@ def array(kind, field, members, time=START, frame="map", topic="people"):
 
 
 def people(time, frame="map", **places):
-    members = [Fields(name=name, position=point(*place)) for name, place in places.items()]
+    members = [Fields(name=name, position=point(*place), velocity=point()) for name, place in places.items()]
     return array("people_msgs/People", "people", members, time, frame)
 
 

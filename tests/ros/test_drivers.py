@@ -22,7 +22,7 @@ def inputs(folder, text=TOPICS):
 
 def seen(made, *batch, now=START):
     made.receive(batch, now)
-    return sorted(made.people(now).values())
+    return sorted(made.people(now).positions.values())
 
 
 def at(x, y, z):

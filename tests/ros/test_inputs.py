@@ -27,7 +27,8 @@ from alongside.ros.link import Received
 from alongside.ros.messages import StopError
 
 HERE = pose(1, 2)
-COVARIED = Fields(pose=HERE)
+COVARIED = Fields(pose=HERE, covariance=[0.0] * 36)
+AT_REST = Fields(twist=Fields(linear=point()), covariance=[0.0] * 36)
 
 
 def inputs(folder, text, *batch, now=START):
@@ -50,9 +51,9 @@ def detection(centre, result, **more):
     return Fields(bbox=Fields(center=centre), results=[Fields(pose=Fields(pose=result))], **more)
 
 
-TORSO = [Fields(type=0, pose=Fields(pose=pose(9, 9))), Fields(type=1, pose=COVARIED)]
+TORSO = [Fields(type=0, pose=Fields(pose=pose(9, 9))), Fields(type=1, pose=COVARIED, twist=AT_REST)]
 ARRAYS = [
-    ("people_msgs/People", "people", [Fields(name="7", position=point(1, 2))], "7"),
+    ("people_msgs/People", "people", [Fields(name="7", position=point(1, 2), velocity=point())], "7"),
     (
         "people_msgs/PositionMeasurementArray",
         "people",
@@ -63,7 +64,7 @@ ARRAYS = [
     (
         "spencer_tracking_msgs/TrackedPersons",
         "tracks",
-        [Fields(track_id=7, detection_id=3, pose=COVARIED)],
+        [Fields(track_id=7, detection_id=3, pose=COVARIED, twist=AT_REST)],
         "7",
     ),
     ("spencer_tracking_msgs/DetectedPersons", "detections", [Fields(detection_id=3, pose=COVARIED)], "#1"),
@@ -104,7 +105,7 @@ OTHERS = [
 
 @pytest.mark.parametrize(("message", "name"), [(array(*case[:3]), case[3]) for case in ARRAYS] + OTHERS)
 def test_every_kind_of_tracker_is_understood(tmp_path, message, name):
-    assert inputs(tmp_path, TOPICS, message).people(START) == {name: (1, 2)}
+    assert inputs(tmp_path, TOPICS, message).people(START).positions == {name: (1, 2)}
 
 
 def test_ros_1_spells_stamps_and_frames_its_own_way(tmp_path):
@@ -118,7 +119,7 @@ def test_ros4hri_lists_people_and_tf_places_them(tmp_path):
     topic = "/humans/bodies/tracked"
     listed = array("hri_msgs/IdsList", "ids", ["abc"], frame="", topic=topic)
     made = inputs(tmp_path, f'[topics]\npeople = "{topic}"', listed, tf(START, "map", "body_abc", 1, 2))
-    assert made.people(START) == {"abc": (1, 2)}
+    assert made.people(START).positions == {"abc": (1, 2)}
 
 
 def test_one_array_of_motion_capture_holds_robot_people_and_furniture(tmp_path):
@@ -127,7 +128,10 @@ def test_one_array_of_motion_capture_holds_robot_people_and_furniture(tmp_path):
     message = array("mocap4r2_msgs/RigidBodies", "rigidbodies", members, topic="bodies")
     text = '[topics]\npose = "bodies"\npeople = "bodies"\n[bodies]\nrobot = "stretch"\n'
     made = inputs(tmp_path, text + 'ignore = "table*"', message)
-    assert (made.location(START).pose, made.people(START)) == (pytest.approx((3, 4, 1)), {"helmet": (1, 2)})
+    assert (made.location(START).pose, made.people(START).positions) == (
+        pytest.approx((3, 4, 1)),
+        {"helmet": (1, 2)},
+    )
     with pytest.raises(StopError, match="table 1 is lost"):
         inputs(tmp_path, text, message).people(START)
 
@@ -135,7 +139,10 @@ def test_one_array_of_motion_capture_holds_robot_people_and_furniture(tmp_path):
 def test_robot_and_people_may_all_be_frames(tmp_path):
     batch = tf(START, "map", "base_link", 3, 4, 1), tf(START - 0.4, "map", "helmet", 1, 2)
     made = inputs(tmp_path, '[frames]\npeople = ["helmet"]', *batch)
-    assert (made.location(START).pose, made.people(START)) == (pytest.approx((3, 4, 1)), {"helmet": (1, 2)})
+    assert (made.location(START).pose, made.people(START).positions) == (
+        pytest.approx((3, 4, 1)),
+        {"helmet": (1, 2)},
+    )
     with pytest.raises(StopError, match="helmet is stale"):
         made.people(START + 0.2)
     with pytest.raises(StopError, match="base_link is stale"):
@@ -148,7 +155,7 @@ def test_people_without_ids_keep_their_names_when_their_order_changes(tmp_path):
         time, places = START + step / 10, [(step / 10, 0), (3 - step / 10, 0.6)]
         members = [pose(*place) for place in places[:: -1 if step % 2 else 1] if step != 20]
         made.receive([array("geometry_msgs/PoseArray", "poses", members, time)], time)
-        assert made.people(time) == ({} if step == 20 else {"#1": places[0], "#2": places[1]})
+        assert made.people(time).positions == ({} if step == 20 else {"#1": places[0], "#2": places[1]})
 
 
 def test_a_tilted_camera_on_a_turning_robot_is_placed_as_it_was_at_the_stamp(tmp_path):
@@ -172,7 +179,7 @@ def test_a_tilted_camera_on_a_turning_robot_is_placed_as_it_was_at_the_stamp(tmp
         mount.apply((0.5, 0.3, 2)) + np.array((0.2, 0, 0))
     ) + np.array((0.1, 0, 0))
     expected = Rotation.from_euler("z", 0.5).apply(in_odom)[:2] + np.array((10, 0))
-    assert_allclose(inputs(tmp_path, TOPICS, *batch).people(START)["a"], expected, atol=1e-5)
+    assert_allclose(inputs(tmp_path, TOPICS, *batch).people(START).positions["a"], expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -183,7 +190,9 @@ def test_transforms_are_interpolated_and_inverted_as_scipy_does(tmp_path, seed):
         tf(time, "camera", "map", *shift, rotation=Fields(**dict(zip("xyzw", turn, strict=True))))
         for time, shift, turn in zip((START - 0.5, START), shifts, turns, strict=True)
     ]
-    seen = inputs(tmp_path, TOPICS, *batch, people(START - 0.125, "camera", a=(1, 2, 3))).people(START)
+    seen = (
+        inputs(tmp_path, TOPICS, *batch, people(START - 0.125, "camera", a=(1, 2, 3))).people(START).positions
+    )
     offset = np.subtract((1, 2, 3), (*(0.25, 0.75) @ shifts, 0))
     assert_allclose(seen["a"], Slerp([0, 1], Rotation.from_quat(turns))(0.75).inv().apply(offset)[:2])
 
@@ -214,4 +223,4 @@ def test_a_tracker_with_a_clock_of_its_own_needs_use_stamps_off(tmp_path):
     (tmp_path / "own.toml").write_text("use_stamps = false\n" + ROBOT + TOPICS)
     made = Inputs(read_config(tmp_path / "own.toml")[0])
     made.receive([message], START)
-    assert made.people(START + 0.4) == {"a": (1, 2)}
+    assert made.people(START + 0.4).positions == {"a": (1, 2)}

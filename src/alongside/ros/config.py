@@ -5,7 +5,7 @@
 import inspect
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -17,10 +17,11 @@ from alongside.plan import Planner
 from alongside.plan.settings_file import load_settings
 from alongside.simulate.scenarios.floor import build_workspace
 from alongside.simulate.scenarios.tables import WorkspaceTable
-from alongside.simulate.scenarios.values import StatedRobot
+from alongside.simulate.scenarios.values import StatedRobot, Word
 from alongside.world.workspace import Workspace
 
-ROLES = ("tf_static", "tf", "pose", "people", "scan", "map", "path", "goal", "cancel")  # in order of reading
+# In the order of reading.
+ROLES = ("tf_static", "tf", "pose", "people", "scan", "map", "path", "speed_limit", "goal", "cancel")
 # What the planner takes, with its own defaults.
 DEFAULTS = {
     name: parameter.default
@@ -43,6 +44,7 @@ class Topics(TomlTable):
     scan: Annotated[list[Topic], Listed] = []
     map: Topic | None = None
     path: Topic | None = None
+    speed_limit: Topic | None = None
     goal: Topic = "goal_pose"
     cancel: Topic = "alongside/cancel"
     tf: Topic = "/tf"
@@ -83,6 +85,8 @@ class Timeouts(TomlTable):
 class Config(TomlTable):
     stamped: bool = False  # commands are TwistStamped
     use_stamps: bool = True
+    use_velocities: bool = True  # and covariances, where a tracker sends them
+    goal_heading: Annotated[Literal["if_set", "always", "never"], Word] = "if_set"
     robot: StatedRobot
     planner: dict[str, Any] = {}
     topics: Topics = Topics()

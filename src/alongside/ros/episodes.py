@@ -33,6 +33,7 @@ class Entry(NamedTuple):
     cycle: Cycle  # at ROS time
     people: dict[str, Point]
     workspace: Workspace | None  # through the pipe, only when it has changed
+    heading: float | None = None  # of the goal
     ending: Outcome | None = None  # of an episode's last cycle, unless the robot has arrived
 
 
@@ -104,8 +105,11 @@ class Writer:
         agents: list[tuple[object, ...]] = [(robot, "robot", self._info.robot.radius, list(cycles[-1].goal))]
         agents += [(name, "person", float(self._person_radius), None) for name in people]
         table = pl.DataFrame(agents, ["agent", "kind", "radius", "goal"], orient="row")
+        tracks = pl.DataFrame(rows, ["time", "agent", "x", "y", "yaw"], orient="row")
+        if (heading := self._entries[-1].heading) is not None:
+            tracks = tracks.with_columns(goal_yaw=pl.when(pl.col("agent") == robot).then(heading))
         return Scene(
-            pl.DataFrame(rows, ["time", "agent", "x", "y", "yaw"], orient="row"),
+            tracks,
             with_footprint(table, self._info.robot),
             start_ns=round(start * 1e9),
             meta=Meta(source=self._info.scenario, steps=(Step(name="record"),)),

@@ -92,6 +92,11 @@ class Frames:
         """The stamp of the oldest link between a frame and the world."""
         return min((edge.stamp for edge, _ in self._way(frame, False)), default=math.inf)
 
+    def is_fixed(self, frame: str) -> bool:
+        """Whether a frame stays behind when the robot moves. REP 105's `odom` does, although it drifts."""
+        drifting = self._chain("odom") + (self._chain(self._robot.parent) if self._robot else [])
+        return all(edge.is_static or edge.child in drifting for edge, _ in self._way(frame, False))
+
     def _way(self, frame: str, on_robot: bool) -> list[tuple[Edge, bool]]:
         if not on_robot and (way := self._between(frame, self._world)) is not None:
             return way

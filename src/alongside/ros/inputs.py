@@ -10,10 +10,10 @@ from alongside.formats.common.ros_fields import LayoutError
 from alongside.ros.config import Config
 from alongside.ros.link import GONE, Received
 from alongside.ros.messages import StopError, hri_prefix
-from alongside.ros.people import Listed, People
+from alongside.ros.people import Listed, People, Seen
 from alongside.ros.reading import Location, Reader, Reading
+from alongside.simulate.scenario import Goal
 from alongside.world.arrays import Floats
-from alongside.world.robot import Point
 
 PATH_TOLERANCE = 0.5  # m between the end of a path and the goal that it belongs to
 
@@ -26,6 +26,7 @@ class Inputs:
         self._people = People(config, self.reader)
         self._latest: dict[tuple[str, str | None], Reading] = {}  # by role and topic
         self._problems: dict[tuple[str, str | None], str] = {}  # of those whose last message gave none
+        self._seen_at = -math.inf
 
     def receive(self, batch: Sequence[Received], now: float) -> None:
         """Role by role, so that each message meets the transforms and the pose that came with it."""
@@ -54,10 +55,11 @@ class Inputs:
         """After the clock has jumped back, only what is sent once still holds, such as the map."""
         for role, topic in self._topics.inputs:
             is_list = isinstance(self._latest.get((role, topic), Reading(0)).value, Listed)
-            if role not in ("map", "tf_static") and not is_list:
+            if role not in ("map", "tf_static", "speed_limit") and not is_list:
                 self._drop(role, topic)
         self.reader.frames.forget_motion()
         self._people.forget()
+        self._seen_at = -math.inf
 
     def check(self) -> None:
         """That the last message of each topic could be read."""
@@ -65,9 +67,14 @@ class Inputs:
             raise StopError(problem)
 
     @property
-    def goal(self) -> Point | None:
-        goal: Point | None = self._kept("goal")
+    def goal(self) -> Goal | None:
+        goal: Goal | None = self._kept("goal")
         return goal
+
+    @property
+    def speed_limit(self) -> float | None:
+        limit: float | None = self._kept("speed_limit")
+        return limit
 
     @property
     def map(self) -> Any:
@@ -79,23 +86,27 @@ class Inputs:
         location: Location = self._fresh("pose", self._topics.pose, now)
         return location
 
-    def people(self, now: float) -> dict[str, Point]:
-        people: dict[str, Point] = {}
+    def people(self, now: float) -> Seen:
+        """All sources as one report, with the newest of their stamps."""
+        parts = list[Seen]()
         for topic in self._topics.people:
             seen = self._fresh("people", topic, now)
-            people |= self._people.of_list(seen, now) if isinstance(seen, Listed) else seen
-        for frame in self._config.frames.people:
-            people[frame] = self._people.of_frame(frame, now)
-        return people
+            parts += self._people.of_list(seen, now) if isinstance(seen, Listed) else [seen]
+        parts += [self._people.of_frame(frame, now) for frame in self._config.frames.people]
+        # Never earlier than the last, since the planner would then pass over whoever is new in the report.
+        self._seen_at = max(self._seen_at, max((part.stamp for part in parts), default=now))
+        positions = {name: place for part in parts for name, place in part.positions.items()}
+        estimates = {name: estimate for part in parts for name, estimate in part.estimates.items()}
+        return Seen(positions, self._seen_at, estimates)
 
     def obstacles(self, now: float) -> Floats | None:
         scans = [self._fresh("scan", topic, now) for topic in self._topics.scan]
         return np.concatenate(scans) if scans else None
 
-    def path(self, goal: Point) -> Floats | None:
+    def path(self, goal: Goal) -> Floats | None:
         path: Floats | None = self._kept("path")
         if self._topics.path and (
-            path is None or not len(path) or math.dist(path[-1], goal) > PATH_TOLERANCE
+            path is None or not len(path) or math.dist(path[-1], goal[:2]) > PATH_TOLERANCE
         ):
             raise StopError(f"{self._topics.path}: no path ends within {PATH_TOLERANCE} m of the goal")
         return path

@@ -40,6 +40,7 @@ def describe(config: Config, arguments: dict[str, Any], pilot: Pilot) -> RunInfo
         protocol=config.model_dump(exclude={"robot", "planner", "workspace"}),
         robot=config.robot,
         goal_tolerance=settings.goal_tolerance,
+        heading_tolerance=None if config.goal_heading == "never" else settings.heading_tolerance,
         allow_contact=True,
         controllers=[ControllerInfo(name=str(arguments["predictor"]), settings=own | settings.flat())],
     )

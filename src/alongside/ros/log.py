@@ -71,7 +71,7 @@ class RunLog:
         cycle = Cycle(
             time,
             pose,
-            goal,
+            (goal[0], goal[1]),
             command,
             decision.status,
             decision.reason,
@@ -80,7 +80,8 @@ class RunLog:
             ids,
             futures,
         )
-        self._held = Entry(self._episode, cycle, decision.people or {}, workspace)
+        heading = goal[2] if len(goal) > 2 else None
+        self._held = Entry(self._episode, cycle, decision.people or {}, workspace, heading)
         if time - self._time >= EVERY:
             self._time = time
             self._put(self._held)

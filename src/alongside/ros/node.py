@@ -25,7 +25,7 @@ HAND_OVER = 1.0  # s of zero commands without a goal, after which the topic is l
 TURN = 0.0002  # s for which a thread keeps the GIL from another, such as rospy's that sends the command
 DELIVERIES: dict[str, Delivery] = {
     **dict.fromkeys(("pose", "people", "scan"), "latest"),
-    **dict.fromkeys(("tf_static", "map", "path"), "kept"),
+    **dict.fromkeys(("tf_static", "map", "path", "speed_limit"), "kept"),
     **dict.fromkeys(("goal", "cancel"), "order"),
     "tf": "all",
 }

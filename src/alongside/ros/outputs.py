@@ -62,7 +62,7 @@ class Outputs:
             self._marker("person", SPHERE_LIST, person, [people[name] for name in near]),
             self._marker("prediction", LINE_LIST, LINE, _segments(walks)),
             self._marker("plan", LINE_LIST, LINE, _segments([plan.path.tolist()] if plan else [])),
-            self._marker("goal", SPHERE_LIST, goal, [decision.goal] if decision.goal else []),
+            self._marker("goal", SPHERE_LIST, goal, [decision.goal[:2]] if decision.goal else []),
         ]
         self._markers.publish(self._new("visualization_msgs/MarkerArray", markers=markers))
 

@@ -2,12 +2,14 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from alongside.formats.common.matching import Namer, are_distinct
 from alongside.formats.common.ros_types import MARKERS, MOST_BODIES, SINGLES, have_ids, source_of
 from alongside.ros.config import Config
+from alongside.ros.estimates import READERS, Estimate, estimates_of
 from alongside.ros.link import Received
 from alongside.ros.lost import LostBodies
 from alongside.ros.messages import HRI_LIST, Body, StopError, bodies_of, header_of, hri_prefix
@@ -19,6 +21,14 @@ class Listed(NamedTuple):
     """ROS4HRI's list. It says who is there, and tf says where they are now."""
 
     frames: dict[str, str]  # by name
+
+
+class Seen(NamedTuple):
+    """People in the world frame, by name."""
+
+    positions: dict[str, Point]
+    stamp: float  # when they were there
+    estimates: Mapping[str, Estimate] = {}
 
 
 class People:
@@ -46,22 +56,35 @@ class People:
         positions, names = self._reader.placed(bodies, stamp), [body.name for body in bodies]
         if kind == MARKERS:  # their ids are often just counted anew
             positions = positions[are_distinct(positions)]
+        estimates = {}
         if kind == MARKERS or not have_ids(names):
             names = self._namers[topic].name(positions, stamp)
+        elif bodies and kind in READERS and self._config.use_velocities:
+            estimates = self._estimates(received, bodies, stamp)
         names = names if kind in SINGLES else [self._with_topic(topic, name) for name in names]
-        return Reading(min(stamp, now), dict(zip(names, map(tuple, positions.tolist()), strict=True)))
+        named = dict(zip(names, map(tuple, positions.tolist()), strict=True))
+        return Reading(min(stamp, now), Seen(named, min(stamp, now), estimates))
 
-    def of_list(self, listed: Listed, now: float) -> dict[str, Point]:
-        poses = {name: self._in_tf(frame, now).pose for name, frame in listed.frames.items()}
-        return {name: (x, y) for name, (x, y, _) in poses.items()}
+    def of_list(self, listed: Listed, now: float) -> list[Seen]:
+        bodies = {name: self._in_tf(frame, now) for name, frame in listed.frames.items()}
+        return [Seen({name: (body.pose[0], body.pose[1])}, body.stamp) for name, body in bodies.items()]
 
-    def of_frame(self, frame: str, now: float) -> Point:
+    def of_frame(self, frame: str, now: float) -> Seen:
         body = self._in_tf(frame, now)
         self._lost[f"frame {frame}"].check([body], body.stamp)
-        return body.pose[0], body.pose[1]
+        return Seen({frame: (body.pose[0], body.pose[1])}, body.stamp)
 
     def forget(self) -> None:
         self._lost.clear()
+
+    def _estimates(self, received: Received, bodies: list[Body], stamp: float) -> dict[str, Estimate]:
+        """None from a frame on the robot, where a velocity may be relative to the robot or to the floor."""
+        frames, frame = self._reader.frames, bodies[0].frame
+        if not frames.is_fixed(frame):
+            return {}
+        found = estimates_of(received, frames.place(frame, stamp))
+        names = (body.name for body in bodies if body.name in found)
+        return {self._with_topic(received.topic, name): found[name] for name in names}
 
     def _listed(self, received: Received, now: float) -> Reading:
         """The list of persons is sent only when it changes, so its age says nothing.
@@ -79,7 +102,8 @@ class People:
         }
         if frames or prefix == "person_":
             return Reading(math.inf, Listed(frames))
-        return Reading(min(self._reader.measured_at(header_of(message)[1], now, self._timeout), now), {})
+        stamp = min(self._reader.measured_at(header_of(message)[1], now, self._timeout), now)
+        return Reading(stamp, Seen({}, stamp))
 
     def _in_tf(self, frame: str, now: float) -> Body:
         """As things stood when it was last seen, since the camera may have moved on."""

@@ -13,8 +13,11 @@ from alongside.ros.inputs import Inputs
 from alongside.ros.link import Received
 from alongside.ros.maps import Planners
 from alongside.ros.messages import StopError
+from alongside.ros.people import Seen
 from alongside.ros.progress import Progress
 from alongside.ros.reading import Location, turned
+from alongside.simulate.compiling import COURSE, rehearse
+from alongside.simulate.scenario import Goal
 from alongside.world.robot import Command, Point
 from alongside.world.workspace import Workspace
 
@@ -32,7 +35,7 @@ class Decision(NamedTuple):
     status: Status
     reason: str
     time: float
-    goal: Point | None
+    goal: Goal | None
     location: Location | None = None  # if it is fresh
     people: dict[str, Point] | None = None  # likewise
     plan: Plan | None = None
@@ -54,7 +57,7 @@ class Pilot:
         self._now, self._ticked = -math.inf, 0.0  # the clock, and the wall clock when it last moved
         self._idle: tuple[Status, str] = "waiting", f"for a goal on {config.topics.goal}"
         self._waiting, self._failure = self._idle, ""
-        _rehearse(make(Workspace.box(-15, -15, 15, 15, [[(0, -2), (0, 2)]])))
+        rehearse(make(COURSE))  # compiles now what would else be compiled with the robot under way
 
     def receive(self, batch: Sequence[Received], now: float, wall: float) -> None:
         """`now` is ROS time, which may be simulated, and `wall` a steady clock."""
@@ -78,12 +81,12 @@ class Pilot:
             known = known._replace(location=(location := self.inputs.location(self._now)))
             held = min(max(self._now - self._planned_at, 0), PATIENCE)  # the watchdog ends a longer command
             self._progress.check(location.pose, self._command, held)
-            known = known._replace(people=(people := self.inputs.people(self._now)))
+            known = known._replace(people=(seen := self.inputs.people(self._now)).positions)
             self.inputs.check()
             if self._config.topics.map:
                 self.planners.follow(self.inputs.map)
             self.planners.built.check_position(location.pose[:2])
-            return self._plan(known, location, people)
+            return self._plan(known, location, seen)
         except StopError as error:
             reason = str(error)
         except Exception as error:  # a predictor or cost term of the user's may raise anything
@@ -94,18 +97,28 @@ class Pilot:
         self._stand()
         return known._replace(reason=reason)
 
-    def _plan(self, known: Decision, location: Location, people: dict[str, Point]) -> Decision:
+    def _plan(self, known: Decision, location: Location, seen: Seen) -> Decision:
         """Without a goal it plans to stay, and so knows how people walk by the time that one comes."""
         (_, pose, velocity), goal, planner = location, known.goal, self.planners.built.planner
         obstacles, path = self.inputs.obstacles(self._now), self.inputs.path(goal) if goal else None
         was_held_up = self._now - self._planned_at > self._config.timeouts.pose
-        if was_held_up or (goal is None and self._command != STOP):  # the base then gets zero, with no ramp
+        if was_held_up or (goal is None and any(self._command)):  # the base then gets zero, with no ramp
             self._stand()
         if self._planner and planner is not self._planner:  # the map has changed
             planner.take_over(self._planner)
         self._planner, self._planned_at, started = planner, self._now, perf_counter()
         plan = planner.step(
-            self._now, pose, goal or pose[:2], people, velocity=velocity, obstacles=obstacles, path=path
+            self._now,
+            pose,
+            goal or pose[:2],
+            seen.positions,
+            seen_at=seen.stamp,
+            velocities={name: one for name, (one, _) in seen.estimates.items() if one is not None} or None,
+            covariances={name: one for name, (_, one) in seen.estimates.items() if one is not None} or None,
+            velocity=velocity,
+            obstacles=obstacles,
+            path=path,
+            speed_limit=self.inputs.speed_limit,
         )
         known = known._replace(plan=plan, planning_s=perf_counter() - started)
         if goal is None:
@@ -116,20 +129,14 @@ class Pilot:
         if known.planning_s > PATIENCE:
             raise StopError(f"planning took over {PATIENCE} s")
         self._command, self._idle = plan.command, self._waiting
-        if plan.status == "arrived" and plan.command == STOP:  # nor does it drive back if it is moved
+        if plan.status == "arrived" and not any(plan.command):  # nor does it drive back if it is moved
             self.inputs.drop_goal()
             self._idle = "arrived", plan.reason
-        a, b = plan.command
-        twist = (*turned(a, b, -pose[2]), 0.0) if self._config.robot.holonomic else (a, 0.0, b)
+        vx, vy, omega = self._config.robot.twist(plan.command)  # of a robot that steers, in its own frame
+        twist = (vx, vy, omega) if self._config.robot.model.steers else (*turned(vx, vy, -pose[2]), omega)
         return known._replace(status=plan.status, reason=plan.reason, twist=twist)
 
     def _stand(self) -> None:
         """The next command then ramps up from rest."""
         self.planners.built.planner.reset()
         self._command, self._planner = STOP, None
-
-
-def _rehearse(planner: Planner) -> None:
-    """Compile now what would else be compiled with the robot under way."""
-    for time, path in enumerate([None, None, [(-9, 0), (0, 9), (9, 0)]]):
-        planner.step(time / 2, (-9, 0, 0), (9, 0), {"": (-7, 2)}, obstacles=[(-6, -1), (-6, 0)], path=path)

@@ -25,8 +25,8 @@ class Progress:
 
     def check(self, pose: Pose, command: Command, seconds: float) -> None:
         """`command` has held for the last `seconds`. Raises StopError until a frozen pose changes again."""
-        velocity, turn_rate = (complex(*command), 0.0) if self._robot.holonomic else command
-        has_moved = self._position.update(complex(*pose[:2]), velocity, seconds)
+        vx, vy, turn_rate = self._robot.twist(command)
+        has_moved = self._position.update(complex(*pose[:2]), complex(vx, vy), seconds)
         # A robot that is under way may be steered against a drift, and so keep its heading.
         self._heading.update(LEVER * cmath.exp(1j * pose[2]), LEVER * turn_rate, seconds, has_moved)
         if self._position.is_frozen or self._heading.is_frozen:

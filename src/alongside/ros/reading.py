@@ -62,9 +62,8 @@ class Reader:
             twist = received.message.twist.twist  # in the robot's own frame
             if not math.isfinite(twist.linear.x + twist.linear.y + twist.angular.z):
                 raise StopError("its velocity is not finite")
-            velocity = twist.linear.x, twist.angular.z
-            if self._config.robot.holonomic:
-                velocity = turned(twist.linear.x, twist.linear.y, pose[2])
+            in_world = (*turned(twist.linear.x, twist.linear.y, pose[2]), twist.angular.z)
+            velocity = self._config.robot.command_for(in_world, pose[2])
         return Reading(min(stamp, now), Location(stamp, pose, velocity))
 
     def scan(self, received: Received, now: float) -> Reading:
@@ -83,8 +82,23 @@ class Reader:
 
     def goal(self, received: Received, now: float) -> Reading:
         """A pose, or the end of a path."""
-        ends = self.placed(bodies_of(received)[-1:], now).tolist()
-        return Reading(now, tuple(ends[0]) if ends else None)
+        if not (ends := bodies_of(received)[-1:]):
+            return Reading(now)
+        return Reading(now, (*self.placed(ends, now)[0].tolist(), *self._heading(ends[0], now)))
+
+    def speed_limit(self, received: Received, now: float) -> Reading:
+        """In m/s, or None. Nav2 sends 0 for no limit, whereas a plain number of 0 holds the robot."""
+        _, kind, message = received
+        if kind == "nav2_msgs/SpeedLimit":
+            unit = self._config.robot.max_speed / 100 if message.percentage else 1
+            limit = message.speed_limit * unit or math.inf
+        elif kind in ("std_msgs/Float32", "std_msgs/Float64"):
+            limit = message.data
+        else:
+            raise StopError(f"a speed limit is a nav2_msgs/SpeedLimit, Float32 or Float64, and not a {kind}")
+        if not limit >= 0:
+            raise StopError(f"the speed limit is {limit:g}, and must be 0 or more")
+        return Reading(now, None if math.isinf(limit) else float(limit))
 
     def locate(self, now: float) -> Location:
         """The robot, as a frame of tf."""
@@ -110,6 +124,15 @@ class Reader:
                 "clock; synchronise the clocks, and check use_sim_time"
             )
         return stamp
+
+    def _heading(self, goal: Body, now: float) -> list[float]:
+        """Its yaw in the world, or nothing. An orientation that nobody has set has x, y and z of 0."""
+        (x, y, z, w), mode = goal.pose[3:], self._config.goal_heading
+        if mode == "never" or not (math.hypot(x, y, z, w if mode == "always" else 0) > 0):  # a point has NaN
+            return []
+        ahead = w * w + x * x - y * y - z * z, 2 * (x * y + z * w), 2 * (x * z - y * w)  # the goal's x axis
+        east, north = self.frames.place(goal.frame, now)[:2, :3] @ ahead
+        return [math.atan2(north, east)]
 
     def _from_above(self, frame: str, stamp: float, on_robot: bool = False) -> Pose:
         matrix = self.frames.place(frame, stamp, on_robot=on_robot)
