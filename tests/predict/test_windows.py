@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from dataset_scenes import scene_of, seconds, track
 
-from alongside import AlongsideError, Scene, Workspace, load_predictor, read_scene
+from alongside import AlongsideError, Planner, Robot, Scene, Workspace, load_predictor, read_scene
 from alongside.predict.windows import split_in_time, windows
 
 CUT = 8.0  # s
@@ -45,6 +45,7 @@ def test_changing_the_future_changes_no_history_and_no_prediction(rate, staggere
     for before, after in zip(one, other, strict=False):
         assert before.ids == after.ids
         np.testing.assert_array_equal(before.positions, after.positions)
+        np.testing.assert_array_equal(before.velocities, after.velocities)
         np.testing.assert_array_equal(before.robot, after.robot)
         np.testing.assert_array_equal(predictor.predict(before).positions, predictor.predict(after).positions)
 
@@ -60,7 +61,43 @@ def test_a_history_holds_who_is_in_view_and_nothing_that_tells_of_the_future():
     assert np.isnan(history.positions[history.ids.index("new"), :, 0]).tolist() == [True] * 6 + [False] * 2
     assert future[0, :, 0] == pytest.approx(time[8:])
     assert history.workspace is floor
-    assert history.groups is history.goals is history.responses is history.velocities is None
+    assert history.groups is history.goals is history.responses is None
+    assert history.velocities == pytest.approx(np.tile((1, 0), (3, 1)))
+
+
+def test_a_predictor_is_scored_on_the_histories_that_the_planner_gives_it():
+    class Spy:
+        def predict(self, history):
+            live.append(history)
+            return load_predictor("none").predict(history)
+
+    random, clock, live = np.random.default_rng(0), seconds(14, 10), []
+    tracks = [track("robot", clock, clock / 2, np.sin(clock) - 9, "robot")]
+    for name, time in {"a": clock, "b": clock[23:], "c": clock[5:]}.items():
+        x, y = random.normal(0, 0.06, (2, len(time)))
+        tracks.append(track(name, time, x + time * (name != "c"), y + 3 * len(tracks) + np.sin(time / 2)))
+    scene = scene_of(*tracks)
+    planner = Planner(Robot("holonomic", 0.3, 1.0), Spy(), samples=8, threads=1)
+    for (time,), now in scene.tracks.sort("time", "agent").group_by("time", maintain_order=True):
+        seen = {agent: (x, y) for agent, x, y in now["agent", "x", "y"].iter_rows()}
+        planner.step(time, (*seen.pop("robot"), 0), (99, -9), seen, velocity=(0.5, np.cos(time)))
+
+    found = list(windows(scene))
+    assert len(found) == 17
+    for index, (offline, _, _) in enumerate(found):
+        given = live[28 + 4 * index]
+        assert offline.ids == given.ids
+        for name in ("positions", "velocities", "robot"):
+            np.testing.assert_allclose(getattr(offline, name), getattr(given, name), atol=1e-9)
+    standing = np.array([window.history.positions[window.history.ids.index("c"), :, 0] for window in found])
+    assert np.nanstd(standing) < 0.04, "the noise of 0.06 m is filtered"
+
+
+def test_a_history_may_be_longer_or_shorter_than_a_track():
+    time = seconds(15, 50)
+    for observed in (2, 20):
+        history = next(windows(scene_of(track("a", time, time, 0)), observed)).history
+        assert history.positions[0, :, 0] == pytest.approx(0.4 * np.arange(observed), abs=1e-3)
 
 
 @pytest.mark.parametrize("rate", [1, 2.5, 2.497, 3, 10, 29.97, 120])

@@ -1,6 +1,7 @@
 """A scene as a predictor is asked about it: every 0.4 s a history, and what then happened.
 
-A history is made only of measured samples up to its own instant, and holds all who were in view then.
+A history is made only of measured samples up to its own instant, and holds all who were in view then. It is
+built by `tracks`, as in the planner, so a predictor is scored on what a robot would give it.
 """
 
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ import polars as pl
 
 from alongside.checks import check_count, check_number
 from alongside.errors import AlongsideError
+from alongside.predict.following import follow
 from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import OBSERVED, History
 from alongside.world.arrays import Floats, Ints, Mask
@@ -34,7 +36,8 @@ def windows(
 ) -> Iterator[Window]:
     """One for each frame that has someone to score.
 
-    `nearest` takes the nearest samples rather than interpolating. `with_robots` treats robots as people.
+    `nearest` takes the nearest samples as they are, with no filter and no velocities.
+    `with_robots` treats robots as people.
     """
     check_count("observed", observed, 1, 1000)
     if not len((scene := without_filled(scene)).points):
@@ -43,8 +46,10 @@ def windows(
     times = (_nearest_times if nearest else _steady_times)(np.unique(scene.packed.time), offsets)
     now = times[:, observed - 1].copy()
     seen = [_paths(piece, times, now, observed) for piece in pieces]
-    frame, paths = (np.concatenate(part) for part in zip(*seen, strict=True))
-    piece_of = np.arange(len(pieces)).repeat([len(frames) for frames, _ in seen])
+    frame, last, paths = (np.concatenate(part) for part in zip(*seen, strict=True))
+    order = frame.argsort(kind="stable")
+    piece_of = np.arange(len(pieces)).repeat([len(frames) for frames, *_ in seen])[order]
+    frame, last, paths = frame[order], last[order], paths[order]
     kinds = dict(scene.agents["agent", "kind"].iter_rows())
     kind = np.array([kinds[piece.agent] for piece in pieces])
     if with_robots:
@@ -52,8 +57,15 @@ def windows(
     is_robot = (kind == "robot")[piece_of]
     is_scored = (kind == "person")[piece_of] & np.isfinite(paths).all(axis=(1, 2))
 
-    order = frame.argsort(kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(frame[order])) + 1):
+    tracked, velocities = follow(pieces, kind == "robot", piece_of, now[frame], STEP if nearest else 0)
+    if nearest:  # only someone who has no sample in a frame is carried on
+        overdue = np.maximum(times[frame, :observed] - last[:, None], 0)
+        paths[:, :observed] += overdue[..., None] * velocities[:, None]
+    else:  # a track is 8 steps long, and any earlier steps stay as they were recorded
+        paths[:, max(observed - OBSERVED, 0) : observed] = tracked[:, -observed:]
+        is_scored &= np.isfinite(paths).all(axis=(1, 2))
+
+    for rows in np.split(np.arange(len(frame)), np.flatnonzero(np.diff(frame)) + 1):
         people, robots = rows[~is_robot[rows]], rows[is_robot[rows]]
         scored = np.flatnonzero(is_scored[people])
         if len(scored):
@@ -61,6 +73,7 @@ def windows(
                 paths[people, :observed],
                 STEP,
                 ids=[pieces[piece].agent for piece in piece_of[people]],
+                velocities=None if nearest else velocities[people],
                 workspace=scene.workspace,
                 robot=paths[robots[0], :observed] if len(robots) else None,
             )
@@ -105,24 +118,20 @@ def _nearest_times(clock: Floats, offsets: Floats) -> Floats:
     return np.asarray(nearest)
 
 
-def _paths(piece: Piece, times: Floats, now: Floats, observed: int) -> tuple[Ints, Floats]:
-    """The frames in which the agent is in view, and their past and future there, NaN where unknown."""
+def _paths(piece: Piece, times: Floats, now: Floats, observed: int) -> tuple[Ints, Floats, Floats]:
+    """The frames in which the agent is in view, the time of their last sample in each, and their recorded
+    past and future there. That is NaN where unknown, and the past stands still from that last sample on.
+    """
     _, known, points = piece
-
-    def at(times: Floats) -> Floats:
-        return np.stack([np.interp(times, known, axis) for axis in points.T], axis=-1)
-
     # They are in view until their next sample is overdue, whether or not it then comes.
     patience = np.maximum(np.diff(known, prepend=known[0]), STEP) - JITTER
     frames = np.arange(*now.searchsorted([known[0], known[-1] + patience[-1]]))
     latest = known.searchsorted(now[frames], side="right") - 1
     in_view = now[frames] - known[latest] < patience[latest]
-    frames, last = frames[in_view], known[latest[in_view], None]
+    frames, last = frames[in_view], known[latest[in_view]]
 
     past, future = times[frames, :observed], times[frames, observed:]
-    earlier = np.maximum(last - STEP, known[0])
-    velocity = (at(last) - at(earlier)) / np.maximum(last - earlier, EPSILON)[..., None]
-    before = at(np.minimum(past, last)) + velocity * np.maximum(past - last, 0)[..., None]
-    paths = np.concatenate([before, at(future)], axis=1)
+    asked = np.hstack([np.minimum(past, last[:, None]), future])
+    paths = np.stack([np.interp(asked, known, axis) for axis in points.T], axis=-1)
     paths[np.hstack([past < known[0] - JITTER, future > known[-1] + JITTER])] = np.nan
-    return frames, paths
+    return frames, last, paths
