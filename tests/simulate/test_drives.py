@@ -119,5 +119,5 @@ def test_caution_is_set_on_the_command_line_and_varied_in_a_sweep(alongside, tmp
     (tmp_path / "grid.toml").write_text(
         'scenarios = "car.toml"\npredictors = "cv"\nsettings.caution = [0, 1]'
     )
-    status, table, _ = alongside("sweep grid.toml --out sweep")
-    assert (status, "caution=0" in table, "caution=1" in table) == (0, True, True)
+    status, table, errors = alongside("sweep grid.toml --out sweep")
+    assert (status, "caution=0" in table, "caution=1" in table) == (0, True, True), errors
