@@ -32,7 +32,7 @@ class Simulation:
         self.radii = np.array(self.people.traits.get("radius", case.person_radius))
         # The commands that are still on their way, after the one that the base last carried out.
         lag = math.ceil(case.robot.delay / case.tick - EPSILON)
-        self._commands = deque([self.command] * (lag + 1), maxlen=lag + 1)
+        self._commands = deque[Command]([self.command] * (lag + 1), maxlen=lag + 1)
         self._sensors = Sensors(case.sensing, self.people.ids, self._solid, case.tick, case.seed)
         lead = range(case.sensing.lead_ticks(case.tick), 0, -1)
         before = [self._sense(-ticks * case.tick, self.people.earlier(ticks)) for ticks in lead]
