@@ -44,23 +44,19 @@ class Arrival:
         self._is_at_position = self._can_stop_at(pose, velocity, goal) and navigator.is_there(pose[:2], goal)
         if not self._is_at_position:
             return self._face_next_goal(pose, goal) if self._must_face_goal else None
-        if heading is not None:
-            angle, tolerance = angle_to(heading, pose), settings.heading_tolerance
-            if navigator.car:
-                share = 1.0 if was_there or navigator.car.has_finished else WELL_PARKED
-                if (
-                    abs(angle) > share * tolerance
-                    or math.dist(pose[:2], goal) > share * settings.goal_tolerance
-                ):
-                    self._is_at_position = False
-                    return None
-            elif abs(angle) > tolerance or not (was_there or self._stops_turning_within(angle, velocity)):
-                return self._turn(
-                    turn_rate(robot, settings, angle, period), "turning to the goal's heading", angle
-                )
+        if heading is not None and navigator.car:
+            is_last_chance = was_there or navigator.car.has_finished
+            self._is_at_position = self._parks(pose, velocity, (*goal, heading), is_last_chance)
+            if not self._is_at_position:
+                return None
+        elif heading is not None:
+            angle = angle_to(heading, pose)
+            if abs(angle) > settings.heading_tolerance or not (was_there or self._settles(angle, velocity)):
+                rate = turn_rate(robot, settings, angle, period)
+                return self._turn(rate, "turning to the goal's heading", angle)
         self._has_arrived = True
-        can_turn = robot.model.turns_on_the_spot and (robot.model.steers or settings.face_travel)
-        self._must_face_goal = can_turn and settings.turn_on_the_spot is not None
+        has_front = robot.model.steers or settings.face_travel
+        self._must_face_goal = has_front and settings.turn_on_the_spot is not None
         return ARRIVED
 
     def _can_stop_at(self, pose: Pose, velocity: Command, goal: Point) -> bool:
@@ -69,10 +65,22 @@ class Arrival:
         return math.dist(pose[:2], goal) <= tolerance and (
             self._is_at_position
             or not self._settings.stop_at_goal
-            or math.dist(self._robot.stopping_point(pose, velocity), goal) <= tolerance
+            or math.dist(self._robot.stopping_pose(pose, velocity)[:2], goal) <= tolerance
         )
 
-    def _stops_turning_within(self, angle: float, velocity: Command) -> bool:
+    def _parks(self, pose: Pose, velocity: Command, goal: Pose, is_last_chance: bool) -> bool:
+        """Whether a car is at the goal's heading, and would be if it braked now. It cannot correct it later."""
+        settings = self._settings
+        if abs(angle_to(goal[2], pose)) > settings.heading_tolerance:
+            return False
+        rest, share = self._robot.stopping_pose(pose, velocity), 1.0 if is_last_chance else WELL_PARKED
+        return not settings.stop_at_goal or (
+            abs(angle_to(goal[2], rest)) <= share * settings.heading_tolerance
+            and math.dist(rest[:2], goal[:2]) <= share * settings.goal_tolerance
+        )
+
+    def _settles(self, angle: float, velocity: Command) -> bool:
+        """Whether a turn on the spot is nearly done, and would be if it braked now."""
         omega, near = self._robot.twist(velocity)[2], WELL_TURNED * self._settings.heading_tolerance
         braking = omega * abs(omega) * self._robot.limits.inverse_turn_acceleration / 2
         return abs(angle) <= near and abs(angle - braking) <= near

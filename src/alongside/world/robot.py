@@ -119,11 +119,10 @@ class Robot:
             vx, vy = (vx * cos - vy * sin) * sin / half_turn, (vy * cos + vx * sin) * sin / half_turn
         return x + vx * seconds, y + vy * seconds, math.remainder(yaw + omega * seconds, math.tau)
 
-    def stopping_point(self, pose: Pose, velocity: Command) -> Point:
-        """Where it would come to rest if it braked now, in a straight line."""
-        vx, vy, _ = self.twist(velocity, pose[2])
-        seconds = math.hypot(vx, vy) / 2 / (self.max_acceleration or math.inf)
-        return pose[0] + vx * seconds, pose[1] + vy * seconds
+    def stopping_pose(self, pose: Pose, velocity: Command) -> Pose:
+        """Where it would come to rest if it braked now, keeping to its arc."""
+        seconds = self.model.ramp_times(velocity[0], velocity[1], self.limits)[0]
+        return self.move(pose, velocity, seconds / 2)
 
     def limit(self, wanted: Command, current: Command, seconds: float) -> Command:
         """The command nearest to `wanted` that the robot can reach from `current` in `seconds`."""

@@ -73,7 +73,7 @@ class Navigator:
         router, self._path = self._router, path
         if self._is_idle and not path and points is None:
             return STRAIGHT
-        standing = NO_POINTS
+        standing = self._standing(people) if path or (self.car and self._settings.find_way) else NO_POINTS
         if path:
             path.aim_at(goal)
             stretch, doubles_back = path.stretch(pose[:2])
@@ -81,7 +81,6 @@ class Navigator:
                 path.skip_stretch(stretch)
                 router.forget_field()
                 stretch, doubles_back = path.stretch(pose[:2])
-            standing = self._standing(people)
             if path.left <= PATH_DONE and (self.car or not self._is_free(stretch, pose, standing)):
                 path = None
             elif not self.car and self._is_free(stretch, pose, standing):
@@ -91,13 +90,13 @@ class Navigator:
                     router.forget_field()
                     return guidance
                 path = path if path.left > PATH_DONE else None
-        changed = router.observe(time, pose, points)
+        router.observe(time, pose, points)
         self._is_idle = not (router.graph or self.car or points is not None)
         request = Request(
             time, pose, goal, path, (standing[:, None] + self._person_radius * CIRCLE).reshape(-1, 2)
         )
         if self.car:
-            return self.car.guidance(request, heading, changed)
+            return self.car.guidance(request, heading)
         if not path and (not (router.graph or len(router.memory.points)) or router.is_clear(pose[:2], goal)):
             router.forget_field()
             return STRAIGHT

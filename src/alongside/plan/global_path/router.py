@@ -66,16 +66,14 @@ class Router:
         self._last: Request | None = None
         self._narrowest, self.trouble = math.inf, ""
 
-    def observe(self, time: float, pose: Pose, scan: Floats | None) -> bool:
-        """Return whether what is remembered has changed."""
+    def observe(self, time: float, pose: Pose, scan: Floats | None) -> None:
         if scan is None and self.memory.seen_at > -math.inf:
             self.memory = ObstacleMemory(self._robot, self.graph)
         elif scan is not None and self._finds_way and time - self.memory.seen_at > PERIOD:
             self.memory.see(time, pose, scan)
         else:
-            return False
+            return
         self._made_for = None
-        return True
 
     def is_clear(self, start: Point, end: Point) -> bool:
         return along_line(self.edges, self.memory.points, *start, *end, self._room)[0] >= self._room
@@ -88,7 +86,7 @@ class Router:
         if self._draft:
             self._work_on_draft(request, cells)
         elif self._is_stale(request):
-            self._made_for, self._draft = request, self._local_map(request)
+            self._made_for, self._draft = request, self._local_map(request, self.edges)
             if cells == CELLS:
                 self._work_on_draft(request, cells)
         guidance = (
@@ -99,16 +97,17 @@ class Router:
         return guidance._replace(room=self._narrowest, trouble=self.trouble)
 
     def field_now(self, request: Request) -> CostToGo | None:
-        self._draft = self._local_map(request)
+        """For a car. If it is not to find its way, its path takes no notice of walls."""
+        self._draft = self._local_map(request, self.edges if self._finds_way else NO_EDGES)
         self._work_on_draft(request, CELLS)
         return self.field
 
-    def _local_map(self, request: Request) -> LocalMap:
+    def _local_map(self, request: Request, edges: Floats) -> LocalMap:
         points, origin = (
             np.vstack([self.memory.points, request.standing]),
             self.graph.origin if self.graph else np.zeros(2),
         )
-        return LocalMap(self._robot, request.pose, self.edges, points, origin)
+        return LocalMap(self._robot, request.pose, edges, points, origin)
 
     def _cells_to_march(self, request: Request) -> int:
         """All, unless this step is so like the last that the same field will do."""
