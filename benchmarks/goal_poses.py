@@ -6,7 +6,7 @@ Poses are drawn without asking the planner. The only condition is a clearance fr
 import argparse
 import math
 import sys
-from time import perf_counter
+from time import thread_time
 
 import numpy as np
 import shapely
@@ -74,9 +74,9 @@ def drive(planner, start, goal):
     """The poses until it has arrived and stopped, the last plan, and the seconds that each step took."""
     poses, seconds = [start], []
     for tick in range(round(PATIENCE / TICK)):
-        started = perf_counter()
+        started = thread_time()
         plan = planner.step(tick * TICK, poses[-1], goal, {})
-        seconds.append(perf_counter() - started)
+        seconds.append(thread_time() - started)
         if plan.status == "arrived" and not any(plan.command):
             break
         poses.append(planner.robot.move(poses[-1], plan.command, TICK))
@@ -87,7 +87,7 @@ def row(place, name, seeds):
     robot, arrived, touched, errors, times = ROBOTS[name], 0, 0, [], []
     for seed in seeds:
         workspace, start, goal = trip(place, robot, seed)
-        poses, plan, seconds = drive(Planner(robot, "cv", workspace=workspace), start, goal)
+        poses, plan, seconds = drive(Planner(robot, "cv", workspace=workspace, threads=1), start, goal)
         error = math.dist(poses[-1, :2], goal[:2]), abs(math.remainder(poses[-1, 2] - goal[2], math.tau))
         is_there = plan.status == "arrived" and not any(plan.command) and max(error) <= WITHIN
         touches = workspace is not None and least_gap(workspace, robot, poses) <= 0

@@ -20,6 +20,7 @@ from alongside.plan.costs.term import BuiltInTerm
 from alongside.plan.inputs import as_controls, override, sort_terms
 from alongside.plan.motion.actuation import STOP, Actuation
 from alongside.plan.motion.localisation import PoseMonitor
+from alongside.plan.motion.turning import check_turn_settings
 from alongside.plan.mppi.optimizer import Optimizer
 from alongside.plan.people.forecasting import NOBODY, Forecaster, Modes
 from alongside.plan.people.observations import ByPerson, Observations, check_observations
@@ -89,8 +90,7 @@ class Planner:
             check_count("threads", threads, 1, CORES if device == "cpu" else 1)
         built_in, own = sort_terms(costs)
         settings = override(load_settings(preset), samples, horizon, dt, caution, built_in).for_robot(robot)
-        if settings.face_travel and not robot.holonomic:
-            raise AlongsideError(f"face_travel is for a holonomic robot, and not the {robot.drive} drive.")
+        check_turn_settings(robot, settings)
         self._robot, self._settings, person_radius = robot, settings, float(person_radius)
         with compile_once(Planner, robot.drive, settings.is_reactive, device):
             self._forecaster = Forecaster(load_predictor(predictor), workspace, settings)

@@ -16,11 +16,11 @@ from alongside.plan.global_path.fast_marching import SIDE
 from alongside.plan.global_path.guidance import UNKNOWN
 from alongside.plan.mppi.block import Array
 from alongside.world.arrays import Floats
-from alongside.world.geometry import greater
+from alongside.world.geometry import clip, greater, lesser
 
 BIN, HEADINGS = 3, 48  # cells, and headings in a circle, within which poses count as one
 GREED = 1.2  # the heuristic's weight: the path may be so much longer than the best
-MOST_NODES, ENOUGH_NODES = 40_000, 1500  # that are expanded: at all, and after a path has been found
+MOST_NODES, ENOUGH_NODES = 30_000, 2500  # that are expanded: at all, and after a path has been found
 CUSP, STEERING = 1.0, 0.05  # m that a change of direction counts for, and a turn of the wheel
 IN_SIGHT = 2.0  # the cost-to-go over the straight distance, above which no Dubins curve is tried
 # A pose, the cost of getting there, and the arc that led there from its parent.
@@ -55,9 +55,10 @@ def search(task: Search, direction: float) -> Floats:
             best, best_cost, budget = index, cost, min(budget, ENOUGH_NODES)
         for choice in range(6 if task.reverses else 3):
             child, curvature = nodes[count], (choice % 3 - 1) / task.radius
-            to_go = _extend(task, node, curvature, step if choice < 3 else -step, child)
-            if to_go < UNKNOWN and child.cost < best_cost:
-                heapq.heappush(queue, (child.cost + GREED * greater(to_go - task.enough, 0.0), count))
+            _extend(task, node, curvature, step if choice < 3 else -step, child)
+            estimate = child.cost + GREED * _heuristic(task, child)
+            if estimate < lesser(best_cost, UNKNOWN / 2):
+                heapq.heappush(queue, (estimate, count))
                 child.parent, count = index, count + 1
     arcs = np.empty((_depth(nodes, best) + 3 if best >= 0 else 0, 2))
     _list_arcs(nodes, best, ending, arcs)
@@ -65,22 +66,29 @@ def search(task: Search, direction: float) -> Floats:
 
 
 @routine
-def _extend(task: Search, node: Record, curvature: float, length: float, child: Record) -> float:
-    """Fill in the node after an arc, and return its cost-to-go."""
+def _extend(task: Search, node: Record, curvature: float, length: float, child: Record) -> None:
     pose = node.x, node.y, node.yaw
     child.x, child.y, child.yaw = after_arc(pose, curvature, length)
     child.curvature, child.length = curvature, length
     changes = CUSP * (length * node.length < 0) + STEERING * (curvature != node.curvature)
     child.cost = node.cost + changes + arc_cost(task, pose, curvature, length, np.inf)
-    return float(task.field[cell_of(task, child.x, child.y), 0])
+
+
+@routine
+def _heuristic(task: Search, node: Record) -> float:
+    """On the way to a far goal, the car has yet to turn to the route, which adds R (θ - sin θ) to its length."""
+    cell = task.field[cell_of(task, node.x, node.y)]
+    if not task.enough:
+        return float(cell[0])
+    angle = math.acos(clip(cell[1] * math.cos(node.yaw) + cell[2] * math.sin(node.yaw), -1.0, 1.0))
+    return float(greater(cell[0] - task.enough, 0.0) + task.radius * (angle - math.sin(angle)))
 
 
 @routine
 def _stop_short(task: Search, node: Record) -> float:
-    """The cost of a path that ends at this node, with that of then turning to face the way on."""
-    cell = task.field[cell_of(task, node.x, node.y)]
-    facing_away = 1 - cell[1] * math.cos(node.yaw) - cell[2] * math.sin(node.yaw)
-    return float(node.cost + math.pi * task.radius * facing_away) if cell[0] < task.enough else np.inf
+    """The cost of a path that ends at this node, if it may. Turning later counts double: there may be no room."""
+    is_near = task.field[cell_of(task, node.x, node.y), 0] < task.enough
+    return float(node.cost + 2 * _heuristic(task, node)) if is_near else np.inf
 
 
 @routine

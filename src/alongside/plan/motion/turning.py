@@ -4,15 +4,30 @@ import math
 
 import numpy as np
 
+from alongside.errors import AlongsideError
 from alongside.plan.motion.dynamics import stopping_speed
 from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
-from alongside.plan.settings import Settings
+from alongside.plan.settings import BI3, Settings
 from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Pose, Robot
 
 SETTLING = 0.15  # s, at least, in which the last of an error is turned away
 LOOKS_AHEAD = (0.15, 0.3, 0.45, 0.6)  # s at which a rectangle checks that its turn touches nothing
 LEAST_GAP = 0.03  # m
+
+
+def check_turn_settings(robot: Robot, settings: Settings) -> None:
+    """Refuse those that cannot apply to this drive."""
+    if settings.face_travel and not robot.holonomic:
+        raise AlongsideError(f"face_travel is for a holonomic robot, and not the {robot.drive} drive.")
+    if settings.turn_on_the_spot and not robot.model.turns_on_the_spot:
+        raise AlongsideError(
+            f"The {robot.drive} drive cannot turn on the spot. Set turn_on_the_spot to None: "
+            "the bi3 preset switches it on."
+        )
+    # The bi3 preset is for holonomic robots too, which need not face their next goal.
+    if robot.holonomic and not settings.face_travel and settings.turn_on_the_spot not in (None, BI3.turn_on_the_spot):
+        raise AlongsideError("A holonomic robot turns to face its next goal only with face_travel. Set that too.")
 
 
 def angle_to(heading: float, pose: Pose) -> float:
