@@ -35,12 +35,12 @@ class Search(NamedTuple):
     overhang: float  # m by which those discs are larger than the inner one
     least_gap: float
     start: Pose
-    start_gap: float  # the least gap near the start, where the robot may already be closer to a wall
     goal: Pose  # its yaw is NaN if any will do
-    goal_gap: float
     enough: float  # a cost-to-go at which the path ends short of the goal; 0 if it has to end at the goal
-    radius: float  # of its turns
     reverses: bool
+    radius: float = 1.0  # of its turns
+    start_gap: float = 0.0  # the least gap near the start, where the robot may already be closer to a wall
+    goal_gap: float = 0.0
 
 
 @routine
