@@ -34,6 +34,7 @@ benchmarks: .venv/installed-dev .venv/installed-peers browser benchmark-avx2
 	$(BIN)/python benchmarks/footprint.py
 	$(BIN)/python benchmarks/navigation.py
 	$(BIN)/python benchmarks/comfort.py
+	$(BIN)/python benchmarks/goal_poses.py
 	$(BIN)/python benchmarks/planner_scaling.py
 	$(BIN)/python benchmarks/datasets.py $(JUELICH)
 	$(BIN)/python benchmarks/crowd_speed.py

@@ -6,6 +6,8 @@ Poses are drawn without asking the planner. The only condition is a clearance fr
 import argparse
 import math
 import sys
+from dataclasses import replace
+from itertools import pairwise
 from time import thread_time
 
 import numpy as np
@@ -17,16 +19,13 @@ from alongside import Planner, Robot, Workspace
 WITHIN = 0.2  # m and rad
 RADIUS, RECTANGLE, TURN_RADIUS = 0.3, (0.9, 0.5), 0.7  # m
 SPARE = 0.1  # m of clearance, besides the room that the robot needs to turn round
-PATIENCE = 120.0  # s
-CAR = {"min_turn_radius": TURN_RADIUS, **LIMITS}
+PATIENCE = 90.0  # s
+CAR = Robot("ackermann", RADIUS, 1.0, min_turn_radius=TURN_RADIUS, **LIMITS)
 ROBOTS = {
     "differential": Robot("differential", RADIUS, 1.0, **LIMITS),
-    "differential, rectangle": Robot("differential", RADIUS, 1.0, footprint=RECTANGLE, **LIMITS),
     "holonomic": Robot("holonomic", RADIUS, 1.0, **LIMITS),
-    "holonomic, rectangle": Robot("holonomic", RADIUS, 1.0, footprint=RECTANGLE, **LIMITS),
-    "ackermann": Robot("ackermann", RADIUS, 1.0, max_reverse_speed=0.5, **CAR),
-    "ackermann, rectangle": Robot("ackermann", RADIUS, 1.0, max_reverse_speed=0.5, footprint=RECTANGLE, **CAR),
-    "ackermann, forwards only": Robot("ackermann", RADIUS, 1.0, **CAR),
+    "ackermann": replace(CAR, max_reverse_speed=0.5),
+    "ackermann, forwards only": CAR,
 }
 
 
@@ -38,7 +37,7 @@ def building(rng):
         ends = np.array([0, *(np.array([6, 12]) + rng.uniform(-1, 1, 2)), length])
         near, far = side * half, side * (half + depth)
         walls += [shapely.box(x - 0.05, near, x + 0.05, far) for x in ends[1:-1]]
-        for left, right in zip(ends, ends[1:], strict=False):
+        for left, right in pairwise(ends):
             door, width = rng.uniform(left + 1, right - 1), rng.uniform(1.0, 1.4)
             spans = (left, door - width / 2), (door + width / 2, right)
             walls += [shapely.box(start, near, end, near + side * 0.1) for start, end in spans]
@@ -71,7 +70,7 @@ def trip(place, robot, seed):
 
 
 def drive(planner, start, goal):
-    """The poses until it has arrived and stopped, the last plan, and the seconds that each step took."""
+    """The poses until it has arrived and stopped, the last plan, and each step's seconds of processor time."""
     poses, seconds = [start], []
     for tick in range(round(PATIENCE / TICK)):
         started = thread_time()
@@ -84,8 +83,10 @@ def drive(planner, start, goal):
 
 
 def row(place, name, seeds):
-    robot, arrived, touched, errors, times = ROBOTS[name], 0, 0, [], []
+    """The robot is a disc for even seeds, and a rectangle for odd ones."""
+    arrived, touched, errors, times = 0, 0, [], []
     for seed in seeds:
+        robot = replace(ROBOTS[name], footprint=RECTANGLE if seed % 2 else None)
         workspace, start, goal = trip(place, robot, seed)
         poses, plan, seconds = drive(Planner(robot, "cv", workspace=workspace, threads=1), start, goal)
         error = math.dist(poses[-1, :2], goal[:2]), abs(math.remainder(poses[-1, 2] - goal[2], math.tau))

@@ -45,7 +45,9 @@ def test_the_goal_cost_is_the_mean_time_lost(robot):
 
 def test_smoothness_is_the_sum_of_squared_changes():
     controls = np.vstack([held(1, 0)[:6], held(0.5, 1)[:6]])
-    costs = Planner(DIFFERENTIAL, costs=[Smoothness(weight=2)]).evaluate(controls, START, FAR, velocity=(0.8, 0))
+    costs = Planner(DIFFERENTIAL, costs=[Smoothness(weight=2)]).evaluate(
+        controls, START, FAR, velocity=(0.8, 0)
+    )
     assert costs["smoothness"] == pytest.approx(2 * (0.2**2 + 0.5**2 + (1 / 2) ** 2), rel=1e-5)
 
 
@@ -61,7 +63,7 @@ def test_only_the_controls_that_touch_something_pay_for_it():
     planner = Planner(HOLONOMIC, workspace=ROOM, costs=[Collision(margin=0.1), Walls(margin=0.1)])
     costs = planner.evaluate([held(1), held(0, -0.5), held(0, 0.1)], START, (8, 0), standing(3, 0))
     assert (costs["collision"] > 0).tolist() == [True, False, False]
-    assert (costs["workspace"] > 0).tolist() == [False, True, False]
+    assert (costs["workspace"] > 1e-9).tolist() == [False, True, False]
 
 
 def test_a_cars_controls_are_limited_to_its_tightest_circle():

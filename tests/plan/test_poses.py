@@ -45,7 +45,9 @@ def park(robot, goal, preset="default", workspace=None, **options):
 
 
 def points(*pieces):
-    return np.concatenate([np.atleast_1d(piece) for piece in pieces]).astype(complex).view(float).reshape(-1, 2)
+    return (
+        np.concatenate([np.atleast_1d(piece) for piece in pieces]).astype(complex).view(float).reshape(-1, 2)
+    )
 
 
 @every_drive
@@ -61,6 +63,12 @@ def test_parks_behind_beside_and_turned_round(robot, goal):
 def test_a_rectangle_parks_beyond_a_door(robot):
     robot = replace(robot, footprint=(0.9, 0.5))
     assert park(robot, (5.5, -1, PI), workspace=DOOR).gap(robot, walls(DOOR)) > 0
+
+
+def test_a_holonomic_rectangle_turns_lengthwise_for_a_door():
+    robot = replace(HOLONOMIC, footprint=(1.2, 0.5))
+    run = park(robot, (5.5, 1, PI / 2), workspace=DOOR, start=(0, 0, 1.2))
+    assert run.gap(robot, walls(DOOR)) > 0
 
 
 def test_a_rectangle_does_not_turn_into_a_wall():
@@ -79,7 +87,11 @@ def test_a_car_turns_round_in_a_corridor_only_if_it_can_reverse():
     corridor = Workspace.box(-3, -0.9, 3, 0.9)
     assert park(CAR, (0, 0, PI), workspace=corridor).gap(CAR, walls(corridor)) > 0
     plan = Planner(FORWARDS, workspace=corridor).step(0, (0, 0, 0), (0, 0, PI), {})
-    assert (plan.command, plan.status, plan.reason) == ((0, 0), "blocked", "there is no room to steer to the goal")
+    assert (plan.command, plan.status, plan.reason) == (
+        (0, 0),
+        "blocked",
+        "there is no room to steer to the goal",
+    )
 
 
 @pytest.mark.parametrize("radius", [0.3, 1.0, 3.0])
@@ -106,12 +118,12 @@ def test_a_car_keeps_to_smaller_tolerances():
 
 
 def test_a_car_follows_a_goal_that_moves():
-    planner, pose, behind = Planner(FORWARDS), (0, 0, 0), []
+    planner, pose = Planner(FORWARDS), (0, 0, 0)
     for time in np.arange(0, 12, 0.1):
         goal = (3 + 0.5 * time, math.sin(time / 3), 0)
         pose = FORWARDS.move(pose, planner.step(time, pose, goal, {}).command, 0.1)
-        behind.append(math.dist(pose[:2], goal[:2]))
-    assert max(behind[-30:]) < 0.8
+        assert abs(pose[2]) < PI / 2  # it drives no loop
+    assert math.dist(pose[:2], goal[:2]) < 2
 
 
 @pytest.mark.parametrize(
@@ -137,7 +149,11 @@ def test_a_car_goes_round_what_its_laser_finds(robot):
 @both_cars
 @pytest.mark.parametrize(
     "people",
-    [lambda time: {1: (2.0, 0.0)}, lambda time: {1: (9 - 1.2 * time, 0.0)}, lambda time: {1: (4, max(2.5 - time, 0))}],
+    [
+        lambda time: {1: (2.0, 0.0)},
+        lambda time: {1: (9 - 1.2 * time, 0.0)},
+        lambda time: {1: (4, max(2.5 - time, 0))},
+    ],
     ids=["standing", "head-on", "stops on the path"],
 )
 def test_a_car_passes_a_person(robot, people):

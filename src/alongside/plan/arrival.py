@@ -69,7 +69,7 @@ class Arrival:
         )
 
     def _parks(self, pose: Pose, velocity: Command, goal: Pose, is_last_chance: bool) -> bool:
-        """Whether a car is at the goal's heading, and would be if it braked now. It cannot correct it later."""
+        """Whether a car is at the goal's heading, and would still be there if it braked now."""
         settings = self._settings
         if abs(angle_to(goal[2], pose)) > settings.heading_tolerance:
             return False

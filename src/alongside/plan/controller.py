@@ -15,7 +15,7 @@ from alongside.plan.global_path.router import NO_WAY
 from alongside.plan.hindrance import hindrance
 from alongside.plan.inputs import as_goal, as_points, as_pose
 from alongside.plan.motion.actuation import STOP
-from alongside.plan.motion.turning import angle_to, has_room, turn_rate
+from alongside.plan.motion.turning import angle_to, has_room, lengthwise, turn_rate
 from alongside.plan.mppi.layout import State
 from alongside.plan.mppi.optimizer import Optimizer, Situation
 from alongside.plan.obstacles.live_points import Obstacles
@@ -204,6 +204,8 @@ class Controller:
         heading = task.heading if is_due else None
         if heading is None and self._settings.face_travel and math.hypot(vx, vy) > UNDER_WAY:
             heading = math.atan2(vy, vx)
+        elif heading is None and not self._settings.face_travel:
+            heading = lengthwise(self._robot, state.yaw, situation.guidance)
         if drives and heading is not None:
             angle = angle_to(heading, (state.x, state.y, state.yaw))
             omega = turn_rate(self._robot, self._settings, angle, period)

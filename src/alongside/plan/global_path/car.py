@@ -71,7 +71,7 @@ class CarRouter:
             return False
         is_provisional = not path.reaches_goal and len(path.stretches) == 1
         return (
-            request.time - self._progress_at > STALLED_AFTER
+            (request.time - self._progress_at > STALLED_AFTER and not self._is_outdated)
             or path.has_lost(request.pose)
             or (is_provisional and path.driven > min(RENEWED_AFTER, max(path.left, ON_THE_WAY)))
             or self._router.field is None  # a given path has passed a cusp
@@ -89,7 +89,7 @@ class CarRouter:
         return bool(discs.query(obstacles, distance_upper_bound=radius)[0].min() < radius)
 
     def _follow_goal(self, request: Request, heading: float | None) -> None:
-        """A near goal that moves a little to the side takes a whole manoeuvre, so that waits until it rests."""
+        """If a near goal moves aside, reaching it takes a whole manoeuvre. That waits until it rests."""
         old, new = self._path, self._plan(request, heading)
         extended = old.left + math.dist(old.end, request.goal) if old.reaches_goal else math.inf
         if new.left > extended + self._planner.radius:

@@ -34,7 +34,9 @@ class CarPlanner:
         self.body = (np.arange(discs) - discs // 2) * length / discs
         self._overhang = math.hypot(width, length / discs) / 2 - robot.inner_radius if width else 0.0
 
-    def plan(self, field: CostToGo, start: Pose, direction: float, goal: Point, heading: float | None) -> CarPath:
+    def plan(
+        self, field: CostToGo, start: Pose, direction: float, goal: Point, heading: float | None
+    ) -> CarPath:
         """To the goal if that is on the local map, else towards it. `direction` is as in `search`."""
 
         def short_of_target(metres: float) -> list[Stretch]:
@@ -57,7 +59,9 @@ class CarPlanner:
         path.trouble = path.trouble or ("" if path.stretches else NO_ROOM)
         return path
 
-    def _search(self, field: CostToGo, start: Pose, direction: float, goal: Pose, enough: float) -> list[Stretch]:
+    def _search(
+        self, field: CostToGo, start: Pose, direction: float, goal: Pose, enough: float
+    ) -> list[Stretch]:
         """Empty if there is no path, or if the cost-to-go is already low `enough`."""
         local_map, (x, y) = field.local_map, field.local_map.corner.tolist()
         task = Search(

@@ -76,7 +76,7 @@ def _extend(task: Search, node: Record, curvature: float, length: float, child: 
 
 @routine
 def _heuristic(task: Search, node: Record) -> float:
-    """On the way to a far goal, the car has yet to turn to the route, which adds R (θ - sin θ) to its length."""
+    """The cost-to-go. Short of the goal, turning by θ to face along the route adds R (θ - sin θ)."""
     cell = task.field[cell_of(task, node.x, node.y)]
     if not task.enough:
         return float(cell[0])
@@ -86,7 +86,7 @@ def _heuristic(task: Search, node: Record) -> float:
 
 @routine
 def _stop_short(task: Search, node: Record) -> float:
-    """The cost of a path that ends at this node, if it may. Turning later counts double: there may be no room."""
+    """The cost of ending at this node. A turn left for later counts double, as it may find no room."""
     is_near = task.field[cell_of(task, node.x, node.y), 0] < task.enough
     return float(node.cost + 2 * _heuristic(task, node)) if is_near else np.inf
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from alongside.errors import AlongsideError
+from alongside.plan.global_path.guidance import Guidance
 from alongside.plan.motion.dynamics import stopping_speed
 from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
 from alongside.plan.settings import BI3, Settings
@@ -26,12 +27,25 @@ def check_turn_settings(robot: Robot, settings: Settings) -> None:
             "the bi3 preset switches it on."
         )
     # The bi3 preset is for holonomic robots too, which need not face their next goal.
-    if robot.holonomic and not settings.face_travel and settings.turn_on_the_spot not in (None, BI3.turn_on_the_spot):
-        raise AlongsideError("A holonomic robot turns to face its next goal only with face_travel. Set that too.")
+    if (
+        robot.holonomic
+        and not settings.face_travel
+        and settings.turn_on_the_spot not in (None, BI3.turn_on_the_spot)
+    ):
+        raise AlongsideError(
+            "A holonomic robot turns to face its next goal only with face_travel. Set that too."
+        )
 
 
 def angle_to(heading: float, pose: Pose) -> float:
     return math.remainder(heading - pose[2], math.tau)
+
+
+def lengthwise(robot: Robot, yaw: float, guidance: Guidance) -> float:
+    """The heading nearest to `yaw` at which a rectangle is narrowest across its route."""
+    length, width = robot.footprint or (0.0, 0.0)
+    along = math.atan2(guidance.layout.aim_y, guidance.layout.aim_x) + (math.pi / 2 if width > length else 0)
+    return yaw + math.remainder(along - yaw, math.pi)
 
 
 def turn_rate(robot: Robot, settings: Settings, angle: float, period: float) -> float:

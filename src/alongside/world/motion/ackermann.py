@@ -1,4 +1,4 @@
-"""A car: a unicycle for which |omega| <= |v| / min_turn_radius. Its pose is that of the rear axle's middle."""
+"""A car: a unicycle with |omega| <= |v| / min_turn_radius. Its pose is the middle of the rear axle."""
 
 from alongside.jit import inline
 from alongside.world.geometry import ZERO, Scalar, clip, greater, lesser
