@@ -70,7 +70,7 @@ def trip(place, robot, seed):
 
 
 def drive(planner, start, goal):
-    """The poses until it has arrived and stopped, the last plan, and each step's seconds of processor time."""
+    """The poses until it has arrived and stopped, the last plan, and each step's processor time."""
     poses, seconds = [start], []
     for tick in range(round(PATIENCE / TICK)):
         started = thread_time()

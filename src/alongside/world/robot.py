@@ -97,7 +97,7 @@ class Robot:
 
     def as_command(self, name: str, values: object) -> Command:
         """Check that `values` have the form of this robot's commands."""
-        turns = self.holonomic and hasattr(values, "__len__") and len(values) == 3  # type: ignore[arg-type]
+        turns = self.holonomic and hasattr(values, "__len__") and len(values) == 3
         return as_floats(name, values, self.model.controls + ("omega",) * turns)
 
     def twist(self, command: Command, yaw: float = 0.0) -> tuple[float, float, float]:

@@ -86,7 +86,7 @@ class CarRouter:
         if not len(obstacles):
             return False
         discs, radius = KDTree(self._path.swept(self._planner.body)), self._robot.inner_radius
-        return bool(discs.query(obstacles, distance_upper_bound=radius)[0].min() < radius)
+        return bool(np.min(discs.query(obstacles, distance_upper_bound=radius)[0]) < radius)
 
     def _follow_goal(self, request: Request, heading: float | None) -> None:
         """If a near goal moves aside, reaching it takes a whole manoeuvre. That waits until it rests."""
