@@ -10,6 +10,7 @@ import pytest
 
 from alongside import AlongsideError
 from alongside.files.atomic import new_file, new_folder
+from alongside.files.parquet import write_parquet
 
 
 def contents(folder):
@@ -143,6 +144,7 @@ def test_a_replacement_that_fails_halfway_is_undone(tmp_path, monkeypatch, faili
 
 KILLED = """
 import itertools, os, shutil, sys
+from alongside.files.parquet import write_parquet
 from alongside.files.atomic import new_file, new_folder
 
 move, calls = shutil.move, itertools.count()
@@ -177,6 +179,14 @@ def test_polars_on_a_full_disk_is_no_traceback(tmp_path, write, method):
     with pytest.raises(AlongsideError, match="out cannot be written: No space left on device"):
         write(tmp_path / "out", "new", then=lambda: getattr(pl.DataFrame({"a": [1]}), method)("/dev/full"))
     assert contents(tmp_path) == {}
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("columns", [1, 30, 100, 300])  # which decides in what part of the file it fails
+def test_parquet_of_any_size_names_the_full_disk(tmp_path, columns):
+    table = pl.DataFrame({str(number): [1.0] for number in range(columns)})
+    with pytest.raises(AlongsideError, match="out cannot be written: No space left on device"):
+        write_file(tmp_path / "out", "new", then=lambda: write_parquet(table, Path("/dev/full")))
 
 
 @pytest.mark.parametrize("write", [write_file, write_folder])

@@ -1,5 +1,6 @@
-"""Reading a Parquet file."""
+"""Reading and writing a Parquet file."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +27,12 @@ def read_parquet(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
     frame = scan_parquet(path)
     with reading_parquet(path):
         return (frame if columns is None else frame.select(columns)).collect()
+
+
+def write_parquet(table: pl.DataFrame, path: Path, metadata: dict[str, str] | None = None) -> None:
+    """Through memory, because Polars can report a full disk as a fault of the format, without the cause."""
+    table.write_parquet(content := io.BytesIO(), metadata=metadata)
+    path.write_bytes(content.getbuffer())
 
 
 def read_metadata(path: Path) -> dict[str, str]:

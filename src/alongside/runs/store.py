@@ -22,7 +22,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from alongside.analysis.bodies import FOOTPRINT, with_footprint
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
-from alongside.files.parquet import read_parquet
+from alongside.files.parquet import read_parquet, write_parquet
 from alongside.files.sizes import LARGEST_TEXT, read_whole
 from alongside.files.versioned import Versioned
 from alongside.runs.cycles import Cycle, as_table
@@ -136,11 +136,11 @@ def write_episode(run: Path, episode: Episode, scene: Scene, cycles: Sequence[Cy
 def write_logs(folder: Path, scene: Scene, cycles: Sequence[Cycle]) -> None:
     write_scene(scene, folder / SCENE)
     if cycles:
-        as_table(cycles).write_parquet(folder / CYCLES)
+        write_parquet(as_table(cycles), folder / CYCLES)
 
 
 def finish_run(run: Path, info: RunInfo, episodes: Sequence[Episode]) -> None:
-    pl.DataFrame(episodes, schema=Episode._fields, orient="row").write_parquet(run / EPISODES)
+    write_parquet(pl.DataFrame(episodes, schema=Episode._fields, orient="row"), run / EPISODES)
     (run / MARKER).write_text(info.model_dump_json(indent=2), encoding="utf-8")
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
-from alongside.files.parquet import damaged, read_metadata, read_parquet
+from alongside.files.parquet import damaged, read_metadata, read_parquet, write_parquet
 from alongside.files.versioned import Versioned
 from alongside.world.meta import Meta
 from alongside.world.scene import Scene
@@ -58,7 +58,7 @@ def write_scene(scene: Scene, path: PathLike, *, force: bool = False) -> None:
         workspace=_Workspace.of(scene.workspace) if scene.workspace else None,
     )
     with new_file(path, force=force) as scratch:
-        scene.tracks.write_parquet(scratch, metadata={KEY: header.model_dump_json()})
+        write_parquet(scene.tracks, scratch, {KEY: header.model_dump_json()})
 
 
 def read_stored_scene(path: Path) -> Scene:
