@@ -19,6 +19,9 @@ from alongside.plan.motion.turning import angle_to, has_room, lengthwise, turn_r
 from alongside.plan.mppi.layout import State
 from alongside.plan.mppi.optimizer import Optimizer, Situation
 from alongside.plan.obstacles.live_points import Obstacles
+from alongside.plan.obstacles.distance_field import NO_POINTS
+from alongside.plan.obstacles.occlusion import nearest_hidden, speed_for_sight
+from alongside.plan.global_path.region_graph import needs_region_graph
 from alongside.plan.people.forecasting import Modes
 from alongside.plan.people.safe_speed import safe_speed
 from alongside.plan.settings import Settings
@@ -63,12 +66,14 @@ class Controller:
             optimizer,
         )
         self._edges = NO_EDGES if workspace is None else workspace.edges
+        self._has_corners = workspace is not None and needs_region_graph(workspace)
         self._obstacles = Obstacles(robot, person_radius, settings, self._edges)
         self.navigator = Navigator(robot, person_radius, settings, workspace)
 
     def reset(self) -> None:
         self._optimizer.reset()
         self.navigator.reset()
+        self._planned = NO_POINTS  # the last step's path
         self._room_kept = 1.0  # the fraction of the room for the pose's error that it insists on
 
     def fresh(self) -> Self:
@@ -76,7 +81,7 @@ class Controller:
         fresh = copy.copy(self)
         fresh.navigator = copy.copy(self.navigator)
         fresh.navigator.reset()
-        fresh._room_kept = 1.0
+        fresh._planned, fresh._room_kept = NO_POINTS, 1.0
         return fresh
 
     def check(
@@ -120,7 +125,7 @@ class Controller:
         if room:  # a narrow door, or a goal by a wall, leaves less
             narrowest = min(guidance.room, self.navigator.goal_gap(position, goal, points, room))
             room = max(min(room, narrowest - walls.margin), 0.0) * self._room_kept
-        speed_limit = max(task.speed_limit, SLOWEST)
+        speed_limit = max(min(task.speed_limit, self._speed_at_corner(position)), SLOWEST)
         state = State(
             *start, moving[0], moving[1], last_command[0], last_command[1], *goal, period, speed_limit, room
         )
@@ -142,6 +147,7 @@ class Controller:
                 self._stoppable(wanted, situation, period), "blocked" if reason else "moving", reason
             )
             self._keep_room(reason, period)
+        self._planned = planned.copy()
         if not self._robot.model.steers and (task.heading is not None or self._settings.face_travel):
             decision = decision._replace(
                 command=self._with_turn(task, situation, decision, bool(costs), period)
@@ -184,9 +190,18 @@ class Controller:
             return command
         return self._robot.model.limit(command[0], command[1], fastest + 1e-12, self._robot.limits)
 
+    def _speed_at_corner(self, position: Point) -> float:
+        """Slow enough to stand before it meets someone who is hidden near its last planned path."""
+        term, robot = self._settings.stopping, self._robot
+        if not (term.hidden_speed and term.weight and self._has_corners):
+            return math.inf
+        gap = nearest_hidden(self._edges, self._planned, *position) - robot.outer_radius - self._person_radius
+        reaction_time, braking = term.reaction_time + robot.delay, robot.limits.inverse_acceleration
+        return max(speed_for_sight(min(gap, 100.0), term.hidden_speed, reaction_time, braking), term.creep)
+
     def _keep_room(self, hindered: str, period: float) -> None:
         """Where only a squeeze leads on, it gives up that room quickly, and takes it back slowly."""
-        if hindered and not any(term in hindered for term in ("collision", "personal_space", "stopping")):
+        if hindered and not any(term in hindered for term in ("colli", "personal_space", "stopping")):
             self._room_kept *= math.exp(-period / ROOM_GOES)
         else:
             self._room_kept += (1 - self._room_kept) * period / ROOM_RETURNS

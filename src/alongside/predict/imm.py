@@ -24,8 +24,8 @@ ESTIMATE = np.dtype(
 STANDING, MODELS = 0, 3
 DIFFUSION = (
     0.0005,
-    0.03,
-    0.4,
+    0.02,
+    0.3,
 )  # m²/s of someone's position if they stand, and else (m/s)²/s of their velocity
 SWITCHES = (0.15, 0.1, 1.0)  # per second, from each model to one of the others
 FIRST_PROBABILITY, FIRST_SPEED = (0.25, 0.6, 0.15), 0.8  # of someone new; m/s on each axis

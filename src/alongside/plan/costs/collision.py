@@ -34,7 +34,7 @@ class Collision(BuiltInTerm):
     name = "collision"
     never_zero = ("margin", "fade")
     is_harm = True
-    person_fields = "outer rate likely parts"  # R; the factor before the bracket; see `prepare_person`
+    person_fields = "outer rate soft hard likely parts"  # R; the factor before the bracket; see `prepare_person`
 
     weight: float = 30.0
     margin: float | None = None  # m between surfaces, now
@@ -42,6 +42,10 @@ class Collision(BuiltInTerm):
     margin_share: float = 0.3  # the cost at the inner edge of the margin, over that of contact
     fade: float = 1.2  # s: the cost falls as exp(-look-ahead / fade)
     wary_for: float | None = None  # s of look-ahead after which unlikely modes count for less and less
+    closing: float = 2.0
+    core: float = 0.2
+    blur: float = 1.0
+    spread_cap: float = 0.5
     sigmas: float = 1.0  # standard deviations of a person's tracked position by which the margin is wider
 
     def defaults(self, dodging_time: float, caution: float) -> dict[str, float]:
@@ -51,9 +55,11 @@ class Collision(BuiltInTerm):
     @inline
     def prepare_person(problem: Record, person: Record) -> bool:
         term, robot, own, x, y = problem.collision, problem.robot, person.collision, person.x0, person.y0
-        widening = term.widening * lesser(person.ahead, WIDENS_FOR) + term.sigmas * person.spread
+        widening = term.widening * lesser(person.ahead, WIDENS_FOR) + term.sigmas * lesser(person.spread, term.spread_cap)
         own.outer = robot.contact + term.margin + widening
         own.rate = person.weight * term.weight * problem.now.dt * math.exp(-person.ahead / term.fade)
+        own.hard = ONE / (ONE + person.spread * person.spread / (term.core * term.core))
+        own.soft = term.margin_share + (ONE - own.hard) * term.blur
         distance, is_first = math.sqrt(nearest_squared(x, y, person.x1 - x, person.y1 - y)), person.ahead == 0
         own.likely = person.weight > LIKELY or (is_first and x * x + y * y < robot.contact * robot.contact)
         # A disc's step is taken along its chord, but a robot that turns sets off along its heading.
@@ -68,7 +74,7 @@ class Collision(BuiltInTerm):
         sight = own.outer + robot.overhang
         if gap_squared(swept, around(x0, y0, person.x1, person.y1)) > sight * sight:
             return
-        walk_x, walk_y, margin_share = person.x1 - x0, person.y1 - y0, problem.collision.margin_share
+        walk_x, walk_y, margin_share = person.x1 - x0, person.y1 - y0, own.soft
         rate, likely, outer2, contact2 = (
             own.rate,
             own.likely,
@@ -76,6 +82,8 @@ class Collision(BuiltInTerm):
             robot.contact * robot.contact,
         )
         closing_scale, in_parts = ONE / (problem.now.stride * robot.contact + TINY), own.parts > 0
+        driving = problem.collision.closing * (ONE - own.hard)
+        hard, deepest = own.hard, ONE + (ONE - own.hard)
         if in_parts:
             _measure_in_parts(block, robot, person, own.parts)
         for k in lanes(block):
@@ -84,10 +92,10 @@ class Collision(BuiltInTerm):
             distance2 = (
                 block.gap[k] * block.gap[k] if in_parts else nearest_squared(x, y, walk_x - dx, walk_y - dy)
             )
-            near = clip((outer2 - distance2) / (outer2 - contact2), ZERO, ONE)
+            near = clip((outer2 - distance2) / (outer2 - contact2), ZERO, deepest)
             depth, closing = ONE - distance2 / (contact2 + TINY), (x * dx + y * dy) * closing_scale
             touch = ONE + depth + greater(closing, ZERO) if distance2 < contact2 else ZERO
-            block.costs[row, k] += block.exposed[k] * rate * (margin_share * near * near + touch)
+            block.costs[row, k] += block.exposed[k] * rate * ((margin_share + driving * clip(closing + closing, ZERO, ONE)) * near * near * near + hard * touch)
             block.contacts[k] += block.exposed[k] * likely * touch
 
 

@@ -25,6 +25,7 @@ class Stopping(BuiltInTerm):
     """Driving towards someone faster than the robot could stop before them, if they stopped where they are."""
 
     name = "stopping"
+    is_harm = True
     never_zero = ("reaction_time", "fade")
     person_fields = (
         "contact sight rate"  # the distance at which the gap is 0, and the one at which it is ample
@@ -34,6 +35,8 @@ class Stopping(BuiltInTerm):
     reaction_time: float = 0.3  # s until the robot learns that someone has turned or stopped
     sigmas: float = 1.0
     fade: float = 0.8  # s
+    hidden_speed: float = 1.3  # m/s of someone who may step out from behind a wall; 0 expects nobody
+    creep: float = 0.35
 
     @staticmethod
     @inline

@@ -13,14 +13,14 @@ from alongside.plan.costs import table
 from alongside.plan.mppi.block import FAR, Array, floats
 from alongside.predict.forecast import STEP, STEPS
 from alongside.world.arrays import Floats
-from alongside.world.geometry import ONE, ZERO, Scalar, greater, lesser
+from alongside.world.geometry import HALF, ONE, ZERO, Scalar, greater, lesser
 
 ALIKE, ALIKE_GROWTH = (
     np.float32(0.08),
     np.float32(0.08),
 )  # m, and m/s of look-ahead, within which modes are one
 SHARPENING = np.float32(1.5)  # 1/s, once the robot could still dodge a mode that comes true
-WIDEST_SPREAD = np.float32(0.5)  # m; a margin round someone who could be anywhere would only bar the way
+WIDEST_SPREAD = np.float32(1.0)  # m; a margin round someone who could be anywhere would only bar the way
 CLUSTER = floats("x0 y0 x1 y1 weight")
 
 
@@ -66,7 +66,7 @@ def list_steps(
                         uncertainty[person, 0] + uncertainty[person, 1] * (ahead + problem.robot.delay)
                     )
                     spread, share = lesser(spread, WIDEST_SPREAD), share * np.float32(uncertainty[person, 2])
-                rows = _cluster(paths, weights, person, step, ALIKE + ALIKE_GROWTH * ahead + spread, clusters)
+                rows = _cluster(paths, weights, person, step, ALIKE + ALIKE_GROWTH * ahead + HALF * spread, clusters)
                 if rows > 1 and ahead > problem.collision.wary_for:
                     _sharpen(clusters, rows, SHARPENING * (ahead - problem.collision.wary_for))
                 for row in range(rows):
