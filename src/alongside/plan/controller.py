@@ -19,24 +19,16 @@ from alongside.plan.motion.turning import angle_to, has_room, lengthwise, turn_r
 from alongside.plan.mppi.layout import State
 from alongside.plan.mppi.optimizer import Optimizer, Situation
 from alongside.plan.obstacles.live_points import Obstacles
-from alongside.plan.obstacles.distance_field import NO_POINTS
-from alongside.plan.obstacles.occlusion import nearest_hidden, speed_for_sight
-from alongside.plan.global_path.region_graph import needs_region_graph
 from alongside.plan.people.forecasting import Modes
-from alongside.plan.people.safe_speed import safe_speed
+from alongside.plan.precautions import SLOWEST, Precautions
 from alongside.plan.settings import Settings
 from alongside.predict import Forecast
 from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Point, Pose, Robot
 from alongside.world.workspace import NO_EDGES, Workspace
 
-ROOM_GOES, ROOM_RETURNS = 0.5, 5.0  # s
-SHORTEST_HOLD = 0.1  # s for which a command is taken to last
-SLOWEST = 0.001  # m/s; a lower speed limit is a stop
-UNDER_WAY, NEAR_GOAL = (
-    0.1,
-    1.0,
-)  # m/s from which a robot faces its travel, and m from which the goal's heading
+UNDER_WAY = 0.1  # m/s from which a robot faces its travel
+NEAR_GOAL = 1.0  # m from which it faces the goal's heading instead
 
 
 class Task(NamedTuple):
@@ -59,29 +51,23 @@ class Controller:
         workspace: Workspace | None,
         optimizer: Optimizer,
     ) -> None:
-        self._robot, self._person_radius, self._settings, self._optimizer = (
-            robot,
-            person_radius,
-            settings,
-            optimizer,
-        )
+        self._robot, self._person_radius, self._settings = robot, person_radius, settings
+        self._workspace, self._optimizer = workspace, optimizer
         self._edges = NO_EDGES if workspace is None else workspace.edges
-        self._has_corners = workspace is not None and needs_region_graph(workspace)
         self._obstacles = Obstacles(robot, person_radius, settings, self._edges)
         self.navigator = Navigator(robot, person_radius, settings, workspace)
 
     def reset(self) -> None:
         self._optimizer.reset()
         self.navigator.reset()
-        self._planned = NO_POINTS  # the last step's path
-        self._room_kept = 1.0  # the fraction of the room for the pose's error that it insists on
+        self._precautions = self._new_precautions()
 
     def fresh(self) -> Self:
         """A copy that knows no route, and whose routes do not change this one's."""
         fresh = copy.copy(self)
         fresh.navigator = copy.copy(self.navigator)
         fresh.navigator.reset()
-        fresh._planned, fresh._room_kept = NO_POINTS, 1.0
+        fresh._precautions = self._new_precautions()
         return fresh
 
     def check(
@@ -122,14 +108,13 @@ class Controller:
         guidance = self.navigator.guide(
             time, start, goal, task.heading, task.path, points, grid, modes, room + walls.margin
         )
-        if room:  # a narrow door, or a goal by a wall, leaves less
-            narrowest = min(guidance.room, self.navigator.goal_gap(position, goal, points, room))
-            room = max(min(room, narrowest - walls.margin), 0.0) * self._room_kept
-        speed_limit = max(min(task.speed_limit, self._speed_at_corner(position)), SLOWEST)
-        state = State(
-            *start, moving[0], moving[1], last_command[0], last_command[1], *goal, period, speed_limit, room
-        )
-        return Situation(state, forecast, modes, responses, self._edges, points, grid, guidance)
+        speed_limit = max(task.speed_limit, SLOWEST)
+        state = State(*start, *moving[:2], *last_command[:2], *goal, period, speed_limit, room)
+        situation = Situation(state, forecast, modes, responses, self._edges, points, grid, guidance)
+        if self._workspace is None and points is None:
+            return situation
+        narrowest = min(guidance.room, self.navigator.goal_gap(position, goal, points, room))
+        return self._precautions.apply(situation, narrowest, pose_error)
 
     def decide(
         self, task: Task, situation: Situation, at_goal: Decision | None, period: float
@@ -143,16 +128,17 @@ class Controller:
             planned, costs = solution.path, solution.costs
             wanted = STOP if math.inf in costs.values() else self._opening_control(period, task.speed_limit)
             reason = hindrance(self._optimizer, solution, wanted, situation.guidance.trouble, self._settings)
-            decision = Decision(
-                self._stoppable(wanted, situation, period), "blocked" if reason else "moving", reason
-            )
-            self._keep_room(reason, period)
-        self._planned = planned.copy()
+            wanted = self._precautions.stoppable(wanted, situation, self._optimizer.problem, period)
+            decision = Decision(wanted, "blocked" if reason else "moving", reason)
+        self._precautions.remember(planned, decision.reason, period)
         if not self._robot.model.steers and (task.heading is not None or self._settings.face_travel):
             decision = decision._replace(
                 command=self._with_turn(task, situation, decision, bool(costs), period)
             )
         return decision, planned, costs
+
+    def _new_precautions(self) -> Precautions:
+        return Precautions(self._robot, self._person_radius, self._settings, self._workspace)
 
     def _instead_of_driving(
         self, task: Task, situation: Situation, at_goal: Decision | None
@@ -177,34 +163,6 @@ class Controller:
         if speed_limit < math.inf:  # which float32 may have rounded up
             return self._robot.model.limit(a, b, speed_limit * (1 - 1e-12), self._robot.limits)
         return a, b
-
-    def _stoppable(self, command: Command, situation: Situation, period: float) -> Command:
-        """Slowed down, if it could not otherwise stop before someone."""
-        state, modes = situation.state, situation.modes
-        if not (len(modes.origins) and self._settings.stopping.weight):
-            return command
-        vx, vy, _ = self._robot.twist(command, state.yaw)
-        people, hold = (modes.origins, modes.uncertainty), max(period, SHORTEST_HOLD)
-        fastest = safe_speed(self._optimizer.problem, *people, state.x, state.y, vx, vy, hold)
-        if math.hypot(vx, vy) <= fastest:
-            return command
-        return self._robot.model.limit(command[0], command[1], fastest + 1e-12, self._robot.limits)
-
-    def _speed_at_corner(self, position: Point) -> float:
-        """Slow enough to stand before it meets someone who is hidden near its last planned path."""
-        term, robot = self._settings.stopping, self._robot
-        if not (term.hidden_speed and term.weight and self._has_corners):
-            return math.inf
-        gap = nearest_hidden(self._edges, self._planned, *position) - robot.outer_radius - self._person_radius
-        reaction_time, braking = term.reaction_time + robot.delay, robot.limits.inverse_acceleration
-        return max(speed_for_sight(min(gap, 100.0), term.hidden_speed, reaction_time, braking), term.creep)
-
-    def _keep_room(self, hindered: str, period: float) -> None:
-        """Where only a squeeze leads on, it gives up that room quickly, and takes it back slowly."""
-        if hindered and not any(term in hindered for term in ("colli", "personal_space", "stopping")):
-            self._room_kept *= math.exp(-period / ROOM_GOES)
-        else:
-            self._room_kept += (1 - self._room_kept) * period / ROOM_RETURNS
 
     def _with_turn(
         self, task: Task, situation: Situation, decision: Decision, drives: bool, period: float

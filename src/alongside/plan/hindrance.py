@@ -6,6 +6,7 @@ from alongside.plan.mppi.optimizer import Optimizer, Solution
 from alongside.plan.settings import Settings
 from alongside.world.robot import Command
 
+NOTHING_BETTER = "no rollout costs less than standing still"
 STILL = 0.02  # a control under this fraction of its range is no motion
 PROGRESS = 0.05  # nor is a plan that gains under this fraction of what it could
 
@@ -28,4 +29,4 @@ def hindrance(
         return trouble
     if term:
         return f"the {term} cost bars the way to the goal"
-    return "no rollout costs less than standing still" if still else ""
+    return NOTHING_BETTER if still else ""

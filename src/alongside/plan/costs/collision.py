@@ -34,7 +34,9 @@ class Collision(BuiltInTerm):
     name = "collision"
     never_zero = ("margin", "fade")
     is_harm = True
-    person_fields = "outer rate soft hard likely parts"  # R; the factor before the bracket; see `prepare_person`
+    person_fields = (
+        "outer rate soft hard likely parts"  # R; the factor before the bracket; see `prepare_person`
+    )
 
     weight: float = 30.0
     margin: float | None = None  # m between surfaces, now
@@ -55,7 +57,9 @@ class Collision(BuiltInTerm):
     @inline
     def prepare_person(problem: Record, person: Record) -> bool:
         term, robot, own, x, y = problem.collision, problem.robot, person.collision, person.x0, person.y0
-        widening = term.widening * lesser(person.ahead, WIDENS_FOR) + term.sigmas * lesser(person.spread, term.spread_cap)
+        widening = term.widening * lesser(person.ahead, WIDENS_FOR) + term.sigmas * lesser(
+            person.spread, term.spread_cap
+        )
         own.outer = robot.contact + term.margin + widening
         own.rate = person.weight * term.weight * problem.now.dt * math.exp(-person.ahead / term.fade)
         own.hard = ONE / (ONE + person.spread * person.spread / (term.core * term.core))
@@ -95,7 +99,14 @@ class Collision(BuiltInTerm):
             near = clip((outer2 - distance2) / (outer2 - contact2), ZERO, deepest)
             depth, closing = ONE - distance2 / (contact2 + TINY), (x * dx + y * dy) * closing_scale
             touch = ONE + depth + greater(closing, ZERO) if distance2 < contact2 else ZERO
-            block.costs[row, k] += block.exposed[k] * rate * ((margin_share + driving * clip(closing + closing, ZERO, ONE)) * near * near * near + hard * touch)
+            block.costs[row, k] += (
+                block.exposed[k]
+                * rate
+                * (
+                    (margin_share + driving * clip(closing + closing, ZERO, ONE)) * near * near * near
+                    + hard * touch
+                )
+            )
             block.contacts[k] += block.exposed[k] * likely * touch
 
 

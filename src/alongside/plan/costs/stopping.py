@@ -13,7 +13,7 @@ import numpy as np
 
 from alongside.jit import Record, inline
 from alongside.plan.costs.term import BuiltInTerm
-from alongside.plan.motion.dynamics import stopping_distance, stopping_speed
+from alongside.plan.motion.braking import stopping_distance, stopping_speed
 from alongside.plan.mppi.block import Box, gap_squared, lanes
 from alongside.world.geometry import TINY, ZERO, greater
 
@@ -35,8 +35,10 @@ class Stopping(BuiltInTerm):
     reaction_time: float = 0.3  # s until the robot learns that someone has turned or stopped
     sigmas: float = 1.0
     fade: float = 0.8  # s
-    hidden_speed: float = 1.3  # m/s of someone who may step out from behind a wall; 0 expects nobody
-    creep: float = 0.35
+    hidden_speed: float | None = None  # m/s of someone who may step out from behind a wall; 0 expects nobody
+
+    def defaults(self, dodging_time: float, caution: float) -> dict[str, float]:
+        return {"hidden_speed": 1.3 * math.sqrt(2 * caution)}
 
     @staticmethod
     @inline

@@ -9,7 +9,7 @@ import numpy as np
 
 from alongside.jit import Record, inline
 from alongside.plan.global_path.guidance import UNKNOWN
-from alongside.plan.motion.dynamics import stopping_speed
+from alongside.plan.motion.braking import stopping_speed
 from alongside.plan.mppi.block import FAR, Array, cell_at, lanes, whole
 from alongside.world.geometry import HALF, ONE, TINY, ZERO, Scalar, clip, greater, lesser
 

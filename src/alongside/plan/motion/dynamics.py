@@ -1,6 +1,5 @@
 """How a block of rollouts takes one step, for any drive. The tests hold it against `Robot.move`."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -19,18 +18,6 @@ Advance = Callable[[Record, Record, Record, int, Scalar, Scalar], None]
 S1, S2, S3 = np.float32(-1 / 6), np.float32(1 / 120), np.float32(-1 / 5040)
 C2, C3, C4 = np.float32(1 / 24), np.float32(-1 / 720), np.float32(1 / 40320)
 AT_REST = np.float32(1e-4)  # m/s and rad/s
-
-
-@inline
-def stopping_distance(speed: Scalar, hold: Scalar, inverse_acceleration: Scalar) -> Scalar:
-    """From a speed v that is held for `hold` seconds and then braked: d = v·hold + v²/2a."""
-    return speed * (hold + HALF * speed * inverse_acceleration)
-
-
-@inline
-def stopping_speed(distance: Scalar, hold: Scalar, inverse_acceleration: Scalar) -> Scalar:
-    """The inverse of `stopping_distance`."""
-    return TWO * distance / (hold + math.sqrt(hold * hold + TWO * distance * inverse_acceleration))
 
 
 @inline

@@ -28,7 +28,7 @@ class PoseMonitor:
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
         self._last: tuple[float, Pose] | None = None
-        self._drift = self._variance = 0.0
+        self._drift = self._variance = self._watched = 0.0
 
     @property
     def error(self) -> float:
@@ -46,8 +46,9 @@ class PoseMonitor:
         heading = math.atan2(velocity[1], velocity[0]) if self._robot.holonomic else yaw
         aside = dy * math.cos(heading) - dx * math.sin(heading)
         self._drift += (aside if abs(aside) < 3 * LARGEST_ERROR else 0) - self._drift * seconds / DRIFTS_FOR
+        self._watched = min(self._watched + seconds, AVERAGED_OVER)
         self._variance += (
-            (min(self._drift**2, LARGEST_ERROR**2 / 2) - self._variance) * seconds / AVERAGED_OVER
+            (min(self._drift**2, LARGEST_ERROR**2 / 2) - self._variance) * seconds / self._watched
         )
         if dx * dx + dy * dy < JUMP**2 and abs(turn) < JUMP_TURN + seconds / 2:
             return None

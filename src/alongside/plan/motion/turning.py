@@ -6,7 +6,7 @@ import numpy as np
 
 from alongside.errors import AlongsideError
 from alongside.plan.global_path.guidance import Guidance
-from alongside.plan.motion.dynamics import stopping_speed
+from alongside.plan.motion.braking import stopping_speed
 from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
 from alongside.plan.settings import BI3, Settings
 from alongside.world.arrays import Floats

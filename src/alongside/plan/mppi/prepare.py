@@ -10,7 +10,7 @@ from alongside.forces import load_forces
 from alongside.forces.analytic import PUBLISHED
 from alongside.jit import Record, kernel, routine
 from alongside.plan.costs import NAMES
-from alongside.plan.motion.dynamics import stopping_distance
+from alongside.plan.motion.braking import stopping_distance
 from alongside.plan.mppi.block import Array
 from alongside.plan.mppi.layout import PERSON_STEP, PROBLEM, State
 from alongside.plan.obstacles.edges import EDGE, list_edges

@@ -1,4 +1,4 @@
-"""Slowing down where someone could step out from behind a wall."""
+"""Where someone could step out from behind a wall."""
 
 import math
 
@@ -12,25 +12,16 @@ FARTHEST, SPACING = 4.0, 0.25  # m from the robot, and between the places along 
 BESIDE = 0.7  # m to either side of the path, from which someone can step into it
 
 
-def speed_for_sight(distance: float, walking_speed: float, reaction_time: float, inverse_acceleration: float) -> float:
-    """The speed v from which the robot stands before it meets someone who comes at it from `distance` away.
-
-    With T the reaction time, a the braking and w their speed:  distance = v T + v² / 2a + w (T + v / a)
-    """
-    left, slope = max(distance - walking_speed * reaction_time, 0.0), reaction_time + walking_speed * inverse_acceleration
-    return 2 * left / (slope + math.sqrt(slope * slope + 2 * left * inverse_acceleration))
-
-
 @kernel
-def nearest_hidden(edges: Floats, path: Floats, x: float, y: float) -> float:
-    """The distance from (x, y) to the nearest place on or beside `path` that walls hide from there."""
+def nearest_hidden(edges: Floats, path: Floats, x: float, y: float) -> tuple[float, float]:
+    """The nearest place on or beside `path` that walls hide from (x, y), or infinity."""
     near, count, nearest = np.empty((len(edges), 4)), 0, np.inf
     for edge in range(len(edges)):
         x0, y0, x1, y1 = edges[edge, 0] - x, edges[edge, 1] - y, edges[edge, 2] - x, edges[edge, 3] - y
         if nearest_squared(x0, y0, x1 - x0, y1 - y0) < FARTHEST * FARTHEST:
             near[count, 0], near[count, 1], near[count, 2], near[count, 3] = x0, y0, x1, y1
             count += 1
-    along = due = 0.0
+    along, due, place = 0.0, 0.0, (np.inf, np.inf)
     for point in range(len(path) - 1 if count else 0):
         dx, dy = path[point + 1, 0] - path[point, 0], path[point + 1, 1] - path[point, 1]
         length = math.sqrt(dx * dx + dy * dy)
@@ -39,13 +30,16 @@ def nearest_hidden(edges: Floats, path: Floats, x: float, y: float) -> float:
             at_x, at_y = path[point, 0] - x + share * dx, path[point, 1] - y + share * dy
             for side in range(-1, 2):
                 aside_x, aside_y = -side * BESIDE * dy / length, side * BESIDE * dx / length
-                distance = math.sqrt((at_x + aside_x) * (at_x + aside_x) + (at_y + aside_y) * (at_y + aside_y))
+                distance = math.sqrt(
+                    (at_x + aside_x) * (at_x + aside_x) + (at_y + aside_y) * (at_y + aside_y)
+                )
                 if distance < nearest and _is_blocked(near, count, 0.0, 0.0, at_x + aside_x, at_y + aside_y):
                     is_open = not _is_blocked(near, count, at_x, at_y, aside_x, aside_y)
-                    nearest = distance if is_open else nearest
+                    if is_open:
+                        nearest, place = distance, (x + at_x + aside_x, y + at_y + aside_y)
             due += SPACING
         along += length
-    return nearest
+    return place
 
 
 @routine

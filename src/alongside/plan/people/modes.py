@@ -66,7 +66,9 @@ def list_steps(
                         uncertainty[person, 0] + uncertainty[person, 1] * (ahead + problem.robot.delay)
                     )
                     spread, share = lesser(spread, WIDEST_SPREAD), share * np.float32(uncertainty[person, 2])
-                rows = _cluster(paths, weights, person, step, ALIKE + ALIKE_GROWTH * ahead + HALF * spread, clusters)
+                rows = _cluster(
+                    paths, weights, person, step, ALIKE + ALIKE_GROWTH * ahead + HALF * spread, clusters
+                )
                 if rows > 1 and ahead > problem.collision.wary_for:
                     _sharpen(clusters, rows, SHARPENING * (ahead - problem.collision.wary_for))
                 for row in range(rows):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from alongside.jit import lean_kernel
-from alongside.plan.motion.dynamics import stopping_speed
+from alongside.plan.motion.braking import stopping_speed
 from alongside.plan.mppi.block import Array
 from alongside.world.arrays import Floats
 from alongside.world.geometry import greater, lesser

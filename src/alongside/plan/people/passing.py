@@ -1,0 +1,135 @@
+"""Pulling over for someone who comes along a narrow corridor, or who may come round its corner.
+
+With a noisy tracker, the margin that the robot wants does not fit between the walls. Left to the costs it
+would change sides with the noise, and then turn and flee. So it picks a side, keeps to it, and slows down.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from alongside.jit import lean_kernel
+from alongside.plan.motion.braking import speed_to_meet
+from alongside.plan.mppi.block import Array
+from alongside.plan.people.forecasting import Modes
+from alongside.predict.forecast import STEP
+from alongside.world.arrays import Floats, as_pairs
+from alongside.world.geometry import lesser, nearest_squared
+from alongside.world.robot import Point, Robot
+
+TIGHTEST, ROOMY = 0.2, 1.5  # m that a corridor is wider than the robot and a person: at least, and at most
+SHORTEST_WALL = 0.8  # m; a shorter edge does not show where a corridor runs
+ONCOMING, FARTHEST, PASSED = 0.3, 8.0, 0.3  # m/s; m ahead; m behind
+CROSSES_UNTIL, CHANGES_FOR = 2.5, 0.4  # s before they meet, and m more room, for which it changes sides
+WALL_GAPS, SIGMAS = (0.05, 0.25), 4.0  # m; and as many standard deviations of the pose, within those
+PASSING_SPEED = 2.0  # m/s for each metre of the gap between them, beyond the first 0.1
+LANE_LENGTH = 6.0  # m
+PULLED_OVER = "it has pulled over to let someone pass"
+
+
+class Lane(NamedTuple):
+    points: Floats  # (2, 2)
+    wall_gap: float
+    speed: float = math.inf  # m/s at most
+    person: int = -1  # whom it lets pass
+
+
+class Corridor(NamedTuple):
+    """In its frame, the real part is ahead of the robot and the imaginary part to its left."""
+
+    position: Point
+    along: complex
+    left: float  # m to the walls
+    right: float
+
+    def wall(self, side: int) -> float:
+        return self.left if side > 0 else self.right
+
+    def frame(self, points: Floats) -> Array:
+        return (points - self.position) @ (1, 1j) / self.along
+
+    def lane(self, side: int, from_wall: float) -> Floats:
+        ends = np.array([-0.5, LANE_LENGTH]) + 1j * side * (self.wall(side) - from_wall)
+        return as_pairs(self.along * ends) + self.position
+
+
+class Passing:
+    def __init__(self, robot: Robot, person_radius: float, reaction_time: float, edges: Floats) -> None:
+        self._robot, self._person_radius, self._edges = robot, person_radius, edges
+        self._contact, self._reaction_time = robot.inner_radius + person_radius, reaction_time + robot.delay
+        self._side = 0  # 1 on the left, -1 on the right, 0 while nobody comes
+
+    def lane(
+        self, position: Point, aim: complex, people: Modes, hidden: Point | None, pose_error: float
+    ) -> Lane | None:
+        """`aim` is in the direction that the route takes, as far away as the goal. Someone may be at `hidden`."""
+        side, self._side = self._side, 0
+        if not (len(people.uncertainty) or hidden):
+            return None
+        along_x, along_y, left, right = _corridor(self._edges, *position, aim.real, aim.imag)
+        if not TIGHTEST < left + right - 2 * self._contact < ROOMY:
+            return None
+        corridor = Corridor(position, complex(along_x, along_y), left, right)
+        if len(people.uncertainty) and (
+            lane := self._for_oncoming(corridor, people, 2 * abs(aim), side, pose_error)
+        ):
+            return lane
+        if hidden and (at := corridor.frame(np.array(hidden))).real > 0 and not -right < at.imag < left:
+            outer = -1 if at.imag > 0 else 1
+            return Lane(corridor.lane(outer, self._robot.inner_radius + WALL_GAPS[1]), WALL_GAPS[1])
+        return None
+
+    def _for_oncoming(
+        self, corridor: Corridor, people: Modes, reach: float, side: int, pose_error: float
+    ) -> Lane | None:
+        robot, at = self._robot, corridor.frame(people.origins)
+        next_at = corridor.frame(people.positions[people.weights.argmax(axis=0), np.arange(len(at)), 0])
+        speeds = (at - next_at).real / STEP
+        comes = (speeds > ONCOMING) & (at.real > -PASSED) & (at.real < min(reach, FARTHEST))
+        comes &= (at.imag < corridor.left) & (at.imag > -corridor.right) & (people.uncertainty[:, 2] > 0.5)
+        if not comes.any():
+            return None
+        person = int(np.where(comes, at.real, np.inf).argmin())
+        ahead, aside, speed = float(at[person].real), float(at[person].imag), float(speeds[person])
+
+        more_on_left, meeting = corridor.left - corridor.right - 2 * aside, ahead / (speed + robot.max_speed)
+        if not side and meeting < CROSSES_UNTIL / 2:
+            side = -1 if aside > 0 else 1
+        elif not side or (meeting > CROSSES_UNTIL and side * more_on_left < -CHANGES_FOR):
+            side = 1 if more_on_left > CHANGES_FOR / 2 else -1  # to the right, where either will do
+        self._side, spare = side, corridor.wall(side) - side * aside - robot.inner_radius - self._contact
+        wall_gap = min(max(spare / 2, SIGMAS * pose_error, WALL_GAPS[0]), WALL_GAPS[1])
+
+        gap = ahead - robot.outer_radius - self._person_radius
+        can_stop = speed_to_meet(gap, speed, self._reaction_time, robot.limits.inverse_acceleration)
+        can_pass = PASSING_SPEED * (-side * aside - self._contact - 0.1)
+        return Lane(
+            corridor.lane(side, robot.inner_radius + wall_gap), wall_gap, max(can_stop, can_pass), person
+        )
+
+
+@lean_kernel
+def _corridor(
+    edges: Floats, x: float, y: float, aim_x: float, aim_y: float
+) -> tuple[float, float, float, float]:
+    """The direction of the nearest wall, and the distances to the walls on the left and on the right of that.
+
+    They are infinite if the aim is not along that wall.
+    """
+    least, along_x, along_y, left, right = np.inf, 1.0, 0.0, np.inf, np.inf
+    for edge in range(len(edges)):
+        dx, dy = edges[edge, 2] - edges[edge, 0], edges[edge, 3] - edges[edge, 1]
+        distance2 = nearest_squared(edges[edge, 0] - x, edges[edge, 1] - y, dx, dy)
+        if distance2 < least and dx * dx + dy * dy > SHORTEST_WALL * SHORTEST_WALL:
+            length = math.copysign(math.sqrt(dx * dx + dy * dy), dx * aim_x + dy * aim_y)
+            least, along_x, along_y = distance2, dx / length, dy / length
+    is_along = along_x * aim_x + along_y * aim_y > 0.5 * math.sqrt(aim_x * aim_x + aim_y * aim_y)
+    for edge in range(len(edges) if is_along and least < np.inf else 0):
+        x0, y0, x1, y1 = edges[edge, 0] - x, edges[edge, 1] - y, edges[edge, 2] - x, edges[edge, 3] - y
+        ahead0, ahead1 = x0 * along_x + y0 * along_y, x1 * along_x + y1 * along_y
+        if (ahead0 > 0) != (ahead1 > 0):
+            aside0, aside1 = y0 * along_x - x0 * along_y, y1 * along_x - x1 * along_y
+            aside = aside0 + (aside1 - aside0) * ahead0 / (ahead0 - ahead1)
+            left, right = (lesser(left, aside), right) if aside > 0 else (left, lesser(right, -aside))
+    return along_x, along_y, left, right

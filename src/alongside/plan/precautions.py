@@ -1,0 +1,111 @@
+"""What the robot does for safety besides weighing costs: room from walls, corners, corridors, and braking."""
+
+import math
+
+import numpy as np
+
+from alongside.plan.global_path.reference import reference
+from alongside.plan.global_path.region_graph import needs_region_graph
+from alongside.plan.global_path.router import BARRED, IN_A_WALL
+from alongside.plan.hindrance import NOTHING_BETTER
+from alongside.plan.motion.braking import speed_to_meet
+from alongside.plan.mppi.block import Array
+from alongside.plan.mppi.optimizer import Situation
+from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
+from alongside.plan.obstacles.occlusion import FARTHEST, nearest_hidden
+from alongside.plan.people.passing import PULLED_OVER, Passing
+from alongside.plan.people.safe_speed import safe_speed
+from alongside.plan.settings import Settings
+from alongside.world.arrays import Floats
+from alongside.world.robot import Command, Point, Robot
+from alongside.world.workspace import NO_EDGES, Workspace
+
+SLOWEST = 0.001  # m/s; a lower speed limit is a stop
+CREEP = 0.5  # m/s, to which a blind corner slows it at most
+SHORTEST_HOLD = 0.1  # s for which a command is taken to last
+ROOM_GOES, ROOM_RETURNS = 0.5, 5.0  # s
+REMEMBERED = 5.0  # s for which it stays wary of a place that is still hidden
+LANE_TOLL, LANE_LOOK_AHEAD = 4.0, 1.0  # m, as in `GuidanceLayout`
+BY_WALLS = (BARRED, IN_A_WALL, NOTHING_BETTER, "the workspace cost bars the way to the goal")
+
+
+class Precautions:
+    def __init__(
+        self, robot: Robot, person_radius: float, settings: Settings, workspace: Workspace | None
+    ) -> None:
+        self._robot, self._person_radius, self._settings = robot, person_radius, settings
+        self._edges, term = NO_EDGES if workspace is None else workspace.edges, settings.stopping
+        self._expects_hidden = bool(
+            term.weight and term.hidden_speed and workspace and needs_region_graph(workspace)
+        )
+        self._passing = (
+            Passing(robot, person_radius, term.reaction_time, self._edges)
+            if term.weight and workspace
+            else None
+        )
+        self._planned = NO_POINTS  # the last step's path
+        self._hidden, self._hidden_for = (math.inf, math.inf), 0.0  # a place near it; s since that was found
+        self._room_kept = 1.0  # the fraction of the room for the pose's error that it insists on
+
+    def apply(self, situation: Situation, narrowest: float, pose_error: float) -> Situation:
+        """With its speed limit and room from walls lowered, and a lane to keep to if someone is to pass.
+
+        `narrowest` is the least gap to a wall that the route and the goal leave.
+        """
+        state, guidance, modes = situation.state, situation.guidance, situation.modes
+        position, speed = (state.x, state.y), state.speed_limit
+        if hidden := self._expects_hidden and self._look_for_hidden(position):
+            speed = min(speed, self._speed_at_corner(math.dist(position, hidden)))
+        if self._passing:
+            on_route, to_goal = guidance.layout, complex(state.goal_x - state.x, state.goal_y - state.y)
+            aim = complex(on_route.aim_x, on_route.aim_y) if on_route.steepest else to_goal
+            if lane := self._passing.lane(position, aim, modes, hidden or None, pose_error):
+                speed, narrowest = min(speed, lane.speed), min(narrowest, lane.wall_gap)
+                guidance = reference(lane.points, position, abs(aim), LANE_LOOK_AHEAD, LANE_TOLL)
+                modes = modes._replace(weights=modes.weights * (np.arange(len(modes.origins)) != lane.person))
+                situation = situation._replace(guidance=guidance._replace(trouble=PULLED_OVER), modes=modes)
+        room = max(min(state.wall_room, narrowest - self._settings.workspace.margin), 0.0) * self._room_kept
+        if (speed, room) == (state.speed_limit, state.wall_room):
+            return situation
+        return situation._replace(state=state._replace(speed_limit=max(speed, SLOWEST), wall_room=room))
+
+    def stoppable(self, command: Command, situation: Situation, problem: Array, period: float) -> Command:
+        """Slowed down, if it could not otherwise stop before someone."""
+        state, modes = situation.state, situation.modes
+        if not (len(modes.origins) and self._settings.stopping.weight):
+            return command
+        vx, vy, _ = self._robot.twist(command, state.yaw)
+        hold = max(period, SHORTEST_HOLD)
+        fastest = safe_speed(problem, modes.origins, modes.uncertainty, state.x, state.y, vx, vy, hold)
+        if math.hypot(vx, vy) <= fastest:
+            return command
+        return self._robot.model.limit(command[0], command[1], fastest + 1e-12, self._robot.limits)
+
+    def remember(self, planned: Floats, hindrance: str, period: float) -> None:
+        """Where only a squeeze leads on, it gives up its room from walls quickly, and takes it back slowly."""
+        if self._expects_hidden:
+            self._planned, self._hidden_for = planned.copy(), self._hidden_for + period
+        if hindrance in BY_WALLS:
+            self._room_kept *= math.exp(-period / ROOM_GOES)
+        else:
+            self._room_kept += (1 - self._room_kept) * period / ROOM_RETURNS
+
+    def _look_for_hidden(self, position: Point) -> Point | None:
+        """The nearest place on its way at which someone could be hidden."""
+        found, known = nearest_hidden(self._edges, self._planned, *position), self._hidden
+        is_still_hidden = (
+            self._hidden_for < REMEMBERED
+            and known[0] < math.inf
+            and along_line(self._edges, NO_POINTS, *position, *known, 0.0)[1]
+        )
+        if not is_still_hidden or math.dist(position, found) < math.dist(position, known):
+            self._hidden, self._hidden_for = found, 0.0
+        return self._hidden if math.dist(position, self._hidden) < FARTHEST else None
+
+    def _speed_at_corner(self, distance: float) -> float:
+        """Slow enough to stand before it meets someone who comes at it from there."""
+        term, robot = self._settings.stopping, self._robot
+        gap, hold = distance - robot.outer_radius - self._person_radius, term.reaction_time + robot.delay
+        return max(
+            speed_to_meet(gap, term.hidden_speed or 0.0, hold, robot.limits.inverse_acceleration), CREEP
+        )
