@@ -39,7 +39,7 @@ class Precautions:
             term.weight and term.hidden_speed and workspace and needs_region_graph(workspace)
         )
         self._passing = (
-            Passing(robot, person_radius, term.reaction_time, self._edges)
+            Passing(robot, person_radius, term.reaction_time or 0.0, self._edges)
             if term.weight and workspace
             else None
         )
@@ -105,7 +105,10 @@ class Precautions:
     def _speed_at_corner(self, distance: float) -> float:
         """Slow enough to stand before it meets someone who comes at it from there."""
         term, robot = self._settings.stopping, self._robot
-        gap, hold = distance - robot.outer_radius - self._person_radius, term.reaction_time + robot.delay
+        gap, hold = (
+            distance - robot.outer_radius - self._person_radius,
+            (term.reaction_time or 0.0) + robot.delay,
+        )
         return max(
             speed_to_meet(gap, term.hidden_speed or 0.0, hold, robot.limits.inverse_acceleration), CREEP
         )

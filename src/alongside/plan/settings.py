@@ -27,7 +27,7 @@ class Settings(Terms):
     samples: int = 2000
     horizon: int = 12  # steps
     dt: float = 0.4  # s per step
-    temperature: float = 0.02  # MPPI's lambda, in units of cost
+    temperature: float = 0.04  # MPPI's lambda, in units of cost
     noise: float | None = None  # σ of plain Gaussian sampling, in m/s and rad/s; None mixes kinds of sample
     velocity_window: float | None = None  # s over which people's velocity is taken; None follows the noise
     goal_tolerance: float = 0.2  # m

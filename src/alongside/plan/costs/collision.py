@@ -1,10 +1,14 @@
 """Not touching anyone.
 
-    C = weight · Σ_t Σ_people dt · exp(-t / fade) · [ margin_share · n² + [d < r] (2 - d²/r² + c) ]
-    n = (R² - d²) / (R² - r²), from 0 to 1,    R = r + margin + widening · t + sigmas · σ
+    C = weight · Σ_t Σ_people dt · exp(-t / fade) · [ h · (margin_share · n³ + contact) + (1 - h) · risk ]
+
+    n = (R² - d²) / (R² - r²),    R = r + margin + widening · t + sigmas · σ
+    contact = 2 - d²/r² + c  if d < r,    risk = n³ · (1.5 + driving · min(2c, 1)),    h = 1 / (1 + σ² / 0.15²)
 
 d is the least distance between centres during the step, so nobody slips through between two steps. At r they
-touch. σ is the standard deviation of the person's position, and c is how hard the robot drives at them.
+touch. c is the robot's speed towards the person, over its top speed, times their distance over r. σ is the
+standard deviation of the person's position. Where it is 0, contact has a sharp edge; as it grows, that gives
+way to a smooth risk, for which n may rise above 1, up to 2 - h.
 """
 
 import math
@@ -13,12 +17,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from alongside.jit import Record, inline
-from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.costs.term import BuiltInTerm, by_caution
 from alongside.plan.motion import footprint
 from alongside.plan.mppi.block import FAR, Box, around, gap_squared, lanes
 from alongside.world.geometry import ONE, TINY, ZERO, Scalar, clip, greater, lesser, nearest_squared
 
 WIDENS_FOR = np.float32(2)  # s
+WIDEST_SPREAD = np.float32(0.4)  # m; a margin round someone who could be anywhere would only bar the way
+SHARP_WITHIN, RISK = np.float32(0.15), np.float32(1.5)  # m; see the equation
 ARC_PARTS = np.float32(4)
 LIKELY = np.float32(0.3)  # the weight above which touching a mode counts as colliding, and not only as a risk
 
@@ -40,30 +46,31 @@ class Collision(BuiltInTerm):
 
     weight: float = 30.0
     margin: float | None = None  # m between surfaces, now
-    widening: float = 0.1  # m more per second of look-ahead, for the first two
+    widening: float = 0.07  # m more per second of look-ahead, for the first two
     margin_share: float = 0.3  # the cost at the inner edge of the margin, over that of contact
-    fade: float = 1.2  # s: the cost falls as exp(-look-ahead / fade)
+    fade: float = 0.9  # s: the cost falls as exp(-look-ahead / fade)
     wary_for: float | None = None  # s of look-ahead after which unlikely modes count for less and less
-    closing: float = 2.0
-    core: float = 0.2
-    blur: float = 1.0
-    spread_cap: float = 0.5
-    sigmas: float = 1.0  # standard deviations of a person's tracked position by which the margin is wider
+    driving: float = 8.0  # the extra risk of driving towards someone whose position is uncertain
+    sigmas: float = 1.5  # standard deviations of a person's tracked position by which the margin is wider
 
     def defaults(self, dodging_time: float, caution: float) -> dict[str, float]:
-        return {"margin": min(0.23 * dodging_time, 0.46), "wary_for": min(1.5 * dodging_time, 3.0)}
+        margin = by_caution(caution, 0.13, 0.16, 0.22) * math.sqrt(min(dodging_time, 2.0) / 0.4)
+        return {"margin": margin, "wary_for": min(1.5 * dodging_time, 3.0)}
+
+    def scale(self, caution: float) -> float:
+        return by_caution(caution, 1, 1.7, 3)
 
     @staticmethod
     @inline
     def prepare_person(problem: Record, person: Record) -> bool:
         term, robot, own, x, y = problem.collision, problem.robot, person.collision, person.x0, person.y0
         widening = term.widening * lesser(person.ahead, WIDENS_FOR) + term.sigmas * lesser(
-            person.spread, term.spread_cap
+            person.spread, WIDEST_SPREAD
         )
         own.outer = robot.contact + term.margin + widening
         own.rate = person.weight * term.weight * problem.now.dt * math.exp(-person.ahead / term.fade)
-        own.hard = ONE / (ONE + person.spread * person.spread / (term.core * term.core))
-        own.soft = term.margin_share + (ONE - own.hard) * term.blur
+        own.hard = ONE / (ONE + person.spread * person.spread / (SHARP_WITHIN * SHARP_WITHIN))
+        own.soft = own.hard * term.margin_share + (ONE - own.hard) * RISK
         distance, is_first = math.sqrt(nearest_squared(x, y, person.x1 - x, person.y1 - y)), person.ahead == 0
         own.likely = person.weight > LIKELY or (is_first and x * x + y * y < robot.contact * robot.contact)
         # A disc's step is taken along its chord, but a robot that turns sets off along its heading.
@@ -86,7 +93,7 @@ class Collision(BuiltInTerm):
             robot.contact * robot.contact,
         )
         closing_scale, in_parts = ONE / (problem.now.stride * robot.contact + TINY), own.parts > 0
-        driving = problem.collision.closing * (ONE - own.hard)
+        driving = problem.collision.driving * (ONE - own.hard)
         hard, deepest = own.hard, ONE + (ONE - own.hard)
         if in_parts:
             _measure_in_parts(block, robot, person, own.parts)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alongside.jit import Record, inline
-from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.costs.term import BuiltInTerm, by_caution
 from alongside.plan.mppi.block import Box, gap_squared, lanes
 from alongside.world.geometry import HALF, ONE, ZERO, decay, greater
 
@@ -20,8 +20,9 @@ SPAN = np.float32(7**0.5)  # beyond this many scaled units, exp(-q) < 1e-3
 
 @dataclass(frozen=True)
 class PersonalSpace(BuiltInTerm):
-    """The time integral of A², summed over people. Kirby's own size is `front=0.5, front_time=2`.
+    """The time integral of A², summed over people. By default the space is long and narrow: the lane ahead.
 
+    Kirby's own is `front=0.5, front_time=2, side_ratio=2/3, rear_ratio=1/2`.
     With `squared`, Bi³'s released form instead: (the mean of A over steps and people)².
     """
 
@@ -31,16 +32,19 @@ class PersonalSpace(BuiltInTerm):
     person_fields = "forward_x forward_y side_x side_y rear_gain centre_x centre_y radius"
 
     weight: float = 0.5
-    front: float = 0.6  # m: σ ahead is the larger of this and front_time × speed
+    front: float = 0.9  # m: σ ahead is the larger of this and front_time × speed
     front_time: float | None = None  # s
-    side_ratio: float = 2 / 3  # σ to the side, over σ ahead
-    rear_ratio: float = 1 / 2
+    side_ratio: float = 0.35  # σ to the side, over σ ahead
+    rear_ratio: float = 0.2
     standing: float = 0.45  # m: σ all round someone who has no heading
     standing_speed: float = 0.2  # m/s: below this, a heading is only noise
     squared: bool = False
 
     def defaults(self, dodging_time: float, caution: float) -> dict[str, float]:
-        return {"front_time": min(1.2 * dodging_time, 1.35)}
+        return {"front_time": by_caution(caution, min(1.2 * dodging_time, 1.35), 1.5, 1.8)}
+
+    def scale(self, caution: float) -> float:
+        return by_caution(caution, 1, 11, 40)
 
     @staticmethod
     @inline

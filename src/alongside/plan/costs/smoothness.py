@@ -17,7 +17,7 @@ class Smoothness(BuiltInTerm):
 
     name = "smoothness"
 
-    weight: float = 0.03
+    weight: float = 0.02
 
     @staticmethod
     @inline

@@ -8,6 +8,12 @@ from alongside.jit import Record
 from alongside.plan.mppi.block import Box
 
 
+def by_caution(caution: float, brisk: float, usual: float, careful: float) -> float:
+    """The value for a caution of 0, 0.5 and 1, and geometrically between those."""
+    start, end = (brisk, usual) if caution < 0.5 else (usual, careful)
+    return float(start * (end / start) ** (2 * caution - (caution >= 0.5)))
+
+
 @dataclass(frozen=True)
 class BuiltInTerm:
     """The kernel reads the fields as `problem.<name>.<field>`. A weight of 0 switches the term off.

@@ -41,7 +41,7 @@ class Walls(BuiltInTerm):
     margin_share: float = 0.03  # the cost at the inner edge of the margin, over that of contact
     obstacle_ratio: float = 1.0  # an obstacle's cost over the boundary's
     footprint: bool = True
-    room_share: float = 0.2
+    room_share: float = 0.8
     pose_error: float = 0.05  # m: the least that the pose's standard deviation is taken to be
 
     def room(self, measured_error: float) -> float:

@@ -20,7 +20,7 @@ ALIKE, ALIKE_GROWTH = (
     np.float32(0.08),
 )  # m, and m/s of look-ahead, within which modes are one
 SHARPENING = np.float32(1.5)  # 1/s, once the robot could still dodge a mode that comes true
-WIDEST_SPREAD = np.float32(1.0)  # m; a margin round someone who could be anywhere would only bar the way
+WIDEST_SPREAD = np.float32(1.0)  # m
 CLUSTER = floats("x0 y0 x1 y1 weight")
 
 
