@@ -27,7 +27,7 @@ print(json.dumps({f"{one.__module__}.{one.__name__}": bool(one.overloads) for on
 def test_it_reaches_every_kernel_and_says_where_they_are():
     ended = subprocess.run([sys.executable, "-c", PROGRAM], stdout=subprocess.PIPE, check=True)
     said, reached = map(json.loads, ended.stdout.replace(b"}\n{", b"}\0{").split(b"\0"))
-    assert any(Path(said["cache"]).rglob("roll_out-*.nbi"))
+    assert any(Path(said["cache"]).rglob("roll_out-*.nbc"))
     assert len(reached) > 30
     # That one is for scoring recordings.
     assert {name for name in reached if not reached[name]} == {"alongside.predict.following._follow"}

@@ -1,90 +1,95 @@
 """A disk cache for kernels that is keyed by the code that they run.
 
 Numba's own key is the text of the kernel's file. That misses an edit to a function that is inlined from
-another file, and makes an edit to a docstring cost a compilation.
+another file, and makes an edit to a docstring cost a compilation. Here each compiled kernel is one file whose
+name is its key. There is no index, in which two processes that compile at once could mix up their entries.
 """
 
-import hashlib
-from collections.abc import Callable, Iterator
-from dataclasses import is_dataclass
-from types import CodeType, FunctionType, ModuleType
+import pickle
+import sys
+import uuid
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+import llvmlite
+import numba
 import numpy as np
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core import caching, serialize
+from numba.core.compiler import CompileResult
 
+from alongside.jit.fingerprint import fingerprint
 from alongside.jit.notice import announce_compiling
 
-PACKAGE = __name__.partition(".")[0]
-VERSION = 1  # to be raised when `compiler.py` makes other machine code from the same functions
+VERSION = 2  # to be raised when `pipeline.py` makes other machine code from the same functions
+_TOOLS = VERSION, sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
 
 
-class KernelCache(FunctionCache):  # type: ignore[misc]
-    _is_named = False
+class KernelCache(caching.NullCache):  # type: ignore[misc]
+    """It reads from folders that it cannot write to. If it can write nowhere, each process compiles anew."""
+
+    def __init__(self, kernel: Any) -> None:
+        self._kernel, self._function = kernel, kernel.py_func
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        self._name_file()
-        if (compiled := super().load_overload(signature, context)) is None:
-            announce_compiling()
-        return compiled
+        context.refresh()
+        for folder in self._folders:
+            # A power cut can leave a file empty or cut short.
+            with suppress(OSError, EOFError, pickle.UnpicklingError):
+                stored = pickle.loads((folder / self._name(signature)).read_bytes())
+                return CompileResult._rebuild(context, *stored)
+        announce_compiling()
+        return None
 
-    def has_entry(self, context: Any) -> bool:
-        self._name_file()
-        return any(
-            machine == context.codegen().magic_tuple() for _, machine in self._cache_file._load_index()
-        )
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # addresses, which hold only in this process
+            return
+        if folder := self.writable_folder():
+            scratch = folder / f"{uuid.uuid4().hex}.tmp"
+            with suppress(OSError):  # a full disk
+                try:
+                    scratch.write_bytes(serialize.dumps(compiled._reduce()))
+                    scratch.replace(folder / self._name(signature))
+                finally:
+                    scratch.unlink(missing_ok=True)
 
-    def _name_file(self) -> None:
+    @property
+    def cache_path(self) -> str:
+        """For Numba's `stats`: where the kernel is stored, or else where it would be."""
+        return str(self.folder_with_entry() or self.writable_folder())
+
+    def folder_with_entry(self) -> Path | None:
+        """For any types of the arguments."""
+        for folder in self._folders:
+            with suppress(OSError):
+                if any(folder.glob(f"{self._prefix}-*.nbc")):
+                    return folder
+        return None
+
+    def writable_folder(self) -> Path | None:
+        for locator in self._locators:
+            with suppress(OSError):
+                locator.ensure_cache_path()
+                return Path(locator.get_cache_path())
+        return None
+
+    @cached_property
+    def _locators(self) -> list[Any]:
+        """NUMBA_CACHE_DIR if that is set. Otherwise beside the source, and then the user's cache folder."""
+        usual = caching.InTreeCacheLocator, caching.UserWideCacheLocator
+        kinds = (caching.UserProvidedCacheLocator,) if numba.config.CACHE_DIR else usual
+        return [kind(self._function, self._function.__code__.co_filename) for kind in kinds]
+
+    @property
+    def _folders(self) -> list[Path]:
+        return [Path(locator.get_cache_path()) for locator in self._locators]
+
+    @cached_property
+    def _prefix(self) -> str:
         """Not before the first call, since only then are all the names defined that the function uses."""
-        if not self._is_named:
-            name, self._is_named = f"{self._py_func.__name__}-{fingerprint(self._py_func)}", True
-            self._cache_file = IndexDataCacheFile(self._cache_path, name, source_stamp=VERSION)
+        machine = self._kernel.targetctx.codegen().magic_tuple(), numba.config.BOUNDSCHECK
+        return f"{self._function.__name__}-{fingerprint((self._kernel, _TOOLS, machine))}"
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return signature, codegen.magic_tuple()
-
-
-def fingerprint(function: Callable[..., Any]) -> str:
-    """A hash of a function's bytecode, and of all the functions and constants that it can reach."""
-    return hashlib.sha256("\n".join(_describe(function, set())).encode()).hexdigest()[:20]
-
-
-def _describe(value: Any, seen: set[object]) -> Iterator[str]:
-    options, value = getattr(value, "targetoptions", None), getattr(value, "py_func", value)
-    if isinstance(value, FunctionType):
-        yield f"{value.__module__}.{value.__qualname__} {options}"
-        if options is not None or not seen:  # a kernel, or a piece of one
-            yield from _describe_function(value, seen)
-    elif isinstance(value, tuple):
-        yield f"{getattr(value, '_fields', len(value))}"
-        for item in value:
-            yield from _describe(item, seen)
-    elif isinstance(value, np.ndarray):
-        yield f"{value.dtype} {value.shape} {value.tobytes().hex()}"
-    elif isinstance(value, np.dtype):
-        yield str(value.descr)
-    elif isinstance(value, int | float | complex | str | np.generic | None):
-        yield repr(value)
-    elif isinstance(value, type) and not is_dataclass(value):
-        yield f"{value.__name__} {getattr(value, '_fields', '')}"
-
-
-def _describe_function(function: FunctionType, seen: set[object]) -> Iterator[str]:
-    if function in seen:
-        return
-    seen.add(function)
-    yield from _describe(tuple(cell.cell_contents for cell in function.__closure__ or ()), seen)
-    yield from _describe(function.__defaults__, seen)
-    codes = [function.__code__]
-    for code in codes:
-        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-        constants = [
-            None if constant is function.__doc__ or isinstance(constant, CodeType) else constant
-            for constant in code.co_consts
-        ]
-        yield f"{code.co_code.hex()} {constants} {code.co_names}"
-        for value in (function.__globals__[name] for name in code.co_names if name in function.__globals__):
-            if not isinstance(value, ModuleType):
-                yield from _describe(value, seen)
-            elif value.__name__.startswith(PACKAGE):
-                yield from _describe(tuple(vars(value).get(name) for name in code.co_names), seen)
+    def _name(self, signature: Any) -> str:
+        return f"{self._prefix}-{fingerprint(tuple(signature))}.nbc"

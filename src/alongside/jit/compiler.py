@@ -1,25 +1,22 @@
 """The decorators that compile. A kernel is called from Python, and is made of inline pieces and routines.
 
-This file and `cache.py` use Numba's internals, which is why its minor version is pinned.
+This package uses Numba's internals, which is why its minor version is pinned.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
-from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import binding as llvm
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 from alongside.jit.cache import KernelCache
+from alongside.jit.pipeline import KernelCompiler, PieceCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one element of a structured array, whose fields a kernel reads as attributes
 
 _OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_NO_WRAPPER = {"no_cpython_wrapper": True}
 
 
 def inline(function: Function) -> Function:
@@ -32,7 +29,7 @@ def routine(function: Function) -> Function:
 
     It and the pieces in it then count no references to arrays, which can take longer than the arithmetic.
     """
-    return _piece(function, _nrt=False)
+    return _piece(function, fastmath=False, _nrt=False)
 
 
 def kernel(function: Function) -> Function:
@@ -51,28 +48,25 @@ def lean_kernel(function: Function) -> Function:
 
 
 def is_cached(compiled: Any) -> bool | None:
-    """Whether a kernel need not be compiled. None if it has no disk cache."""
+    """Whether a kernel need not be compiled. None if it must be, but cannot be stored for other processes."""
     cache = getattr(compiled, "_cache", None)
-    return (
-        bool(compiled.overloads or cache.has_entry(compiled.targetctx))
-        if isinstance(cache, KernelCache)
-        else None
-    )
+    if not isinstance(cache, KernelCache):
+        return None
+    if compiled.overloads or cache.folder_with_entry():
+        return True
+    return False if cache.writable_folder() else None
 
 
 def _kernel(function: Function, **options: bool) -> Function:
     if numba.config.DISABLE_JIT:
         return function
-    compiled = CPUDispatcher(function, {}, _OPTIONS | options | {"nogil": True}, _KernelCompiler)
-    with suppress(RuntimeError):  # where no folder can be written, each process compiles for itself
-        compiled._cache = KernelCache(function)
+    compiled = CPUDispatcher(function, {}, _OPTIONS | options | {"nogil": True}, KernelCompiler)
+    compiled._cache = KernelCache(compiled)
     return cast(Function, compiled)
 
 
 def _piece(function: Function, **options: bool) -> Function:
-    return cast(
-        Function, _Piece(function, {}, _OPTIONS | options | {"no_cpython_wrapper": True}, _PieceCompiler)
-    )
+    return cast(Function, _Piece(function, {}, _OPTIONS | _NO_WRAPPER | options, PieceCompiler))
 
 
 class _Piece(CPUDispatcher):  # type: ignore[misc]
@@ -81,45 +75,6 @@ class _Piece(CPUDispatcher):  # type: ignore[misc]
     def __call__(self, *arguments: Any) -> Any:
         return self.py_func(*arguments)
 
-
-class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """The LLVM module of a kernel, with those of its pieces linked in."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        """Only tidy up: the whole module is optimised in the end, which repeats Numba's passes here."""
-        module.data_layout = self._codegen._data_layout
-        passes = llvm.create_new_module_pass_manager()
-        passes.add_sroa_pass()
-        passes.add_simplify_cfg_pass()
-        passes.run(module, self._codegen._pass_builder())
-
-
-class _PieceLibrary(_KernelLibrary):
-    """Numba would optimise each piece and make machine code of it, and do so again in each of its callers.
-
-    That took most of the time of a compilation, and only the kernel's own machine code is ever run.
-    """
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    @property
-    def codegen(self) -> Any:
-        """Numba registers a function's Python objects with its machine code, and here there is none."""
-        return SimpleNamespace(set_env=lambda *_: None)
-
-
-class _KernelCompiler(Compiler):  # type: ignore[misc]
-    library = _KernelLibrary
-
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(function)
-
-
-class _PieceCompiler(_KernelCompiler):
-    library = _PieceLibrary
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """Numba would compile it again for each literal that it is called with."""
+        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), keywords)

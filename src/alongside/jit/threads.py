@@ -3,9 +3,9 @@
 import functools
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 import numba
@@ -16,6 +16,8 @@ Result = TypeVar("Result")
 
 CORES: int = numba.config.NUMBA_NUM_THREADS
 ITEMS_PER_THREAD = 1000
+
+_limiting = threading.Lock()
 
 
 def in_parts(job: Callable[[Any], Result], items: Any) -> list[Result]:
@@ -36,37 +38,23 @@ def side_by_side(jobs: Sequence[Callable[[], object]]) -> None:
             other.result()
 
 
-def one_blas_thread() -> AbstractContextManager[None]:
-    """For small matrix products. BLAS's threads wait for each other, ten times as long on a busy machine."""
-    return _blas_limit(os.getpid())
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For small matrix products. BLAS's threads wait for each other, ten times as long on a busy machine.
+
+    The limit is the whole process's, and threadpoolctl lets only the thread that set it put it back. So a
+    thread that enters meanwhile changes nothing.
+    """
+    with ExitStack() as leaving:
+        if _limiting.acquire(blocking=False):
+            leaving.callback(_limiting.release)
+            leaving.enter_context(_blas().limit(limits=1))
+        yield
 
 
-class _BlasLimit(AbstractContextManager[None]):
-    """The limit is the whole process's, so the first thread to enter sets it and the last restores it."""
-
-    def __init__(self) -> None:
-        self._blas = ThreadpoolController().select(user_api="blas")
-        self._lock, self._users, self._restore = threading.Lock(), 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._restore.enter_context(self._blas.limit(limits=1))
-            self._users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._restore.close()
-
-
-_limits = dict[int, _BlasLimit]()
-
-
-def _blas_limit(process: int) -> _BlasLimit:
-    """`functools.cache` could give two threads one each."""
-    return _limits.get(process) or _limits.setdefault(process, _BlasLimit())
+@functools.cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 @functools.cache

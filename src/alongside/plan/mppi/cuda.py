@@ -12,7 +12,7 @@ import numpy as np
 
 from alongside.errors import AlongsideError
 from alongside.extras import needing
-from alongside.jit.cache import fingerprint
+from alongside.jit.fingerprint import fingerprint
 from alongside.plan.mppi import update
 from alongside.plan.mppi.block import PAIR, Array, by_sample, with_lanes
 from alongside.plan.mppi.layout import BLOCK, RESULTS, KernelInputs
@@ -88,6 +88,10 @@ class CudaBatch:
         self._launch_sum_up(controls, results, self._sums, self._size, temperature, all_collide)
         self._sums.copy_to_host(self._host_sums)
         return np.asarray(self._host_sums)
+
+    @property
+    def costs(self) -> Array:
+        return self._arrays["results"].copy_to_host()["costs"]
 
     def read(self, name: str) -> Array:
         return by_sample(self._arrays[name].copy_to_host())
