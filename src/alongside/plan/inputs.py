@@ -68,7 +68,7 @@ def as_pose(values: ArrayLike) -> Pose:
 
 def as_goal(values: Any) -> tuple[Point, float | None]:
     """The position, and the heading if one is given."""
-    has_heading = hasattr(values, "__len__") and getattr(values, "ndim", 1) and len(values) == 3
+    has_heading = hasattr(values, "__len__") and getattr(values, "shape", None) != () and len(values) == 3
     x, y, *heading = as_floats("goal", values, ("x", "y", "yaw") if has_heading else ("x", "y"))
     return (x, y), heading[0] if heading else None
 
@@ -85,7 +85,7 @@ def as_controls(values: Any, horizon: int) -> Floats:
         or not in_range(controls)
     ):
         raise AlongsideError(
-            f"controls must be finite, of the shape ({horizon}, 2) or (sequences, {horizon}, 2), with at most "
+            f"controls must be finite, of shape ({horizon}, 2) or (sequences, {horizon}, 2), with at most "
             f"{MAX_SAMPLE_STEPS:,} steps in all. They have the shape {np.shape(values)}."
         )
     return controls

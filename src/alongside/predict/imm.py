@@ -85,10 +85,11 @@ def mix(models: Array, target: int, seconds: float, mixed: Record) -> None:
         pp += weight * (model.pp + (dx * dx + dy * dy) / 2)
         pv += weight * (model.pv + (dx * model.vx + dy * model.vy) / 2)
         vv += weight * (model.vv + (model.vx * model.vx + model.vy * model.vy) / 2)
-    x, y, vx, vy = x / total, y / total, vx / total, vy / total
+    scale = 1 / total
+    x, y, vx, vy = x * scale, y * scale, vx * scale, vy * scale
     mixed.x, mixed.y, mixed.vx, mixed.vy, mixed.probability = origin_x + x, origin_y + y, vx, vy, total
-    mixed.pp, mixed.vv = abs(pp / total - (x * x + y * y) / 2), abs(vv / total - (vx * vx + vy * vy) / 2)
-    mixed.pv = pv / total - (x * vx + y * vy) / 2
+    mixed.pp, mixed.vv = abs(pp * scale - (x * x + y * y) / 2), abs(vv * scale - (vx * vx + vy * vy) / 2)
+    mixed.pv = pv * scale - (x * vx + y * vy) / 2
 
 
 @routine

@@ -17,7 +17,7 @@ KEPT, SPACING = 64, 0.05  # observations per person, and the least time between 
 SHORTEST_BASELINE = 0.09  # s; over less, a velocity is mostly the tracker's noise
 SLOWEST_REFRESH = 0.6  # s; a position that repeats for longer is of someone who stands
 SPARSE = 0.35  # s between observations, from which noise cannot be told from turns, and is left in
-YOUNG, REFILTERED = 8, 16  # observations: up to which the filter is run again at each, and over how many
+YOUNG, REFILTERED = 8, 16  # observations: up to which a new noise runs the filter again, and over how many
 
 FINEST, NOISY = 0.001, 0.01  # m: the least noise that is assumed; and that from which a history is smoothed
 REMEMBERED, POOLED, BORROWED = 24, 100, 4  # observations: of a track's noise, of everyone's, and see `noise`
@@ -68,7 +68,7 @@ def observe(track: Record, everyone: Record, time: float, x: float, y: float, wi
             track.time[newest(track)] = track.changed_at
         _append(track, everyone, time, x, y)
         track.changed_at, track.changed_count, track.repeats = time, track.count, 0
-    _filter(track, everyone, rewinds or track.count <= YOUNG, window)
+    _filter(track, everyone, rewinds, window)
 
 
 @routine
@@ -146,12 +146,13 @@ def _average(roughness: Record, value: float, remembered: int) -> None:
 
 
 @routine
-def _filter(track: Record, everyone: Record, again: bool, window: float) -> None:
+def _filter(track: Record, everyone: Record, rewinds: bool, window: float) -> None:
     """Set `track.seen`. A new track's noise is taken to be everyone's, until it has shown its own."""
-    own, last, seen = track.roughness, track.count - 1, track.seen
+    own, last, seen, old_noise = track.roughness, track.count - 1, track.seen, track.noise
     track.noise = (
         (own.count * own.mean + BORROWED * everyone.mean) / (own.count + BORROWED) / ROUGHNESS_PER_SIGMA
     )
+    again = rewinds or not last or (track.count <= YOUNG and track.noise != old_noise)
     first = greater(_oldest(track), last - REFILTERED) if again else last
     for index in range(first, last + 1):
         x, y, variance = track.x[index % KEPT], track.y[index % KEPT], _variance(track, index)

@@ -92,17 +92,17 @@ class Collision(BuiltInTerm):
             own.outer * own.outer,
             robot.contact * robot.contact,
         )
-        closing_scale, in_parts = ONE / (problem.now.stride * robot.contact + TINY), own.parts > 0
+        closing_scale = ONE / (problem.now.stride * robot.contact + TINY)
         driving = problem.collision.driving * (ONE - own.hard)
         hard, deepest = own.hard, ONE + (ONE - own.hard)
-        if in_parts:
+        if own.parts:
             _measure_in_parts(block, robot, person, own.parts)
+        elif not _measure(block, x0, y0, walk_x, walk_y, outer2):
+            return
         for k in lanes(block):
             x, y = x0 - block.from_x[k], y0 - block.from_y[k]
             dx, dy = block.x[k] - block.from_x[k], block.y[k] - block.from_y[k]
-            distance2 = (
-                block.gap[k] * block.gap[k] if in_parts else nearest_squared(x, y, walk_x - dx, walk_y - dy)
-            )
+            distance2 = block.gap[k]
             near = clip((outer2 - distance2) / (outer2 - contact2), ZERO, deepest)
             depth, closing = ONE - distance2 / (contact2 + TINY), (x * dx + y * dy) * closing_scale
             touch = ONE + depth + greater(closing, ZERO) if distance2 < contact2 else ZERO
@@ -118,8 +118,19 @@ class Collision(BuiltInTerm):
 
 
 @inline
+def _measure(block: Record, x0: Scalar, y0: Scalar, walk_x: Scalar, walk_y: Scalar, outer2: Scalar) -> bool:
+    """Set `block.gap` to d². Return whether any rollout comes within R."""
+    within = False
+    for k in lanes(block):
+        dx, dy = block.x[k] - block.from_x[k], block.y[k] - block.from_y[k]
+        block.gap[k] = nearest_squared(x0 - block.from_x[k], y0 - block.from_y[k], walk_x - dx, walk_y - dy)
+        within |= block.gap[k] < outer2
+    return within
+
+
+@inline
 def _measure_in_parts(block: Record, robot: Record, person: Record, parts: Scalar) -> None:
-    """Set `block.gap` to d. For a rectangle, that is the distance at which its inner disc had such a gap."""
+    """Set `block.gap` to d². For a rectangle, d is the distance at which its inner disc had such a gap."""
     x, y, radius = person.x1, person.y1, robot.radius
     back_x, back_y = (person.x0 - x) / parts, (person.y0 - y) / parts
     for k in lanes(block):
@@ -134,4 +145,5 @@ def _measure_in_parts(block: Record, robot: Record, person: Record, parts: Scala
     for k in lanes(block):  # an arc bulges beyond its chord by length × turn / 8
         dx, dy = block.x[k] - block.from_x[k], block.y[k] - block.from_y[k]
         bulge = math.sqrt(dx * dx + dy * dy) * abs(block.turn[k]) * per_turn
-        block.gap[k] = greater(block.gap[k] + radius - bulge, ZERO)
+        distance = greater(block.gap[k] + radius - bulge, ZERO)
+        block.gap[k] = distance * distance

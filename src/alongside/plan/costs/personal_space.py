@@ -12,7 +12,7 @@ import numpy as np
 
 from alongside.jit import Record, inline
 from alongside.plan.costs.term import BuiltInTerm, by_caution
-from alongside.plan.mppi.block import Box, gap_squared, lanes
+from alongside.plan.mppi.block import Box, extent, gap_squared, lanes
 from alongside.world.geometry import HALF, ONE, ZERO, decay, greater
 
 SPAN = np.float32(7**0.5)  # beyond this many scaled units, exp(-q) < 1e-3
@@ -83,6 +83,11 @@ class PersonalSpace(BuiltInTerm):
             space.rear_gain,
         )
         f0, s0, weight = fx * person.x1 + fy * person.y1, sx * person.x1 + sy * person.y1, person.weight
+        (behind, ahead), (right, left) = extent(swept, fx, fy), extent(swept, sx, sy)
+        along = greater(greater(behind - f0, rear_gain * (f0 - ahead)), ZERO)
+        across = greater(greater(right - s0, s0 - left), ZERO)
+        if along * along + across * across > SPAN * SPAN:
+            return
         for k in lanes(block):
             forward, side = fx * block.x[k] + fy * block.y[k] - f0, sx * block.x[k] + sy * block.y[k] - s0
             forward = greater(forward, -rear_gain * forward)

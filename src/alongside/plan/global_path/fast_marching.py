@@ -1,4 +1,4 @@
-"""Fast marching (Sethian) over the local map's cells, with a ring of buckets for a queue: the time is linear."""
+"""Fast marching (Sethian) over the local map's cells. The queue is a ring of buckets, so time is linear."""
 
 import math
 from typing import Any

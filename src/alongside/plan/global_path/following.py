@@ -10,7 +10,7 @@ import numpy as np
 from alongside.jit import Record, inline
 from alongside.plan.global_path.guidance import UNKNOWN
 from alongside.plan.motion.braking import stopping_speed
-from alongside.plan.mppi.block import FAR, Array, cell_at, lanes, whole
+from alongside.plan.mppi.block import FAR, Array, cell_at, lanes, where, whole
 from alongside.world.geometry import HALF, ONE, TINY, ZERO, Scalar, clip, greater, lesser
 
 LANE = np.float32(0.5)  # m from a given path, beyond which the toll grows no more
@@ -46,30 +46,33 @@ def follow_field(block: Record, guidance: Record, field: Array) -> None:
 
 
 @inline
-def follow_path(block: Record, guidance: Record, segments: Array, reach: Scalar) -> None:
-    """Aim by pure pursuit, from the nearest point among the segments that begin within `reach` metres."""
+def follow_path(block: Record, guidance: Record, segments: Array, reach: Scalar, steps: int) -> None:
+    """Aim by pure pursuit, from the nearest point among the segments that begin within `reach` metres.
+
+    The toll is for so many `steps`.
+    """
     for k in lanes(block):
         block.gap[k] = FAR
     for index in range(int(guidance.segments)):
         if segments[0].left - segments[index].left <= reach:
             _project(block, segments[index])
-    toll, exact = guidance.toll, guidance.exact > 0
+    toll, exact = guidance.toll * np.float32(steps), guidance.exact
+    at_end, off_path = AT_END * exact, OFF_PATH * (ONE - exact)
     for k in lanes(block):
         off, x, y = math.sqrt(block.gap[k]), block.found_x[k] - block.x[k], block.found_y[k] - block.y[k]
         per_metre = ONE / math.sqrt(x * x + y * y + TINY)
         block.found_x[k], block.found_y[k] = x * per_metre, y * per_metre
         block.tolls[k] += block.live[k] * toll * lesser(off / LANE, ONE)
-        if exact:  # a rollout that has stopped at the end goes on paying for its error
-            ending = greater(ONE - block.found[k] / LAST_METRES, ZERO)
-            block.tolls[k] += AT_END * ending * (off + abs(block.cell[k]))
-        else:
-            block.found[k] += OFF_PATH * off
+        # On an exact path, a rollout that has stopped at the end goes on paying for its error.
+        ending = greater(ONE - block.found[k] / LAST_METRES, ZERO)
+        block.tolls[k] += at_end * ending * (off + abs(block.cell[k]))
+        block.found[k] += off_path * off
     _aim(block, guidance)
 
 
 @inline
 def _project(block: Record, segment: Record) -> None:
-    """Keep the squared distance, the metres left, the point to steer at and the sine of the heading's error."""
+    """Keep the squared distance, the metres left, the point to steer at and sin(the heading's error)."""
     x0, y0, left, pursue_x, pursue_y = segment.x, segment.y, segment.left, segment.pursue_x, segment.pursue_y
     dx, dy, d_left, d_pursue_x, d_pursue_y = (
         segment.dx,
@@ -87,10 +90,10 @@ def _project(block: Record, segment: Record) -> None:
         error = block.sin[k] * (cos + along * d_cos) - block.cos[k] * (sin + along * d_sin)
         nearer = x * x + y * y <= block.gap[k]
         block.gap[k] = lesser(x * x + y * y, block.gap[k])
-        block.found[k] = left + along * d_left if nearer else block.found[k]
-        block.found_x[k] = pursue_x + along * d_pursue_x if nearer else block.found_x[k]
-        block.found_y[k] = pursue_y + along * d_pursue_y if nearer else block.found_y[k]
-        block.cell[k] = error if nearer else block.cell[k]
+        block.found[k] = where(nearer, left + along * d_left, block.found[k])
+        block.found_x[k] = where(nearer, pursue_x + along * d_pursue_x, block.found_x[k])
+        block.found_y[k] = where(nearer, pursue_y + along * d_pursue_y, block.found_y[k])
+        block.cell[k] = where(nearer, error, block.cell[k])
 
 
 @inline
@@ -104,8 +107,8 @@ def _aim(block: Record, guidance: Record) -> None:
         distance = greater(block.found[k], least)
         known, at_home = distance < HALF * UNKNOWN, lesser(distance, block.to_goal[k]) < home
         x, y = block.x[k] + block.found_x[k] * distance, block.y[k] + block.found_y[k] * distance
-        block.aim_x[k] = end_x if at_home else x if known else block.aim_x[k]
-        block.aim_y[k] = end_y if at_home else y if known else block.aim_y[k]
+        block.aim_x[k] = where(at_home, end_x, where(known, x, block.aim_x[k]))
+        block.aim_y[k] = where(at_home, end_y, where(known, y, block.aim_y[k]))
 
 
 @inline
@@ -139,4 +142,4 @@ def approach(block: Record, problem: Record) -> None:
 @inline
 def arrive(block: Record, arrival: Scalar) -> None:
     for k in lanes(block):
-        block.live[k] = ZERO if block.miss[k] < arrival else block.live[k]
+        block.live[k] = where(block.miss[k] < arrival, ZERO, block.live[k])

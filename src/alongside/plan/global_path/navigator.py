@@ -133,7 +133,7 @@ class Navigator:
         )
 
     def _is_free(self, stretch: Floats, pose: Pose, standing: Floats) -> bool:
-        """Whether the robot is beside the stretch, with nobody standing on it and nothing remembered there."""
+        """Whether the robot is beside the stretch, with nobody standing and nothing remembered on it."""
         walls, field = self._settings.workspace, self._router.field
         if (
             not (walls.footprint and walls.obstacle_ratio == 1)
@@ -156,7 +156,7 @@ class Navigator:
         grid: DistanceGrid,
         room: float,
     ) -> Guidance | None:
-        """None if something on the grid is in the way. One more point is the goal, or stands for what is left."""
+        """None if something on the grid is in the way. A last point is the goal, or stands for the rest."""
         points = np.empty((len(stretch) + 1, 2))
         points[:-1], points[-1] = stretch, stretch[-1] if goal is None else goal
         if math.dist(points[-1], stretch[-1]) > HOME:  # the goal is off the path, and may be behind a wall

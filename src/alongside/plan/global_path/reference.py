@@ -27,9 +27,9 @@ def reference(
     home: float = 0.0,
     headings: Floats = NO_HEADINGS,
 ) -> Guidance:
-    """Along two or more `points`, after which come `beyond` metres. With `headings`, it is to be kept to exactly.
+    """Along two or more `points`, after which come `beyond` metres.
 
-    Within `home` metres of the end, rollouts head straight for it.
+    With `headings`, it is to be kept to exactly. Within `home` metres of the end, rollouts head for that.
     """
     segments, exact = np.empty(len(points), SEGMENT), len(headings) > 0
     count, aim_x, aim_y, to_goal = _simplify(
@@ -177,7 +177,7 @@ def _tabulate(
 
 @routine
 def _fits(table: Floats, first: int, last: int, tolerance: float) -> bool:
-    """Whether the points between two, and those that they steer at, are near the line from one to the other."""
+    """Whether the points between two, and those that they steer at, are near the line that joins the two."""
     for index in range(first + 1, last):
         share = (table[index, LEFT] - table[first, LEFT]) / (table[last, LEFT] - table[first, LEFT] - 1e-12)
         for column in range(PURSUE_Y + 1):

@@ -8,7 +8,7 @@ from alongside.checks import check_number
 from alongside.world.delay import InFlight
 from alongside.world.robot import Command, Pose, Robot
 
-STOP = (0.0, 0.0)
+STOP: Command = (0.0, 0.0)
 FASTEST = 1000.0  # m/s or rad/s
 MOST_LAG = 0.3  # s, beyond the stated delay, by which a measured velocity may trail the commands
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from alongside.jit import Record, inline
-from alongside.plan.mppi.block import lanes
+from alongside.plan.mppi.block import lanes, where
 from alongside.plan.mppi.sampling import perturbed
 from alongside.world.geometry import HALF, ONE, TINY, TWO, ZERO, Scalar, greater, lesser
 from alongside.world.motion import DRIVES
@@ -52,6 +52,15 @@ def _ramp(steps_needed: Scalar) -> tuple[Scalar, Scalar]:
 
 
 @inline
+def _obey_at_once(block: Record) -> None:
+    for k in lanes(block):
+        a, b = block.a[k], block.b[k]
+        block.change_a[k], block.change_b[k] = a - block.velocity_a[k], b - block.velocity_b[k]
+        block.velocity_a[k], block.velocity_b[k] = block.mean_a[k], block.mean_b[k] = a, b
+        block.exposed[k] = block.live[k]
+
+
+@inline
 def _limits(robot: Record) -> Limits:
     return Limits(
         robot.max_speed,
@@ -69,6 +78,20 @@ def _advance_by(model: type[MotionModel], drive: int, otherwise: Advance) -> Adv
     steers, turns_on_the_spot = model.steers, model.turns_on_the_spot
 
     @inline
+    def accelerate(block: Record, limits: Limits, per_step: Scalar) -> None:
+        for k in lanes(block):
+            was_a, was_b = block.velocity_a[k], block.velocity_b[k]
+            change_a, change_b = block.change_a[k], block.change_b[k] = block.a[k] - was_a, block.b[k] - was_b
+            time_a, time_b = ramp_times(change_a, change_b, limits)
+            (end_a, mean_a), (end_b, mean_b) = _ramp(time_a * per_step), _ramp(time_b * per_step)
+            mean_a, mean_b = was_a + mean_a * change_a, was_b + mean_b * change_b
+            if not turns_on_the_spot:  # not even between driving forwards and backwards
+                mean_b = limit(mean_a, mean_b, abs(mean_a), limits)[1]
+            block.mean_a[k], block.mean_b[k] = mean_a, mean_b
+            block.velocity_a[k], block.velocity_b[k] = was_a + end_a * change_a, was_b + end_b * change_b
+            block.exposed[k] = where(abs(change_a) + abs(change_b) > AT_REST, ONE, block.live[k])
+
+    @inline
     def advance(
         block: Record, problem: Record, noise: Record, step: int, plan_a: Scalar, plan_b: Scalar
     ) -> None:
@@ -76,7 +99,7 @@ def _advance_by(model: type[MotionModel], drive: int, otherwise: Advance) -> Adv
             otherwise(block, problem, noise, step, plan_a, plan_b)
             return
         now, limits, time = problem.now, _limits(problem.robot), np.float32(step)
-        dt, per_step, noise_a, noise_b = now.dt, ONE / now.dt, now.noise_a, now.noise_b
+        dt, noise_a, noise_b = now.dt, now.noise_a, now.noise_b
         # It steers gently enough to stop turning in time.
         gain = ONE / (now.hold + HALF * limits.max_turn_rate * limits.inverse_turn_acceleration)
         gain = gain if turns_on_the_spot else TWO / problem.guidance.look_ahead
@@ -89,35 +112,20 @@ def _advance_by(model: type[MotionModel], drive: int, otherwise: Advance) -> Adv
             a, b = limit(a, b, top_speed, limits)
             block.a[k], block.b[k] = block.live[k] * a, block.live[k] * b
 
-        lags = limits.inverse_acceleration + limits.inverse_turn_acceleration > ZERO
+        if limits.inverse_acceleration + limits.inverse_turn_acceleration > ZERO:
+            accelerate(block, limits, ONE / dt)
+        else:
+            _obey_at_once(block)
         for k in lanes(block):
-            a, b, was_a, was_b, exposed = (
-                block.a[k],
-                block.b[k],
-                block.velocity_a[k],
-                block.velocity_b[k],
-                block.live[k],
-            )
-            change_a, change_b = block.change_a[k], block.change_b[k] = a - was_a, b - was_b
-            mean_a, mean_b = a, b
-            if lags:
-                time_a, time_b = ramp_times(change_a, change_b, limits)
-                (end_a, mean_a), (end_b, mean_b) = _ramp(time_a * per_step), _ramp(time_b * per_step)
-                a, b = was_a + end_a * change_a, was_b + end_b * change_b
-                mean_a, mean_b = was_a + mean_a * change_a, was_b + mean_b * change_b
-                exposed = ONE if abs(change_a) + abs(change_b) > AT_REST else exposed
-                if not turns_on_the_spot:  # not even between driving forwards and backwards
-                    mean_b = limit(mean_a, mean_b, abs(mean_a), limits)[1]
             x, y, cos, sin = block.x[k], block.y[k], block.cos[k], block.sin[k]
-            vx, vy, omega = twist(mean_a, mean_b, cos, sin)
+            vx, vy, omega = twist(block.mean_a[k], block.mean_b[k], cos, sin)
             if steers:  # along the exact arc
                 cos_h, sin_h, sinc = _rotation(HALF * omega * dt)
                 vx, vy = _turned(vx * sinc, vy * sinc, cos_h, sin_h)
                 cos, sin = _turned(cos, sin, cos_h * cos_h - sin_h * sin_h, TWO * cos_h * sin_h)
                 block.cos[k], block.sin[k], block.turn[k] = cos, sin, omega * dt
             block.from_x[k], block.from_y[k], block.x[k], block.y[k] = x, y, x + vx * dt, y + vy * dt
-            block.velocity_a[k], block.velocity_b[k], block.exposed[k] = a, b, exposed
-            block.vx[k], block.vy[k], _ = twist(a, b, cos, sin)
+            block.vx[k], block.vy[k], _ = twist(block.velocity_a[k], block.velocity_b[k], cos, sin)
 
     return advance
 

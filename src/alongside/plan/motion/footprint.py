@@ -14,11 +14,13 @@ from alongside.world.geometry import HALF, ONE, TINY, ZERO, Scalar, greater, les
 def take_part(block: Record, part: int, parts: Scalar) -> None:
     """Set poses 0 and 1 to the two ends of one part of the step. Parts count back from the step's end."""
     fraction = ONE - np.float32(part + 1) / parts
+    if not part:
+        for k in lanes(block):
+            block.x0[k], block.y0[k] = block.x[k], block.y[k]
+            block.cos0[k], block.sin0[k] = block.cos[k], block.sin[k]
     for k in lanes(block):
-        block.x1[k], block.y1[k] = (block.x0[k], block.y0[k]) if part else (block.x[k], block.y[k])
-        block.cos1[k], block.sin1[k] = (
-            (block.cos0[k], block.sin0[k]) if part else (block.cos[k], block.sin[k])
-        )
+        block.x1[k], block.y1[k] = block.x0[k], block.y0[k]
+        block.cos1[k], block.sin1[k] = block.cos0[k], block.sin0[k]
         block.x0[k], block.y0[k], block.cos0[k], block.sin0[k] = pose_during(block, k, fraction)
 
 

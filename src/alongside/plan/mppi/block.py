@@ -78,6 +78,12 @@ def lanes(block: Record) -> range:
 
 
 @inline
+def where(condition: bool, a: Scalar, b: Scalar) -> Scalar:
+    """For `x[k] = a if condition else x[k]`, which compiles to a masked store: ten times as slow on AMD."""
+    return a if condition else b
+
+
+@inline
 def bounds(block: Record) -> Box:
     """The box around every rollout's position. Whatever is far from it can be skipped."""
     # In whole centimetres, since LLVM vectorises the minimum of integers but not that of floats.
@@ -114,6 +120,13 @@ def around(x0: Scalar, y0: Scalar, x1: Scalar, y1: Scalar) -> Box:
 @inline
 def union(a: Box, b: Box) -> Box:
     return lesser(a[0], b[0]), lesser(a[1], b[1]), greater(a[2], b[2]), greater(a[3], b[3])
+
+
+@inline
+def extent(box: Box, x: Scalar, y: Scalar) -> tuple[Scalar, Scalar]:
+    """The least and the greatest dot product of (x, y) with a point of the box."""
+    low_x, low_y, high_x, high_y = around(x * box[0], y * box[1], x * box[2], y * box[3])
+    return low_x + low_y, high_x + high_y
 
 
 @inline

@@ -10,7 +10,7 @@ import numpy as np
 
 from alongside.jit import side_by_side
 from alongside.plan.mppi import update
-from alongside.plan.mppi.block import LANES, PAIR, Array, aligned, by_sample
+from alongside.plan.mppi.block import PAIR, Array, aligned, by_sample
 from alongside.plan.mppi.layout import BLOCK, RESULTS, BatchArrays, KernelInputs
 from alongside.plan.mppi.rollout import roll_out
 from alongside.world.arrays import Floats
@@ -30,13 +30,10 @@ class CpuBatch:
     def __init__(self, recipes: Array, noise: Array, samples: int, paths: bool, threads: int = 1) -> None:
         blocks, steps = len(recipes), noise.shape[1]
         controls, positions = aligned((blocks, steps), PAIR), aligned((blocks if paths else 0, steps), PAIR)
-        self.samples, self.arrays = (
-            samples,
-            BatchArrays(recipes, noise, controls, positions, aligned((blocks,), RESULTS)),
-        )
-        self.arrays.results["custom"][-1, samples - (blocks - 1) * LANES :] = (
-            np.inf
-        )  # lanes that only fill the block
+        results = aligned((blocks,), RESULTS)
+        results["custom"].flat[samples:] = np.inf  # lanes that only fill the last block
+        self.samples, self.arrays = samples, BatchArrays(recipes, noise, controls, positions, results)
+        self.costs, self.to_goal = results["costs"], results["to_goal"]  # views, by block and lane
         # The chunks do not depend on the threads, and so neither does the result.
         self._size = CHUNK if blocks >= THREADED_FROM else blocks
         self._sums = update.new_sums(math.ceil(blocks / self._size), steps)
@@ -52,11 +49,6 @@ class CpuBatch:
     def sum_up(self, temperature: float, all_collide: bool) -> Floats:
         self._in_parts(self._sum_up, temperature, all_collide)
         return self._sums
-
-    @property
-    def costs(self) -> Array:
-        """(blocks, terms, lanes)."""
-        return self.arrays.results["costs"]
 
     def read(self, name: str) -> Array:
         """The controls, positions or results, by sample."""

@@ -1,4 +1,4 @@
-"""The kernel's inputs and memory, as records with named fields. Each cost term adds its own fields to them."""
+"""The kernel's inputs and memory, as records with named fields. Each cost term adds its own fields."""
 
 from dataclasses import fields
 from typing import NamedTuple
@@ -78,6 +78,7 @@ _NOW = record(
         (name, np.int32)
         for name in ("steps", "people", "person_steps", "reacting", "groups", "edges", "probes")
     ),
+    ("aims_every", np.int32),  # so many steps, along a reference path
 )
 PROBLEM = record(
     ("robot", _ROBOT),
@@ -105,6 +106,7 @@ BLOCK = record(
     floats(
         "keep pull scale until "  # how its controls are sampled
         "a b change_a change_b "  # the control, and how far it is from the velocity at the step's start
+        "mean_a mean_b "  # the velocity, as a command, on average over the step
         "velocity_a velocity_b vx vy "  # at the step's end: as a command, and in the world frame
         "x y cos sin from_x from_y turn "  # the pose at the step's end; its start, and the angle turned
         "aim_x aim_y "  # the goal; or, following a route, a point as far away in the direction to go

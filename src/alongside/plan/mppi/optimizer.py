@@ -13,7 +13,7 @@ from alongside.plan.mppi import sampling, update
 from alongside.plan.mppi.block import Array
 from alongside.plan.mppi.cpu import CpuBatch
 from alongside.plan.mppi.layout import KernelInputs, State
-from alongside.plan.mppi.prepare import new_problem, prepare
+from alongside.plan.mppi.prepare import new_lists, new_problem, prepare
 from alongside.plan.obstacles.live_points import DistanceGrid
 from alongside.plan.people.forecasting import Modes
 from alongside.plan.people.reactions import NO_REACTIONS, reactions_of
@@ -58,11 +58,10 @@ class Optimizer:
     ) -> None:
         self._settings, self._terms, self._seed = settings, terms, seed
         self.problem = new_problem(robot, person_radius, settings)
-        self._slack = self.problem["now"]["slack"] = 0 if terms else update.WEIGHTLESS * settings.temperature
+        self._now = self.problem["now"][0]  # a view
+        self._slack = self._now["slack"] = 0 if terms else update.WEIGHTLESS * settings.temperature
         samples, steps, rng = settings.samples, settings.horizon, np.random.default_rng(seed)
-        self._times = robot.delay + settings.dt * np.arange(
-            steps + 1.0
-        )  # s from now, of the start and each step
+        self._times = robot.delay + settings.dt * np.arange(steps + 1.0)  # s from now: the start, each step
         recipes, noise = (
             sampling.mixed(samples, steps, settings.dt, rng)
             if settings.noise is None
@@ -79,6 +78,8 @@ class Optimizer:
         self._finalists = _batch_of(np.zeros((len(update.FINALISTS), steps, 2)))
         self.plan = np.zeros((steps, 2), np.float32)
         self._layouts: tuple[object, object] = (None, None)  # that are in `problem`
+        self._sizes: tuple[int, ...] = ()  # for which there are lists
+        self._custom_costs: dict[str, Floats] = {}  # of the last samples
         self.reset()
 
     def reset(self) -> None:
@@ -113,8 +114,8 @@ class Optimizer:
 
     def evaluate(self, situation: Situation, controls: Floats) -> dict[str, Floats]:
         """Each term's cost of each of `controls`, (samples, steps, 2)."""
-        inputs, now = self._inputs(situation), self.problem["now"]
-        batch = _batch_of(controls / (now["noise_a"][0], now["noise_b"][0]))
+        inputs, now = self._inputs(situation), self._now
+        batch = _batch_of(controls / (now["noise_a"], now["noise_b"]))
         now["slack"] = 0
         batch.roll_out(inputs, 0)
         now["slack"] = self._slack
@@ -122,24 +123,18 @@ class Optimizer:
         return built_in | (self._add_custom(batch, situation) if self._terms else {})
 
     def progress(self) -> tuple[float, float, float, float]:
-        """The ranges of the two controls, and the metres from the goal at the last solution's start and end."""
-        now = self.problem["now"]
-        return (
-            now["max_speed"].item(),
-            now["range_b"].item(),
-            now["to_goal"].item(),
-            self._finalists.arrays.results["to_goal"].item(self._lane),
-        )
+        """The ranges of the two controls, and the metres to the goal before and after the last solution."""
+        now, left = self._now, self._finalists.to_goal.item(self._lane)
+        return float(now["max_speed"]), float(now["range_b"]), float(now["to_goal"]), left
 
     def obstruction(self, solution: Solution) -> str | None:
         """The term that most opposes the most direct of the last samples, if any does."""
-        costs = dict(zip(NAMES, self.samples.read("results")["costs"].T, strict=True))
-        direct, costs = int(costs["goal"].argmin()), costs | (self._custom_costs if self._terms else {})
-        extra = {
-            name: float(costs[name][direct]) - cost
-            for name, cost in solution.costs.items()
-            if name != "smoothness"
-        }
+        table = self.samples.costs
+        direct = int(table[:, NAMES.index("goal")].ravel()[: self.samples.samples].argmin())
+        block, lane = divmod(direct, table.shape[2])
+        costs = dict(zip(NAMES, table[block, :, lane].tolist(), strict=True))
+        costs |= {name: float(values[direct]) for name, values in self._custom_costs.items()}
+        extra = {name: costs[name] - cost for name, cost in solution.costs.items() if name != "smoothness"}
         worst = max(extra, key=extra.__getitem__)
         return worst if extra[worst] > 1e-4 else None
 
@@ -151,10 +146,23 @@ class Optimizer:
         if responses is not None and len(responses):
             stride = self._settings.dt * self.problem["robot"]["max_speed"].item()
             reactions = reactions_of(modes, responses, (state.x, state.y), self._times, stride)
-        people, ends, near = prepare(self.problem, state[:], *modes, *reactions[1:], edges, len(grid.probes))
-        route = guidance.cost_to_go, guidance.segments
+        if self._sizes != (sizes := (*modes.weights.shape, len(edges))):
+            self._sizes, self._lists = sizes, new_lists(len(self.plan), *sizes)[:]
+        (walks, reacting, trust), (people, ends, near, _, _) = reactions, self._lists
+        steps, count = prepare(
+            self.problem, state[:], self._lists, *modes, reacting, trust, edges, len(grid.probes)
+        )
         return KernelInputs(
-            self.problem, self.plan, people, ends, reactions.walks, near, grid.nearest, grid.probes, *route
+            self.problem,
+            self.plan,
+            people[:steps],
+            ends,
+            walks,
+            near[:count],
+            grid.nearest,
+            grid.probes,
+            guidance.cost_to_go,
+            guidance.segments,
         )
 
     def _add_custom(self, batch: "CpuBatch | CudaBatch", situation: Situation) -> dict[str, Floats]:

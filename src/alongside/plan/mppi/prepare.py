@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import astuple, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from alongside.errors import AlongsideError
 from alongside.forces import load_forces
 from alongside.forces.analytic import PUBLISHED
-from alongside.jit import Record, kernel, routine
+from alongside.jit import Record, lean_kernel, routine
 from alongside.plan.costs import NAMES
+from alongside.plan.costs.detour import MOST_REACTING
 from alongside.plan.motion.braking import stopping_distance
 from alongside.plan.mppi.block import Array
 from alongside.plan.mppi.layout import PERSON_STEP, PROBLEM, State
@@ -24,6 +26,7 @@ from alongside.world.robot import Robot
 FARTHEST_GOAL = 100.0  # m beyond reach; a goal is brought this near, where float32 still resolves a step
 SHORTEST_PART, LONGEST_PART, MOST_PARTS = 0.1, 0.3, 64.0  # m that any point of the robot moves; per step
 MOST_URGENCY = 20.0  # that of 50 Hz; beyond it, an evasion would be put off
+AIMS_FOR = 0.201  # s for which a rollout keeps its aim along a path, if its steps are shorter
 EXACT_ARRIVAL = 0.03  # m from the end of a path that has to be kept to
 
 
@@ -62,10 +65,31 @@ def _force_constants(name: str) -> tuple[float, ...]:
     return tuple(float(model.parameters[key]) for key in PUBLISHED)
 
 
-@kernel
+class Lists(NamedTuple):
+    """The memory that `prepare` fills, which is kept for as long as the numbers of things stay the same."""
+
+    people: Array  # these three are as in `KernelInputs`, with room to spare
+    group_ends: Array
+    edges: Array
+    paths: Array  # scratch: see `people.modes`
+    clusters: Array
+
+
+def new_lists(steps: int, modes: int, people: int, edges: int) -> Lists:
+    return Lists(
+        np.empty(steps * modes * (people + MOST_REACTING), PERSON_STEP),
+        np.zeros((steps, 1 + MOST_REACTING), np.int32),
+        np.empty(edges, EDGE),
+        np.empty((people, steps + 1, modes, 2), np.float32),
+        np.empty(modes, CLUSTER),
+    )
+
+
+@lean_kernel
 def prepare(
     problems: Array,
     values: tuple[float, ...],  # as `State`
+    memory: tuple[Array, ...],  # as `Lists`
     origins: Floats,  # these four are as in `Modes`
     positions: Floats,
     weights: Floats,
@@ -74,21 +98,18 @@ def prepare(
     trust: Array,
     edges: Floats,  # of the workspace
     probes: int,
-) -> tuple[Array, Array, Array]:
-    """Fill in `problem.now`. Return `people`, `group_ends` and `edges` of `KernelInputs`."""
-    problem, state, (modes, people, _, _) = problems[0], State(*values), positions.shape
+) -> tuple[int, int]:
+    """Fill in `problem.now` and the lists. Return the lengths of `people` and `edges`."""
+    problem, state, (listed, ends, near, paths, clusters) = problems[0], State(*values), memory
     now = problem.now
     _set_now(problem, state)
-    now.probes, now.people, now.reacting, now.groups = probes, people, len(reacting), 1
+    now.probes, now.people, now.reacting, now.groups = probes, len(origins), len(reacting), 1
     for person in range(len(trust)):
         now.groups += trust[person] != 0
-    steps, groups = int(now.steps), int(now.groups)
-    paths, ends = np.empty((people, steps + 1, modes, 2), np.float32), np.empty((steps, groups), np.int32)
-    listed, near = np.empty(steps * modes * (people + groups - 1), PERSON_STEP), np.empty(len(edges), EDGE)
     sample_paths(problem, origins, positions, state.x, state.y, paths)
-    list_steps(problem, paths, weights, uncertainty, reacting, trust, np.empty(modes, CLUSTER), listed, ends)
+    list_steps(problem, paths, weights, uncertainty, reacting, trust, clusters, listed, ends)
     list_edges(problem, edges, state.x, state.y, near)
-    return listed[: now.person_steps], ends, near[: now.edges]
+    return now.person_steps, now.edges
 
 
 @routine
@@ -121,6 +142,7 @@ def _set_now(problem: Record, state: State) -> None:
     now.stride = now.dt * greater(
         now.max_speed, math.sqrt(state.velocity_a * state.velocity_a + sideways * sideways)
     )
+    now.aims_every = 1 if guidance.exact else greater(int(AIMS_FOR / now.dt), 1)
     now.braking = stopping_distance(now.max_speed, now.hold, robot.inverse_acceleration)
     swing = now.range_b * now.dt * (robot.radius + robot.overhang) if robot.overhang and robot.steers else 0.0
     now.parts = lesser(

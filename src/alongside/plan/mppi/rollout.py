@@ -31,7 +31,7 @@ def roll_out(
     for index in range(first, last):
         limits = pruning.NO_LIMITS if index % chunk == 0 else limits
         _start(block, batch.recipes[index], now)
-        box = ZERO, ZERO, ZERO, ZERO
+        box, aimed = (ZERO, ZERO, ZERO, ZERO), -1  # the last step at which it aimed along a path
         for step in range(now.steps):
             gained = np.float32(step + 1) * now.stride * greater(guidance.steepest, ONE)  # at most
             is_near_goal = now.arrival > 0 and now.to_goal - gained < now.braking + now.stride + now.arrival
@@ -59,8 +59,10 @@ def roll_out(
                 )
             if guidance.side:
                 following.follow_field(block, guidance, inputs.cost_to_go)
-            elif guidance.segments:
-                following.follow_path(block, guidance, inputs.segments, gained + guidance.look_ahead)
+            elif guidance.segments and (is_near_goal or (now.steps - 1 - step) % now.aims_every == 0):
+                reach = gained + guidance.look_ahead
+                following.follow_path(block, guidance, inputs.segments, reach, step - aimed)
+                aimed = step
             following.measure_goal(block, problem, is_near_goal)
             table.add(block, problem, step)
             if is_near_goal:

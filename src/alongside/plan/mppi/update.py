@@ -22,9 +22,8 @@ from alongside.world.geometry import ZERO, Scalar, decay, lesser
 BEST, MEAN = FINALISTS = range(2)  # their lanes in the block that is rolled out again
 TIE_BREAK = 1e-3  # what the other costs count for, beside harm, when every rollout collides
 WEIGHTLESS = 10  # temperatures above the least cost
-BEST_A, BEST_B, SUM_A, SUM_B = range(
-    4
-)  # a chunk's columns at each step: the best sample's control, and Σ w U
+# A chunk's columns at each step: the best sample's control, and Σ w U.
+BEST_A, BEST_B, SUM_A, SUM_B = range(4)
 LEAST, WEIGHT, FREE = range(3)  # in its last row: min S, Σ w, and the number of samples that touch nothing
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alongside.jit import inline, lean_kernel, routine
-from alongside.plan.mppi.block import Array
+from alongside.plan.mppi.block import Array, Box, union, where
 from alongside.world.arrays import Floats
 from alongside.world.geometry import crossing, greater, lesser, nearest_squared
 from alongside.world.robot import Point
@@ -17,16 +17,16 @@ NOWHERE = np.float32(1e4)  # m: both coordinates of the nearest point, where non
 
 class DistanceField(NamedTuple):
     nearest: Array  # (3, side, side): x and y from the corner of what is nearest, and its squared distance
-    box: tuple[float, float, float, float]  # round all that is on it, from the corner; inside out if nothing
+    box: Box  # round all that is on it, from the corner; inside out if nothing
 
 
 def distance_field(
     edges: Floats, points: Floats, corner: Point, cell: float, side: int, sight: float
 ) -> DistanceField:
-    """Each cell keeps one point, so the time hardly depends on their number. Beyond `sight` it may find none."""
+    """Each cell keeps one point, so their number hardly matters. Beyond `sight` a cell may find none."""
     nearest, marks = np.empty((3, side, side), np.float32), np.empty((3, side, side), np.float32)
     nearest.fill(NOWHERE)
-    marks.fill(NOWHERE)
+    marks[:2].fill(NOWHERE)
     return DistanceField(
         nearest, _fill(edges, points, *corner, cell, math.ceil(sight / cell), marks, nearest)
     )
@@ -35,8 +35,8 @@ def distance_field(
 @lean_kernel
 def _fill(
     edges: Floats, points: Floats, x: float, y: float, cell: float, span: int, marks: Array, nearest: Array
-) -> tuple[float, float, float, float]:
-    """The third plane of `marks` is scratch: a row of the cells' centres, and one that says which rows are marked."""
+) -> Box:
+    """The third plane of `marks` is scratch: it holds the cells' centres, and which rows are marked."""
     centres, rows = marks[2, 0], marks[2, 1]
     for index in range(len(rows)):
         centres[index], rows[index] = (index + 0.5) * cell, 0.0
@@ -74,43 +74,48 @@ def _put(x: float, y: float, cell: float, marks: Array, rows: Array, always: boo
 
 
 @routine
-def _spread(
-    marks: Array, marked_rows: Array, centres: Array, span: int, nearest: Array
-) -> tuple[float, float, float, float]:
+def _spread(marks: Array, marked_rows: Array, centres: Array, span: int, nearest: Array) -> Box:
     """A separable distance transform: the nearest mark along each row, then the best of the rows in sight."""
-    side, left, bottom, right, top = len(centres), NOWHERE, NOWHERE, -NOWHERE, -NOWHERE
+    side, box = len(centres), (NOWHERE, NOWHERE, -NOWHERE, -NOWHERE)
     for row in range(side):
-        if not marked_rows[row]:
-            continue
-        xs, ys = marks[0, row], marks[1, row]
-        x, y, filled = NOWHERE, NOWHERE, 0
-        for column in range(side + 1):
-            if column == side or xs[column] < NOWHERE:
-                next_x, next_y = (NOWHERE, NOWHERE) if column == side else (xs[column], ys[column])
-                for between in range(filled, column):
-                    before = abs(centres[between] - x) < abs(centres[between] - next_x)
-                    xs[between], ys[between] = x if before else next_x, y if before else next_y
-                x, y, filled = next_x, next_y, column + 1
-                if column < side:
-                    left, bottom, right, top = (
-                        lesser(left, x),
-                        lesser(bottom, y),
-                        greater(right, x),
-                        greater(top, y),
-                    )
-        for other in range(greater(row - span, 0), lesser(row + span + 1, side)):
-            best_x, best_y, least, level = (
-                nearest[0, other],
-                nearest[1, other],
-                nearest[2, other],
-                centres[other],
-            )
-            for column in range(side):
-                x, y = xs[column], ys[column]
-                distance2 = (x - centres[column]) * (x - centres[column]) + (y - level) * (y - level)
-                if distance2 < least[column]:
-                    best_x[column], best_y[column], least[column] = x, y, distance2
-    return float(left), float(bottom), float(right), float(top)
+        xs, ys, mark = (
+            marks[0, row],
+            marks[1, row],
+            _next_mark(marks[0, row], 0 if marked_rows[row] else side),
+        )
+        first = filled = greater(mark - span, 0)  # a run of the columns that are in sight of a mark
+        while mark < side:
+            x, y, following = xs[mark], ys[mark], _next_mark(xs, mark + 1)
+            box, last = union(box, (x, y, x, y)), lesser(mark + span + 1, following)
+            halfway = (x + xs[following]) / 2 if following < side else NOWHERE
+            while filled <= mark or (filled < last and centres[filled] < halfway):
+                xs[filled], ys[filled], filled = x, y, filled + 1
+            if following == side or following - span > filled:
+                for other in range(greater(row - span, 0), lesser(row + span + 1, side)):
+                    _keep_nearer(xs, ys, centres, first, filled, other, nearest)
+                first = filled = following - span
+            mark = following
+    return box
+
+
+@inline
+def _next_mark(xs: Array, column: int) -> int:
+    while column < len(xs) and xs[column] == NOWHERE:
+        column += 1
+    return column
+
+
+@inline
+def _keep_nearer(
+    xs: Array, ys: Array, centres: Array, first: int, last: int, row: int, nearest: Array
+) -> None:
+    best_x, best_y, least, level = nearest[0, row], nearest[1, row], nearest[2, row], centres[row]
+    for column in range(np.uint64(first), np.uint64(last)):  # unsigned, or each would be tested for its sign
+        x, y = xs[column], ys[column]
+        distance2 = (x - centres[column]) * (x - centres[column]) + (y - level) * (y - level)
+        nearer = distance2 < least[column]
+        best_x[column], best_y[column] = where(nearer, x, best_x[column]), where(nearer, y, best_y[column])
+        least[column] = lesser(distance2, least[column])
 
 
 @lean_kernel

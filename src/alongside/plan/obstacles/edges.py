@@ -6,7 +6,7 @@ import numpy as np
 
 from alongside.jit import Record, inline, routine
 from alongside.plan.motion.dynamics import pose_during
-from alongside.plan.mppi.block import FAR, Array, Box, around, floats, gap_squared, lanes
+from alongside.plan.mppi.block import FAR, Array, Box, around, floats, gap_squared, lanes, where
 from alongside.world.geometry import HALF, ONE, ZERO, Scalar, crossing, greater, lesser, nearest_squared
 
 EDGE = floats("x0 y0 x1 y1 weight")  # the weight is the cost of being beyond it
@@ -65,9 +65,13 @@ def measure(block: Record, problem: Record, edges: Array, swept: Box, step: int)
     # An arc bulges beyond its chord, by enough to graze a wall in the step that is about to be driven.
     midway = step == 0 and problem.robot.steers > 0 and now.outside <= ROUNDING
     sight = now.sight + HALF * now.stride if midway else now.sight
+    if not now.edges:
+        for k in lanes(block):
+            block.wall_gap[k], block.entered[k] = lesser(sight - radius, block.gap[k]), ZERO
+        return
     for k in lanes(block):
         block.found[k], block.entered[k] = sight * sight, ZERO  # the least squared distance so far
-    for k in range(len(block.x) if midway and now.edges else 0):
+    for k in range(len(block.x) if midway else 0):
         block.found_x[k], block.found_y[k], _, _ = pose_during(block, k, HALF)
     for index in range(now.edges):
         edge = edges[index]
@@ -78,7 +82,7 @@ def measure(block: Record, problem: Record, edges: Array, swept: Box, step: int)
             block.outside[k] if block.outside[k] > ROUNDING else ZERO, block.entered[k]
         )
         distance = math.sqrt(block.found[k])
-        block.wall_gap[k] = -distance - radius if outside > ZERO else lesser(distance - radius, block.gap[k])
+        block.wall_gap[k] = where(outside > ZERO, -distance - radius, lesser(distance - radius, block.gap[k]))
 
 
 @inline

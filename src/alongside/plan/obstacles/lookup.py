@@ -32,12 +32,8 @@ def measure(block: Record, problem: Record, nearest: Array, probes: Array) -> No
             footprint.take_part(block, part, now.parts)
         else:
             for k in lanes(block):
-                block.x0[k], block.y0[k], block.x1[k], block.y1[k] = (
-                    block.from_x[k],
-                    block.from_y[k],
-                    block.x[k],
-                    block.y[k],
-                )
+                block.x0[k], block.y0[k] = block.from_x[k], block.from_y[k]
+                block.x1[k], block.y1[k] = block.x[k], block.y[k]
         for probe in range(now.probes):
             _fetch(block, grid, nearest, probes[probe, 0], probes[probe, 1])
             footprint.lower_gap(block, robot, ZERO, ZERO, radius, pad)
@@ -52,4 +48,6 @@ def _fetch(block: Record, grid: Record, nearest: Array, ahead: Scalar, left: Sca
         block.cell[k] = cell_at((x - x_min) * per_metre, (y - y_min) * per_metre, side)
     for k in lanes(block):  # apart, so that the loops before and after stay vectorised
         cell = np.uint32(np.int32(block.cell[k]))
-        block.found_x[k], block.found_y[k] = nearest[0, cell] + x_min, nearest[1, cell] + y_min
+        block.found_x[k], block.found_y[k] = nearest[0, cell], nearest[1, cell]
+    for k in lanes(block):
+        block.found_x[k], block.found_y[k] = block.found_x[k] + x_min, block.found_y[k] + y_min
