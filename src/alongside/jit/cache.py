@@ -7,7 +7,9 @@ name is its key. There is no index, in which two processes that compile at once 
 
 import pickle
 import sys
+import tempfile
 import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +26,7 @@ from alongside.jit.notice import announce_compiling
 
 VERSION = 2  # to be raised when `pipeline.py` makes other machine code from the same functions
 _TOOLS = VERSION, sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
+_LOCATORS = caching.UserProvidedCacheLocator, caching.InTreeCacheLocator, caching.UserWideCacheLocator
 
 
 class KernelCache(caching.NullCache):  # type: ignore[misc]
@@ -34,7 +37,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        for folder in self._folders:
+        for folder in self._folders():
             # A power cut can leave a file empty or cut short.
             with suppress(OSError, EOFError, pickle.UnpicklingError):
                 stored = pickle.loads((folder / self._name(signature)).read_bytes())
@@ -43,9 +46,8 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:  # addresses, which hold only in this process
-            return
-        if folder := self.writable_folder():
+        # Dynamic globals are addresses, which hold only in this process.
+        if not compiled.library.has_dynamic_globals and (folder := self.writable_folder()):
             scratch = folder / f"{uuid.uuid4().hex}.tmp"
             with suppress(OSError):  # a full disk
                 try:
@@ -61,29 +63,22 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
 
     def folder_with_entry(self) -> Path | None:
         """For any types of the arguments."""
-        for folder in self._folders:
+        for folder in self._folders():
             with suppress(OSError):
                 if any(folder.glob(f"{self._prefix}-*.nbc")):
                     return folder
         return None
 
     def writable_folder(self) -> Path | None:
-        for locator in self._locators:
-            with suppress(OSError):
-                locator.ensure_cache_path()
-                return Path(locator.get_cache_path())
-        return None
+        return next(filter(_can_write, self._folders()), None)
 
-    @cached_property
-    def _locators(self) -> list[Any]:
-        """NUMBA_CACHE_DIR if that is set. Otherwise beside the source, and then the user's cache folder."""
-        usual = caching.InTreeCacheLocator, caching.UserWideCacheLocator
-        kinds = (caching.UserProvidedCacheLocator,) if numba.config.CACHE_DIR else usual
-        return [kind(self._function, self._function.__code__.co_filename) for kind in kinds]
-
-    @property
-    def _folders(self) -> list[Path]:
-        return [Path(locator.get_cache_path()) for locator in self._locators]
+    def _folders(self) -> Iterator[Path]:
+        """NUMBA_CACHE_DIR, beside the source, and the user's cache, up to the first that can be written."""
+        for kind in _LOCATORS if numba.config.CACHE_DIR else _LOCATORS[1:]:
+            folder = Path(kind(self._function, self._function.__code__.co_filename).get_cache_path())
+            yield folder
+            if _can_write(folder):
+                return
 
     @cached_property
     def _prefix(self) -> str:
@@ -93,3 +88,12 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
 
     def _name(self, signature: Any) -> str:
         return f"{self._prefix}-{fingerprint(tuple(signature))}.nbc"
+
+
+def _can_write(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
