@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from alongside.plan import Planner, Settings
 from alongside.predict import BUILT_IN
@@ -20,11 +21,15 @@ COURSE = Workspace.box(-15, -15, 15, 15, [[(0, -2), (0, 2)]])  # large enough to
 
 
 def rehearse(planner: Planner) -> None:
-    """A few steps on `COURSE`: round its wall, along a path, and to a pose nearby."""
+    """A few steps on `COURSE`: round its wall, along a path, and to a pose nearby, past someone uncertain."""
     far, near, path = (9, 0), (-7, -1, 1), [(-9, 0), (0, 9), (9, 0)]
     for step, (goal, given) in enumerate([(far, None), (far, None), (far, path), (near, None)]):
         people = {"a": (-7, 2 - step / 4), "b": (-8 + step / 2, 1)}
-        planner.step(step / 2, (-9, 0, 0), goal, people, obstacles=[(-6, -1), (-6, 0)], path=given)
+        seen: dict[str, Any] = {
+            "obstacles": [(-6, -1), (-6, 0)],
+            "covariances": {"a": [(0.01, 0), (0, 0.01)]},
+        }
+        planner.step(step / 2, (-9, 0, 0), goal, people, path=given, **seen)
 
 
 def compilations(*, simulator: bool) -> list[Callable[[], None]]:
