@@ -1,6 +1,7 @@
 """The kernel against MPPI written plainly in NumPy and Shapely, on the very same samples."""
 
 import dataclasses
+import functools
 
 import numpy as np
 import pytest
@@ -16,6 +17,8 @@ WORKSPACE = Workspace.box(-1, -1.2, 4.5, 2.5, obstacles=[[(0.8, 0.6), (1.4, 0.6)
 POSE, GOAL, VELOCITY, PERSON_RADIUS = (0.1, -0.1, 0.3), np.array([3.0, 0.5]), (0.2, 0.1), 0.25
 STARTS = np.array([(2.5, -0.3), (0.5, 1.9), (1.6, -0.7), (40.0, 0.0)])
 WALKS = np.array([(-0.5, 0.1), (0.5, -0.2), (0.0, 0.0), (1.4, 0.0)])  # m/s
+AT_USUAL_CAUTION = {"collision": 1.7, "personal_space": 11}  # the factors of their weights
+ROOM = 0.1  # m from walls, for the usual error of the pose
 
 
 def roll_out(robot, controls, dt):
@@ -58,7 +61,7 @@ def kirby(points, people, term, dt):
     return np.exp(-(offset.real**2) / (2 * along**2) - offset.imag**2 / (2 * across**2))
 
 
-def default_costs(robot, settings, controls, people):
+def default_costs(robot, settings, controls, people, uncertainty=None):
     dt, steps = settings.dt, np.arange(settings.horizon)
     points, yaws, velocities = roll_out(robot, controls, dt)
     to_goal = (GOAL - points) @ (1, 1j)
@@ -77,24 +80,43 @@ def default_costs(robot, settings, controls, people):
     offsets = people - points[:, None]
     sweeps = shapely.linestrings(np.stack([offsets[:, :, :-1], offsets[:, :, 1:]], axis=3))
     distance = shapely.distance(sweeps, shapely.Point(0, 0))
-    outer = contact + term.margin + term.widening * np.minimum(steps * dt, 2)
-    near = np.clip((outer**2 - distance**2) / (outer**2 - contact**2), 0, 1)
+    position_sd, velocity_sd, _ = (np.zeros((len(people), 3)) if uncertainty is None else uncertainty).T[
+        ..., None
+    ]
+    spread = np.minimum(position_sd + velocity_sd * steps * dt, 1)
+    outer = (
+        contact + term.margin + term.widening * np.minimum(steps * dt, 2) + term.sigmas * spread.clip(max=0.4)
+    )
+    sharp = 1 / (1 + (spread / 0.15) ** 2)
+    near = np.clip((outer**2 - distance**2) / (outer**2 - contact**2), 0, 2 - sharp)
     stride = max(robot.max_speed, np.hypot(*VELOCITY)) * dt
     closing = (offsets[:, :, :-1] * np.diff(points, axis=1)[:, None]).sum(axis=3) / (stride * contact)
     touch = (distance < contact) * (2 - (distance / contact) ** 2 + np.maximum(closing, 0))
-    collision = (term.margin_share * near**2 + touch).sum(axis=1) * np.exp(-steps * dt / term.fade)
+    risk = near**3 * (1.5 + term.driving * np.clip(2 * closing, 0, 1))
+    collision = (sharp * (term.margin_share * near**3 + touch) + (1 - sharp) * risk).sum(axis=1)
+    collision *= np.exp(-steps * dt / term.fade)
+
+    term, to_people = settings.stopping, offsets[:, :, 1:] @ (1, 1j)
+    gap, hold = np.maximum(abs(to_people) - contact - term.sigmas * spread, 0), term.reaction_time
+    braking = robot.max_acceleration or 1e9
+    safe = braking * (np.sqrt(hold**2 + 2 * gap / braking) - hold)
+    towards = (moving[:, None, 1:] * to_people.conj()).real / abs(to_people)
+    stopping = (np.maximum(towards - safe, 0) ** 2).sum(axis=1) * np.exp(-steps * dt / term.fade)
 
     units = (robot.max_speed, robot.max_speed if robot.holonomic else robot.max_turn_rate)
     per_step = {
         "personal_space": dt * (kirby(points, people, settings.personal_space, dt) ** 2).sum(axis=1),
         "collision": dt * collision,
         "workspace": dt * wall_cost(points, robot.radius, settings.workspace),
+        "stopping": dt * stopping * (steps * dt < 2 * term.fade - 1e-6),
         "smoothness": (((controls - velocities[:, :-1]) / units) ** 2).sum(axis=2),
     }
     rolling = live | ((abs(velocities).sum(axis=2) > 1e-4) & (robot.max_acceleration is not None))
-    counted = dict.fromkeys(per_step, live) | {"collision": rolling, "workspace": rolling}
+    counted = dict.fromkeys(per_step, live) | dict.fromkeys(("collision", "workspace", "stopping"), rolling)
     costs = {
-        name: getattr(settings, name).weight * (counted[name][:, :-1] * cost).sum(axis=1)
+        name: getattr(settings, name).weight
+        * AT_USUAL_CAUTION.get(name, 1)
+        * (counted[name][:, :-1] * cost).sum(axis=1)
         for name, cost in per_step.items()
     }
     return points, {"goal": settings.goal.weight * np.maximum(goal, 0), **costs}
@@ -106,15 +128,16 @@ def wall_cost(points, radius, term):
     corners = shapely.multipoints(shapely.get_coordinates(free))
     clearance = np.minimum(
         shapely.distance(free.boundary, shapely.points(points[:, 1:])), shapely.distance(corners, moves)
-    ).clip(max=radius + term.margin)
+    ).clip(max=radius + term.margin + ROOM)
     ends_out = ~shapely.covers(free, shapely.points(points))
     outside = ends_out[:, 1:] | (~ends_out[:, :-1] & ~shapely.covers(free, moves))
     depth = np.where(outside, radius + clearance, radius - clearance)
     near = np.clip(1 + depth / term.margin, 0, 1)
-    return term.margin_share * near**2 + 0.15 * near**16 + (depth > 0) * (1 + depth)
+    in_room = 8 * ROOM * np.clip(1 + depth / (term.margin + ROOM), 0, 1) ** 2
+    return term.margin_share * near**2 + 0.15 * near**16 + in_room + (depth > 0) * (1 + depth)
 
 
-def bi3_costs(robot, settings, controls, people):
+def bi3_costs(robot, settings, controls, people, uncertainty=None):
     """With the released constants written out."""
     points = roll_out(robot, controls, 0.4)[0]
     shape = {
@@ -175,14 +198,25 @@ CASES = {
         default_costs,
     ),
     "bi3": (DIFFERENTIAL, PRESETS["bi3"], bi3_costs),
-    "in shares": (HOLONOMIC, Settings(samples=8200, horizon=4, temperature=0.3), default_costs),
+    "in chunks": (HOLONOMIC, Settings(samples=8200, horizon=4, temperature=0.3), default_costs),
 }
 
 
-@pytest.mark.parametrize(("robot", "settings", "reference"), CASES.values(), ids=CASES)
-def test_one_step_equals_plain_mppi(robot, settings, reference):
-    settings = dataclasses.replace(settings, find_way=False).for_robot(robot)
-    plan, samples, finalists, costs, people = one_step(robot, settings)
+UNSURE = dict.fromkeys(range(len(STARTS)), np.diag([0.01, 0.005, 0.02, 0.02]))
+
+
+@pytest.mark.parametrize(
+    ("robot", "settings", "reference", "covariances"),
+    [*((*case, None) for case in CASES.values()), (*CASES["sluggish differential"], UNSURE)],
+    ids=[*CASES, "uncertain people"],
+)
+def test_one_step_equals_plain_mppi(robot, settings, reference, covariances):
+    settings = (
+        dataclasses.replace(settings, find_way=False).changed({"stopping.hidden_speed": 0}).for_robot(robot)
+    )
+    plan, samples, finalists, costs, people = one_step(robot, settings, covariances=covariances)
+    if covariances:
+        reference = functools.partial(reference, uncertainty=np.tile([0.1, 0.02**0.5, 1], (len(STARTS), 1)))
 
     points, expected = reference(robot, settings, samples.controls, people)
     np.testing.assert_allclose(samples.positions, points[:, 1:], atol=2e-4)
@@ -225,7 +259,7 @@ ROUND_ROOM = Workspace(shapely.Point(0.3, 0.1).buffer(1.5, quad_segs=40))  # too
 @pytest.mark.parametrize("robot", [DIFFERENTIAL, HOLONOMIC, *RECTANGLES])
 @pytest.mark.parametrize(("workspace", "points"), [(None, ROW), (ROUND_ROOM, None)], ids=["points", "walls"])
 def test_the_grid_finds_the_gaps_that_shapely_does(robot, workspace, points):
-    settings = Settings(samples=200, horizon=5, find_way=False)
+    settings = Settings(samples=200, horizon=5, find_way=False).changed({"workspace.pose_error": 0})
     _, samples, _, costs, _ = one_step(robot, settings, workspace, FAR_GOAL, obstacles=points)
     shape = walls(workspace) if workspace else shapely.linestrings(points)
     gaps = shapely.distance(bodies(robot, samples.controls), shape).min(axis=2)
@@ -252,7 +286,9 @@ def test_a_rectangle_pays_for_its_own_gap_to_people(robot):
     contact = 0.2 + PERSON_RADIUS
     outer = contact + term.margin + term.widening * np.minimum(steps, 2)
     near = np.clip((outer**2 - distance**2) / (outer**2 - contact**2), 0, 1)
-    expected = term.weight * 0.4 * (term.margin_share * near**2 * np.exp(-steps / term.fade)).sum(axis=(1, 2))
+    expected = (
+        1.7 * term.weight * 0.4 * (term.margin_share * near**3 * np.exp(-steps / term.fade)).sum(axis=(1, 2))
+    )
     least = distance.min(axis=(1, 2))
     touches, clear = least < contact - 0.01, least > contact + 0.01
     assert min(touches.sum(), (expected[clear] > 0).sum()) > 5
@@ -262,7 +298,7 @@ def test_a_rectangle_pays_for_its_own_gap_to_people(robot):
 
 def test_the_goal_cost_follows_the_visibility_graphs_distances():
     workspace, goal = Workspace(obstacles=[[(-1, 2), (2, 2)], [(2, 2), (2, -2)]]), np.array([4.0, 1.0])
-    settings = Settings(samples=300, horizon=3)
+    settings = Settings(samples=300, horizon=3).changed({"stopping.hidden_speed": 0})
     _, samples, _, costs, _ = one_step(HOLONOMIC, settings, workspace, goal)
     spots = np.vstack([POSE[:2], samples.positions.reshape(-1, 2)])
     lengths = Routes(workspace, HOLONOMIC.radius).lengths(spots, np.tile(goal, (len(spots), 1)))

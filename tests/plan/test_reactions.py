@@ -75,7 +75,12 @@ def known_to_be(monkeypatch, kind):
 @pytest.mark.parametrize("kind", ["avoidance", "neutral"])
 def test_people_stray_in_a_rollout_as_the_force_engine_moves_them(kind, monkeypatch):
     known_to_be(monkeypatch, kind)
-    space = {"personal_space.standing_speed": 9, "personal_space.standing": 1.0, "straight_on": 0}
+    space = {
+        "personal_space.standing_speed": 9,
+        "personal_space.standing": 1.0,
+        "straight_on": 0,
+        "caution": 0,
+    }
     start, velocity = np.array([[4.0, 1.0]]), np.array([[-1.0, 0.0]])
     rollouts, costs = sampled(Fixed(velocity, [1]), REACTIVE.changed(space), start[0])
     checked, engine, unmoved = 0, Engine(load_forces("srfm"), None), []
@@ -161,8 +166,8 @@ def test_someone_who_takes_over_a_track_starts_without_a_record():
 @pytest.mark.parametrize(
     ("predictor", "options", "reactive"),
     [
-        *((name, {}, False) for name in ("none", "static", "cv", "cohan")),
-        *((name, {}, True) for name in ("stride", "srfm")),
+        *((name, {}, False) for name in ("none", "cv", "cohan", "stride", "srfm")),
+        ("stride", {"preset": REACTIVE}, True),
         (Fixed([(0, 0)], [1]), {}, False),
         ("stride", {"preset": "bi3"}, False),
         ("cv", {"preset": REACTIVE}, True),
@@ -175,7 +180,7 @@ def test_when_rollouts_are_reactive(predictor, options, reactive):
     assert (plan.costs["detour"] > 0) == reactive
 
 
-@pytest.mark.parametrize("change", [{"detour.weight": 1}, {"straight_on": 0.1}, {"forces": "my.safetensors"}])
+@pytest.mark.parametrize("change", [{"detour.weight": 1}, {"forces": "my.safetensors"}])
 def test_settings_of_reactions_are_refused_without_them(change):
     with pytest.raises(AlongsideError, match="reactive"):
         PRESETS["bi3"].changed(change)
@@ -195,7 +200,7 @@ def test_a_sluggish_robot_keeps_a_wider_margin_unless_told_otherwise():
     margins = [
         Planner(robot, "cv").settings.collision.margin for robot in (HOLONOMIC, DIFFERENTIAL, sluggish)
     ]
-    assert margins == pytest.approx(0.23 * np.array([0.4, 0.3 + np.pi / 4, 1 + np.pi / 4]))
+    assert margins == pytest.approx(0.16 * np.sqrt(np.array([0.4, 0.3 + np.pi / 4, 1 + np.pi / 4]) / 0.4))
     assert Planner(sluggish, "cv", costs=[Collision(margin=0.1)]).settings.collision.margin == 0.1
 
 

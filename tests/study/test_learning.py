@@ -9,12 +9,12 @@ from studying import WITH_ROSAS, WITH_TRIALS, passing, ratings, write_study, wri
 
 from alongside import AlongsideError, Planner, Robot, Scene, Workspace, write_scene
 from alongside.plan import Settings
-from alongside.study.recorded_costs import FITTED, recorded_costs
 from alongside.plan.settings import BI3
 from alongside.plan.settings_file import load_settings, write_settings
 from alongside.report.study_tables import weights_table
 from alongside.study import analyze, export_study, fit_weights, preference_pairs, read_study, trial_costs
 from alongside.study.drives import drives_of
+from alongside.study.recorded_costs import FITTED, recorded_costs
 
 ROBOT = Robot("differential", 0.3, 1.0)
 
@@ -93,7 +93,7 @@ def test_settings_come_back_from_their_file(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("version = 2", "Upgrade"),
+        ("version = 3", "Upgrade"),
         ("goal.wait = 1", "no setting 'goal.wait'"),
         ("goal.weight = -1", "goal.weight"),
     ],

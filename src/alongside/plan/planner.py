@@ -1,4 +1,4 @@
-"""The planner's public face: check the input, track and predict people, optimise, and say what it is doing."""
+"""The planner's public face: check the input, track and predict people, and decide on a command."""
 
 import copy
 import math
@@ -16,7 +16,9 @@ from alongside.plan.arrival import Arrival, Decision
 from alongside.plan.compiling import compile_once
 from alongside.plan.controller import Controller, Task
 from alongside.plan.costs.custom import CostTerm
+from alongside.plan.costs.goal import Goal
 from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.global_path.router import NO_WAY
 from alongside.plan.inputs import as_controls, override, sort_terms
 from alongside.plan.motion.actuation import STOP, Actuation
 from alongside.plan.motion.localisation import PoseMonitor
@@ -152,7 +154,8 @@ class Planner:
 
         `seen_at` is when `people` was true, and `velocities` and `covariances` are a tracker's, by id.
         `velocity` is the robot's measured one, in the form of a command; by default, the last command.
-        `obstacles` are points (x, y) that count as walls, `path` is one to follow, and `speed_limit` is in m/s.
+        `obstacles` are points (x, y) that count as walls, and `path` is one to follow. `speed_limit` is
+        in m/s, for this step.
         """
         memory, is_first, (time, elapsed) = self._memory, self._memory.time is None, self._check_time(time)
         task = self._controller.check(pose, goal, obstacles, path, speed_limit)
@@ -194,8 +197,9 @@ class Planner:
     ) -> dict[str, Floats]:
         """Each term's cost of following `controls` from `pose`, among people who move as in `forecast`.
 
-        `controls` is (horizon, 2), or (sequences, horizon, 2) for one cost each. They are limited as a rollout's
-        are, and nobody reacts to them. The planner remembers nothing of the call.
+        `controls` is (horizon, 2), or (sequences, horizon, 2) for one cost each. They are limited like a
+        rollout's, and nobody reacts to them. The goal's cost is infinite if there is no way to it. The
+        planner remembers nothing of the call.
         """
         if not isinstance(forecast, Forecast):
             raise AlongsideError(
@@ -211,6 +215,8 @@ class Planner:
             0.0, task, task.pose, moving, moving, 0.0, forecast, modes, None, 0.0
         )
         costs = self._optimizer.evaluate(situation, sequences)
+        if situation.guidance.trouble == NO_WAY:
+            costs[Goal.name][:] = np.inf
         return costs if np.ndim(controls) == 3 else {name: values[0] for name, values in costs.items()}
 
     def _check_time(self, time: float) -> tuple[float, float]:

@@ -46,6 +46,8 @@ class Precautions:
         self._planned = NO_POINTS  # the last step's path
         self._hidden, self._hidden_for = (math.inf, math.inf), 0.0  # a place near it; s since that was found
         self._room_kept = 1.0  # the fraction of the room for the pose's error that it insists on
+        if self._expects_hidden:  # compiles it
+            self._look_for_hidden((0.0, 0.0))
 
     def apply(self, situation: Situation, narrowest: float, pose_error: float) -> Situation:
         """With its speed limit and room from walls lowered, and a lane to keep to if someone is to pass.
@@ -54,12 +56,12 @@ class Precautions:
         """
         state, guidance, modes = situation.state, situation.guidance, situation.modes
         position, speed = (state.x, state.y), state.speed_limit
-        if hidden := self._expects_hidden and self._look_for_hidden(position):
+        if hidden := self._look_for_hidden(position) if self._expects_hidden else None:
             speed = min(speed, self._speed_at_corner(math.dist(position, hidden)))
-        if self._passing:
+        if self._passing and not guidance.trouble:
             on_route, to_goal = guidance.layout, complex(state.goal_x - state.x, state.goal_y - state.y)
             aim = complex(on_route.aim_x, on_route.aim_y) if on_route.steepest else to_goal
-            if lane := self._passing.lane(position, aim, modes, hidden or None, pose_error):
+            if lane := self._passing.lane(position, aim, modes, hidden, pose_error):
                 speed, narrowest = min(speed, lane.speed), min(narrowest, lane.wall_gap)
                 guidance = reference(lane.points, position, abs(aim), LANE_LOOK_AHEAD, LANE_TOLL)
                 modes = modes._replace(weights=modes.weights * (np.arange(len(modes.origins)) != lane.person))
@@ -76,7 +78,7 @@ class Precautions:
             return command
         vx, vy, _ = self._robot.twist(command, state.yaw)
         hold = max(period, SHORTEST_HOLD)
-        fastest = safe_speed(problem, modes.origins, modes.uncertainty, state.x, state.y, vx, vy, hold)
+        fastest = safe_speed(problem, *modes, (state.x, state.y), (vx, vy), hold)
         if math.hypot(vx, vy) <= fastest:
             return command
         return self._robot.model.limit(command[0], command[1], fastest + 1e-12, self._robot.limits)

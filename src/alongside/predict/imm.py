@@ -22,11 +22,8 @@ ESTIMATE = np.dtype(
     ]
 )
 STANDING, MODELS = 0, 3
-DIFFUSION = (
-    0.0005,
-    0.02,
-    0.3,
-)  # m²/s of someone's position if they stand, and else (m/s)²/s of their velocity
+# By model: m²/s of the position of someone who stands, and (m/s)²/s of the velocity of someone who walks.
+DIFFUSION = (0.0005, 0.02, 0.3)
 SWITCHES = (0.15, 0.1, 1.0)  # per second, from each model to one of the others
 FIRST_PROBABILITY, FIRST_SPEED = (0.25, 0.6, 0.15), 0.8  # of someone new; m/s on each axis
 
@@ -59,9 +56,8 @@ def update(before: Array, after: Array, seconds: float, x: float, y: float, vari
         model.vx, model.vy = model.vx + gain_v * miss_x, model.vy + gain_v * miss_y
         model.vv, model.pv, model.pp = abs(model.vv - gain_v * model.pv), gain_v * variance, gain_p * variance
         # Its logarithm, until all are known.
-        model.probability = math.log(model.probability / total) - (miss_x * miss_x + miss_y * miss_y) / (
-            2 * total
-        )
+        surprise = (miss_x * miss_x + miss_y * miss_y) / (2 * total)
+        model.probability = math.log(model.probability / total) - surprise
         likeliest = model.probability if model.probability > likeliest else likeliest
     total = 0.0
     for index in range(MODELS):

@@ -211,7 +211,7 @@ def _between(track: Record, a: int, b: int, when: float) -> tuple[float, float]:
 
 @routine
 def _smoothed(track: Record, when: float, near: int, x: float, y: float) -> tuple[float, float]:
-    """(x, y) moved onto the line that fits the observations around it by least squares, if there are three."""
+    """(x, y) moved onto the line that best fits the observations around it, if there are three."""
     n = t = tt = sum_x = sum_y = tx = ty = 0.0
     for index in range(greater(near - 8, _oldest(track)), lesser(near + 8, track.count)):
         dt, dx, dy = track.time[index % KEPT] - when, track.x[index % KEPT] - x, track.y[index % KEPT] - y

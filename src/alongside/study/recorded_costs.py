@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alongside.plan import Detour, Planner, Settings, Stopping
+from alongside.plan import Detour, Goal, Planner, Settings, Stopping
 from alongside.plan.costs import NAMES
 from alongside.predict import Forecast
 from alongside.predict.forecast import STEP, STEPS
@@ -62,7 +62,8 @@ def recorded_costs(
         future = Forecast(whereabouts[ahead][:, seen].swapaxes(0, 1)[None], origin=drive.people[now, seen])
         given = controls[now : now + horizon], drive.poses[now], goals[now], future.held_within(workspace)
         by_term = planner.evaluate(*given, velocity=controls[max(now - 1, 0)])
-        costs.append([by_term[name] for name in FITTED])
+        if by_term[Goal.name] < math.inf:  # there is a way to it
+            costs.append([by_term[name] for name in FITTED])
     return np.reshape(costs, (-1, len(FITTED)))
 
 

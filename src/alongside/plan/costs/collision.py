@@ -3,7 +3,8 @@
     C = weight · Σ_t Σ_people dt · exp(-t / fade) · [ h · (margin_share · n³ + contact) + (1 - h) · risk ]
 
     n = (R² - d²) / (R² - r²),    R = r + margin + widening · t + sigmas · σ
-    contact = 2 - d²/r² + c  if d < r,    risk = n³ · (1.5 + driving · min(2c, 1)),    h = 1 / (1 + σ² / 0.15²)
+    contact = 2 - d²/r² + c if d < r, else 0
+    risk = n³ · (1.5 + driving · min(2c, 1)),    h = 1 / (1 + σ² / 0.15²)
 
 d is the least distance between centres during the step, so nobody slips through between two steps. At r they
 touch. c is the robot's speed towards the person, over its top speed, times their distance over r. σ is the
@@ -40,9 +41,8 @@ class Collision(BuiltInTerm):
     name = "collision"
     never_zero = ("margin", "fade")
     is_harm = True
-    person_fields = (
-        "outer rate soft hard likely parts"  # R; the factor before the bracket; see `prepare_person`
-    )
+    # R; the factor before the bracket; h; the factor of n³ for a robot that stands; and see `prepare_person`.
+    person_fields = "outer rate hard soft likely parts"
 
     weight: float = 30.0
     margin: float | None = None  # m between surfaces, now
@@ -64,10 +64,8 @@ class Collision(BuiltInTerm):
     @inline
     def prepare_person(problem: Record, person: Record) -> bool:
         term, robot, own, x, y = problem.collision, problem.robot, person.collision, person.x0, person.y0
-        widening = term.widening * lesser(person.ahead, WIDENS_FOR) + term.sigmas * lesser(
-            person.spread, WIDEST_SPREAD
-        )
-        own.outer = robot.contact + term.margin + widening
+        own.outer = robot.contact + term.margin + term.widening * lesser(person.ahead, WIDENS_FOR)
+        own.outer += term.sigmas * lesser(person.spread, WIDEST_SPREAD)
         own.rate = person.weight * term.weight * problem.now.dt * math.exp(-person.ahead / term.fade)
         own.hard = ONE / (ONE + person.spread * person.spread / (SHARP_WITHIN * SHARP_WITHIN))
         own.soft = own.hard * term.margin_share + (ONE - own.hard) * RISK
@@ -85,7 +83,7 @@ class Collision(BuiltInTerm):
         sight = own.outer + robot.overhang
         if gap_squared(swept, around(x0, y0, person.x1, person.y1)) > sight * sight:
             return
-        walk_x, walk_y, margin_share = person.x1 - x0, person.y1 - y0, own.soft
+        walk_x, walk_y, soft = person.x1 - x0, person.y1 - y0, own.soft
         rate, likely, outer2, contact2 = (
             own.rate,
             own.likely,
@@ -106,14 +104,8 @@ class Collision(BuiltInTerm):
             near = clip((outer2 - distance2) / (outer2 - contact2), ZERO, deepest)
             depth, closing = ONE - distance2 / (contact2 + TINY), (x * dx + y * dy) * closing_scale
             touch = ONE + depth + greater(closing, ZERO) if distance2 < contact2 else ZERO
-            block.costs[row, k] += (
-                block.exposed[k]
-                * rate
-                * (
-                    (margin_share + driving * clip(closing + closing, ZERO, ONE)) * near * near * near
-                    + hard * touch
-                )
-            )
+            risk = (soft + driving * clip(closing + closing, ZERO, ONE)) * near * near * near
+            block.costs[row, k] += block.exposed[k] * rate * (risk + hard * touch)
             block.contacts[k] += block.exposed[k] * likely * touch
 
 

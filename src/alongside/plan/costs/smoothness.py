@@ -1,4 +1,7 @@
-"""Changing velocity gently:  C = weight · Σ_t [ (Δa_t / a_max)² + (Δb_t / b_max)² ]  for the controls a and b."""
+"""Changing velocity gently. For the controls a and b:
+
+C = weight · Σ_t [ (Δa_t / a_max)² + (Δb_t / b_max)² ]
+"""
 
 from dataclasses import dataclass
 

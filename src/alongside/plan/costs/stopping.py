@@ -22,7 +22,11 @@ FADES = np.float32(2)  # after which it is left out
 
 @dataclass(frozen=True)
 class Stopping(BuiltInTerm):
-    """Driving towards someone faster than the robot could stop before them, if they stopped where they are."""
+    """Driving towards someone faster than the robot could stop before them.
+
+    A weight of 0 also switches off the precautions that go with it: braking whatever the costs, slowing down
+    for blind corners, and pulling over in corridors.
+    """
 
     name = "stopping"
     is_harm = True

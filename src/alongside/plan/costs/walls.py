@@ -1,10 +1,10 @@
 """Staying in the workspace, and off obstacles and live points.
 
-    C = weight · Σ_t dt · [ margin_share · n² + 0.15 n¹⁶ + room_share · m² · room / 0.1 + [g < 0] (1 - g) ]
+    C = weight · Σ_t dt · [ margin_share · n² + 0.15 n¹⁶ + 8 room · m² + [g < 0] (1 - g) ]
     n = 1 - g / margin,    m = 1 - g / (margin + room)
 
 g is the gap from the robot's surface to the nearest wall, in metres, and n and m are kept from 0 to 1. The
-room is for the error of the pose.
+room, also in metres, is twice the error of the pose, or less where the route is narrower.
 """
 
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from alongside.world.geometry import ONE, ZERO, clip, greater, lesser
 
 GUARD = np.float32(0.03)  # the least cost at the margin's inner edge, which takes up errors of tracking
 BRINK = np.float32(0.15)  # more in its last tenth or so, since an arc may dip between the points checked
-USUAL_ROOM = np.float32(0.1)  # m
+PER_ROOM = np.float32(8)  # 1/m
 GIVES_WAY = np.float32(0.1001)  # the margin's greatest cost among people, over that of touching one
 
 
@@ -41,7 +41,6 @@ class Walls(BuiltInTerm):
     margin_share: float = 0.03  # the cost at the inner edge of the margin, over that of contact
     obstacle_ratio: float = 1.0  # an obstacle's cost over the boundary's
     footprint: bool = True
-    room_share: float = 0.8
     pose_error: float = 0.05  # m: the least that the pose's standard deviation is taken to be
 
     def room(self, measured_error: float) -> float:
@@ -61,7 +60,7 @@ class Walls(BuiltInTerm):
             term.footprint > 0,
         )
         per_margin, per_room = ONE / term.margin, ONE / (term.margin + now.wall_room)
-        room_share = term.room_share * now.wall_room / USUAL_ROOM
+        room_share = PER_ROOM * now.wall_room
         if now.person_steps:
             share = lesser(share, GIVES_WAY * problem.collision.weight / term.weight)
         for k in lanes(block):

@@ -73,7 +73,7 @@ class CostToGo(NamedTuple):
         return Guidance(layout, self.march.field)
 
     def narrowest(self, position: Point, metres: float) -> float:
-        """The gap to the walls in the middle of the narrowest place, within so many metres along the route."""
+        """The gap to the walls in the middle of the route's narrowest place within so many metres."""
         field, start, visited = self.march.field, self.local_map.nearest(position), []
         x, y = (0.0, 0.0) if start is None else (start[1] + 0.5, start[0] + 0.5)
         for _ in range(round(metres / self.local_map.cell / 2)):

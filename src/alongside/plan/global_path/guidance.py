@@ -1,4 +1,4 @@
-"""What the kernel is told of the route: nothing if it is straight, a cost-to-go field, or a reference path."""
+"""What the kernel is told of the route: a cost-to-go field, a reference path, or nothing if straight."""
 
 from typing import NamedTuple
 

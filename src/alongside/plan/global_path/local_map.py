@@ -28,7 +28,7 @@ def least_room(robot: Robot) -> float:
 
 
 class LocalMap:
-    """Its cells lie on the lattice through `origin`, so that it agrees with the region graph on what is free."""
+    """Its cells lie on the lattice through `origin`, so that the region graph agrees on what is free."""
 
     def __init__(self, robot: Robot, pose: Pose, edges: Floats, points: Floats, origin: Floats) -> None:
         from scipy.ndimage import label

@@ -163,7 +163,7 @@ class Router:
         return CostToGo.of(local_map, self._straighten(route, local_map, position), ending)
 
     def _straighten(self, route: Floats, local_map: LocalMap, position: Point) -> Floats:
-        """The graph's route zigzags, so go straight to a point of it beyond the local map that is in sight."""
+        """The graph's route zigzags, so go straight to a point of it that is in sight beyond the map."""
         held = local_map.holds(route)
         seen = None if held[0] else 0  # a robot may be beyond the graph
         for index in sorted({min(int(held.argmin()) + 2**power - 1, len(route) - 1) for power in range(8)}):

@@ -1,4 +1,4 @@
-"""How fast the robot may drive, so that it can still stop. a is its braking, and T the time until that begins."""
+"""How fast the robot may drive and still stop. a is its braking, and T the time until that begins."""
 
 import math
 
@@ -19,6 +19,9 @@ def stopping_speed(distance: Scalar, hold: Scalar, inverse_acceleration: Scalar)
 
 
 def speed_to_meet(gap: float, walking_speed: float, hold: float, inverse_acceleration: float) -> float:
-    """The v from which it stands before it meets someone who walks at it: gap = v T + v² / 2a + w (T + v / a)."""
+    """The v from which it stands before it meets someone who walks at it.
+
+    With w their speed:  gap = v T + v² / 2a + w (T + v / a)
+    """
     left = max(gap - walking_speed * hold, 0.0)
     return float(stopping_speed(left, hold + walking_speed * inverse_acceleration, inverse_acceleration))

@@ -59,11 +59,12 @@ class Passing:
         self._robot, self._person_radius, self._edges = robot, person_radius, edges
         self._contact, self._reaction_time = robot.inner_radius + person_radius, reaction_time + robot.delay
         self._side = 0  # 1 on the left, -1 on the right, 0 while nobody comes
+        _corridor(edges[:0], 0.0, 0.0, 0.0, 0.0)  # compiles it
 
     def lane(
         self, position: Point, aim: complex, people: Modes, hidden: Point | None, pose_error: float
     ) -> Lane | None:
-        """`aim` is in the direction that the route takes, as far away as the goal. Someone may be at `hidden`."""
+        """`aim` is the way that the route takes, as long as all of it. Someone may be at `hidden`."""
         side, self._side = self._side, 0
         if not (len(people.uncertainty) or hidden):
             return None
@@ -75,7 +76,8 @@ class Passing:
             lane := self._for_oncoming(corridor, people, 2 * abs(aim), side, pose_error)
         ):
             return lane
-        if hidden and (at := corridor.frame(np.array(hidden))).real > 0 and not -right < at.imag < left:
+        at = corridor.frame(np.array(hidden or position))
+        if 0 < at.real < abs(aim) and not -right < at.imag < left:
             outer = -1 if at.imag > 0 else 1
             return Lane(corridor.lane(outer, self._robot.inner_radius + WALL_GAPS[1]), WALL_GAPS[1])
         return None

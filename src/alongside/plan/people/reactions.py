@@ -25,7 +25,7 @@ NO_REACTIONS = Reactions(np.empty((0, 0), WALK), np.empty(0, np.intp), np.empty(
 
 
 def reactions_of(modes: Modes, responses: Floats, position: Point, times: Floats, stride: float) -> Reactions:
-    """Of the nearest people. `responses` are their probabilities, and `times` those of the start and each step."""
+    """Of the nearest. `responses` are probabilities, and `times` those of the start and of each step."""
     everyone = np.arange(len(modes.origins))
     likeliest = modes.positions[None, modes.weights.argmax(axis=0), everyone]
     paths = Forecast.unchecked(likeliest, modes.weights[:1], modes.origins, None).at(times)[0] - position

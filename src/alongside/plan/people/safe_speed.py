@@ -4,39 +4,51 @@ import math
 
 import numpy as np
 
-from alongside.jit import lean_kernel
+from alongside.jit import Record, lean_kernel, routine
 from alongside.plan.motion.braking import stopping_speed
 from alongside.plan.mppi.block import Array
+from alongside.predict.forecast import STEP
 from alongside.world.arrays import Floats
 from alongside.world.geometry import greater, lesser
 
-LAST_GAP = 0.03  # m
+LAST_GAP, WIDEST_SPREAD = 0.03, 0.1  # m that it stops short; and for an uncertain position, at most
 
 
 @lean_kernel
 def safe_speed(
     problems: Array,
-    people: Floats,
+    origins: Floats,  # these four are as in `Modes`
+    positions: Floats,
+    weights: Floats,
     uncertainty: Floats,
-    x: float,
-    y: float,
-    vx: float,
-    vy: float,
+    robot_at: tuple[float, float],
+    velocity: tuple[float, float],
     hold: float,
 ) -> float:
-    """The fastest at which a robot at (x, y) may drive along (vx, vy), if everyone stopped where they are.
+    """The fastest that the robot may drive along `velocity`, if it can brake only `hold` seconds from now.
 
-    It holds a command for `hold` seconds before it can brake.
+    Someone who walks away is taken to stop by then, and anyone else to stop at once.
     """
-    robot, free, speed = problems[0].robot, np.inf, math.sqrt(vx * vx + vy * vy) + 1e-12
-    for person in range(len(people)):
-        dx, dy, spread = people[person, 0] - x, people[person, 1] - y, 0.0
-        if len(uncertainty):
-            if uncertainty[person, 2] < 0.5:  # they are probably gone
-                continue
-            spread = lesser(uncertainty[person, 0], 0.1)
-        ahead, aside = (dx * vx + dy * vy) / speed, (dy * vx - dx * vy) / speed
-        if ahead > 0 and abs(aside) < robot.contact:
-            touches_after = ahead - math.sqrt(robot.contact * robot.contact - aside * aside) - robot.overhang
-            free = lesser(free, greater(touches_after - spread - LAST_GAP, 0.0))
-    return stopping_speed(free, hold, robot.inverse_acceleration) if free < np.inf else np.inf
+    robot, free, (x, y), (vx, vy) = problems[0].robot, np.inf, robot_at, velocity
+    speed = math.sqrt(vx * vx + vy * vy) + 1e-12
+    for person in range(len(origins)):
+        if len(uncertainty) and uncertainty[person, 2] < 0.5:  # they are probably gone
+            continue
+        now_x, now_y, walk_x, walk_y = origins[person, 0], origins[person, 1], 0.0, 0.0
+        for mode in range(len(weights)):
+            walk_x += weights[mode, person] * (positions[mode, person, 0, 0] - now_x) * hold / STEP
+            walk_y += weights[mode, person] * (positions[mode, person, 0, 1] - now_y) * hold / STEP
+        now = _free_distance(robot, now_x - x, now_y - y, vx / speed, vy / speed)
+        then = _free_distance(robot, now_x + walk_x - x, now_y + walk_y - y, vx / speed, vy / speed)
+        spread = lesser(uncertainty[person, 0], WIDEST_SPREAD) if len(uncertainty) else 0.0
+        free = lesser(free, greater(greater(now, then) - spread - LAST_GAP, 0.0))
+    return float(stopping_speed(free, hold, robot.inverse_acceleration)) if free < np.inf else np.inf
+
+
+@routine
+def _free_distance(robot: Record, x: float, y: float, along_x: float, along_y: float) -> float:
+    """How far the robot can drive in a unit direction before it touches someone at (x, y) from it."""
+    ahead, aside = x * along_x + y * along_y, y * along_x - x * along_y
+    if ahead <= 0 or abs(aside) >= robot.contact:
+        return np.inf
+    return float(ahead - math.sqrt(robot.contact * robot.contact - aside * aside) - robot.overhang)

@@ -98,10 +98,9 @@ class TrackFilter:
         self.seen_at, given = seen.time, (seen.time, seen.positions, seen.given, self._window)
         if _observe(self.tracks, self._roughness, self._slots, self._taken, *given) or is_new:
             now, reported = dict(zip(self._slots.tolist(), self._ids, strict=True)), set(self._ids)
-            for slot, key in self._id_in.items():
-                if key in reported and slot not in now:  # its id has gone to someone else
-                    self.tracks["count"][slot] = 0
-            self._id_in = {slot: key for slot, key in self._id_in.items() if key not in reported} | now
+            # Where an id has gone to someone else, as with ids that count the detections, the track needs another.
+            kept = {slot: f"lost {slot}" if key in reported else key for slot, key in self._id_in.items()}
+            self._id_in = kept | now
 
     def _follow_jump(self, seen: Observations, jump: PoseJump) -> None:
         """People who are tracked from the robot jump with its pose. If these have, move their tracks too."""

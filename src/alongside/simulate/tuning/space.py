@@ -15,11 +15,11 @@ from alongside.plan import Settings
 # planner, so a search would not see what more of them costs.
 DEFAULT_SEARCH: dict[str, list[Any]] = {
     "caution": [0.0, 1.0],
-    "temperature": [0.005, 0.1],
+    "temperature": [0.01, 0.1],
     "collision.weight": [10.0, 300.0],
     "collision.margin": [0.05, 0.6],
-    "collision.widening": [0.0, 0.3],
-    "personal_space.weight": [0.1, 5.0],
+    "collision.sigmas": [0.5, 3.0],
+    "personal_space.weight": [0.05, 2.0],
     "workspace.margin": [0.05, 0.4],
 }
 LOG_FROM = 10  # a positive range that spans this factor is searched on a logarithmic scale

@@ -1,0 +1,131 @@
+"""With what a real robot senses: dropouts, stale reports, an error of the pose, corridors and blind corners."""
+
+import dataclasses
+import math
+
+import numpy as np
+import pytest
+from driving import CONTACT, DIFFERENTIAL, HOLONOMIC, drive
+
+from alongside import Planner, Workspace
+from alongside.plan import PersonalSpace, Settings
+from alongside.plan.motion.braking import speed_to_meet
+from alongside.plan.motion.localisation import PoseMonitor
+from alongside.plan.settings_file import load_settings
+
+BASE = dataclasses.replace(DIFFERENTIAL, max_acceleration=1.0, max_turn_acceleration=3.0, delay=0.1)
+CORNER = Workspace([(-7, -1), (1, -1), (1, 7), (-1, 7), (-1, 1), (-7, 1)])
+
+
+def noisy(seed):
+    rng = np.random.default_rng(seed)
+    return lambda people: {key: rng.normal(position, 0.06) for key, position in people.items()}
+
+
+@pytest.mark.parametrize("lost", [1, 7, 15])
+def test_a_waiting_robot_stays_put_through_lost_frames(lost):
+    def people(time):
+        return {} if 8.05 < time < 8.05 + lost / 10 else {"a": (3, 0)}
+
+    planner = Planner(DIFFERENTIAL, "cv", workspace=Workspace.box(-1, -0.5, 7, 0.5))
+    run = drive(planner, (6, 0), people, seconds=11)
+    assert abs(run.commands[80:, 0]).max() < 0.1
+    assert run.poses[:, 0].max() < 3 - CONTACT
+
+
+def test_it_stops_when_the_report_of_people_is_stale():
+    plan = Planner(DIFFERENTIAL, "cv").step(10, (0, 0, 0), (5, 0), {}, seen_at=7)
+    assert (plan.command, plan.status, plan.reason) == (
+        (0, 0),
+        "blocked",
+        "the report of people is over 2 s old",
+    )
+
+
+@pytest.mark.parametrize("robot", [BASE, dataclasses.replace(HOLONOMIC, max_acceleration=0.5)])
+def test_no_cost_makes_it_drive_faster_than_it_can_stop_before_someone(robot):
+    def straight_on(rollouts):
+        return 1e4 * (rollouts.positions[:, :, 1] ** 2 - rollouts.positions[:, :, 0]).mean(axis=1)
+
+    run = drive(
+        Planner(robot, "cv", samples=256, costs=[straight_on]), (9, 0), lambda time: {1: (4, 0)}, seconds=7
+    )
+    assert CONTACT < run.nearest < CONTACT + 0.15
+
+
+def test_the_speed_from_which_it_stands_before_they_meet():
+    speed = speed_to_meet(3.0, 1.3, 0.4, 1 / 0.8)
+    assert speed * 0.4 + speed**2 / 1.6 + 1.3 * (0.4 + speed / 0.8) == pytest.approx(3.0)
+    assert speed_to_meet(0.5, 1.3, 0.4, 1.0) == 0
+
+
+def test_caution_trades_time_against_room():
+    runs = [
+        drive(Planner(BASE, "cv", caution=caution), (8, 0), lambda time: {1: (9 - 1.2 * time, 0.05)})
+        for caution in (0, 0.5, 1)
+    ]
+    assert runs[0].nearest + 0.1 < runs[1].nearest < runs[2].nearest - 0.1
+    assert runs[0].times[-1] < runs[2].times[-1]
+
+
+def test_it_keeps_further_from_someone_who_is_tracked_less_well():
+    exact, unsure = (
+        drive(
+            Planner(BASE, "cv", costs=[PersonalSpace(weight=0)]),
+            (8, 0),
+            lambda time: {1: (9 - time, 0.05)},
+            sense=sense,
+        )
+        for sense in (None, noisy(0))
+    )
+    assert unsure.nearest > exact.nearest + 0.1
+
+
+@pytest.mark.parametrize("error", [0.0, 0.04, 0.08])
+def test_the_error_of_the_pose_is_measured(error):
+    rng, monitor, drift, found = np.random.default_rng(0), PoseMonitor(BASE), 0.0, []
+    for tick in range(3000):
+        drift = drift * math.exp(-0.05) + error * math.sqrt(1 - math.exp(-0.1)) * rng.normal()
+        monitor.update(tick / 10, (tick / 10, drift, 0.0), (1.0, 0.0))
+        found.append(monitor.error)
+    assert np.mean(found[300:]) == pytest.approx(error, rel=0.2, abs=1e-9)
+
+
+def test_it_keeps_from_a_wall_as_its_pose_error_requires():
+    def least_gap(error):
+        settings = Settings().changed({"workspace.pose_error": error, "find_way": False})
+        wall = Workspace(obstacles=[[(3, 0), (3, 5)]])
+        planner = Planner(BASE, "cv", workspace=wall, preset=settings)
+        return wall.clearance(drive(planner, (6, -0.2)).poses[:, :2]).min() - BASE.radius
+
+    assert least_gap(0) < 0.12 < 0.15 < least_gap(0.05) < 0.24 < least_gap(0.1)
+
+
+@pytest.mark.parametrize(("their_side", "own_side"), [(0.45, -1), (-0.45, 1)])
+def test_it_pulls_over_in_a_narrow_corridor_and_does_not_flee(their_side, own_side):
+    planner = Planner(BASE, "cv", workspace=Workspace.box(-3, -0.9, 13, 0.9))
+    run = drive(planner, (11, 0), lambda time: {1: (10 - 1.2 * time, their_side)}, sense=noisy(1))
+    meeting = abs(run.poses[:, 0] - (10 - 1.2 * run.times)).argmin()
+    assert run.arrived
+    assert run.nearest > CONTACT + 0.15
+    assert own_side * run.poses[meeting, 1] > 0.25
+    assert run.commands[meeting, 0] < 0.6
+    assert np.diff(run.poses[:, 0]).min() > -1e-3
+
+
+def test_it_slows_and_swings_wide_before_a_blind_corner():
+    brisk, usual = (
+        drive(Planner(BASE, "cv", workspace=CORNER, caution=caution), (0, 6), start=(-6, 0, 0))
+        for caution in (0, 0.5)
+    )
+    near = abs(usual.poses[:, 0] + 1.8).argmin()
+    assert usual.arrived
+    assert usual.commands[near, 0] < 0.6 < 0.9 < brisk.commands[abs(brisk.poses[:, 0] + 1.8).argmin(), 0]
+    assert usual.poses[near, 1] < -0.3
+    assert usual.times[-1] < 1.4 * brisk.times[-1]
+
+
+def test_a_settings_file_of_version_1_keeps_its_boldness(tmp_path):
+    (tmp_path / "old.toml").write_text("version = 1\nreactive = false\n")
+    settings = load_settings(tmp_path / "old.toml")
+    assert (settings.caution, settings.stopping.weight, settings.straight_on) == (0, 0, 0)
