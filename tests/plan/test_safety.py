@@ -11,6 +11,8 @@ from alongside import Planner, Workspace
 from alongside.plan import PersonalSpace, Settings
 from alongside.plan.motion.braking import speed_to_meet
 from alongside.plan.motion.localisation import PoseMonitor
+from alongside.plan.people.forecasting import Modes
+from alongside.plan.people.patience import Patience
 from alongside.plan.settings_file import load_settings
 
 BASE = dataclasses.replace(DIFFERENTIAL, max_acceleration=1.0, max_turn_acceleration=3.0, delay=0.1)
@@ -129,3 +131,15 @@ def test_a_settings_file_of_version_1_keeps_its_boldness(tmp_path):
     (tmp_path / "old.toml").write_text("version = 1\nreactive = false\n")
     settings = load_settings(tmp_path / "old.toml")
     assert (settings.caution, settings.stopping.weight, settings.straight_on) == (0, 0, 0)
+
+
+def test_only_a_long_delay_makes_it_count_less_of_the_uncertainty():
+    def share_after(progress, seconds):
+        for _ in range(10 * seconds):
+            patience.update(progress, 0.1)
+        return patience.apply(Modes(None, None, None, np.ones((1, 3)))).uncertainty[0].tolist()
+
+    patience = Patience()
+    assert share_after(1.0, 60) == share_after(0.0, 1) == [1, 1, 1]
+    assert share_after(0.0, 10) == pytest.approx([0.35, 0.35, 1])
+    assert share_after(1.0, 60) == [1, 1, 1]

@@ -111,7 +111,7 @@ class Controller:
         speed_limit = max(task.speed_limit, SLOWEST)
         state = State(*start, *moving[:2], *last_command[:2], *goal, period, speed_limit, room)
         situation = Situation(state, forecast, modes, responses, self._edges, points, grid, guidance)
-        if self._workspace is None and points is None:
+        if self._workspace is None and points is None and not len(modes.uncertainty):
             return situation
         narrowest = min(guidance.room, self.navigator.goal_gap(position, goal, points, room))
         return self._precautions.apply(situation, narrowest, pose_error)

@@ -10,10 +10,12 @@ from alongside.plan.global_path.router import BARRED, IN_A_WALL
 from alongside.plan.hindrance import NOTHING_BETTER
 from alongside.plan.motion.braking import speed_to_meet
 from alongside.plan.mppi.block import Array
+from alongside.plan.mppi.layout import State
 from alongside.plan.mppi.optimizer import Situation
 from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
 from alongside.plan.obstacles.occlusion import FARTHEST, nearest_hidden
 from alongside.plan.people.passing import PULLED_OVER, Passing
+from alongside.plan.people.patience import Patience
 from alongside.plan.people.safe_speed import safe_speed
 from alongside.plan.settings import Settings
 from alongside.world.arrays import Floats
@@ -43,6 +45,7 @@ class Precautions:
             if term.weight and workspace
             else None
         )
+        self._patience = Patience()
         self._planned = NO_POINTS  # the last step's path
         self._hidden, self._hidden_for = (math.inf, math.inf), 0.0  # a place near it; s since that was found
         self._room_kept = 1.0  # the fraction of the room for the pose's error that it insists on
@@ -58,9 +61,12 @@ class Precautions:
         position, speed = (state.x, state.y), state.speed_limit
         if hidden := self._look_for_hidden(position) if self._expects_hidden else None:
             speed = min(speed, self._speed_at_corner(math.dist(position, hidden)))
+        on_route, to_goal = guidance.layout, complex(state.goal_x - state.x, state.goal_y - state.y)
+        aim = complex(on_route.aim_x, on_route.aim_y) if on_route.steepest else to_goal
+        if len(modes.uncertainty):
+            self._patience.update(self._progress(state, aim, speed), state.period)
+            situation = situation._replace(modes=(modes := self._patience.apply(modes)))
         if self._passing and not guidance.trouble:
-            on_route, to_goal = guidance.layout, complex(state.goal_x - state.x, state.goal_y - state.y)
-            aim = complex(on_route.aim_x, on_route.aim_y) if on_route.steepest else to_goal
             if lane := self._passing.lane(position, aim, modes, hidden, pose_error):
                 speed, narrowest = min(speed, lane.speed), min(narrowest, lane.wall_gap)
                 guidance = reference(lane.points, position, abs(aim), LANE_LOOK_AHEAD, LANE_TOLL)
@@ -91,6 +97,17 @@ class Precautions:
             self._room_kept *= math.exp(-period / ROOM_GOES)
         else:
             self._room_kept += (1 - self._room_kept) * period / ROOM_RETURNS
+
+    def _progress(self, state: State, aim: complex, speed_limit: float) -> float:
+        """Its speed along the route over what is allowed; 1 at the goal."""
+        if abs(aim) <= self._settings.goal_tolerance:
+            return 1.0
+        vx, vy, _ = self._robot.twist((state.velocity_a, state.velocity_b), state.yaw)
+        return (
+            (vx * aim.real + vy * aim.imag)
+            / abs(aim)
+            / min(speed_limit, self._settings.top_speed(self._robot))
+        )
 
     def _look_for_hidden(self, position: Point) -> Point | None:
         """The nearest place on its way at which someone could be hidden."""
