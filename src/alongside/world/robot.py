@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass, fields
+from operator import length_hint
 
 from alongside.checks import as_floats, check_choice, check_number, check_positive
 from alongside.errors import AlongsideError
@@ -97,7 +98,7 @@ class Robot:
 
     def as_command(self, name: str, values: object) -> Command:
         """Check that `values` have the form of this robot's commands."""
-        turns = self.holonomic and hasattr(values, "__len__") and len(values) == 3
+        turns = self.holonomic and length_hint(values) == 3
         return as_floats(name, values, self.model.controls + ("omega",) * turns)
 
     def twist(self, command: Command, yaw: float = 0.0) -> tuple[float, float, float]:
