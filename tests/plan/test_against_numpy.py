@@ -133,7 +133,7 @@ def wall_cost(points, radius, term):
     outside = ends_out[:, 1:] | (~ends_out[:, :-1] & ~shapely.covers(free, moves))
     depth = np.where(outside, radius + clearance, radius - clearance)
     near = np.clip(1 + depth / term.margin, 0, 1)
-    in_room = 8 * ROOM * np.clip(1 + depth / (term.margin + ROOM), 0, 1) ** 2
+    in_room = 4 * ROOM * np.clip(1 + depth / (term.margin + ROOM), 0, 1) ** 2
     return term.margin_share * near**2 + 0.15 * near**16 + in_room + (depth > 0) * (1 + depth)
 
 

@@ -1,6 +1,6 @@
 """Staying in the workspace, and off obstacles and live points.
 
-    C = weight · Σ_t dt · [ margin_share · n² + 0.15 n¹⁶ + 8 room · m² + [g < 0] (1 - g) ]
+    C = weight · Σ_t dt · [ margin_share · n² + 0.15 n¹⁶ + 4 room · m² + [g < 0] (1 - g) ]
     n = 1 - g / margin,    m = 1 - g / (margin + room)
 
 g is the gap from the robot's surface to the nearest wall, in metres, and n and m are kept from 0 to 1. The
@@ -18,7 +18,7 @@ from alongside.world.geometry import ONE, ZERO, clip, greater, lesser
 
 GUARD = np.float32(0.03)  # the least cost at the margin's inner edge, which takes up errors of tracking
 BRINK = np.float32(0.15)  # more in its last tenth or so, since an arc may dip between the points checked
-PER_ROOM = np.float32(8)  # 1/m
+PER_ROOM = np.float32(4)  # 1/m
 GIVES_WAY = np.float32(0.1001)  # the margin's greatest cost among people, over that of touching one
 
 
