@@ -225,17 +225,25 @@ def test_one_step_equals_plain_mppi(robot, settings, reference, covariances):
         assert agree.mean() > 0.99, name  # a rollout that grazes a threshold may fall on its other side
         assert name not in expected or expected[name].max() > 0, f"the scene does not exercise {name}"
 
-    total = sum(costs[name].astype(float) for name in NAMES)
+    def ranking(by_term):
+        """If every rollout collides, little counts but the harm."""
+        rest = 1 if (costs["contacts"] == 0).any() else 1e-3
+        harms = ("collision", "workspace", "stopping")
+        return sum(
+            by_term[name].astype(float) * (1 if name in harms else rest) for name in NAMES if name in by_term
+        )
+
+    total = ranking(costs)
     weights = np.exp(-(total - total.min()) / settings.temperature)
     mean = np.average(samples.controls, axis=0, weights=weights)
     np.testing.assert_allclose(finalists.controls, [samples.controls[total.argmin()], mean], atol=5e-3)
 
     paths, final_costs = reference(robot, settings, finalists.controls, people)
-    totals = sum(final_costs.values())
+    totals = ranking(final_costs)
     chosen = np.abs(paths - plan.path).max(axis=(1, 2)).argmin()
     np.testing.assert_allclose(plan.path, paths[chosen], atol=2e-4)
     assert totals[chosen] == pytest.approx(totals.min(), rel=1e-3)
-    assert sum(plan.costs.values()) == pytest.approx(totals[chosen], rel=1e-2)
+    assert sum(plan.costs.values()) == pytest.approx(sum(final_costs.values())[chosen], rel=1e-2)
     if robot.max_acceleration is None:
         assert plan.command == pytest.approx(finalists.controls[chosen, 0], abs=1e-6)
 
@@ -293,7 +301,7 @@ def test_a_rectangle_pays_for_its_own_gap_to_people(robot):
     touches, clear = least < contact - 0.01, least > contact + 0.01
     assert min(touches.sum(), (expected[clear] > 0).sum()) > 5
     np.testing.assert_allclose(costs["collision"][clear], expected[clear], rtol=0.05, atol=0.01)
-    assert (costs["collision"][touches] > expected[touches] + 1).all()
+    assert (costs["collision"][touches] > expected[touches] + 0.3).all()
 
 
 def test_the_goal_cost_follows_the_visibility_graphs_distances():

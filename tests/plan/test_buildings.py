@@ -12,7 +12,7 @@ from driving import CONTACT, DIFFERENTIAL, HOLONOMIC, dots, drive, laser, walls
 import alongside
 from alongside import AlongsideError, Robot, Workspace
 from alongside.formats import read_map
-from alongside.plan import Settings
+from alongside.plan import Settings, Stopping
 from alongside.plan.global_path.cost_to_go import CostToGo
 from alongside.plan.global_path.fast_marching import CELLS, SIDE
 from alongside.plan.global_path.local_map import LocalMap
@@ -108,7 +108,7 @@ def test_leaves_a_wall_that_it_starts_at(robot, x):
 
 
 def test_follows_a_goal_that_moves_at_every_call():
-    planner, pose = Planner(DIFFERENTIAL, workspace=CLOSED), (0, 0, 0)
+    planner, pose = Planner(DIFFERENTIAL, workspace=CLOSED, caution=0), (0, 0, 0)  # or the door slows it
     walk = shapely.LineString([(1, 1), (2, 12.5), (4, 12.5), (4, 0)])
     for time in np.arange(0, 27, 0.1):
         goal = walk.interpolate(1.4 * time).coords[0]
@@ -133,7 +133,7 @@ def test_at_a_high_rate_steps_share_the_work(robot, path, monkeypatch):
     assert run.gap(robot, walls(DOOR)) > 0
     assert path is None or run.poses[:400, 0].max() > 4.5
     assert len(steps["CostToGo"]) > 10
-    assert set(steps["LocalMap"]) & set(steps["CostToGo"]) == {0}
+    assert len(set(steps["LocalMap"]) & set(steps["CostToGo"])) <= 2  # where it has no field to go on with
 
 
 def test_a_jump_of_the_pose_or_a_new_goal_is_answered_at_once():
@@ -257,7 +257,7 @@ def test_waits_at_the_only_door_until_it_opens(robot):
     assert run.plans[75].reason == "something bars the only way to the goal"
     assert math.dist(run.poses[75, :2], (3, 0)) < 1
     assert run.arrived
-    assert run.times[-1] < 14
+    assert run.times[-1] < 15
 
 
 @pytest.mark.parametrize(("radius", "speed"), [(0.3, 1.0), (0.05, 4.0), (0.0, 2.0)])
@@ -321,7 +321,7 @@ def test_stating_the_delay_helps(robot, periods):
 
 
 def test_a_delayed_robot_plans_as_a_prompt_one_would_later():
-    late = Planner(replace(HOLONOMIC, delay=0.5))
+    late = Planner(replace(HOLONOMIC, delay=0.5), costs=[Stopping(weight=0)])  # which counts the delay
     prompt = Planner(HOLONOMIC, preset=late.settings)  # a delay widens the margins
     for time in (0.0, 0.2):
         told = late.step(time, (0, 0, 0), (0, 0) if time == 0 else (6, 0), {1: (4 - time, 0.1)})

@@ -130,7 +130,7 @@ class Controller:
             reason = hindrance(self._optimizer, solution, wanted, situation.guidance.trouble, self._settings)
             wanted = self._precautions.stoppable(wanted, situation, self._optimizer.problem, period)
             decision = Decision(wanted, "blocked" if reason else "moving", reason)
-        self._precautions.remember(planned, decision.reason, period)
+        self._precautions.remember(planned, decision.reason, costs, period)
         if not self._robot.model.steers and (task.heading is not None or self._settings.face_travel):
             decision = decision._replace(
                 command=self._with_turn(task, situation, decision, bool(costs), period)

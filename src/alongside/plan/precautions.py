@@ -1,19 +1,19 @@
 """What the robot does for safety besides weighing costs: room from walls, corners, corridors, and braking."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
 from alongside.plan.global_path.reference import reference
 from alongside.plan.global_path.region_graph import needs_region_graph
-from alongside.plan.global_path.router import BARRED, IN_A_WALL
-from alongside.plan.hindrance import NOTHING_BETTER
 from alongside.plan.motion.braking import speed_to_meet
 from alongside.plan.mppi.block import Array
 from alongside.plan.mppi.layout import State
 from alongside.plan.mppi.optimizer import Situation
 from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
 from alongside.plan.obstacles.occlusion import FARTHEST, nearest_hidden
+from alongside.plan.obstacles.wall_room import WallRoom
 from alongside.plan.people.passing import PULLED_OVER, Passing
 from alongside.plan.people.patience import Patience
 from alongside.plan.people.safe_speed import safe_speed
@@ -25,10 +25,8 @@ from alongside.world.workspace import NO_EDGES, Workspace
 SLOWEST = 0.001  # m/s; a lower speed limit is a stop
 CREEP = 0.5  # m/s, to which a blind corner slows it at most
 SHORTEST_HOLD = 0.1  # s for which a command is taken to last
-ROOM_GOES, ROOM_RETURNS = 0.5, 5.0  # s
 REMEMBERED = 5.0  # s for which it stays wary of a place that is still hidden
 LANE_TOLL, LANE_LOOK_AHEAD = 4.0, 1.0  # m, as in `GuidanceLayout`
-BY_WALLS = (BARRED, IN_A_WALL, NOTHING_BETTER, "the workspace cost bars the way to the goal")
 
 
 class Precautions:
@@ -48,7 +46,7 @@ class Precautions:
         self._patience = Patience()
         self._planned = NO_POINTS  # the last step's path
         self._hidden, self._hidden_for = (math.inf, math.inf), 0.0  # a place near it; s since that was found
-        self._room_kept = 1.0  # the fraction of the room for the pose's error that it insists on
+        self._wall_room = WallRoom(settings.workspace)
         if self._expects_hidden:  # compiles it
             self._look_for_hidden((0.0, 0.0))
 
@@ -72,7 +70,7 @@ class Precautions:
                 guidance = reference(lane.points, position, abs(aim), LANE_LOOK_AHEAD, LANE_TOLL)
                 modes = modes._replace(weights=modes.weights * (np.arange(len(modes.origins)) != lane.person))
                 situation = situation._replace(guidance=guidance._replace(trouble=PULLED_OVER), modes=modes)
-        room = max(min(state.wall_room, narrowest - self._settings.workspace.margin), 0.0) * self._room_kept
+        room = self._wall_room.room(state.wall_room, narrowest, pose_error)
         if (speed, room) == (state.speed_limit, state.wall_room):
             return situation
         return situation._replace(state=state._replace(speed_limit=max(speed, SLOWEST), wall_room=room))
@@ -89,14 +87,11 @@ class Precautions:
             return command
         return self._robot.model.limit(command[0], command[1], fastest + 1e-12, self._robot.limits)
 
-    def remember(self, planned: Floats, hindrance: str, period: float) -> None:
-        """Where only a squeeze leads on, it gives up its room from walls quickly, and takes it back slowly."""
+    def remember(self, planned: Floats, hindrance: str, costs: Mapping[str, float], period: float) -> None:
+        """What came of the step."""
         if self._expects_hidden:
             self._planned, self._hidden_for = planned.copy(), self._hidden_for + period
-        if hindrance in BY_WALLS:
-            self._room_kept *= math.exp(-period / ROOM_GOES)
-        else:
-            self._room_kept += (1 - self._room_kept) * period / ROOM_RETURNS
+        self._wall_room.update(hindrance, costs, period)
 
     def _progress(self, state: State, aim: complex, speed_limit: float) -> float:
         """Its speed along the route over what is allowed; 1 at the goal."""

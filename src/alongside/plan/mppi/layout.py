@@ -104,7 +104,7 @@ PERSON_STEP = record(
 
 BLOCK = record(
     floats(
-        "keep pull scale until "  # how its controls are sampled
+        "keep pull scale until then "  # how its controls are sampled
         "a b change_a change_b "  # the control, and how far it is from the velocity at the step's start
         "mean_a mean_b "  # the velocity, as a command, on average over the step
         "velocity_a velocity_b vx vy "  # at the step's end: as a command, and in the world frame

@@ -80,7 +80,7 @@ def roll_out(
 def _start(block: Record, recipe: Record, now: Record) -> None:
     for k in lanes(block):
         block.keep[k], block.pull[k] = recipe.keep[k], recipe.pull[k]
-        block.scale[k], block.until[k] = recipe.scale[k], recipe.until[k]
+        block.scale[k], block.until[k], block.then[k] = recipe.scale[k], recipe.until[k], recipe.then[k]
     cos, sin, a, b, outside = now.cos, now.sin, now.velocity_a, now.velocity_b, now.outside
     aim_x, aim_y, to_goal, max_speed = now.aim_x, now.aim_y, now.to_goal, now.max_speed
     for k in lanes(block):

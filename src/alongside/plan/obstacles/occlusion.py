@@ -10,6 +10,7 @@ from alongside.world.geometry import crossing, lesser, nearest_squared
 
 FARTHEST, SPACING = 4.0, 0.25  # m from the robot, and between the places along its path that are looked at
 BESIDE = 0.7  # m to either side of the path, from which someone can step into it
+SHOULDER = 0.25  # m
 
 
 @kernel
@@ -30,16 +31,24 @@ def nearest_hidden(edges: Floats, path: Floats, x: float, y: float) -> tuple[flo
             at_x, at_y = path[point, 0] - x + share * dx, path[point, 1] - y + share * dy
             for side in range(-1, 2):
                 aside_x, aside_y = -side * BESIDE * dy / length, side * BESIDE * dx / length
-                distance = math.sqrt(
-                    (at_x + aside_x) * (at_x + aside_x) + (at_y + aside_y) * (at_y + aside_y)
-                )
-                if distance < nearest and _is_blocked(near, count, 0.0, 0.0, at_x + aside_x, at_y + aside_y):
-                    is_open = not _is_blocked(near, count, at_x, at_y, aside_x, aside_y)
-                    if is_open:
-                        nearest, place = distance, (x + at_x + aside_x, y + at_y + aside_y)
+                to_x, to_y = at_x + aside_x, at_y + aside_y
+                distance = math.sqrt(to_x * to_x + to_y * to_y)
+                is_hidden = distance < nearest and _hides_someone(near, count, to_x, to_y, distance)
+                if is_hidden and not _is_blocked(near, count, at_x, at_y, aside_x, aside_y):
+                    nearest, place = distance, (x + to_x, y + to_y)
             due += SPACING
         along += length
     return place
+
+
+@routine
+def _hides_someone(edges: Floats, count: int, x: float, y: float, distance: float) -> bool:
+    """From the origin, both shoulders of someone at (x, y). A post does not."""
+    left_x, left_y = -SHOULDER * y / (distance + 1e-9), SHOULDER * x / (distance + 1e-9)
+    for side in range(-1, 2):  # noqa: SIM110 (Numba has no generator expressions)
+        if not _is_blocked(edges, count, 0.0, 0.0, x + side * left_x, y + side * left_y):
+            return False
+    return True
 
 
 @routine

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alongside.jit import lean_kernel
+from alongside.jit import lean_kernel, routine
 from alongside.plan.motion.braking import speed_to_meet
 from alongside.plan.mppi.block import Array
 from alongside.plan.people.forecasting import Modes
 from alongside.predict.forecast import STEP
 from alongside.world.arrays import Floats, as_pairs
-from alongside.world.geometry import lesser, nearest_squared
+from alongside.world.geometry import nearest_squared
 from alongside.world.robot import Point, Robot
 
 TIGHTEST, ROOMY = 0.2, 1.5  # m that a corridor is wider than the robot and a person: at least, and at most
@@ -117,21 +117,30 @@ def _corridor(
 ) -> tuple[float, float, float, float]:
     """The direction of the nearest wall, and the distances to the walls on the left and on the right of that.
 
-    They are infinite if the aim is not along that wall.
+    They are infinite if the aim is not along that wall, or this is no corridor.
     """
-    least, along_x, along_y, left, right = np.inf, 1.0, 0.0, np.inf, np.inf
+    least, along_x, along_y = np.inf, 1.0, 0.0
     for edge in range(len(edges)):
         dx, dy = edges[edge, 2] - edges[edge, 0], edges[edge, 3] - edges[edge, 1]
         distance2 = nearest_squared(edges[edge, 0] - x, edges[edge, 1] - y, dx, dy)
         if distance2 < least and dx * dx + dy * dy > SHORTEST_WALL * SHORTEST_WALL:
             length = math.copysign(math.sqrt(dx * dx + dy * dy), dx * aim_x + dy * aim_y)
             least, along_x, along_y = distance2, dx / length, dy / length
-    is_along = along_x * aim_x + along_y * aim_y > 0.5 * math.sqrt(aim_x * aim_x + aim_y * aim_y)
-    for edge in range(len(edges) if is_along and least < np.inf else 0):
+    if least == np.inf or along_x * aim_x + along_y * aim_y < 0.5 * math.sqrt(aim_x * aim_x + aim_y * aim_y):
+        return along_x, along_y, np.inf, np.inf
+    return along_x, along_y, _wall(edges, x, y, along_x, along_y), _wall(edges, x, y, -along_x, -along_y)
+
+
+@routine
+def _wall(edges: Floats, x: float, y: float, along_x: float, along_y: float) -> float:
+    """The distance to what is nearest on the left, or infinity unless that is a wall that runs alongside."""
+    nearest, is_wall = np.inf, False
+    for edge in range(len(edges)):
         x0, y0, x1, y1 = edges[edge, 0] - x, edges[edge, 1] - y, edges[edge, 2] - x, edges[edge, 3] - y
         ahead0, ahead1 = x0 * along_x + y0 * along_y, x1 * along_x + y1 * along_y
         if (ahead0 > 0) != (ahead1 > 0):
             aside0, aside1 = y0 * along_x - x0 * along_y, y1 * along_x - x1 * along_y
-            aside = aside0 + (aside1 - aside0) * ahead0 / (ahead0 - ahead1)
-            left, right = (lesser(left, aside), right) if aside > 0 else (left, lesser(right, -aside))
-    return along_x, along_y, left, right
+            aside, length = aside0 + (aside1 - aside0) * ahead0 / (ahead0 - ahead1), abs(ahead1 - ahead0)
+            if 0 < aside < nearest:
+                nearest, is_wall = aside, length > SHORTEST_WALL and abs(aside1 - aside0) < 0.2 * length
+    return nearest if is_wall else np.inf
