@@ -43,6 +43,8 @@ def plain_arrays(monkeypatch):
         from alongside.plan.mppi import cuda as kernels
 
         def bare(value):
+            if isinstance(value, tuple):
+                return tuple(map(bare, value))
             value = getattr(value, "_item", value)
             return getattr(value, "_ary", value)
 
