@@ -103,7 +103,8 @@ def as_points(name: str, values: ArrayLike) -> Floats:
 
 @lean_kernel
 def in_range(positions: Floats) -> bool:
-    for value in positions.flat:  # noqa: SIM110 (Numba has no generator expressions)
-        if not abs(value) < FARTHEST:
-            return False
-    return True
+    """It counts, since a loop that could end early would not be vector code."""
+    count = 0
+    for value in positions.flat:
+        count += abs(value) < FARTHEST
+    return count == positions.size

@@ -1,6 +1,7 @@
 """What a predictor answers."""
 
 import copy
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -25,6 +26,7 @@ class Forecast:
 
     # The planner adds what its track filter does not know: see `with_uncertainty`.
     uncertainty: Floats | None = None
+    _own_covariances: Floats | None = None  # the predictor's, before that
 
     def __init__(
         self,
@@ -110,11 +112,21 @@ class Forecast:
         velocity, and the probability that the person is there at all.
         """
         widened = copy.copy(self)
-        spread = uncertainty[:, :1] + uncertainty[:, 1:2] * (STEP * np.arange(1, STEPS + 1))
-        added = np.square(spread)[..., None, None] * np.eye(2)
-        own = np.zeros((len(self.positions), 1, 1, 1, 1)) if self.covariances is None else self.covariances
-        widened.covariances, widened.uncertainty = own + added, uncertainty
+        widened._own_covariances, widened.uncertainty = widened.covariances, uncertainty
+        del widened.covariances
         return widened
+
+    @cached_property
+    def covariances(self) -> Floats | None:
+        """Only after `with_uncertainty` are they worked out here, since a control step seldom needs them."""
+        assert self.uncertainty is not None
+        spread = self.uncertainty[:, :1] + self.uncertainty[:, 1:2] * (STEP * np.arange(1, STEPS + 1))
+        own = (
+            np.zeros((len(self.positions), 1, 1, 1, 1))
+            if self._own_covariances is None
+            else self._own_covariances
+        )
+        return np.asarray(own + np.square(spread)[..., None, None] * np.eye(2))
 
     def starting_at(self, origin: Floats) -> Self:
         """This forecast, with `origin` as people's present positions if it names none."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass, fields
+from functools import cached_property
 from operator import length_hint
 
 from alongside.checks import as_floats, check_choice, check_number, check_positive
@@ -57,16 +58,16 @@ class Robot:
         for size in self.footprint or ():
             check_number("Each side of footprint", size, 0.02, 6)
 
-    @property
+    @cached_property
     def model(self) -> type[MotionModel]:
         return DRIVES[self.drive]
 
-    @property
+    @cached_property
     def holonomic(self) -> bool:
         """Whether it can move one way and face another."""
         return not self.model.steers
 
-    @property
+    @cached_property
     def limits(self) -> Limits:
         return Limits(
             self.max_speed,

@@ -18,14 +18,16 @@ PRUNED = np.float32(1e30)  # each cost of a sample that was given up
 NO_LIMITS = (PRUNED, PRUNED)
 PARTS, LARGEST = np.float32(100), np.float32(1e7)  # as in `block.bounds`, minima are taken of integers
 ROUNDING = np.float32(1.0001)
-CHECKS = 12  # in a look-ahead, at most
+# Checks in a look-ahead, at most. Among few people, a step costs too little to be worth one each.
+CHECKS, FEW_CHECKS, FEW_PEOPLE = 12, 4, 3
 
 
 @inline
 def gives_up(block: Record, problem: Record, limits: Limits, step: int) -> bool:
     """After `step`. It is not asked in the first quarter of the look-ahead, where it seldom would."""
     (most, most_harm), steps, hopes = limits, problem.now.steps, ZERO
-    if most == PRUNED or not steps <= 4 * (step + 1) < 4 * steps or step % (1 + (steps - 1) // CHECKS):
+    checks = CHECKS if problem.now.person_steps > FEW_PEOPLE * steps else FEW_CHECKS
+    if most == PRUNED or not steps <= 4 * (step + 1) < 4 * steps or step % (1 + (steps - 1) // checks):
         return False
     table.bound(block, problem, step)
     for k in lanes(block):

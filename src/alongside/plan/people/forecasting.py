@@ -9,7 +9,7 @@ from alongside.plan.inputs import in_range
 from alongside.plan.people.track_filter import People
 from alongside.plan.settings import Settings, suits_reactions
 from alongside.predict import Forecast, History, Predictor
-from alongside.predict.baselines import ConstantVelocity
+from alongside.predict.baselines import ConstantVelocity, NoPrediction, Static
 from alongside.predict.forecast import STEP, STEPS
 from alongside.world.arrays import Floats
 from alongside.world.robot import Point
@@ -33,7 +33,9 @@ class Forecaster:
         reactive, suits = settings.is_reactive, suits_reactions(predictor)
         self._straight_on = settings.straight_on if reactive or suits else 0.0
         # Such a predictor might expect someone to give way who has not shown that they will.
-        self.shows_robot = not (suits and (reactive or self._straight_on))
+        # The baselines would not look at the robot.
+        hides_robot = suits and (reactive or self._straight_on)
+        self.shows_robot = not (hides_robot or type(predictor) in (ConstantVelocity, Static, NoPrediction))
 
     def predict(self, people: People, robot: Floats | None, goal: Point) -> tuple[Forecast, Modes]:
         """`robot` is its history, if the predictor is to be shown it."""
