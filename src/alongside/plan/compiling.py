@@ -7,14 +7,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import numpy as np
+
 from alongside.jit import CORES, is_cached
 from alongside.plan.global_path.guidance import STRAIGHT
+from alongside.plan.mppi import sampling
+from alongside.plan.mppi.cpu import CpuBatch
 from alongside.plan.mppi.layout import State
 from alongside.plan.mppi.optimizer import Optimizer, Situation
 from alongside.plan.mppi.rollout import roll_out
 from alongside.plan.obstacles.distance_field import NO_POINTS
 from alongside.plan.obstacles.live_points import NO_GRID
 from alongside.plan.people.forecasting import EXACT, NOBODY, Modes
+from alongside.plan.people.track_filter import TrackFilter
 from alongside.plan.settings import Settings
 from alongside.world.motion import DRIVES
 from alongside.world.robot import Robot
@@ -53,7 +58,8 @@ def compile_once(new_planner: Callable[..., Any], drive: str, reactive: bool, de
 
 
 def _start_helper() -> subprocess.Popen[bytes]:
-    program = f"from {__name__} import compile_optimizer; compile_optimizer()"
+    """The process is our own, so it can save seconds by collecting no garbage, not even at its end."""
+    program = f"import gc, os; gc.disable(); from {__name__} import compile_optimizer as f; f(); os._exit(0)"
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     quiet = subprocess.DEVNULL
     return subprocess.Popen(
@@ -67,6 +73,9 @@ def _take_steps(planner: Any, wait_for_helper: Callable[[], object]) -> None:
     planner.step(0.0, *given, obstacles=[(0.7, 0.0)], speed_limit=0)
     planner.reset()
     planner.step(0.0, *given, obstacles=[(0.7, 0.6)], path=[(0, 0), (1.2, 0)], speed_limit=0)
+    TrackFilter().robot_history(0.0, (0.0, 0.0))  # which `cv` has no use for
+    # The helper comes to this last, and then loads it. That evens out the work of the two.
+    CpuBatch(*sampling.as_given(np.zeros((1, 1, 2))), 1, True).sum_up(1.0, False)
     wait_for_helper()
     planner.step(0.1, *given)
 

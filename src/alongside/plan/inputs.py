@@ -106,5 +106,5 @@ def in_range(positions: Floats) -> bool:
     """It counts, since a loop that could end early would not be vector code."""
     count = 0
     for value in positions.flat:
-        count += abs(value) < FARTHEST
+        count += 1 if abs(value) < FARTHEST else 0
     return count == positions.size
