@@ -6,11 +6,12 @@ import polars as pl
 import pytest
 from scipy.special import expit
 
+from alongside.analysis.significance import holm
 from alongside.study import cronbach_alpha, latin_square
 from alongside.study.statistics import mixed
 from alongside.study.statistics.bradley_terry import fit_factors
 from alongside.study.statistics.correlation import correlate
-from alongside.study.statistics.effects import condition_effects, holm
+from alongside.study.statistics.effects import condition_effects
 from alongside.study.statistics.mixed import NoFitError
 
 BENCHMARK = runpy.run_path(Path(__file__).parents[2] / "benchmarks/study_false_positives.py")

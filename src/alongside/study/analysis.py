@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from alongside.analysis.significance import holm
 from alongside.analysis.summary.robot_profile import robot_profile
 from alongside.errors import AlongsideError
 from alongside.files.columns import number_in
@@ -14,7 +15,7 @@ from alongside.study.reading import METRICS, Study
 from alongside.study.recordings import Recording, find_recordings, measure_each, slots_of
 from alongside.study.scores import as_scored, cronbach_alpha
 from alongside.study.statistics.correlation import correlate
-from alongside.study.statistics.effects import condition_effects, holm
+from alongside.study.statistics.effects import condition_effects
 from alongside.study.statistics.mixed import NoFitError
 from alongside.world.scene import Scene
 

@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
-from alongside.study.statistics.effects import centred_order, codes, indicators, two_sided
+from alongside.analysis.significance import two_sided
+from alongside.study.statistics.effects import centred_order, codes, indicators
 from alongside.world.arrays import Floats
 
 

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
-from scipy.special import fdtrc, stdtr, stdtrit
+from scipy.special import fdtrc, stdtrit
 
+from alongside.analysis.significance import holm, two_sided
 from alongside.study.statistics.mixed import Fit, NoFitError, fit_mixed
 from alongside.world.arrays import Floats, Ints
 
@@ -91,17 +91,6 @@ def centred_order(table: pl.DataFrame) -> Floats:
     trial = pl.col("trial").cast(pl.Float64)
     order = table.select((trial - trial.mean()).fill_null(0)).to_numpy()
     return order if table["trial"].count() else order[:, :0]
-
-
-def holm(p: ArrayLike) -> list[float]:
-    values = np.asarray(p, np.float64)
-    order, corrected = np.argsort(values), np.empty(len(values))
-    corrected[order] = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1))
-    return [min(float(value), 1.0) for value in corrected]
-
-
-def two_sided(t: float, df: float) -> float:
-    return float(2 * stdtr(df, -abs(t)))
 
 
 def codes(table: pl.DataFrame, *columns: str) -> Ints:
