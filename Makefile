@@ -26,6 +26,7 @@ test-models: .venv/installed-dev
 	$(BIN)/pytest -m models
 
 test-install: .venv/installed-dev
+	$(BIN)/mypy --python-version 3.10 $(addprefix --disable-error-code=,no-any-return syntax arg-type)
 	$(BIN)/pytest -m install tests/install
 
 benchmarks: .venv/installed-dev .venv/installed-peers browser benchmark-avx2

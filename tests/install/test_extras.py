@@ -2,13 +2,13 @@
 
 import json
 import threading
-import tomllib
 from http.server import ThreadingHTTPServer
 from itertools import takewhile
 from pathlib import Path
 
 import httpx
 import pytest
+import tomli
 from installing import ROOT
 
 pytestmark = pytest.mark.install
@@ -28,7 +28,7 @@ def alone(request, fresh, wheel):
 
 
 def test_no_extra_is_left_out():
-    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    extras = tomli.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
     assert {extra for extra in extras if f"test_{extra}" not in globals()} == {"dev", "peers"}
 
 

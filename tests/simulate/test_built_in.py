@@ -1,10 +1,10 @@
-import tomllib
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
+import tomli
 
 from alongside import AlongsideError
 from alongside.cli.run import BUILT_IN
@@ -18,7 +18,7 @@ from alongside.simulate.simulation import Simulation
 ALL = [
     (name, variant)
     for name in built_in_names()
-    for variant in ((), *tomllib.loads(scenario_text(name)).get("variants", ()))
+    for variant in ((), *tomli.loads(scenario_text(name)).get("variants", ()))
 ]
 NEXT = {0: {3, 4, 5}, 1: {3, 4, 5}, 2: {4, 5}, 3: {0, 1}, 4: {0, 1, 2}, 5: {0, 1, 2}}  # Bi³'s released code
 

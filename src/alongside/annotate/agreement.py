@@ -42,7 +42,7 @@ class Agreement:
 
     def _add(self, kind: str, tallies: Tallies, sign: int) -> None:
         for people, tally in tallies.items():
-            total = self._totals[kind, *people]
+            total = self._totals[(kind, *people)]
             for key, amount in tally.items():
                 total[key] += sign * amount
 
@@ -80,7 +80,7 @@ def _tallies(kind: str, labels: list[Row]) -> Tallies:
             tally["labels"] += 2
             if not (one["suggestion_shown"] or other["suggestion_shown"]):
                 tally["unaided"] += 1
-                tally["unaided", *first, *second] += 1
+                tally[("unaided", *first, *second)] += 1
     return tallies
 
 

@@ -2,7 +2,9 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
+
+from typing_extensions import Self
 
 from alongside.annotate.agreement import Agreement
 from alongside.annotate.footage import Footage

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, StringConstraints, model_validator
+from typing_extensions import Self
 
 from alongside.intent.boxes import Box
 from alongside.intent.labels import Cue

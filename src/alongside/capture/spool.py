@@ -3,10 +3,10 @@
 import tempfile
 from pathlib import Path
 from threading import Event
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import Self
 
 from alongside.capture.audio import Sound, stream_sound
 from alongside.errors import AlongsideError

@@ -1,10 +1,11 @@
 """Reading a TOML file that a user wrote."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from alongside.errors import AlongsideError
 from alongside.files.sizes import MB, read_whole
@@ -12,7 +13,7 @@ from alongside.files.text import decoded
 
 LARGEST, DEEPEST = 10 * MB, 20
 # The parser's time grows with the square of a dotted key's length, so the longest are looked for first.
-ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){200}""")
+ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*')[ \t]*){200}""")
 NONE = "none"  # TOML has no such value
 
 
@@ -31,7 +32,7 @@ def parse_toml(text: str, subject: str = "This") -> dict[str, Any]:
     if ENDLESS_KEY.search(text):
         raise _too_deep(subject)
     try:
-        table = tomllib.loads(text)
+        table = tomli.loads(text)
     except RecursionError:
         raise _too_deep(subject) from None
     except ValueError as error:
@@ -48,7 +49,7 @@ def parse_toml(text: str, subject: str = "This") -> dict[str, Any]:
 
 
 def _check_values(table: dict[str, Any], subject: str) -> None:
-    """Level by level, for what tomllib lets through and floats or paths cannot hold."""
+    """Level by level, for what tomli lets through and floats or paths cannot hold."""
     values: list[Any] = [table]
     for _ in range(DEEPEST + 1):
         values = [inner for value in values for inner in _members(value)]

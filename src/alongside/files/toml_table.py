@@ -1,9 +1,10 @@
 """What the tables of scenario, sweep, study and ROS files have in common."""
 
 from collections.abc import Collection
-from typing import Any, Self
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from typing_extensions import Self
 
 from alongside.errors import AlongsideError, suggestion
 from alongside.files.validation import as_typed

@@ -1,9 +1,9 @@
 """The part of a stored form that every version shares."""
 
 from pathlib import Path
-from typing import Self
 
 from pydantic import BaseModel, PositiveInt, ValidationError
+from typing_extensions import Self
 
 from alongside.errors import AlongsideError
 from alongside.files.validation import in_json

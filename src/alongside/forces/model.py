@@ -4,9 +4,9 @@ import functools
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
 
 import numpy as np
+from typing_extensions import Self
 
 from alongside.checks import check_choice, check_number
 from alongside.errors import AlongsideError

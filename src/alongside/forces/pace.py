@@ -1,7 +1,9 @@
 """How fast someone wants to walk, when nobody has said. For NumPy arrays and PyTorch tensors alike."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
+
+from typing_extensions import Self
 
 from alongside.forces.encounters import WIDTH
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -94,6 +94,6 @@ def write_events(events: Iterable[Event], path: Path, *, version: str, force: bo
                 f"{recording} has two events at frame {frame}, and {path.name} can hold one."
             )
         frames[f"{frame:06d}"] = label and label.model_dump(mode="json")
-    now = datetime.now(UTC).isoformat(timespec="seconds")
+    now = datetime.now(timezone.utc).isoformat(timespec="seconds")
     with new_file(path, force=force) as scratch:
         scratch.write_text(json.dumps({"dataset_version": version, "file_timestamp": now, "data": data}))

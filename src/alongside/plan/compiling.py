@@ -1,6 +1,5 @@
 """Compiling the planner's kernels, or loading them from the disk cache, before the first step needs them."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -21,6 +20,7 @@ from alongside.plan.obstacles.live_points import NO_GRID
 from alongside.plan.people.forecasting import EXACT, NOBODY, Modes
 from alongside.plan.people.track_filter import TrackFilter
 from alongside.plan.settings import Settings
+from alongside.processes import python_command
 from alongside.world.motion import DRIVES
 from alongside.world.robot import Robot
 from alongside.world.workspace import NO_EDGES, Workspace
@@ -60,11 +60,8 @@ def compile_once(new_planner: Callable[..., Any], drive: str, reactive: bool, de
 def _start_helper() -> subprocess.Popen[bytes]:
     """The process is our own, so it can save seconds by collecting no garbage, not even at its end."""
     program = f"import gc, os; gc.disable(); from {__name__} import compile_optimizer as f; f(); os._exit(0)"
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     quiet = subprocess.DEVNULL
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", program], env=environment, stdin=quiet, stdout=quiet, stderr=quiet
-    )
+    return subprocess.Popen(python_command(program), stdin=quiet, stdout=quiet, stderr=quiet)
 
 
 def _take_steps(planner: Any, wait_for_helper: Callable[[], object]) -> None:

@@ -2,10 +2,11 @@
 
 import copy
 import math
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from typing_extensions import Self
 
 from alongside.checks import check_number
 from alongside.plan.arrival import Decision

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from typing import Any
+
+from typing_extensions import Self
 
 from alongside.checks import check_choice, check_count, check_number, check_positive
 from alongside.errors import AlongsideError

@@ -2,10 +2,10 @@
 
 import copy
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from typing_extensions import Self
 
 from alongside.errors import AlongsideError
 from alongside.predict.hold import hold

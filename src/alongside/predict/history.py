@@ -1,10 +1,11 @@
 """What a predictor is told."""
 
 from collections.abc import Hashable, Sequence, Sized
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from typing_extensions import Self
 
 from alongside.checks import as_floats, check_positive
 from alongside.errors import AlongsideError

@@ -129,7 +129,3 @@ def main() -> None:
             writer.add(pickle.load(sys.stdin.buffer))
     if writer:
         writer.end_episode()
-
-
-if __name__ == "__main__":
-    main()

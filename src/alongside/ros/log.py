@@ -6,7 +6,6 @@ import math
 import pickle
 import queue
 import subprocess
-import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +15,7 @@ import numpy as np
 
 from alongside.errors import AlongsideError
 from alongside.predict.forecast import STEPS
+from alongside.processes import python_command
 from alongside.ros.episodes import LONGEST_EPISODE, Entry
 from alongside.ros.pilot import STILL, Decision
 from alongside.runs import Cycle, Outcome, RunInfo
@@ -42,7 +42,7 @@ class RunLog:
         self._pose: Pose | None = None  # the last that was known in this episode
         self._held: Entry | None = None  # the latest cycle, which is logged if it turns out to be the last
         self._writer = subprocess.Popen(
-            [sys.executable, "-P", "-m", "alongside.ros.episodes"],
+            python_command("from alongside.ros.episodes import main; main()"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, Self, TypeVar, overload
+from typing import Any, Protocol, TypeVar, overload
+
+from typing_extensions import Self
 
 from alongside.checks import check_count
 from alongside.simulate.guide import Guide

@@ -3,11 +3,11 @@
 import base64
 import io
 from pathlib import Path
-from typing import Self
 
 import polars as pl
 import shapely
 from pydantic import BaseModel, ConfigDict
+from typing_extensions import Self
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file

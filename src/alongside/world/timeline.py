@@ -1,9 +1,10 @@
 """Where everyone was at any instant."""
 
 import copy
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
+from typing_extensions import Self
 
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene

@@ -88,20 +88,21 @@ class Guard:
         return None
 
     async def _serve(self, request: Request, send: Send) -> None:
-        checked = time.monotonic()
+        checked, is_revoked = time.monotonic(), False
 
         async def send_while_valid(message: Message) -> None:
-            nonlocal checked
+            nonlocal checked, is_revoked
             if message.get("more_body") and time.monotonic() - checked > RECHECK:
-                if not await self._holders.do(request.cookies[self.cookie]):
+                if is_revoked := not await self._holders.do(request.cookies[self.cookie]):
                     raise _RevokedError
                 checked = time.monotonic()
             await send(message)
 
         try:
             await self.app(request.scope, request.receive, send_while_valid)
-        except* _RevokedError:
-            pass  # the server then drops the connection
+        except Exception:  # which may be wrapped in an exception group
+            if not is_revoked:  # otherwise the server drops the connection
+                raise
 
     async def _enter(self, request: Request) -> Response:
         secret = (await request.body()).decode(errors="replace")

@@ -3,11 +3,12 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StringConstraints, model_validator
 from sqlalchemy import BindParameter, Connection, bindparam, exists, select
 from sqlalchemy.exc import IntegrityError
+from typing_extensions import Self
 
 from alongside.annotate.refusals import NO_LABEL, AbsentError, ConflictError, RefusedError
 from alongside.annotate.store.database import Database, Row, as_rows

@@ -1,6 +1,6 @@
 """The tables as they are today. A change here needs a migration, and a test holds the two equal."""
 
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, MetaData, Table, Text
 
@@ -84,4 +84,4 @@ instructions = Table(
 
 def now() -> str:
     """As text, which sorts by time and reads alike from both databases."""
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+    return datetime.now(timezone.utc).isoformat(timespec="microseconds")

@@ -1,9 +1,10 @@
 """A fixed camera's map from pixels to metres on the floor, and what follows from it."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
+from typing_extensions import Self
 
 from alongside.capture.calibration.lens import Lens, homogeneous, rescaling
 from alongside.capture.video import Size

@@ -1,9 +1,9 @@
 """A lens in one of OpenCV's two models: focal lengths, principal point, and distortion."""
 
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
+from typing_extensions import Self
 
 from alongside.capture.opencv import cv2
 from alongside.capture.video import Size

@@ -75,7 +75,8 @@ def _records(
         return np.memmap(path, record, "r", offset, count)
     # Text may have more digits than its declared type holds, as far from the origin.
     exact = [(name, "f8", record[name].shape) for name in record.names or ()]
-    with path.open(encoding="latin-1") as file, warnings.catch_warnings(action="ignore"):  # of blank lines
+    with path.open(encoding="latin-1") as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of blank lines
         file.seek(offset)
         records = np.loadtxt(file, exact, skiprows=rows_before, max_rows=count, ndmin=1)
     if len(records) < count:

@@ -1,14 +1,14 @@
 """When a video or a ROS bag began by the wall clock, as its own metadata says."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import NamedTuple
 
 from alongside.capture.media import open_media, start_of
 from alongside.errors import AlongsideError
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-EARLIEST = datetime(2001, 1, 1, tzinfo=UTC)  # an earlier time is that of a clock that was never set
+EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+EARLIEST = datetime(2001, 1, 1, tzinfo=timezone.utc)  # an earlier time is that of a clock that was never set
 TAGS = ("com.apple.quicktime.creationdate", "creation_time")  # the first survives an export
 
 
@@ -48,7 +48,7 @@ def _time_in(text: str) -> datetime | None:
         time = datetime.fromisoformat(text)
     except ValueError:
         return None
-    time = time if time.tzinfo else time.replace(tzinfo=UTC)
+    time = time if time.tzinfo else time.replace(tzinfo=timezone.utc)
     return time if time > EARLIEST else None
 
 

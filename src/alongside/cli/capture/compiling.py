@@ -1,22 +1,24 @@
 """Compiling the curation's kernels on another core while a video is tracked, which can take as long."""
 
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from alongside.processes import python_command
 
 
 @contextmanager
 def compiling_curation() -> Iterator["subprocess.Popen[bytes]"]:
     """The process leaves the kernels in Numba's disk cache. If it fails, curation compiles them itself."""
-    with subprocess.Popen([sys.executable, "-P", "-m", __name__], stderr=subprocess.DEVNULL) as process:
+    command = python_command(f"from {__name__} import compile_curation; compile_curation()")
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
             yield process
         finally:
             process.kill()
 
 
-if __name__ == "__main__":
+def compile_curation() -> None:
     import polars as pl
 
     from alongside.analysis.curation import curate

@@ -22,6 +22,6 @@ TRACKS = bytes.fromhex(
 def is_eth_sequence(rows: pl.DataFrame) -> bool:
     """`rows` have agent and frame."""
     spans = rows.group_by("agent").agg(first=pl.min("frame"), last=pl.max("frame"))
-    known = {int.from_bytes(TRACKS[at : at + 4]) for at in range(0, len(TRACKS), 4)}
+    known = {int.from_bytes(TRACKS[at : at + 4], "big") for at in range(0, len(TRACKS), 4)}
     found = {zlib.crc32(f"{agent} {first} {last}".encode()) for agent, first, last in spans.iter_rows()}
     return len(known & found) >= FEWEST

@@ -79,11 +79,10 @@ def _free_cells(path: Path, about: _Description) -> Mask:
     from PIL import Image
 
     try:
-        # Its own warning of a large image would come before ours.
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(path.parent / about.image, formats=IMAGES) as image,
-        ):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Pillow's warning of a large image would come before ours
+            opened = Image.open(path.parent / about.image, formats=IMAGES)
+        with opened as image:
             if image.width * image.height > MOST_CELLS:
                 raise Image.DecompressionBombError(f"the limit is {MOST_CELLS:,} pixels")
             if image.mode.startswith("I"):  # 16 bits, which Pillow would clip

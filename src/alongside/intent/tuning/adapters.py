@@ -69,6 +69,5 @@ def read_adapter(folder: Path) -> Adapter:
         raise AlongsideError(
             f"{folder} has no {WEIGHTS}, and pickled weights are not loaded. Give the folder of an adapter."
         )
-    with (folder / WEIGHTS).open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    digest = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:16]
     return Adapter(folder, read_json(folder / CONFIG, _Config).base_model_name_or_path, digest, tuning)

@@ -1,9 +1,10 @@
 """The cost-to-go along the part of a route that is on the local map, as a field for the kernel."""
 
 import math
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 import numpy as np
+from typing_extensions import Self
 
 from alongside.plan.global_path.fast_marching import SIDE, FastMarching
 from alongside.plan.global_path.guidance import STRAIGHT, UNKNOWN, Guidance, GuidanceLayout

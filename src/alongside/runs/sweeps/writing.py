@@ -108,7 +108,7 @@ def _locked(folder: Path) -> closing[sqlite3.Connection]:
             lock.close()
             raise
     except (OSError, sqlite3.Error) as error:
-        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+        if str(error) == "database is locked":
             raise AlongsideError(
                 f"Another sweep is writing to {folder}. Wait for it, or choose another folder with --out."
             ) from None

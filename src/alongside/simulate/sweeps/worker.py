@@ -8,10 +8,11 @@ import traceback
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from polars.exceptions import PanicException
 from pydantic_core import to_json
+from typing_extensions import Self
 
 from alongside.errors import AlongsideError
 from alongside.runs.scores import score

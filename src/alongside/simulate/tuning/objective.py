@@ -6,9 +6,10 @@ time is the mean, over the episodes that arrive, of the time taken over that of 
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from pydantic import Field
+from typing_extensions import Self
 
 from alongside.analysis import intervals
 from alongside.analysis.intervals import Estimate

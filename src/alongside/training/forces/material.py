@@ -2,9 +2,10 @@
 
 import zlib
 from collections.abc import Mapping
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
+from typing_extensions import Self
 
 from alongside.analysis.groups import detect_groups
 from alongside.analysis.responses import label_responses

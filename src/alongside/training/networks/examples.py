@@ -1,10 +1,11 @@
 """Each person's view of each window with what they then did, and varied batches of them."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from typing_extensions import Self
 
 from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import OBSERVED
