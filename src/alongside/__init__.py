@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from alongside.formats import read_map as read_map
     from alongside.formats import read_scene as read_scene
     from alongside.formats import read_scenes as read_scenes
+    from alongside.laser import LaserTracker as LaserTracker
     from alongside.plan import Planner as Planner
     from alongside.predict import Forecast as Forecast
     from alongside.predict import History as History
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "errors": "AlongsideError",
     "formats": "read_map read_scene read_scenes",
+    "laser": "LaserTracker",
     "plan": "Planner",
     "predict": "Forecast History load_predictor",
     "runs": "read_run",

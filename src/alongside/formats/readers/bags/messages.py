@@ -60,6 +60,13 @@ class Bag:
         """When the first message was logged, in ns since 1970, and the seconds until the last."""
         return self._reader.start_time, self._reader.duration / 1e9
 
+    def messages(self, topics: Collection[str]) -> Iterator[tuple[str, int, Any]]:
+        """The topic, the time of logging in ns, and the message."""
+        wanted = [one for one in self._reader.connections if one.topic.lstrip("/") in topics]
+        with _errors_of(self.path):
+            for connection, logged, raw in self._reader.messages(wanted) if wanted else ():
+                yield connection.topic.lstrip("/"), logged, self._reader.deserialize(raw, connection.msgtype)
+
     def streams(self, topics: Collection[str]) -> list[Stream]:
         """Only these topics are deserialised."""
         wanted = [one for one in self._reader.connections if one.topic.lstrip("/") in topics]

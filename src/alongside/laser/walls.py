@@ -1,0 +1,27 @@
+"""Which detections a map explains."""
+
+import numpy as np
+import shapely
+
+from alongside.laser.scan import Points
+from alongside.world.arrays import Mask
+from alongside.world.workspace import Workspace
+
+NEAR = 0.15  # m; a person's centre is farther from a wall, unless the robot's pose is off
+
+
+class Walls:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._lines = shapely.multilinestrings(workspace.edges[:, :4].reshape(-1, 2, 2))
+        shapely.prepare(np.array([self._lines, workspace.boundary, workspace.solid], object))
+
+    def cover(self, places: Points) -> Mask:
+        """Whether each place is at a wall, or off the floor."""
+        floor, solid, points = (
+            self.workspace.boundary,
+            self.workspace.solid,
+            shapely.points(places.real, places.imag),
+        )
+        covered = shapely.dwithin(self._lines, points, NEAR) | shapely.intersects(solid, points)
+        return np.asarray(covered if floor is None else covered | ~shapely.intersects(floor, points))

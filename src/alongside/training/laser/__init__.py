@@ -1,0 +1,1 @@
+"""Training the network of `LaserTracker`. See docs/laser.md."""
