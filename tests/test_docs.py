@@ -21,7 +21,7 @@ TOML_READERS = {  # for each block of a page
     "intent.md": [Synonyms],
     "ros.md": [read_config, read_config],
     "scenarios.md": [load_scenario],
-    "studies.md": [Schedule, lambda path: read_checked(path, Questionnaire)],
+    "studies.md": [Schedule, Schedule, lambda path: read_checked(path, Questionnaire)],
     "sweeps.md": [lambda path: load_grid(path, print)],
     "tuning.md": [lambda path: load_problem(path, print)],
 }

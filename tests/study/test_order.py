@@ -37,7 +37,7 @@ def test_without_an_order_f_is_that_of_a_repeated_measures_anova(tmp_path, optio
     assert model["df"] == pytest.approx(12, rel=1e-4)
     assert analysis.tables["scores"]["trial"].count() == 0
     assert (model["order"], model["order_p"]) == (None, None)
-    assert study_tables(analysis)["Models"]["models"].rows[0][-2:] == ["–", "–"]
+    assert study_tables(analysis)["Models"]["models"].header[-1] == "90% interval"
     assert "order of trials is unknown" in analysis.notes[-1]
 
 

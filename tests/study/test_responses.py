@@ -172,7 +172,7 @@ def test_raw_tlx_follows_the_stated_scale(tmp_path, scale, workload):
 @pytest.mark.parametrize(
     ("scale", "message"),
     [
-        ('high_end.performance = "failure"', "0 or 1"),
+        ('high_end.performance = "failure"', "State the lowest answer"),
         ("starts_at = 1", "either way round"),
         ('starts_at = 1, high_end.performance = "perfect"', '"perfect" is 1 here, but 21'),
         ('starts_at = 0, high_end.performance = "failure"', '"very low" is 1 here, but 0'),

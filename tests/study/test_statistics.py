@@ -36,8 +36,8 @@ FROM_R = {
 }
 
 
-def study(seed=0, **design):
-    return simulated(np.random.default_rng(seed), **design)
+def study(seed=0, **shape):
+    return simulated(np.random.default_rng(seed), **shape)
 
 
 def digits(text):
@@ -58,13 +58,11 @@ PEOPLE, CONDITIONS = np.indices((9, 4)).reshape(2, -1)
 def test_the_mixed_model_agrees_with_lmertest(case):
     text, expected, variances = FROM_R[case]
     scores = pl.Series([int(score) or None for score in text.split()])
-    table, names = study(sessions=len(scores) // 6, conditions=3)
-    effects = condition_effects(table.with_columns(score=scores), "score", names)
+    table, design = study(sessions=len(scores) // 6, conditions=3)
+    effects = condition_effects(table.with_columns(score=scores), "score", design)
     one = effects.differences[0]
     found = [
-        effects.df,
-        effects.f,
-        effects.p,
+        *(effects.terms[0].df, effects.terms[0].f, effects.terms[0].p),
         -one.estimate,
         one.se,
         one.df,
@@ -104,11 +102,11 @@ def test_a_correlation_that_comes_only_from_the_conditions_goes_when_they_are_ta
 
 
 def test_a_partner_who_repeats_the_answers_adds_no_evidence():
-    alone, names = study(sessions=12, conditions=3, size=1)
+    alone, design = study(sessions=12, conditions=3, size=1)
     noise = np.random.default_rng(0).normal(0, 0.01, len(alone))
     partners = alone.with_columns(pl.col("participant") + 100, pl.col("score") + noise)
     once, twice = (
-        condition_effects(table, "score", names) for table in (alone, pl.concat([alone, partners]))
+        condition_effects(table, "score", design).terms[0] for table in (alone, pl.concat([alone, partners]))
     )
     assert (twice.f, twice.df) == pytest.approx((once.f, once.df), rel=0.05)
 
@@ -120,8 +118,8 @@ def test_false_positives_stay_near_five_percent_in_a_small_study():
 
 
 def test_a_planted_effect_and_the_drift_are_recovered():
-    table, names = study(sessions=len(latin_square(range(5))) * 8, conditions=5, effect=1.0, missing=0.1)
-    effects = condition_effects(table, "score", names)
+    table, design = study(sessions=len(latin_square(range(5))) * 8, conditions=5, effect=1.0, missing=0.1)
+    effects = condition_effects(table, "score", design)
     for one in effects.differences:
         planted = 1.0 * (one.first == "c0")
         assert one.estimate == pytest.approx(planted, abs=3 * one.se)
@@ -140,9 +138,9 @@ def test_a_planted_effect_and_the_drift_are_recovered():
     ],
 )
 def test_data_that_allow_no_model_give_no_result(change, reason):
-    table, names = study(sessions=6, conditions=2)
+    table, design = study(sessions=6, conditions=2)
     with pytest.raises(NoFitError, match=reason):
-        condition_effects(table.with_columns(**change), "score", names)
+        condition_effects(table.with_columns(**change), "score", design)
 
 
 def test_planted_weights_are_recovered_and_one_without_evidence_stays():

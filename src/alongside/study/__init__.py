@@ -6,8 +6,9 @@ from alongside.study.fitting import fit_weights, trial_costs
 from alongside.study.orders import latin_square
 from alongside.study.preferences import preference_pairs
 from alongside.study.reading import Study, read_study
+from alongside.study.reliability import cronbach_alpha
 from alongside.study.schedule import Schedule
-from alongside.study.scores import cronbach_alpha
+from alongside.study.statistics.power import sample_sizes
 
 __all__ = [
     "Analysis",
@@ -20,5 +21,6 @@ __all__ = [
     "latin_square",
     "preference_pairs",
     "read_study",
+    "sample_sizes",
     "trial_costs",
 ]

@@ -34,7 +34,8 @@ def export_study(
     study: Study, folder: PathLike, *, step: float = STEP, people: int | None = None, force: bool = False
 ) -> Exported:
     """A state has the `people` nearest to the robot: by default, as many as there are in a session."""
-    people = study.schedule.file.group_size if people is None else people
+    sessions = study.schedule.sessions.values()
+    people = max((len(one.participants) for one in sessions), default=0) if people is None else people
     check_number("step", step, 0.01, 2)
     check_count("people", people, 0, 100)
     with new_folder(folder, marker=EPISODES, force=force) as scratch:

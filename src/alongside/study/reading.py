@@ -10,12 +10,13 @@ from alongside.errors import AlongsideError, within
 from alongside.files.atomic import PathLike
 from alongside.study.intake.privacy import Redactor
 from alongside.study.intake.responses import Answer, Export
+from alongside.study.intake.roster import enrol
 from alongside.study.intake.sheets import Sheet, read_sheet
 from alongside.study.names import plain
 from alongside.study.questionnaires import Instrument, load_instrument
 from alongside.study.schedule import Schedule
 from alongside.study.scores import score
-from alongside.study.study_file import Responses
+from alongside.study.study_file import SLOT, Responses
 
 LISTED = 20  # problems in one message
 METRICS = {
@@ -24,7 +25,7 @@ METRICS = {
     "velocity": "Speed, m/s",
     "path_efficiency": "Path efficiency",
 }
-RESERVED = ("site", "session", "participant", "trial", "condition", "synthetic", "episode", *METRICS)
+RESERVED = (*SLOT, "synthetic", "episode", *METRICS)
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,19 @@ def read_study(path: PathLike) -> Study:
         name: load_instrument(name, use, schedule.path) for name, use in file.questionnaires.items()
     }
     keys = Counter(
-        [*RESERVED, *(key for one in instruments.values() for key in (*one.items, *one.subscales))]
+        [
+            *RESERVED,
+            *file.factors,
+            *(key for one in instruments.values() for key in (*one.items, *one.subscales)),
+        ]
     )
     for key in (key for key, count in keys.items() if count > 1):
         raise AlongsideError(f"{path}: the name {key!r} is taken. Rename that item or subscale in your file.")
     redact, exports = _exports(schedule, instruments)
+    if not file.is_planned:
+        if not exports:
+            raise AlongsideError(f"{path} has nobody. Add [[responses]], or state sites.NAME.sessions.")
+        enrol(schedule, exports, redact)
     withheld = schedule.opted_out | _without_consent(schedule, exports)
     for code in withheld:
         redact.learn_code(code)
@@ -88,23 +97,33 @@ def read_study(path: PathLike) -> Study:
         file.synthetic or any(_is_marked_synthetic(export.sheet) for export in exports),
         [f"{what}: {count}." for what, count in counts.items() if count],
         redact,
-        _ordered(schedule, answers),
+        _ordered(schedule, answers, exports),
     )
 
 
-def _ordered(schedule: Schedule, answers: list[Answer]) -> frozenset[str]:
+def _ordered(schedule: Schedule, answers: list[Answer], exports: list[Export]) -> frozenset[str]:
     """The schedule is only a plan, so the data or the study file must say that a session kept to it."""
     file = schedule.file
-    is_stated = file.followed_schedule or (file.trials and all("{trial}" in one.path for one in file.trials))
+    if not file.is_planned:
+        guessed = Counter(name for name, _ in schedule.unplaced)
+        return frozenset(name for name in schedule.sessions if guessed[name] < schedule.design.trials)
+    is_stated = (
+        schedule.design.trials == 1
+        or file.followed_schedule
+        or (file.trials and all("{trial}" in one.path for one in file.trials))
+    )
     stated = (one.name for one in schedule.sessions.values() if is_stated or file.sites[one.site].orders)
     numbered = (schedule.session_of[one.participant].name for one in answers if one.is_numbered and one.trial)
-    return frozenset({*stated, *numbered})
+    codes = (export.participants(with_order=True) for export in exports if export.source.order)
+    return frozenset(
+        {*stated, *numbered, *(schedule.session_of[code].name for some in codes for code in some)}
+    )
 
 
 def _exports(schedule: Schedule, instruments: Mapping[str, Instrument]) -> tuple[Redactor, list[Export]]:
     """Every file is searched for names before any message is made."""
     file, folder = schedule.file, schedule.path.parent
-    redact = Redactor([*file.conditions, *file.aliases, *file.sites])
+    redact = Redactor([*file.conditions, *file.factors, *file.aliases, *file.sites])
     for private in (*file.redact, *(name for site in file.sites.values() for name in site.ids)):
         redact.learn(private)
     sheets = list[Sheet | AlongsideError]()

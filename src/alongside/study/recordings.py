@@ -135,7 +135,7 @@ def _matches(pattern: str, schedule: Schedule) -> list[tuple[Path, dict[str, str
 
     # Known names come first, so that one with an underscore is not cut in two.
     forms = {"site": either(*file.sites), "number": r"\d+", "trial": r"\d+", "session": r"[^/]*?\d|[^/]+?"}
-    forms["condition"] = either(*file.conditions, *file.aliases) + "|[^/]+?"
+    forms["condition"] = either(*schedule.design.spellings(), *file.aliases) + "|[^/]+?"
     regex = ""
     for place, part in enumerate(parts):
         if place % 2 == 0 or part == "*":
@@ -156,22 +156,21 @@ def _slot(path: Path, said: dict[str, str], schedule: Schedule) -> tuple[Session
     """The session and the trial's number, or None for a practice."""
     if plain(said.get("condition", "")) == PRACTICE or plain(said.get("trial", "")) == "0":
         return None
-    site = said.get("site") or (next(iter(schedule.file.sites)) if len(schedule.file.sites) == 1 else "")
-    name = said.get("session") or said.get("number", "")
-    session = schedule.session(name) or schedule.session(f"{site}-{name}")
+    session = schedule.session(said.get("session") or said.get("number", ""), said.get("site"))
     if session is None or plain(said.get("site", session.site)) != plain(session.site):
+        name = f"a name such as {next(iter(schedule.sessions))}" if schedule.file.is_planned else "its own id"
         raise AlongsideError(
-            f"{path} is of no session in the schedule. Put {{session}} in the path, for a name such as "
-            f"{next(iter(schedule.sessions))}, or {{site}} and {{number}}. For a run, set site."
+            f"{path} is of no session in the study. Put {{session}} in the path, for {name}, or {{site}} "
+            "and {number}. For a run, set site."
         )
-    numbers = set(range(1, len(session.order) + 1))
-    if "trial" in said:
-        numbers &= {int(said["trial"])}
-    if "condition" in said:
-        numbers = {n for n in numbers if session.order[n - 1] == schedule.condition(said["condition"])}
-    if len(numbers) != 1:
+    try:
+        levels = schedule.design.levels(said["condition"]) if "condition" in said else {}
+        number = schedule.trial(session, int(said["trial"]) if "trial" in said else None, levels)
+    except AlongsideError:
+        number = None
+    if number is None:
         raise AlongsideError(
             f"{path} fits no one trial of {session.name}, whose order is {', '.join(session.order)}. Put "
             "{condition} or {trial} in the path, and list other names of conditions under aliases."
         )
-    return session, numbers.pop()
+    return session, number

@@ -1,7 +1,7 @@
 """Who meets which condition when, and where the robot goes."""
 
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -15,10 +15,13 @@ from alongside.simulate.scenarios.reading import built_in_names, read_tables, sc
 from alongside.simulate.scenarios.robots import draw_tour
 from alongside.simulate.scenarios.tables import STEERING, RobotTable, ScenarioTable
 from alongside.simulate.scenarios.values import spell
+from alongside.study.design import CONDITION, Design, Levels
 from alongside.study.names import PRACTICE, by_plain_name, plain
 from alongside.study.orders import latin_square
 from alongside.study.study_file import Site, StudyFile, read_checked
 from alongside.world.robot import Point, Robot
+
+Spellings = Iterable[tuple[str, str]]  # each with the name that it stands for
 
 
 class Session(NamedTuple):
@@ -39,32 +42,66 @@ class Trial(NamedTuple):
 
 
 class Schedule:
-    """Session n of each site takes the nth order, so that adding sessions or sites changes no earlier one."""
+    """Session n of each site takes the nth order, so that adding sessions or sites changes no earlier one.
+
+    A study that states no number of sessions has none until `read_study` enrols those of its responses.
+    """
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
         self.file = file = read_checked(self.path, StudyFile)
+        self.unplaced = set[tuple[str, int]]()  # sessions' trials whose numbers no response gives
         with within(self.path):
-            self.orders = latin_square(file.conditions)
-            self._conditions = by_plain_name(
-                "conditions", [*((name, name) for name in file.conditions), *file.aliases.items()]
-            )
+            self.design = Design(file.factors or {CONDITION: file.conditions}, file.between, file.aliases)
+            squares = [latin_square(group) for group in self.design.groups]
+            self.orders = [order for block in zip(*squares, strict=True) for order in block]
             self._scenarios = {name: self._scenario(name, site) for name, site in file.sites.items()}
-            self.sessions = {one.name: one for site in file.sites for one in self._sessions(site)}
-            self.session_of = {code: one for one in self.sessions.values() for code in one.participants}
-            self._session_names = by_plain_name("sessions", ((name, name) for name in self.sessions))
-            self._codes = by_plain_name("participants", self._spellings())
-            self.opted_out = {code for entry in enumerate(file.opted_out, 1) for code in self._named(*entry)}
+            sessions = [one for site in file.sites for one in self._sessions(site)]
+            self.enrol(sessions, self._spellings(sessions), ((one.name, one.name) for one in sessions))
 
-    def condition(self, name: str) -> str | None:
-        return self._conditions.get(plain(name))
+    def enrol(self, sessions: list[Session], ids: Spellings, session_ids: Spellings) -> None:
+        self.sessions = {one.name: one for one in sessions}
+        self.session_of = {code: one for one in sessions for code in one.participants}
+        self._session_names = by_plain_name("sessions", session_ids)
+        self._codes = by_plain_name("participants", ids)
+        listed = enumerate(self.file.opted_out if sessions else (), 1)
+        self.opted_out = {code for entry in listed for code in self._named(*entry)}
 
     def participant(self, name: str) -> str | None:
         """The code of a participant, from that or from the lab's own id."""
         return self._codes.get(plain(name))
 
-    def session(self, name: str) -> Session | None:
-        return self.sessions.get(self._session_names.get(plain(name), ""))
+    def session(self, name: str, site: str | None = None) -> Session | None:
+        """By its name, or by what follows the site in that. One site needs no naming."""
+        site = site or (next(iter(self.file.sites)) if len(self.file.sites) == 1 else "")
+        known = self._session_names.get(plain(name)) or self._session_names.get(
+            plain(f"{site}-{plain(name)}")
+        )
+        return self.sessions.get(known or "")
+
+    def trial(self, session: Session, number: int | None, levels: Levels) -> int | None:
+        """The number of the trial that has these levels, checked against `number`. None if several have."""
+        source, remedy = (
+            ("the schedule", "If the session ran otherwise, list that under the site's orders.")
+            if self.file.is_planned
+            else ("an earlier row", "Each participant meets each of their conditions once.")
+        )
+        if not session.order:
+            raise AlongsideError(f"nothing gives this participant's {' and '.join(self.design.between)}.")
+        fitting = [n for n, name in enumerate(session.order, 1) if name in self.design.matching(levels)]
+        if not fitting:
+            group = " and ".join(self.design.conditions[session.order[0]][f] for f in self.design.between)
+            raise AlongsideError(f"this participant's group is {group} in {source}. {remedy}")
+        if number is None or ((session.name, number) in self.unplaced and len(fitting) == 1):
+            return fitting[0] if len(fitting) == 1 else None
+        if (session.name, number) in self.unplaced:
+            raise AlongsideError(f"nothing gives the condition of trial {number}. Set condition or order.")
+        if number > len(session.order):
+            raise AlongsideError(f"it is of trial {number}, but there are only {len(session.order)}.")
+        if number not in fitting:
+            planned, said = session.order[number - 1], session.order[fitting[0] - 1]
+            raise AlongsideError(f"trial {number} is {planned} in {source}, not {said}. {remedy}")
+        return number
 
     def robot(self, site: str, of_run: Robot | None = None) -> Robot | None:
         """The one that the site states, or else that of the run, or else that of the site's scenario."""
@@ -140,19 +177,24 @@ class Schedule:
             raise AlongsideError(
                 f"sites.{name}.orders.{number} is no session. Count from 1 to {site.sessions}."
             )
+        groups = len(self.design.groups)
         for index in range(site.sessions):
-            given = site.orders.get(str(index + 1), self.orders[index % len(self.orders)])
-            order = tuple(self.condition(one) or "" for one in given)
-            if sorted(order) != sorted(self.file.conditions):
-                raise AlongsideError(f"sites.{name}.orders.{index + 1} must list each condition once.")
+            # Permuted blocks: each run of as many sessions as there are groups has one of each, at random.
+            block, place = divmod(index, groups)
+            draw = np.random.default_rng([self.file.seed, zlib.crc32(name.encode()), block])
+            planned = self.orders[(block * groups + draw.permutation(groups)[place]) % len(self.orders)]
+            order = tuple(self.design.name(one) or "" for one in site.orders.get(str(index + 1), planned))
+            if sorted(order) not in map(sorted, self.design.groups):
+                of = " of one group" * (groups > 1)
+                raise AlongsideError(f"sites.{name}.orders.{index + 1} must list each condition{of} once.")
             session = f"{name}-{index + 1}"
             yield Session(
                 session, name, tuple(session + c for c in ascii_lowercase[: self.file.group_size]), order
             )
 
-    def _spellings(self) -> Iterator[tuple[str, str]]:
+    def _spellings(self, sessions: list[Session]) -> Iterator[tuple[str, str]]:
         for name, site in self.file.sites.items():
-            codes = [code for code, one in self.session_of.items() if one.site == name]
+            codes = [code for one in sessions if one.site == name for code in one.participants]
             yield from zip(codes, codes, strict=True)
             yield from zip(site.ids, codes, strict=False)
 

@@ -41,14 +41,6 @@ def as_scored(scores: pl.DataFrame, instrument: Instrument, subscale: Subscale) 
     return scores.select(turned).to_numpy()
 
 
-def cronbach_alpha(items: Floats) -> float | None:
-    """α = k/(k − 1) · (1 − Σ item variances / variance of the sum), over the rows that have all k items."""
-    complete, k = items[np.isfinite(items).all(axis=1)], items.shape[1]
-    if len(complete) < 3 or k < 2 or not (total := complete.sum(axis=1).var()):
-        return None
-    return float(k / (k - 1) * (1 - complete.var(axis=0).sum() / total))
-
-
 def _mean(items: Floats, weights: Floats | float) -> Floats:
     """Of the answered items, if they carry half of the weight or more."""
     weights = np.broadcast_to(weights, items.shape)

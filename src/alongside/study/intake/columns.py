@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from alongside.errors import AlongsideError, suggestion
 from alongside.files.columns import key
+from alongside.study.design import Design
 from alongside.study.intake.privacy import identifies
 from alongside.study.intake.questions import Question
 from alongside.study.intake.sheets import Sheet
@@ -65,7 +66,7 @@ def find_slots(
         if question.exact:  # a list of columns is in the user's order
             order = {place: rank for rank, name in enumerate(question.names) for place in sheet.named(name)}
             places.sort(key=lambda place: order.get(place, 0))
-        slots += _repeats(places, question, when, source.wide, schedule.file.conditions)
+        slots += _repeats(places, question, when, source.wide, schedule.design)
     _check(slots, sheet, questions)
     return slots
 
@@ -103,7 +104,9 @@ def _peel(header: list[str], wide: str | None, schedule: Schedule) -> tuple[When
     """The trial or condition in a column's name, and its names without that."""
     if wide is None or "{item}" not in wide:
         return None, header
-    conditions = sorted([*schedule.file.conditions, *schedule.file.aliases, PRACTICE], key=len, reverse=True)
+    conditions = sorted(
+        [*schedule.design.spellings(), *schedule.file.aliases, PRACTICE], key=len, reverse=True
+    )
     marks = {
         "{item}": "(?P<item>.+?)",
         "{trial}": r"(?P<trial>\d{1,4})",
@@ -113,25 +116,25 @@ def _peel(header: list[str], wide: str | None, schedule: Schedule) -> tuple[When
     for name in header:
         if match := re.fullmatch(pattern, name, re.IGNORECASE | re.DOTALL):
             said = match.groupdict()
-            when = int(said["trial"]) if "trial" in said else said["condition"]
-            when = (
-                when if isinstance(when, int) else 0 if plain(when) == PRACTICE else schedule.condition(when)
-            )
+            when: When = int(said["trial"]) if "trial" in said else schedule.design.name(said["condition"])
+            when = 0 if plain(said.get("condition", "")) == PRACTICE else when
             return when, [said["item"], *header]
     return None, header
 
 
 def _repeats(
-    places: list[int], question: Question, when: When, wide: str | None, conditions: list[str]
+    places: list[int], question: Question, when: When, wide: str | None, design: Design
 ) -> Iterator[Slot]:
+    # Each group may have had a block of questions of its own.
+    conditions = list(design.conditions if len(places) > design.trials else design.crossed(design.within))
     if len(places) == 1:
         yield Slot(places[0], question, when)
-    elif wide in ("trial", "condition") and len(places) == len(conditions):
+    elif len(places) == {"trial": design.trials, "condition": len(conditions)}.get(wide or ""):
         whens: Sequence[When] = conditions if wide == "condition" else range(1, len(places) + 1)
         yield from (Slot(place, question, one) for place, one in zip(places, whens, strict=True))
     else:
         listed = ", ".join(str(place + 1) for place in places[:12])
         raise AlongsideError(
             f"The columns {listed} all seem to ask {question.key}. Name the right one under columns, or, if "
-            f'there is one for each of the {len(conditions)} trials, set wide = "trial" or "condition".'
+            f'there is one for each of the {len(conditions)} conditions, set wide = "trial" or "condition".'
         )

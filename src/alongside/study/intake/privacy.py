@@ -38,6 +38,7 @@ INTRODUCTION = re.compile(
 WORD, CODE = re.compile(r"[^\W\d_]+"), re.compile(r"[^\W_]+(?:[-.][^\W_]+)*")
 HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 FILLER = ("the", "of", "and", "in", "at", "no", "na", "not", "none", "yes", "robot", "test", "csv", "xlsx")
+PLACEHOLDERS = ("anonymous",)  # what Qualtrics writes in place of a name
 UNSEEN = "\n\t \u00a0\u202f\u3000\u200c\u200d"  # spaces and joiners; other control characters are dropped
 UNSPACED = "\u2e80"  # from here on are scripts that have no spaces between words
 
@@ -51,7 +52,9 @@ def identifies(header: Iterable[str]) -> bool:
 class Redactor:
     def __init__(self, public: Iterable[str]) -> None:
         """`public` are the study's own names, which stay even if a column called Location holds them."""
-        self._public = {fold(word) for name in (*public, *FILLER) for word in WORD.findall(name)}
+        self._public = {
+            fold(word) for name in (*public, *FILLER, *PLACEHOLDERS) for word in WORD.findall(name)
+        }
         self._words, self._codes, self._unspaced = set[str](), set[str](), set[str]()
 
     def learn(self, private: str) -> None:

@@ -14,6 +14,10 @@ from alongside.study.questionnaires import Instrument
 NUMBER = r"([+\-−]?\d{1,9}(?:[.,]\d+)?(?:[eE][+-]?\d\d?)?)"
 NUMBER_FIRST = re.compile(rf"{NUMBER}(\D*)")
 NUMBER_LAST = re.compile(rf"(?!#DIV)(\D+?){NUMBER}\W*")  # a spreadsheet's #DIV/0! is no 0
+MINUS = re.compile(
+    r"^'?[-−–—] ?(?=\d)|(?<=[\s(\[=:])[-−–](?=\d)"
+)  # as word processors and spreadsheets write it
+JOINED = re.compile(r"(?<=\w)[-–](?=\d)")  # "Agree-5" has a dash, but "Disagree-2" may have a sign
 
 
 @dataclass(frozen=True)
@@ -74,12 +78,16 @@ def winner(cell: str, items: Iterable[str], instrument: Instrument) -> str:
 
 
 def _number_and_words(cell: str, instrument: Instrument) -> tuple[float, str]:
-    for label, value in instrument.scale.labels.items():
-        if key(label) == key(cell):
-            return value, cell
+    labels = instrument.scale.labels
+    for label in [cell] if cell in labels else labels:  # signs such as "-" and "++" have no letters to go by
+        if label == cell or (key(label) == key(cell) and any(map(str.isalpha, label))):
+            return labels[label], cell
+    if instrument.answers[0] < 0 and JOINED.search(cell):
+        raise AlongsideError("the dash in the answer may or may not be a minus. List its words under labels.")
+    cell = JOINED.sub(" ", MINUS.sub("−", cell))
     if first := NUMBER_FIRST.fullmatch(cell):
         number, words = first.groups()
-    elif last := NUMBER_LAST.fullmatch(re.sub(r"-(?=\d)", " ", cell)):
+    elif last := NUMBER_LAST.fullmatch(cell):
         words, number = last.groups()
     else:
         raise AlongsideError("the answer is not one number. List its words under labels or missing.")

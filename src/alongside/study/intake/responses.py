@@ -1,20 +1,21 @@
 """The rows of one export as answers: whose each is, of which trial, and whether it can be right."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from alongside.errors import AlongsideError
-from alongside.files.columns import key
 from alongside.files.layout import EMPTY, NO_NUMBER
+from alongside.study.design import Levels
 from alongside.study.intake.columns import Slot, When, asked_in, find_slots
 from alongside.study.intake.questions import Question, questions_of, rating, tally, winner
+from alongside.study.intake.row_keys import RowKeys
 from alongside.study.intake.sheets import Row, Sheet
-from alongside.study.names import PRACTICE, fold, plain, trial_number
+from alongside.study.names import fold, plain
 from alongside.study.questionnaires import Instrument
 from alongside.study.schedule import Schedule
-from alongside.study.study_file import Consent, Constant, Origin, Responses
+from alongside.study.study_file import Consent, Responses
 
 ABOUT_CONSENT = re.compile(
     r"consent|opt(ed|s|ing)?[\W_]*(out|in\b)|withdr[ae]w|agree to (take part|participate)"
@@ -44,15 +45,8 @@ class Export:
         instruments: Mapping[str, Instrument],
     ) -> None:
         self.label, self.sheet, self.source, self._schedule = label, sheet, source, schedule
-        self._taken, self._instruments = set[int](), instruments
-        self._participant = self._origin("participant", source.participant)
-        self._condition, self._trial = (
-            self._origin(
-                role, getattr(source, role) or (role if sheet.named(role) and not source.wide else None)
-            )
-            for role in ("condition", "trial")
-        )
-        self._consents = [(one, self._origin("consent", one.column)) for one in source.consent]
+        self.keys, self._instruments = RowKeys(sheet, source, schedule.file, schedule.design), instruments
+        self._consents = [(one, self.keys.column("consent", one.column)) for one in source.consent]
         self._check_consent_is_named()
         used = instruments.keys() if source.questionnaires is None else source.questionnaires
         for name in {*used, *source.scales} - instruments.keys():
@@ -66,56 +60,86 @@ class Export:
         }
         owners = {question: name for name in used for question in questions_of(instruments[name])}
         self._owners = {question.key: name for question, name in owners.items()}
-        self.slots = find_slots(sheet, source, asked_in(source, list(owners)), schedule, self._taken)
-        if not self.slots and not source.consent:
+        self.slots = find_slots(sheet, source, asked_in(source, list(owners)), schedule, self.keys.taken)
+        self._slots, self._missing = {slot.place: slot for slot in self.slots}, {*map(fold, source.missing)}
+        self._words = {word for one in self._given.values() for word in one.scale.labels}
+        if not (self.slots or source.consent or source.order or source.factors or source.session):
             raise AlongsideError('No column is of an item. Name each, as in columns.scary = "Q3_5".')
 
     def consents(self) -> Iterator[tuple[Consent, list[tuple[str | None, str]]]]:
         """Each question of consent, with every row's participant and answer. Ignored rows count too."""
-        codes = [self._schedule.participant(self._participant(row)) for row in self.sheet.rows]
+        codes = [self._schedule.participant(self.keys.participant(row)) for row in self.sheet.rows]
         for consent, said in self._consents:
             yield consent, list(zip(codes, (plain(said(row)) for row in self.sheet.rows), strict=True))
 
-    def participants(self) -> set[str]:
-        codes = (self._schedule.participant(self._participant(row)) for row in self.sheet.rows)
+    def participants(self, *, with_order: bool = False) -> set[str]:
+        rows = (row for row in self.sheet.rows if not with_order or self.keys.has_order(row))
+        codes = (self._schedule.participant(self.keys.participant(row)) for row in rows)
         return set(filter(None, codes))
+
+    def trials_in(self, row: Row) -> list[tuple[int | None, Levels]]:
+        """The numbers and levels, as far as it gives them, of the trials that a row rates or lists."""
+        own = self.keys.levels(row)
+        listed = [(number, own | levels) for number, levels in enumerate(self.keys.order(row), 1)]
+        whens = dict.fromkeys(slot.when for slot, _ in self._filled(row))
+        return [
+            *listed,
+            *(self._trial(row, when) for when in whens),
+            *[(self.keys.trial(row), own)] * bool(own),
+        ]
 
     def answers(self, withheld: set[str], problems: list[str]) -> Iterator[Answer]:
         """Of those not `withheld`. What is wrong with a row is added to `problems`."""
-        missing = {*map(fold, self.source.missing)}
-        slots, ignored = {slot.place: slot for slot in self.slots}, set(self.source.ignore_rows)
+        schedule, ignored = self._schedule, set(self.source.ignore_rows)
         for row in self.sheet.rows:
-            name = self._participant(row)
-            code = self._schedule.participant(name)
-            filled = [
-                (slots[place], cell)
-                for place, cell in row.cells.items()
-                if place in slots and fold(cell) not in missing
-                if cell not in (NO_NUMBER if slots[place].question.kind == "item" else EMPTY)
-            ]
-            says_something = filled or any(said(row) for _, said in self._consents)
+            name, filled = self.keys.participant(row), self._filled(row)
+            code = schedule.participant(name)
+            says_something = filled or self.source.order or any(said(row) for _, said in self._consents)
             if code in withheld or row.number in ignored or not says_something:
                 continue
             where = f"{self.label}, row {row.number}"
             if code is None:
                 shown = f" {name!r}" if SURELY_A_CODE.fullmatch(plain(name)) else ""
-                problems.append(
-                    f"{where}: unknown participant{shown}. Use a code of the schedule, or list ids."
+                remedy = (
+                    "Use a code of the schedule, or list ids" if schedule.file.is_planned else "Fill it in"
                 )
+                problems.append(f"{where}: unknown participant{shown}. {remedy}.")
                 continue
+            session = schedule.session_of[code]
+            if not session.order and not any(slot.question.kind == "item" for slot, _ in filled):
+                continue  # someone who left before they were put in a group
             try:
-                of_row = self._trial_of(row, code)
+                for number, levels in enumerate(self.keys.order(row), 1):
+                    schedule.trial(session, number, levels)
+                said = {when: self._trial(row, when) for when in dict.fromkeys(s.when for s, _ in filled)}
+                trials = {
+                    when: 0 if n == 0 else schedule.trial(session, n, of) for when, (n, of) in said.items()
+                }
             except AlongsideError as error:
                 problems.append(f"{where}: {error}")
                 continue
             for slot, cell in filled:
                 try:
-                    if (trial := self._number(slot.when, code, of_row)) != 0:
-                        value = self._value(slot, cell, trial)
-                        is_numbered = isinstance(slot.when, int) or bool(self._trial(row))
+                    if (trial := trials[slot.when]) != 0:
+                        value, is_numbered = self._value(slot, cell, trial), bool(said[slot.when][0])
                         yield Answer(code, trial, slot.question, value, self.label, row.number, is_numbered)
                 except AlongsideError as error:
                     problems.append(f"{where}, {slot.question.key}: {error}")
+
+    def _filled(self, row: Row) -> list[tuple[Slot, str]]:
+        return [
+            (slot, cell)
+            for place, cell in row.cells.items()
+            if (slot := self._slots.get(place)) and fold(cell) not in self._missing
+            if cell in self._words or cell not in (NO_NUMBER if slot.question.kind == "item" else EMPTY)
+        ]
+
+    def _trial(self, row: Row, when: When) -> tuple[int | None, Levels]:
+        """What the row and a column's header together say of the trial in that cell."""
+        number, levels = self.keys.trial(row), self.keys.levels(row)
+        if not isinstance(when, str):
+            return number if when is None else when, levels
+        return number, levels | self._schedule.design.levels(when)
 
     def _check_consent_is_named(self) -> None:
         named = {place for one in self.source.consent for place in self.sheet.named(one.column)}
@@ -130,49 +154,6 @@ class Export:
                     'consent = [{ column = "…", agree = ["Yes"] }], where "" stands for an empty cell. If it '
                     "does not decide whose data may be used, list it under not_consent."
                 )
-
-    def _origin(self, role: str, origin: Origin) -> Callable[[Row], str]:
-        if origin is None or isinstance(origin, Constant):
-            return lambda row: origin.all if origin else ""
-        if isinstance(origin, list):
-            if len(origin) != len(self.sheet.rows):
-                raise AlongsideError(
-                    f"It has {len(self.sheet.rows)} responses, but {role} lists {len(origin)}."
-                )
-            by_row = {row.number: value for row, value in zip(self.sheet.rows, origin, strict=True)}
-            return lambda row: by_row[row.number]
-        if len(places := self.sheet.named(origin)) != 1:
-            raise AlongsideError(f"It has {len(places)} columns called {origin!r}. Name the one for {role}.")
-        self._taken.add(places[0])
-        return lambda row: row.cells.get(places[0], "")
-
-    def _trial_of(self, row: Row, code: str) -> int | None:
-        order, condition, trial = (
-            self._schedule.session_of[code].order,
-            self._condition(row),
-            self._trial(row),
-        )
-        number = trial_number(trial) if trial else None
-        if number == 0 or key(condition) == PRACTICE:
-            return 0
-        if trial and number not in range(1, len(order) + 1):
-            raise AlongsideError(f"the trial must be a number from 1 to {len(order)}.")
-        if not condition:
-            return number
-        if (known := self._schedule.condition(condition)) is None:
-            raise AlongsideError(f"the condition is none of {', '.join(sorted(order))}. Add it to aliases.")
-        if number and order[number - 1] != known:
-            raise AlongsideError(
-                f"trial {number} is {order[number - 1]} in the schedule, not {known}. If the session ran in "
-                "another order, list that under the site's orders."
-            )
-        return order.index(known) + 1
-
-    def _number(self, when: When, code: str, of_row: int | None) -> int | None:
-        order = self._schedule.session_of[code].order
-        if isinstance(when, int) and when > len(order):
-            raise AlongsideError(f"its column is of trial {when}, but there are only {len(order)}.")
-        return of_row if when is None else when if isinstance(when, int) else order.index(when) + 1
 
     def _value(self, slot: Slot, cell: str, trial: int | None) -> int | str:
         question = slot.question

@@ -5,6 +5,8 @@
 
 import csv
 import io
+import os
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -110,7 +112,11 @@ def _under_header(rows: list[Row]) -> Sheet:
     widest = max(len(row.cells) for row in rows[:TOP])
     start = next(at for at, row in enumerate(rows) if len(row.cells) >= max(widest - 1, min(widest, 2)))
     header, *body = rows[start:]
-    places = {key(name): place for place, name in header.cells.items()}
+    # Qualtrics's older export numbers its own columns V1, V2 and so on, and names them in the second row.
+    second = body[0].cells if body else {}
+    is_older = {"responseid", "responseset"} <= {*map(key, second.values())}
+    names = header.cells | {at: name for at, name in second.items() if is_older and _is_numbered(header, at)}
+    places = {key(name): place for place, name in names.items()}
     dates = [places[name] for name in QUALTRICS if name in places]
 
     def is_import_ids(row: Row) -> bool:
@@ -118,7 +124,7 @@ def _under_header(rows: list[Row]) -> Sheet:
 
     questions = dict[int, str]()
     undated = bool(body and dates and not any(map(str.isdigit, body[0].cells.get(dates[0], "0"))))
-    if undated or (len(body) > 1 and is_import_ids(body[1])):
+    if undated or is_older or (len(body) > 1 and is_import_ids(body[1])):
         questions = body.pop(0).cells
     above = (header.cells, questions)
     body = [row for row in body if row.cells not in above and not is_import_ids(row)]  # of joined files too
@@ -128,9 +134,27 @@ def _under_header(rows: list[Row]) -> Sheet:
             "put quotes around text that contains the separator."
         )
     marks = {places[name]: words for name, words in NOT_REAL.items() if name in places and dates}
-    headers = [[one[at] for one in above if at in one] for at in range(max(header.cells) + 1)]
+    texts = (header.cells, _spaced(header.cells, questions) if is_older else questions, questions)
+    headers = [[*{one[at]: 0 for one in texts if at in one}] for at in range(max(header.cells) + 1)]
     real, previews = list[Row](), list[Row]()
     for row in body:
         is_preview = any(key(row.cells.get(at, "")) in words for at, words in marks.items())
         (previews if is_preview else real).append(row)
     return Sheet(headers, real, previews)
+
+
+def _is_numbered(header: Row, place: int) -> bool:
+    return bool(re.fullmatch(r"V\d+", header.cells.get(place, "")))
+
+
+def _spaced(codes: dict[int, str], questions: dict[int, str]) -> dict[int, str]:
+    """A matrix's "Question-Row" as "Question - Row". Rows may have dashes too, but share the question."""
+    matrices = dict[str, list[int]]()
+    for place in questions.keys() & codes.keys():
+        matrices.setdefault(codes[place].rpartition("_")[0], []).append(place)
+    spaced = dict(questions)
+    for places in (places for matrix, places in matrices.items() if matrix):
+        shared = os.path.commonprefix([questions[place] for place in places])  # noqa: RUF071 (no paths)
+        if (cut := shared.rfind("-")) > 0:
+            spaced |= {at: f"{questions[at][:cut]} - {questions[at][cut + 1 :]}" for at in places}
+    return spaced

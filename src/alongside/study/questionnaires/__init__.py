@@ -84,6 +84,10 @@ class Instrument:
         items = {key: item.label for key, item in self.items.items()}
         return items | {key: subscale.label for key, subscale in self.subscales.items()}
 
+    @property
+    def tested(self) -> list[str]:
+        return [*(self.items if self.form.test_items else ()), *self.subscales]
+
     def is_reversed(self, key: str) -> bool:
         ends = self.items[key].either_way
         return self.items[key].reversed != bool(ends and self.scale.high_end[key].lower() == ends[0].lower())

@@ -1,6 +1,7 @@
 """Which motion goes with which impression: the repeated-measures correlation of Bakdash and Marusich (2017).
 
 A trial counts once, however many people rated it, and only differences between one pair's trials count.
+Where each session has one trial, it is Pearson's correlation between the sessions of a site.
 """
 
 import math
@@ -24,21 +25,20 @@ class Correlation(NamedTuple):
 
 
 def correlate(
-    table: pl.DataFrame, metric: str, impression: str, *, adjusted: bool = False
+    table: pl.DataFrame, metric: str, impression: str, *, adjusted: bool = False, repeated: bool = True
 ) -> Correlation | None:
     """`table` has a row for each participant and trial. `adjusted` takes out condition and order too."""
     # Centred on each participant first, so that a missing answer of the stricter partner moves no trial.
     own = pl.col(impression) - pl.col(impression).mean().over("participant")
-    trials = (
-        table.drop_nulls([metric, impression])
-        .filter(pl.len().over("participant") > 1)
-        .with_columns(own)
-        .group_by("session", "trial", "condition", maintain_order=True)
-        .agg(pl.col(metric, impression).mean())
+    table = table.drop_nulls([metric, impression])
+    table = table.filter(pl.len().over("participant") > 1).with_columns(own) if repeated else table
+    block = "session" if repeated else "site"
+    trials = table.group_by({block, "session", "trial", "condition"}, maintain_order=True).agg(
+        pl.col(metric, impression).mean()
     )
     if trials.is_empty():
         return None
-    sessions = codes(trials, "session")
+    sessions = codes(trials, block)
 
     def centred(columns: Floats) -> Floats:
         sums = np.zeros((sessions.max() + 1, columns.shape[1]))
