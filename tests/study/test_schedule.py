@@ -77,8 +77,8 @@ def test_mistakes_are_named_without_quoting_anyone(tmp_path, top, message):
     ("top", "message"),
     [
         (
-            'sites.lab.robot = { drive = "holonomic", radius = 0.3, max_speed = 1, max_turn_rate = 1 }',
-            "sites.lab.robot: max_turn_rate does not apply",
+            'sites.lab.robot = { drive = "holonomic", radius = 0.3, max_speed = 1, min_turn_radius = 1 }',
+            "sites.lab.robot: min_turn_radius does not apply",
         ),
         (
             'responses = [{ file = "a.csv", questionnaires = "tlx", scales.rosas.starts_at = 0 }]',
