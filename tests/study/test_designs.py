@@ -61,6 +61,20 @@ def test_factorial_models_agree_with_r(model):
     assert [first.estimate, first.se, last.estimate, last.se] == pytest.approx(contrasts, rel=1e-4)
 
 
+def test_two_within_factors_give_the_repeated_measures_anova_even_if_a_variance_is_negative():
+    table, design = factorial(levels={"a": 2, "b": 2}, sessions=9)
+    rng = np.random.default_rng(1)
+    scores = rng.normal(size=(9, 4)) + rng.normal(0, 2, (9, 1))
+    table = table.sort("session", "condition").with_columns(score=scores.ravel(), trial=1)
+    effects = condition_effects(table, "score", design)
+    changes = scores @ np.transpose([(1, 1, -1, -1), (1, -1, 1, -1), (1, -1, -1, 1)])
+    assert min(effects.variances.values()) < 0
+    assert [one.f for one in effects.terms] == pytest.approx(
+        9 * changes.mean(0) ** 2 / changes.var(0, ddof=1), rel=1e-4
+    )
+    assert [one.df for one in effects.terms] == pytest.approx([8] * 3, rel=1e-4)
+
+
 def test_rank_tests_with_ties_agree_with_r():
     """The exact p are coin 1.4.3's, and the effect sizes those of effectsize."""
     (a, b, c), many = RATINGS.T, np.tile(RATINGS, (9, 1))

@@ -78,7 +78,7 @@ def test_mistakes_are_named_without_quoting_anyone(tmp_path, top, message):
     [
         (
             'sites.lab.robot = { drive = "holonomic", radius = 0.3, max_speed = 1, min_turn_radius = 1 }',
-            "sites.lab.robot: min_turn_radius does not apply",
+            "sites.lab.robot: A holonomic robot turns on the spot",
         ),
         (
             'responses = [{ file = "a.csv", questionnaires = "tlx", scales.rosas.starts_at = 0 }]',

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
+from alongside.analysis.significance import ALPHA
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
 from alongside.report.rendering import render
 from alongside.report.tables import Table
 from alongside.study import Schedule
-from alongside.study.statistics.effects import ALPHA
 from alongside.study.statistics.power import MOST_SESSIONS, STUDIES, SampleSize
 from alongside.study.writing import write_csv
 

@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 from scipy.special import stdtrit
 
+from alongside.analysis.significance import ALPHA
 from alongside.report.plotting import Figure, Part, as_text, axis, colour, figure
 from alongside.report.study_summary import significant_contrasts
 from alongside.report.study_tables import SYNTHETIC
 from alongside.study import Analysis
 from alongside.study.design import JOINT
 from alongside.study.reading import METRICS
-from alongside.study.statistics.effects import ALPHA
 from alongside.world.arrays import Floats
 
 INK, PAIRED = "#1c2430", "#d3d9e0"

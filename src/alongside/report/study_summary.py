@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from alongside.analysis.significance import ALPHA
 from alongside.report.tables import listed
 from alongside.study import Analysis
 from alongside.study.reading import METRICS
-from alongside.study.statistics.effects import ALPHA
 
 MOST_NAMED = 3  # measures whose differences are spelt out
 

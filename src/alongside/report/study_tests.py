@@ -1,11 +1,12 @@
 """A study's tests and effect sizes as tables of text."""
 
+import math
 from typing import Any
 
+from alongside.analysis.significance import ALPHA
 from alongside.report.tables import NONE, Table, number, p_value, span
 from alongside.study import Analysis
 from alongside.study.reading import METRICS
-from alongside.study.statistics.effects import ALPHA
 from alongside.study.statistics.ranks import MOST_EXACT
 
 STAR = f"* marks p < {ALPHA:g}."
@@ -51,10 +52,16 @@ def variances(analysis: Analysis) -> Table:
     keys = [key for key in next(iter(fitted.values()), {}) if key.startswith("variance_")]
     keys.sort(key=lambda key: key == "variance_residual")
     rows = [
-        [analysis.labels[measure], *(number(r[key] and r[key] ** 0.5, 3) for key in keys)]
+        [
+            analysis.labels[measure],
+            *(number(r[key] and math.copysign(abs(r[key]) ** 0.5, r[key]), 3) for key in keys),
+        ]
         for measure, r in fitted.items()
     ]
     note = "Standard deviations. A 0 is a fit on the boundary: the data show no variation of that kind."
+    note += " An interaction's is negative if the data vary less than chance would have them." * (
+        "×" in str(keys)
+    )
     header = ["Measure", *(key.removeprefix("variance_") for key in keys)]
     return Table("Random effects", header, rows if len(keys) > 1 else [], note)
 
@@ -146,4 +153,4 @@ def _over_contrasts(analysis: Analysis) -> str:
 
 
 def _starred(row: dict[str, Any]) -> str:
-    return p_value(row["p_holm"]) + "*" * (row["p_holm"] < ALPHA)
+    return p_value(row["p_holm"]) + ("*" if row["p_holm"] < ALPHA else "")

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from alongside.analysis.significance import holm
 from alongside.analysis.summary.robot_profile import robot_profile
 from alongside.errors import AlongsideError
 from alongside.study.descriptives import coverage, demographics, descriptives, unequal_spread
@@ -13,7 +14,7 @@ from alongside.study.reading import METRICS, Study
 from alongside.study.recordings import Recording, find_recordings, measure_each, slots_of
 from alongside.study.reliability import item_rows, reversal_warnings, subscale_rows
 from alongside.study.statistics.correlation import correlate
-from alongside.study.statistics.effects import condition_effects, holm, holm_by_term
+from alongside.study.statistics.effects import condition_effects, holm_by_term
 from alongside.study.statistics.mixed import NoFitError
 from alongside.study.statistics.ranks import RankTests
 from alongside.world.scene import Scene

@@ -156,7 +156,9 @@ def _slot(path: Path, said: dict[str, str], schedule: Schedule) -> tuple[Session
     """The session and the trial's number, or None for a practice."""
     if plain(said.get("condition", "")) == PRACTICE or plain(said.get("trial", "")) == "0":
         return None
-    session = schedule.session(said.get("session") or said.get("number", ""), said.get("site"))
+    site = said.get("site") or (next(iter(schedule.file.sites)) if len(schedule.file.sites) == 1 else "")
+    name = said.get("session") or said.get("number", "")
+    session = schedule.session(name) or schedule.session(f"{site}-{name}")
     if session is None or plain(said.get("site", session.site)) != plain(session.site):
         name = f"a name such as {next(iter(schedule.sessions))}" if schedule.file.is_planned else "its own id"
         raise AlongsideError(

@@ -38,7 +38,7 @@ def reversal_signs(items: Floats) -> Floats:
     signs = np.ones(items.shape[1])
     while (correlations := np.nan_to_num(item_total(items * signs))).min() < -1e-9:
         signs[correlations.argmin()] *= -1  # this raises the sum's variance, so the loop ends
-    return signs * np.sign(signs.sum() or signs[0])
+    return signs if (signs.sum() or signs[0]) > 0 else -signs
 
 
 def subscale_rows(study: Study) -> Iterator[dict[str, Any]]:

@@ -71,13 +71,8 @@ class Schedule:
         """The code of a participant, from that or from the lab's own id."""
         return self._codes.get(plain(name))
 
-    def session(self, name: str, site: str | None = None) -> Session | None:
-        """By its name, or by what follows the site in that. One site needs no naming."""
-        site = site or (next(iter(self.file.sites)) if len(self.file.sites) == 1 else "")
-        known = self._session_names.get(plain(name)) or self._session_names.get(
-            plain(f"{site}-{plain(name)}")
-        )
-        return self.sessions.get(known or "")
+    def session(self, name: str) -> Session | None:
+        return self.sessions.get(self._session_names.get(plain(name), ""))
 
     def trial(self, session: Session, number: int | None, levels: Levels) -> int | None:
         """The number of the trial that has these levels, checked against `number`. None if several have."""

@@ -39,7 +39,7 @@ Texts = Annotated[list[Text], _coerced(lambda one: [one], str, int)]
 
 
 class Site(TomlTable):
-    sessions: int = Field(0, ge=1, le=MOST_SESSIONS)  # left out where the responses say who took part
+    sessions: int = Field(default=0, ge=1, le=MOST_SESSIONS)  # 0 where the responses say who took part
     scenario: str | None = None
     variant: Texts = []
     robot: StatedRobot | None = None
@@ -50,7 +50,7 @@ class Site(TomlTable):
 class Scale(TomlTable):
     """How a questionnaire's answers were numbered."""
 
-    starts_at: Annotated[int, PlainValidator(_lowest_answer)] = Field(None, validate_default=True)  # type: ignore[assignment]
+    starts_at: Annotated[int, PlainValidator(_lowest_answer)] = Field(None, validate_default=True)
     step: int = Field(1, ge=1, le=100)
     high_end: dict[str, str] = {}  # by item: what the highest number means
     labels: dict[str, int] = {}  # the numbers of answers that are only words
@@ -136,7 +136,7 @@ class StudyFile(TomlTable):
     followed_schedule: bool = False  # vouches for the order of trials where the answers do not give it
     goals: int | None = Field(None, ge=1, le=1000)
     sites: dict[Name, Site] = Field({"lab": Site()}, min_length=1, max_length=100)
-    group_size: int = Field(None, ge=1, le=LARGEST_GROUP, validate_default=True)  # type: ignore[assignment]
+    group_size: int = Field(None, ge=1, le=LARGEST_GROUP, validate_default=True)
     opted_out: list[Name] = []
     redact: Texts = []
     questionnaires: dict[str, Use] = {}

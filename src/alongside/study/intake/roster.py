@@ -50,7 +50,7 @@ def enrol(schedule: Schedule, exports: Sequence[Export], redact: Redactor) -> No
     if len(groups) > MOST_SESSIONS:
         raise AlongsideError(f"The responses are of over {MOST_SESSIONS:,} sessions, the limit.")
 
-    counts, sessions, ids, session_ids = dict.fromkeys(sites.values(), 0), [], {}, []
+    counts, sessions, ids, session_ids = dict.fromkeys(sites.values(), 0), [], dict[str, str](), []
     for (site, own), members in groups.items():
         if len(members) > LARGEST_GROUP:
             raise AlongsideError(

@@ -14,14 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
-from scipy.special import fdtrc, ncfdtrinc, stdtr, stdtrit
+from scipy.special import fdtrc, ncfdtrinc, stdtrit
 
+from alongside.analysis.significance import holm, two_sided
 from alongside.study.design import Design, Levels, name_of, term_name
 from alongside.study.statistics.mixed import Fit, NoFitError, fit_mixed
 from alongside.world.arrays import Floats, Ints
 
-ALPHA = 0.05
 FEWEST_SESSIONS = 3
 
 
@@ -79,7 +78,8 @@ def condition_effects(table: pl.DataFrame, column: str, design: Design) -> Effec
     order = centred_order(table)
     x = np.column_stack([means, order, indicators(codes(table, "site"))[:, 1:]])
     groups = _random_effects(table, design, means.argmax(axis=1))
-    fit = fit_mixed(table[column].cast(pl.Float64).to_numpy(), x, groups, groups["pair"])
+    interactions = groups.keys() - {"participant", "pair", "trial"}
+    fit = fit_mixed(table[column].cast(pl.Float64).to_numpy(), x, groups, groups["pair"], interactions)
 
     count, unit = len(design.conditions), np.eye(x.shape[1])
     drift = drift_p = None
@@ -130,7 +130,7 @@ def _hypothesis(design: Design, term: Sequence[str]) -> Floats:
     """(df, conditions): differences along the term's factors, and unweighted means along the others."""
     units = {factor: np.eye(len(levels)) for factor, levels in design.factors.items()}
     parts = (one[1:] - one[0] if f in term else one.mean(axis=0, keepdims=True) for f, one in units.items())
-    return reduce(np.kron, parts)
+    return np.asarray(reduce(np.kron, parts))
 
 
 def _term(fit: Fit, name: str, hypothesis: Floats) -> Term:
@@ -150,22 +150,11 @@ def centred_order(table: pl.DataFrame) -> Floats:
     return order if order.any() else order[:, :0]
 
 
-def holm(p: ArrayLike) -> list[float]:
-    values = np.asarray(p, np.float64)
-    order, corrected = np.argsort(values), np.empty(len(values))
-    corrected[order] = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1))
-    return [min(float(value), 1.0) for value in corrected]
-
-
 def holm_by_term(tests: Sequence[tuple[str, float]]) -> list[float]:
     """Each p, corrected among those of its term."""
     terms = {term for term, _ in tests}
     families = {term: iter(holm([p for other, p in tests if other == term])) for term in terms}
     return [next(families[term]) for term, _ in tests]
-
-
-def two_sided(t: float, df: float) -> float:
-    return float(2 * stdtr(df, -abs(t)))
 
 
 def codes(table: pl.DataFrame, *columns: str) -> Ints:

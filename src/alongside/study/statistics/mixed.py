@@ -9,9 +9,13 @@ a stack of small blocks. With W = V⁻¹, C = (XᵀWX)⁻¹ and P = W − WXCX�
 
 Fisher scoring iterates that equation. Solving it by non-negative least squares lets a variance come to rest
 at exactly 0, which is a fit on the boundary and no failure. The tests hold the results against R's lmerTest.
+
+The θ of `signed` groups may be negative, as long as V is a covariance. Held at 0, such a θ is too large on
+average and the residual too small, which gives false positives.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -41,7 +45,7 @@ class Fit:
     coefficients: Floats
     covariance: Floats  # C
     variances: dict[str, float]  # θ
-    variance_covariance: Floats  # of the θ that are above 0
+    variance_covariance: Floats  # of the θ that are not held at 0
     slopes: Floats  # (those θ, coefficients, coefficients): ∂C/∂θ
 
     def contrast(self, weights: Floats) -> Contrast:
@@ -57,8 +61,18 @@ class Fit:
         return float(np.mean((estimates / errors) ** 2)), float(2 * mean / (mean - 1) if mean else dfs.min())
 
 
-def fit_mixed(y: Floats, x: Floats, groups: Mapping[str, Ints], sessions: Ints) -> Fit:
+def fit_mixed(
+    y: Floats, x: Floats, groups: Mapping[str, Ints], sessions: Ints, signed: Collection[str] = ()
+) -> Fit:
     """`groups` number each row's group, within `sessions`. One that repeats an earlier one is dropped."""
+    if signed:
+        # With few and incomplete sessions, the likelihood can grow without end as V turns singular.
+        with suppress(NoFitError, np.linalg.LinAlgError):
+            return _fit(y, x, groups, sessions, signed)
+    return _fit(y, x, groups, sessions, ())
+
+
+def _fit(y: Floats, x: Floats, groups: Mapping[str, Ints], sessions: Ints, signed: Collection[str]) -> Fit:
     if np.linalg.matrix_rank(x) < x.shape[1]:
         raise NoFitError("condition, order and site cannot be told apart in these data")
     if (spread := y.std()) <= NOTHING * np.abs(y).max():
@@ -68,11 +82,13 @@ def fit_mixed(y: Floats, x: Floats, groups: Mapping[str, Ints], sessions: Ints) 
     at = _Point(y_blocks, x_blocks, parts, theta)
     if np.linalg.eigvalsh(at.information)[0] < NOTHING:
         raise NoFitError("there are too few sessions or answers")
+    is_signed, unit = np.isin([*shapes], [*signed]), np.eye(len(shapes))
+    ways = np.hstack([unit, -unit[:, is_signed]])  # θ is a sum of these with weights of 0 or more
     for _ in range(MOST_ITERATIONS):
         root = np.linalg.cholesky(at.information)
-        step = nnls(root.T, np.linalg.solve(root, at.sums))[0] - at.theta
+        step = ways @ nnls(root.T @ ways, np.linalg.solve(root, at.sums))[0] - at.theta
         if step @ at.information @ step < TOLERANCE**2:
-            return at.as_fit(list(shapes), spread, above_zero=at.theta + step > 0)
+            return at.as_fit(list(shapes), spread, free=is_signed | (at.theta + step > 0))
         at = at.improved(step)
         if at.theta[0] < 1000 * NOTHING:
             raise NoFitError("the model leaves no variation to test against")
@@ -101,6 +117,7 @@ class _Point:
     def __init__(self, y: Floats, x: Floats, parts: Floats, theta: Floats) -> None:
         self._data, self.theta = (y, x, parts), theta
         v = np.tensordot(theta, parts, 1) + np.eye(y.shape[1]) - parts[0]  # 1 on the padding's diagonal
+        np.linalg.cholesky(v)  # raises unless it is a covariance
         self._w = w = np.linalg.inv(v)
         self._wx = wx = w @ x
         self._c = c = np.linalg.inv((x.mT @ wx).sum(axis=0))
@@ -121,7 +138,11 @@ class _Point:
         """Take as much of the step as lowers the deviance, and leaves some of the residual's variance."""
         share = min(1.0, 0.9 * self.theta[0] / -step[0]) if step[0] < 0 else 1.0
         for _ in range(30):
-            moved = _Point(*self._data, self.theta + share * step)
+            try:
+                moved = _Point(*self._data, self.theta + share * step)
+            except np.linalg.LinAlgError:
+                share /= 2
+                continue
             # Where the slope has turned by half or more, the step overshot and the next would swing back.
             slopes = [(at.information @ at.theta - at.sums) @ step for at in (self, moved)]
             if moved.deviance <= self.deviance + 1e-9 and slopes[1] < -slopes[0] / 2:
@@ -129,17 +150,17 @@ class _Point:
             share /= 2
         raise NoFitError("the model did not converge")
 
-    def as_fit(self, names: list[str], unit: float, above_zero: np.typing.NDArray[np.bool_]) -> Fit:
+    def as_fit(self, names: list[str], unit: float, free: np.typing.NDArray[np.bool_]) -> Fit:
         """As in lmerTest, θ's covariance is from the observed curvature, and a variance of 0 is known."""
         u, xwu = self._vpy, (self._wx.mT @ self._vpy).sum(axis=1)
         ypvpvpy = np.einsum("isak,jsak->ij", u, self._w @ u) - np.einsum("ipk,jpk->ij", xwu, self._c @ xwu)
-        curvature = (2 * ypvpvpy - self.information)[np.ix_(above_zero, above_zero)]
+        curvature = (2 * ypvpvpy - self.information)[np.ix_(free, free)]
         if np.linalg.eigvalsh(curvature)[0] <= 0:
             raise NoFitError("the model did not converge")
         return Fit(
             self._beta[:, 0] * unit,
             self._c * unit**2,
-            dict(zip(names, (self.theta * above_zero * unit**2).tolist(), strict=True)),
+            dict(zip(names, (self.theta * free * unit**2).tolist(), strict=True)),
             2 * np.linalg.inv(curvature) * unit**4,
-            (self._cxvx @ self._c)[above_zero],
+            (self._cxvx @ self._c)[free],
         )

@@ -7,15 +7,16 @@ That needs only running sums, so thousands of studies are simulated at once.
 import math
 from collections.abc import Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import helmert
 from scipy.special import fdtri
 
+from alongside.analysis.significance import ALPHA
 from alongside.checks import check_number
 from alongside.study.design import Design, term_name
-from alongside.study.statistics.effects import ALPHA, FEWEST_SESSIONS
+from alongside.study.statistics.effects import FEWEST_SESSIONS
 from alongside.world.arrays import Floats
 
 STUDIES = 10_000
@@ -98,13 +99,14 @@ def _grow(
 
 def _parts(design: Design, term: Sequence[str], factors: Sequence[str]) -> tuple[Floats, Floats]:
     """Over these factors' cells: the term's orthonormal contrasts, and the means of an effect of 1."""
-    contrasts, means = [np.ones((1, 1))], [np.ones(1)]
+    contrasts: list[Any] = [np.ones((1, 1))]
+    means: list[Any] = [np.ones(1)]
     for factor in factors:
         count = len(design.factors[factor])
         basis, unit = helmert(count, full=True), np.eye(count)
         contrasts.append(basis[1:] if factor in term else basis[:1])
         means.append((unit[0] - unit[1]) / 2 if factor in term else np.ones(count))
-    return reduce(np.kron, contrasts), reduce(np.kron, means)
+    return np.asarray(reduce(np.kron, contrasts)), np.asarray(reduce(np.kron, means))
 
 
 def _squared(values: Floats) -> Floats:
