@@ -31,7 +31,7 @@ def models(analysis: Analysis) -> Table:
         "df",
         "p",
         "p, Holm",
-        "η²",
+        "Partial eta²",
         "90% interval",
         "Order, per trial",
         "Order's p",
@@ -41,7 +41,7 @@ def models(analysis: Analysis) -> Table:
         "Effect of the condition",
         header[:shown],
         [row[:shown] for row in rows],
-        "Mixed models by REML, with type III tests, Satterthwaite's degrees of freedom and partial η². "
+        "Mixed models by REML, with type III tests and Satterthwaite's degrees of freedom. "
         "Condition, order and site are fixed, and participant, pair and trial are random, where the design "
         f"has them. {OVER_MEASURES} {STAR}{problems}",
     )

@@ -77,7 +77,7 @@ def kruskal_wallis(groups: list[Floats]) -> RankTest:
     parts = np.split(ranks - ranks.mean(), np.cumsum([len(one) for one in groups[:-1]]))
     share = float(sum(part.sum() ** 2 / len(part) for part in parts) / (len(ranks) * ranks.var() or 1))
     h = (len(ranks) - 1) * share
-    return RankTest("Kruskal-Wallis", len(ranks), h, df, float(chdtrc(df, h)), "ε²", share)
+    return RankTest("Kruskal-Wallis", len(ranks), h, df, float(chdtrc(df, h)), "epsilon²", share)
 
 
 class RankTests:
