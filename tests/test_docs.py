@@ -22,8 +22,8 @@ TOML_READERS = {  # for each block of a page
     "ros.md": [read_config, read_config],
     "scenarios.md": [load_scenario],
     "studies.md": [Schedule, Schedule, lambda path: read_checked(path, Questionnaire)],
-    "sweeps.md": [lambda path: load_grid(path, print)],
-    "tuning.md": [lambda path: load_problem(path, print)],
+    "sweeps.md": [lambda path: load_grid(path, print)] * 2,
+    "tuning.md": [lambda path: load_problem(path, print)] * 2,
 }
 
 

@@ -1,4 +1,4 @@
-"""Finding a predictor or a cost term by name."""
+"""Finding a predictor, a cost term or a controller by name."""
 
 import inspect
 import pkgutil
@@ -13,24 +13,36 @@ def create(name: str, *, noun: str, group: str, built_in: Mapping[str, Callable[
     """Make what `name` stands for: a built-in, an entry point of `group`, or "module:Class"."""
     if name in built_in:
         return built_in[name]()
+    found = find(name, noun=noun, group=group, built_in=built_in)
+    return found() if is_factory(found, name, noun) else found
+
+
+def find(name: str, *, noun: str, group: str, built_in: Mapping[str, Any]) -> Any:
+    """What `name` stands for, without calling it."""
+    if name in built_in:
+        return built_in[name]
     installed = entry_points(group=group)
     if name not in installed.names and ":" not in name:
         known = ", ".join([*built_in, *sorted(installed.names)]) or "none yet"
         raise AlongsideError(f"There is no {noun} {name!r}. Known: {known}. Name your own as module:Class.")
     try:
-        factory = installed[name].load() if name in installed.names else pkgutil.resolve_name(name)
+        return installed[name].load() if name in installed.names else pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise AlongsideError(
             f"The {noun} {name!r} cannot be loaded: {error}. Install its module, or put it on PYTHONPATH."
         ) from error
+
+
+def is_factory(factory: Any, name: str, noun: str) -> bool:
+    """Whether it is to be called with no arguments, to make the thing that `name` stands for."""
     try:
         inspect.signature(factory).bind()  # not the call itself, whose own errors need their traceback
     except TypeError as error:
         if not isinstance(factory, type):
-            return factory  # it is the thing itself, such as a function of the rollouts
+            return False  # it is the thing itself, such as a function of the rollouts
         raise AlongsideError(
             f"The {noun} {name!r} must be a class that needs no arguments: {error}."
         ) from error
     except ValueError:  # compiled code may have no signature
         pass
-    return factory()
+    return True

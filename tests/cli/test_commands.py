@@ -203,9 +203,9 @@ def test_the_demo_needs_no_data_and_no_extra(alongside, monkeypatch):
     for extra in ("pyrvo", "gymnasium", "torch"):
         monkeypatch.setitem(sys.modules, extra, None)
     result = json.loads(alongside("demo --json")[1])
-    assert (result["scenario"], result["run"]) == ("towers", "runs/demo")
-    assert list(result["controllers"]) == ["none", "static", "cv", "stride"]
-    assert {"goals_reached", "leg_efficiency", "human_collisions"} <= set(result["controllers"]["cv"])
+    assert (result["scenario"], result["run"]) == ("lobby", "runs/demo")
+    assert list(result["controllers"]) == ["alongside", "dwa", "orca", "social-force"]
+    assert (result["differences"][0]["first"], result["differences"][0]["pairs"]) == ("alongside", 1)
     assert Path(result["report"]).is_file()
 
 

@@ -80,7 +80,7 @@ def test_the_wheel_holds_the_packages_tracked_files_and_no_others(wheel):
 
 def test_the_demo_writes_its_report(plain):
     plain.alongside("demo --out demo")
-    assert "<title>alongside: towers" in (plain.work / "demo/report.html").read_text("utf-8")
+    assert "<title>alongside: lobby" in (plain.work / "demo/report.html").read_text("utf-8")
 
 
 def test_every_predictor_runs_without_pytorch(plain):

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from alongside.plan.settings_file import load_settings
 from alongside.report import write_tuning_report
 from alongside.report.tuning_tables import verdict
 from alongside.runs.sweeps.form import Failed, Finished
+from alongside.simulate.baselines import BASELINES
 from alongside.simulate.sweeps.worker import cell_of
 from alongside.simulate.tuning import read_tuning, tune
 from alongside.simulate.tuning.objective import Penalties, Scored
@@ -164,7 +166,7 @@ def test_an_episodes_risk(outcome, allow_contact, contact, risk):
         ("[tune.search]\nfind_way = [true]", "two choices"),
         ("[settings]\nhorizon = 9\n[tune.search]\nhorizon = [4, 9]", "fixed under"),
         ("[settings]\nhorizon = [4, 9]", r"under \[tune.search\]"),
-        ('controllers = "orca"', "controllers does not apply"),
+        ('controllers = "orca"', "or of one controller"),
         ("[tune]\ntest_seeds = [39, 40]", "tuned on seed 39"),
         ("[tune]\ntrails = 9", "Did you mean 'trials'"),
         ("[tune.penalties]\nwall = 9", "no key 'wall'"),
@@ -213,6 +215,16 @@ def test_a_real_tuning_gives_a_preset_and_a_page(alongside, in_process, browser)
     page.goto(Path(result["report"]).resolve().as_uri())
     assert (page.locator(".js-plotly-plot").count(), page.locator("#trials tbody tr").count()) == (2, 4)
     assert not errors
+
+
+def test_the_docs_state_the_default_searches_and_the_baselines_defaults():
+    docs = Path(__file__).parents[2] / "docs"
+    tuning, baselines = ((docs / name).read_text("utf-8") for name in ("tuning.md", "baselines.md"))
+    rows = re.findall(r"^\| `(\S+)` \| ([\d.]+) to ([\d.]+)", tuning, re.MULTILINE)
+    assert {name: list(map(float, ends)) for name, *ends in rows} == DEFAULT_SEARCH
+    rows = re.findall(r"^\| `(\S+)` \|.*\| ([\d.]+) \| ([\d.]+) to ([\d.]+) \|", baselines, re.MULTILINE)
+    stated = [(name, value, *one.SEARCH[name]) for one in BASELINES.values() for name, value in one()]
+    assert [(name, *map(float, numbers)) for name, *numbers in rows] == stated
 
 
 def test_version_1_opens():

@@ -25,9 +25,13 @@ def choose_contenders(
     costs: Names,
 ) -> dict[str, "Contender"]:
     from alongside.plan.settings_file import load_settings
-    from alongside.simulate import Orca, WithController, WithPlanner
+    from alongside.simulate import Orca, WithPlanner
+    from alongside.simulate.controller_choice import checked, load_controller, split_parameters
     from alongside.simulate.experiment import hindrances
 
+    controllers = controllers or []
+    named = [load_controller(name) for name in controllers]
+    parameters, changes = split_parameters(changes, named)
     of_planner = {"preset": preset, "set": changes, "cost": costs}
     if not scenario.steered:
         options = {"predictor": predictors, "controller": controllers, "orca": orca} | of_planner
@@ -35,19 +39,20 @@ def choose_contenders(
             raise AlongsideError(f"--{name} does not apply, as there is no robot to steer. Leave it out.")
         return {}
     predictors = predictors or ([] if controllers else [str(WithPlanner().predictor)])
-    controllers = controllers or []
     if not predictors:
         for name in filter(of_planner.get, of_planner):
             raise AlongsideError(f"--{name} is for the planner. Leave it out, or add a --predictor.")
     if len({*predictors, *controllers}) < len(predictors) + len(controllers):
         raise AlongsideError("A --predictor or --controller is named twice. Name each once.")
-    find_own_modules((*predictors, *controllers, *(costs or ())))
+    if orca and "orca" in controllers:
+        raise AlongsideError(f"--orca is called orca too. In its place, write --controller {Orca.name}.")
+    find_own_modules((*predictors, *(one.name for one in named), *(costs or ())))
 
     settings = load_settings(preset or "default").changed(changes)
     for problem, change in hindrances(scenario, settings) if predictors else ():
         note(f"{problem}. Add --set {change}")
     contenders: dict[str, Contender] = {name: WithPlanner(name, settings, costs or ()) for name in predictors}
-    contenders |= {name: WithController(name) for name in controllers}
+    contenders |= dict(zip(controllers, map(checked, named, parameters), strict=True))
     return contenders | {"orca": Orca()} if orca else contenders
 
 

@@ -120,8 +120,10 @@ def show_comparison(run: "Run", scores: "pl.DataFrame", files: dict[str, Path], 
     from rich.text import Text
 
     from alongside.report.comparison import compare, measures_of, method_of, table_rows
+    from alongside.report.difference_tables import as_records, difference_table
+    from alongside.report.differences import compare_pairs
 
-    summaries = compare(scores)
+    summaries, differences = compare(scores), compare_pairs(scores, run.info)
     if as_json:
         controllers = {
             name: {"episodes": episodes}
@@ -129,7 +131,8 @@ def show_comparison(run: "Run", scores: "pl.DataFrame", files: dict[str, Path], 
             | {key: estimate._asdict() for key, estimate in estimates.items()}
             for name, (episodes, estimates, cancelled) in summaries.items()
         }
-        print_json({"scenario": run.info.scenario, **files, "controllers": controllers})
+        tested = {"controllers": controllers, "differences": as_records(differences)}
+        print_json({"scenario": run.info.scenario, **files, **tested})
         return
     rows = table_rows(summaries, headline=True, measures=measures_of(run.info))
     # Intervals stand beside their values if all fit, else all go below.
@@ -146,4 +149,6 @@ def show_comparison(run: "Run", scores: "pl.DataFrame", files: dict[str, Path], 
             label, *(Text.assemble(value, (span and between + span, "dim")) for value, span in cells)
         )
     console.print(run.info.description, table, Text(method_of(run.info), "dim"), sep="\n")
-    print_tables([], **files)
+    if differences:
+        console.print()
+    print_tables([difference_table(differences, run.info)] if differences else [], 140, **files)

@@ -18,7 +18,8 @@ def report(
     out: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="A .html report, or one case as .gif or .svg.  [default: DIR/report.html]"
+            metavar="FILE",
+            help="A .html report, .tex tables, or one case as .gif or .svg.  [default: DIR/report.html]",
         ),
     ] = None,
     case: Annotated[
@@ -32,14 +33,16 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Score a stored run or sweep and write its report, or draw one of its cases."""
-    from alongside.report import export_picture, score_episodes, write_report
-    from alongside.runs import read_run, read_sweep
+    from alongside.report import export_picture, score_episodes, write_latex, write_report
+    from alongside.runs import Run, read_run, read_sweep
     from alongside.runs.store import REPORT
     from alongside.runs.sweeps.reading import is_sweep
 
     cases, page = case or [], folder / REPORT
     suffix = (out or page).suffix.lower()
-    check_choice("The suffix of --out", suffix, (".html", ".gif", ".svg"))
+    check_choice("The suffix of --out", suffix, (".html", ".gif", ".svg", ".tex"))
+    if suffix == ".tex" and cases:
+        raise AlongsideError("The tables are of all cases. Leave --case out.")
     if suffix != ".html" and len(cases) > 1:
         raise AlongsideError("A picture shows one case. Give --case once.")
     if (folder / "tuning.json").is_file():
@@ -47,7 +50,7 @@ def report(
 
         if cases or scenario is not None or suffix != ".html":
             raise AlongsideError(
-                f"{folder} is a tuning, and has no tracks to draw. Run its preset for those."
+                f"{folder} is a tuning, and has only a report. Run its preset for pictures and tables."
             )
         show_tuning(read_tuning(folder), out, force, as_json)
         return
@@ -57,9 +60,14 @@ def report(
         return
     if sweep and out is None:
         raise AlongsideError(f"{page} is for the whole sweep. Name another file with --out.")
-    run = sweep.run(scenario) if sweep else read_run(folder)
+    source = sweep or read_run(folder)
     if scenario is not None and not sweep:
         raise AlongsideError(f"--scenario is for a sweep, and {folder} is a run. Leave it out.")
+    if out is not None and suffix == ".tex":
+        write_latex(source, out, scenario=scenario, force=force)
+        print(json.dumps({"tables": str(out)}) if as_json else f"Tables: {out}")
+        return
+    run = source if isinstance(source, Run) else source.run(scenario)
     if out is not None and suffix != ".html":
         export_picture(run, out, case=cases[0] if cases else None, force=force)
         print(json.dumps({"picture": str(out)}) if as_json else f"Picture: {out}")

@@ -20,10 +20,11 @@ if TYPE_CHECKING:
     from alongside.simulate.controllers import Contender
     from alongside.simulate.scenario import Scenario
 
-BUILT_IN = (
-    "towers, plaza, frontal-approach, overtaking, blind-corner, doorway, corridor, perpendicular-traffic"
+# Listed from the folder, since importing the simulator would make --help slow.
+BUILT_IN = ", ".join(
+    sorted(one.stem for one in Path(__file__).parents[1].glob("simulate/scenarios/*/*.toml"))
 )
-DEMO_PREDICTORS, DEMO_EPISODES = ("none", "static", "cv", "stride"), 8
+DEMO_EPISODES = 20
 
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="Where to store the run.  [default: a new folder in runs/]")
@@ -43,11 +44,13 @@ def _show(name: str | None) -> None:
 
 
 def demo(out: Out = None, force: Force = False, as_json: AsJson = False) -> None:
-    """Compare four predictors in Bi³'s tower-building experiment. Needs no data."""
-    from alongside.simulate import WithPlanner, load_scenario
+    """Cross a busy lobby with the planner and three classic baselines, and compare them. Needs no data."""
+    from alongside.simulate import WithController, WithPlanner, load_scenario
+    from alongside.simulate.baselines import BASELINES
 
-    scenario = load_scenario("towers", episodes=DEMO_EPISODES)
-    contenders = {name: WithPlanner(name) for name in DEMO_PREDICTORS}
+    scenario = load_scenario("lobby", episodes=DEMO_EPISODES)
+    contenders: dict[str, Contender] = {"alongside": WithPlanner()}
+    contenders |= {name: WithController(name) for name in BASELINES}
     _run(scenario, contenders, out or _default_folder("demo", scenario, contenders), None, force, as_json)
 
 
@@ -71,7 +74,10 @@ def run(
         list[str] | None,
         _names("The planner's: stride (the default), cv, static, none, module:Class or more."),
     ] = None,
-    controller: Annotated[list[str] | None, _names("A controller of your own, as module:Class.")] = None,
+    controller: Annotated[
+        list[str] | None,
+        _names("A baseline (dwa, orca, social-force), your own as module:Class, or a tuned .toml file."),
+    ] = None,
     episodes: Annotated[
         int | None,
         Option(metavar="N", help="Per controller.  [default: 20; crossing, busy-square 500; replay all]"),
@@ -88,7 +94,7 @@ def run(
         int | None, Option(metavar="N", help="crossing, busy-square: how many people.  [default: 5, 20]")
     ] = None,
     orca: Annotated[
-        bool, Option("--orca", help="Also run the ORCA baseline, for a holonomic robot.")
+        bool, Option("--orca", help="Also run ORCA with CrowdNav's settings, for a holonomic robot.")
     ] = False,
     preset: Annotated[
         str | None, Option(metavar="NAME", help="The planner's settings: default, bi3 or a .toml file.")
@@ -96,7 +102,7 @@ def run(
     changes: Annotated[
         list[str] | None,
         _names(
-            "Change a setting, as in collision.margin=0.3, sensing.latency=0.5 or ignore_robot=1.",
+            "Change a setting, as in caution=0.8, dwa.horizon=3, robot.max_speed=0.5 or sensing.latency=0.5.",
             "--set",
             metavar="NAME=VALUE",
         ),
@@ -112,6 +118,7 @@ def run(
 ) -> None:
     """Steer a robot among people, and compare predictors or controllers. The same command resumes it."""
     from alongside.simulate import load_scenario, replay
+    from alongside.simulate.robot_changes import split_robot, with_robot
     from alongside.simulate.scenarios.changes import split_changes
     from alongside.simulate.scenarios.loading import PROTOCOLS
     from alongside.simulate.scenarios.reading import plain_name
@@ -121,7 +128,8 @@ def run(
         _given(data=data or None) | read.options,
     )
     counts = _given(episodes=episodes, seed=seed)
-    of_scenario, of_planner = split_changes(parse_changes(changes), sensing)
+    of_robot, others = split_robot(parse_changes(changes))
+    of_scenario, of_planner = split_changes(others, sensing)
     if plain_name(scenario) in PROTOCOLS:
         _refuse(scenario, of_files | of_replay)
         chosen = load_scenario(scenario, people=people, **counts, **of_scenario)
@@ -136,6 +144,7 @@ def run(
         _refuse(scenario, of_replay | _given(people=people))
         with working("Reading"):
             chosen = load_scenario(scenario, **of_files, **counts, **of_scenario)
+    chosen = with_robot(chosen, of_robot, scenario, model)
     if episodes is not None and len(chosen.cases) < episodes:
         print(f"The data has only {len(chosen.cases)} episodes; running them all.", file=sys.stderr)
     contenders = choose_contenders(chosen, predictor, controller, orca, preset, of_planner, cost)

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from alongside.cli.output import AsJson, late_progress, note, print_json, print_tables
 
 if TYPE_CHECKING:
+    from alongside.analysis.paired import Difference
     from alongside.report.sweep_comparison import CellSummary
     from alongside.runs import Sweep
 
@@ -57,6 +58,7 @@ def sweep(
 def show_sweep(stored: "Sweep", out: Path | None, force: bool, as_json: bool) -> None:
     """Print the comparison, and write the report."""
     from alongside.report import compare_cells, write_sweep_report
+    from alongside.report.difference_tables import as_records, differences_in
     from alongside.runs.store import REPORT
     from alongside.runs.sweeps.form import RESULTS
 
@@ -65,17 +67,25 @@ def show_sweep(stored: "Sweep", out: Path | None, force: bool, as_json: bool) ->
     if out or force or outdated or not page.exists():
         write_sweep_report(stored, page, force=force or outdated, scenarios=scenarios)
     files = {"sweep": stored.path, "results": results if results.exists() else None, "report": page}
+    differences = {name: differences_in(stored, name) for name in scenarios}
     if as_json:
         cells = [_as_json(one) for cells in scenarios.values() for one in cells]
-        print_json(files | {"cells": cells, "failures": [one._asdict() for one in stored.failures()]})
+        pairs = [{"scenario": name} | one for name, own in differences.items() for one in as_records(own)]
+        failures = [one._asdict() for one in stored.failures()]
+        print_json(files | {"cells": cells, "differences": pairs, "failures": failures})
     else:
-        _print_cells(scenarios, files)
+        _print_cells(scenarios, differences, files)
 
 
-def _print_cells(scenarios: dict[str, list["CellSummary"]], files: dict[str, Path | None]) -> None:
+def _print_cells(
+    scenarios: dict[str, list["CellSummary"]],
+    differences: dict[str, list["Difference"]],
+    files: dict[str, Path | None],
+) -> None:
     from rich.console import Console
 
     from alongside.report.comparison import method_of
+    from alongside.report.difference_tables import difference_table
     from alongside.report.sweep_comparison import cell_table, foremost, shortfall
     from alongside.report.tables import Table
 
@@ -84,7 +94,7 @@ def _print_cells(scenarios: dict[str, list["CellSummary"]], files: dict[str, Pat
     narrow = console.is_terminal and console.width < width
     tables, told = [], set[str]()
     for name, cells in scenarios.items():
-        run = cells[0].cell.run
+        run, pairs = cells[0].cell.run, difference_table(differences[name], cells[0].cell.run)
         header, rows = cell_table(cells, foremost(run))
         texts = [
             [one if isinstance(one, str) else " ".join(one[: 2 - narrow]) for one in row] for row in rows
@@ -94,14 +104,15 @@ def _print_cells(scenarios: dict[str, list["CellSummary"]], files: dict[str, Pat
             header, *texts = ([label, *figures] for label, _, *figures in (header, *texts))
         header = [label.replace(" ", "\n", narrow) for label in header]
         method = "The report has the intervals, as has a wider terminal." if narrow else method_of(run)
-        tables.append(Table(name, header, texts, "" if method in told else method))
-        told.add(method)
+        for table in (Table(name, header, texts, method), *[pairs] * bool(pairs.rows)):
+            tables.append(table._replace(note="" if table.note in told else table.note))
+            told.add(table.note)
     if missing := shortfall(scenarios):
         tables.append(Table(missing, [], [], ""))
     print_tables(tables, width + TALLY, **files)
 
 
 def _as_json(one: "CellSummary") -> dict[str, object]:
-    cell = one.cell.model_dump(include={"scenario", "controller", "values", "planned"})
+    cell = one.cell.model_dump(include={"scenario", "controller", "values", "planned", "skipped"})
     estimates = {key: estimate._asdict() for key, estimate in one.summary.estimates.items()}
     return cell | {"episodes": one.summary.episodes, "failed": one.failed} | estimates

@@ -24,7 +24,7 @@ def tune(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Search the planner's settings, safety first, and write a preset. The same command resumes it."""
+    """Search the settings of the planner or a controller, safety first. The same command resumes it."""
     from alongside.simulate import tuning
 
     with redirect_stdout(sys.stderr), ExitStack() as stack:  # a predictor may print

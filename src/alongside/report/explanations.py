@@ -17,6 +17,7 @@ PREDICTORS = {
 BASELINES = {
     "dwa": "The dynamic window approach (Fox et al., 1997): the best velocity that it can reach and hold.",
     "orca": "ORCA (van den Berg et al., 2011): the safe velocity nearest to the one that it prefers.",
+    "crowdnav-orca": "ORCA with CrowdNav's settings: it expects people to do half of the avoiding.",
     "social-force": "Social forces (Helbing and Molnár, 1995): the goal pulls, and people and walls push.",
 }
 

@@ -18,6 +18,8 @@ class CellSummary(NamedTuple):
 
     @property
     def tally(self) -> str:
+        if self.cell.skipped:
+            return "does not fit"
         done, planned = self.summary.episodes, self.cell.planned
         return (
             f"{done:,}"

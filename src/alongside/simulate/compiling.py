@@ -10,7 +10,8 @@ from typing import Any
 from alongside.plan import Planner, Settings
 from alongside.predict import BUILT_IN
 from alongside.runs.scores import score
-from alongside.simulate.controllers import WithPlanner
+from alongside.simulate.baselines import BASELINES
+from alongside.simulate.controllers import Contender, WithController, WithPlanner
 from alongside.simulate.experiment import run_experiment
 from alongside.simulate.scenarios import load_scenario
 from alongside.world.motion import DRIVES
@@ -49,6 +50,8 @@ def _simulate(model: str) -> None:
     """A second among walls and people with a real robot's sensing, stored and scored."""
     scenario = load_scenario("blind-corner", model=model, episodes=1, sensing="field")
     scenario = replace(scenario, cases=[replace(scenario.cases[0], ticks=10)])
+    controllers: dict[str, Contender] = {"cv": WithPlanner("cv")}
+    controllers |= {name: WithController(name) for name in BASELINES}
     with tempfile.TemporaryDirectory() as folder:
-        run = run_experiment(scenario, {"cv": WithPlanner("cv")}, Path(folder, "run"), workers=1)
+        run = run_experiment(scenario, controllers, Path(folder, "run"), workers=1)
         score(run.info, run.episodes[0], run.scene(run.episodes[0]), [0])

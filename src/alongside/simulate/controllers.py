@@ -3,17 +3,19 @@
 import copy
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
+from typing_extensions import Self
 
-from alongside import plugins
 from alongside.errors import AlongsideError
 from alongside.plan import CostTerm, Plan, Planner, Settings
 from alongside.plan.planner import DEFAULT_PREDICTOR
 from alongside.predict import Forecast, Predictor
 from alongside.predict.forecast import STEPS
+from alongside.simulate.baselines import BASELINES
+from alongside.simulate.named_controllers import create_controller, default_parameters
 from alongside.simulate.orca import OrcaSolver, require_orca
 from alongside.simulate.scenario import Case, Goal
 from alongside.simulate.sensing.velocities import Velocities
@@ -81,29 +83,23 @@ class WithPlanner:
 
 @dataclass(frozen=True)
 class WithController:
-    """Your own: a function of (time, pose, goal, people) that returns a command, or an object with such a
+    """A baseline, "dwa", "orca" or "social-force", or your own controller, with other `parameters` if given.
+
+    Your own is a function of (time, pose, goal, people) that returns a command, or an object with such a
     `step`, or "module:name" of either. An object's `prepare(case)`, if any, is called before each episode.
     If it takes `seen_at`, it is told when `people` was true, and may take the base's `velocity` too.
     Its `goal` is always (x, y). If it takes `goal_yaw`, that is the goal's heading, or None.
     """
 
     controller: Any
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return _name(self.controller)
 
     def start(self, case: Case) -> Controller:
-        own = self.controller
-        if isinstance(own, str):
-            own = plugins.create(own, noun="controller", group="alongside.controllers", built_in={})
-        own = copy.deepcopy(own)
-        decide = getattr(own, "step", own)
-        try:
-            taken = keywords_of(decide)
-            taken += inspect.signature(decide).parameters.keys() & {"goal_yaw"}
-            inspect.signature(decide).bind("time", "pose", "goal", "people", **dict.fromkeys(taken))
-        except TypeError:
-            raise AlongsideError(
-                f"The controller {_name(self.controller)} needs a method step(time, pose, goal, people) that "
-                "returns a command. Wrap a policy of the Gymnasium environment in PolicyController."
-            ) from None
+        own, decide, taken = self._create()
         if hasattr(own, "prepare"):
             own.prepare(case)
 
@@ -117,15 +113,47 @@ class WithController:
         return step
 
     def describe(self) -> dict[str, Any]:
-        return {"controller": _name(self.controller)}
+        is_baseline = self.name in BASELINES  # whose defaults may change with the version
+        return {"controller": self.name} | (self.flat() if is_baseline else self._prefixed(self.parameters))
+
+    def flat(self) -> dict[str, Any]:
+        """Every parameter, under the name that `changed` takes."""
+        return self._prefixed(default_parameters(self.controller) | dict(self.parameters))
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """A checked copy with other parameters, named as "dwa.horizon"."""
+        own = {key.removeprefix(f"{self.name}."): value for key, value in changes.items()}
+        changed = replace(self, parameters={**self.parameters, **own})
+        changed._create()
+        return changed
+
+    def _prefixed(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        return {f"{self.name}.{key}": value for key, value in parameters.items()}
+
+    def _create(self) -> tuple[Any, Callable[..., Any], list[str]]:
+        """A new controller, its step, and the optional keywords that this takes."""
+        own = create_controller(self.controller, self.parameters)
+        decide = getattr(own, "step", own)
+        try:
+            taken = keywords_of(decide)
+            taken += inspect.signature(decide).parameters.keys() & {"goal_yaw"}
+            inspect.signature(decide).bind("time", "pose", "goal", "people", **dict.fromkeys(taken))
+        except TypeError:
+            raise AlongsideError(
+                f"The controller {self.name} needs a method step(time, pose, goal, people) that "
+                "returns a command. Wrap a policy of the Gymnasium environment in PolicyController."
+            ) from None
+        return own, decide, taken
 
 
 class Orca:
     """CrowdNav's baseline: the robot is one more ORCA agent, and expects people to give way too."""
 
+    name = "crowdnav-orca"
+
     def start(self, case: Case) -> Controller:
         if not case.robot.holonomic:
-            raise AlongsideError("ORCA steers only a holonomic robot, such as the crossing scenario's.")
+            raise AlongsideError("CrowdNav's ORCA steers only a holonomic robot. Use the controller orca.")
         if case.headings:
             raise AlongsideError("ORCA does not turn the robot. Leave the yaw out of the scenario's goals.")
         require_orca()
@@ -148,7 +176,7 @@ class Orca:
         return step
 
     def describe(self) -> dict[str, Any]:
-        return {"controller": "orca"}
+        return {"controller": self.name}
 
 
 def keywords_of(controller: Callable[..., Any]) -> list[str]:

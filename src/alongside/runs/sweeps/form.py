@@ -70,6 +70,7 @@ class CellInfo(BaseModel):
     values: dict[str, Any]  # its place in the grid: predictor, preset and the file's settings
     planned: int  # episodes
     run: RunInfo
+    skipped: str = ""  # why the controller does not fit the scenario, if so. No episode is then planned
 
     @property
     def name(self) -> str:

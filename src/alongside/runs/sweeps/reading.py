@@ -104,6 +104,7 @@ class Sweep:
             ControllerInfo(name=cell.controller, settings=one.settings)
             for cell in cells
             for one in cell.run.controllers
+            if not cell.skipped
         ]
         info = cells[0].run.model_copy(update={"controllers": controllers})
         return _Part(self.path, info, checked_episodes(episodes, self.path / DATABASE))

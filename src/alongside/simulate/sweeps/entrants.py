@@ -1,22 +1,28 @@
 """A sweep's controllers: the planner with each predictor, preset and combination of settings, and others."""
 
 import itertools
+import math
+import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from alongside.errors import within
+from alongside import plugins
+from alongside.errors import AlongsideError, within
 from alongside.files.model_names import is_model_path, model_in
 from alongside.forces import load_forces
 from alongside.plan import Settings
 from alongside.plan.settings_file import load_settings
 from alongside.predict import BUILT_IN, Predictor, load_predictor
+from alongside.simulate.controller_choice import checked, load_controller, split_parameters
 from alongside.simulate.controllers import Contender, Controller, Orca, WithController, WithPlanner
 from alongside.simulate.scenario import Case
 from alongside.simulate.sweeps import digests
 from alongside.simulate.sweeps.tables import SweepTable
+
+Axes = dict[str, list[Any]]
 
 
 @dataclass(frozen=True)
@@ -40,39 +46,88 @@ class _WithForces(WithPlanner):
             return WithPlanner.start(replace(self, settings=replace(self.settings, forces=str(file))), case)
 
 
-def predictors_of(table: SweepTable) -> list[str]:
-    return table.predictors or ([] if table.controllers else [str(WithPlanner().predictor)])
+def count_entrants(table: SweepTable, folder: Path) -> int:
+    """Without making them."""
+    _, parameters, settings = _controllers(table, folder)
+    sizes = [math.prod(map(len, axes.values())) for axes in (settings, *parameters)]
+    return len(_predictors(table)) * len(table.presets) * sizes[0] + sum(sizes[1:])
 
 
 def entrants_of(table: SweepTable, folder: Path) -> Iterator[Entrant]:
+    controllers, parameters, settings = _controllers(table, folder)
+    if any(":" in name for name in (*table.predictors, *table.costs, *(one.name for one in controllers))):
+        look_in(folder.resolve())
+    yield from _planners(table, settings, folder)
+    for name, controller, axes in zip(table.controllers, controllers, parameters, strict=True):
+        for changes, varied in _combinations(axes):
+            with within("controllers"):
+                contender = checked(controller, changes)
+            module = digests.module_of(controller.name, "alongside.controllers")
+            yield Entrant(
+                label=", ".join([name, *(one.removeprefix(f"{controller.name}.") for one in varied)]),
+                values=changes,
+                contender=contender,
+                identity=_as_floats(contender.describe()),
+                modules=[module] if module else [],
+            )
+
+
+def look_in(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _predictors(table: SweepTable) -> list[str]:
+    return table.predictors or ([] if table.controllers else [str(WithPlanner().predictor)])
+
+
+def _controllers(table: SweepTable, folder: Path) -> tuple[list[WithController | Orca], list[Axes], Axes]:
+    """Those other than the planner, the parameters of each, and the planner's settings."""
+    with within("controllers"):
+        controllers = [load_controller(name, folder) for name in table.controllers]
+    with within("settings"):
+        parameters, settings = split_parameters(table.controller_settings, controllers)
+        if settings and not _predictors(table):
+            raise AlongsideError(
+                f"{next(iter(settings))} is for the planner, and there are no predictors. Name a "
+                f'controller\'s parameter as "{controllers[0].name}".NAME.'
+            )
+    return controllers, parameters, settings
+
+
+def _combinations(axes: Axes) -> Iterator[tuple[dict[str, Any], list[str]]]:
+    """Each one's values, and those that vary as text."""
+    for chosen in itertools.product(*axes.values()):
+        changes = dict(zip(axes, chosen, strict=True))
+        yield changes, [f"{key}={_spell(value)}" for key, value in changes.items() if axes[key][1:]]
+
+
+def _planners(table: SweepTable, axes: Axes, folder: Path) -> Iterator[Entrant]:
     with within("presets"):
         presets = dict(_preset(name, folder) for name in table.presets)
+    with within("costs"):
+        for name in table.costs:
+            plugins.find(name, noun="cost term", group="alongside.costs", built_in={})
     of_costs = [digests.module_of(name, "alongside.costs") for name in table.costs]
-    for name in predictors_of(table):
+    for name in _predictors(table):
         with within("predictors"):
             predictor, identity, module = _predictor(name, folder)
-        for preset, *chosen in itertools.product(presets, *table.settings.values()):
-            changes = dict(zip(table.settings, chosen, strict=True))
+        for preset, (changes, varied) in itertools.product(presets, _combinations(axes)):
             with within("settings"):
                 located = {"forces": model_in(folder, changes["forces"])} if "forces" in changes else {}
                 planner, forces = _planner(predictor, presets[preset].changed(changes | located), table.costs)
-            varied = [f"{key}={_spell(value)}" for key, value in changes.items() if table.settings[key][1:]]
-            flat = planner.settings.flat() | {"forces": forces}
-            # So that 1 and 1.0 are the same cell.
-            numbers = {key: float(one) if type(one) is int else one for key, one in flat.items()}
             yield Entrant(
                 label=", ".join([name, *[preset] * (len(presets) > 1), *varied]),
                 values={"predictor": name, "preset": preset} | changes,
                 contender=planner,
-                identity=[identity, numbers, table.costs],
+                identity=[identity, _as_floats(planner.settings.flat() | {"forces": forces}), table.costs],
                 modules=list(filter(None, [module, *of_costs])),
             )
-    for name in table.controllers:
-        if name.lower() == "orca":
-            yield Entrant("orca", {}, Orca(), "orca", [])
-        else:
-            module = digests.module_of(name, "alongside.controllers")
-            yield Entrant(name, {}, WithController(name), name, [module] if module else [])
+
+
+def _as_floats(values: dict[str, Any]) -> dict[str, Any]:
+    """So that 1 and 1.0 are the same cell."""
+    return {key: float(one) if type(one) is int else one for key, one in values.items()}
 
 
 def _preset(name: str, folder: Path) -> tuple[str, Settings]:

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,7 @@ from alongside.simulate.controllers import Contender, WithPlanner
 from alongside.simulate.experiment import describe_run, hindrances
 from alongside.simulate.scenario import Unsteered
 from alongside.simulate.sweeps import digests
-from alongside.simulate.sweeps.entrants import Entrant, entrants_of, predictors_of
+from alongside.simulate.sweeps.entrants import Entrant, count_entrants, entrants_of
 from alongside.simulate.sweeps.sources import Source, sources_of
 from alongside.simulate.sweeps.tables import SweepTable
 
@@ -47,7 +46,7 @@ class Grid:
     def jobs(self) -> Iterator[Job]:
         """A scenario's cells take turns, so that an unfinished sweep already compares them."""
         for _, cells in itertools.groupby(self.cells.values(), lambda cell: cell.info.scenario):
-            for turn in zip(*(cell.jobs() for cell in cells), strict=True):
+            for turn in zip(*(cell.jobs() for cell in cells if not cell.info.skipped), strict=True):
                 yield from turn
 
 
@@ -55,20 +54,17 @@ def load_grid(path: Path, on_note: Callable[[str], object]) -> Grid:
     text = toml_text(path)
     with within(path):
         table = SweepTable.checked(parse_toml(text))
-        check_grid_size(table)
-        if any(":" in name for name in (*table.predictors, *table.controllers, *table.costs)):
-            look_in(path.parent.resolve())
+        check_grid_size(table, path.parent)
         sources = list[Source]()
         for place, entry in enumerate(table.scenarios, 1):
             with within(f"scenarios: item {place}"):
                 sources += sources_of(entry, table.axes_of(entry), table.seeds, path.parent)
         if not any(source.scenario.steered for source in sources):
             table.refuse(
-                OF_CONTROLLERS[: None if table.planner_settings else -1], "scenarios without a steered robot"
+                OF_CONTROLLERS[: None if table.controller_settings else -1],
+                "scenarios without a steered robot",
             )
-        entrants = list(
-            entrants_of(table.model_copy(update={"settings": table.planner_settings}), path.parent)
-        )
+        entrants = list(entrants_of(table, path.parent))
         cells = [cell for source in sources for cell in cells_of(source, entrants)]
         check_cells(cells)
     for note in dict.fromkeys(note for cell in cells for note in notes_on(cell)):
@@ -78,11 +74,6 @@ def load_grid(path: Path, on_note: Callable[[str], object]) -> Grid:
     return Grid(info, {cell.info.key: cell for cell in cells}, path.parent.resolve(), modules)
 
 
-def look_in(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-
-
 def cells_of(source: Source, entrants: list[Entrant]) -> Iterator[Cell]:
     with within(source.label):
         case = source.case(source.seeds[0], 0)
@@ -90,10 +81,17 @@ def cells_of(source: Source, entrants: list[Entrant]) -> Iterator[Cell]:
         yield _cell(source, case.condition, {}, None, None)
         return
     for entrant in entrants:
-        with within(f"{source.label}: {entrant.label}"):
-            entrant.contender.start(case)  # which also compiles the planner once, before the workers need it
         identity = [entrant.identity, list(map(digests.of_module, entrant.modules))]
-        yield _cell(source, entrant.label, entrant.values, entrant.contender, identity)
+        cell = _cell(source, entrant.label, entrant.values, entrant.contender, identity)
+        try:
+            entrant.contender.start(case)  # which also compiles the planner once, before the workers need it
+        except Exception as error:  # your own `prepare` may raise anything
+            cell.info.planned, cell.info.skipped = 0, message_of(error)
+        yield cell
+
+
+def message_of(error: BaseException) -> str:
+    return str(error) if isinstance(error, AlongsideError) else f"{type(error).__name__}: {error}"
 
 
 def _cell(
@@ -109,7 +107,9 @@ def _cell(
         digests=parts,
         scenario=source.label,
         controller=label,
-        values=values | source.values,
+        values={
+            key: str(one) if isinstance(one, list) else one for key, one in (values | source.values).items()
+        },
         planned=len(source.seeds) * source.places,
         run=run,
     )
@@ -117,21 +117,20 @@ def _cell(
 
 
 def notes_on(cell: Cell) -> Iterator[str]:
-    if isinstance(cell.contender, WithPlanner):
+    if cell.info.skipped:
+        yield f"{cell.info.controller} is left out of {cell.info.scenario}. {cell.info.skipped}"
+    elif isinstance(cell.contender, WithPlanner):
         for problem, change in hindrances(cell.source.scenario, cell.contender.settings):
             setting = change.replace("=none", '="none"').replace("=", " = ")
             yield f"In {cell.info.scenario}, {problem}. Under [settings], write {setting}"
 
 
-def check_grid_size(table: SweepTable) -> None:
-    planners = (
-        len(predictors_of(table)) * len(table.presets) * math.prod(map(len, table.planner_settings.values()))
-    )
+def check_grid_size(table: SweepTable, folder: Path) -> None:
     scenarios = 0
     for one in table.scenarios:
         axes: list[list[Any]] = [one.people, one.variant, one.model, *table.axes_of(one).values()]
         scenarios += math.prod(len(values) or 1 for values in axes)
-    if (count := scenarios * (planners + len(table.controllers))) > MOST_CELLS:
+    if (count := scenarios * count_entrants(table, folder)) > MOST_CELLS:
         raise AlongsideError(f"It has {count:,} cells, and the limit is {MOST_CELLS:,}. Shorten its lists.")
 
 
@@ -143,6 +142,11 @@ def check_cells(cells: list[Cell]) -> None:
             raise AlongsideError(f"The cells {twin.name!r} and {info.name!r} are the same. Give each once.")
         if by_label.setdefault(info.scenario, cell.source) is not cell.source:
             raise AlongsideError(f"Two scenarios are called {info.scenario!r}. Give one a label.")
+    running = {cell.info.controller for cell in cells if not cell.info.skipped}
+    for cell in (cell for cell in cells if cell.info.controller not in running):
+        # A planner that fits no scenario has a mistake in its settings.
+        if isinstance(cell.contender, WithPlanner) or not running:
+            raise AlongsideError(f"{cell.info.name}: {cell.info.skipped}")
     if (count := sum(cell.info.planned for cell in cells)) > MOST_EPISODES:
         raise AlongsideError(
             f"It has {count:,} episodes, and the limit is {MOST_EPISODES:,}. Use fewer seeds."

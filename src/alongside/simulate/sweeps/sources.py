@@ -11,6 +11,7 @@ from alongside.errors import AlongsideError, suggestion
 from alongside.files.toml_file import dotted, or_none
 from alongside.formats import read_scenes
 from alongside.simulate.replay import replay
+from alongside.simulate.robot_changes import split_robot, with_robot
 from alongside.simulate.scenario import Case, Scenario, Seeded, Unsteered
 from alongside.simulate.scenarios import built_in_names, load_scenario
 from alongside.simulate.scenarios.changes import split_changes
@@ -31,7 +32,7 @@ class Source:
     seeds: Sequence[int]
     places: int  # cases per seed
     case: Callable[[int, int], Case | Unsteered]  # of a seed and a place
-    values: dict[str, Any] = field(default_factory=dict)  # its place on the axes of sensing and ignore_robot
+    values: dict[str, Any] = field(default_factory=dict)  # its place on the scenario's axes
 
     def case_name(self, seed: int, place: int) -> str:
         if isinstance(self.scenario.cases, Seeded):
@@ -50,29 +51,34 @@ def sources_of(
             name: value for name, value in changes.items() if axes[name][1:] or name in entry.model_fields_set
         }
         parts = [f"{name}={value}".lower() for name, value in dotted(shown)]
-        for source in _sources(entry, split_changes(changes)[0], seeds, folder):
-            settings = [source.scenario.protocol.get(key) for key in ("sensing", "ignore_robot")]
+        robot, others = split_robot(changes)
+        for source in _sources(entry, split_changes(others)[0], robot, seeds, folder):
+            settings = [source.scenario.protocol.get(key) for key in ("sensing", "ignore_robot", "robot")]
             label, digest = ", ".join([source.label, *parts]), digests.digest(source.digest, settings)
             yield replace(source, label=label, digest=digest, values=dict(dotted(changes)))
 
 
 def _sources(
-    entry: EntryTable, options: dict[str, Any], seeds: Sequence[int] | None, folder: Path
+    entry: EntryTable,
+    options: dict[str, Any],
+    robot: dict[str, Any],
+    seeds: Sequence[int] | None,
+    folder: Path,
 ) -> Iterator[Source]:
     seeds, name = entry.seeds or seeds, entry.label or entry.name
     if entry.name.lower() == "replay":
         if "ignore_robot" in options:
             raise AlongsideError("ignore_robot does not apply to replay, where all do. Leave it out.")
-        yield _replay(entry, options.get("sensing"), seeds or range(1), folder)
+        yield _replay(entry, options.get("sensing"), robot, seeds or range(1), folder)
         return
     axes: list[Sequence[Any]] = [entry.people or (None,), entry.variant or ((),), entry.model or (None,)]
     for people, variant, model in itertools.product(*axes):
         variants = list(filter(or_none, variant))
         if plain_name(entry.name) in PROTOCOLS:
-            scenario = load_scenario(entry.name, people=people, **options)
+            scenario = with_robot(load_scenario(entry.name, people=people, **options), robot)
             digest = digests.digest(scenario.name, scenario.protocol["people"])
         else:
-            scenario, digest = _from_file(entry.name, variants, or_none(model), options, folder)
+            scenario, digest = _from_file(entry.name, variants, or_none(model), options, robot, folder)
         parts = [name, *variants, model and f"model={model}", None if people is None else f"people={people}"]
         first, cases = scenario.protocol["seed"], cast(Seeded[Case | Unsteered], scenario.cases)
         chosen, case = seeds or range(first, first + len(cases)), functools.partial(_seeded, cases)
@@ -84,7 +90,12 @@ def _seeded(cases: Seeded[Case | Unsteered], seed: int, place: int) -> Case | Un
 
 
 def _from_file(
-    name: str, variants: list[str], model: str | None, options: dict[str, Any], folder: Path
+    name: str,
+    variants: list[str],
+    model: str | None,
+    options: dict[str, Any],
+    robot: dict[str, Any],
+    folder: Path,
 ) -> tuple[Scenario, str]:
     built_in = plain_name(name) in built_in_names()
     if not (built_in or (folder / name).is_file()):
@@ -94,7 +105,8 @@ def _from_file(
         )
     if model and ((folder / model).is_file() or Path(model).is_file()):  # never one in the current folder
         model = str(folder.resolve() / model)
-    scenario = load_scenario(name if built_in else folder / name, variant=variants, model=model, **options)
+    file = name if built_in else folder / name
+    scenario = with_robot(load_scenario(file, variant=variants, model=model, **options), robot, file, model)
 
     own, written = (folder / name).parent, dict(scenario.protocol["file"])
     read = [digests.of_workspace(scenario.cases[0].workspace)]
@@ -110,11 +122,13 @@ def _from_file(
     return scenario, digests.digest(written, read)
 
 
-def _replay(entry: EntryTable, sensing: SensingLike, seeds: Sequence[int], folder: Path) -> Source:
+def _replay(
+    entry: EntryTable, sensing: SensingLike, robot: dict[str, Any], seeds: Sequence[int], folder: Path
+) -> Source:
     found = [pair for data in entry.data for pair in _read(data, entry.options, folder).items()]
     if len(scenes := dict(found)) < len(found):
         raise AlongsideError("Two scenes of data have the same name. Give each once, or give their folder.")
-    scenario = replay(scenes, episodes=entry.cases, sensing=sensing)
+    scenario = with_robot(replay(scenes, episodes=entry.cases, sensing=sensing), robot)
     digest = digests.digest([(name, digests.of_scene(one)) for name, one in found], len(scenario.cases))
     label = entry.label or f"replay {' + '.join(entry.data)}"
     return Source(
@@ -129,11 +143,11 @@ class _Replays:
         self, scenes: Mapping[str, Scene], of_seed_0: Scenario, count: int | None, sensing: SensingLike
     ) -> None:
         self._replay = functools.partial(replay, scenes, episodes=count, sensing=sensing)
-        self._seed, self._cases = 0, of_seed_0.cases
+        self._seed, self._cases, self._robot = 0, of_seed_0.cases, of_seed_0.protocol.get("robot", {})
 
     def __call__(self, seed: int, place: int) -> Case | Unsteered:
         if seed != self._seed:
-            self._seed, self._cases = seed, self._replay(seed=seed).cases
+            self._seed, self._cases = seed, with_robot(self._replay(seed=seed), self._robot).cases
         return self._cases[place]
 
 

@@ -11,6 +11,7 @@ from alongside.checks import check_count
 from alongside.errors import AlongsideError, within
 from alongside.files.toml_file import dotted, or_none
 from alongside.files.toml_table import TomlTable
+from alongside.simulate.robot_changes import is_of_robot
 from alongside.simulate.scenario import checked_seeds
 from alongside.simulate.scenarios.changes import is_of_scenario
 from alongside.simulate.scenarios.reading import plain_name
@@ -22,6 +23,10 @@ def _several(given: Any) -> list[Any]:
     if given == []:
         raise AlongsideError("The list is empty. Give one value or more, or leave it out.")
     return given if isinstance(given, list) else [given]
+
+
+def _is_of_scenario(name: str) -> bool:
+    return is_of_scenario(name) or is_of_robot(name)
 
 
 def parse_seeds(given: Any) -> Sequence[int]:
@@ -92,12 +97,13 @@ class SweepTable(TomlTable):
     settings: Annotated[dict[str, list[Any]], PlainValidator(parse_axes)] = {}
 
     @property
-    def planner_settings(self) -> dict[str, list[Any]]:
-        return {name: values for name, values in self.settings.items() if not is_of_scenario(name)}
+    def controller_settings(self) -> dict[str, list[Any]]:
+        """Those of the planner and of the other controllers."""
+        return {name: values for name, values in self.settings.items() if not _is_of_scenario(name)}
 
     def axes_of(self, entry: EntryTable) -> dict[str, list[Any]]:
-        """An entry's lists of sensing and of people who ignore the robot. Its own replace the file's."""
-        axes = {name: values for name, values in self.settings.items() if is_of_scenario(name)}
+        """An entry's lists of robots, sensing and people who ignore the robot. Its own replace the file's."""
+        axes = {name: values for name, values in self.settings.items() if _is_of_scenario(name)}
         own: dict[str, list[Any]] = {
             "sensing": entry.sensing or self.sensing,
             "ignore_robot": entry.ignore_robot,
@@ -107,8 +113,7 @@ class SweepTable(TomlTable):
 
     def check(self) -> None:
         if self.controllers and not self.predictors:
-            keys = ["presets", "costs", *["settings"] * bool(self.planner_settings)]
-            self.refuse(keys, "controllers, and there are no predictors")
+            self.refuse(["presets", "costs"], "controllers, and there are no predictors")
         if self.sensing and "sensing" in self.settings:
             raise AlongsideError("sensing is given twice. Leave out the one under [settings].")
         for key in ("seeds", "sensing"):

@@ -18,12 +18,13 @@ from alongside.errors import AlongsideError
 from alongside.runs.scores import score
 from alongside.runs.store import CYCLES, SCENE, write_logs
 from alongside.runs.sweeps.form import Failed, Finished, Job
-from alongside.simulate.controllers import WithPlanner
+from alongside.simulate.controllers import WithController, WithPlanner
 from alongside.simulate.episode import play, watch
 from alongside.simulate.experiment import as_episode
 from alongside.simulate.scenario import Unsteered
 from alongside.simulate.sweeps import digests
-from alongside.simulate.sweeps.grid import Cell, Grid, look_in
+from alongside.simulate.sweeps.entrants import look_in
+from alongside.simulate.sweeps.grid import Cell, Grid, message_of
 
 Result = Finished | Failed | None  # None if its worker died at every attempt
 
@@ -37,10 +38,11 @@ class Kit(NamedTuple):
     folder: str
     modules: dict[str, str]
     cells: bytes  # a pickle, to be opened only by the same code
+    keeps_logs: bool = True  # or else only the scores come back, which is quicker
 
     @classmethod
-    def of(cls, grid: Grid) -> Self:
-        return cls(digests.of_code(), str(grid.folder), grid.modules, pickle.dumps(grid.cells))
+    def of(cls, grid: Grid, *, keeps_logs: bool = True) -> Self:
+        return cls(digests.of_code(), str(grid.folder), grid.modules, pickle.dumps(grid.cells), keeps_logs)
 
     def open(self) -> dict[str, Cell]:
         if self.code != digests.of_code():
@@ -57,7 +59,7 @@ class Kit(NamedTuple):
 
 
 def with_changes(cell: str, changes: Mapping[str, Any]) -> str:
-    """A job's name for a cell with other settings of its planner. Workers thus need no new kit for those."""
+    """A job's name for a cell with other settings or parameters. Workers thus need no new kit for those."""
     return f"{cell} {json.dumps(changes)}"
 
 
@@ -65,11 +67,11 @@ def cell_of(cells: Mapping[str, Cell], job: Job) -> Cell:
     key, _, changes = job.cell.partition(" ")
     if not changes:
         return cells[key]
-    planner = cells[key].contender
-    assert isinstance(planner, WithPlanner)
-    return replace(
-        cells[key], contender=replace(planner, settings=planner.settings.changed(json.loads(changes)))
-    )
+    contender, values = cells[key].contender, json.loads(changes)
+    if isinstance(contender, WithController):
+        return replace(cells[key], contender=contender.changed(values))
+    assert isinstance(contender, WithPlanner)
+    return replace(cells[key], contender=replace(contender, settings=contender.settings.changed(values)))
 
 
 def hold(kit: Kit) -> None:
@@ -84,13 +86,12 @@ def work(job: Job, kit: Kit | None = None) -> Finished | Failed:
     _held.cells = _held.cells or _held.kit.open()
     cell = cell_of(_held.cells, job)
     try:
-        return _episode(cell, job)
+        return _episode(cell, job, _held.kit.keeps_logs)
     except (Exception, SystemExit, PanicException) as error:
-        message = str(error) if isinstance(error, AlongsideError) else f"{type(error).__name__}: {error}"
-        return Failed(cell.source.case_name(job.seed, job.place), message, traceback.format_exc())
+        return Failed(cell.source.case_name(job.seed, job.place), message_of(error), traceback.format_exc())
 
 
-def _episode(cell: Cell, job: Job) -> Finished:
+def _episode(cell: Cell, job: Job, keeps_logs: bool) -> Finished:
     case, info = cell.source.case(job.seed, job.place), cell.info
     if isinstance(case, Unsteered):
         played = watch(case)
@@ -98,10 +99,12 @@ def _episode(cell: Cell, job: Job) -> Finished:
         assert cell.contender is not None
         played = play(case, cell.contender.start(case))
     episode, scene = as_episode(info.run.scenario, info.controller, case, played, folder="")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        write_logs(folder, scene, played.cycles)
-        logs = (folder / SCENE).read_bytes(), (folder / CYCLES).read_bytes() if played.cycles else None
+    logs: tuple[bytes, bytes | None] = b"", None
+    if keeps_logs:
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            write_logs(folder, scene, played.cycles)
+            logs = (folder / SCENE).read_bytes(), (folder / CYCLES).read_bytes() if played.cycles else None
     metrics = score(info.run, episode, scene, [cycle.planning_s for cycle in played.cycles])
     name, text = cell.source.case_name(job.seed, job.place), to_json(metrics, inf_nan_mode="null").decode()
     return Finished(name, episode.outcome, episode.time_limit, episode.seed, text, *logs)

@@ -1,4 +1,4 @@
-"""Searching the planner's settings for a sweep's scenarios, with safety before time."""
+"""Searching a controller's settings for a sweep's scenarios, with safety before time."""
 
 from alongside.simulate.tuning.results import Tuning, read_tuning
 from alongside.simulate.tuning.running import tune

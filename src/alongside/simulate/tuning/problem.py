@@ -12,7 +12,6 @@ from pydantic import Field, PlainValidator
 from alongside.errors import AlongsideError, within
 from alongside.files.toml_file import parse_toml, toml_text
 from alongside.files.toml_table import TomlTable
-from alongside.plan import Settings
 from alongside.runs.sweeps.form import SweepInfo
 from alongside.simulate.controllers import WithPlanner
 from alongside.simulate.scenario import Seeded, checked_seeds
@@ -25,14 +24,13 @@ from alongside.simulate.sweeps.grid import (
     cells_of,
     check_cells,
     check_grid_size,
-    look_in,
     notes_on,
 )
 from alongside.simulate.sweeps.sources import Source, sources_of
 from alongside.simulate.sweeps.tables import SweepTable, parse_axes, parse_seeds
 from alongside.simulate.tuning.objective import Penalties
 from alongside.simulate.tuning.results import Cases, TuningInfo
-from alongside.simulate.tuning.space import space_of
+from alongside.simulate.tuning.space import Tunable, space_of
 
 # Never a scenario's own seeds: those of a published protocol are its test set.
 TUNING_SEEDS, LEAST_TEST_SEEDS = range(40), 100
@@ -55,11 +53,15 @@ class TuningTable(SweepTable):
     tune: SearchTable = SearchTable()
 
     def check(self) -> None:
-        self.refuse(["controllers"], "tuning, which is for the planner")
-        lists = {"predictors": self.predictors, "presets": self.presets} | self.planner_settings
+        if self.controllers and self.predictors:
+            raise AlongsideError("A tuning is of the planner or of one controller. Leave one of them out.")
+        lists = {key: getattr(self, key) for key in ("predictors", "controllers", "presets")}
+        lists |= self.controller_settings
         for name in (name for name, values in lists.items() if values[1:]):
             remedy = "under [tune.search]" if name in self.settings else "in a sweep"
-            raise AlongsideError(f"{name}: a tuning starts from one planner. Give one, or vary it {remedy}.")
+            raise AlongsideError(
+                f"{name}: a tuning starts from one controller. Give one, or vary it {remedy}."
+            )
         if all(entry.name.lower() == "replay" for entry in self.scenarios):
             self.tune.refuse(["test_seeds"], "replay, which keeps half of its cases apart")
         super().check()
@@ -69,19 +71,21 @@ class TuningTable(SweepTable):
 class Problem:
     info: TuningInfo  # with only the starting trial
     grid: Grid  # a cell for each scenario, with the starting settings
-    start: Settings
+    start: Tunable
 
 
 def load_problem(path: Path, on_note: Callable[[str], object]) -> Problem:
     text, folder = toml_text(path), path.parent
     with within(path):
         table = TuningTable.checked(parse_toml(text))
-        check_grid_size(table)
-        if any(":" in name for name in (*table.predictors, *table.costs)):
-            look_in(folder.resolve())
-        (entrant,) = entrants_of(table.model_copy(update={"settings": table.planner_settings}), folder)
-        assert isinstance(entrant.contender, WithPlanner)
-        start, sources = entrant.contender.settings, _sources(table, folder)
+        check_grid_size(table, folder)
+        (entrant,) = entrants_of(table, folder)
+        start = (
+            entrant.contender.settings if isinstance(entrant.contender, WithPlanner) else entrant.contender
+        )
+        if not isinstance(start, Tunable):
+            raise AlongsideError(f"{entrant.label} has no parameters to tune. Use the controller orca.")
+        sources = _sources(table, folder)
         with within("tune.search"):
             space = space_of(table.tune.search, start, table.settings)
         tuning, test = _split(sources, table.tune.test_seeds)
@@ -89,6 +93,8 @@ def load_problem(path: Path, on_note: Callable[[str], object]) -> Problem:
             raise AlongsideError(f"It has {count:,} episodes, and the limit is {MOST_EPISODES:,}. Use fewer.")
         cells: list[Cell] = [cell for source in sources for cell in cells_of(source, [entrant])]
         check_cells(cells)
+        for cell in (cell.info for cell in cells if cell.info.skipped):  # which would flatter every trial
+            raise AlongsideError(f"{cell.name}: {cell.skipped}")
     for note in dict.fromkeys(note for cell in cells for note in notes_on(cell)):
         on_note(note)
     info = TuningInfo(

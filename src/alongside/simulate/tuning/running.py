@@ -49,7 +49,7 @@ def tune(
 
         def start() -> Workers:
             return stack.enter_context(
-                closing(start_workers(Kit.of(problem.grid), workers, cluster, on_note))
+                closing(start_workers(Kit.of(problem.grid, keeps_logs=False), workers, cluster, on_note))
             )
 
         runner, finished = _Runner(problem, tuning, start, on_progress), []

@@ -10,6 +10,8 @@ from pydantic import BaseModel
 
 from alongside.errors import AlongsideError, suggestion, within
 from alongside.plan import Settings
+from alongside.simulate.baselines import BASELINES
+from alongside.simulate.controllers import WithController
 
 # For a file that names none. `samples` and `horizon` are left out: an episode does not wait for the
 # planner, so a search would not see what more of them costs.
@@ -23,6 +25,8 @@ DEFAULT_SEARCH: dict[str, list[Any]] = {
     "workspace.margin": [0.05, 0.4],
 }
 LOG_FROM = 10  # a positive range that spans this factor is searched on a logarithmic scale
+
+Tunable = Settings | WithController
 
 
 class Range(BaseModel):
@@ -41,22 +45,31 @@ class Range(BaseModel):
 Space = dict[str, Range | list[Any]]  # a list holds the choices
 
 
-def space_of(search: Mapping[str, list[Any]], start: Settings, fixed: Collection[str]) -> Space:
+def space_of(search: Mapping[str, list[Any]], start: Tunable, fixed: Collection[str]) -> Space:
     """`search` is as in the file, and `fixed` names the settings that the file gives one value."""
     known, space = start.flat(), Space()
-    usual = {name: ends for name, ends in DEFAULT_SEARCH.items() if name in known and name not in fixed}
+    usual = {
+        name: ends for name, ends in _default_search(start).items() if name in known and name not in fixed
+    }
     for name, values in (search or usual).items():
         if name not in known:
             raise AlongsideError(f"There is no setting {name!r}. {suggestion(name, known)}")
         with within(name):
             if name in fixed:
                 raise AlongsideError("It is fixed under [settings] too. Give it in one place.")
-            space[name] = _values(values, _is_whole(start, name))
+            space[name] = _values(values, _is_whole(start, name, values))
         for value in values:
-            start.changed({name: value})  # which refuses a value that the planner would not take
+            start.changed({name: value})  # which refuses a value that the controller would not take
     if not space:
-        raise AlongsideError("Every setting of the default search is fixed. Name others to search.")
+        raise AlongsideError(f"There is nothing to search. Give ranges for some of: {', '.join(known)}.")
     return space
+
+
+def _default_search(start: Tunable) -> Mapping[str, list[Any]]:
+    if isinstance(start, Settings):
+        return DEFAULT_SEARCH
+    ranges = BASELINES[start.name].SEARCH if start.name in BASELINES else {}
+    return {f"{start.name}.{name}": ends for name, ends in ranges.items()}
 
 
 def _values(values: list[Any], whole: bool) -> Range | list[Any]:
@@ -73,7 +86,9 @@ def _values(values: list[Any], whole: bool) -> Range | list[Any]:
     return values
 
 
-def _is_whole(settings: Settings, name: str) -> bool:
+def _is_whole(settings: Tunable, name: str, values: list[Any]) -> bool:
+    if isinstance(settings, WithController):  # whose parameters need not state a type
+        return all(type(one) is int for one in (settings.flat()[name], *values))
     *path, last = name.split(".")
     kind = next(one.type for one in fields(reduce(getattr, path, settings)) if one.name == last)
     return kind in (int, int | None, "int", "int | None")

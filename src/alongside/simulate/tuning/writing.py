@@ -13,9 +13,11 @@ from alongside.files.write_errors import writing_to
 from alongside.plan import Settings
 from alongside.plan.settings_file import write_settings
 from alongside.runs.sweeps.writing import CHANGES, LOCK
+from alongside.simulate.named_controllers import write_controller
 from alongside.simulate.sweeps import digests
 from alongside.simulate.tuning.objective import Scored
 from alongside.simulate.tuning.results import EPISODES, LINE, MARKER, Key, Tuning, TuningInfo, read_tuning
+from alongside.simulate.tuning.space import Tunable
 
 MUST_STAY = {  # for a search to go on
     "tuning": "its scenarios or seeds have changed",
@@ -56,14 +58,19 @@ def add_episodes(tuning: Tuning, episodes: Mapping[Key, Scored]) -> None:
         tuning.episodes.update(episodes)
 
 
-def write_preset(tuning: Tuning, start: Settings) -> None:
+def write_preset(tuning: Tuning, start: Tunable) -> None:
     info, number = tuning.info, tuning.chosen().number
     remarks = [
         f"Chosen by alongside tune: trial {number} of {info.name}, which had {info.planned} trials.",
-        f"Predictor: {info.cells[0].values['predictor']}. Scenarios: {'; '.join(info.tuning)}.",
+        f"Scenarios: {'; '.join(info.tuning)}.",
         f"Searched: {', '.join(info.space)}.",
     ]
-    write_settings(start.changed(info.trials[number]), tuning.preset, remarks=remarks, force=True)
+    if isinstance(chosen := start.changed(info.trials[number]), Settings):
+        remarks.append(f"Predictor: {info.cells[0].values['predictor']}.")
+        write_settings(chosen, tuning.preset, remarks=remarks, force=True)
+    else:  # the searched ones also where they keep their defaults
+        searched = chosen.changed(tuning.chosen().values)
+        write_controller(chosen.name, searched.parameters, tuning.preset, remarks)
     info.preset = digests.of_bytes([tuning.preset.read_bytes()])
     save(tuning)
 

@@ -1,0 +1,107 @@
+"""The dynamic window approach (Fox, Burgard and Thrun, 1997).
+
+Of the admissible commands that the robot can reach within `window`, it takes the one with the greatest
+
+    heading + distance_weight × free distance + speed_weight × speed + clearance_weight × gap to people,
+
+where each term runs from 0 to 1. The paper has the first three, and obstacles that stand still. Here people
+keep their velocity, and a command is admissible if it is free of contact for `horizon`.
+A holonomic robot's window is one of (vx, vy).
+"""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from alongside.simulate.baselines.arcs import RESULT, Rollout, roll_out_arcs
+from alongside.simulate.baselines.base import Baseline, Policy, Situation
+from alongside.simulate.scenario import Case
+from alongside.world.arrays import Floats
+from alongside.world.robot import Command, Robot
+
+STEP = 0.2  # s of a rollout, or less if the robot would cover more than its radius
+AMPLE_GAP = 1.0  # m, from which more clearance gains nothing
+
+
+def _grid(first: int, second: int) -> Floats:
+    return np.stack(np.meshgrid(np.linspace(0, 1, first), np.linspace(0, 1, second)), -1).reshape(-1, 2)
+
+
+ARCS, VELOCITIES = _grid(7, 21), _grid(13, 13)  # the samples of a window, for each drive
+
+
+class DynamicWindow(Baseline):
+    window: float = Field(0.6, gt=0)  # s
+    horizon: float = Field(2.0, gt=0, le=60)  # s; at least the time that it takes to stop
+    heading_time: float = Field(0.8, gt=0)  # s after which the heading to the waypoint is judged
+    distance_weight: float = Field(0.3, ge=0)
+    speed_weight: float = Field(0.5, ge=0)
+    clearance_weight: float = Field(0.5, ge=0)
+    margin: float = Field(0.2, ge=0)  # m
+    wall_margin: float = Field(0.1, ge=0)  # m
+
+    SEARCH: ClassVar = {
+        "window": [0.2, 1.5],
+        "horizon": [1.0, 4.0],
+        "heading_time": [0.3, 2.0],
+        "distance_weight": [0.03, 1.0],
+        "speed_weight": [0.1, 2.0],
+        "clearance_weight": [0.2, 5.0],
+        "margin": [0.0, 0.5],
+        "wall_margin": [0.03, 0.18],
+    }
+
+    def policy(self, case: Case) -> Policy:
+        robot, limits = case.robot, case.robot.limits
+        step = min(STEP, max(robot.outer_radius, 0.05) / robot.max_speed)
+        horizon = max(self.horizon, robot.max_speed * limits.inverse_acceleration + case.tick)
+        rollout = Rollout(
+            steers=not robot.holonomic,
+            step=step,
+            steps=math.ceil(horizon / step),
+            heading_step=math.ceil(min(self.heading_time, horizon) / step),
+            top_speed=robot.max_speed,
+            inverse_acceleration=limits.inverse_acceleration,
+            inverse_turn_acceleration=limits.inverse_turn_acceleration,
+            to_people=robot.outer_radius + case.person_radius + self.margin,
+            to_walls=robot.outer_radius + self.wall_margin,
+            to_waypoint=case.goal_tolerance / 2,
+            ample_gap=AMPLE_GAP,
+        )
+
+        def decide(now: Situation) -> Command:
+            commands = _window(robot, now.command, max(self.window, case.tick), abs(now.preferred))
+            reach = (robot.max_speed + abs(now.people_velocities)) * horizon + rollout.to_people + AMPLE_GAP
+            near, arcs = abs(now.people) < reach, np.empty(len(commands), RESULT)
+            start = (now.command[0], now.command[1], now.yaw)
+            people = now.people[near], now.people_velocities[near]
+            roll_out_arcs(rollout, start, commands, now.waypoint, *people, now.walls, arcs)
+            speeds = (np.hypot(*commands.T) if robot.holonomic else commands[:, 0]) / robot.max_speed
+            score = arcs["heading"] + self.distance_weight * arcs["distance"]
+            score += self.speed_weight * speeds + self.clearance_weight * arcs["clearance"]
+            # If none is admissible, those whose contact comes last are.
+            admissible = arcs["free_steps"] == arcs["free_steps"].max()
+            if arcs["free_steps"].max() < rollout.steps:
+                score = arcs["clearance"]
+            return tuple(commands[np.where(admissible, score, -np.inf).argmax()].tolist())
+
+        return decide
+
+
+def _window(robot: Robot, command: Command, seconds: float, top_speed: float) -> Floats:
+    """(commands, 2): a grid over those within reach, and stopping."""
+    linear, angular = (
+        seconds * (one or math.inf) for one in (robot.max_acceleration, robot.max_turn_acceleration)
+    )
+    if robot.holonomic:
+        change, least, most = [linear, linear], [-top_speed, -top_speed], [top_speed, top_speed]
+    else:
+        reverse, turn = min(robot.max_reverse_speed, top_speed), robot.max_turn_rate
+        change, least, most = [linear, angular], [-reverse, -turn], [top_speed, turn]
+    low, high = (np.clip(np.add(command[:2], np.multiply(sign, change)), least, most) for sign in (-1, 1))
+    commands = low + (high - low) * (VELOCITIES if robot.holonomic else ARCS)
+    if robot.holonomic:
+        commands /= np.maximum(np.hypot(*commands.T) / top_speed, 1)[:, None]
+    return np.vstack([commands, (0.0, 0.0)])
