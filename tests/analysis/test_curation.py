@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alongside.analysis.curation import RULES, Filters, curate
+from alongside import read_scenes
+from alongside.analysis.curation import RULES, Filters, curate, smooth_tracks
 from alongside.errors import AlongsideError
+from alongside.world.filled import without_filled
 from alongside.world.scene import Scene
 
 RATES = (2.5, 10, 15, 30, 120)
@@ -238,3 +240,43 @@ def test_the_walker_in_perois_sample_is_kept(data):
     scene = Scene(rows.select(agent="Pedestrian_ID", time=time, x="X_Position", y="Y_Position"))
     assert curate(scene).scene.tracks.drop("filled").equals(scene.tracks)
     assert curate(scene, Filters(min_length=13)).removed["value"].item() == pytest.approx(12.0, abs=0.1)
+
+
+@pytest.mark.parametrize("rate", [2.5, 30])
+def test_waiting_in_a_crowd_is_not_lingering(rate):
+    def line(count, spacing, walk=WALKS["waiting"][1]):
+        return pl.concat(
+            track(walk, rate, str(i)).with_columns(pl.col("x") - spacing * i) for i in range(count)
+        )
+
+    assert verdicts(line(6, 0.8)) == {}
+    assert set(verdicts(line(3, 0.8)).values()) == {"lingering"}  # a chat is no crowd
+    assert len(verdicts(line(6, 4.0))) == 6
+    stays_on = track(route((4, 1.3), (35, 0), (4, 1.3)), rate, "late").with_columns(y=pl.lit(0.7))
+    removed = curate(Scene(pl.concat([line(6, 0.8), stays_on]))).removed
+    assert removed["agent", "value"].rows() == [("late", pytest.approx(16.5, abs=1.5))]
+    passers = [track(route((30, 1.3)), rate, f"p{i}").with_columns(pl.col("x") - i, y=1.0) for i in range(30)]
+    assert verdicts(pl.concat([line(1, 0), *passers])) == {"0": "lingering"}
+
+
+def test_a_doorways_crowd_is_kept(data):
+    for scene in read_scenes(data / "pamela", fps=12.5).values():
+        assert (curate(scene).removed["rule"] == "lingering").sum() <= 2
+
+
+def test_smoothing_takes_out_sway_and_is_recorded():
+    time = np.sort(np.random.default_rng(0).uniform(0, 8, 800))
+    time = time[(time < 3) | (time > 5.5)]
+    sway = 0.05 * np.sin(math.tau * time)
+    person = pl.DataFrame({"agent": "a", "kind": "person", "time": time, "x": 5e5 + 1.3 * time, "y": sway})
+    scene = Scene(pl.concat([person, person.with_columns(agent=pl.lit("r"), kind=pl.lit("robot"))]))
+    smoothed = curate(scene, Filters(**OFF | {"smooth": 1.0})).scene
+    assert (smoothed.meta.steps[-1].name, smoothed.meta.steps[-1].arguments) == ("smooth", {"window": 1.0})
+    own, robot = smoothed.tracks.partition_by("agent")
+    assert own["x"].to_numpy() == pytest.approx(5e5 + 1.3 * time, abs=1e-6)
+    # The mean of a sine over a window w is the sine times sinc(w), and near an end the window narrows.
+    ends = np.abs(time[:, None] - [time[0], time[time < 3][-1], time[time > 3][0], time[-1]]).min(axis=1)
+    assert own["y"].to_numpy() == pytest.approx(sway * np.sinc(np.minimum(2 * ends, 1)), abs=2e-4)
+    assert robot["y"].to_list() == sway.tolist()
+    # A predictor would learn the future from a smoothed point.
+    assert without_filled(smooth_tracks(smoothed, 0.5)).points["x", "y"].equals(scene.points["x", "y"])

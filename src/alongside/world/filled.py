@@ -1,7 +1,7 @@
-"""Points that were interpolated rather than measured.
+"""Points that were interpolated or smoothed rather than measured.
 
-Curation and the video tracker mark them in the Boolean column `filled`. Each was computed from a later
-position, so a predictor that sees one is told part of the future.
+Curation and the video tracker mark the first in the Boolean column `filled`, and smoothing keeps the measured
+positions. Both are computed from later positions, so a predictor that sees them is told part of the future.
 """
 
 import numpy as np
@@ -10,9 +10,14 @@ import polars as pl
 from alongside.world.meta import Step
 from alongside.world.scene import Scene
 
+UNSMOOTHED = {"x": "unsmoothed_x", "y": "unsmoothed_y"}
 
-def without_filled(scene: Scene) -> Scene:
-    """Only the measured points."""
+
+def without_filled(scene: Scene, *, keep_smoothing: bool = False) -> Scene:
+    """Only the measured points, where they were measured."""
+    if not keep_smoothing and all(scene.points.schema.get(one) == pl.Float64 for one in UNSMOOTHED.values()):
+        measured = {axis: pl.coalesce(kept, axis) for axis, kept in UNSMOOTHED.items()}
+        scene = scene.with_columns(Step(name="undo smoothing"), points=measured)
     if scene.points.schema.get("filled") != pl.Boolean or not scene.points["filled"].any():
         return scene
     is_measured = scene.points["filled"].ne_missing(True)

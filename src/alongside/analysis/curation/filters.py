@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from alongside.analysis.curation.averaging import WINDOWS, smooth_tracks
 from alongside.analysis.curation.dropouts import JITTER, filled_points, longest_jump, own_step, time_seen
+from alongside.analysis.curation.queues import time_in_crowd
 from alongside.analysis.curation.walks import Limits, measure_walk
 from alongside.analysis.motion import Pieces, cut
 from alongside.analysis.smoothing import INSTANT
@@ -48,7 +50,8 @@ class Filters:
     min_length: float | None = 3.5  # m
     max_speed: float | None = WALKING_SPEED  # m/s
     max_loop: float | None = 5.0  # m walked only to come back
-    max_pause: float | None = 10.0  # s within a metre of one spot
+    max_pause: float | None = 10.0  # s within a metre of one spot, unless in a waiting crowd
+    smooth: float | None = None  # s, the window of a moving average over the tracks that are kept
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():
@@ -56,6 +59,8 @@ class Filters:
                 continue
             if name == "max_gap":
                 check_number(name, value, 0, LONGEST_FILL)
+            elif name == "smooth":
+                check_number(name, value, *WINDOWS)
             elif name.startswith("min_"):
                 check_number(name, value, 0)
             else:
@@ -85,9 +90,15 @@ def curate(scene: Scene, filters: Filters = Filters()) -> Curated:
     people = np.flatnonzero(scene.is_a("person"))
     packed = scene.packed._replace(longest_step=max(scene.packed.longest_step, max_gap) + INSTANT)
     steps, limits = np.full(len(scene.agents), math.inf), Limits(speed, top, loop, pause)
-    values = np.vstack(
-        in_parts(lambda some: _measure(packed, some, cut(packed, some), limits, steps), people)
-    )
+
+    def measure(who: Ints, waited: Floats) -> Floats:
+        return np.vstack(
+            in_parts(lambda some: _measure(packed, some, cut(packed, some), limits, waited, steps), who)
+        )
+
+    values = measure(people, np.empty(0))
+    if (pauses := values[:, -1] > 0).any():  # few do, so only then is the crowd looked at
+        values[pauses] = measure(people[pauses], time_in_crowd(packed, people, people[pauses]))
 
     low = np.array([shortest[0] * CLOCK_SLACK, 0, shortest[1], 0, 0, 0])
     high = np.array([math.inf, jump, math.inf, top, loop, pause])
@@ -106,11 +117,14 @@ def curate(scene: Scene, filters: Filters = Filters()) -> Curated:
     points, counts, filled = filled_points(scene, kept, steps, max_gap, speed)
     tally = dict(zip(RULES, np.bincount(rules, minlength=len(RULES)), strict=True))
     step = Step(name="curate", arguments=asdict(filters) | {"removed": tally, "filled": filled})
-    return Curated(scene.with_points(step, points, scene.agents[kept], counts), removed, filled)
+    scene = scene.with_points(step, points, scene.agents[kept], counts)
+    return Curated(scene if filters.smooth is None else smooth_tracks(scene, filters.smooth), removed, filled)
 
 
 @kernel
-def _measure(packed: Packed, people: Ints, pieces: Pieces, limits: Limits, steps: Floats) -> Floats:
+def _measure(
+    packed: Packed, people: Ints, pieces: Pieces, limits: Limits, waited: Floats, steps: Floats
+) -> Floats:
     """(people, rules): what the rules judge. Each person's own step goes into `steps`, by agent."""
     bounds, time, x, y, _, longest_step = packed
     values = np.zeros((len(people), 6))
@@ -124,7 +138,7 @@ def _measure(packed: Packed, people: Ints, pieces: Pieces, limits: Limits, steps
             steps[agent] = own_step(t, longest_step)
             seen, jump = time_seen(t, steps[agent]), longest_jump(t, u, v, limits.feasible)
             starts, stops = pieces.start[first:last], pieces.stop[first:last]
-            length, top, loop, pause = measure_walk(packed, starts, stops, limits)
+            length, top, loop, pause = measure_walk(packed, starts, stops, limits, waited)
             for rule, value in enumerate((seen, jump, length, top, loop, pause)):
                 values[row, rule] = value
     return values

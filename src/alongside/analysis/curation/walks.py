@@ -33,15 +33,23 @@ class Limits(NamedTuple):
 
 @kernel
 def measure_walk(
-    packed: Packed, starts: Ints, stops: Ints, limits: Limits
+    packed: Packed, starts: Ints, stops: Ints, limits: Limits, waited: Floats
 ) -> tuple[float, float, float, float]:
-    """Length, top speed, and a loop and a pause over their limits (0 for none), of one track's pieces."""
+    """Length, top speed, and a loop and a pause over their limits (0 for none), of one track's pieces.
+
+    `waited` is empty, or has for each point the seconds so far that count towards no pause.
+    """
     path, edges = _smoothed(packed, starts, stops)
     footings, walked = _strides(path, packed.longest_step, limits.feasible)
     speed = _top_speed(path, edges, SPEED_NODES, 0.0)
     if speed > limits.speed:  # the fastest of many noisy chords is faster than the walker
         slack = DOUBT * _chord_noise(path)
         speed = max(_top_speed(path, edges, SPEED_NODES, slack), _top_speed(path, edges, RUN_NODES, slack))
+    row = starts[0]
+    for node in range(len(path) if len(waited) else 0):
+        while row + 1 < stops[-1] and packed.time[row + 1] <= path[node, 2]:
+            row += 1
+        path[node, 2] -= waited[row]
     loop, pause = _first_loop(path, footings, walked, limits.loop), _first_pause(path, footings, limits.pause)
     return walked[-1], speed, loop, pause
 

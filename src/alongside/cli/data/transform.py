@@ -55,12 +55,15 @@ def curate(
     to: To = None,
     changes: Annotated[
         list[str] | None,
-        _changes("min_duration, max_jump, max_gap, min_length, max_speed, max_loop, max_pause; none is off."),
+        _changes(
+            "min_duration, max_jump, max_gap, min_length, "
+            "max_speed, max_loop, max_pause (none is off), smooth."
+        ),
     ] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Apply PeRoI's filters to tracks, and fill short dropouts."""
+    """Apply PeRoI's filters to tracks, fill short dropouts, and smooth if asked."""
     from alongside.analysis import curation
     from alongside.report.processing import curation_summary, curation_tables
 

@@ -49,7 +49,7 @@ def not_kept(scene: Scene, kinds: Collection[str], kept: Collection[str]) -> lis
 
 def measured(scene: Scene) -> tuple[Scene, list[str]]:
     """For a format that cannot mark filled points, in which they would pass for measurements."""
-    kept = without_filled(scene)
+    kept = without_filled(scene, keep_smoothing=True)
     count = len(scene.points) - len(kept.points)
     return kept, [f"Filled points are left out, as the format cannot mark them: {count:,}."] * bool(count)
 
