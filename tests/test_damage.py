@@ -50,11 +50,15 @@ PEROI += "Robot_Influence,X_Robot,Y_Robot\n"
 MAP = (
     "image: map.png\nresolution: 0.5\norigin: [0, 0, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.2\n"
 )
+VICON = "Trajectories\n2\n,,Ada:hip,,\nFrame,Sub Frame,X,Y,Z\n,,m,m,m\n"
+QUALISYS = "NO_OF_FRAMES\t8\nMARKER_NAMES\thip\nFrame\tTime\thip X\thip Y\thip Z\n"
 # The first file of each is the one that is asked for, and the others lie beside it.
 SCENES = {
     "table": {"a.csv": lines("{i}.5,ann,{x},2.500,0.1,person", "time,id,x,y,yaw,kind\n")},
     "dates": {"a.csv": lines("2026-01-31 14:05:0{i};7;{x};2.500", "time;id;x;y\n")},
     "eth_ucy": {"a.txt": lines("{f}\t7\t{x}\t2.500")},
+    "vicon": {"a.csv": lines("{i},0,{x},2.500,0.900", VICON)},
+    "qualisys": {"a.tsv": lines("{i}\t0.{i}00\t{i}00.000\t2500.000\t900.000", QUALISYS)},
     "obsmat": {
         "obsmat.txt": lines("{f} 7 {x} 0 2.5 1.25 0 0.000"),
         "groups.txt": "7 8\n9 10\n",

@@ -19,7 +19,8 @@ Data = Annotated[Path, Argument(metavar="DATA", help="A file, a bag, or a folder
 
 
 def _option(name: str, kind: Any, metavar: str, help: str, *other_flags: str) -> inspect.Parameter:
-    annotation = Annotated[kind | None, Option(f"--{name}", *other_flags, metavar=metavar, help=help)]
+    flag = f"--{name.replace('_', '-')}"
+    annotation = Annotated[kind | None, Option(flag, *other_flags, metavar=metavar, help=help)]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
@@ -32,7 +33,14 @@ OPTIONS = (
     _option("robot", list[str], "ID", "An agent that is a robot. Repeatable."),
     _option("workspace", Path, "FILE", "A ROS map's YAML file, as the workspace.", "--map"),
     _option("scale", float, "M", "Metres per pixel, for data in pixels."),
-    _option("homography", Path, "FILE", "The 3 × 3 matrix from pixels to metres."),
+    _option(
+        "homography", Path, "FILE", "A 3 × 3 matrix from pixels to metres, or a calibration.", "--calibration"
+    ),
+    _option("image_size", str, "WxH", "The video's size in pixels, for Ultralytics' tracks."),
+    _option(
+        "point", str, "NAMES", "The body part or marker that stands for a person, or several to average."
+    ),
+    _option("confidence", float, "SCORE", "Below which a body part counts as unseen.  [default: 0.6]"),
     _option("pixels", str, "NAME", "What a .vsp file's matrix takes: centred, row-column or column-row."),
     _option("speeds", str, "NAME", "walking, or any to accept people who run or creep."),
     _option("topics", list[str], "NAME", "A topic or tf frame to read from a bag. Repeatable."),

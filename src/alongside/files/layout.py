@@ -9,6 +9,7 @@ from typing import NamedTuple
 SAMPLE_ROWS = 24
 SEPARATORS = ("\t", ";", "|", " ", ",")  # where several fit, the first wins: "1,5;2,5" has two numbers
 PADDING = "\"' \t\r"
+MINUS = "\N{MINUS SIGN}"  # as Swedish spreadsheets and typeset tables have it; it is read as a hyphen
 NUMERAL = re.compile(r"[+-]?(\d+\.?|\d*[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 EMPTY = ["", "N/A", "n/a", "NA", "NaN", "nan", "null", "NULL"]
 NO_NUMBER = [*EMPTY, "NAN", "None", "NONE", "-", "#N/A", "#NV"]  # as text, these may mean something

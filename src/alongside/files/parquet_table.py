@@ -26,7 +26,7 @@ class ParquetTable(Table):
             pl.selectors.enum().cast(pl.String),
         )
         top = self._collected(self._frame.head(SAMPLE_ROWS))
-        self.span = range(top.width)
+        self.span, self.width = range(top.width), top.width
         self.above, self.headers = ["\t".join(top.columns)], [top.columns]
         self.sample = list(map(list, top.cast(pl.String).fill_null("").rows()))
 

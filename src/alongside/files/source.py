@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
@@ -9,7 +10,7 @@ from typing import BinaryIO
 import polars as pl
 
 from alongside.errors import AlongsideError, damaged, within
-from alongside.files.layout import find_layout
+from alongside.files.layout import MINUS, find_layout
 from alongside.files.parquet_table import ParquetTable
 from alongside.files.table import Table
 from alongside.files.text import decoded
@@ -17,6 +18,7 @@ from alongside.files.text_table import TOP_BYTES, TextTable
 from alongside.files.workbook import is_workbook, read_sheets
 
 TOP_LINES = 200
+NEXT_TITLE = re.compile(rb"""\n[ \t,;|"']*[A-Za-z]""")
 
 
 class Source:
@@ -48,6 +50,22 @@ class Source:
         """For a text format whose header has rows of numbers: the table whose data starts there, from 0."""
         layout = find_layout([""] * (first_line or 0) + self.lines[first_line:])
         return layout and TextTable(self.path, self.lines, layout, self._open)
+
+    def section(self, title: re.Pattern[bytes], header_lines: int) -> Table | None:
+        """Of several tables in a file, the one from this title to the next line that starts with a word."""
+        with self._open() as file:
+            text = file.read()
+        if not (found := title.search(text)):
+            return None
+        header = re.compile(rb"(?:.*\n){0,%d}" % header_lines).match(text, found.start())
+        following = NEXT_TITLE.search(text, header.end() if header else 0)
+        part, skipped = (
+            text[found.start() : following and following.start() + 1],
+            text.count(b"\n", 0, found.start()),
+        )
+        lines = _top_lines(part[:TOP_BYTES])
+        layout = find_layout([""] * header_lines + lines[header_lines:])
+        return layout and TextTable(self.path, lines, layout, lambda: io.BytesIO(part), skipped)
 
     def required_table(self) -> Table:
         if self.table is None:
@@ -90,6 +108,8 @@ def _top_lines(start: bytes) -> list[str]:
     """Whole lines. Most files have enough of them in a small part of `start`, which is quicker to decode."""
     if "\0" in (text := decoded(start[: 1 << 14])):
         return []
-    lines = (text if text.count("\n") > TOP_LINES else decoded(start)).split("\n", TOP_LINES)
+    lines = (
+        (text if text.count("\n") > TOP_LINES else decoded(start)).replace(MINUS, "-").split("\n", TOP_LINES)
+    )
     is_whole = len(lines) <= TOP_LINES and len(start) < TOP_BYTES and (lines[-1] or len(lines) == 1)
     return lines if is_whole else lines[:-1] or [""]

@@ -19,6 +19,7 @@ class Table(ABC):
     above: list[str]  # the lines before the data: titles, comments, a header
     headers: list[list[str]]  # those lines as cells
     span: range  # the columns that the data fills
+    width: int  # cells in a row, with the empty ones
     sample: list[list[str]]  # some rows from near the top, as text
 
     @abstractmethod

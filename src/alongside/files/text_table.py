@@ -20,7 +20,7 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.columns import NUMBER, TEXT, Column, convert, inferred
 from alongside.files.damage import refuse_cut_end, refuse_false_comment
-from alongside.files.layout import EMPTY, PADDING, ROW, Layout, cell_pattern, split_header, split_line
+from alongside.files.layout import EMPTY, MINUS, PADDING, ROW, Layout, cell_pattern, split_header, split_line
 from alongside.files.sizes import MB
 from alongside.files.table import Table
 
@@ -34,10 +34,12 @@ Parsed = TypeVar("Parsed")
 
 class TextTable(Table):
     def __init__(
-        self, path: Path, lines: Sequence[str], layout: Layout, open: Callable[[], BinaryIO]
+        self, path: Path, lines: Sequence[str], layout: Layout, open: Callable[[], BinaryIO], skipped: int = 0
     ) -> None:
-        self.path, self._layout, self._open = path, layout, open
+        """`skipped` lines of the file come before what `open` gives."""
+        self.path, self._layout, self._open, self._skipped = path, layout, open, skipped
         self.above, self.span, self.sample = list(lines[: layout.first_line]), layout.span, layout.sample
+        self.width = layout.width
         self.headers = [split_header(line, layout.separator) for line in self.above]
         first = lines[layout.first_line]
         if first.startswith('"') and first.count('"') < 2 * layout.width:  # R's row names have no header
@@ -63,7 +65,7 @@ class TextTable(Table):
         return next((mark[1] == b"," for mark in marks if mark), False)
 
     def chunks(self, columns: Mapping[str, Column]) -> Iterator[pl.DataFrame]:
-        line = len(self.above) + 1
+        line = self._skipped + len(self.above) + 1
         counts_up = self._first_row == [str(index) for index in range(max(len(self._first_row), 3))]
         if counts_up and not any(map(self.lines_up, self.headers)):
             raise AlongsideError(
@@ -85,7 +87,7 @@ class TextTable(Table):
             place = above.end() if above else 0
             if b"\n" not in start:  # lines end as on an old Mac
                 file.seek(place)
-                yield file.read().replace(b"\r", b"\n")
+                yield _with_hyphens(file.read().replace(b"\r", b"\n"))
                 return
             while True:
                 file.seek(place + BLOCK_BYTES)
@@ -94,7 +96,7 @@ class TextTable(Table):
                 if not (block := file.read(size)):
                     return
                 place += len(block)
-                yield block
+                yield _with_hyphens(block)
 
     def _parse_regular(self, block: bytes, columns: Mapping[str, Column]) -> pl.DataFrame | None:
         """At the full speed of Polars, if every line is a whole row of clean cells."""
@@ -190,6 +192,11 @@ def _ahead(parse: Callable[[bytes], Parsed], blocks: Iterator[bytes]) -> Iterato
             block, job = jobs.popleft()
             jobs.extend((following, pool.submit(parse, following)) for following in islice(blocks, 1))
             yield block, job.result()
+
+
+def _with_hyphens(block: bytes) -> bytes:
+    minus = MINUS.encode()
+    return block.replace(minus, b"-") if minus[:1] in block else block  # one byte is found far sooner
 
 
 def _numbered(rows: pl.DataFrame, line: int) -> tuple[pl.DataFrame, int]:

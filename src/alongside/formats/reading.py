@@ -9,16 +9,17 @@ from typing import Any
 
 from typing_extensions import Unpack
 
-from alongside.checks import check_choice, check_positive
+from alongside.checks import check_choice, check_number, check_positive
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
-from alongside.formats.common.plausible import SPEEDS, refuse_odd_speed
+from alongside.formats import unread
+from alongside.formats.common.plausible import PLAIN_TABLES, SPEEDS, refuse_odd_speed
 from alongside.formats.common.rows import UNITS
 from alongside.formats.completion import completed, with_stated_robots
-from alongside.formats.readers import mot, own_table, ros_map
+from alongside.formats.readers import mot, own_table, ros_map, ultralytics
 from alongside.formats.readers.ucy_cameras import PIXELS
-from alongside.formats.registry import FORMATS, Options
+from alongside.formats.registry import Options, all_formats, installed_formats
 from alongside.world.scene import Scene
 
 NAMELESS = {"obsmat", "annotation", "annotations", "gt"}  # data sets call every file so, and name the folder
@@ -49,12 +50,13 @@ def _read(
         raise AlongsideError(f"{path} does not exist. Check the path.")
     scenes, to_check, used = {}, [], {"robot", "workspace", "speeds"}
     for source, name in _find(path, format, given, on_other_file):
-        taken = FORMATS[name].options & given.keys()
+        reader = all_formats()[name]
+        taken = reader.options & given.keys()
         used |= taken | ({"sheet"} if source.is_workbook else set())
         if source.path == path:
             _refuse_unused(f"{path} is in the format {name}, which", given.keys() - used)
         with _reading(source.path):
-            scene = FORMATS[name].read(source, **{key: given[key] for key in taken})
+            scene = reader.read(source, **{key: given[key] for key in taken})
         scenes[source.path] = with_stated_robots(source, scene)
         if name != "alongside" and given.get("speeds") != "any":  # a stored scene always opens
             to_check.append(source.path)
@@ -80,6 +82,8 @@ def _find(
         source = Source(path, given.get("sheet"))
         found = format if format and asked_for and path.is_file() else _recognise(source, format, given)
         entries = sorted(path.iterdir()) if path.is_dir() and not found else []
+    if found in PLAIN_TABLES and not format and given.keys() & {"scale", "homography"}:
+        found = "table" if asked_for or own_table.recognises(source) else found
     if found:
         yield source, found
     elif path.is_dir():
@@ -91,6 +95,10 @@ def _find(
                 yield from _find(entry, format, given, on_other_file, asked_for=False)
     elif not asked_for and on_other_file:
         on_other_file(path)
+    elif other := unread.described(source):
+        raise AlongsideError(f"{path} is {other.name}, which alongside does not read. {other.remedy}")
+    elif ultralytics.is_frame(source):
+        raise AlongsideError(f"{path} is one frame of Ultralytics' tracks. Give its folder.")
     elif ros_map.is_map(source):
         yield source, "ros_map"
     elif source.table is not None:
@@ -98,15 +106,18 @@ def _find(
     else:
         raise AlongsideError(
             f"{path} is in no format that is known, and has no table of numbers. It may be empty, cut off, "
-            f"or JSON that is not UTF-8. The formats: {', '.join(FORMATS)}."
+            f"or JSON that is not UTF-8. The formats: {', '.join(all_formats())}."
         )
 
 
 def _recognise(source: Source, format: str | None, given: dict[str, Any]) -> str | None:
     if "columns" in given and format in (None, "table"):
         return "table" if own_table.recognises(source, given["columns"]) else None
-    candidates = [format] if format else FORMATS
-    return next((name for name in candidates if FORMATS[name].recognises(source)), None)
+    # The numbers in a VTK file or a point cloud could pass for tracks.
+    formats = installed_formats() if unread.by_signature(source) else all_formats()
+    return next(
+        (name for name, one in formats.items() if format in (None, name) and one.recognises(source)), None
+    )
 
 
 @contextmanager
@@ -139,12 +150,14 @@ def _names(files: list[Path], root: Path) -> list[str]:
 
 def _checked(format: str | None, options: Mapping[str, Any]) -> dict[str, Any]:
     if format is not None:
-        check_choice("format", format, FORMATS)
+        check_choice("format", format, all_formats())
     given = {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
         check_choice("An option", name, Options.__annotations__)
         if name in ("fps", "scale"):
             check_positive(name, value)
+        elif name == "confidence":
+            check_number(name, value, 0, 1)
         elif name in CHOICES:
             check_choice(name, value, CHOICES[name])
         elif name in ("topics", "robot"):
@@ -154,4 +167,4 @@ def _checked(format: str | None, options: Mapping[str, Any]) -> dict[str, Any]:
 
 def _refuse_unused(subject: str, unused: set[str]) -> None:
     for name in sorted(unused):
-        raise AlongsideError(f"{subject} has no use for --{name} ({name}=). Leave it out.")
+        raise AlongsideError(f"{subject} has no use for --{name.replace('_', '-')} ({name}=). Leave it out.")

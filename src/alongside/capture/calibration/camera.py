@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from typing_extensions import Self
 
-from alongside.capture.calibration.lens import Lens, homogeneous, rescaling
 from alongside.capture.video import Size
 from alongside.errors import AlongsideError
+from alongside.formats.common.lens import Lens, homogeneous, rescaling
 from alongside.world.arrays import Floats, as_array
 
 STATURE, BREADTH = 1.7, 0.5  # m, of a walker

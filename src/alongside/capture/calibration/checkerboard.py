@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from alongside.capture.calibration.lens import Lens
 from alongside.capture.opencv import cv2
 from alongside.capture.video import Frame, count_frames, read_frames
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
+from alongside.formats.common.lens import Lens
 from alongside.world.arrays import Floats
 
 TRIED, USED, FEWEST = 150, 40, 5  # frames

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from alongside.capture.calibration.lens import Lens
 from alongside.capture.video import Size
 from alongside.errors import AlongsideError
 from alongside.files.columns import key
+from alongside.formats.common.lens import Lens
 from alongside.world.arrays import Floats
 
 DISTORTION = r"d|dist(ortion)?(co?ef\w*|param\w*|vector)?"

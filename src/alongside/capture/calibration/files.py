@@ -11,7 +11,6 @@ import yaml
 
 from alongside.capture.calibration.camera import Calibration
 from alongside.capture.calibration.entries import lens_in, numbers_in, size_in
-from alongside.capture.calibration.lens import Lens
 from alongside.capture.calibration.pairs import fit_homography
 from alongside.capture.calibration.pixel_order import ORDERS, ROW_FIRST, check_upright
 from alongside.capture.video import Size
@@ -22,10 +21,10 @@ from alongside.files.columns import Column, key
 from alongside.files.json_file import read_json
 from alongside.files.source import Source
 from alongside.files.versioned import Versioned
-from alongside.formats.common.pixels import read_homography
+from alongside.formats.common.lens import Lens
+from alongside.formats.common.pixels import CALIBRATION_VERSION, read_homography
 from alongside.world.arrays import Floats, as_array
 
-VERSION = 1
 IN_PICTURE = ("pixel", "pixels", "px", "image", "img")
 ON_FLOOR = ("world", "floor", "ground", "map", "m", "metres", "meters")
 
@@ -85,7 +84,7 @@ def read_lens(path: PathLike) -> Lens:
 
 def write_calibration(calibration: Calibration | Lens, path: PathLike, *, force: bool = False) -> None:
     """A calibration or a lens alone, as JSON that `read_calibration` or `read_lens` opens."""
-    entries: dict[str, Any] = {"version": VERSION, "size": calibration.size}
+    entries: dict[str, Any] = {"version": CALIBRATION_VERSION, "size": calibration.size}
     if isinstance(calibration, Calibration):
         entries |= {"homography": calibration.homography, "pairs": calibration.pairs}
     if lens := calibration.lens if isinstance(calibration, Calibration) else calibration:
@@ -121,7 +120,7 @@ def _entries(path: Path) -> dict[str, Any]:
     if list(content) == ["cam0"] and isinstance(content["cam0"], dict):  # Kalibr's, of one camera
         content = content["cam0"]
     if isinstance(content.get("version"), int):
-        Versioned.parse(json.dumps({"version": content["version"]}), path, VERSION)
+        Versioned.parse(json.dumps({"version": content["version"]}), path, CALIBRATION_VERSION)
     return {key(str(name)): value for name, value in content.items() if value is not None}
 
 

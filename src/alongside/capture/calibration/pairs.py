@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from alongside.capture.calibration.camera import Calibration
-from alongside.capture.calibration.lens import Lens, homogeneous
 from alongside.capture.opencv import cv2
 from alongside.errors import AlongsideError
+from alongside.formats.common.lens import Lens, homogeneous
 from alongside.world.arrays import Floats, as_array
 
 THINNEST = 0.015  # the ratio of singular values below which points count as lying on one line

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from alongside.capture.calibration import Calibration
 from alongside.capture.calibration.camera import STATURE, STEEP
-from alongside.capture.calibration.lens import homogeneous
 from alongside.capture.tracking.settings import Tracking
 from alongside.capture.tracking.sightings import Sightings
 from alongside.errors import AlongsideError
+from alongside.formats.common.lens import homogeneous
 from alongside.world.arrays import Floats, Mask
 
 Points = NDArray[Any]  # of POINT

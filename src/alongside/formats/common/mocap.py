@@ -10,6 +10,8 @@ from alongside.errors import AlongsideError
 from alongside.files.columns import Column, key, number_in
 from alongside.files.layout import split_line
 from alongside.files.source import Source
+from alongside.files.table import Table
+from alongside.formats.common.markers import centre
 from alongside.formats.common.rows import without_lost
 from alongside.world.arrays import Floats
 
@@ -48,23 +50,32 @@ class Export:
 
     def read(self, places: Iterable[int], count: str | None, spare: int = 0) -> "Frames":
         """The columns at `places`. Under the key `count` stands the number of frames, or `spare` more."""
-        names = {at: f"column {at + 1} ({self.header[at]})" for at in places}
-        columns = {name: Column(at, optional=True) for at, name in names.items()}
-        rows = self._table.read({"time": Column(self._time)} | columns)
-        if count and len(rows) + spare < (promised := number_in(self.value(count)) or 0):
-            raise AlongsideError(
-                f"{self.path} ends at line {rows['line'][-1]}, after {len(rows)} of its {promised:.0f} "
-                f"frames. Copy it again or, if it was shortened on purpose, correct {count} at its top."
-            )
-        return Frames(rows.sort("time", maintain_order=True), names)
+        frames = Frames(self._table, self._time, {at: self.header[at] for at in places})
+        if count:
+            frames.check_count(count, (number_in(self.value(count)) or 0), spare)
+        return frames
 
 
 class Frames:
     """Some columns of an export, in order of time."""
 
-    def __init__(self, rows: pl.DataFrame, names: Mapping[int, str]) -> None:
-        self._rows, self._names = rows, names
-        self.time: Floats = rows["time"].to_numpy()
+    def __init__(self, table: Table, clock: int | None, names: Mapping[int, str], rate: float = 1.0) -> None:
+        """The column `clock` counts `rate` to a second. Without one, the lines do."""
+        self._path, self._names = table.path, {at: f"column {at + 1} ({name})" for at, name in names.items()}
+        columns = {name: Column(at, optional=True) for at, name in self._names.items()}
+        rows = table.read(columns if clock is None else {"time": Column(clock)} | columns)
+        ticks = pl.col("line") - (len(table.above) + 1) if clock is None else pl.col("time")
+        self._rows = rows.with_columns(time=ticks / rate).sort("time", maintain_order=True)
+        self.time: Floats = self._rows["time"].to_numpy()
+
+    def check_count(self, name: str, promised: float, spare: int = 0) -> None:
+        """Against the number of frames under this key of the metadata, which may be `spare` too high."""
+        if len(self.time) + spare < promised:
+            raise AlongsideError(
+                f"{self._path} ends at line {self._rows['line'][-1]}, after {len(self.time)} of its "
+                f"{promised:.0f} frames. Copy it again or, if it was shortened on purpose, correct {name} at "
+                "its top."
+            )
 
     def numbers(self, places: Iterable[int]) -> Floats:
         """(frames, places), NaN where a cell is empty."""
@@ -79,6 +90,11 @@ class Frames:
         columns = {"x": x, "y": y} | ({} if yaw is None else {"yaw": yaw})
         found = pl.DataFrame(columns, nan_to_null=True)
         return self._rows.select("line", "time", agent=pl.lit(agent)).hstack(found)
+
+    def centre_track(self, agent: str, markers: Iterable[Iterable[int]]) -> pl.DataFrame:
+        """Of the centre of some markers, each given by its columns x, y and z."""
+        x, y, _ = np.stack([self.tracked(marker) for marker in markers]).T
+        return self.track(agent, *centre(self.time, x, y))
 
 
 def joined(tracks: list[pl.DataFrame]) -> tuple[pl.DataFrame, dict[str, int]]:

@@ -11,6 +11,7 @@ from alongside.formats.common.rows import SPRINT, UNITS
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
 
+PLAIN_TABLES = ("table", "eth_ucy", "juelich")  # formats that any tracker's table of pixels may look like
 SPEEDS = ("walking", "any")
 STEP, STRETCH = 0.4, 4.0  # s. Speed is taken over a step, and progress over a stretch
 WALKING = (0.3, 2.7)  # m/s: someone in a crowd exceeds the first, and the median stays under the second
@@ -26,7 +27,8 @@ def refuse_odd_speed(path: Path, scene: Scene) -> None:
     """People who stand are plausible. People who all creep along steadily are not."""
     if not len(speeds := _speeds(scene, STEP)) or not (usual := usual_speed(scene)) > ROUNDING:
         return
-    how, progress = scene.meta.steps[0].arguments, _speeds(scene, max(STRETCH, 5 * scene.packed.usual_step))
+    how = scene.meta.steps[0].arguments if scene.meta.steps else {}  # an installed reader may record nothing
+    progress = _speeds(scene, max(STRETCH, 5 * scene.packed.usual_step))
     seconds = np.diff(scene.packed.bounds)[scene.is_a("person")].sum() * scene.packed.usual_step
     is_brief = seconds < BRIEF or len(speeds) < 5
     slowest, fastest = POSSIBLE if is_brief else WALKING
@@ -48,6 +50,8 @@ def _remedies(how: dict[str, Any]) -> str:
         "scale": "the right --scale",
         "homography": "the right --homography, which takes a pixel's (x, y) and not its (row, column)",
     }
+    if how.get("format") in PLAIN_TABLES:
+        remedies["unit"] += ", or --scale or --homography if it has pixels"
     return ", or ".join(remedy for name, remedy in remedies.items() if name in how) or "positions in metres"
 
 

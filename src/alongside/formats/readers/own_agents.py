@@ -39,7 +39,7 @@ def with_agents(
 
 def refuse_hidden_ids(path: Path, rows: pl.DataFrame, others: list[str]) -> None:
     """A table without ids is one agent's, unless it jumps just where one of `others` changes."""
-    rows = rows.drop_nulls(["x", "y"]).sort("time", maintain_order=True)
+    rows = rows.sort("time", maintain_order=True)
     breaks = rows.select(is_break(speed=3.0)).to_series()[1:]
     if not breaks.any():  # then only a zigzag can tell, and the first rows show it
         rows, breaks = rows[: ZIGZAG_ROWS + 1], breaks[:ZIGZAG_ROWS]

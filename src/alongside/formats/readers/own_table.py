@@ -8,10 +8,12 @@ from typing import Any
 import polars as pl
 
 from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
 from alongside.files.columns import NUMBER, TEXT, Column
 from alongside.files.source import Source
 from alongside.files.table import Table
 from alongside.formats.common import clock
+from alongside.formats.common.pixels import Camera, ask_for_camera, given_camera
 from alongside.formats.common.plausible import WALKING, usual_speed
 from alongside.formats.common.rows import UNITS, ask_for_fps, to_scene
 from alongside.formats.readers import own_poses
@@ -41,10 +43,16 @@ def recognises(source: Source, columns: Columns | None = None) -> bool:
 
 
 def read(
-    source: Source, *, columns: Columns | None = None, fps: float | None = None, unit: str | None = None
+    source: Source,
+    *,
+    columns: Columns | None = None,
+    fps: float | None = None,
+    unit: str | None = None,
+    scale: float | None = None,
+    homography: PathLike | None = None,
 ) -> Scene:
-    """Columns without a meaning are kept in the tracks."""
-    table, path = source.required_table(), source.path
+    """Columns without a meaning are kept in the tracks. With a camera, all positions are in pixels."""
+    table, path, camera = source.required_table(), source.path, given_camera(scale, homography)
     found, header = find_columns(table, columns)
     if missing := _missing(found):
         has = f"the columns {', '.join(header)}" if header else f"{len(table.span)} columns and no header"
@@ -64,9 +72,13 @@ def read(
     if (rows := _read_rows(table, found, header)).is_empty():
         raise AlongsideError(f"{path} has no rows. Export it again.")
 
-    unit = _length_unit(path, found, ("x", "y"), unit) or "m"
+    unit = _length_unit(path, found, ("x", "y"), unit, camera) or "m"
     refuse_shifted_header(table, found, header, rows["y"], unit)
-    how: dict[str, Any] = {"format": "table", "unit": unit, "columns": columns}
+    how: dict[str, Any] = {
+        "format": "table",
+        **(camera.how if camera else {"unit": unit}),
+        "columns": columns,
+    }
     position, time_unit, _ = found["time"]
     time_name, is_number = (header[position:] or ["NAME"])[0], rows.schema["time"] != TEXT
     if fps is None:
@@ -77,7 +89,7 @@ def read(
         raise AlongsideError(f"{path} has times, not whole frame numbers. Leave out --fps.")
     angles = (_radians(path, rows, name, found[name].unit) for name in ("yaw", "robot_yaw") if name in found)
     rows = rows.with_columns(angles).with_columns(-pl.col([name for name in found if found[name].sign < 0]))
-    if (robot_unit := _length_unit(path, found, ("robot_x", "robot_y"), None) or unit) != unit:
+    if (robot_unit := _length_unit(path, found, ("robot_x", "robot_y"), None, camera) or unit) != unit:
         rows = rows.with_columns(pl.col("^robot_[xy]$") * (UNITS[robot_unit] / UNITS[unit]))
     x_name, y_name = ((header[found[axis].position :] or [""])[0] for axis in "xy")
     is_z_up = not any(found[axis].sign < 0 for axis in "xy") and "z" not in (x_name + y_name).lower()
@@ -85,10 +97,15 @@ def read(
         rows = own_poses.with_yaw(rows)
     if "agent" not in found.keys() | declined(columns):
         others = [name for name in rows.columns if name in header and name not in (*found, "frame")]
-        refuse_hidden_ids(path, rows.with_columns(pl.col("x", "y") * UNITS[unit]), others)
+        scaled = rows.with_columns(pl.col("x", "y") * UNITS[unit]).drop_nulls(["x", "y"])
+        refuse_hidden_ids(path, camera.on_floor(scaled)[0] if camera else scaled, others)
     kind = None if "agent" in found else own_poses.kind_of_owner(path, rows, x_name)
     rows, agents, lost = with_agents(path, rows, kind)
-    own_poses.refuse_other_up(path, rows, {"x": x_name, "y": y_name}, found, unit)
+    if camera:
+        rows, unseen = camera.on_floor(rows)
+        lost |= unseen
+    else:
+        own_poses.refuse_other_up(path, rows, {"x": x_name, "y": y_name}, found, unit)
     scene = to_scene(path, rows, how, agents, start_ns=start_ns, left_out=lost)
     if is_number and not time_unit and fps is None:
         _refuse_slow_clock(path, scene, time_name)
@@ -133,10 +150,19 @@ def _read_rows(table: Table, found: dict[str, Found], header: list[str]) -> pl.D
     return rows.with_columns(table.typed(position, rows[name]) for name, position in others.items())
 
 
-def _length_unit(path: Path, found: dict[str, Found], axes: tuple[str, str], unit: str | None) -> str | None:
+def _length_unit(
+    path: Path, found: dict[str, Found], axes: tuple[str, str], unit: str | None, camera: Camera | None
+) -> str | None:
     stated = {found[name].unit for name in axes if name in found}
+    if camera:
+        for other in {*stated, unit} - {"px", None}:
+            raise AlongsideError(
+                f"{path}: --scale and --homography take pixels, but the header or --unit says {other}. "
+                "Leave out one of the two."
+            )
+        return None
     if "px" in stated:
-        raise AlongsideError(f"{path} has positions in pixels. Convert them to {', '.join(UNITS)} first.")
+        raise ask_for_camera(path)
     if len(units := {*stated, unit} - {None}) > 1:
         raise AlongsideError(
             f"{path}: the header and --unit give {' and '.join(sorted(map(str, units)))}. Keep to one unit."

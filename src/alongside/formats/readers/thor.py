@@ -3,13 +3,11 @@
 import re
 from collections import defaultdict
 
-import numpy as np
 import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.files.source import Source
 from alongside.files.text import decoded
-from alongside.formats.common.markers import centre
 from alongside.formats.common.mocap import Export, has_entry, joined
 from alongside.formats.common.rows import to_scene
 from alongside.world.scene import Scene
@@ -32,11 +30,7 @@ def read(source: Source, *, unit: str = "mm") -> Scene:
     if not bodies:
         raise AlongsideError(f"{source.path} has no column such as 'Helmet_2 - 1 X'. Export 3D or 6D data.")
     frames = export.read((at for body in bodies.values() for marker in body for at in marker), "NO_OF_FRAMES")
-    tracks = []
-    for name, markers in bodies.items():
-        x, y, _ = np.stack([frames.tracked(marker) for marker in markers]).T
-        tracks.append(frames.track(name, *centre(frames.time, x, y)))
-    rows, left_out = joined(tracks)
+    rows, left_out = joined([frames.centre_track(name, markers) for name, markers in bodies.items()])
     experiment = re.match(r"exp_(\d)_run", source.path.name.lower())
     return to_scene(
         source.path,

@@ -16,7 +16,7 @@ from alongside.world.scene import Scene
 from alongside.world.timeline import Snapshots, Timeline
 
 OPTIONS = [*Options.__annotations__, "format"]
-NOT_TEXT = ("fps", "scale", "predictions")
+NOT_TEXT = ("fps", "scale", "confidence", "predictions")
 FILES = ("homography", "odometry", "workspace")  # the options that name one
 
 

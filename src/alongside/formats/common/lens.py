@@ -5,10 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from typing_extensions import Self
 
-from alongside.capture.opencv import cv2
-from alongside.capture.video import Size
 from alongside.errors import AlongsideError
+from alongside.extras import needing
 from alongside.world.arrays import Floats, as_array
+
+with needing("capture", "Correcting a lens's distortion"):
+    import cv2
+
+Size = tuple[int, int]  # of a picture: width, height
 
 UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-4)  # five steps fail a wide lens
 
