@@ -55,6 +55,7 @@ class Source:
         """Of several tables in a file, the one from this title to the next line that starts with a word."""
         with self._open() as file:
             text = file.read()
+        text = text if b"\n" in text else text.replace(b"\r", b"\n")  # lines end as on an old Mac
         if not (found := title.search(text)):
             return None
         header = re.compile(rb"(?:.*\n){0,%d}" % header_lines).match(text, found.start())
