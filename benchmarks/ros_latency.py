@@ -1,8 +1,9 @@
 """From a sensor's message to the node's command, and the node's memory. Run it with `make benchmark-ros`.
 
-The simulator tours a hall with pillars, and sends 100 messages a second: odometry at 50 Hz, people at 40 Hz
-and a scan at 10 Hz, besides tf. Each is timed from just before it is published until the command that answers
-it has arrived, so both ways through ROS count.
+The simulator tours a hall with pillars, and sends 100 messages a second, besides tf: odometry at 75 Hz, and a
+scan of 1,000 beams at 25 Hz, in which the node finds the people. The planner has its default settings. Each
+message is timed from just before it is published until the command that answers it has arrived, so both ways
+through ROS count.
 """
 
 import argparse
@@ -22,7 +23,12 @@ from visualization_msgs.msg import MarkerArray
 from alongside.simulate import load_scenario
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-SLOT, ROTA = 0.01, ("odom", "people") * 4 + ("odom", "scan")
+SLOT, BEAMS = 0.01, 1000
+INPUTS = {  # the order of the messages, and the topics besides the pose
+    "scan": (("odom", "odom", "odom", "scan"), 'scan = "scan"\nmap = "map"'),
+    "tracker": (("odom", "people") * 4 + ("odom", "scan"), 'people = "people"\nscan = "scan"\nmap = "map"'),
+    "mocap": (("odom", "people"), 'people = "people"'),  # as in Bi³, on an open floor
+}
 PILLARS = [[[x, y], [x + 0.5, y], [x + 0.5, y + 0.5], [x, y + 0.5]] for x in (-4, 4) for y in (-2, 2)]
 HALL = """
 tick = 0.02
@@ -43,12 +49,12 @@ def megabytes(pid):
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
-def measure(robot, node, seconds, rota):
+def measure(robot, node, seconds, order):
     sources = {"odom": robot.odometry, "people": robot.people, "scan": robot.scan}
     (writer,) = Path(f"/proc/{node.pid}/task/{node.pid}/children").read_text().split()
     times, memory, goal, due = defaultdict(list), [], None, time.perf_counter()
     for slot in range(slots := round(seconds / SLOT)):
-        topic = rota[slot % len(rota)]
+        topic = order[slot % len(order)]
         if slot % 2 == 0:
             robot.step()
         if slot % 10 == 0:
@@ -72,18 +78,18 @@ def measure(robot, node, seconds, rota):
     return times, memory
 
 
-def main(seconds, people, bare, rviz):
+def main(seconds, people, inputs, rviz):
     example, settings = runpy.run_path(EXAMPLES / "ros_robot.py"), (EXAMPLES / "ros_robot.toml").read_text()
-    settings = settings.partition("scan =")[0] if bare else settings
+    order, topics = INPUTS[inputs]
     with tempfile.TemporaryDirectory() as folder:
         places = zip(np.linspace(-8, 8, people), [6, -6] * people, strict=False)
         walkers = "".join(WALKER.format(x=x, y=y, back=-y) for x, y in places)
         Path(folder, "hall.toml").write_text(
-            HALL.format(pillars=[] if bare else PILLARS, goals=GOALS) + walkers
+            HALL.format(pillars=[] if inputs == "mocap" else PILLARS, goals=GOALS) + walkers
         )
-        Path(folder, "robot.toml").write_text(settings + '[planner]\npredictor = "cv"')
+        Path(folder, "robot.toml").write_text(settings.partition("people =")[0] + topics)
         case = load_scenario(Path(folder, "hall.toml"), episodes=1).cases[0]
-        robot = example["SimulatedRobot"](example["connect"](), case)
+        robot = example["SimulatedRobot"](example["connect"](), case, beams=BEAMS)
         if rviz:
             robot.ros.listen("alongside/markers", MarkerArray, lambda _: None)
         command = [sys.executable, "-m", "alongside", "ros", "robot.toml"]
@@ -93,7 +99,7 @@ def main(seconds, people, bare, rviz):
             robot.send("goal_pose", robot.goal(), "reliable")
             robot.run(5)
             gc.freeze()
-            times, memory = measure(robot, node, seconds, ROTA[:2] if bare else ROTA)
+            times, memory = measure(robot, node, seconds, order)
         finally:
             node.terminate()
             node.wait()
@@ -111,7 +117,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=600)
     parser.add_argument("--people", type=int, default=20)
-    parser.add_argument("--bare", action="store_true", help="as in Bi³: an open floor, and no map or scan")
+    parser.add_argument("--inputs", choices=INPUTS, default="scan", help="where people come from")
     parser.add_argument("--rviz", action="store_true", help="subscribe to the markers")
     if not os.environ.get("ALONGSIDE_ROS_CONFINED"):
         sys.exit("This sends commands over ROS. Run it with make benchmark-ros, which cuts off the network.")

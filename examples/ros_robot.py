@@ -23,7 +23,7 @@ from alongside.simulate import load_scenario
 from alongside.simulate.simulation import Simulation
 
 ODOM, LASER = (2.0, -1.0, 0.7), (0.1, 0.0, 3.0)  # x, y and yaw: in map, and in base_link
-BEAMS, REACH, CELL = 360, 8.0, 0.05
+REACH, CELL = 8.0, 0.05
 
 
 class Ros1:
@@ -81,9 +81,9 @@ def connect():
 class SimulatedRobot:
     """It holds the last command for ever, as a base without a watchdog would."""
 
-    def __init__(self, ros, case, *, stamped=False, mapped=None):
+    def __init__(self, ros, case, *, stamped=False, mapped=None, beams=360):
         Simulation(case).step((0, 0))  # compiles the crowd before time matters
-        self.ros, self.world, self.now = ros, Simulation(case), ros.now
+        self.ros, self.world, self.now, self.beams = ros, Simulation(case), ros.now, beams
         self.twist, self.heard = Twist(), 0.0  # the last command, and when it came
         self._ends = {"command": ros.listen("cmd_vel", TwistStamped if stamped else Twist, self._obey)}
         self.send("map", self._grid(mapped or case.workspace), "latched")
@@ -121,9 +121,9 @@ class SimulatedRobot:
         return self._stamped(PoseArray(poses=poses), "odom")
 
     def scan(self):
-        x, y, yaw = self.world.pose
+        (x, y, yaw), step = self.world.pose, 2 * np.pi / self.beams
         origin = complex(x, y) + complex(*LASER[:2]) * cmath.exp(1j * yaw)
-        back = np.exp(-1j * (yaw + LASER[2] + np.arange(BEAMS) * 2 * np.pi / BEAMS))[:, None]  # beams onto +x
+        back = np.exp(-1j * (yaw + LASER[2] + np.arange(self.beams) * step))[:, None]  # beams onto +x
         edges = self.world.case.workspace.edges
         a, b = ((edges[:, at] + 1j * edges[:, at + 1] - origin) * back for at in (0, 2))
         people = (np.reshape(list(self.world.in_view().values()), (-1, 2)) @ (1, 1j) - origin) * back
@@ -131,7 +131,7 @@ class SimulatedRobot:
             walls = np.where(a.imag * b.imag < 0, a.real + (b - a).real * a.imag / (a - b).imag, np.nan)
             hits = np.hstack([walls, people.real - np.sqrt(0.15**2 - people.imag**2)])
         ranges = np.where((hits > 0) & (hits < REACH), hits, np.inf).min(axis=1).tolist()
-        limits = {"angle_increment": 2 * np.pi / BEAMS, "range_min": 0.05, "range_max": REACH}
+        limits = {"angle_increment": step, "range_min": 0.05, "range_max": REACH}
         return self._stamped(LaserScan(ranges=ranges, **limits), "laser")
 
     def run(self, seconds, until=lambda: False, without=()):

@@ -19,6 +19,7 @@ from alongside.study.study_file import read_checked
 QUICK = {"data.md", "sound.md", "tracking.md"}  # the other pages' commands run in `make test-docs`
 TOML_READERS = {  # for each block of a page
     "intent.md": [Synonyms],
+    "nav2.md": [read_config],
     "ros.md": [read_config, read_config],
     "scenarios.md": [load_scenario],
     "studies.md": [Schedule, Schedule, lambda path: read_checked(path, Questionnaire)],

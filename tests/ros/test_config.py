@@ -32,6 +32,9 @@ ROOT = Path(__file__).parents[2]
         (ROBOT + TOPICS + "[timeouts]\nscan = 1", "scan does not apply"),
         (ROBOT + TOPICS + "map = 'map'\n[workspace]\nobstacles = []", "either topics.map or [workspace]"),
         (ROBOT + "[topics]\npeople = '/tf'", "name them in [frames]"),
+        (ROBOT + TOPICS + "[types]\nodometry = 'nav_msgs/Odometry'", "'odometry', which is no input"),
+        (ROBOT + TOPICS + "[types]\nodom = 'Odometry'", "types.odom: "),
+        (ROBOT + TOPICS + "goal = 'goal_pose'\n[nav2]", "Nav2 sends the goals and paths"),
     ],
 )
 def test_a_mistake_is_named_with_its_file_and_place(tmp_path, text, message):
@@ -66,6 +69,9 @@ def test_the_example_and_the_manuals_files_are_valid(tmp_path):
         (["--ros", "3"], "--ros must be one of 1, 2"),
         (["--ros", "2", "--out", "."], "never replaced"),
         (["--ros", "2", "--out", "new", "--no-log"], "--out does not apply"),
+        (["--ros", "2", "--out", "new", "--check"], "--out does not apply with --check"),
+        (["--example", "stretch"], "--example only writes files"),
+        (["--ros", "2", "--check"], "This Python cannot import ROS 2"),
         (["--ros", "2"], "This Python cannot import ROS 2"),
     ],
 )

@@ -1,102 +1,30 @@
 """The whole loop and its log, over a link that stands in for ROS."""
 
-import gc
 import math
 import os
 import signal
-import sys
 import threading
 import time
 
 import polars as pl
 import pytest
+from ros_link import TICK, command
 from ros_messages import (
     ROBOT,
     START,
     TOPICS,
     Rig,
     goal,
-    odometry,
-    people,
 )
 
 from alongside.errors import AlongsideError
 from alongside.report import score_episodes, write_report
-from alongside.ros import episodes, node
-from alongside.ros.launch import describe, drive
-from alongside.ros.link import Publisher
+from alongside.ros import episodes
+from alongside.ros.launch import describe
 from alongside.ros.log import RunLog
 from alongside.ros.pilot import STILL
-from alongside.ros.wheel import Wheel
+from alongside.ros.watchdog import Watchdog
 from alongside.runs import read_run
-
-TICK = 0.05
-
-
-class Message:
-    OK, WARN, ERROR, ADD, DELETE = 0, 1, 2, 0, 2
-
-    def __init__(self, **fields):
-        vars(self).update(fields)
-
-    def __getattr__(self, name):
-        return vars(self).setdefault(name, Message())
-
-
-class Loopback:
-    """A robot and someone who walks towards it, in simulated time. `script` adds to each tick's messages."""
-
-    def __init__(self, robot, script):
-        self.robot, self.script, self.tick, self.pose = robot, script, 0, (0.0, 0.0, 0.0)
-        self.sent, self.subscribed, self.closed = {}, {}, False
-
-    def now(self):
-        return START + TICK * self.tick
-
-    stamp = now
-
-    def message_class(self, name):
-        return Message
-
-    def subscribe(self, topic, delivery, expected):
-        self.subscribed[topic] = delivery
-
-    def advertise(self, topic, name, *, latched=False):
-        return Publisher(self.sent.setdefault(topic, []).append, lambda: 1)
-
-    @property
-    def commands(self):
-        twists = [vars(one).get("twist", one) for one in self.sent["cmd_vel"]]
-        return [(one.linear.x, one.angular.z) for one in twists]
-
-    def receive(self, timeout):
-        speed, turn_rate = [(0, 0), *self.commands][-1]
-        self.pose = self.robot.move(self.pose, (speed, turn_rate), TICK)
-        self.tick += 1
-        walker = people(self.now(), robot=(5 - TICK * self.tick, 0.1))
-        measured = odometry(self.now(), *self.pose, velocity=(speed, 0, turn_rate))
-        return [measured, walker, *self.script(self.tick)]
-
-    def on_shutdown(self, action):
-        pass
-
-    def close(self):
-        self.closed = True
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    def go(script, out=None, text=ROBOT + TOPICS):
-        rig = Rig(tmp_path, text)
-        link = go.link = Loopback(rig.config.robot, script)
-        monkeypatch.setattr(node, "monotonic", link.now)
-        drive(link, rig.config, rig.arguments, rig.pilot, out)
-        return link
-
-    interval = sys.getswitchinterval()
-    yield go
-    gc.unfreeze()
-    sys.setswitchinterval(interval)
 
 
 def until(last, number=signal.SIGINT, goals=((1, (4, 0)),)):
@@ -154,13 +82,49 @@ def test_an_error_in_the_link_stops_the_robot(run):
     assert (run.link.commands[8][0] > 0, run.link.commands[-1]) == (True, (0, 0))
 
 
+@pytest.mark.parametrize("speed", [0.2, 0.0])
+def test_a_rivals_command_stops_the_robot_until_the_next_goal(run, speed):
+    link = run({1: [goal(9, 0)], 30: [command(speed)], 60: [goal(9, 0)], 65: []})
+    assert link.commands[28][0] > 0
+    assert set(link.commands[29:45]) == {(0, 0)}
+    assert "stopped another node also commands cmd_vel (one of /velocity_smoother)" in " ".join(link.said)
+    assert len(link.commands) < 70, "it leaves the topic to the rival"
+    assert link.said[-1].startswith("moving")
+
+
+def test_teleoperation_before_a_goal_is_no_rival(run):
+    link = run({**{tick: [command(0.2)] for tick in range(1, 25)}, 22: [goal(9, 0)], 60: []})
+    assert not any("another node" in status for status in link.said)
+    assert link.pose[0] > 0.5
+
+
+def test_commands_without_effect_are_named(run):
+    link = run({1: [goal(9, 0)], 40: []}, obeys=False)
+    assert link.said[-1].startswith("stopped commands have no effect")
+    assert "Stretch" in link.said[-1]
+
+
+def test_a_topic_without_a_visible_publisher_points_to_the_discovery_server(run):
+    link = run({3: []}, hidden=["odom"])
+    assert link.said[-1].startswith("stopped odom: no message yet")
+    assert "discovery server" in link.said[-1]
+
+
+def test_a_stated_type_is_subscribed_to_and_must_be_the_publishers(run):
+    types = "scan = 'scan'\n[types]\nodom = 'geometry_msgs/msg/PoseStamped'"
+    link = run({3: []}, text=ROBOT + TOPICS + types)
+    expected = [link.subscribed[topic][1] for topic in ("odom", "scan", "people")]
+    assert expected == ["geometry_msgs/PoseStamped", "sensor_msgs/LaserScan", None]
+    assert "its type is nav_msgs/Odometry, but [types] says geometry_msgs/PoseStamped" in link.said[-1]
+
+
 def test_the_watchdog_takes_back_a_command_that_is_not_renewed():
     sent, stopped = [], threading.Event()
-    wheel = Wheel(lambda twist: (sent.append(twist), twist == STILL and stopped.set()))
-    wheel.command((1.0, 0.0, 0.0))
+    watchdog = Watchdog(lambda twist: (sent.append(twist), twist == STILL and stopped.set()))
+    watchdog.command((1.0, 0.0, 0.0))
     assert stopped.wait(10)
-    wheel.release()
-    wheel.command((1.0, 0.0, 0.0))
+    watchdog.release()
+    watchdog.command((1.0, 0.0, 0.0))
     assert (sent[0], set(sent[1:])) == ((1, 0, 0), {STILL})
 
 

@@ -1,1 +1,1 @@
-"""The planner on a robot. Only `ros1` and `ros2` import ROS; the rest sees it through a `Link`."""
+"""The planner on a robot. It sees ROS only through a `Link`, which `ros1` and `ros2` provide."""

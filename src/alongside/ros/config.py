@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from alongside.errors import AlongsideError, within
 from alongside.files.model_names import model_in
@@ -35,6 +35,9 @@ Frame = Annotated[
     Topic, BeforeValidator(lambda given: given.lstrip("/") if isinstance(given, str) else given)
 ]
 Id = Annotated[str, BeforeValidator(lambda given: str(given) if type(given) is int else given)]
+Type = Annotated[
+    str, Field(pattern=r"^\w+/(msg/)?\w+$"), AfterValidator(lambda given: given.replace("/msg/", "/"))
+]
 Seconds = Annotated[float, Field(ge=0.01, le=2)]
 
 
@@ -45,7 +48,7 @@ class Topics(TomlTable):
     map: Topic | None = None
     path: Topic | None = None
     speed_limit: Topic | None = None
-    goal: Topic = "goal_pose"
+    goal: Topic | None = "goal_pose"  # None with Nav2
     cancel: Topic = "alongside/cancel"
     tf: Topic = "/tf"
     tf_static: Topic = "/tf_static"
@@ -82,6 +85,14 @@ class Timeouts(TomlTable):
     transform: Seconds = 0.5
 
 
+class Nav2Table(TomlTable):
+    autostart: bool = False  # active without a lifecycle manager
+    controllers: Annotated[list[str], Listed] = ["FollowPath"]
+    costmap_frame: Frame = "odom"
+    patience: Annotated[float, Field(gt=0)] = 3.0  # s
+    progress_timeout: Annotated[float, Field(gt=0)] = 30.0  # s
+
+
 class Config(TomlTable):
     stamped: bool = False  # commands are TwistStamped
     use_stamps: bool = True
@@ -94,11 +105,35 @@ class Config(TomlTable):
     bodies: Bodies = Bodies()
     timeouts: Timeouts = Timeouts()
     workspace: WorkspaceTable | None = None
+    types: dict[str, Type] = {}  # by topic
+    nav2: Nav2Table | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_nav2s_defaults(cls, given: Any) -> Any:
+        if "nav2" not in given or not isinstance(topics := given.get("topics", {}), dict):
+            return given
+        defaults = {"goal": None, "speed_limit": "speed_limit", "command": "cmd_vel_nav"}
+        return {"goal_heading": "always"} | given | {"topics": defaults | topics}
+
+    @property
+    def tracks_people(self) -> bool:
+        """Whether the node finds people in the scans itself, for want of another source."""
+        return not (self.frames.people or "people" in self.topics.model_fields_set)
 
     def check(self) -> None:
         topics = self.topics
-        if not (self.frames.people or "people" in topics.model_fields_set):
-            raise AlongsideError("Name topics.people or frames.people. To track nobody, write people = [].")
+        if self.nav2 and (topics.goal or topics.path):
+            raise AlongsideError(
+                "With [nav2], Nav2 sends the goals and paths. Leave out topics.goal and .path."
+            )
+        for topic in sorted(self.types.keys() - {topic for _, topic in topics.inputs}):
+            raise AlongsideError(f"[types] names {topic!r}, which is no input. Spell it as [topics] does.")
+        if self.tracks_people and not topics.scan:
+            raise AlongsideError(
+                "Name topics.people or frames.people, or topics.scan to find people in. To track nobody, "
+                "write people = []."
+            )
         if topics.map and self.workspace:
             raise AlongsideError("Give either topics.map or [workspace].")
         if not topics.scan:

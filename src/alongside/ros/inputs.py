@@ -12,6 +12,7 @@ from alongside.ros.link import GONE, Received
 from alongside.ros.messages import StopError, hri_prefix
 from alongside.ros.people import Listed, People, Seen
 from alongside.ros.reading import Location, Reader, Reading
+from alongside.ros.scans import ScanTracker
 from alongside.simulate.scenario import Goal
 from alongside.world.arrays import Floats
 
@@ -24,9 +25,15 @@ class Inputs:
     def __init__(self, config: Config) -> None:
         self._config, self._topics, self.reader = config, config.topics, Reader(config)
         self._people = People(config, self.reader)
+        self.scans = ScanTracker(config, self.reader) if config.tracks_people else None
+        self._readers: dict[str, Any] = {
+            role: getattr(self.reader, role, None) for role, _ in self._topics.inputs
+        }
+        self._readers |= {"people": self._people.read} | ({"scan": self.scans.read} if self.scans else {})
         self._latest: dict[tuple[str, str | None], Reading] = {}  # by role and topic
         self._problems: dict[tuple[str, str | None], str] = {}  # of those whose last message gave none
         self._seen_at = -math.inf
+        self._given_path: Floats | None = None  # by Nav2
 
     def receive(self, batch: Sequence[Received], now: float) -> None:
         """Role by role, so that each message meets the transforms and the pose that came with it."""
@@ -41,15 +48,20 @@ class Inputs:
                 try:
                     if received.type == GONE:
                         raise StopError("its publisher has gone")
-                    read = self._people.read if role == "people" else getattr(self.reader, role)
-                    self._latest[role, topic] = read(received, now)
+                    if (stated := self._config.types.get(topic, received.type)) != received.type:
+                        raise StopError(f"its type is {received.type}, but [types] says {stated}")
+                    self._latest[role, topic] = self._readers[role](received, now)
                 except (StopError, LayoutError) as error:
                     self._problems[role, topic] = f"{topic}: {error}"
                 except (AttributeError, TypeError, IndexError, ValueError):
                     self._problems[role, topic] = f"{topic}: a {received.type} cannot serve as topics.{role}"
 
+    def set_goal(self, goal: Goal, path: Floats) -> None:
+        self._latest["goal", self._topics.goal], self._given_path = Reading(0, goal), path
+
     def drop_goal(self) -> None:
         self._drop("goal", self._topics.goal)
+        self._given_path = None
 
     def forget_time(self) -> None:
         """After the clock has jumped back, only what is sent once still holds, such as the map."""
@@ -57,8 +69,11 @@ class Inputs:
             is_list = isinstance(self._latest.get((role, topic), Reading(0)).value, Listed)
             if role not in ("map", "tf_static", "speed_limit") and not is_list:
                 self._drop(role, topic)
+        self.drop_goal()
         self.reader.frames.forget_motion()
         self._people.forget()
+        if self.scans:
+            self.scans.forget()
         self._seen_at = -math.inf
 
     def check(self) -> None:
@@ -88,6 +103,10 @@ class Inputs:
 
     def people(self, now: float) -> Seen:
         """All sources as one report, with the newest of their stamps."""
+        if self.scans:
+            for topic in self._topics.scan:
+                self._fresh("scan", topic, now)
+            return self.scans.seen
         parts = list[Seen]()
         for topic in self._topics.people:
             seen = self._fresh("people", topic, now)
@@ -101,17 +120,17 @@ class Inputs:
 
     def obstacles(self, now: float) -> Floats | None:
         scans = [self._fresh("scan", topic, now) for topic in self._topics.scan]
-        return np.concatenate(scans) if scans else None
+        return self.scans.obstacles if self.scans else np.concatenate(scans) if scans else None
 
     def path(self, goal: Goal) -> Floats | None:
-        path: Floats | None = self._kept("path")
+        path: Floats | None = self._kept("path") if self._topics.path else self._given_path
         if self._topics.path and (
             path is None or not len(path) or math.dist(path[-1], goal[:2]) > PATH_TOLERANCE
         ):
             raise StopError(f"{self._topics.path}: no path ends within {PATH_TOLERANCE} m of the goal")
         return path
 
-    def _drop(self, role: str, topic: str) -> None:
+    def _drop(self, role: str, topic: str | None) -> None:
         self._latest.pop((role, topic), None)
         self._problems.pop((role, topic), None)
 

@@ -26,7 +26,7 @@ def drive(link: Link, config: Config, arguments: dict[str, Any], pilot: Pilot, o
             log = RunLog(out.resolve(), describe(config, arguments, pilot), arguments["person_radius"])
             stack.callback(log.close)
         node = Node(link, config, pilot, arguments["person_radius"], log)
-        with ended_by_signals(node.wheel):
+        with ended_by_signals(node.watchdog):
             node.run()
             stack.close()  # still safe from a second Ctrl-C
 

@@ -62,15 +62,21 @@ def _body(one: Any) -> Body:
     return Body(getattr(one, "child_frame_id", "").lstrip("/"), *header_of(one), pose_of(one))
 
 
-def scan_points(scan: Any) -> Floats:
-    """(points, 3) in the scanner's frame. As in REP 117, −inf is something too near to measure."""
+def scan_beams(scan: Any) -> tuple[Floats, Floats]:
+    """Ranges, infinite without a return, and angles. As in REP 117, −inf is too near to measure."""
     ranges = np.array(scan.ranges, float)
     if np.isnan(ranges).all() or not math.isfinite(scan.angle_min + scan.angle_increment):
         raise StopError("the scan has no valid range")
     if not scan.range_min < scan.range_max:
         raise StopError("the scan's range_min is not below its range_max")
     ranges[ranges == -np.inf] = scan.range_min
-    hits = np.flatnonzero((ranges >= scan.range_min) & (ranges < scan.range_max) & (ranges > 0))
-    angles = scan.angle_min + scan.angle_increment * hits
-    beams = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(len(hits))])
+    ranges[~((ranges >= scan.range_min) & (ranges < scan.range_max) & (ranges > 0))] = np.inf
+    return ranges, scan.angle_min + scan.angle_increment * np.arange(len(ranges))
+
+
+def scan_points(scan: Any) -> Floats:
+    """(points, 3) in the scanner's frame."""
+    ranges, angles = scan_beams(scan)
+    hits = np.flatnonzero(ranges < np.inf)
+    beams = np.column_stack([np.cos(angles[hits]), np.sin(angles[hits]), np.zeros(len(hits))])
     return np.asarray(beams * ranges[hits, None])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from alongside.ros.config import Config
-from alongside.ros.link import NAME, Link
+from alongside.ros.link import NAME, TWISTS, Link
 from alongside.ros.pilot import Decision, Twist
 from alongside.web.colours import COLOURS
 
@@ -20,13 +20,13 @@ MOST_DRAWN = 30  # people, the nearest; rclpy builds points slowly
 class Outputs:
     def __init__(self, link: Link, config: Config, person_radius: float, goal_tolerance: float) -> None:
         self._link, self._config, self._sizes = link, config, (2 * person_radius, 2 * goal_tolerance)
-        self._type = "geometry_msgs/TwistStamped" if config.stamped else "geometry_msgs/Twist"
-        self._commands = link.advertise(config.topics.command, self._type)
+        self.command_type = TWISTS[config.stamped]
+        self._commands = link.advertise(config.topics.command, self.command_type)
         self._status = link.advertise(STATUS, "diagnostic_msgs/DiagnosticStatus", latched=True)
         self._markers = link.advertise(MARKERS, "visualization_msgs/MarkerArray")
 
     def command(self, twist: Twist, base: str) -> None:
-        message = inner = self._new(self._type)
+        message = inner = self._new(self.command_type)
         if self._config.stamped:
             message.header.frame_id, message.header.stamp, inner = base, self._link.stamp(), message.twist
         inner.linear.x, inner.linear.y, inner.angular.z = map(float, twist)
@@ -34,9 +34,9 @@ class Outputs:
 
     def warning(self) -> str:
         """The commonest reason why a robot that is told to move does not."""
-        if self._commands.listeners():
+        if self._commands.listeners() > 1:  # the node listens too, for rivals
             return ""
-        return f"nobody takes {self._type} from {self._config.topics.command}; check it, and `stamped`"
+        return f"nobody takes {self.command_type} from {self._config.topics.command}; check it, and `stamped`"
 
     def status(self, decision: Decision, warning: str) -> None:
         message = self._new("diagnostic_msgs/DiagnosticStatus", name=NAME, message=decision.status)

@@ -18,6 +18,7 @@ from alongside.ros.progress import Progress
 from alongside.ros.reading import Location, turned
 from alongside.simulate.compiling import COURSE, rehearse
 from alongside.simulate.scenario import Goal
+from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Point
 from alongside.world.workspace import Workspace
 
@@ -41,6 +42,8 @@ class Decision(NamedTuple):
     plan: Plan | None = None
     twist: Twist = STILL
     planning_s: float = 0.0
+    obstacles: Floats | None = None  # the points that the plan avoids
+    cause: type[Exception] | None = None  # of a stop
 
 
 class Pilot:
@@ -55,7 +58,10 @@ class Pilot:
         self._planned_at = -math.inf
         self._progress = Progress(config.robot, config.timeouts.pose)
         self._now, self._ticked = -math.inf, 0.0  # the clock, and the wall clock when it last moved
-        self._idle: tuple[Status, str] = "waiting", f"for a goal on {config.topics.goal}"
+        self._idle: tuple[Status, str] = (
+            "waiting",
+            "for a path from Nav2" if config.nav2 else f"for a goal on {config.topics.goal}",
+        )
         self._waiting, self._failure = self._idle, ""
         rehearse(make(COURSE))  # compiles now what would else be compiled with the robot under way
 
@@ -64,7 +70,7 @@ class Pilot:
         if now < self._now - JUMP:
             self.inputs.forget_time()
             self._progress.restart()
-            self._stand()
+            self.stand()
             self._now, self._idle = -math.inf, ("waiting", "for a new goal, since the clock has jumped back")
             batch = [one for one in batch if one.topic != self._config.topics.goal]
         if now > self._now:
@@ -73,7 +79,24 @@ class Pilot:
         if any(one.topic == self._config.topics.cancel for one in batch):
             self._progress.restart()
 
+    def follow(self, goal: Goal, path: Floats, is_new_trip: bool) -> None:
+        self.inputs.set_goal(goal, path)
+        if is_new_trip:
+            self._progress.restart()
+
+    def drop_goal(self, idle: tuple[Status, str] | None = None) -> None:
+        """`idle` is the status and the reason to give until the next goal."""
+        self.inputs.drop_goal()
+        self._progress.restart()
+        self._idle = idle or self._waiting
+
+    def stand(self) -> None:
+        """The planner forgets what it has seen, and the next command ramps up from rest."""
+        self.planners.built.planner.reset()
+        self._command, self._planner = STOP, None
+
     def decide(self, wall: float) -> Decision:
+        cause: type[Exception]
         known = Decision("stopped", "", self._now, self.inputs.goal)
         try:
             if wall - self._ticked > self._config.timeouts.pose:
@@ -85,17 +108,19 @@ class Pilot:
             self.inputs.check()
             if self._config.topics.map:
                 self.planners.follow(self.inputs.map)
+            if self.inputs.scans:
+                self.inputs.scans.use_map(self.planners.built.workspace)
             self.planners.built.check_position(location.pose[:2])
             return self._plan(known, location, seen)
         except StopError as error:
-            reason = str(error)
+            reason, cause = str(error), type(error)
         except Exception as error:  # a predictor or cost term of the user's may raise anything
-            reason = f"the planner raised {type(error).__name__}: {error}"
+            reason, cause = f"the planner raised {type(error).__name__}: {error}", type(error)
             if self._failure != type(error).__name__:
                 logger.exception("The planner raised an error.")
             self._failure = type(error).__name__
-        self._stand()
-        return known._replace(reason=reason)
+        self.stand()
+        return known._replace(reason=reason, cause=cause)
 
     def _plan(self, known: Decision, location: Location, seen: Seen) -> Decision:
         """Without a goal it plans to stay, and so knows how people walk by the time that one comes."""
@@ -103,7 +128,7 @@ class Pilot:
         obstacles, path = self.inputs.obstacles(self._now), self.inputs.path(goal) if goal else None
         was_held_up = self._now - self._planned_at > self._config.timeouts.pose
         if was_held_up or (goal is None and any(self._command)):  # the base then gets zero, with no ramp
-            self._stand()
+            self.stand()
         if self._planner and planner is not self._planner:  # the map has changed
             planner.take_over(self._planner)
         self._planner, self._planned_at, started = planner, self._now, perf_counter()
@@ -120,7 +145,7 @@ class Pilot:
             path=path,
             speed_limit=self.inputs.speed_limit,
         )
-        known = known._replace(plan=plan, planning_s=perf_counter() - started)
+        known = known._replace(plan=plan, planning_s=perf_counter() - started, obstacles=obstacles)
         if goal is None:
             self._command = STOP
             return known._replace(status=self._idle[0], reason=self._idle[1])
@@ -130,13 +155,7 @@ class Pilot:
             raise StopError(f"planning took over {PATIENCE} s")
         self._command, self._idle = plan.command, self._waiting
         if plan.status == "arrived" and not any(plan.command):  # nor does it drive back if it is moved
-            self.inputs.drop_goal()
-            self._idle = "arrived", plan.reason
+            self.drop_goal(("arrived", plan.reason))
         vx, vy, omega = self._config.robot.twist(plan.command)  # of a robot that steers, in its own frame
         twist = (vx, vy, omega) if self._config.robot.model.steers else (*turned(vx, vy, -pose[2]), omega)
         return known._replace(status=plan.status, reason=plan.reason, twist=twist)
-
-    def _stand(self) -> None:
-        """The next command then ramps up from rest."""
-        self.planners.built.planner.reset()
-        self._command, self._planner = STOP, None

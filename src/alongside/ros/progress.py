@@ -18,6 +18,10 @@ LEAST, FROM_REST, MOST = (0.5, 0.1), (1.2, 0.3), (3.0, 0.6)
 REMEMBERED = 5  # changes of pose
 
 
+class FrozenError(StopError):
+    pass
+
+
 class Progress:
     def __init__(self, robot: Robot, timeout: float) -> None:
         self._robot = robot
@@ -30,9 +34,10 @@ class Progress:
         # A robot that is under way may be steered against a drift, and so keep its heading.
         self._heading.update(LEVER * cmath.exp(1j * pose[2]), LEVER * turn_rate, seconds, has_moved)
         if self._position.is_frozen or self._heading.is_frozen:
-            raise StopError(
-                "the robot's pose is frozen although motion was commanded: its localisation is lost, or its "
-                "base does not move; to try again, cancel the goal and send it anew"
+            raise FrozenError(
+                "commands have no effect, as the robot's pose is frozen: its base is stopped or ignores "
+                "them, as a Stretch does outside navigation mode, or its localisation is lost; to try again, "
+                "cancel the goal and send it anew"
             )
 
     def restart(self) -> None:

@@ -69,7 +69,7 @@ class Reader:
     def scan(self, received: Received, now: float) -> Reading:
         frame, stamp = header_of(received.message)
         points, stamp = scan_points(received.message), self.measured_at(stamp, now, self._timeouts.scan)
-        return Reading(min(stamp, now), self._in_world(points, frame, stamp))
+        return Reading(min(stamp, now), self.in_world(points, frame, stamp))
 
     def map(self, received: Received, now: float) -> Reading:
         frame, _ = header_of(received.message)
@@ -84,7 +84,7 @@ class Reader:
         """A pose, or the end of a path."""
         if not (ends := bodies_of(received)[-1:]):
             return Reading(now)
-        return Reading(now, (*self.placed(ends, now)[0].tolist(), *self._heading(ends[0], now)))
+        return Reading(now, (*self.placed(ends, now)[0].tolist(), *self.heading(ends[0], now)))
 
     def speed_limit(self, received: Received, now: float) -> Reading:
         """In m/s, or None. Nav2 sends 0 for no limit, whereas a plain number of 0 holds the robot."""
@@ -125,7 +125,7 @@ class Reader:
             )
         return stamp
 
-    def _heading(self, goal: Body, now: float) -> list[float]:
+    def heading(self, goal: Body, now: float) -> list[float]:
         """Its yaw in the world, or nothing. An orientation that nobody has set has x, y and z of 0."""
         (x, y, z, w), mode = goal.pose[3:], self._config.goal_heading
         if mode == "never" or not (math.hypot(x, y, z, w if mode == "always" else 0) > 0):  # a point has NaN
@@ -143,7 +143,7 @@ class Reader:
             )
         return x, y, math.atan2(yx, xx)
 
-    def _in_world(self, points: Floats, frame: str, stamp: float) -> Floats:
+    def in_world(self, points: Floats, frame: str, stamp: float) -> Floats:
         if not np.isfinite(points).all():
             raise StopError("a position is not finite")
         matrix = self.frames.place(frame, stamp)
@@ -153,7 +153,7 @@ class Reader:
         positions = np.empty((len(bodies), 2))
         for frame in dict.fromkeys(body.frame for body in bodies):
             rows = [row for row, body in enumerate(bodies) if body.frame == frame]
-            positions[rows] = self._in_world(np.array([bodies[row].pose[:3] for row in rows]), frame, stamp)
+            positions[rows] = self.in_world(np.array([bodies[row].pose[:3] for row in rows]), frame, stamp)
         return positions
 
 

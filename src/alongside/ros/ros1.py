@@ -4,14 +4,15 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 import rospy
+from rosgraph import Master
 from rosgraph.names import is_legal_name
 from rospy.numpy_msg import numpy_msg
 
 from alongside.errors import AlongsideError
-from alongside.ros.link import BACKLOG, NAME, Delivery, Departures, Publisher, Received, import_message
+from alongside.ros.link import BACKLOG, Delivery, Departures, Publisher, Received, TopicInfo, import_message
 
 BULKY = ("nav_msgs/OccupancyGrid", "sensor_msgs/LaserScan")  # read as arrays, not number by number
 BUFFER = 1 << 22  # bytes; with less than a few messages' worth, rospy hands over old ones
@@ -20,13 +21,13 @@ BUFFER = 1 << 22  # bytes; with less than a few messages' worth, rospy hands ove
 class Shell:
     message_class = staticmethod(import_message)
 
-    def __init__(self, arguments: list[str]) -> None:
+    def __init__(self, arguments: list[str], name: str) -> None:
         for argument in arguments:
             if ":=" not in argument or (argument.startswith("_") and not argument.startswith("__")):
                 raise AlongsideError(
                     f"{argument} is no remapping, such as odom:=base/odom. Settings go in the TOML file."
                 )
-        rospy.init_node(NAME, argv=[NAME, *arguments], disable_signals=True)
+        rospy.init_node(name, argv=[name, *arguments], disable_signals=True)
         self._inboxes: dict[str, deque[Any]] = {}
         self._arrived = threading.Event()
         self._departures = Departures()
@@ -49,6 +50,27 @@ class Shell:
         )
         if delivery == "kept":
             self._departures.counts[topic] = subscriber.get_num_connections
+
+    def unsubscribed(self) -> list[str]:
+        return []
+
+    def topics(self) -> list[TopicInfo]:
+        master = Master(rospy.get_name())
+        publishers, subscribers = map(dict, master.getSystemState()[:2])
+        return [
+            TopicInfo(name, kind, publishers.get(name, []), subscribers.get(name, []))
+            for name, kind in master.getTopicTypes()
+        ]
+
+    def other_publishers(self, topic: str) -> list[str]:
+        name = rospy.resolve_name(topic)
+        return sorted(
+            {node for one in self.topics() if one.name == name for node in one.publishers}
+            - {rospy.get_name()}
+        )
+
+    def services(self) -> NoReturn:
+        raise NotImplementedError("Nav2 is for ROS 2.")
 
     def advertise(self, topic: str, name: str, *, latched: bool = False) -> Publisher:
         # With a queue, a subscriber that has stopped reading cannot hold up the control thread.

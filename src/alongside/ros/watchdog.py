@@ -1,4 +1,4 @@
-"""The one way to the command topic, and the watchdog that keeps a command from standing."""
+"""Every command goes through the watchdog, which ends one that is not renewed in time."""
 
 import math
 import threading
@@ -8,18 +8,18 @@ from time import monotonic, sleep
 from alongside.ros.pilot import PATIENCE, STILL, Twist
 
 WATCH_EVERY = 0.02  # s
-LAST_WORDS = 10  # zero commands at the end, in case some are lost
+FINAL_ZEROS = 10  # zero commands at the end, in case some are lost
 
 
-class Wheel:
+class Watchdog:
     """Sends zero, from a thread of its own, when the control thread is late and when the node ends."""
 
     def __init__(self, send: Callable[[Twist], None]) -> None:
         self._send, self._lock = send, threading.Lock()
         self._expires = math.inf
         self.is_released = False  # a plain flag, so that a signal handler can set it
-        self._watchdog = threading.Thread(target=self._watch, name="watchdog", daemon=True)
-        self._watchdog.start()
+        self._thread = threading.Thread(target=self._watch, name="watchdog", daemon=True)
+        self._thread.start()
 
     def command(self, twist: Twist) -> None:
         with self._lock:
@@ -30,7 +30,7 @@ class Wheel:
     def release(self) -> None:
         """Stop the robot for good, and wait until that has gone out."""
         self.is_released = True
-        self._watchdog.join()
+        self._thread.join()
 
     def _watch(self) -> None:
         try:
@@ -41,7 +41,7 @@ class Wheel:
                 sleep(WATCH_EVERY)
         finally:
             self.is_released = True  # there is no driving without a watchdog
-            for _ in range(LAST_WORDS):
+            for _ in range(FINAL_ZEROS):
                 with self._lock:
                     self._send(STILL)
                 sleep(WATCH_EVERY)

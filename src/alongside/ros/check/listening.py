@@ -1,0 +1,138 @@
+"""Listening to every topic that the node could use."""
+
+import math
+from dataclasses import dataclass, field
+from statistics import median
+from time import monotonic
+from typing import Any
+
+from alongside.errors import AlongsideError
+from alongside.formats.common.ros_types import ARRAYS, MARKERS, SINGLES, TRANSFORMS
+from alongside.ros.config import Config
+from alongside.ros.inputs import Inputs
+from alongside.ros.link import GONE, TWISTS, Link, Received, TopicInfo
+from alongside.ros.messages import HRI_LIST, StopError, bodies_of, header_of
+from alongside.ros.subscriptions import DELIVERIES, USUAL_TYPES, subscribe_to_inputs
+
+LOOK_EVERY = 0.5  # s between looks for new topics
+STRETCH_MODE = "/mode"
+
+
+@dataclass(eq=False)
+class Heard:
+    """What came on one topic."""
+
+    info: TopicInfo
+    role: str
+    problem: str = ""
+    last: Any = None
+    arrivals: list[float] = field(default_factory=list)  # s
+    ages: list[float] = field(default_factory=list)  # s from the stamp to the arrival
+
+    @property
+    def frame(self) -> str:
+        return header_of(self.last)[0]
+
+    @property
+    def rate(self) -> float | None:
+        """In Hz. Latched messages all come at once, and have none."""
+        span = self.arrivals[-1] - self.arrivals[0] if self.arrivals else 0
+        return (len(self.arrivals) - 1) / span if span > 0.2 else None
+
+    @property
+    def latency(self) -> float | None:
+        return median(self.ages) if self.ages and self.rate else None
+
+
+@dataclass
+class Findings:
+    topics: list[TopicInfo] = field(default_factory=list)
+    heard: dict[str, Heard] = field(default_factory=dict)  # by topic
+    parents: dict[str, str] = field(default_factory=dict)  # of each frame in tf
+    verdict: str | None = None  # with settings: why the node would stop, or "" if it would drive
+
+    def of(self, role: str) -> list[Heard]:
+        """The topics that could play a role and are alive, with the shortest names first."""
+        found = (one for one in self.heard.values() if one.role == role and one.last is not None)
+        return sorted(found, key=lambda one: (len(one.info.name), one.info.name))
+
+    @property
+    def commands(self) -> list[TopicInfo]:
+        return [topic for topic in self.topics if topic.type in TWISTS and topic.subscribers]
+
+    def ancestors(self, frame: str) -> list[str]:
+        """From the frame itself to the root of its tree."""
+        chain = [frame]
+        while (parent := self.parents.get(chain[-1])) and parent not in chain:
+            chain.append(parent)
+        return chain
+
+
+def listen(link: Link, seconds: float, config: Config | None) -> Findings:
+    findings, inputs = Findings(), config and Inputs(config)
+    if config:
+        subscribe_to_inputs(link, config)
+    taken = {topic for _, topic in config.topics.inputs} if config else set()
+    end, looked = monotonic() + seconds, -math.inf
+    while (left := end - monotonic()) > 0:
+        if monotonic() - looked > LOOK_EVERY:
+            findings.topics, looked = link.topics(), monotonic()
+            _subscribe_to_new(link, findings, taken)
+        batch, now = link.receive(min(left, LOOK_EVERY / 5)), link.now()
+        for received in batch:
+            _record(findings, received, now)
+        if inputs:
+            inputs.receive(batch, now)
+    findings.verdict = _verdict(inputs, config, link.now()) if inputs and config else None
+    return findings
+
+
+def _role_of(topic: TopicInfo) -> str | None:
+    last_word = topic.name.rpartition("/")[2]
+    if last_word in ("tf", "tf_static") and topic.type in (*TRANSFORMS, *SINGLES):
+        return last_word
+    if topic.type in SINGLES:
+        return "pose"
+    if topic.type == HRI_LIST or (topic.type in ARRAYS and topic.type != MARKERS):
+        return "people"
+    if (topic.name, topic.type) == (STRETCH_MODE, "std_msgs/String"):
+        return "mode"
+    if topic.type == USUAL_TYPES["map"] and "costmap" not in topic.name:
+        return "map"
+    return "scan" if topic.type == USUAL_TYPES["scan"] else None
+
+
+def _subscribe_to_new(link: Link, findings: Findings, taken: set[str]) -> None:
+    for topic in findings.topics:
+        if topic.name in findings.heard or not (topic.publishers and (role := _role_of(topic))):
+            continue
+        heard = findings.heard[topic.name] = Heard(topic, role)
+        try:
+            link.message_class(topic.type)
+        except AlongsideError as error:
+            heard.problem = str(error)
+            continue
+        if topic.name not in taken:
+            is_kept = DELIVERIES.get(role) == "kept" or topic.type == HRI_LIST
+            link.subscribe(topic.name, "kept" if is_kept else "all", topic.type)
+
+
+def _record(findings: Findings, received: Received, now: float) -> None:
+    if received.type in (*TRANSFORMS, "geometry_msgs/TransformStamped"):
+        findings.parents |= {body.name: body.frame for body in bodies_of(received)}
+    if (heard := findings.heard.get(received.topic)) and received.type != GONE:
+        heard.last = received.message
+        heard.arrivals.append(now)
+        if stamp := header_of(received.message)[1]:
+            heard.ages.append(now - stamp)
+
+
+def _verdict(inputs: Inputs, config: Config, now: float) -> str:
+    try:
+        inputs.location(now)
+        inputs.people(now)
+        inputs.obstacles(now)
+        inputs.check()
+    except StopError as error:
+        return str(error)
+    return f"{config.topics.map}: no map yet" if config.topics.map and inputs.map is None else ""

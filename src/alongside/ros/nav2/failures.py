@@ -1,0 +1,60 @@
+"""When to give up on a path, and with which of FollowPath's error codes."""
+
+import math
+from enum import IntEnum
+
+from alongside.ros.config import Nav2Table
+from alongside.ros.messages import StopError
+from alongside.ros.pilot import Decision
+from alongside.ros.progress import FrozenError
+from alongside.world.robot import Point
+
+PROGRESS = 0.5  # m, as in Nav2's SimpleProgressChecker
+
+
+class Code(IntEnum):
+    """After 100, 105 and 106 the stock tree tries its recoveries. Humble has no codes, and always does."""
+
+    NONE = 0
+    UNKNOWN = 100
+    INVALID_CONTROLLER = 101
+    TF_ERROR = 102
+    INVALID_PATH = 103
+    FAILED_TO_MAKE_PROGRESS = 105
+    NO_VALID_CONTROL = 106
+    CONTROLLER_TIMED_OUT = 107
+
+
+class PathError(Exception):
+    def __init__(self, code: Code, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class Timers:
+    """For one trip. They run on when a new path replaces the old, as it does every second."""
+
+    def __init__(self, table: Nav2Table, now: float) -> None:
+        self._table, self._steered, self._progressed = table, now, now
+        self._position: Point = math.inf, math.inf
+
+    def check(self, decision: Decision) -> None:
+        """Raises PathError if the robot has been stopped, or has got nowhere, for too long."""
+        if decision.status != "stopped":
+            self._steered = decision.time
+        elif decision.time - self._steered > self._table.patience:
+            raise PathError(_code_of_stop(decision), decision.reason)
+        if decision.location and math.dist(decision.location.pose[:2], self._position) > PROGRESS:
+            self._position, self._progressed = decision.location.pose[:2], decision.time
+        if decision.time - self._progressed > (limit := self._table.progress_timeout):
+            code = Code.NO_VALID_CONTROL if decision.status == "blocked" else Code.FAILED_TO_MAKE_PROGRESS
+            reason = f"the robot has not moved by {PROGRESS} m in {limit:g} s: {decision.reason}"
+            raise PathError(code, reason.rstrip(": "))
+
+
+def _code_of_stop(decision: Decision) -> Code:
+    if decision.cause is FrozenError:
+        return Code.FAILED_TO_MAKE_PROGRESS
+    if decision.cause is StopError:
+        return Code.CONTROLLER_TIMED_OUT if decision.location else Code.TF_ERROR
+    return Code.UNKNOWN

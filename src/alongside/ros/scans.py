@@ -1,0 +1,65 @@
+"""People from the scans themselves, for a robot that has no tracker. The other returns stay obstacles."""
+
+import math
+
+import numpy as np
+
+from alongside.errors import AlongsideError
+from alongside.laser import LaserTracker
+from alongside.ros.config import Config
+from alongside.ros.link import Received
+from alongside.ros.messages import StopError, header_of, scan_beams
+from alongside.ros.people import Seen
+from alongside.ros.reading import Reader, Reading
+from alongside.world.arrays import Floats
+from alongside.world.workspace import Workspace
+
+LEVEL = 0.97  # the cosine of the tilt, 14°, up to which a scan counts as parallel to the floor
+
+
+class ScanTracker:
+    def __init__(self, config: Config, reader: Reader) -> None:
+        self._config, self._reader, self._tracker = config, reader, LaserTracker()
+        angles = np.linspace(-math.pi, math.pi, 360, endpoint=False)
+        for step in range(3):  # compiles now what would else be compiled with the robot under way
+            self._tracker.update(
+                step / 10, np.where(abs(angles) < 0.05, 1.0, 2 + angles / 9), angles, (0, 0, 0)
+            )
+        self.forget()
+
+    @property
+    def obstacles(self) -> Floats:
+        return self._tracker.obstacles
+
+    def use_map(self, workspace: Workspace | None) -> None:
+        if workspace is not self._tracker.workspace:
+            self._tracker.workspace = workspace
+
+    def forget(self) -> None:
+        self._tracker.reset()
+        self.seen = Seen({}, -math.inf)
+
+    def read(self, received: Received, now: float) -> Reading:
+        (frame, stamp), tracker = header_of(received.message), self._tracker
+        ranges, angles = scan_beams(received.message)
+        stamp = self._reader.measured_at(stamp, now, self._config.timeouts.scan)
+        (xx, _, _, x), (yx, _, _, y), (_, _, zz, _), _ = self._reader.frames.place(frame, stamp).tolist()
+        if abs(zz) < LEVEL:
+            raise StopError(
+                f"{frame} is tilted, and people are found only in level scans; check its transform"
+            )
+        try:
+            people = tracker.update(
+                stamp, ranges, angles, (x, y, math.atan2(yx, xx)), scanner=received.topic, upside_down=zz < 0
+            )
+        except AlongsideError as error:
+            self.forget()
+            raise StopError(f"the tracker cannot use it: {error}") from None
+        velocities, covariances = tracker.velocities, tracker.covariances
+        estimates = {str(key): (np.array(velocities[key]), covariances[key]) for key in people}
+        self.seen = Seen(
+            {str(key): position for key, position in people.items()},
+            max(self.seen.stamp, min(stamp, now)),
+            estimates if self._config.use_velocities else {},
+        )
+        return Reading(min(stamp, now))

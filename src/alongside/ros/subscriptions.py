@@ -1,0 +1,31 @@
+"""How the node subscribes to each of its inputs."""
+
+from alongside.ros.config import Config
+from alongside.ros.link import Delivery, Link
+from alongside.ros.messages import hri_prefix
+
+DELIVERIES: dict[str, Delivery] = {
+    **dict.fromkeys(("pose", "people", "scan"), "latest"),
+    **dict.fromkeys(("tf_static", "map", "path", "speed_limit"), "kept"),
+    **dict.fromkeys(("goal", "cancel"), "order"),
+    "tf": "all",
+}
+USUAL_TYPES = {
+    **dict.fromkeys(("tf", "tf_static"), "tf2_msgs/TFMessage"),
+    "scan": "sensor_msgs/LaserScan",
+    "map": "nav_msgs/OccupancyGrid",
+    "path": "nav_msgs/Path",
+    "speed_limit": "nav2_msgs/SpeedLimit",
+    "goal": "geometry_msgs/PoseStamped",
+    "cancel": "std_msgs/Empty",
+}
+
+
+def subscribe_to_inputs(link: Link, config: Config) -> None:
+    for name in config.types.values():
+        link.message_class(name)  # refuses one that is not installed
+    topics = config.topics
+    for topic, role in {topic: role for role, topic in reversed(topics.inputs)}.items():
+        delivery = "kept" if role == "people" and hri_prefix(topic) else DELIVERIES[role]
+        expected = config.types.get(topic, USUAL_TYPES.get(role))
+        link.subscribe(topic, "order" if topic == topics.goal else delivery, expected)
