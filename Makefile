@@ -25,9 +25,10 @@ test-docs: .venv/installed-dev
 test-models: .venv/installed-dev
 	$(BIN)/pytest -m models
 
+# uv takes Python 3.10 from the path, or else downloads it.
 test-install: .venv/installed-dev
 	$(BIN)/mypy --python-version 3.10 $(addprefix --disable-error-code=,no-any-return syntax arg-type)
-	$(BIN)/pytest -m install tests/install
+	PATH="$$PATH:$$(pyenv prefix 3.10 2>/dev/null)/bin" $(BIN)/pytest -m install tests/install
 
 benchmarks: .venv/installed-dev .venv/installed-peers browser benchmark-avx2
 	$(BIN)/python benchmarks/planner_speed.py

@@ -20,7 +20,7 @@ from alongside.cli import app
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 NOT_RUN = {
     r"^(pip|make) ": "It installs, or runs these tests",
-    r"/opt/ros|alongside-env|rclpy|^ros2 |ros --check|ros_robot|runs/first": "It needs ROS, as in `make test-ros`",
+    r"/opt/ros|alongside-env|rclpy|^ros2 |ros --check|ros_robot|runs/first": "It needs ROS: `make test-ros`",
     r"dask|--cluster": "It needs a cluster",
     r"data get": "It downloads a data set. A stand-in takes its place",
     r"capture transcribe": "It downloads Whisper, as in `make test-models`",

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from filming import POINTS, film, project, truth
-from installing import ROOT, Environment, uv
+from installing import PYTHON, ROOT, Environment, uv
 from sounding import babble, recorded, write_sound
 from vrs_writing import write_vrs
 from wearing import write_mps
@@ -51,9 +51,9 @@ def fresh(tmp_path_factory, inputs):
     base = tmp_path_factory.getbasetemp()
     caches = {"NUMBA_CACHE_DIR": str(base / "kernels"), "PYTHONPYCACHEPREFIX": str(base / "bytecode")}
 
-    def make(name="newest"):
+    def make(name="newest", python=PYTHON):
         work = Path(shutil.copytree(inputs, tmp_path_factory.mktemp("work"), dirs_exist_ok=True))
-        return Environment(base / name, work, **caches)
+        return Environment(base / name, work, python, **caches)
 
     return make
 

@@ -60,10 +60,11 @@ NEEDS = {
 }
 
 
-@pytest.fixture(scope="module", params=["wheel", "git", "lowest"])
+@pytest.fixture(scope="module", params=["wheel", "git", "lowest", "humble"])
 def plain(request, fresh, wheel):
-    """The git URL gives the last commit."""
-    environment = fresh("lowest" if request.param == "lowest" else "newest")
+    """The git URL gives the last commit. ROS 2 Humble has Python 3.10, which uv finds or fetches."""
+    names = {"lowest": ["lowest"], "humble": ["humble", "3.10"]}
+    environment = fresh(*names.get(request.param, []))
     if request.param == "lowest":
         environment.install(
             "-r", ROOT / "pyproject.toml", "--resolution=lowest-direct", "--only-binary=:all:"
@@ -98,6 +99,17 @@ def test_tables_are_read_and_reports_drawn(plain):
     plain.alongside("sweep grid.toml --out grid")
     plain.alongside("report grid --scenario doorway --out case.gif")
     assert all((plain.work / name).is_file() for name in ("walks.html", "grid/report.html", "case.gif"))
+
+
+def test_a_robots_example_is_written(plain):
+    assert len(plain.alongside("ros --example stretch")["files"]) == 3
+
+
+@pytest.mark.parametrize("plain", ["humble"], indirect=True)
+def test_the_nodes_own_tests_pass_on_python_3_10(plain):
+    plain.install("pytest", "hypothesis")
+    assert plain.python("import sys; print(sys.version_info[:2])") == "(3, 10)\n"
+    plain.run("pytest", "-q", "-p", "no:cacheprovider", ROOT / "tests/ros")
 
 
 @pytest.mark.parametrize("plain", ["wheel"], indirect=True)
