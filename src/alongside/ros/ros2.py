@@ -73,7 +73,7 @@ class Shell:
         _check(topic)
         self._sought[topic] = delivery
         if expected:  # at once: a goal's publisher may not stay, and a discovery server may hide any
-            with suppress(AlongsideError):  # a type that is not installed is not the publisher's either
+            with suppress(AlongsideError):  # then the publisher will have to show its type
                 self._listen(topic, expected, _qos(delivery, []), warn=delivery == "order")
         if delivery == "kept":
             name = self._node.resolve_topic_name(topic)
@@ -137,7 +137,8 @@ class Shell:
         self._looked = monotonic()
         for topic, delivery in list(self._sought.items()):
             if offers := self._offers(topic):
-                del self._sought[topic]
+                if delivery != "kept":  # there, a later publisher that does not latch would go unheard
+                    del self._sought[topic]
                 qos = _qos(delivery, [offer.qos_profile for offer in offers])
                 names = [offer.topic_type.replace("/msg/", "/") for offer in offers]
                 name, before, subscription = self._subscriptions.get(topic, ("", None, None))
@@ -153,7 +154,12 @@ class Shell:
             self._inbox.append(Received(topic, name, message))
 
         events = SubscriptionEventCallbacks(use_default_callbacks=warn)
-        made = self._node.create_subscription(import_message(name), topic, keep, qos, event_callbacks=events)
+        try:
+            made = self._node.create_subscription(
+                import_message(name), topic, keep, qos, event_callbacks=events
+            )
+        except RuntimeError as error:  # as when the node already uses the topic with another type
+            raise AlongsideError(f"{topic} cannot be subscribed to as {name}: {error}") from error
         self._subscriptions[topic] = name, qos, made
 
 

@@ -13,7 +13,8 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from rclpy.action import ActionClient
 from rclpy.lifecycle import LifecycleNode
-from ros_trial import ALONGSIDE, EXAMPLES, SETTINGS, START_UP
+from ros_trial import ALONGSIDE, EXAMPLE, EXAMPLES, SETTINGS, START_UP, hall
+from std_msgs.msg import Float32
 from test_msgs.action import Fibonacci
 
 from alongside.ros.link import Publisher, import_message
@@ -93,6 +94,27 @@ def test_the_manager_reaches_our_lifecycle_and_not_that_of_nav2s_own_server(ros,
     assert result_of(ros, theirs.call_async(GetState.Request())).current_state.label == "unconfigured"
     ros._executor.remove_node(stock)
     stock.destroy_node()
+
+
+def test_a_later_publisher_that_does_not_latch_is_heard(trial):
+    def latch(robot):
+        robot.send("limit", Float32(data=0.5), "latched")
+
+    trial.start(hall(), SETTINGS + 'speed_limit = "limit"', prepare=latch)
+    later = trial.robot._ends["later"] = trial.ros.publisher("limit", Float32, "reliable")
+    assert trial.robot.run(5, lambda: later.publish(Float32(data=0.0)) or "limit is 0" in trial.said)
+
+
+def test_a_subscription_of_the_wrong_type_gives_way_to_the_publishers(trial):
+    robot = EXAMPLE["SimulatedRobot"](trial.ros, hall())
+    (trial.folder / "robot.toml").write_text(SETTINGS + '[types]\nodom = "geometry_msgs/PoseStamped"')
+    with subprocess.Popen(
+        [*ALONGSIDE, "ros", "--check", "robot.toml"], cwd=trial.folder, stdout=subprocess.PIPE, text=True
+    ) as check:
+        assert robot.run(START_UP, lambda: check.poll() is not None)
+        print(said := check.stdout.read())
+    robot.close()
+    assert "odom: its type is nav_msgs/Odometry, but [types] says" in said
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from rclpy.task import Future
 
 from alongside.ros.link import NAME, import_message
 from alongside.ros.nav2.services import Ending, GoalHandle
+from alongside.ros.pilot import logger
 
 RESULT_TIMEOUT = 60  # s; Humble's default keeps 900 of the goals that Nav2 sends each second
 LAST_ANSWER = 1.0  # s for which closing waits for results to go out
@@ -74,7 +75,10 @@ class RclpyServices:
 
     def _spin(self) -> None:
         while not self._is_closing:
-            self._executor.spin_once()
+            try:
+                self._executor.spin_once()
+            except Exception:  # as when a client has gone; a later request to cancel must still be heard
+                logger.exception("A request from Nav2 could not be answered.")
         for _ in range(5):  # a result takes a few turns to go out
             self._executor.spin_once(0.01)
 
