@@ -6,7 +6,7 @@ CONFINED := tests/ros/live/confined
 ROS1_PACKAGES := iproute2 $(addprefix python3-,rospy rosmaster roslaunch rosparam \
 	$(addsuffix -msgs,diagnostic geometry nav rosgraph sensor std tf2 visualization))
 
-.PHONY: demo test test-docs test-models test-install browser postgresql aria-oracle \
+.PHONY: demo test test-browsers test-docs test-models test-install browser postgresql aria-oracle \
 	benchmarks benchmark-avx2 test-ros benchmark-ros ros-packages
 
 demo: .venv/installed-plain
@@ -18,6 +18,12 @@ test: .venv/installed-dev browser postgresql aria-oracle
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# Several people in the annotation app. Tests skip where Firefox or nginx is not installed.
+# Later versions of Playwright send a command that no released Firefox knows, so these tests get their own.
+test-browsers: .venv/installed-dev browser postgresql
+	test -d .venv/playwright || $(BIN)/pip install --quiet --target .venv/playwright playwright==1.62.0
+	PYTHONPATH=.venv/playwright $(BIN)/pytest -m browsers tests/annotate
 
 test-docs: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 -m manual tests/test_docs.py

@@ -22,8 +22,8 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from alongside.annotate import Project
-from alongside.annotate.store.labels import id_of
 from alongside.annotate.store.schema import labels, now, versions
+from alongside.annotate.store.versions import id_of
 from alongside.annotate.values import checked
 from alongside.intent.recordings import Recording
 from alongside.intent.tasks import TASKS
@@ -34,7 +34,7 @@ from annotating import postgresql_server
 
 CLIENTS, LABELS, ITEMS = 20, 100_000, 80
 PAUSE = 0.5  # s between a paced client's saves, on average
-PAGES = ("progress", "queue?status=submitted", "agreement", "work")
+PAGES = ("progress", "items?state=open", "agreement", "work")
 
 
 def an_event(kind: str, start: float, rng: random.Random) -> dict:

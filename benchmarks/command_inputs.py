@@ -17,8 +17,8 @@ from rosbags.typesys import Stores, get_typestore
 
 from alongside import Scene, intent, write_scene
 from alongside.annotate import Project
-from alongside.annotate.store.labels import id_of
 from alongside.annotate.store.schema import labels, now, versions
+from alongside.annotate.store.versions import id_of
 from alongside.formats import export_scene
 from alongside.simulate import WithPlanner, crossing, run_experiment
 from alongside.simulate.sweeps import run_sweep

@@ -216,7 +216,7 @@ CASES = {
     "intent export": Case(
         "intent export --answers {answers} --out out", lambda path: intent.export_answers(path, "out"),
         all_bytes),
-    "annotate link": Case("annotate link . ada", lambda: in_project(".", lambda one: one.link("ada"))),
+    "annotate link": Case("annotate link {project}", lambda path: in_project(path, annotate.Project.links)),
     "annotate import": Case(
         "annotate import . {via.json} --recording kitchen",
         lambda path: in_project(".", lambda one: annotate.import_via(one, path, recording="kitchen")),

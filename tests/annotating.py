@@ -11,6 +11,7 @@ import threading
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
+from time import sleep
 from urllib.parse import quote
 
 import av
@@ -21,9 +22,10 @@ import uvicorn
 
 from alongside import Scene, write_scene
 from alongside.annotate import create_app
-from alongside.annotate.store.labels import id_of
+from alongside.annotate.store.versions import id_of
 
 PG_CTL = shutil.which("pg_ctl") or max(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None)
+NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 BITS = 8
 SWERVES = {"wide": 1.5, "slight": 0.5, "none": 0.0}  # m
 
@@ -112,6 +114,29 @@ def serving(project, wrap=lambda app: app, url=None):
             thread.join()
 
 
+@contextmanager
+def behind_nginx(project):
+    """Under /labels/, with the settings that the manual gives, but for TLS."""
+    with tempfile.TemporaryDirectory() as home, socket.create_server(("127.0.0.1", 0)) as listener:
+        port, kinds = listener.getsockname()[1], ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        Path(home, "nginx.conf").write_text(
+            f"daemon off; master_process off; pid {home}/pid; events {{}} http {{ access_log off; "
+            + "".join(f"{kind}_temp_path {home}; " for kind in kinds)
+            + f"server {{ listen 127.0.0.1:{port}; "
+            f"location /labels/ {{ proxy_pass {project.address}; proxy_buffering off; }} }} }}"
+        )
+        project.address = f"http://127.0.0.1:{port}/labels/"
+        listener.close()
+        with subprocess.Popen([NGINX, "-e", "stderr", "-c", f"{home}/nginx.conf"]) as nginx:
+            try:
+                while not Path(home, "pid").exists():  # which it writes once it listens
+                    assert nginx.poll() is None
+                    sleep(0.02)
+                yield project
+            finally:
+                nginx.terminate()
+
+
 def event(start=1.0, end=2.0, **fields):
     """Complete, for any of the tasks."""
     when = {"frame": round(30 * start), "time": start, "start": start, "end": end}
@@ -133,6 +158,10 @@ class Client(httpx.Client):
         edit = place | {"id": secrets.token_hex(16), "label": label["id"], "base": label.get("edit")}
         return self.post("api/edits", json=edit | {"value": value} | changes)
 
+    def change(self, label, **fields):
+        """As a page does, which says what it had in view."""
+        return self.edit(label, label["value"] | fields, before=label["value"])
+
     def respond(self, agent, response):
         label = {"id": id_of(self.name, "hall", agent), "kind": "response", "item": "hall", "agent": agent}
         return self.edit(label, {"response": response}).raise_for_status().json()
@@ -140,9 +169,16 @@ class Client(httpx.Client):
     def mark(self, value, kind="joint-attention"):
         return self.edit(new_event(kind), value).raise_for_status().json()
 
-    def review(self, label, status="accepted", comment=""):
-        verdict = {"label": label["id"], "version": label["version"], "status": status, "comment": comment}
-        return self.post("api/reviews", json=verdict)
+    def review(self, label, action="accept", **more):
+        """Of the label's item, as it is now unless `seen` is given."""
+        seen = more.get("seen") or {
+            one["id"]: one["version"] for one in self.read(f"items/{label['id']}")["labels"]
+        }
+        return self.post("api/decision", json={"action": action, "label": label["id"], "seen": seen} | more)
+
+    def decide(self, label, action="accept", **more):
+        changed = self.review(label, action, **more).raise_for_status().json()
+        return next(one for one in changed if one["id"] == label["id"])
 
 
 def new_event(kind="joint-attention"):

@@ -8,7 +8,8 @@ from itertools import accumulate, cycle, islice
 import av
 import numpy as np
 import pytest
-from annotating import BITS, event, serving, video_path, write_numbered
+from annotating import BITS, serving, video_path, write_numbered
+from annotating_pages import at_frame, click, decide, drag, go_to, on_track, open_task, press, saved
 from PIL import Image
 from playwright.sync_api import expect
 from starlette.responses import Response
@@ -21,46 +22,10 @@ from alongside.cli import app
 from alongside.intent.events import read_events
 from alongside.intent.tasks import TASKS
 
-expect.set_options(timeout=20_000)
 on_sqlite = pytest.mark.parametrize("database", [None])
-
-
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
-
-
-def at_frame(page, frame):
-    page.wait_for_selector(f'.frame[data-frame="{frame}"]')
-
-
-def go_to(page, frame):
-    page.get_by_label("Frame").fill(str(frame))
-    press(page, "Enter")
-    at_frame(page, frame)
-
-
-def open_task(page, kind, item="kitchen"):
-    page.evaluate("route => location.hash = route", f"#/label?kind={kind}&item={item}")
-    page.wait_for_selector(f'.tabs a.here[href$="kind={kind}&item={item}"]')
-    at_frame(page, 0)
-
-
-def drag(page, start, end):
-    """Between shares of the frame's width and height."""
-    box = page.locator(".frame").bounding_box()
-    for (x, y), act in ((start, page.mouse.down), (end, page.mouse.up)):
-        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
-        act()
-
-
-def saved(page, project):
-    expect(page.locator("#saving")).to_have_text("All saved")
-    return [label["value"] for label in all_labels(project.database)]
-
-
-def on_track(page, agent):
-    page.wait_for_selector(f'aside:has(h2:has-text("Person {agent}")) #track:has-text("within")')
+on_both = pytest.mark.parametrize(
+    "database", ["sqlite", pytest.param("postgresql", marks=pytest.mark.browsers)], indirect=True
+)
 
 
 def numbers_on_screen(page, views):
@@ -71,16 +36,17 @@ def numbers_on_screen(page, views):
     return (bits.reshape(views, BITS) @ 2 ** np.arange(BITS)).tolist()
 
 
+@on_both
 def test_four_kinds_are_labelled_reviewed_exported_and_scored(project, visit, tmp_path):
     ada = visit(project.link("ada"))
     assert "key" not in ada.url
     press(ada, "Enter")
     on_track(ada, "slight")
-    press(ada, "3")
+    decide(ada, "3")
     on_track(ada, "wide")
     expect(ada.locator(".avoidance #suggestion")).to_be_visible()
     assert saved(ada, project) == [{"response": "attraction"}]  # and none for the suggestion
-    press(ada, "Enter")
+    decide(ada, "Enter")
 
     open_task(ada, "joint-attention")
     go_to(ada, 15)
@@ -90,11 +56,11 @@ def test_four_kinds_are_labelled_reviewed_exported_and_scored(project, visit, tm
     at_frame(ada, 45)
     press(ada, "Enter")
     at_frame(ada, 45)
-    press(ada, "b b Alt+ArrowRight 2 3 w k n Enter")
+    press(ada, "b b Alt+ArrowRight 2 3 w k n ArrowDown Enter")
 
     open_task(ada, "anticipation")
     go_to(ada, 30)
-    press(ada, "b 1 2 v g r Enter w k Enter Shift+ArrowRight o")
+    press(ada, "b 1 2 v t a k e Enter w k ArrowDown Enter Shift+ArrowRight o")
 
     open_task(ada, "handover")
     go_to(ada, 20)
@@ -103,15 +69,15 @@ def test_four_kinds_are_labelled_reviewed_exported_and_scored(project, visit, tm
 
     rex = visit(project.link("rex", "reviewer"), "#/queue")
     rex.get_by_role("button", name="Open the first").click()
+    for frame in (30, 20, 45):
+        at_frame(rex, frame)
+        decide(rex, "a")
+    on_track(rex, "wide")
+    decide(rex, "a")
     on_track(rex, "slight")
     press(rex, "r")
     rex.get_by_label("Comment").fill("<img src=x onerror=alert(1)>")
     press(rex, "Enter")
-    on_track(rex, "wide")
-    press(rex, "a")
-    for frame in (45, 30, 20):
-        at_frame(rex, frame)
-        press(rex, "a")
     expect(rex.locator("main")).to_contain_text("To review: none")
     ada.get_by_role("link", name="My labels").click()
     ada.get_by_role("link", name="attraction").click()
@@ -120,7 +86,7 @@ def test_four_kinds_are_labelled_reviewed_exported_and_scored(project, visit, tm
     out = export_labels(project, accepted_only=True).folder
     agents = read_scenes(out / "scenes")["hall"].agents
     origins = dict(agents.filter(kind="person").select("agent", "response_origin").rows())
-    assert origins == {"wide": "person", "slight": "heuristic", "none": "heuristic"}
+    assert origins == {"wide": "person", "slight": None, "none": None}
     (joint,), (action,), (handover,) = (
         read_events(out / "annotations" / task.file_name, task) for task in TASKS.values()
     )
@@ -197,6 +163,7 @@ def test_boxes_are_in_the_tasks_pixels_at_any_window_size(project, visit):
             assert last["height"] == pytest.approx(shown["height"], abs=1)
 
 
+@on_both
 def test_edits_outlast_an_outage_and_a_closed_tab_and_a_conflict_is_the_persons_to_settle(
     project, visit, join
 ):
@@ -204,20 +171,20 @@ def test_edits_outlast_an_outage_and_a_closed_tab_and_a_conflict_is_the_persons_
     open_task(page, "joint-attention")
     press(page, "n w a Enter")
     saved(page, project)
-    for choice, typed, wanted in (("Keep mine", "b", "b"), ("Take theirs", "c", "pot")):
+    for choice, typed, wanted, cues in (("Keep mine", "b", "b", ["action"]), ("Take theirs", "c", "pot", [])):
         page.context.set_offline(True)
         press(page, f"w {typed} Enter 1")
         expect(page.locator("#saving")).to_contain_text("Offline: 2 edits kept")
         context, address = page.context, page.url
+        rex.change(all_labels(project.database)[0], noun="pot").raise_for_status()
         page.close()
-        rex.edit(all_labels(project.database)[0], event(0.0, noun="pot")).raise_for_status()
         context.set_offline(False)
         page = context.new_page()
         page.goto(address)
         expect(page.locator("dialog tr", has_text="Object").locator("mark")).to_have_text([typed, "pot"])
         assert all_labels(project.database)[0]["value"]["noun"] == "pot"
-        page.get_by_role("button", name=choice).click()
-        assert saved(page, project)[0]["noun"] == wanted
+        click(page, choice)
+        assert [(one["noun"], one["cues"]) for one in saved(page, project)] == [(wanted, cues)]
         at_frame(page, 0)
 
     def lose_the_reply(route):
@@ -229,6 +196,10 @@ def test_edits_outlast_an_outage_and_a_closed_tab_and_a_conflict_is_the_persons_
     press(page, "w d Enter")
     assert saved(page, project)[0]["noun"] == "d"
     assert all_labels(project.database)[0]["version"] == before + 1
+
+    rex.change(all_labels(project.database)[0], end=2.0).raise_for_status()
+    press(page, "Control+z")
+    assert [(one["noun"], one["end"]) for one in saved(page, project)] == [("pot", 2.0)]
 
     press(page, "m o k")  # and the note keeps the focus
     page.reload()

@@ -3,21 +3,31 @@
 import json
 import shutil
 import socket
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
+from annotating import video_path
+from sqlalchemy import create_engine, text
 from typer.testing import CliRunner
 
 from alongside import AlongsideError
 from alongside.annotate import Project, export_labels, serve
+from alongside.annotate.review_queue import Filter
+from alongside.annotate.store.decisions import Decision
 from alongside.annotate.store.instructions import read_instructions
 from alongside.annotate.store.links import Person, holders_of, open_session
-from alongside.annotate.store.listing import all_labels, with_history
+from alongside.annotate.store.listing import all_labels, first_answers, with_history
 from alongside.annotate.store.marks import finished
+from alongside.annotate.store.reviews import decide_all
 from alongside.annotate.store.schema import metadata
 from alongside.cli import app
+from alongside.intent.tasks import HANDOVER
 
 
 def test_the_migrations_give_todays_tables_and_a_newer_format_is_refused(tmp_path, database):
@@ -32,9 +42,9 @@ def test_the_migrations_give_todays_tables_and_a_newer_format_is_refused(tmp_pat
 
 
 @pytest.mark.parametrize("database", ["postgresql"], indirect=True)
-def test_a_database_serves_one_project_and_hides_no_labels(tmp_path, database):
-    first, second = tmp_path / "first", tmp_path / "second"
-    first.mkdir(), second.mkdir()
+def test_a_database_serves_one_project_and_hides_no_labels(folder, tmp_path, database):
+    first, second = folder, tmp_path / "second"
+    second.mkdir()
     with Project(first, database) as project:
         project.link("ada")
         its_id = project.database.setting("project")
@@ -51,9 +61,64 @@ def test_a_database_serves_one_project_and_hides_no_labels(tmp_path, database):
         assert len(moved.links()) == 1
 
 
-def test_version_1_opens_whole(folder):
-    shutil.copy(Path(__file__).with_name("version1.sqlite"), folder / "labels.sqlite")
-    with Project(folder) as project:
+def install_version_1(folder, database, *statements):
+    """The kept file, or its rows in PostgreSQL's tables of that version, after `statements`."""
+    file = shutil.copy(Path(__file__).with_name("version1.sqlite"), folder / "labels.sqlite")
+    with closing(sqlite3.connect(file)) as old:
+        old.row_factory = sqlite3.Row
+        old.executescript(";".join(statements))
+        tables = {
+            table.name: list(map(dict, old.execute(f"SELECT * FROM {table}")))
+            for table in metadata.sorted_tables
+        }
+    if not database:
+        return
+    file.unlink()
+    (folder / ".labels-elsewhere").write_text(tables["settings"][0]["value"])
+    engine = create_engine(database.replace("postgresql:", "postgresql+psycopg:"))
+    with engine.begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "alongside.annotate.store:migrations")
+        command.upgrade(config, "1")
+        connection.execute(text("DELETE FROM settings"))
+        for table, rows in tables.items():
+            copy = f"INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, :rows)"
+            for row in rows if table in ("labels", "versions") else ():
+                row["value"] = json.loads(row["value"])
+            connection.execute(text(copy), {"rows": json.dumps(rows)})
+    engine.dispose()
+
+
+def test_of_two_acceptances_in_version_1_the_later_counts_until_a_reviewer_decides(folder, database):
+    def copy(table, key, changes):
+        return (
+            f"CREATE TEMP TABLE b AS SELECT * FROM {table} WHERE {key} LIKE '5ab1%'",
+            f"""UPDATE b SET {key} = '{"b" * 32}', value = '{{"response": "neutral"}}', {changes}""",
+            f"INSERT INTO {table} SELECT * FROM b; DROP TABLE b",
+        )
+
+    labels = copy("labels", "id", "owner = 'b', changed = '2030'")
+    install_version_1(
+        folder, database, *labels, *copy("versions", "label", "author = replace(author, 'a', 'b')")
+    )
+    with Project(folder, database) as project:
+
+        def written():
+            listed = json.loads((export_labels(project, force=True).folder / "export.json").read_text())[
+                "labels"
+            ]
+            return [(one["owner"], one["reviewed_by"]) for one in listed if one["outcome"] == "accepted"]
+
+        assert written() == [("b", "r")]
+        (item,) = project.review_queue.page(Filter(kind="response", state="open"))["items"]
+        decision = Decision(action="accept", label=min(item["seen"]), seen=item["seen"])
+        decide_all(project.database, Person("s", "reviewer"), [decision])
+        assert written() == [("a", "s")]
+
+
+def test_version_1_opens_whole(folder, database):
+    install_version_1(folder, database)
+    with Project(folder, database) as project:
         database = project.database
         assert [(link["person"], bool(link["revoked"])) for link in project.links()] == [
             ("a", False),
@@ -72,6 +137,10 @@ def test_version_1_opens_whole(folder):
             ("submitted", None, True),
             ("accepted", None, False),
         ]
+        assert [one["value"] for one in first_answers(database, "response", "hall")] == [
+            {"response": "neutral"}
+        ]
+        assert len(first_answers(database, "joint-attention", "kitchen")) == 2
         assert read_instructions(database, "handover")["text"] == "Mark every handover."
         assert finished(database) == [{"person": "a", "kind": "handover", "item": "kitchen"}]
         assert export_labels(project).outcomes == {
@@ -79,6 +148,23 @@ def test_version_1_opens_whole(folder):
             "joint-attention": {"unreviewed": 2},
             "anticipation": {"unreviewed": 1},
             "handover": {"unreviewed": 1},
+        }
+        undo = Decision(action="undo", seen={response["id"]: 4})
+        assert decide_all(database, Person("s", "reviewer"), [undo])[0][0]["status"] == "submitted"
+
+
+def test_version_2_opens_whole(folder):
+    shutil.copy(Path(__file__).with_name("version2.sqlite"), folder / "labels.sqlite")
+    with Project(folder) as project:
+        items = project.review_queue.page(Filter())["items"]
+        assert [item["state"] for item in items] == ["accepted", "open", "open", "accepted"]
+        assert [items[2]["labels"][0][name] for name in ("comment", "reply")] == ["Why?", "Far away"]
+        undo = Decision(action="undo", seen=items[3]["seen"])
+        (labels,) = decide_all(project.database, Person("r", "reviewer"), [undo])
+        assert {one["owner"]: one["status"] for one in labels} == {
+            "a": "accepted",
+            "b": "overruled",
+            "r": "deleted",
         }
 
 
@@ -94,9 +180,20 @@ def test_mistakes_at_the_start_get_a_remedy(folder, tmp_path):
     (tmp_path / "empty").mkdir()
     with Project(tmp_path / "empty") as project, pytest.raises(AlongsideError, match="nothing to label"):
         serve(project)
+    with pytest.raises(AlongsideError, match="nothing to label"):
+        CliRunner().invoke(app, ["annotate", "link", str(tmp_path / "empty"), "ada"], catch_exceptions=False)
     (folder / "labels.sqlite").write_text("no database" * 100)
     with pytest.raises(AlongsideError, match="not a database"):
         Project(folder)
+
+
+def test_a_damaged_transcript_and_a_missing_video_cost_only_what_needs_them(folder):
+    (folder / "recordings/kitchen/transcripts/helper_trimmed_sync_transcript.json").write_text("")
+    with Project(folder) as project:
+        (problem,) = project.footage.details("kitchen", HANDOVER)["problems"]
+        assert problem.startswith("recordings/kitchen/transcripts/helper")
+        video_path(folder, "kitchen", "helper").rename(video_path(folder, "kitchen", "leader_helper"))
+        assert project.footage.lacking("kitchen") == {"anticipation": "helper_trimmed_sync.mp4"}
 
 
 def test_the_commands(folder):
@@ -110,5 +207,9 @@ def test_the_commands(folder):
     links = json.loads(run("link", "ada", "--revoke", "--json").stdout)["links"]
     assert [bool(link["revoked"]) for link in links] == [True, False]
     assert "reviewer" in run("link").stdout
+    for options, wanted in ((["--hide-suggestions"], True), ([], True), (["--show-suggestions"], False)):
+        run("link", "rex", "--revoke")
+        again = json.loads(run("link", "rex", *options, "--json").stdout)
+        assert (again["role"], again["hide_suggestions"]) == ("reviewer", wanted)
     assert json.loads(run("export", "--json").stdout)["files"] == ["scenes/hall.parquet"]
     assert "none yet" in run("export", "--force").stdout

@@ -9,14 +9,18 @@ import pytest
 from annotating import Client, event, new_event, serving, video_path
 
 from alongside.annotate import Project
-from alongside.annotate.server import guard, label_routes, material_routes
+from alongside.annotate.server import guard, label_routes, material_routes, review_routes
 
 pytestmark = pytest.mark.parametrize("database", [None])
 VIDEO = "api/video?item=kitchen&which=leader"
 
 
 def test_without_a_link_there_is_only_the_gate(project, join):
-    routes = [route.path for module in (label_routes, material_routes) for route in module.router.routes]
+    routes = [
+        route.path
+        for module in (label_routes, material_routes, review_routes)
+        for route in module.router.routes
+    ]
     paths = [
         *routes,
         "api/edits",

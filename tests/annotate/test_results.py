@@ -15,8 +15,9 @@ from alongside import AlongsideError, Scene, read_scene, read_scenes, write_scen
 from alongside.analysis.responses import label_responses
 from alongside.annotate import Project, export_labels, serve
 from alongside.annotate.agreement import kappa
-from alongside.annotate.store.labels import Edit, id_of, save_all
+from alongside.annotate.store.labels import Edit, save_all
 from alongside.annotate.store.links import Person
+from alongside.annotate.store.versions import id_of
 from alongside.intent import Samples
 from alongside.intent.events import read_events
 from alongside.intent.tasks import JOINT_ATTENTION
@@ -28,7 +29,7 @@ def test_kappa_is_cohens():
     assert kappa({("y", "y"): 3}) is kappa({}) is None
 
 
-def test_agreement_follows_the_labellers_edits_and_not_the_reviewers(join):
+def test_agreement_is_of_the_answers_before_any_review(join):
     ada, bob, rex = join("ada"), join("bob"), join("rex", "reviewer")
     ada.post("api/suggestion", params={"kind": "response", "item": "hall", "agent": "none"})
     for agent, response in {"wide": "avoidance", "slight": "neutral", "none": "neutral"}.items():
@@ -41,10 +42,12 @@ def test_agreement_follows_the_labellers_edits_and_not_the_reviewers(join):
     assert [events[name] for name in ("shared", "same", "time_iou", "box_iou")] == [1, 1, 0.75, 0.5]
     assert events["found"] == responses["same"] == pytest.approx(2 / 3)
     assert (responses["kappa"], responses["unaided"], responses["unaided_kappa"]) == ({"response": 0.5}, 2, 1)
-    corrected = rex.edit(last, {"response": "neutral"}).json()
-    assert rex.read("agreement") == before
-    bob.edit(corrected, {"response": "neutral"})
+    last = bob.edit(last, {"response": "neutral"}).json()  # a slip, mended before anybody looked
     assert rex.read("agreement")[1]["kappa"] == {"response": 1}
+    last = bob.edit(last, {"response": "attraction"}).json()
+    bob.edit(rex.decide(last, "return", comment="It is neutral"), {"response": "neutral"}).raise_for_status()
+    rex.edit(ada.read("labels", kind="joint-attention")[0], event(0.0, 1.0, noun="pan")).raise_for_status()
+    assert rex.read("agreement") == before
     assert rex.read("progress")["tracks_labelled"] == 3
 
 
@@ -52,7 +55,7 @@ def test_export_accounts_for_every_label(project, join):
     ada, bob, rex = join("ada"), join("bob"), join("rex", "reviewer")
     wanted = [
         (ada.respond("wide", "neutral"), "overruled"),
-        (rex.review(bob.respond("wide", "attraction")).json(), "accepted"),
+        (rex.decide(bob.respond("wide", "attraction")), "accepted"),
         (ada.respond("slight", "neutral"), "disputed"),
         (bob.respond("slight", "attraction"), "disputed"),
         (ada.respond("none", "avoidance"), "overruled"),
@@ -61,8 +64,8 @@ def test_export_accounts_for_every_label(project, join):
         (ada.mark(event(0.0, 0.5)), "unreviewed"),
         (bob.mark(event(0.1, 0.5)), "duplicate"),
         (ada.mark(event(1.0, 1.2, noun="pan")), "same_frame"),
-        (rex.review(ada.mark(event(1.0, 1.5))).json(), "accepted"),
-        (rex.review(ada.mark(event(2.0, 2.1)), "returned", "No").json(), "returned"),
+        (rex.decide(ada.mark(event(1.0, 1.5))), "accepted"),
+        (rex.decide(ada.mark(event(2.0, 2.1)), "return", comment="No"), "returned"),
         (ada.mark(event(2.5, None)), "draft"),
     ]
     ada.edit(ada.mark(event(2.8, 2.9)), None)
@@ -80,7 +83,7 @@ def test_export_accounts_for_every_label(project, join):
 
     with pytest.raises(AlongsideError, match="--force"):
         export_labels(project)
-    assert export_labels(project, accepted_only=True, force=True).outcomes["response"]["not_accepted"] == 6
+    assert export_labels(project, accepted_only=True, force=True).outcomes["response"]["not_accepted"] == 5
     assert [
         one.frame for one in read_events(out / "annotations" / JOINT_ATTENTION.file_name, JOINT_ATTENTION)
     ] == [30]
@@ -116,7 +119,7 @@ def test_a_programs_labels_are_marked_and_give_way_to_peoples(project, join):
     ada, script, rex = join("ada"), join("script", "program"), join("rex", "reviewer")
     script.respond("wide", "neutral")
     ada.respond("wide", "attraction")
-    rex.review(script.respond("slight", "neutral"))
+    rex.decide(script.respond("slight", "neutral"))
     rex.edit(script.respond("none", "neutral"), {"response": "avoidance"})
     agents = read_scene(export_labels(project).folder / "scenes/hall.parquet").agents.filter(kind="person")
     assert sorted(agents["agent", "response", "response_origin"].rows()) == [
@@ -126,7 +129,7 @@ def test_a_programs_labels_are_marked_and_give_way_to_peoples(project, join):
     ]
     project.revoke("script")
     with pytest.raises(AlongsideError, match="script was a program"):
-        project.link("script")
+        project.link("script", "labeller")
 
 
 def test_export_keeps_the_datas_responses_and_tells_of_a_lost_scene(folder):

@@ -14,29 +14,30 @@ import pytest
 from annotating import Client, event, new_event
 
 from alongside.annotate import Project
-from alongside.annotate.store.labels import Edit, id_of, save_all
+from alongside.annotate.store.labels import Edit, save_all
 from alongside.annotate.store.links import Person
 from alongside.annotate.store.listing import all_labels
+from alongside.annotate.store.versions import id_of
 
 
 def test_a_label_goes_from_draft_to_accepted_and_back_with_its_history(join):
     ada, rex = join("ada"), join("rex", "reviewer")
     draft = ada.mark(event(noun=""))
     assert (draft["status"], rex.review(draft).status_code) == ("draft", 422)
-    bobs = rex.review(join("bob").mark(event(cues=[])), "returned", "Which cue?").json()
-    assert (rex.review(bobs).status_code, rex.read(f"labels/{bobs['id']}/others")) == (422, [draft])
+    bobs = rex.decide(join("bob").mark(event(cues=[])), "return", comment="Which cue?")
+    assert rex.review(bobs).status_code == 422
     label = ada.edit(draft, event(noun=" Bread  Knife", verb="Take")).json()
     assert (label["status"], label["value"]["noun"], label["value"]["verb"]) == (
         "submitted",
         "bread knife",
         "grab",
     )
-    assert rex.read("queue", status="submitted") == {"count": 1, "labels": [label]}
-    assert rex.review(label, "returned").status_code == 422  # without a comment
-    returned = rex.review(label, "returned", "Tighter").json()
-    assert ada.read("queue", status="returned")["labels"] == [returned]
-    accepted = rex.review(ada.edit(returned, event()).json()).json()
-    assert ada.edit(accepted, event(end=2.5)).json()["status"] == "submitted"
+    assert rex.read("list", status="submitted")["labels"] == [label]
+    assert rex.review(label, "return").status_code == 422  # without a comment
+    returned = rex.decide(label, "return", comment="Tighter")
+    assert ada.read("list", status="returned")["labels"] == [returned]
+    accepted = rex.decide(ada.edit(returned, event()).json())
+    assert ada.edit(accepted, event(end=2.5), reopen=True).json()["status"] == "submitted"
     history = ada.read(f"labels/{label['id']}")["history"]
     assert [(one["author"], one["status"], one["comment"]) for one in history] == [
         ("ada", "draft", None),
@@ -53,12 +54,21 @@ def test_a_stale_edit_or_review_is_a_conflict_and_a_resend_is_harmless(join):
     ada, rex = join("ada"), join("rex", "reviewer")
     first, resent = ada.mark(event()), secrets.token_hex(16)
     second = ada.edit(first, event(noun="pan"), id=resent).json()
-    assert rex.review(first).status_code == 409
+    assert rex.review(first, seen={first["id"]: 1}).status_code == 409
     third = rex.edit(second, event(noun="pot")).json()
     assert ada.edit(first, event(noun="pan"), id=resent).json() == third
     refused = ada.edit(second, None)
-    assert (refused.status_code, refused.json()["current"]) == (409, third | {"author": "rex"})
+    assert (refused.status_code, refused.json()["current"]) == (
+        409,
+        third | {"author": "rex", "clashes": ["label"]},
+    )
     assert third["owner"] == "ada"
+    fourth = ada.change(first, end=2.5).json()
+    assert fourth["value"] == third["value"] | {"end": 2.5}
+    assert ada.change(first, end=2.5).json() == fourth
+    assert ada.change(first, noun="cup", note="Hm").json()["current"]["clashes"] == ["noun"]
+    ada.edit(fourth, None)
+    assert ada.read("list", status="deleted")["labels"][0]["last_value"] == fourth["value"]
 
 
 def test_of_simultaneous_edits_one_wins_and_of_simultaneous_resends_one_counts(join):
@@ -101,7 +111,7 @@ def test_labellers_learn_nothing_of_each_other(join):
     labels = [ada.mark(event(noun="canary")), ada.respond("wide", "attraction")]
     for path, query in {
         "labels": {"kind": "joint-attention"},
-        "queue": {"status": "submitted", "owner": "ada"},
+        "list": {"status": "submitted", "owner": "ada"},
         **dict.fromkeys(("work", "progress", "nouns", "project", "tracks")),
     }.items():
         text = bob.get(f"api/{path}", params=query).raise_for_status().text
@@ -110,8 +120,9 @@ def test_labellers_learn_nothing_of_each_other(join):
     for label in (*labels, absent):
         assert bob.get(f"api/labels/{label['id']}").status_code == 404
         assert {bob.edit(label, None, base=base).status_code for base in (None, label["edit"])} == {404}
-        assert bob.review(label).status_code == bob.get(f"api/labels/{label['id']}/others").status_code == 403
-    assert bob.get("api/agreement").status_code == 403
+        assert bob.review(label, seen={label["id"]: 1}).status_code == 403
+    paths = ("agreement", "items", "makers", f"items/{labels[0]['id']}")
+    assert {bob.get(f"api/{path}").status_code for path in paths} == {403}
     assert bob.respond("wide", "neutral")["version"] == 1
 
 

@@ -1,19 +1,15 @@
-"""How well each two labellers agree: Cohen's kappa for choices, and IoU for times and boxes."""
+"""How well each two labellers' first answers agree: Cohen's kappa for choices, IoU for times and boxes."""
 
 import threading
 from collections import Counter, defaultdict
 from itertools import combinations
 from operator import itemgetter
-from statistics import fmean
 from typing import Any
 
-from alongside.annotate.matching import matched, time_iou
+from alongside.annotate.matching import box_iou, matched, time_iou
 from alongside.annotate.store.database import Database, Row
-from alongside.annotate.store.listing import as_their_makers_left_them, changes_by_item
+from alongside.annotate.store.listing import changes_by_item, first_answers
 from alongside.annotate.values import CHOICES, RESPONSE, Value, choices
-from alongside.intent.boxes import Box
-
-SAME_VIEW = 0.5  # s; boxes on frames further apart are not compared, since a head turns
 
 # For two people: sums under a name, and counts under (field, the one's choice, the other's).
 Tally = dict[Any, float]
@@ -34,7 +30,7 @@ class Agreement:
             for (kind, item), changes in changes_by_item(self._database).items():
                 counted, before = self._items.get((kind, item), (0, {}))
                 if counted != changes:
-                    after = _tallies(kind, as_their_makers_left_them(self._database, kind, item))
+                    after = _tallies(kind, first_answers(self._database, kind, item))
                     self._add(kind, before, -1)
                     self._add(kind, after, 1)
                     self._items[kind, item] = changes, after
@@ -61,15 +57,15 @@ def kappa(counts: dict[tuple[str, str], float]) -> float | None:
 
 def _tallies(kind: str, labels: list[Row]) -> Tallies:
     tallies: Tallies = defaultdict(lambda: defaultdict(float))
-    author = itemgetter("author")
-    labels.sort(key=author)
+    maker = itemgetter("maker")
+    labels.sort(key=maker)
     if kind != RESPONSE:
-        for (one, some), (other, more) in combinations(Counter(map(author, labels)).items(), 2):
+        for (one, some), (other, more) in combinations(Counter(map(maker, labels)).items(), 2):
             tallies[one, other]["labels"] = some + more
-    for group in matched(kind, labels, author):
+    for group in matched(kind, labels):
         chosen = [choices(kind, label["value"]) for label in group]
         for (one, first), (other, second) in combinations(zip(group, chosen, strict=True), 2):
-            tally = tallies[one["author"], other["author"]]
+            tally = tallies[one["maker"], other["maker"]]
             tally["shared"] += 1
             tally["same"] += first == second
             for key in zip(CHOICES[kind], first, second, strict=True):
@@ -86,9 +82,8 @@ def _tallies(kind: str, labels: list[Row]) -> Tallies:
 
 def _add_overlaps(tally: Tally, one: Value, other: Value) -> None:
     tally["time_iou"] += time_iou(one, other)
-    if one["boxes"] and other["boxes"] and abs(one["time"] - other["time"]) <= SAME_VIEW:
-        overlaps = [[Box(*mine).iou(Box(*theirs)) for theirs in other["boxes"]] for mine in one["boxes"]]
-        tally["box_iou"] += fmean([*map(max, overlaps), *map(max, zip(*overlaps, strict=True))])
+    if (overlap := box_iou(one, other)) is not None:
+        tally["box_iou"] += overlap
         tally["boxed"] += 1
 
 

@@ -1,20 +1,22 @@
 """Which label stands for each track and event, and why each of the others does not."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from operator import itemgetter
 
 from alongside.annotate.matching import matched
 from alongside.annotate.store.database import Row
 from alongside.annotate.store.links import PROGRAM
-from alongside.annotate.values import RESPONSE, choices
+from alongside.annotate.values import RESPONSE, SET_ASIDE, choices
 
 OUTCOMES = {
     "accepted": "Written: accepted by a reviewer",
     "unreviewed": "Written: not reviewed yet",
     "duplicate": "Left out: agrees with the label that is written",
     "overruled": "Left out: differs from an accepted label, or from the majority",
-    "disputed": "Left out: labels differ, and none has a majority. Accept one, or return the others",
+    "disputed": "Left out: labels differ, and none has a majority. Accept one",
     "same_frame": "Left out: another event has its frame, and the file holds one. Move either by a frame",
+    "rejected": "Left out: rejected by a reviewer",
     "returned": "Left out: returned by a reviewer",
     "draft": "Left out: unfinished",
     "not_accepted": "Left out: not reviewed yet",
@@ -23,22 +25,38 @@ OUTCOMES = {
 WRITTEN = ("accepted", "unreviewed")
 
 
+def items_in(kind: str, labels: Sequence[Row]) -> list[list[Row]]:
+    """Of one scene or recording. Review and export both go by these."""
+    return matched(kind, [label for label in labels if label["status"] != "draft"])
+
+
+def standing(kind: str, item: list[Row]) -> Row | None:
+    """The accepted label, or else the oldest of a majority. Programs count only where no person does."""
+    if accepted := [label for label in item if label["status"] == "accepted"]:
+        # Only in a database of version 1 are there several. The last decision then counts.
+        voters, best = accepted, choices(kind, max(accepted, key=itemgetter("changed"))["value"])
+    elif voters := [label for label in item if label["status"] not in SET_ASIDE]:
+        voters = [label for label in voters if label["origin"] != PROGRAM] or voters
+        best, votes = Counter(choices(kind, label["value"]) for label in voters).most_common(1)[0]
+        if 2 * votes <= len(voters):
+            return None
+    return next((label for label in voters if choices(kind, label["value"]) == best), None)
+
+
 def outcomes(labels: Sequence[Row], *, accepted_only: bool) -> dict[str, str]:
-    """By each label's id. Of labels that are equally good, the first is written."""
-    result, items = {}, defaultdict(list)
+    """By each label's id. `labels` come oldest first."""
+    result, places = {label["id"]: label["status"] for label in labels}, defaultdict(list)
     for label in labels:
-        if label["status"] in ("draft", "returned"):
-            result[label["id"]] = label["status"]
-        elif accepted_only and label["status"] != "accepted":
-            result[label["id"]] = "not_accepted"
-        else:
-            items[label["kind"], label["item"]].append(label)
-    for (kind, _), candidates in items.items():
-        for group in matched(kind, candidates):
-            result.update(_settle(kind, group))
+        places[label["kind"], label["item"]].append(label)
+    for (kind, _), some in places.items():
+        for item in items_in(kind, some):
+            chosen = standing(kind, item)
+            for label in item:
+                if label["status"] not in SET_ASIDE:
+                    result[label["id"]] = _outcome(label, chosen, accepted_only)
         if kind != RESPONSE:
             frames = set()
-            for label in sorted(candidates, key=lambda label: label["status"] != "accepted"):
+            for label in sorted(some, key=lambda label: label["status"] != "accepted"):
                 if result[label["id"]] in WRITTEN:
                     if label["value"]["frame"] in frames:
                         result[label["id"]] = "same_frame"
@@ -46,15 +64,13 @@ def outcomes(labels: Sequence[Row], *, accepted_only: bool) -> dict[str, str]:
     return result
 
 
-def _settle(kind: str, group: list[Row]) -> Iterator[tuple[str, str]]:
-    accepted = [label for label in group if label["status"] == "accepted"]
-    voters = accepted or [label for label in group if label["origin"] != PROGRAM] or group
-    best, votes = Counter(choices(kind, label["value"]) for label in voters).most_common(1)[0]
-    chosen = next(label for label in voters if choices(kind, label["value"]) == best)
-    for label in group:
-        if 2 * votes <= len(voters):
-            yield label["id"], "disputed"
-        elif label is chosen:
-            yield label["id"], "accepted" if label["status"] == "accepted" else "unreviewed"
-        else:
-            yield label["id"], "duplicate" if choices(kind, label["value"]) == best else "overruled"
+def _outcome(label: Row, chosen: Row | None, accepted_only: bool) -> str:
+    is_settled = chosen is not None and chosen["status"] == "accepted"
+    if accepted_only and (label["status"] == "submitted" or not is_settled):
+        return "not_accepted"
+    if chosen is None:
+        return "disputed"
+    if label is chosen:
+        return "accepted" if is_settled else "unreviewed"
+    agrees = choices(label["kind"], label["value"]) == choices(label["kind"], chosen["value"])
+    return "duplicate" if agrees else "overruled"

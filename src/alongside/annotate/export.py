@@ -6,14 +6,14 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import polars as pl
-
 from alongside.annotate.comind import as_comind
 from alongside.annotate.consensus import WRITTEN, outcomes
 from alongside.annotate.export_material import add_material
+from alongside.annotate.export_scenes import write_scenes
+from alongside.annotate.footage import unless_damaged
 from alongside.annotate.project import EXPORT_MARKER, Project
 from alongside.annotate.store.database import Row
-from alongside.annotate.store.listing import all_labels
+from alongside.annotate.store.listing import all_labels, credits
 from alongside.annotate.values import RESPONSE, Event, missing
 from alongside.capture.transcript import Transcript
 from alongside.errors import AlongsideError
@@ -21,13 +21,11 @@ from alongside.files.atomic import PathLike, new_folder
 from alongside.intent import events
 from alongside.intent.speech import phrases_in
 from alongside.intent.tasks import CONTEXT, TASKS, Task
-from alongside.world.meta import Step
-from alongside.world.scene import Scene
-from alongside.world.stored import write_scene
 
 VERSION = 1
 _PLACE, _MAKING = ("id", "kind", "item", "agent"), ("owner", "source", "author", "origin", "suggestion_shown")
-_ACCOUNTED = ("outcome", *_PLACE, *_MAKING, "status", "value")
+_CREDITS = ("corrected_by", "reviewed_by")
+_ACCOUNTED = ("outcome", *_PLACE, *_MAKING, *_CREDITS, "status", "value")
 
 
 class Export(NamedTuple):
@@ -35,6 +33,7 @@ class Export(NamedTuple):
     files: list[str]
     outcomes: dict[str, dict[str, int]]  # for each kind, how many labels had each of `consensus.OUTCOMES`
     notes: list[str]
+    responses: dict[str, int]  # how many tracks have one from a person, a program, the data or the heuristic
 
 
 def export_labels(
@@ -47,7 +46,7 @@ def export_labels(
             f"{folder} is the project, whose files are never replaced. Choose another folder."
         )
     with new_folder(folder, marker=EXPORT_MARKER, force=force) as scratch:
-        labels = all_labels(project.database)
+        labels, credited = all_labels(project.database), credits(project.database)
         fates, written = outcomes(labels, accepted_only=accepted_only), defaultdict(list)
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for label in labels:
@@ -55,70 +54,44 @@ def export_labels(
                 label["kind"] == RESPONSE and (label["item"], label["agent"]) not in project.tracks.in_order
             )
             label["outcome"] = "no_track" if is_lost else fates[label["id"]]
+            label |= dict.fromkeys(_CREDITS) | credited.get(label["id"], {})
             counts[label["kind"]][label["outcome"]] += 1
             if label["outcome"] in WRITTEN:
                 written[label["kind"]].append(label)
 
         for name in ("scenes", "annotations"):  # both, so that none of an earlier export stays
             (scratch / name).mkdir()
-        notes = project.problems + _write_scenes(project, written.pop(RESPONSE, []), scratch / "scenes")
+        responses = written.pop(RESPONSE, [])
+        origins, notes = write_scenes(project, responses, scratch / "scenes", accepted_only=accepted_only)
+        notes += project.problems
         for kind, some in written.items():
             notes += _write_events(project, TASKS[kind], some, scratch / "annotations")
         files = sorted(path.relative_to(scratch).as_posix() for path in scratch.rglob("*") if path.is_file())
         recordings = {label["item"] for some in written.values() for label in some}
         notes += add_material(project, recordings, scratch, folder)
         account = [{name: label[name] for name in _ACCOUNTED} for label in labels]
-        report = {"version": VERSION, "outcomes": counts, "notes": notes, "labels": account}
+        report = {
+            "version": VERSION,
+            "outcomes": counts,
+            "responses": origins,
+            "notes": notes,
+            "labels": account,
+        }
         (scratch / EXPORT_MARKER).write_text(json.dumps(report), encoding="utf-8")
-    return Export(folder, files, {kind: dict(count) for kind, count in counts.items()}, notes)
-
-
-def _write_scenes(project: Project, labels: list[Row], folder: Path) -> list[str]:
-    from alongside.analysis.responses.labelling import given_responses, label_responses
-
-    chosen: dict[str, dict[str, Row]] = defaultdict(dict)
-    for label in labels:
-        chosen[label["item"]][label["agent"]] = label
-    replaced = 0
-    for name, scene in project.tracks.scenes.items():
-        given = given_responses(scene.agents)[0]
-        replaced += given.filter(scene.agents["agent"].is_in(list(chosen[name]))).count()
-        write_scene(label_responses(_with_responses(scene, chosen[name], given)), folder / f"{name}.parquet")
-    note = (
-        f"{replaced:,} responses that came with the data gave way to labels, and are in `earlier_response`."
-    )
-    return [note] if replaced else []
-
-
-def _with_responses(scene: Scene, labels: dict[str, Row], given: pl.Series) -> Scene:
-    def column(name: str, values: list[str]) -> pl.Expr:
-        before = scene.agents.get_column(name, default=pl.Series([None] * len(given), dtype=pl.String))
-        return pl.col("agent").replace_strict(list(labels), values, default=before, return_dtype=pl.String)
-
-    if not labels:
-        return scene
-    rows = labels.values()
-    columns = {
-        "response": column("response", [label["value"]["response"] for label in rows]),
-        "response_origin": column("response_origin", [label["origin"] for label in rows]),
-        "response_by": column("response_by", [label["author"] for label in rows]),
-        "response_review": column("response_review", [label["outcome"] for label in rows]),
-    }
-    if given.count():
-        columns["earlier_response"] = pl.when(pl.col("agent").is_in(list(labels))).then(given)
-    return scene.with_columns(Step(name="annotate"), agents=columns)
+    return Export(folder, files, {kind: dict(count) for kind, count in counts.items()}, notes, origins)
 
 
 def _write_events(project: Project, task: Task, labels: list[Row], folder: Path) -> list[str]:
     @cache
     def transcript(name: str) -> Transcript | None:
         recording = project.footage.recordings.get(name)
-        return recording.transcript("helper") if recording else None
+        return unless_damaged(recording.transcript, "helper", problems) if recording else None
 
-    entries = []
+    entries, problems = [], list[str]()
     for label in sorted(labels, key=lambda label: (label["item"], label["value"]["frame"])):
         event = Event.model_validate(label["value"])
-        made = {"labelled_by": label["author"], "imported_from": label["source"], "review": label["outcome"]}
+        made = {"labelled_by": label["maker"], "imported_from": label["source"], "review": label["outcome"]}
+        made |= {name: label[name] for name in _CREDITS}
         speech = transcript(label["item"])
         said = speech and " ".join(one.text for one in phrases_in(speech, event.time - CONTEXT, event.time))
         entry = as_comind(
@@ -132,7 +105,7 @@ def _write_events(project: Project, task: Task, labels: list[Row], folder: Path)
         entries.append(events.Event(label["item"], event.frame, entry))
     events.write_events(entries, folder / task.file_name, version=f"alongside-{VERSION}")
     lacking = Counter(name for label in labels for name in missing(task.name, label["value"]))
-    return [
+    return [f"{problem} Events of {task.name} are written without its words." for problem in problems] + [
         f"{count:,} imported events of {task.name} are written without {name}."
         for name, count in lacking.items()
     ]

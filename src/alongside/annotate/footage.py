@@ -1,18 +1,21 @@
 """The project's recordings, as far as they may be shown: videos, frame times, speech and gaze."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from alongside.annotate.refusals import AbsentError
 from alongside.capture.seeking import FrameIndex
+from alongside.errors import AlongsideError
 from alongside.intent.recordings import Recording, recordings_in
-from alongside.intent.tasks import ROLES, Role, Task
+from alongside.intent.tasks import ROLES, TASKS, Role, Task
 from alongside.world.arrays import Floats
 
 VIDEOS: dict[str, tuple[Role, ...]] = {"leader": ("leader",), "helper": ("helper",), "both": ROLES}
+Read = TypeVar("Read")
 
 
 class Footage:
@@ -50,12 +53,17 @@ class Footage:
         """Those from which `intent` takes the task's frame."""
         return ["both"] if len(self.recording(name).videos(task.views)) < len(task.views) else [*task.views]
 
+    def lacking(self, name: str) -> dict[str, str]:
+        """For each task that cannot be labelled in the recording, a video that it needs."""
+        needed = {task.name: self.recordings[name].videos(task.views) for task in TASKS.values()}
+        return {task: path.name for task, paths in needed.items() for path in paths if not path.is_file()}
+
     def times(self, name: str, task: Task) -> Floats:
         """Of the frames of the task's first view."""
         return frame_times(self.video(name, self.videos_for(name, task)[0]))
 
     def details(self, name: str, task: Task) -> dict[str, Any]:
-        recording = self.recording(name)
+        recording, problems = self.recording(name), list[str]()
         paths = {which: self.video(name, which) for which in self.videos_for(name, task)}
         videos = [
             {"which": which, "file": path.name, "times": frame_times(path).tolist()}
@@ -64,18 +72,28 @@ class Footage:
         speech = {
             role: [(one.start, one.end, one.text.strip()) for one in transcript.segments]
             for role in ROLES
-            if (transcript := recording.transcript(role))
+            if (transcript := unless_damaged(recording.transcript, role, problems))
         }
         gaze = {
             role: points[np.isfinite(points).all(axis=1)].round(3).tolist()
             for role in task.views
-            if (points := recording.gaze(role)) is not None
+            if (points := unless_damaged(recording.gaze, role, problems)) is not None
         }
-        return {"videos": videos, "speech": speech, "gaze": gaze}
+        problems = [text.replace(str(recording.folder), f"recordings/{name}") for text in problems]
+        return {"videos": videos, "speech": speech, "gaze": gaze, "problems": problems}
 
     def _leads_out(self, recording: Recording) -> bool:
         paths = [recording.folder, *files_of(recording)]
         return any(not path.resolve().is_relative_to(self._root) for path in paths)
+
+
+def unless_damaged(read: Callable[[Role], Read], role: Role, problems: list[str]) -> Read | None:
+    """Speech and gaze are optional, so a file that cannot be read is only named in `problems`."""
+    try:
+        return read(role)
+    except AlongsideError as error:
+        problems.append(str(error))
+        return None
 
 
 def files_of(recording: Recording) -> list[Path]:

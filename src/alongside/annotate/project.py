@@ -9,9 +9,10 @@ from typing_extensions import Self
 from alongside.annotate.agreement import Agreement
 from alongside.annotate.footage import Footage
 from alongside.annotate.refusals import AbsentError
+from alongside.annotate.review_queue import ReviewQueue
 from alongside.annotate.store import labels, listing
 from alongside.annotate.store.database import Row
-from alongside.annotate.store.links import Person, list_links, new_link, revoke
+from alongside.annotate.store.links import Person, last_known, list_links, new_link, revoke
 from alongside.annotate.store.location import open_database
 from alongside.annotate.values import RESPONSE
 from alongside.annotate.vocabulary import Nouns, read_nouns
@@ -36,7 +37,7 @@ class Project:
             self.database = open_database(self.folder, database)
         except OSError as error:
             raise AlongsideError(f"{folder} cannot be written to: {error.strerror}. Allow that.") from error
-        self._agreement = Agreement(self.database)
+        self._agreement, self.review_queue = Agreement(self.database), ReviewQueue(self.database)
 
     def __enter__(self) -> Self:
         return self
@@ -72,9 +73,12 @@ class Project:
     def address(self, address: str) -> None:
         self.database.set("address", address)
 
-    def link(self, name: str, role: str = "labeller", *, hide_suggestions: bool = False) -> str:
-        """The secret is in the fragment, which a browser puts in no request and no referrer."""
-        return f"{self.address}#key={new_link(self.database, Person(name, role, hide_suggestions))}"
+    def link(self, name: str, role: str | None = None, *, hide_suggestions: bool | None = None) -> str:
+        """What is not given is as in the person's last link, or else a labeller's with suggestions."""
+        last = last_known(self.database, name)
+        hides = last.hide_suggestions if hide_suggestions is None else hide_suggestions
+        secret = new_link(self.database, Person(name, last.role if role is None else role, hides))
+        return f"{self.address}#key={secret}"  # a browser puts the fragment in no request and no referrer
 
     def links(self) -> list[Row]:
         return list_links(self.database)
@@ -87,6 +91,11 @@ class Project:
 
     def agreement(self) -> list[Row]:
         return self._agreement.pairs()
+
+    def check_has_material(self) -> None:
+        if not (self.footage.recordings or self.has_labels() or self.tracks.in_order):
+            advice = "Put scenes with a robot in it, or recordings/ in CoMind's layout."
+            raise AlongsideError(" ".join([f"{self.folder} has nothing to label.", advice, *self.problems]))
 
     def check_place(self, edit: labels.Edit) -> None:
         """A new label must be of something that the project has."""

@@ -24,6 +24,6 @@ class AbsentError(RefusedError):
 class ConflictError(RefusedError):
     status = 409
 
-    def __init__(self, current: dict[str, Any]) -> None:
-        super().__init__(f"{current['author']} has changed this meanwhile.")
+    def __init__(self, current: dict[str, Any], message: str = "") -> None:
+        super().__init__(message or f"{current['author']} has changed this meanwhile.")
         self.current = current

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, StringConstraints, model_validator
-from typing_extensions import Self
+from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, StringConstraints
 
 from alongside.intent.boxes import Box
 from alongside.intent.labels import Cue
@@ -15,7 +14,9 @@ from alongside.intent.taxonomy import Synonyms
 RESPONSE = "response"
 KINDS = (RESPONSE, *TASKS)
 Kind = Literal["response", "joint-attention", "anticipation", "handover"]
-Status = Literal["draft", "submitted", "accepted", "returned", "deleted"]
+Status = Literal["draft", "submitted", "accepted", "agreed", "overruled", "rejected", "returned", "deleted"]
+ENDORSED = ("accepted", "agreed")  # a label has agreed if it makes the same choices as the accepted one
+SET_ASIDE = ("overruled", "rejected", "returned")  # by a reviewer, and so never exported
 Value = dict[str, Any]
 
 _SYNONYMS = Synonyms()
@@ -52,7 +53,7 @@ class Event(BaseModel, extra="forbid"):
     start: Seconds
     end: Seconds | None = None  # of the joint attention, or when the action or the handover happens
     boxes: Annotated[list[Box], Field(max_length=100)] = []
-    cues: list[Cue] = []
+    cues: Annotated[list[Cue], AfterValidator(lambda cues: sorted(set(cues)))] = []
     verb: Annotated[Word, AfterValidator(_SYNONYMS.verb)] = ""
     noun: Word = ""
     noun_level2: Word = ""
@@ -61,29 +62,30 @@ class Event(BaseModel, extra="forbid"):
     initiator: Literal["", "left", "right"] = ""
     note: Prose = ""
 
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if not self.start <= self.time <= (self.time if self.end is None else self.end):
-            raise ValueError("the prediction frame must lie between the start and the end")
-        self.cues = sorted(set(self.cues))
-        return self
+
+def plain(kind: str, value: Value) -> Value:
+    """With every field, in its plain form. Raises ValueError."""
+    return (Response if kind == RESPONSE else Event).model_validate(value).model_dump(mode="json")
 
 
 def checked(kind: str, value: Value) -> Value:
-    """With every field, in its plain form. Raises ValueError."""
+    """As `plain`, and by the task's rules."""
+    value = plain(kind, value)
     if kind == RESPONSE:
-        return Response.model_validate(value).model_dump()
-    event, (width, height) = Event.model_validate(value), TASKS[kind].size
-    for x, y, across, down in event.boxes:
+        return value
+    (width, height), cues = TASKS[kind].size, value["cues"]
+    if not value["start"] <= value["time"] <= (value["time"] if value["end"] is None else value["end"]):
+        raise ValueError("the prediction frame must lie between the start and the end")
+    for x, y, across, down in value["boxes"]:
         if min(x, y) < 0 or min(across, down) <= 0 or x + across > width + 0.01 or y + down > height + 0.01:
             raise ValueError(f"a box must lie within the frame of {width} by {height}")
-    if kind != JOINT_ATTENTION.name and len(event.boxes) > 1:
+    if kind != JOINT_ATTENTION.name and len(value["boxes"]) > 1:
         raise ValueError(f"{kind} has one box")
-    if not set(event.cues) <= set(CUES[kind]):
+    if not set(cues) <= set(CUES[kind]):
         raise ValueError(f"the cues of {kind} are {', '.join(CUES[kind])}")
-    if kind == ANTICIPATION.name and "implicit" in event.cues and len(event.cues) > 1:
+    if kind == ANTICIPATION.name and "implicit" in cues and len(cues) > 1:
         raise ValueError("the cue of anticipation is implicit only if there is no other")
-    return event.model_dump(mode="json")
+    return value
 
 
 def missing(kind: str, value: Value) -> list[str]:

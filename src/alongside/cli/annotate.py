@@ -65,10 +65,16 @@ def serve(
 def link(
     folder: Folder,
     name: Annotated[str | None, Argument(help="Whose link. Without it, the links are listed.")] = None,
-    role: Annotated[str | None, Option(help="labeller (the default), reviewer or program.")] = None,
+    role: Annotated[
+        str | None, Option(help="labeller, reviewer or program. Without it: as before, or labeller.")
+    ] = None,
     hide_suggestions: Annotated[
-        bool, Option("--hide-suggestions", help="Never show this person a suggestion.")
-    ] = False,
+        bool | None,
+        Option(
+            "--hide-suggestions/--show-suggestions",
+            help="Whether this person is never shown a suggestion. Without it: as before, or shown.",
+        ),
+    ] = None,
     revoke: Annotated[
         bool, Option("--revoke", help="End this person's link at once. Their labels stay.")
     ] = False,
@@ -78,7 +84,7 @@ def link(
     """Make a person's secret link, revoke it, or list the links."""
     from alongside.annotate import Project
 
-    if (revoke or name is None) and (role or hide_suggestions):
+    if (revoke or name is None) and (role or hide_suggestions is not None):
         raise AlongsideError(
             "--role and --hide-suggestions apply to a new link. Give a name, and no --revoke."
         )
@@ -86,8 +92,12 @@ def link(
         raise AlongsideError("Give the name of the person whose link is to be revoked.")
     with Project(folder, database) as project:
         if name is not None and not revoke:
-            made = project.link(name, role or "labeller", hide_suggestions=hide_suggestions)
-            print_json({"person": name, "role": role or "labeller", "link": made}) if as_json else print(made)
+            if not project.database.setting("address"):  # a project that has been served was checked then
+                project.check_has_material()
+            made = project.link(name, role, hide_suggestions=hide_suggestions)
+            *_, row = (one for one in project.links() if one["person"] == name)
+            about = {key: row[key] for key in ("person", "role", "hide_suggestions")}
+            print_json(about | {"link": made}) if as_json else print(made)
             return
         if name is not None:
             project.revoke(name)
@@ -121,6 +131,12 @@ def import_(
     recording: Annotated[
         str | None, Option(metavar="NAME", help="The recording, if the videos' paths do not name it.")
     ] = None,
+    video: Annotated[
+        str | None, Option(help="leader, helper or both: what VIA showed, if the video's name does not tell.")
+    ] = None,
+    source: Annotated[
+        str | None, Option(metavar="NAME", help="Whose work it is. Without it, earlier imports tell.")
+    ] = None,
     database: DatabaseUrl = None,
     as_json: AsJson = False,
 ) -> None:
@@ -128,11 +144,12 @@ def import_(
     from alongside.annotate import Project, import_via
 
     with Project(folder, database) as project:
-        result = import_via(project, file, task=task, recording=recording)
+        result = import_via(project, file, task=task, recording=recording, video=video, source=source)
     if as_json:
         print_json(result._asdict())
         return
     print(f"Events imported as {result.task}: {result.imported:,}. Already there: {result.already_there:,}.")
+    print(f"Their source is {result.source}.")
     _warn(result.notes)
 
 
@@ -141,7 +158,7 @@ def export(
     folder: Folder,
     out: Annotated[Path | None, Option(metavar="DIR", help="Without it: PROJECT/export.")] = None,
     accepted_only: Annotated[
-        bool, Option("--accepted-only", help="Leave out labels that nobody has reviewed.")
+        bool, Option("--accepted-only", help="Leave out unreviewed labels, and the heuristic's responses.")
     ] = False,
     database: DatabaseUrl = None,
     force: Force = False,
@@ -163,7 +180,14 @@ def export(
         if any(outcome in counts for counts in result.outcomes.values())
     ]
     note = "export.json lists each label with its outcome." if rows else "There are none yet."
-    print_tables([Table("Labels", ["Outcome", *result.outcomes], rows, note)], written=result.folder)
+    tables = [Table("Labels", ["Outcome", *result.outcomes], rows, note)]
+    if project.tracks.in_order:
+        origins = {"person": 0, "heuristic": 0} | result.responses
+        rows = [[origin, f"{count:,}"] for origin, count in origins.items()]
+        tables.append(
+            Table("Responses in the scenes", ["Origin", "Tracks"], rows, "The column is `response_origin`.")
+        )
+    print_tables(tables, written=result.folder)
     _warn(result.notes)
 
 

@@ -21,7 +21,8 @@ from starlette.types import ASGIApp
 
 from alongside.annotate.project import HOST, PORT, Project
 from alongside.annotate.refusals import ConflictError
-from alongside.annotate.server import label_routes, material_routes
+from alongside.annotate.review_queue import Filter
+from alongside.annotate.server import label_routes, material_routes, review_routes
 from alongside.annotate.server.batches import Batches
 from alongside.annotate.server.context import reply
 from alongside.annotate.server.guard import STATIC, Guard
@@ -40,8 +41,8 @@ def create_app(project: Project, url: str | None = None) -> ASGIApp:
     app.state.saves = Batches(partial(save_all, project.database))
     _ = project.nouns, project.problems  # reads the files now, and not while somebody waits
     app.add_route("/api/edits", label_routes.save, ["POST"])
-    app.include_router(label_routes.router)
-    app.include_router(material_routes.router)
+    for routes in (label_routes, review_routes, material_routes):
+        app.include_router(routes.router)
     app.add_api_route("/web/style.css", lambda: Response(asset("style.css"), media_type="text/css"))
     app.add_api_route("/web/player.js", lambda: Response(asset("player.js"), media_type="text/javascript"))
     app.mount("/", StaticFiles(directory=STATIC, html=True))
@@ -71,9 +72,7 @@ def serve(
     """Until interrupted. Port 0 takes any that is free, and `on_ready` is told the address."""
     check_count("port", port, 0, 65535)
     url = url and _checked(url)
-    if not (project.tracks.in_order or project.footage.recordings or project.has_labels()):
-        advice = "Put scenes with a robot in it, or recordings/ in CoMind's layout."
-        raise AlongsideError(" ".join([f"{project.folder} has nothing to label.", advice, *project.problems]))
+    project.check_has_material()
     try:
         family, *_, place = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(place, family=family, backlog=512)
@@ -102,7 +101,8 @@ def serve(
             server_header=False,
             timeout_graceful_shutdown=2,
         )
-        project.agreement()  # from here on it counts only what changes
+        project.agreement()  # from here on, both look only at what changes
+        project.review_queue.page(Filter())
         with _quick_saves():
             on_ready(project.address)
             uvicorn.Server(config).run([listener])

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from alongside.annotate.server.batches import Batches
 from alongside.annotate.store.database import Database
-from alongside.annotate.store.links import Person, holders_of, open_session
+from alongside.annotate.store.links import Person, holders_of, open_session, owner_of
 
 STATIC = Path(__file__).parents[1] / "static"
 SESSION_AGE = 90 * 86400  # s
@@ -106,6 +106,11 @@ class Guard:
 
     async def _enter(self, request: Request) -> Response:
         secret = (await request.body()).decode(errors="replace")
+        if "ask" in request.query_params:  # the page asks its user before one person takes another's place
+            new = await run_in_threadpool(owner_of, self.database, secret)
+            old = await self._holders.do(request.cookies.get(self.cookie, ""))
+            if new and old and new != old.name:
+                return _refusal(409, f"This browser is signed in as {old.name}. Sign in as {new} instead?")
         if not (token := await run_in_threadpool(open_session, self.database, secret)):
             return _refusal(401, "The link is not valid.")
         response = Response(status_code=204)

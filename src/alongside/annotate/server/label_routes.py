@@ -1,4 +1,4 @@
-"""Saving, reviewing and counting labels."""
+"""Saving, listing and counting labels."""
 
 from typing import Annotated
 
@@ -6,9 +6,9 @@ from fastapi import APIRouter, Body, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
-from alongside.annotate.matching import matched
 from alongside.annotate.server.context import Visit, reply
 from alongside.annotate.store import instructions, labels, listing, marks
+from alongside.annotate.store.versions import Id
 from alongside.annotate.values import Kind, Name, Prose, Status
 
 router = APIRouter(prefix="/api")
@@ -25,34 +25,33 @@ async def save(request: Request) -> Response:
     return reply(await state.saves.do((request.state.person, edit)))
 
 
-@router.post("/reviews")
-def review(visit: Visit, verdict: labels.Review) -> Response:
-    return reply(labels.review(visit.database, visit.person, verdict))
-
-
 @router.get("/labels")
 def own_labels(visit: Visit, kind: Kind, item: Name | None = None) -> Response:
     return reply(listing.own_labels(visit.database, visit.person, **_given(kind=kind, item=item)))
 
 
 @router.get("/labels/{label}")
-def history(visit: Visit, label: labels.Id) -> Response:
+def history(visit: Visit, label: Id) -> Response:
     return reply(listing.with_history(visit.database, visit.person, label))
 
 
-@router.get("/labels/{label}/others")
-def others(visit: Visit, label: labels.Id) -> Response:
-    """Other people's labels of the same track or event."""
-    visit.person.must_review()
-    found = listing.with_history(visit.database, visit.person, label)
-    groups = matched(found["kind"], listing.labels_beside(visit.database, found))
-    same = next((group for group in groups if any(one["id"] == label for one in group)), [])
-    return reply([one for one in same if one["id"] != label])
+@router.get("/list")
+def label_page(
+    visit: Visit,
+    status: Status | None = None,
+    kind: Kind | None = None,
+    item: Name | None = None,
+    owner: Name | None = None,
+    offset: listing.Offset = 0,
+) -> Response:
+    wanted = _given(status=status, kind=kind, item=item, owner=owner)
+    return reply(listing.label_page(visit.database, visit.person, offset, **wanted))
 
 
-@router.get("/queue")
-def queue(visit: Visit, status: Status, kind: Kind | None = None, owner: Name | None = None) -> Response:
-    return reply(listing.queue(visit.database, visit.person, **_given(status=status, kind=kind, owner=owner)))
+@router.get("/session")
+async def session() -> Response:
+    """An open page asks now and then, to learn that its link has been revoked."""
+    return reply(True)
 
 
 @router.get("/work")
@@ -72,12 +71,6 @@ def finish(visit: Visit, kind: Kind, item: Name, on: bool) -> Response:
 def progress(visit: Visit) -> Response:
     tracks = listing.tracks_labelled(visit.database) if visit.person.reviews else None
     return reply({"rows": listing.progress(visit.database, visit.person), "tracks_labelled": tracks})
-
-
-@router.get("/agreement")
-def agreement(visit: Visit) -> Response:
-    visit.person.must_review()
-    return reply(visit.project.agreement())
 
 
 @router.get("/instructions/{kind}")

@@ -9,7 +9,7 @@ from starlette.datastructures import MutableHeaders
 from alongside.annotate.refusals import ForbiddenError
 from alongside.annotate.server.context import Visit, reply
 from alongside.annotate.store import listing, marks
-from alongside.annotate.store.labels import id_of
+from alongside.annotate.store.versions import id_of
 from alongside.annotate.values import CUES, REQUIRED, RESPONSE, Kind, Name
 from alongside.annotate.vocabulary import LEVEL_2, LEVEL_3, nouns_in
 from alongside.intent.tasks import JOINT_ATTENTION, TASKS, task_named
@@ -35,6 +35,7 @@ def overview(visit: Visit) -> Response:
             "person": person._asdict(),
             "tracks": len(project.tracks.in_order),
             "recordings": list(project.footage.recordings),
+            "lacking": {name: project.footage.lacking(name) for name in project.footage.recordings},
             "problems": project.problems if person.reviews else [],
             "tasks": tasks,
             "verbs": VERBS,

@@ -4,8 +4,11 @@ async function enter() {
   if (!secret) return;
   window.entering = true;
   history.replaceState(null, "", location.pathname);
-  const reply = await fetch("session", { method: "POST", headers: { "X-Person": "" }, body: secret });
-  if (reply.ok) location.replace(location.pathname);
+  const post = (path) => fetch(path, { method: "POST", headers: { "X-Person": "" }, body: secret });
+  let reply = await post("session?ask");
+  const isSomebodyElses = reply.status === 409;
+  if (isSomebodyElses && confirm((await reply.json()).message)) reply = await post("session");
+  if (reply.ok || reply.status === 409) location.replace(location.pathname);
   else document.body.textContent = "This link is not valid, or has been revoked. Ask for a new one.";
 }
 addEventListener("hashchange", enter);

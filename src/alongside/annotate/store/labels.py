@@ -1,34 +1,25 @@
-"""Saving and reviewing labels. Each change is a new version, and none is ever lost or overwritten."""
+"""Saving edits. One that meets other people's changes is merged with them, or else refused."""
 
-import hashlib
-import json
 from collections.abc import Sequence
-from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, StringConstraints, model_validator
-from sqlalchemy import BindParameter, Connection, bindparam, exists, select
+from pydantic import BaseModel, model_validator
+from sqlalchemy import BindParameter, Connection, bindparam, select
 from sqlalchemy.exc import IntegrityError
 from typing_extensions import Self
 
+from alongside.annotate.merging import WHOLE, merge
 from alongside.annotate.refusals import NO_LABEL, AbsentError, ConflictError, RefusedError
 from alongside.annotate.store.database import Database, Row, as_rows
-from alongside.annotate.store.links import Person
-from alongside.annotate.store.marks import SHOWN
-from alongside.annotate.store.schema import labels, marks, now, versions
-from alongside.annotate.values import RESPONSE, Kind, Name, Prose, Value, checked, missing
+from alongside.annotate.store.links import PROGRAM, Person
+from alongside.annotate.store.schema import labels, versions
+from alongside.annotate.store.versions import Change, Id, advance, blank, conflict, id_of, status_of, write
+from alongside.annotate.values import ENDORSED, RESPONSE, Kind, Name, Value, checked, plain
 
-Id = Annotated[str, StringConstraints(pattern="^[0-9a-f]{32}$")]
-
-# Built once, since building a statement takes longer than running it.
 _IDS: BindParameter[str] = bindparam("ids", expanding=True)
 _LOCKED = select(labels).where(labels.c.id.in_(_IDS)).order_by(labels.c.id).with_for_update()
 _EDITS = select(*versions.c["label", "edit"]).where(
     versions.c.label.in_(_IDS), versions.c.edit.in_(bindparam("edits", expanding=True))
 )
-_INSERT, _UPDATE = labels.insert(), labels.update().where(labels.c.id == bindparam("label"))
-_WAS_SHOWN = exists().where(*(column == bindparam(f"of_{column.name}") for column in marks.c))
-_RECORD = versions.insert().values(suggestion_shown=_WAS_SHOWN)
-_CHANGING = ("value", "status", "comment", "version", "own_version", "edit", "changed")
 
 
 class Edit(BaseModel, extra="forbid"):
@@ -39,22 +30,18 @@ class Edit(BaseModel, extra="forbid"):
     item: Name
     agent: Name = ""
     value: Value | None  # None deletes
+    before: Value | None = (
+        None  # the value that the sender changed. If left out, `base` must be the last edit
+    )
+    reopen: bool = False  # the sender knows that this sends an accepted label back to review
+    in_review: bool = False  # the sender has other people's answers in view
 
     @model_validator(mode="after")
     def _checked(self) -> Self:
         self.value = None if self.value is None else checked(self.kind, self.value)
+        if self.before is not None:  # assigning would count it as given
+            self.before = plain(self.kind, self.before)
         return self
-
-
-class Review(BaseModel, extra="forbid"):
-    label: Id
-    version: Annotated[int, Field(ge=1, lt=2**31)]  # that the reviewer saw
-    status: Literal["accepted", "returned"]
-    comment: Prose = ""
-
-
-def id_of(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
 def save_all(database: Database, edits: Sequence[tuple[Person, Edit]]) -> list[Row | RefusedError]:
@@ -69,90 +56,55 @@ def save_all(database: Database, edits: Sequence[tuple[Person, Edit]]) -> list[R
 
 def _save_all(database: Database, edits: Sequence[tuple[Person, Edit]]) -> list[Row | RefusedError]:
     results: list[Row | RefusedError] = []
-    changed = []
+    changes = []
     with database.writing() as connection:
-        found = _locked(connection, [edit.label for _, edit in edits])
+        locked = connection.execute(_LOCKED, {"ids": [edit.label for _, edit in edits]})
+        found = {row["id"]: row for row in as_rows(locked)}
         asked = {"ids": list(found), "edits": [edit.id for _, edit in edits]}
         resent = set(map(tuple, connection.execute(_EDITS, asked))) if found else set()
         for person, edit in edits:
-            label = found.get(edit.label) or _blank(person, edit)
-            if not (label and _may_make(person, edit, label)):
-                results.append(AbsentError(NO_LABEL))
-            elif (edit.label, edit.id) in resent:
+            try:
+                label = _label_of(person, edit, found)
+                if (label["id"], edit.id) not in resent and (
+                    change := _apply(connection, person, edit, label)
+                ):
+                    changes.append(change)
+                    label = change[0]
                 results.append(label)
-            elif label["edit"] != edit.base:
-                results.append(_conflict(connection, label, edit=label["edit"]))
-            else:
-                changes: Row = {"value": edit.value, "status": _status_of(label, edit.value), "edit": edit.id}
-                if label["owner"] == person.name:
-                    changes["own_version"] = label["version"] + 1
-                changed.append(_advance(label, changes, person, "edit"))
-                results.append(changed[-1][0])
-        _write(connection, changed)
+            except RefusedError as refusal:
+                results.append(refusal)
+        write(connection, changes)
     return results
 
 
-def review(database: Database, person: Person, verdict: Review) -> Row:
-    person.must_review()
-    comment = verdict.comment.strip() or None
-    if verdict.status == "returned" and not comment:
-        raise RefusedError("Say what should change.")
-    with database.writing() as connection:
-        if not (label := _locked(connection, [verdict.label]).get(verdict.label)):
-            raise AbsentError(NO_LABEL)
-        if label["version"] != verdict.version:
-            raise _conflict(connection, label, version=label["version"])
-        status = _status_of(label, label["value"])
-        if status == "deleted" or (status, verdict.status) == ("draft", "accepted"):
-            raise RefusedError("This label is deleted or unfinished.")
-        after, version = _advance(label, {"status": verdict.status, "comment": comment}, person, "review")
-        _write(connection, [(after, version)])
-    return after
+def _label_of(person: Person, edit: Edit, found: dict[str, Row]) -> Row:
+    place = edit.kind, edit.item, edit.agent
+    if label := found.get(edit.label):
+        is_in_place = (label["kind"], label["item"], label["agent"]) == place
+        if is_in_place and (person.reviews or label["owner"] == person.name):
+            return label
+    # A person has one label for a track, so that two tabs that both make it meet in a conflict.
+    elif not edit.base and (edit.kind != RESPONSE or edit.label == id_of(person.name, edit.item, edit.agent)):
+        return blank(person, edit.label, *place)
+    raise AbsentError(NO_LABEL)
 
 
-def _status_of(label: Row, value: Value | None) -> str:
-    """Before any review. An import is never a draft, since it has no owner who would finish it."""
-    if value is None:
-        return "deleted"
-    return "draft" if label["owner"] is not None and missing(label["kind"], value) else "submitted"
-
-
-def _locked(connection: Connection, ids: list[str]) -> dict[str, Row]:
-    return {row["id"]: row for row in as_rows(connection.execute(_LOCKED, {"ids": ids}))}
-
-
-def _blank(person: Person, edit: Edit) -> Row | None:
-    # A person has one label for a track, and two tabs that both make it must meet in a conflict.
-    if edit.base or (edit.kind == RESPONSE and edit.label != id_of(person.name, edit.item, edit.agent)):
-        return None
-    place = {"id": edit.label, "kind": edit.kind, "item": edit.item, "agent": edit.agent}
-    return place | {"owner": person.name, "source": None, "comment": None, "version": 0, "edit": None}
-
-
-def _may_make(person: Person, edit: Edit, label: Row) -> bool:
-    is_in_place = (label["kind"], label["item"], label["agent"]) == (edit.kind, edit.item, edit.agent)
-    return is_in_place and (person.reviews or label["owner"] == person.name)
-
-
-def _advance(label: Row, changes: Row, person: Person, action: str) -> tuple[Row, Row]:
-    """The label afterwards, and its new version as `_RECORD` takes it."""
-    after = label | changes | {"version": label["version"] + 1, "changed": now()}
-    version = {name: after[name] for name in ("version", "value", "status")}
-    version |= {name: changes.get(name) for name in ("edit", "comment")}
-    version |= {"label": label["id"], "author": person.name, "action": action, "time": after["changed"]}
-    mark = {"of_person": person.name, "of_mark": SHOWN}
-    return after, version | mark | {f"of_{name}": label[name] for name in ("kind", "item", "agent")}
-
-
-def _write(connection: Connection, changed: list[tuple[Row, Row]]) -> None:
-    new = [label for label, _ in changed if label["version"] == 1]
-    old = [label for label, _ in changed if label["version"] > 1]
-    updates = [{"label": label["id"]} | {name: label[name] for name in _CHANGING} for label in old]
-    for statement, rows in ((_INSERT, new), (_UPDATE, updates), (_RECORD, [row for _, row in changed])):
-        if rows:
-            connection.execute(statement, rows)
-
-
-def _conflict(connection: Connection, label: Row, **which: object) -> ConflictError:
-    made = connection.execute(select(versions.c.author).filter_by(label=label["id"], **which))
-    return ConflictError(label | {"author": made.scalar()})
+def _apply(connection: Connection, person: Person, edit: Edit, label: Row) -> Change | None:
+    """None if the label has that change already."""
+    if "before" in edit.model_fields_set:
+        value, clashes = merge(edit.kind, edit.before, edit.value, label["value"])
+        if not clashes and value == label["value"] and label["version"]:
+            return None
+    else:
+        value, clashes = edit.value, [] if label["edit"] == edit.base else [WHOLE]
+    if clashes:
+        refusal = conflict(connection, label, edit=label["edit"])
+        refusal.current["clashes"] = clashes
+        raise refusal
+    if label["status"] in ENDORSED and not edit.reopen and person.role != PROGRAM:
+        raise ConflictError(label | {"clashes": []}, "A reviewer has accepted this label.")
+    changes: Row = {"value": value, "status": status_of(label, value), "edit": edit.id, "decision": None}
+    # The first review, or anybody else's edit, breaks this chain for good.
+    if (label["owner"], label["own_version"]) == (person.name, label["version"]) and not edit.in_review:
+        changes["own_version"] = label["version"] + 1
+    return advance(label, changes, person, "edit")

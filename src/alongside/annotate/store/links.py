@@ -58,6 +58,12 @@ def new_link(database: Database, person: Person) -> str:
     return secret
 
 
+def last_known(database: Database, name: str) -> Person:
+    """As the person's last link had them, or else a labeller."""
+    theirs = [link for link in list_links(database) if link["person"] == name]
+    return Person(name, theirs[-1]["role"], theirs[-1]["hide_suggestions"]) if theirs else Person(name)
+
+
 def revoke(database: Database, name: str) -> None:
     with database.writing() as connection:
         theirs = links.update().where(links.c.person == name, _IS_VALID)
@@ -70,9 +76,15 @@ def list_links(database: Database) -> list[Row]:
     return database.rows(select(*shown).order_by(links.c.created))
 
 
+def owner_of(database: Database, secret: str) -> str | None:
+    """None if the link is not valid."""
+    found = database.rows(select(links.c.person).where(links.c.digest == _digest(secret), _IS_VALID))
+    return next((row["person"] for row in found), None)
+
+
 def open_session(database: Database, secret: str) -> str | None:
     """The session's token, or None if the link is not valid."""
-    if not database.rows(select(links).where(links.c.digest == _digest(secret), _IS_VALID)):
+    if owner_of(database, secret) is None:
         return None
     token = secrets.token_urlsafe(32)
     with database.writing() as connection:

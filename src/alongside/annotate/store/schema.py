@@ -40,8 +40,10 @@ labels = Table(
     Column("value", JSON(none_as_null=True)),  # null if deleted
     Column("status", Text, nullable=False),
     Column("comment", Text),  # with which it was last returned
-    Column("version", Integer, nullable=False),  # counts edits and reviews
-    Column("own_version", Integer, nullable=False),  # the last that its owner or source made
+    Column("reply", Text),  # its owner's, to that comment
+    Column("decision", Text),  # an id shared by the labels that were reviewed together. An edit clears it
+    Column("version", Integer, nullable=False),  # counts every change
+    Column("own_version", Integer, nullable=False),  # the last before any review or anybody else's edit
     Column("edit", Text, nullable=False),  # the id of the edit that gave `value`
     Column("changed", Text, nullable=False),
     Index("labels_by_item", "kind", "item", "agent", "status", "version"),
@@ -53,12 +55,13 @@ versions = Table(
     metadata,
     Column("label", Text, ForeignKey("labels.id"), primary_key=True),
     Column("version", Integer, primary_key=True),
-    Column("edit", Text),  # null for a review
+    Column("edit", Text),  # null unless it changes the value
     Column("author", Text, nullable=False),
-    Column("action", Text, nullable=False),  # edit, import or review
+    Column("action", Text, nullable=False),  # edit, import, review, undo or reply
     Column("value", JSON(none_as_null=True)),
     Column("status", Text, nullable=False),
     Column("comment", Text),
+    Column("decision", Text),
     Column("suggestion_shown", Boolean, nullable=False),
     Column("time", Text, nullable=False),
 )

@@ -1,6 +1,7 @@
 // Requests to the server. Addresses are relative, so that a proxy may add a prefix.
 
 export const project = {};
+export const session = new EventTarget(); // says "end" when the server no longer takes this page's link
 
 export class Refusal extends Error {
   // Status 0: there was no answer.
@@ -27,6 +28,7 @@ async function request(path, query, options) {
   const content = await reply?.json().catch(() => undefined);
   if (reply?.ok && content !== undefined) return content;
   // Only the app's own answers count, since a proxy's error page says nothing about the request.
+  if (content?.message && reply.status === 401) session.dispatchEvent(new CustomEvent("end", { detail: content }));
   if (content?.message) throw new Refusal(reply.status, content);
   if (reply?.status === 413) throw new Refusal(413, { message: "That is too large to save." });
   if (reply?.status === 500) throw new Refusal(500, { message: "The server has failed. Its output says why." });

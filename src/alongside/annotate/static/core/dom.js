@@ -65,6 +65,39 @@ export function dialog(title, ...children) {
   return node;
 }
 
+// Resolves to whether the person agreed. A key that was meant for the page does not.
+export function ask(title, text, yes) {
+  return new Promise((resolve) => {
+    const cancel = button("Cancel", "Esc", () => box.close(), { autofocus: "" });
+    const agree = button(yes, null, () => box.close("yes"), { class: "primary" });
+    const box = dialog(title, el("p", {}, text), el("div", { class: "actions" }, cancel, agree));
+    box.addEventListener("close", () => resolve(box.returnValue === "yes"));
+  });
+}
+
+// It stays open, with its text, until `submit` has succeeded.
+export function askText(title, verb, submit) {
+  const problem = el("p", { class: "warning", hidden: "" });
+  const act = () =>
+    submit(text.value).then(
+      () => box.close(),
+      ({ message }) => Object.assign(problem, { hidden: false, textContent: message }),
+    );
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    act();
+  };
+  const text = el("textarea", { rows: 3, maxlength: 20000, onkeydown, "aria-label": "Comment" });
+  const box = dialog(title, text, problem, el("div", { class: "actions" }, button(verb, "Enter", act)));
+}
+
+// Also if it is the page on show, which is then loaded afresh.
+export function goTo(hash) {
+  if (location.hash === hash) dispatchEvent(new Event("hashchange"));
+  else location.hash = hash;
+}
+
 let hiding;
 export function toast(text) {
   const node = Object.assign(document.querySelector("#toast"), { textContent: text, hidden: false });

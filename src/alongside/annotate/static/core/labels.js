@@ -2,75 +2,74 @@
 
 import { get, project } from "./api.js";
 import { toast } from "./dom.js";
-import { enqueue, outbox } from "./outbox.js";
+import { applied, isSame } from "./fields.js";
+import { enqueue, outbox, waitingFor } from "./outbox.js";
 
 const known = new Map();
 let [past, future] = [[], []];
 
-outbox.addEventListener("saved", ({ detail }) => learn(detail));
+outbox.addEventListener("saved", ({ detail }) => remember(detail));
 
-export function learn(label) {
+function remember(label) {
   if (label.version >= (known.get(label.id)?.version ?? 0)) known.set(label.id, label);
 }
 
-export async function loadOwn(kind, item) {
-  (await get("labels", { kind, item })).forEach(learn);
+export function learn(labels) {
+  labels.forEach(remember);
+  outbox.dispatchEvent(new Event("change"));
+}
+
+// Now, and again whenever the window comes to the front, since somebody may have changed them meanwhile.
+export function followOwn(kind, item, signal) {
+  const load = async () => learn(await get("labels", { kind, item }));
+  addEventListener("focus", () => load().catch(() => {}), { signal }); // the header tells of an outage
+  return load();
 }
 
 export const newId = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 export function labelOf(id) {
-  const edit = outbox.entries.findLast((entry) => entry.edit.label === id)?.edit;
-  if (!edit) return known.get(id);
-  const { kind, item, agent, value } = edit;
-  return {
-    owner: project.person.name,
-    ...known.get(id),
-    id,
-    kind,
-    item,
-    agent,
-    value,
-    edit: edit.id,
-    status: "unsent",
-  };
+  const [saved, edits] = [known.get(id), waitingFor(id).map((entry) => entry.edit)];
+  if (!edits.length) return saved;
+  const { kind, item, agent, id: edit } = edits.at(-1);
+  const value = edits.reduce(applied, saved?.value);
+  return { owner: project.person.name, ...saved, id, kind, item, agent, value, edit, status: "unsent" };
 }
 
 export function ownLabels(kind, item) {
   const ids = new Set([...known.keys(), ...outbox.entries.map((entry) => entry.edit.label)]);
-  const isWanted = (label) =>
-    label.value && label.owner === project.person.name && label.kind === kind && label.item === item;
+  const isWanted = (label) => label.owner === project.person.name && label.kind === kind && label.item === item;
   return [...ids].map(labelOf).filter(isWanted);
 }
 
-// `place` has a label's id, kind, item and agent. Changes with the same `gesture` are undone together.
-export function change(place, value, gesture) {
-  const before = labelOf(place.id)?.value ?? null;
-  if (JSON.stringify(before) === JSON.stringify(value)) return;
+// `place` has a label's id, kind, item and agent. `before` is the value that the person had in view.
+// Changes with the same `gesture` are undone together.
+export function change(place, value, { gesture, before = labelOf(place.id)?.value ?? null } = {}) {
+  if (isSame(before, value)) return;
   const last = past.at(-1);
-  const goesOn = gesture && last?.gesture === gesture && last.place.id === place.id;
-  if (goesOn) past.pop();
-  past.push({ place, value: goesOn ? last.value : before, gesture });
+  const goesOn = gesture && last?.gesture === gesture && last.place.id === place.id && isSame(last.value, before);
+  past.push({ place, before: goesOn ? past.pop().before : before, value, gesture });
   future = [];
-  write(place, value);
+  write(place, before, value);
 }
 
-export function write({ id, kind, item, agent = "" }, value) {
-  enqueue({ id: newId(), label: id, base: labelOf(id)?.edit ?? null, kind, item, agent, value });
+function write({ id, kind, item, agent = "" }, before, value, isUndo) {
+  const base = labelOf(id)?.edit ?? null;
+  enqueue({ id: newId(), label: id, base, kind, item, agent, before, value, in_review: project.inReview }, isUndo);
 }
 
-// `show` is given the id of the label that has changed back.
-export function undoKeys(show) {
-  const step = (from, to, name) => {
-    if (!from.length) return toast(`There is nothing to ${name}.`);
-    const { place, value } = from.pop();
-    to.push({ place, value: labelOf(place.id)?.value ?? null });
-    write(place, value);
+// Undo sends the edit in reverse, so it leaves the other fields alone. `show` is given the label's id.
+export function undoKeys(show, whenEmpty = () => toast("There is nothing to undo.")) {
+  function step(from, to) {
+    const { place, before, value } = from.pop();
+    to.push({ place, before: value, value: before });
+    write(place, value, before, true);
     show(place.id);
-  };
-  const redo = () => step(future, past, "redo");
-  return [{ "Ctrl+Z": () => step(past, future, "undo"), "Ctrl+Shift+Z": redo, "Ctrl+Y": redo }, "Ctrl+Z", "undo"];
+  }
+  const undo = () => (past.length ? step(past, future) : whenEmpty());
+  const redo = () => (future.length ? step(future, past) : toast("There is nothing to redo."));
+  return [{ "Ctrl+Z": undo, "Ctrl+Shift+Z": redo, "Ctrl+Y": redo }, "Ctrl+Z", "undo"];
 }
 
 export function forgetUndo() {

@@ -23,32 +23,28 @@ export function openOutbox() {
   send();
 }
 
-export function enqueue(edit) {
-  keep({ edit, order: Math.max(Date.now(), (outbox.entries.at(-1)?.order ?? 0) + 1) });
+export function enqueue(edit, isUndo) {
+  keep({ edit, isUndo, order: Math.max(Date.now(), (outbox.entries.at(-1)?.order ?? 0) + 1) });
   reread();
   send();
 }
+
+export const waitingFor = (label) => outbox.entries.filter((entry) => entry.edit.label === label);
 
 export function discard(entries) {
   for (const { edit } of entries) localStorage.removeItem(prefix + edit.id);
   reread();
-}
-
-// The entry and those that build on it, in order.
-export function chainFrom(first) {
-  const chain = [first];
-  for (const entry of outbox.entries) if (entry.edit.base === chain.at(-1).edit.id) chain.push(entry);
-  return chain;
-}
-
-export function retry(entry) {
-  keep({ ...entry, refusal: undefined });
-  reread();
   send();
+}
+
+export function replace(entries, edit) {
+  keep({ edit, order: entries[0].order });
+  discard(entries);
 }
 
 // Resolves once nothing more can be sent for now.
 export function send() {
+  if (!sending && !nextToSend()) return Promise.resolve();
   return (sending ??= sendAll().finally(() => (sending = null)));
 }
 
@@ -57,17 +53,22 @@ async function sendAll() {
     try {
       const label = await post("edits", entry.edit);
       localStorage.removeItem(prefix + entry.edit.id);
-      announce("saved", label);
-      channel.postMessage(label);
+      share(label);
     } catch ({ status, message, current }) {
       if (!REFUSED.includes(status)) {
         outbox.trouble = { status, message };
         return announce("change");
       }
+      if (current) share(current);
       if (localStorage.getItem(prefix + entry.edit.id)) keep({ ...entry, refusal: { message, current } });
     }
     outbox.trouble = null;
   }
+}
+
+function share(label) {
+  announce("saved", label);
+  channel.postMessage(label);
 }
 
 function nextToSend() {

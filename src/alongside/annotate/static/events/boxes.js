@@ -3,6 +3,8 @@
 import { el, fill, toast } from "../core/dom.js";
 
 const SMALLEST = 4; // of the task's pixels
+const GRIP = 10; // px of the window
+const NEAR = 0.5; // s within which other people's boxes are drawn in a review
 const GRIPS = [
   [0, 0],
   [1, 0],
@@ -85,15 +87,17 @@ export function boxEditor({ overlay, boxes: layer, deck }, editor) {
   };
 
   function draw() {
-    const size = (10 * width) / (overlay.getBoundingClientRect().width || width);
+    const size = (GRIP * width) / (overlay.getBoundingClientRect().width || width);
     const boxes = drag?.box ? onShow().toSpliced(drag.index ?? Infinity, 1, drag.box) : onShow();
+    // The grips of a small box lie outside it, so that there is room to take hold of the box itself.
+    const along = (side, share) => (side < 3 * size ? share * (side + size) - size : share * side - size / 2);
     const shapes = ([x, y, w, h], index) => [
       el("rect", { class: `box ${index === chosen ? "here" : ""}`, x, y, width: w, height: h, "data-index": index }),
       GRIPS.map(([gx, gy], grip) =>
         el("rect", {
           class: "grip",
-          x: x + gx * w - size / 2,
-          y: y + gy * h - size / 2,
+          x: x + along(w, gx),
+          y: y + along(h, gy),
           width: size,
           height: size,
           "data-index": index,
@@ -101,7 +105,10 @@ export function boxEditor({ overlay, boxes: layer, deck }, editor) {
         }),
       ),
     ];
-    fill(layer, boxes.map(shapes));
+    const isNear = ({ id, value }) => id !== editor.id && Math.abs(value.time - deck.time) <= NEAR;
+    const others = editor.review ? editor.labels.filter(isNear).flatMap((label) => label.value.boxes) : [];
+    const ghost = ([x, y, w, h]) => el("rect", { class: "ghost", x, y, width: w, height: h });
+    fill(layer, others.map(ghost), boxes.map(shapes));
   }
 
   const withChosen = (act) => () =>

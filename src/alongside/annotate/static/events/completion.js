@@ -1,4 +1,4 @@
-// A text field that completes words. Enter takes the marked one, and Escape keeps what was there.
+// A text field that completes words. Enter saves what is typed, or the word chosen with the arrows. Escape keeps what was there.
 
 import { el, fill } from "../core/dom.js";
 
@@ -21,8 +21,7 @@ export function completingField(name, words, commit) {
     const rank = (word) => (word === text ? 0 : word.startsWith(text) ? 1 : 2);
     offered = [...new Set(words())].filter((word) => word && word.includes(text));
     offered = offered.sort((one, other) => rank(one) - rank(other) || one.localeCompare(other)).slice(0, MOST);
-    // What was typed is on offer too, so that "pot" can be had beside "potato".
-    if (text && !offered.includes(text)) offered.splice(offered[0]?.startsWith(text) ? offered.length : 0, 0, text);
+    if (text && !offered.includes(text)) offered.unshift(text); // so that "pot" is never saved as "potato"
     marked = text ? 0 : -1;
     draw();
   }
@@ -47,12 +46,12 @@ export function completingField(name, words, commit) {
   input.oninput = offer;
   input.onblur = () => {
     fill(list);
-    if (typed() !== before) save(typed());
+    if (typed() !== before) save(typed(), before);
   };
   input.onkeydown = (event) => {
     const way = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.key === "Tab" && marked >= 0) input.value = offered[marked];
-    if (event.key === "Enter") take(offered[marked] ?? "");
+    if (event.key === "Enter") take(offered[marked] ?? typed());
     else if (event.key === "Escape") take(before);
     else if (way && offered.length) {
       marked = (Math.max(marked, way > 0 ? -1 : 0) + way + offered.length) % offered.length;
@@ -60,5 +59,6 @@ export function completingField(name, words, commit) {
     } else return;
     event.preventDefault();
   };
-  return { input, node: el("div", { class: "completing" }, input, list) };
+  const show = (word) => input === document.activeElement || (input.value = word);
+  return { input, show, node: el("div", { class: "completing" }, input, list) };
 }

@@ -1,11 +1,13 @@
 // The events of one recording and task, which of them is chosen, and what can be done to it.
 
 import { project } from "../core/api.js";
-import { toast } from "../core/dom.js";
+import { ask, toast } from "../core/dom.js";
 import { change, labelOf, newId, ownLabels } from "../core/labels.js";
 import { outbox } from "../core/outbox.js";
+import { clock, gist } from "../core/words.js";
 import { frameAt } from "./film.js";
 
+const REACH = 10; // s from an event, beyond which a key is more likely a slip than meant for it
 const BLANK = {
   end: null,
   boxes: [],
@@ -21,17 +23,31 @@ const BLANK = {
 
 export class Editor extends EventTarget {
   id = null;
+  isHeld = false; // while one of the chosen event's ends is dragged
 
-  // With `only`, the id of a label under review, no other is shown or made.
-  constructor({ kind, item, deck, only, signal }) {
+  // In a `review`, only the labels of its item are shown, and none is made.
+  constructor({ kind, item, deck, review, signal }) {
     super();
-    Object.assign(this, { kind, item, deck, only, task: project.tasks[kind], isJoint: kind === "joint-attention" });
+    Object.assign(this, { kind, item, deck, review, task: project.tasks[kind], isJoint: kind === "joint-attention" });
     outbox.addEventListener("change", () => this.changed(), { signal });
+    deck.addEventListener("move", () => this.#letGoIfFar());
+    review?.addEventListener("choose", () => review.id === this.id || this.choose(review.id));
   }
 
   get labels() {
-    const labels = this.only ? [labelOf(this.only)].filter((label) => label.value) : ownLabels(this.kind, this.item);
+    const labels = (this.review?.labels ?? ownLabels(this.kind, this.item)).filter((label) => label.value);
     return labels.sort((one, other) => one.value.frame - other.value.frame);
+  }
+
+  get #isFar() {
+    const { event, deck } = this;
+    return event && !this.isHeld && Math.max(event.start - deck.time, deck.time - (event.end ?? event.time)) > REACH;
+  }
+
+  // An event without an end stays chosen, since its end is still to be found.
+  #letGoIfFar() {
+    const isTyping = document.activeElement.matches("aside :is(input, textarea)");
+    if (this.#isFar && this.event.end !== null && !this.review && !isTyping) this.choose(null);
   }
 
   get event() {
@@ -47,7 +63,8 @@ export class Editor extends EventTarget {
   }
 
   choose(id) {
-    this.id = id ?? this.only;
+    this.id = id;
+    this.review?.choose(id);
     if (this.event) this.deck.go(this.event.frame);
     this.changed();
   }
@@ -61,13 +78,19 @@ export class Editor extends EventTarget {
     if (next) this.choose(next.id);
   }
 
+  // Null deletes the event.
   update(fields, gesture) {
-    if (!this.event) return toast("Begin an event with N, or choose one.");
-    change({ id: this.id, kind: this.kind, item: this.item }, fields && { ...this.event, ...fields }, gesture);
+    const { id, kind, item, event } = this;
+    if (!event) return toast("No event is chosen. N begins one, and ↑ chooses the last before this frame.");
+    const apply = () => change({ id, kind, item }, fields && { ...event, ...fields }, { gesture, before: event });
+    const getsItsEnd = this.isJoint && event.end === null && Object.keys(fields ?? {}).join() === "end";
+    if (!this.#isFar || getsItsEnd) return apply();
+    const text = `The chosen event, ${gist(event)} at ${clock(event.time)}, is far from the frame on show.`;
+    ask("Change an event that is out of view?", text, fields ? "Change it" : "Delete it").then((yes) => yes && apply());
   }
 
   create(fields = {}) {
-    if (this.only) return toast("In a review, you can only change the label on show.");
+    if (this.review) return toast("In a review, you can only change the labels on show.");
     const { frame, time } = this.deck;
     this.id = newId();
     change({ id: this.id, kind: this.kind, item: this.item }, { frame, time, start: time, ...BLANK, ...fields });

@@ -1,14 +1,15 @@
 // The chosen event's fields, as its task has them.
 
 import { project } from "../core/api.js";
+import { commentsOn } from "../core/comments.js";
 import { button, el, fill, kbd, refill } from "../core/dom.js";
+import { restoreDeleted } from "../core/history.js";
 import { change, labelOf } from "../core/labels.js";
-import { reviewersComment } from "../core/review.js";
-import { FLOWS, SIDES, chip, clock } from "../core/words.js";
+import { FLOWS, SIDES, chip, clock, makerOf } from "../core/words.js";
 import { completingField } from "./completion.js";
 import { frameAt } from "./film.js";
+import { noteField } from "./note.js";
 
-const TYPING_PAUSE = 700; // ms, after which a note is saved
 const ENDS = { "joint-attention": "End", anticipation: "Action", handover: "Handover" };
 
 export function formOf(editor, { nouns, level2, level3 }) {
@@ -18,10 +19,15 @@ export function formOf(editor, { nouns, level2, level3 }) {
   const row = (title, key, ...content) =>
     el("div", { class: "field" }, el("span", {}, key && kbd(key), title), content);
 
-  // Text goes to the event for which it was begun, even if a click has chosen another since.
+  // Text goes to the event for which it was begun, even if a click has chosen another since. It is saved
+  // as a change to the text that it was typed over, so that the server sees if somebody else changed that.
   const saving = (fieldsOf) => () => {
-    const [{ id }, gesture] = [editor, Symbol()];
-    return (text) => labelOf(id)?.value && change(labelOf(id), { ...labelOf(id).value, ...fieldsOf(text) }, gesture);
+    const [{ id, event }, gesture] = [editor, Symbol()];
+    return (text, old) => {
+      const [now, fields] = [labelOf(id).value ?? event, fieldsOf(text)];
+      const before = { ...now, [Object.keys(fields)[0]]: old };
+      change(labelOf(id), { ...now, ...fields }, { gesture, before });
+    };
   };
   const withLevels = (noun) => ({ noun, noun_level2: nouns[noun]?.[0] ?? "", noun_level3: nouns[noun]?.[1] ?? "" });
   const level = (index, name, more) =>
@@ -39,27 +45,17 @@ export function formOf(editor, { nouns, level2, level3 }) {
     noun: completingField("Object", () => Object.keys(nouns), saving(withLevels)),
     noun_level2: level(0, "noun_level2", level2),
     noun_level3: level(1, "noun_level3", level3),
-    note: { input: el("textarea", { rows: 1, maxlength: 20000, "aria-label": "Note" }) },
+    note: noteField(saving((note) => ({ note }))),
   };
   fields.noun_level2.input.placeholder = "level 2";
   fields.noun_level3.input.placeholder = "level 3";
-  fields.note.input.onfocus = ({ target }) => {
-    const save = saving((note) => ({ note }))();
-    let [last, waiting] = [target.value, null];
-    // Only what was typed is saved, so that a note which has arrived meanwhile stays.
-    target.onblur = () => last !== target.value && save((last = target.value));
-    target.oninput = () => {
-      clearTimeout(waiting);
-      waiting = setTimeout(() => target === document.activeElement && target.onblur(), TYPING_PAUSE);
-    };
-  };
   const rows = {
     verb: has("verb") && row("Verb", "V", fields.verb.node),
     noun: row("Object", "W", fields.noun.node),
     levels: row("", null, fields.noun_level2.node, fields.noun_level3.node),
     note: row("Note", "M", fields.note.input),
   };
-  const body = el("div", {}, heading, times, choices, Object.values(rows));
+  const body = el("div", { class: "form" }, heading, times, choices, Object.values(rows));
 
   const pressed = (isOn) => ({ "aria-pressed": String(isOn) });
   const options = (name, texts) =>
@@ -88,8 +84,8 @@ export function formOf(editor, { nouns, level2, level3 }) {
   function draw() {
     const { event } = editor;
     [body.hidden, nothing.hidden] = [!event, Boolean(event)];
-    if (!event) return;
     const label = labelOf(editor.id);
+    if (!event) return refill(nothing, label ? deleted(label.id) : begin());
     const lacking = editor
       .missing(event)
       .map(
@@ -104,11 +100,10 @@ export function formOf(editor, { nouns, level2, level3 }) {
       el(
         "h2",
         {},
-        "Event",
-        !editor.only && chip(label.status),
-        button("Delete", null, () => editor.update(null), { class: "set" }),
+        editor.review ? `Answer of ${makerOf(label)}` : ["Event", chip(label.status)],
+        !editor.review && button("Delete", null, () => editor.update(null), { class: "set" }),
       ),
-      reviewersComment(label),
+      commentsOn(label),
       el("p", { class: "note", id: "lacking" }, lacking.length ? `Still needs: ${lacking.join(", ")}` : "Complete"),
       doubt && el("p", { class: "warning" }, doubt),
     );
@@ -128,17 +123,17 @@ export function formOf(editor, { nouns, level2, level3 }) {
       has("flow") && row("Flow", "D", options("flow", FLOWS)),
       has("initiator") && row("Initiator", "T", options("initiator", SIDES)),
     );
-    for (const [name, { input }] of Object.entries(fields))
-      if (input !== document.activeElement) input.value = event[name];
+    for (const [name, field] of Object.entries(fields)) field.show(event[name]);
   }
 
-  if (editor.only) fill(nothing, "This label is deleted. Y shows its history.");
-  else
-    fill(
-      nothing,
-      el("p", {}, "Find the moment, then draw a box on it, or"),
-      button("Begin an event", "N", () => editor.create(), { class: "primary" }),
-    );
+  const begin = () => [
+    el("p", {}, "Find the moment, then draw a box on it, or"),
+    button("Begin an event", "N", () => editor.create(), { class: "primary" }),
+  ];
+  const deleted = (id) => [
+    el("p", {}, "This event is deleted."),
+    button("Restore it", null, () => restoreDeleted(id).then(() => editor.choose(id)), { "data-id": id }),
+  ];
   editor.addEventListener("change", draw);
   const focus = (name) => () => (editor.event ? fields[name].input.focus() : editor.update());
   const keys = {
@@ -154,9 +149,9 @@ export function formOf(editor, { nouns, level2, level3 }) {
 }
 
 // What can be saved, but is most likely a slip.
-function doubtAbout({ event, kind, task, labels }) {
+function doubtAbout({ event, kind, task, labels, review }) {
   const [x, , width] = event.boxes[0] ?? [];
-  if (labels.filter((label) => label.value.frame === event.frame).length > 1)
+  if (!review && labels.filter((label) => label.value.frame === event.frame).length > 1)
     return "Another event has this prediction frame, and an export holds only one. Move either by a frame.";
   if (event.flow && x !== undefined && x + width / 2 < task.size[0] / 2 !== (event.flow === "ltr"))
     return "The box belongs in the giver's view.";

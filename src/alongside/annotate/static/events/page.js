@@ -1,16 +1,17 @@
 // Labelling one recording for one of CoMind's tasks.
 
-import { address, get, post, project, remembering } from "../core/api.js";
+import { address, get, project, remembering } from "../core/api.js";
 import { el, fill, toast } from "../core/dom.js";
 import { historyKey } from "../core/history.js";
 import { instructionsKey } from "../core/instructions.js";
-import { learn, loadOwn, undoKeys } from "../core/labels.js";
-import { reviewOf, reviewersComment } from "../core/review.js";
+import { followOwn, undoKeys } from "../core/labels.js";
 import { showsSuggestions, suggestionFor, suggestionsButton, toggleSuggestions } from "../core/suggestions.js";
-import { KINDS, chip, clock, gist, spelledOut } from "../core/words.js";
+import { KINDS } from "../core/words.js";
+import { missingPage } from "../pages/missing.js";
 import { boxEditor } from "./boxes.js";
 import { Editor } from "./editor.js";
 import { formOf } from "./form.js";
+import { listOf } from "./list.js";
 import { screenOf } from "./screen.js";
 import { timelineOf } from "./timeline.js";
 import { transportOf } from "./transport.js";
@@ -19,55 +20,58 @@ const recordingOf = remembering((kind, item) => get("recording", { kind, item })
 
 export async function eventsPage(page, { kind, item, focus, review }) {
   const { root, signal } = page;
-  if (focus) learn(focus);
-  if (review && !project.recordings.includes(item)) return withoutVideo(page, focus);
+  const lacking = project.lacking[item];
+  if (focus && (!lacking || lacking[kind]))
+    return missingPage(page, { focus, review }, `recordings/${item}${lacking ? `/mp4s/${lacking[kind]}` : ""}`);
   const [recording, vocabulary, work] = await Promise.all([
     recordingOf(kind, item),
     get("nouns"),
     get("work"),
-    review || loadOwn(kind, item),
+    review || followOwn(kind, item, signal),
   ]);
   if (signal.aborted) return;
 
   const screen = screenOf(item, project.tasks[kind], recording, signal);
-  const editor = new Editor({ kind, item, deck: screen.deck, only: review ? focus.id : null, signal });
+  const editor = new Editor({ kind, item, deck: screen.deck, review, signal });
   const suggested = suggestionsOf(editor);
   const [form, timeline] = [
     formOf(editor, vocabulary),
     timelineOf(editor, recording.speech, () => suggested.intervals),
   ];
-  const [transport, reviewing] = [transportOf(screen, suggested.node), review && reviewOf(focus.id, page)];
-  const tabs = Object.keys(project.tasks).map((other) =>
-    el("a", { href: address("#/label", { kind: other, item }), class: other === kind && "here" }, KINDS[other]),
-  );
+  const transport = transportOf(screen, suggested.node);
+  const tab = (other) =>
+    !lacking[other] &&
+    el("a", { href: address("#/label", { kind: other, item }), class: other === kind && "here" }, KINDS[other]);
   const title = el(
     "div",
     { class: "title" },
     el("h1", { title: item }, review && `${KINDS[kind]} · `, item),
-    !review && el("div", { class: "tabs" }, tabs),
+    !review && el("div", { class: "tabs" }, Object.keys(project.tasks).map(tab)),
+    recording.problems.map((text) => el("p", { class: "warning prose" }, text)),
   );
 
   root.className = "workspace";
   fill(
     root,
     el("section", { class: "stage" }, screen.node, transport.node, timeline.node),
-    el("aside", {}, title, reviewing?.panel, form.node, !review && listOf(editor, work)),
+    el("aside", {}, title, review?.panel, form.node, !review && listOf(editor, work)),
   );
   const remove = () => editor.update(null);
-  const choosing = [
+  const labelling = [
+    [{ Delete: remove, Backspace: remove }],
     [{ N: () => editor.create(), Escape: () => editor.choose(null) }, "N", "new"],
     [{ ArrowUp: () => editor.chooseNext(-1), ArrowDown: () => editor.chooseNext(1) }, "↑ ↓", "event"],
   ];
   page.keys([
     ...transport.keys,
-    ...(review ? [reviewing.keys] : choosing),
+    ...(review?.keys ?? labelling),
     [{ P: () => editor.choose(editor.id) }, "P", "its frame"],
     ...boxEditor(screen, editor),
     ...suggested.keys,
     form.keys,
+    screen.keys,
     timeline.keys,
-    [{ Delete: remove, Backspace: remove }],
-    undoKeys((id) => editor.choose(id)),
+    undoKeys((id) => editor.choose(id), review?.undoLast),
     historyKey(() => editor.id),
     instructionsKey(kind),
   ]);
@@ -79,7 +83,7 @@ export async function eventsPage(page, { kind, item, focus, review }) {
 function suggestionsOf(editor) {
   const { deck, kind, item } = editor;
   const suggested = { intervals: [], node: el("span"), keys: [] };
-  if (!editor.isJoint || editor.only || project.person.hide_suggestions) return suggested;
+  if (!editor.isJoint || editor.review || project.person.hide_suggestions) return suggested;
 
   async function load() {
     fill(suggested.node, suggestionsButton(toggle));
@@ -108,52 +112,4 @@ function suggestionsOf(editor) {
   load();
   suggested.keys = [[{ J: next, Enter: take, H: toggle }, "J Enter", "suggestion"]];
   return suggested;
-}
-
-function listOf(editor, work) {
-  const { kind, item } = editor;
-  const [total, list, finished] = [el("span"), el("ol", { class: "list" }), el("input", { type: "checkbox" })];
-  let shown;
-  finished.checked = work.finished.some((row) => row.kind === kind && row.item === item);
-  finished.onchange = async () => {
-    const on = finished.checked;
-    finished.blur();
-    await post("finished", {}, { kind, item, on }).catch(({ message }) => {
-      finished.checked = !on;
-      toast(message);
-    });
-  };
-  const row = ({ id, value, status }) =>
-    el(
-      "li",
-      { class: id === editor.id && "here", onpointerdown: () => editor.choose(id) },
-      el("time", {}, clock(value.time)),
-      el("span", {}, gist(value)),
-      chip(status),
-    );
-  editor.addEventListener("change", () => {
-    const { labels } = editor;
-    total.textContent = `Your events: ${labels.length}`;
-    fill(list, labels.map(row));
-    const here = list.querySelector(".here");
-    if (here && shown !== editor.id) list.scrollTop = here.offsetTop - list.clientHeight / 2;
-    shown = editor.id;
-  });
-  return [el("h3", {}, total, el("label", {}, finished, "Recording finished")), list];
-}
-
-// An import may be of a recording that the project lacks.
-function withoutVideo(page, label) {
-  const reviewing = reviewOf(label.id, page);
-  const fields = Object.entries(spelledOut(label.value)).filter(([, text]) => text);
-  page.root.className = "sheet";
-  fill(
-    page.root,
-    el("h2", {}, `${KINDS[label.kind]} in ${label.item}`),
-    el("p", { class: "warning" }, `The project has no recordings/${label.item}, so there is no video to show.`),
-    reviewing.panel,
-    reviewersComment(label),
-    fields.map(([name, text]) => el("p", { class: "prose" }, el("strong", {}, `${name}: `), text)),
-  );
-  page.keys([reviewing.keys, historyKey(() => label.id)]);
 }

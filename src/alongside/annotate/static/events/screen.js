@@ -4,6 +4,7 @@ import { address, get } from "../core/api.js";
 import { el, fill, preference } from "../core/dom.js";
 import { Deck } from "./deck.js";
 import { Film, indexAt } from "./film.js";
+import { zoomOf } from "./zoom.js";
 
 const GAZE_LASTS = 0.15; // s
 
@@ -87,5 +88,7 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
   deck.addEventListener("move", draw);
   signal.addEventListener("abort", () => films.forEach((film) => film.close()));
   const has = { gaze: Object.keys(gaze).length > 0, speech: Object.keys(speech).length > 0 };
-  return { node: el("div", { class: "screen" }, frame, subtitles), deck, overlay, boxes, shows, has, toggle };
+  const viewport = el("div", { class: "viewport" }, frame);
+  const keys = zoomOf(viewport, frame, () => deck.dispatchEvent(new Event("move")));
+  return { node: el("div", { class: "screen" }, viewport, subtitles), deck, overlay, boxes, shows, has, toggle, keys };
 }

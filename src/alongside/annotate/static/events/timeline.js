@@ -1,10 +1,10 @@
 // Speech, suggestions and events along the time. Click or drag to seek, and drag the chosen event's ends.
 
 import { el, fill } from "../core/dom.js";
-import { clock, gist } from "../core/words.js";
-import { frameAt } from "./film.js";
+import { clock, gist, makerOf } from "../core/words.js";
 
 const TICKS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600]; // s
+const CLICK = 3; // px that the pointer may move in a click
 const ROWS = 3; // at most, for events that overlap
 const ROW_HEIGHT = 1.45; // rem, as in events.css
 
@@ -55,7 +55,7 @@ export function timelineOf(editor, speech, suggestions) {
       return el(
         "div",
         { class: `event ${label.status} ${isChosen ? "here" : ""}`, style, "data-id": label.id },
-        el("em", {}, gist(label.value)),
+        el("em", {}, editor.review && `${makerOf(label)}: `, gist(label.value)),
         keyFrame,
         grips,
       );
@@ -112,10 +112,16 @@ export function timelineOf(editor, speech, suggestions) {
       const id = event.target.closest("[data-id]")?.dataset.id;
       if (id && id !== editor.id) return editor.choose(id);
       node.setPointerCapture(event.pointerId);
-      node.onpointermove = (move) => deck.go(frameAt(deck.times, timeOf(shareOf(move))));
+      editor.isHeld = Boolean(edge);
+      let isDragged = !edge; // a click on an end only shows it
+      node.onpointermove = (move) => {
+        isDragged ||= Math.abs(move.clientX - event.clientX) > CLICK;
+        deck.goToTime(isDragged ? timeOf(shareOf(move)) : (editor.event[edge] ?? editor.event.time));
+      };
       node.onlostpointercapture = () => {
         node.onpointermove = null;
-        if (edge) editor.setEdge(edge);
+        if (edge && isDragged) editor.setEdge(edge);
+        editor.isHeld = false;
       };
       node.onpointermove(event);
     };
@@ -129,7 +135,7 @@ export function timelineOf(editor, speech, suggestions) {
     else zoom(1.002 ** event.deltaY, from + shareOf(event) * span);
   };
   deck.addEventListener("move", () => {
-    if (deck.time < from - 0.1 || deck.time > from + span) look(deck.time - span / 4);
+    if (deck.time < from - 0.1 || deck.time > from + span) look(deck.time - span / 2);
     head.style.left = percent((deck.time - from) / span);
   });
   editor.addEventListener("change", () => {
@@ -137,6 +143,6 @@ export function timelineOf(editor, speech, suggestions) {
     if (isNewlyChosen && editor.event?.end > from + span) look(editor.event.time - span / 4);
     else draw();
   });
-  const keys = [{ "+": () => zoom(0.5), "=": () => zoom(0.5), "-": () => zoom(2) }, "+ −", "zoom"];
+  const keys = [{ "+": () => zoom(0.5), "=": () => zoom(0.5), "-": () => zoom(2) }, "+ −", "timeline"];
   return { node: el("div", { class: "timeline" }, detail, overview), keys };
 }

@@ -16,10 +16,11 @@ export function transportOf({ deck, shows, has, toggle }, extra) {
   };
   let drawn;
 
-  frame.onchange = () => {
-    const wanted = Math.round(Number(frame.value));
-    frame.blur();
-    deck.go(wanted);
+  frame.onchange = () => deck.go(Math.round(Number(frame.value)));
+  frame.onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    frame.onchange();
+    frame.blur(); // or the next digit would change the frame, and set no cue
   };
   deck.addEventListener("move", () => {
     if (frame !== document.activeElement) frame.value = deck.frame;

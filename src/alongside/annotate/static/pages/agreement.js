@@ -1,6 +1,6 @@
 // How well each two labellers agree.
 
-import { get } from "../core/api.js";
+import { address, get } from "../core/api.js";
 import { el, empty, fill, table } from "../core/dom.js";
 import { KINDS, count } from "../core/words.js";
 
@@ -8,7 +8,7 @@ const figure = (value) => value?.toFixed(2) ?? "–";
 const share = (value) => (value === null ? "–" : `${Math.round(100 * value)}%`);
 const NOTE = `κ is Cohen's kappa: 1 is full agreement, and 0 is chance. It has no value while both always choose the same one answer.
 Unaided tracks are those whose suggestion neither had seen. Events are matched by their overlap in time, in recordings that both have labelled.
-Reviewers' corrections do not count.`;
+Each label counts as its author had it before any review, so corrections and mended labels change nothing here.`;
 
 function columnsOf(pair) {
   const kappas = Object.entries(pair.kappa).map(([name, value]) => [`κ ${name}`, figure(value)]);
@@ -26,7 +26,10 @@ function columnsOf(pair) {
           ["Box IoU", figure(pair.box_iou)],
           ...kappas,
         ];
-  return [["People", pair.people.join(" and ")], ["Labelled by both", count(pair.shared)], ...own];
+  const [person, other] = pair.people;
+  const href = address("#/queue", { state: "any", kind: pair.kind, answers: "differ", person, other });
+  const link = ["", el("a", { href }, "Disagreements")];
+  return [["People", `${person} and ${other}`], ["Labelled by both", count(pair.shared)], ...own, link];
 }
 
 export async function agreementPage({ root }) {

@@ -3,7 +3,8 @@
 import { address, get, project } from "../core/api.js";
 import { bar, el, empty, fill, table } from "../core/dom.js";
 import { showInstructions } from "../core/instructions.js";
-import { KINDS, count } from "../core/words.js";
+import { movedOn } from "../core/pace.js";
+import { KINDS, amount, count } from "../core/words.js";
 import { suggestionsButton, toggleSuggestions } from "../core/suggestions.js";
 
 const help = (kind) =>
@@ -20,7 +21,7 @@ export async function homePage(page) {
 
   function notice(status, text) {
     const number = sum((row) => row.status === status);
-    const href = address("#/queue", { status, owner: project.person.name });
+    const href = address("#/list", { status });
     return number > 0 && el("p", { class: "warning" }, el("a", { href }, `${text}: ${count(number)}`));
   }
 
@@ -42,9 +43,11 @@ export async function homePage(page) {
   }
 
   function cell(kind, item) {
+    const lack = project.lacking[item][kind];
+    if (lack) return el("small", {}, `Needs ${lack}`);
     const events = sum((row) => row.kind === kind && row.item === item && row.status !== "deleted");
     const isDone = work.finished.some((row) => row.kind === kind && row.item === item);
-    const text = events || isDone ? `${count(events)} ${events === 1 ? "event" : "events"}` : "Start";
+    const text = events || isDone ? amount(events, "event") : "Start";
     return el(
       "a",
       { class: `button ${isDone ? "done" : ""}`, href: address("#/label", { kind, item }) },
@@ -79,6 +82,9 @@ export async function homePage(page) {
 
   page.root.className = "sheet";
   draw();
-  if (project.tracks)
-    page.keys([[{ Enter: () => (location.hash = responses), H: toggle }, "Enter", "label responses"]]);
+  const start = () => {
+    movedOn();
+    location.hash = responses;
+  };
+  if (project.tracks) page.keys([[{ Enter: start, H: toggle }, "Enter", "label responses"]]);
 }

@@ -4,7 +4,7 @@ import { address, get, project } from "../core/api.js";
 import { bar, el, empty, fill, table } from "../core/dom.js";
 import { KINDS, STATES, chip, count } from "../core/words.js";
 
-const SHOWN = ["accepted", "submitted", "returned", "draft"];
+const SHOWN = ["accepted", "agreed", "overruled", "rejected", "submitted", "returned", "draft"];
 
 export async function progressPage({ root }) {
   const { rows, tracks_labelled: labelled } = await get("progress");
@@ -24,7 +24,7 @@ export async function progressPage({ root }) {
         row[status]
           ? el(
               "a",
-              { href: address("#/queue", { status, kind, owner: row.owner }), title: STATES[status] },
+              { href: address("#/list", { status, kind, owner: row.owner ?? "*" }), title: STATES[status] },
               count(row[status]),
             )
           : "–",

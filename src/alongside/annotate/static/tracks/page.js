@@ -1,14 +1,17 @@
 // Labelling responses to the robot: one track at a time, one key each.
 
 import { get, remembering } from "../core/api.js";
+import { commentsOn } from "../core/comments.js";
 import { bar, button, el, empty, fill, refill, toast } from "../core/dom.js";
 import { historyKey } from "../core/history.js";
 import { instructionsKey } from "../core/instructions.js";
-import { change, labelOf, learn, loadOwn, undoKeys } from "../core/labels.js";
+import { change, followOwn, labelOf, undoKeys } from "../core/labels.js";
 import { outbox } from "../core/outbox.js";
-import { reviewOf, reviewersComment } from "../core/review.js";
+import { isTooSoon, movedOn } from "../core/pace.js";
 import { showsSuggestions, suggestionFor, suggestionsButton, toggleSuggestions } from "../core/suggestions.js";
-import { chip, count } from "../core/words.js";
+import { chip, count, isEndorsed } from "../core/words.js";
+import { missingPage } from "../pages/missing.js";
+import { trackList } from "./list.js";
 import { trackStage } from "./stage.js";
 
 const RESPONSES = ["avoidance", "neutral", "attraction"];
@@ -16,17 +19,26 @@ const AHEAD = 8; // clips fetched early, so that work goes on at once, and for a
 const kind = "response";
 const clipOf = remembering((item, agent) => get("clip", { item, agent }), 60);
 
+const isGone = ({ item, agent }) =>
+  clipOf(item, agent).then(
+    () => false,
+    ({ status }) => status === 404,
+  );
+
 export async function tracksPage(page, { focus, review }) {
-  if (focus) learn(focus);
-  const [listed] = review ? [[[focus.item, focus.agent, focus.id]]] : await Promise.all([get("tracks"), loadOwn(kind)]);
+  const [listed] = review
+    ? [[[focus.item, focus.agent, focus.id]]]
+    : await Promise.all([get("tracks"), followOwn(kind, undefined, page.signal)]);
   const tracks = listed.map(([item, agent, id]) => ({ kind, item, agent, id }));
+  if (focus && (await isGone(focus)))
+    return missingPage(page, { focus, review }, `person ${focus.agent} in ${focus.item}`);
   if (!tracks.length)
     return fill(page.root, empty("No tracks", "The project has no scene in which a person meets a robot."));
 
-  const [stage, form, list] = [trackStage(page.signal), el("section"), el("ol", { class: "list" })];
-  const reviewing = review && reviewOf(focus.id, page);
   const responseOf = (track) => labelOf(track.id)?.value?.response;
   const placeOf = (id) => tracks.findIndex((track) => track.id === id);
+  const [stage, form, list] = [trackStage(page.signal), el("section"), !review && trackList(tracks, responseOf, go)];
+  const idNow = () => review?.id ?? tracks[at].id;
   let [at, clip, suggestion] = [0, null, null];
 
   async function go(index) {
@@ -60,9 +72,13 @@ export async function tracksPage(page, { focus, review }) {
   }
 
   function choose(response) {
-    if (!clip) return; // nobody labels what they have not been shown
+    if (review) return review.acceptResponse(response);
+    if (isTooSoon(Boolean(clip))) return;
+    const isAsked = isEndorsed(labelOf(idNow())) && response !== responseOf(tracks[at]);
     change(tracks[at], response && { response });
-    if (response && !review) goToUnlabelled();
+    if (!response || isAsked) return;
+    movedOn();
+    goToUnlabelled();
   }
 
   function toggle() {
@@ -71,7 +87,8 @@ export async function tracksPage(page, { focus, review }) {
   }
 
   function draw() {
-    const [track, label] = [tracks[at], labelOf(tracks[at].id)];
+    const [track, label] = [tracks[at], labelOf(idNow())];
+    const chosen = review ? review.labels.find(({ status }) => status === "accepted") : label;
     const choices = RESPONSES.map((response, index) =>
       button(
         [response, response === suggestion && el("small", { id: "suggestion" }, "suggested")],
@@ -79,7 +96,7 @@ export async function tracksPage(page, { focus, review }) {
         () => choose(response),
         {
           class: `choice ${response}`,
-          "aria-pressed": String(response === responseOf(track)),
+          "aria-pressed": String(response === chosen?.value?.response),
         },
       ),
     );
@@ -93,7 +110,8 @@ export async function tracksPage(page, { focus, review }) {
         track.item,
         clip ? ` · comes within ${clip.closest.toFixed(1)} m` : " · loading",
       ),
-      reviewersComment(label),
+      commentsOn(label),
+      review && el("h3", {}, "Or decide with one key"),
       el("div", { class: "choices" }, choices),
       suggestionsButton(toggle),
       !review && [
@@ -101,34 +119,29 @@ export async function tracksPage(page, { focus, review }) {
         bar([["accepted", done]], tracks.length),
       ],
     );
-    const first = Math.max(at - 4, 0);
-    const row = (one, index) =>
-      el(
-        "li",
-        { class: one === track && "here", onclick: () => go(first + index) },
-        `Person ${one.agent}`,
-        el("span", { class: "note", title: one.item }, one.item.split("/").at(-1)),
-        el("b", { class: responseOf(one) }, responseOf(one)),
-      );
-    refill(list, !review && tracks.slice(first, first + 40).map(row));
+    if (list) list.draw(at);
   }
 
   page.root.className = "workspace";
-  fill(page.root, stage.node, el("aside", {}, reviewing?.panel, form, list));
+  fill(page.root, stage.node, el("aside", {}, review?.panel, form, list && list.node));
   outbox.addEventListener("change", draw, { signal: page.signal });
+  review?.addEventListener("choose", draw);
+  if (review) review.isShown = () => Boolean(clip);
   const clear = () => choose(null);
-  const moving = [
+  const takeSuggestion = () => (suggestion ? choose(suggestion) : toast("No suggestion is on show."));
+  const labelling = [
+    [{ Enter: takeSuggestion }, "Enter", "take the suggestion"],
     [{ ArrowUp: () => go(at - 1), ArrowDown: () => go(at + 1) }, "↑ ↓", "track"],
     [{ N: goToUnlabelled }, "N", "next unlabelled"],
-  ];
-  page.keys([
-    [Object.fromEntries(RESPONSES.map((response, index) => [index + 1, () => choose(response)])), "1 2 3", "label"],
-    [{ Enter: () => suggestion && choose(suggestion), H: toggle }, "Enter", "take the suggestion"],
-    ...stage.keys,
-    ...(review ? [reviewing.keys] : moving),
     [{ Delete: clear, Backspace: clear }, "Del", "clear"],
-    undoKeys((id) => go(placeOf(id))),
-    historyKey(() => tracks[at].id),
+  ];
+  const choosing = Object.fromEntries(RESPONSES.map((response, index) => [index + 1, () => choose(response)]));
+  page.keys([
+    [{ ...choosing, H: toggle }, "1 2 3", review ? "decide" : "label"],
+    ...stage.keys,
+    ...(review?.keys ?? labelling),
+    undoKeys((id) => (review ? review.choose(id) : go(placeOf(id))), review?.undoLast),
+    historyKey(idNow),
     instructionsKey(kind),
   ]);
   go(focus ? placeOf(focus.id) : tracks.findIndex((track) => !responseOf(track)));
