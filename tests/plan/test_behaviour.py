@@ -254,8 +254,8 @@ def test_no_share_of_the_wall_margin_makes_dodging_unsafe(robot, share):
 
 @both_drives
 def test_it_does_not_circle_someone_who_stands_on_the_goal(robot):
-    run = drive(Planner(robot), (3, 0), lambda time: {1: (3, 0)}, seconds=15)
-    assert np.linalg.norm(np.diff(run.poses[100:, :2], axis=0), axis=1).sum() < 0.5
+    run = drive(Planner(robot), (3, 0), lambda time: {1: (3, 0)}, seconds=30)
+    assert np.linalg.norm(np.diff(run.poses[200:, :2], axis=0), axis=1).sum() < 0.5
 
 
 def test_a_base_that_reports_no_motion_still_arrives():

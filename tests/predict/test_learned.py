@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from force_cases import ANGLES, ORIGINS, turned
 from hypothesis import given, settings
+from scipy.spatial import KDTree
 from scipy.special import logsumexp
 
 from alongside import AlongsideError, History, Planner, Robot, Workspace, load_predictor
 from alongside.files.model_file import Card, read_model, write_model
 from alongside.files.model_names import shipped
-from alongside.predict.learned.focus import views_of
+from alongside.predict.learned.focus import Sight, views_of
 from alongside.predict.learned.goals import k_means, soft_dtw
 
 NAMES = ("hst", "ddl", "stride")
@@ -71,6 +72,13 @@ def test_a_gap_is_not_bridged_and_a_missing_present_is_carried_on():
     own = views_of(History(past))[0].tracks[0, 0]
     assert np.isnan(own).tolist() == [False, False, True, True, False, False, False, False]
     assert own[-2] == pytest.approx(-0.48 - 0.04j)
+
+
+def test_the_neighbours_are_those_of_a_k_d_tree():
+    points = np.random.default_rng(0).uniform(-15, 15, (200, 2))
+    views, _ = views_of(History(points[:, None]), Sight(5, 2.5))
+    distances, _ = KDTree(points).query(points, 6, distance_upper_bound=2.5)
+    np.testing.assert_allclose(np.nan_to_num(abs(views.tracks[..., -1]), nan=np.inf), distances, atol=1e-5)
 
 
 def test_a_view_holds_oneself_first_then_the_nearest_in_range():

@@ -6,10 +6,11 @@ import torch
 from alongside import AlongsideError, History, Scene, load_predictor
 from alongside.files.model_file import read_model
 from alongside.files.model_names import shipped
-from alongside.predict.learned import ddl, hst, stride
+from alongside.predict.learned import ddl, hst, stride_network
 from alongside.predict.learned.focus import as_complex, facing, views_of
 from alongside.predict.learned.layers import Layers
 from alongside.predict.learned.loading import NETWORKS
+from alongside.predict.learned.stride import WIDER
 from alongside.predict.scoring import score_predictors
 from alongside.training import checkpoints
 from alongside.training.networks import fitting as fitting_networks
@@ -44,13 +45,23 @@ def test_numpy_and_pytorch_give_the_same_paths(name):
     trained.weights.update({key: torch.tensor(value) for key, value in weights.items()})
     examples = Examples.of({"": circles()}, NETWORKS[name].sight)
     views, future = examples.varied(np.random.default_rng(0), VARIETIES[name]).faced()
-    network = {"hst": hst.network, "stride": stride.network}.get(name)
+    network = {"hst": hst.network, "stride": stride_network.network}.get(name)
     ours, theirs = (
         network(layers, views)[0] if network else ddl.network(layers, views, future[:, -2:])
         for layers in (Layers(weights), trained)
     )
     assert ours.dtype == np.float32
     np.testing.assert_allclose(ours, theirs, atol=2e-4)
+
+
+def test_strides_kernel_equals_the_network_that_is_trained():
+    predictor, random = load_predictor("stride"), np.random.default_rng(0)
+    views, _ = Examples.of({"": circles()}, predictor.sight).varied(random, VARIETIES["stride"]).faced()
+    paths, logits, roots = stride_network.network(predictor._layers, views)
+    answer = predictor.answer(views)
+    np.testing.assert_allclose(answer.paths, paths, atol=1e-4)
+    np.testing.assert_allclose(answer.weights, np.exp(logits), atol=1e-4)
+    np.testing.assert_allclose(answer.roots, WIDER * np.array(roots), 1e-4, 1e-4)
 
 
 def test_every_step_of_ddl_leads_towards_its_goal_whatever_the_weights():

@@ -31,7 +31,7 @@ from alongside.plan.people.track_filter import TrackFilter
 from alongside.plan.result import Plan
 from alongside.plan.settings import Settings
 from alongside.plan.settings_file import load_settings
-from alongside.predict import Forecast, Predictor, load_predictor
+from alongside.predict import Forecast, Predictor
 from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Robot
 from alongside.world.workspace import Workspace, check_workspace
@@ -95,7 +95,7 @@ class Planner:
         check_turn_settings(robot, settings)
         self._robot, self._settings, person_radius = robot, settings, float(person_radius)
         with compile_once(Planner, robot.drive, settings.is_reactive, device):
-            self._forecaster = Forecaster(load_predictor(predictor), workspace, settings)
+            self._forecaster = Forecaster(predictor, workspace, settings)
         self._optimizer = Optimizer(robot, person_radius, settings, own, int(seed), threads or CORES, device)
         self._controller = Controller(robot, person_radius, settings, workspace, self._optimizer)
         self.reset()
@@ -110,6 +110,11 @@ class Planner:
         return self._settings
 
     @property
+    def predictor(self) -> Predictor:
+        """With what it has learned of the site."""
+        return self._forecaster.predictor
+
+    @property
     def responses(self) -> dict[Hashable, dict[str, float]]:
         """For each of the last step's people, the chance of each response. Empty unless it is reactive."""
         rows = [] if self._memory.responses is None else self._memory.responses.tolist()
@@ -117,9 +122,13 @@ class Planner:
             key: dict(zip(KINDS, row, strict=True)) for key, row in zip(self._memory.ids, rows, strict=False)
         }
 
-    def reset(self) -> None:
-        """Forget the plan, the people, the obstacles, the commands in flight and the time."""
+    def reset(self, *, keep_site: bool = False) -> None:
+        """Forget the plan, the people, the obstacles, the commands in flight and the time.
+
+        A predictor that was given by name also forgets what it has learned of the site, unless `keep_site`.
+        """
         robot, settings = self._robot, self._settings
+        self._forecaster.reset(keep_site)
         self._controller.reset()
         self._memory = _Memory(
             TrackFilter(settings.velocity_window),
@@ -132,6 +141,7 @@ class Planner:
         """Go on with the people, plan and commands of a planner that differs only in its workspace."""
         if (other.robot, other.settings) != (self.robot, self.settings):
             raise AlongsideError("A planner can take over only from one with the same robot and settings.")
+        self._forecaster.take_over(other._forecaster)
         self._memory = copy.deepcopy(other._memory)
         self._optimizer.plan[:] = other._optimizer.plan
 
@@ -236,7 +246,7 @@ class Planner:
         memory, forecaster, position = self._memory, self._forecaster, task.pose[:2]
         people = memory.tracks.update(time, seen, memory.pose.update(time, task.pose, moving))
         robot = memory.tracks.robot_history(time, position) if forecaster.shows_robot else None
-        forecast, modes = forecaster.predict(people, robot, task.goal)
+        forecast, modes = forecaster.predict(time, people, robot, task.goal)
         memory.ids = people.ids[: len(modes.origins)]
         if self._settings.is_reactive:
             speed, slots = math.hypot(*self._robot.twist(moving)[:2]), people.slots[: len(memory.ids)]

@@ -1,4 +1,7 @@
-"""Stopping predicted paths at walls. Boxes round everyone, a person and a path in turn thin out the edges."""
+"""Stopping predicted paths at walls.
+
+Wall edges are culled by bounding box: first of all people, then of one person, then of one path.
+"""
 
 import numpy as np
 
@@ -20,33 +23,34 @@ def hold(positions: Floats, starts: Floats, edges: Floats) -> Floats:
 
 @routine
 def _hold(paths: Floats, starts: Floats, edges: Floats, boxes: Floats, spare: Floats) -> None:
-    modes, people, steps, _ = paths.shape
+    modes, people, _, _ = paths.shape
     everyone = EMPTY
     for mode in range(modes):
         for person in range(people):
-            box = _with_point(EMPTY, starts[mode, person])
-            for step in range(steps):
-                box = _with_point(box, paths[mode, person, step])
+            box = box_round(paths[mode, person], starts[mode, person, 0], starts[mode, person, 1])
             for side in range(4):
                 boxes[mode, person, side] = box[side]
             everyone = _with_box(everyone, boxes[mode, person])
-    edges = spare[0, : _near(edges, everyone, spare[0])]
+    edges = spare[0, : edges_in(edges, everyone, spare[0])]
     for person in range(people if len(edges) else 0):
         box = EMPTY
         for mode in range(modes):
             box = _with_box(box, boxes[mode, person])
-        theirs = spare[1, : _near(edges, box, spare[1])]
+        theirs = spare[1, : edges_in(edges, box, spare[1])]
         for mode in range(modes if len(theirs) else 0):
-            few = spare[2, : _near(theirs, _with_box(EMPTY, boxes[mode, person]), spare[2])]
+            few = spare[2, : edges_in(theirs, _with_box(EMPTY, boxes[mode, person]), spare[2])]
             if len(few):
-                _stop(paths[mode, person], starts[mode, person, 0], starts[mode, person, 1], few)
+                stop(paths[mode, person], starts[mode, person, 0], starts[mode, person, 1], few)
 
 
 @routine
-def _with_point(box: Box, point: Floats) -> Box:
-    """NaN changes nothing."""
-    (left, bottom, right, top), x, y = box, point[0], point[1]
-    return min(left, x), min(bottom, y), max(right, x), max(top, y)
+def box_round(path: Floats, x: float, y: float) -> Box:
+    """Of a path that starts at (x, y). NaN changes nothing."""
+    left, bottom, right, top = min(np.inf, x), min(np.inf, y), max(-np.inf, x), max(-np.inf, y)
+    for step in range(len(path)):
+        x, y = path[step, 0], path[step, 1]
+        left, bottom, right, top = min(left, x), min(bottom, y), max(right, x), max(top, y)
+    return left, bottom, right, top
 
 
 @routine
@@ -55,7 +59,7 @@ def _with_box(box: Box, other: Floats) -> Box:
 
 
 @routine
-def _near(edges: Floats, box: Box, into: Floats) -> int:
+def edges_in(edges: Floats, box: Box, into: Floats) -> int:
     """Copy the edges that may enter a box, and return their number."""
     (left, bottom, right, top), count = box, 0
     for edge in range(len(edges)):
@@ -67,7 +71,7 @@ def _near(edges: Floats, box: Box, into: Floats) -> int:
 
 
 @routine
-def _stop(path: Floats, x: float, y: float, edges: Floats) -> None:
+def stop(path: Floats, x: float, y: float, edges: Floats) -> None:
     stopped = False
     for step in range(len(path)):
         to_x, to_y = path[step, 0], path[step, 1]

@@ -4,6 +4,7 @@ import numpy as np
 
 from alongside.errors import AlongsideError
 from alongside.predict.forecast import Forecast
+from alongside.predict.region import in_region
 from alongside.predict.windows import Window
 from alongside.world.arrays import Floats
 
@@ -16,12 +17,6 @@ MEASURES = (
 )
 BEST_OF = 20
 TOUCHING = 0.2  # m between centres, as in TrajNet++
-REGION = 0.9
-
-# Equally likely points of the standard normal, on a spiral. One lies on the edge of its 90% region.
-_NTH = np.arange(25) + 0.5
-_SPIRAL = np.sqrt(-2 * np.log1p(-_NTH / len(_NTH))) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * _NTH)
-NORMAL = np.array([_SPIRAL.real, _SPIRAL.imag])
 
 
 def measure(forecast: Forecast, window: Window) -> Floats:
@@ -35,8 +30,11 @@ def measure(forecast: Forecast, window: Window) -> Floats:
 
     nll = coverage = np.full(len(window.scored), np.nan)
     if forecast.covariances is not None:
-        roots = _roots(forecast.covariances[:, window.scored])
-        nll, coverage = _likelihood(weights / weights.sum(axis=0), paths, roots, window.future)
+        covariances = forecast.covariances[:, window.scored]
+        nll = -_log_density(weights / weights.sum(axis=0), paths, _roots(covariances), window.future).mean(
+            axis=1
+        )
+        coverage = in_region(*map(np.ascontiguousarray, (weights, paths, covariances, window.future))) * 1.0
     return np.column_stack(
         [
             *(error[0] for error in errors),
@@ -69,15 +67,6 @@ def _roots(covariances: Floats) -> Floats:
     if not (is_finite and ((xx > 0) & (xx * yy > yx**2) & (abs(xy - yx) <= 1e-4 * (xx + yy))).all()):
         raise AlongsideError("Its covariances must be finite, symmetric and positive definite.")
     return np.asarray(np.linalg.cholesky(covariances))
-
-
-def _likelihood(weights: Floats, means: Floats, roots: Floats, truth: Floats) -> tuple[Floats, Floats]:
-    """The mean over steps of -log density; and whether the last point is in the densest 90% region."""
-    of_truth = _log_density(weights, means, roots, truth)
-    means, roots = means[:, :, -1:], roots[:, :, -1:]
-    points = means + (roots[:, :, 0] @ NORMAL).swapaxes(2, 3)  # (modes, people, points, 2)
-    denser = [_log_density(weights, means, roots, of_mode) > of_truth[:, -1:] for of_mode in points]
-    return -of_truth.mean(axis=1), (weights * np.mean(denser, axis=2)).sum(axis=0) < REGION
 
 
 def _log_density(weights: Floats, means: Floats, roots: Floats, points: Floats) -> Floats:

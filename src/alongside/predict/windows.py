@@ -39,6 +39,14 @@ def windows(
     `nearest` takes the nearest samples as they are, with no filter and no velocities.
     `with_robots` treats robots as people.
     """
+    every = frames(scene, observed, nearest=nearest, with_robots=with_robots)
+    return (window for _, window in every if len(window.scored))
+
+
+def frames(
+    scene: Scene, observed: int = OBSERVED, *, nearest: bool = False, with_robots: bool = False
+) -> Iterator[tuple[float, Window]]:
+    """The time and window of each frame in which anyone is in view, even if nobody can be scored."""
     check_count("observed", observed, 1, 1000)
     if not len((scene := without_filled(scene)).points):
         return
@@ -48,7 +56,7 @@ def windows(
     seen = [_paths(piece, times, now, observed) for piece in pieces]
     frame, last, paths = (np.concatenate(part) for part in zip(*seen, strict=True))
     order = frame.argsort(kind="stable")
-    piece_of = np.arange(len(pieces)).repeat([len(frames) for frames, *_ in seen])[order]
+    piece_of = np.arange(len(pieces)).repeat([len(own) for own, *_ in seen])[order]
     frame, last, paths = frame[order], last[order], paths[order]
     kinds = dict(scene.agents["agent", "kind"].iter_rows())
     kind = np.array([kinds[piece.agent] for piece in pieces])
@@ -68,7 +76,7 @@ def windows(
     for rows in np.split(np.arange(len(frame)), np.flatnonzero(np.diff(frame)) + 1):
         people, robots = rows[~is_robot[rows]], rows[is_robot[rows]]
         scored = np.flatnonzero(is_scored[people])
-        if len(scored):
+        if len(people):
             history = History(
                 paths[people, :observed],
                 STEP,
@@ -77,7 +85,7 @@ def windows(
                 workspace=scene.workspace,
                 robot=paths[robots[0], :observed] if len(robots) else None,
             )
-            yield Window(history, scored, paths[people[scored], observed:])
+            yield float(now[frame[rows[0]]]), Window(history, scored, paths[people[scored], observed:])
 
 
 def split_in_time(scene: Scene, share: float = 0.8) -> tuple[Scene, Scene]:
@@ -125,13 +133,13 @@ def _paths(piece: Piece, times: Floats, now: Floats, observed: int) -> tuple[Int
     _, known, points = piece
     # They are in view until their next sample is overdue, whether or not it then comes.
     patience = np.maximum(np.diff(known, prepend=known[0]), STEP) - JITTER
-    frames = np.arange(*now.searchsorted([known[0], known[-1] + patience[-1]]))
-    latest = known.searchsorted(now[frames], side="right") - 1
-    in_view = now[frames] - known[latest] < patience[latest]
-    frames, last = frames[in_view], known[latest[in_view]]
+    within = np.arange(*now.searchsorted([known[0], known[-1] + patience[-1]]))
+    latest = known.searchsorted(now[within], side="right") - 1
+    in_view = now[within] - known[latest] < patience[latest]
+    within, last = within[in_view], known[latest[in_view]]
 
-    past, future = times[frames, :observed], times[frames, observed:]
+    past, future = times[within, :observed], times[within, observed:]
     asked = np.hstack([np.minimum(past, last[:, None]), future])
     paths = np.stack([np.interp(asked, known, axis) for axis in points.T], axis=-1)
     paths[np.hstack([past < known[0] - JITTER, future > known[-1] + JITTER])] = np.nan
-    return frames, last, paths
+    return within, last, paths

@@ -92,7 +92,7 @@ class Pilot:
 
     def stand(self) -> None:
         """The planner forgets what it has seen, and the next command ramps up from rest."""
-        self.planners.built.planner.reset()
+        self.planners.built.planner.reset(keep_site=True)
         self._command, self._planner = STOP, None
 
     def decide(self, wall: float) -> Decision:

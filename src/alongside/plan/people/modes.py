@@ -15,10 +15,11 @@ from alongside.predict.forecast import STEP, STEPS
 from alongside.world.arrays import Floats
 from alongside.world.geometry import HALF, ONE, ZERO, Scalar, greater, lesser
 
-ALIKE, ALIKE_GROWTH = (
-    np.float32(0.08),
-    np.float32(0.08),
-)  # m, and m/s of look-ahead, within which modes are one
+# The distance within which modes are one: in m, per second of look-ahead, and per second squared.
+ALIKE, ALIKE_GROWTH, ALIKE_ACCELERATION = np.float32(0.08), np.float32(0.06), np.float32(0.08)
+OUT_OF_REACH = np.float32(0.8)  # m more, for each metre by which a mode is out of every rollout's reach
+SAME_WAY = np.float32(0.35)  # m by which the steps of such modes may differ, since personal space lies ahead
+NEGLIGIBLE = np.float32(0.01)  # of the likeliest mode's weight, below which a sharpened one is left out
 SHARPENING = np.float32(1.5)  # 1/s, once the robot could still dodge a mode that comes true
 WIDEST_SPREAD = np.float32(1.0)  # m
 CLUSTER = floats("x0 y0 x1 y1 weight")
@@ -55,9 +56,11 @@ def list_steps(
     now, count = problem.now, 0
     for step in range(now.steps):
         ahead = np.float32(step) * now.dt
+        alike = ALIKE + (ALIKE_GROWTH + ALIKE_ACCELERATION * ahead) * ahead
         for group in range(now.groups):
             first, last = (reacting[group - 1], reacting[group - 1] + 1) if group else (0, len(paths))
             reach = FAR if group else np.float32(step + 1) * now.stride  # whoever reacts may come within it
+            touchable = reach + problem.robot.contact + problem.robot.overhang
             for person in range(first, last):
                 share, spread = trust[person] if len(trust) else ZERO, ZERO
                 share = share if group else ONE - share
@@ -66,34 +69,31 @@ def list_steps(
                         uncertainty[person, 0] + uncertainty[person, 1] * (ahead + problem.robot.delay)
                     )
                     spread, share = lesser(spread, WIDEST_SPREAD), share * np.float32(uncertainty[person, 2])
-                rows = _cluster(
-                    paths, weights, person, step, ALIKE + ALIKE_GROWTH * ahead + HALF * spread, clusters
-                )
+                rows = _cluster(paths, weights, person, step, alike + HALF * spread, touchable, clusters)
                 if rows > 1 and ahead > problem.collision.wary_for:
                     _sharpen(clusters, rows, SHARPENING * (ahead - problem.collision.wary_for))
                 for row in range(rows):
                     one, cluster = listed[count], clusters[row]
                     one.x0, one.y0, one.x1, one.y1 = cluster.x0, cluster.y0, cluster.x1, cluster.y1
-                    one.weight, one.spread, one.ahead, one.reach = (
-                        share * cluster.weight,
-                        spread,
-                        ahead,
-                        reach,
-                    )
+                    one.weight = share * cluster.weight
+                    one.spread, one.ahead, one.reach = spread, ahead, reach
                     count += one.weight > 0 and table.prepare_person(problem, one)
             ends[step, group] = count
     now.person_steps = count
 
 
 @inline
-def _cluster(paths: Array, weights: Floats, person: int, step: int, alike: Scalar, clusters: Array) -> int:
+def _cluster(
+    paths: Array, weights: Floats, person: int, step: int, alike: Scalar, touchable: Scalar, clusters: Array
+) -> int:
     """One person's step, with modes that are alike at their mean. Return the number of clusters."""
     count = 0
     for mode in range(len(weights)):
         weight, row = np.float32(weights[mode, person]), 0
         x0, y0 = paths[person, step, mode, 0], paths[person, step, mode, 1]
         x1, y1 = paths[person, step + 1, mode, 0], paths[person, step + 1, mode, 1]
-        while row < count and not _is_alike(clusters[row], x0, y0, x1, y1, alike):
+        beyond = greater(math.sqrt(lesser(x0 * x0 + y0 * y0, x1 * x1 + y1 * y1)) - touchable, ZERO)
+        while row < count and not _is_alike(clusters[row], x0, y0, x1, y1, alike, OUT_OF_REACH * beyond):
             row += 1
         if weight > 0:
             one = clusters[row]
@@ -108,19 +108,23 @@ def _cluster(paths: Array, weights: Floats, person: int, step: int, alike: Scala
 
 
 @inline
-def _is_alike(one: Record, x0: Scalar, y0: Scalar, x1: Scalar, y1: Scalar, alike: Scalar) -> bool:
+def _is_alike(
+    one: Record, x0: Scalar, y0: Scalar, x1: Scalar, y1: Scalar, alike: Scalar, more: Scalar
+) -> bool:
     x0, y0, x1, y1 = x0 - one.x0, y0 - one.y0, x1 - one.x1, y1 - one.y1
+    alike += more if (x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0) < SAME_WAY * SAME_WAY else ZERO
     return bool(greater(x0 * x0 + y0 * y0, x1 * x1 + y1 * y1) < alike * alike)
 
 
 @inline
 def _sharpen(clusters: Array, rows: int, by: Scalar) -> None:
-    """Raise the weights to the power 1 + `by`, and scale them to a sum of 1 again."""
+    """Raise the weights to the power 1 + `by`, drop the negligible, and scale them to a sum of 1 again."""
     top = total = ZERO
     for row in range(rows):
         top = greater(top, clusters[row].weight)
     for row in range(rows):
-        clusters[row].weight *= math.exp(by * math.log(clusters[row].weight / top))
+        weight = clusters[row].weight * math.exp(by * math.log(clusters[row].weight / top))
+        clusters[row].weight = weight if weight > NEGLIGIBLE * top else ZERO
         total += clusters[row].weight
     for row in range(rows):
         clusters[row].weight /= total

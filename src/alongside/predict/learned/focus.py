@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from alongside.errors import AlongsideError
 from alongside.jit import kernel, routine
 from alongside.predict.baselines import present_state
 from alongside.predict.forecast import STEP
 from alongside.predict.history import OBSERVED, History
+from alongside.predict.learned.neighbours import nearest
 from alongside.world.arrays import Floats, Ints, Mask
 
 Points = NDArray[np.complexfloating[Any, Any]]
@@ -37,20 +37,23 @@ class Views(NamedTuple):
     measured: Mask  # (people, OBSERVED): which of their own points are no guess
 
 
-def views_of(history: History, sight: Sight = NEAR) -> tuple[Views, Floats]:
-    """Those of the people who have been seen, along the world's axes; and where everyone is now."""
+def views_of(history: History, sight: Sight = NEAR, wanted: Mask | None = None) -> tuple[Views, Floats]:
+    """Those of the people who have been seen, along the world's axes; and where everyone is now.
+
+    People who are not `wanted` count only as neighbours, and their present position is NaN.
+    """
     past, given, count = history.positions, history.velocities, len(history.positions)
     if history.robot is not None:
         past = np.concatenate([past, history.robot[None]])
         given = None if given is None else np.concatenate([given, [(np.nan, np.nan)]])
-    tracks, measured, now = completed(past, history.step, given)
-    seen = np.flatnonzero(np.isfinite(now[:, 0]))
-    people = seen[seen < count]
-    _, found = KDTree(now[seen]).query(now[people], 1 + sight.neighbours, distance_upper_bound=sight.range)
-    offsets, near, farthest = _gather(tracks, seen, np.asarray(found))
+    tracks, measured, everyone = completed(past, history.step, given)
+    now = everyone[:count] if wanted is None else np.where(wanted[:, None], everyone[:count], np.nan)
+    people = np.isfinite(now[:, 0]).nonzero()[0]
+    near = nearest(everyone, everyone[:, 0].argsort(kind="stable"), people, sight.neighbours, sight.range)
+    offsets, farthest = _gather(tracks, near)
     if farthest > FARTHEST:
         raise AlongsideError(f"Someone moves over {FARTHEST:g} m in 3 s. Positions must be in metres.")
-    return Views(offsets, near == count, measured[people]), now[:count]
+    return Views(offsets, near == count, measured[people]), now
 
 
 def completed(past: Floats, step: float, velocities: Floats | None) -> tuple[Points, Mask, Floats]:
@@ -127,21 +130,17 @@ def _at_usual_step(past: Floats, step: float, now: Floats, velocity: Floats) -> 
 
 
 @kernel
-def _gather(tracks: Points, seen: Ints, found: Ints) -> tuple[Points, Ints, float]:
-    """The views' tracks, whose they are or -1, and the largest offset. `found` counts among the `seen`."""
-    people, slots = found.shape
-    offsets, near = np.empty((people, slots, OBSERVED), np.complex64), np.empty((people, slots), np.intp)
-    farthest = 0.0
+def _gather(tracks: Points, near: Ints) -> tuple[Points, float]:
+    """The views' tracks, and the largest offset in them."""
+    people, slots = near.shape
+    offsets, farthest = np.empty((people, slots, OBSERVED), np.complex64), 0.0
     for person in range(people):
-        own, passed = seen[person], False
+        here = tracks[near[person, 0], -1]
         for slot in range(slots):
-            # Of several at one spot, someone else may have been found first.
-            passed |= slot > 0 and found[person, slot - 1] == person
-            index = person if slot == 0 else found[person, slot if passed else slot - 1]
-            row = near[person, slot] = seen[index] if index < len(seen) else -1
+            row = near[person, slot]
             for point in range(OBSERVED):
-                offset = tracks[row, point] - tracks[own, -1] if row >= 0 else complex(np.nan, np.nan)
+                offset = tracks[row, point] - here if row >= 0 else complex(np.nan, np.nan)
                 offsets[person, slot, point] = offset
                 size = abs(offset.real) + abs(offset.imag)
                 farthest = size if size > farthest else farthest  # which NaN is not
-    return offsets, near, farthest
+    return offsets, farthest

@@ -1,65 +1,111 @@
-"""`stride`: our own predictor, a residual MLP on a person's walk that twice attends to those around."""
+"""`stride`: our own predictor. It is a network, a rule for walls, and a memory of the site."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from alongside.predict.forecast import STEPS
-from alongside.predict.learned.focus import Sight, Views
-from alongside.predict.learned.layers import HEADS, Array, Layers
+from alongside.errors import AlongsideError
+from alongside.files.atomic import PathLike
+from alongside.files.model_file import Arrays, Card, write_model
+from alongside.predict.corners import round_corners
+from alongside.predict.forecast import STEP, Forecast
+from alongside.predict.history import History, check_history
+from alongside.predict.learned.focus import Sight, Views, views_of
+from alongside.predict.learned.layers import Array
 from alongside.predict.learned.stride_inputs import describe
-from alongside.predict.learned.trained import MODES, NARROWEST, Answer, Roots, Trained
+from alongside.predict.learned.stride_kernel import forward, packed
+from alongside.predict.learned.stride_network import network
+from alongside.predict.learned.trained import Answer, Roots, Trained
+from alongside.predict.site import stored
+from alongside.predict.site.observed import WINDOW, Observed
+from alongside.world.workspace import NO_EDGES
 
-WIDTH, DEPTH, LOOKS, NEIGHBOUR_WIDTH = 128, 3, 2, 32
-KNOTS = 5  # times at which a mode's velocity is given. It is linear in between
+if TYPE_CHECKING:
+    from alongside.world.scene import Scene
+
 # Than in training. Other sites surprise it more; this is the most that kept those of validation under 95%.
 WIDER = 2.0
-
-_RAMPS = np.array([np.interp(np.linspace(0, KNOTS - 1, STEPS), range(KNOTS), one) for one in np.eye(KNOTS)])
-TO_POINTS = np.kron(_RAMPS.cumsum(axis=1), np.eye(2)).astype(np.float32)  # (KNOTS × 2, STEPS × 2)
-AHEAD = np.arange(1, STEPS + 1, dtype=np.float32)
+CHECKED = 8  # people whose forecast is checked in hindsight at one tick, at most
 
 
 class Stride(Trained):
     sight = Sight(neighbours=16, range=8.0)
     batch = 128
 
+    def __init__(self, card: Card, weights: Arrays) -> None:
+        site = {name: array for name, array in weights.items() if name.startswith(stored.PREFIX)}
+        self._as_loaded = card, site
+        self._packed: Array = None
+        self.memory, self._observed = stored.from_arrays({}), Observed()
+        super().__init__(card, {name: array for name, array in weights.items() if name not in site})
+        for tick in range(WINDOW):  # loads the memory's kernels now, and not with the robot under way
+            self.watch(tick * STEP, {0: (0.0, 0.0)})
+        self.predict(History(np.zeros((1, 2, 2))))
+        self.forget()
+
     def answer(self, views: Views) -> Answer:
-        paths, logits, roots = network(self._layers, views)
-        return Answer(paths, np.exp(logits), Roots(*(WIDER * term for term in roots)))
+        if self._packed is None:
+            network(self._layers, views)  # checks the weights
+            self._packed = packed(self._layers.weights)
+        paths, weights, roots = forward(self._packed, views.tracks, *describe(*views), WIDER)
+        return Answer(paths, weights, Roots(*roots))
 
+    def predict(self, history: History) -> Forecast:
+        """It changes nothing in the memory."""
+        check_history(history)
+        views, now = views_of(history, self.sight)
+        forecast, workspace = self._forecast(views, now), history.workspace
+        if forecast.covariances is None:  # nobody has been seen
+            return forecast
+        edges = NO_EDGES if workspace is None else workspace.edges
+        round_corners(forecast.positions, forecast.covariances, now, edges)
+        if self.memory.walks.count:
+            self.memory.improve(forecast, views, self._observed.standing())
+        return forecast.held_within(workspace)
 
-def network(layers: Layers, views: Views) -> tuple[Array, Array, Roots]:
-    """The modes' paths (people, modes, 12, 2), their logits and their Gaussians. Mode 0 is the likeliest."""
-    xp, people, last_step = layers.xp, len(views.tracks), -views.tracks[:, 0, -2, None]
-    own, others = map(layers.array, describe(*views))
-    absent = layers.array(np.float32(30) * np.isnan(views.tracks[:, None, 1:, -1].real))
+    def watch(self, time: float, people: Mapping[Any, ArrayLike], *, robot: ArrayLike | None = None) -> None:
+        """Learn how people move here, from their ids and positions (x, y) in the map's frame at `time`.
 
-    state = layers.linear("own", own, WIDTH)
-    around = layers.mlp("others", others, NEIGHBOUR_WIDTH, NEIGHBOUR_WIDTH)
-    for depth in range(DEPTH):
-        if depth < LOOKS:
-            state = state + _look(layers, f"look{depth}", layers.norm(state), around, absent)
-        state = state + layers.mlp(f"block{depth}", layers.norm(state), WIDTH, WIDTH)
-    state = layers.norm(state)
+        Call it at any rate from 1 Hz up. Give the `robot`'s position if your histories hold its track.
+        """
+        observed, walks, before = self._observed, self.memory.walks, self._observed.tick
+        if windows := observed.add(time, people, robot):
+            if observed.tick > before:
+                walks.tick += observed.tick - before
+                self._check_in_hindsight()
+            walks.add(*windows)
 
-    # Each velocity is a correction to the last step, and may be larger for a faster walker.
-    size = layers.array(0.1 + 0.3 * abs(last_step))[..., None]
-    knots = layers.linear("paths", state, MODES * KNOTS * 2, 0.2).reshape(-1, KNOTS * 2)
-    straight = layers.array((last_step * AHEAD).view(np.float32))[:, None]
-    paths = straight + size * (knots @ layers.array(TO_POINTS)).reshape(people, MODES, -1)
+    def watch_scene(self, scene: "Scene") -> None:
+        """Watch a recording from its start to its end."""
+        from alongside.predict.provenance import sketch  # only now, to keep a robot's start-up short
+        from alongside.predict.watching import watch_frame
+        from alongside.predict.windows import frames
+        from alongside.world.scene import Scene
 
-    out = layers.mlp("doubt", state, WIDTH // 2, 4 * MODES + STEPS, 0.2).clip(-8, 4)
-    terms = out[:, STEPS:].reshape(people, 4, MODES, 1)
-    usual = size * layers.array(AHEAD / 4) * xp.exp(out[:, None, :STEPS])
-    along, across = (NARROWEST + usual * xp.exp(terms[:, term]) for term in range(2))
-    logits = -xp.exp(terms[:, 3, :, 0]) * layers.array(np.arange(MODES) > 0)
-    return paths.reshape(people, MODES, STEPS, 2), logits, Roots(along, across, across * terms[:, 2])
+        if not isinstance(scene, Scene):
+            raise AlongsideError(f"watch_scene needs a Scene, as read_scene gives, not {scene!r:.80}.")
+        self._observed = Observed()
+        for time, window in frames(scene):
+            watch_frame(self, time, window.history)
+        self._observed, seen = Observed(), (*self.card.seen_earlier, sketch({"": scene}))
+        self.card = self.card.model_copy(update={"seen_earlier": seen})
 
+    def forget(self) -> None:
+        """All that it has watched since it was loaded."""
+        self.card, site = self._as_loaded
+        self.memory, self._observed = stored.from_arrays(site), Observed()
 
-def _look(layers: Layers, name: str, state: Array, around: Array, absent: Array) -> Array:
-    """Attention that may also rest on nobody, so that a head can tell a crowd from one person."""
-    met = layers.relu(around + layers.linear(f"{name}.ask", state, NEIGHBOUR_WIDTH)[:, None])
-    scores = layers.xp.exp(
-        (layers.linear(f"{name}.score", met, HEADS, 2).swapaxes(1, 2) - absent).clip(-60, 20)
-    )
-    gathered = (scores / (1 + scores.sum(-1)[..., None])) @ met
-    return layers.linear(f"{name}.out", gathered.reshape(len(state), -1), WIDTH, 0.5)
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """The network and its site memory as one model's file, which `load_predictor` reads."""
+        write_model(path, self.card, {**self._layers.weights, **stored.as_arrays(self.memory)}, force=force)
+
+    def _check_in_hindsight(self) -> None:
+        history, (points, stays) = self._observed.in_hindsight()
+        whole = np.flatnonzero(np.isfinite(points).all(axis=1))
+        if len(whole):
+            wanted = np.zeros(len(points), bool)
+            wanted[whole[(CHECKED * self.memory.walks.tick + np.arange(CHECKED)) % len(whole)]] = True
+            views, now = views_of(history, self.sight, wanted)
+            self.memory.learn(self._forecast(views, now[wanted]), points[wanted], stays[wanted])

@@ -36,6 +36,7 @@ class Answer(NamedTuple):
 
 class Trained(ABC):
     reactive = True  # see `Settings.reactive`
+    refresh = 0.2  # s for which the planner may carry a forecast on, while everyone keeps to it
     sight = NEAR
     batch = 32  # people whose tokens stay in the cache together
 
@@ -54,7 +55,11 @@ class Trained(ABC):
 
     def predict(self, history: History) -> Forecast:
         check_history(history)
-        (tracks, is_robot, measured), now = views_of(history, self.sight)
+        return self._forecast(*views_of(history, self.sight)).held_within(history.workspace)
+
+    def _forecast(self, everyone: Views, now: Floats) -> Forecast:
+        """The network's own, from what `views_of` gives."""
+        tracks, is_robot, measured = everyone
         is_seen, turn = np.isfinite(now[:, 0]), facing(tracks)
         seen, positions = np.flatnonzero(is_seen), _blank(is_seen, 2)
         weights, covariances = np.full((MODES, len(now)), 1 / MODES), None
@@ -70,7 +75,7 @@ class Trained(ABC):
                 covariances = _blank(is_seen, 2, 2) if covariances is None else covariances
                 along, across, shear = map(np.ascontiguousarray, roots)
                 _place_covariances(along, across, shear, ways, rows, covariances)
-        return Forecast.unchecked(positions, weights, now, covariances).held_within(history.workspace)
+        return Forecast.unchecked(positions, weights, now, covariances)
 
 
 def _blank(is_seen: Array, *shape: int) -> Floats:

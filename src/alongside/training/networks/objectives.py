@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from alongside.files.model_file import Arrays
-from alongside.predict.learned import ddl, hst, stride
+from alongside.predict.learned import ddl, hst, stride_network
 from alongside.predict.learned.focus import Points, Views, as_inputs
 from alongside.predict.learned.goals import describe
 from alongside.predict.learned.layers import Layers
@@ -54,7 +54,7 @@ def _stride_loss(layers: Layers, views: Views, future: Points, progress: float) 
 
     A weight is the chance that its mode is the nearest. Given those, the Gaussians fit the whole mixture.
     """
-    paths, logits, roots = stride.network(layers, views)
+    paths, logits, roots = stride_network.network(layers, views)
     misses = paths - layers.array(as_inputs(future))[:, None]
     distances = _length(misses)
     median = distances[:, 0].mean() + MEDIAN_END * distances[:, 0, -1].mean()

@@ -1,0 +1,31 @@
+"""Carrying a forecast on between calls of a costly predictor, for as long as everyone keeps to it."""
+
+from alongside.jit import kernel, lean_kernel
+from alongside.predict.forecast import STEP, STEPS
+from alongside.world.arrays import Floats
+
+NEWS = 0.08  # m by which someone's position in 0.4 s has changed
+
+
+@lean_kernel
+def has_news(were: Floats, went: Floats, seconds: float, histories: Floats, velocities: Floats) -> bool:
+    """Whether anyone has departed from the position and velocity that they had `seconds` ago."""
+    for person in range(len(were)):
+        squares = 0.0
+        for axis in range(2):
+            expected = were[person, axis] + (seconds + STEP) * went[person, axis]
+            change = histories[person, -1, axis] + STEP * velocities[person, axis] - expected
+            squares += change * change
+        if squares > NEWS * NEWS:
+            return True
+    return False
+
+
+@kernel
+def advanced(positions: Floats, seconds: float) -> Floats:
+    """Each point moved along its path, by under a step. The last stays, since a wall may lie beyond it."""
+    later, share = positions.copy(), min(seconds / STEP, 1.0)
+    for path in later.reshape(-1, 2 * STEPS):
+        for at in range(2 * STEPS - 2):
+            path[at] += share * (path[at + 2] - path[at])
+    return later

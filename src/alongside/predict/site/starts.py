@@ -1,0 +1,63 @@
+"""How a walk begins: what a history is compared by with the remembered walks."""
+
+import math
+
+import numpy as np
+
+from alongside.jit import Record, kernel, routine
+from alongside.predict.forecast import STEP
+from alongside.predict.history import OBSERVED
+from alongside.predict.learned.focus import Points
+from alongside.predict.learned.layers import Array
+from alongside.world.arrays import Floats, Mask
+
+STAYS_WITHIN, LONGEST_STAY = 0.5, 30.0  # m of one place; s beyond which stays count as equal
+WHOLE_HISTORY = (OBSERVED - 1.5) * STEP  # s; a longer stay began before the history did
+STANDING = 0.2  # m/s over the last 1.2 s
+
+# (ax, ay) is the approach: where they were 2.8 s ago from where they are, or NaN. `stay` is log(1 + s / 10).
+START = np.dtype([("x", "f8"), ("y", "f8"), *((name, "f4") for name in ("vx", "vy", "ax", "ay", "stay"))])
+
+
+@kernel
+def starts_of(tracks: Points, measured: Mask, origins: Floats, standing: Floats) -> tuple[Array, Mask]:
+    """Of everyone in `origins`, with NaN for x if they have shown no velocity; and whether they stand.
+
+    `tracks` and `measured` are as in `Views`, and `standing` as from `Observed.standing`.
+    """
+    starts, stands, row = np.zeros(len(origins), START), np.zeros(len(origins), np.bool_), -1
+    for person in range(len(origins)):
+        x, y, starts[person].x = origins[person, 0], origins[person, 1], np.nan
+        row += not np.isnan(x)
+        if np.isnan(x) or measured[row].sum() < 2:
+            continue
+        history = tracks[row, 0]
+        stay, nearest = stay_in(history), STAYS_WITHIN
+        for other in range(len(standing) if stay > WHOLE_HISTORY else 0):
+            apart = math.hypot(standing[other, 0] - x, standing[other, 1] - y)
+            if apart < nearest:
+                stay, nearest = standing[other, 2], apart
+        describe_start(history, complex(x, y), stay, starts[person])
+        back = 1 if np.isnan(history[-4].real) else 3
+        stands[person] = math.hypot(history[-1 - back].real, history[-1 - back].imag) < STANDING * back * STEP
+    return starts, stands
+
+
+@routine
+def describe_start(history: Points, here: complex, stay: float, start: Record) -> None:
+    """`history` is 8 points, the last two known, from any origin. `here` is the last one on the map."""
+    step, approach = history[-1] - history[-2], history[0] - history[-1]
+    start.x, start.y, start.vx, start.vy = here.real, here.imag, step.real / STEP, step.imag / STEP
+    start.ax, start.ay, start.stay = approach.real, approach.imag, math.log1p(min(stay, LONGEST_STAY) / 10)
+
+
+@routine
+def stay_in(history: Points) -> float:
+    """The seconds for which a history shows someone in one place."""
+    seconds = 0.0
+    for back in range(1, OBSERVED):
+        away = history[OBSERVED - 1 - back] - history[OBSERVED - 1]
+        if away.real * away.real + away.imag * away.imag > STAYS_WITHIN * STAYS_WITHIN:
+            break
+        seconds = seconds if np.isnan(away.real) else back * STEP
+    return seconds

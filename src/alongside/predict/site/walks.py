@@ -1,0 +1,140 @@
+"""The remembered walks, and the search for those that began like a given history.
+
+They lie in a ring buffer, so the oldest make way. Those in one cell of a grid over position and velocity are
+chained, newest first, and a search reads only the first few of 16 chains. So its time is bounded too.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from alongside.jit import Record, kernel, routine
+from alongside.predict.forecast import STEP, STEPS
+from alongside.predict.history import OBSERVED
+from alongside.predict.learned.focus import Points
+from alongside.predict.learned.layers import Array
+from alongside.predict.learned.neighbours import insert_sorted
+from alongside.predict.site.starts import LONGEST_STAY, START, WHOLE_HISTORY, describe_start, stay_in
+from alongside.world.arrays import Floats, Ints
+
+CAPACITY, CHAINS, READ = 2**17, 2**16, 64  # walks in all; chains; walks that are read of one chain
+CELL, VELOCITY_CELL = 1.5, 1.0  # m, m/s
+THINNED = 10  # of the windows of someone who has stayed for LONGEST_STAY, one in so many is kept
+
+# Each difference at which two beginnings are 1 apart, in the squared distance that `recall` gives.
+POSITION, VELOCITY = 0.47, 0.23  # m, m/s
+APPROACH = 1.1  # s: of where they were 2.8 s ago, in units of their speed + 0.3 m/s
+STAY = 0.08  # of `stay`, which is 0.8 s at first and 1.6 s after ten
+AGE = 3000  # ticks of 0.4 s, which is 20 minutes; this one is not squared
+REVERSED, NO_APPROACH = 1.7, 0.5  # added for a walk that is played backwards; and for a short history
+
+WALK = np.dtype(
+    [
+        *START.descr,
+        ("reversed", "?"),
+        ("doubt", "f4"),  # added to its distance from any history, since it has misled
+        ("tick", "i8"),  # when it ended, on a clock that runs only while people are watched
+        ("earlier", "i8"),  # the number of the next in its chain, or 0
+        ("future", "f4", 2 * STEPS),  # x and y of each point, from where it begins
+    ],
+    align=True,
+)
+
+
+class Walks:
+    """Walk number n, counted from 1, is at n % CAPACITY."""
+
+    def __init__(self, walks: Array = None, tick: int = 0) -> None:
+        # The system gives memory only as it is written to.
+        self.ring, self.chains = np.zeros(CAPACITY, WALK), np.zeros(CHAINS, np.int64)
+        self.tick = tick
+        self.count = _insert(self.ring, self.chains, 0, np.empty(0, WALK) if walks is None else walks)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Walks, (self.in_order(), self.tick)
+
+    def in_order(self) -> Array:
+        """The oldest first."""
+        return self.ring[np.arange(max(self.count - CAPACITY, 0) + 1, self.count + 1) % CAPACITY]
+
+    def add(self, windows: Points, stays: Floats) -> None:
+        """As in `Windows`. People walk most routes both ways, so each is also kept backwards."""
+        self.count = _insert(self.ring, self.chains, self.count, _as_walks(windows, stays, self.tick))
+
+
+@routine
+def recall(
+    ring: Array, chains: Ints, count: int, tick: int, start: Record, distances: Floats, rows: Ints
+) -> None:
+    """Fill in the nearest walks that had ended by `tick`. Distances are squared, and infinite for none."""
+    for slot in range(len(rows)):
+        distances[slot] = np.inf
+    approach = APPROACH * (0.3 + math.sqrt(start.vx * start.vx + start.vy * start.vy))
+    for corner in range(16):
+        number = chains[_chain(start, corner)]
+        for _ in range(READ):
+            if number <= max(count - CAPACITY, 0):
+                break
+            row = number % CAPACITY
+            walk = ring[row]
+            number, distance = (
+                walk.earlier,
+                walk.doubt + REVERSED * walk.reversed + (tick - walk.tick) * (1 / AGE),
+            )
+            distance += _squared(walk.x - start.x, walk.y - start.y, POSITION)
+            distance += _squared(walk.vx - start.vx, walk.vy - start.vy, VELOCITY)
+            if distance < distances[-1] and walk.tick <= tick:
+                apart = _squared(walk.ax - start.ax, walk.ay - start.ay, approach)
+                distance += (NO_APPROACH if np.isnan(apart) else apart) + _squared(
+                    walk.stay - start.stay, 0, STAY
+                )
+                insert_sorted(distances, rows, distance, row)
+
+
+@routine
+def _squared(dx: float, dy: float, unit: float) -> float:
+    return (dx * dx + dy * dy) * (1 / (unit * unit))
+
+
+@routine
+def _chain(start: Record, corner: int) -> int:
+    """Of one of the 16 cells nearest to a start, by the bits of `corner`; or with -1, of its own cell."""
+    key = 0
+    for axis, value in enumerate(
+        (start.x / CELL, start.y / CELL, start.vx / VELOCITY_CELL, start.vy / VELOCITY_CELL)
+    ):
+        cell = math.floor(value + 0.5) if corner < 0 else math.floor(value) + (corner >> axis & 1)
+        key = (key * 40_507 + cell) % CHAINS
+    return int(key)
+
+
+@kernel
+def _insert(ring: Array, chains: Ints, count: int, walks: Array) -> int:
+    for walk in walks:
+        chain, count = _chain(walk, -1), count + 1
+        ring[count % CAPACITY] = walk
+        ring[count % CAPACITY].earlier, chains[chain] = chains[chain], count
+    return count
+
+
+@kernel
+def _as_walks(windows: Points, stays: Floats, tick: int) -> Array:
+    walks, count, points = np.zeros(2 * len(windows), WALK), 0, np.empty(OBSERVED + STEPS, np.complex128)
+    for index in range(2 * len(windows)):
+        window, is_reversed = windows[index // 2], index % 2 == 1
+        for point in range(len(points)):
+            points[point] = window[len(points) - 1 - point if is_reversed else point]
+        history, walk = points[:OBSERVED], walks[count]
+        stay = stay_in(history) if is_reversed else stays[index // 2]
+        # Played backwards, a window does not tell how long a stay had lasted.
+        if is_reversed and (stay > WHOLE_HISTORY or np.isnan(points[-1].real)):
+            continue
+        if stay >= LONGEST_STAY - STEP and tick % THINNED:
+            continue
+        describe_start(history, history[-1], stay, walk)
+        walk.reversed, walk.tick, count = is_reversed, tick, count + 1
+        for step in range(STEPS):
+            offset = points[OBSERVED + step] - history[-1]
+            walk.future[2 * step], walk.future[2 * step + 1] = offset.real, offset.imag
+    return walks[:count]
