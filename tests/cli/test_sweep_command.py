@@ -52,4 +52,4 @@ def test_failed_episodes_leave_the_rest_and_a_status(alongside, tmp_path):
     assert "obedient:Ahead, seed 0: ValueError" in messages
     (tmp_path / "raise-0").unlink()
     assert alongside("sweep grid.toml")[0] == 0
-    assert "Failed episodes" not in (tmp_path / "runs/grid/report.html").read_text()
+    assert "<h2>Errors" not in (tmp_path / "runs/grid/report.html").read_text()

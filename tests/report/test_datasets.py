@@ -78,6 +78,15 @@ def test_the_robots_frame_follows_the_best_heading_and_says_which(options, seen_
     assert np.hypot(*np.transpose(points(around, "3 m zone")[:-1])) == pytest.approx(3, abs=0.01)
 
 
+def test_a_crowd_is_drawn_by_its_closest_approaches():
+    people = (track(f"{n}", T, 5 - T, 0.6 + n / 20) for n in range(30))
+    around, _ = track_plots({"": scene_of(*people, track("robot", T, 0, 0, "robot"))}, seed=0)
+    dots = [one for one in around.figure["data"] if one["mode"] == "markers" and one["name"] != "robot"]
+    found = np.array([point for one in dots for point in zip(one["x"], one["y"], strict=True)], float)
+    assert np.nanmax(abs(found[:, 0])) < 0.15
+    assert np.unique(found[:, 1])[:30] == pytest.approx(0.6 + np.arange(30) / 20)
+
+
 def test_no_line_crosses_a_gap():
     (world,) = track_plots({"": scene_of(track("a", [*T, *T + 20], [*T, *T + 20], 0))}, seed=0)
     along = np.array(points(world, "no label"), float)[:, 0]

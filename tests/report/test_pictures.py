@@ -7,8 +7,8 @@ from scripted import paper_run
 
 from alongside import AlongsideError
 from alongside.report import export_picture
-from alongside.report.page import most_telling
 from alongside.report.playback import _grid, play_back
+from alongside.report.replays import most_telling
 from alongside.runs import Episode, Run
 from alongside.web.colours import COLOURS
 
@@ -25,7 +25,12 @@ def test_svg_is_to_scale_with_y_up_and_names_as_text(run, tmp_path):
     export_picture(run, tmp_path / "paths.svg")
     root = ElementTree.parse(tmp_path / "paths.svg").getroot()
     captions = [text.text for text in root.iter(f"{SVG}text")]
-    assert captions == ["<b>a & b</b>: success after 7.8 s", "half: drove into someone after 11.1 s"]
+    assert captions == [
+        "<b>a & b</b>",
+        "success after 7.8 s",
+        "half",
+        "drove into someone (late) after 11.1 s",
+    ]
     discs = {
         disc.get("fill"): np.array([float(disc.get(key)) for key in ("cx", "cy", "r")]) / SCALE
         for disc in root.find(f"{SVG}g").iter(f"{SVG}circle")
@@ -46,7 +51,7 @@ def test_gif_plays_in_real_time_on_white(run, tmp_path):
         return np.nonzero((panel == ImageColor.getrgb(COLOURS[colour])).all(axis=2))[1].mean() / SCALE - 1.5
 
     seen = metres(40, "robot", 6), metres(40, "robot", 312), metres(-1, "hit", 312)
-    assert seen == pytest.approx((4, 2, 5.55), abs=0.1)
+    assert seen == pytest.approx((4, 2, 5.6), abs=0.1)
 
 
 def test_a_gif_of_a_crossing_fits_a_readme(small_run, tmp_path):

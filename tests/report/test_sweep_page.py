@@ -28,8 +28,11 @@ def test_every_cell_is_tabled_and_plotted_and_failures_are_shown(open_page, tmp_
         ["–", "0.000 [0.000, 0.658]"]
     )
     expect(page.locator("#failures summary")).to_contain_text("seed 0: ValueError: <b>asked to</b>")
-    expect(page.locator(".chart").last.locator(".ytick")).to_have_text(
-        ["obedient:Ahead", "none, samples=64", "none, samples=32"]  # from the bottom
-    )
-    successes = page.locator(".chart").last.evaluate("chart => chart.data.slice(0, 2).map(dots => dots.x)")
-    assert successes == [[1, 1], [0]]
+    chart = page.locator(".charts").last.locator(".chart").first
+    expect(chart.locator(".ytick")).to_have_text(["none, samples=32", "none, samples=64", "obedient:Ahead"])
+    assert chart.evaluate("chart => chart.data[0].x") == [1, 1, 0]
+    expect(page.locator("#cells-2 thead")).to_contain_text("Time-out ↓")
+    expect(page.locator("#failed-2 td")).to_have_text(["Time-out: obedient:Ahead"] * 2)
+    page.locator("#failed-2 a").last.click()
+    assert page.locator("#replay .case").input_value().startswith("crossing, people=0: 2 ")
+    expect(page.locator("figcaption strong")).to_have_count(3)

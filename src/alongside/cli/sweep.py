@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from alongside.report.sweep_comparison import CellSummary
     from alongside.runs import Sweep
 
-FIGURES, TALLY = 120, 36  # characters for a row's figures, and for its count of episodes where cells differ
+FIGURES, TALLY = 130, 36  # characters for a row's figures, and for its count of episodes where cells differ
 
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, as tcp://HOST:PORT.")]
 Out = Annotated[
@@ -86,6 +86,7 @@ def _print_cells(
 
     from alongside.report.comparison import method_of
     from alongside.report.difference_tables import difference_table
+    from alongside.report.paper_tables import FAILURES
     from alongside.report.sweep_comparison import cell_table, foremost, shortfall
     from alongside.report.tables import Table
 
@@ -95,16 +96,25 @@ def _print_cells(
     tables, told = [], set[str]()
     for name, cells in scenarios.items():
         run, pairs = cells[0].cell.run, difference_table(differences[name], cells[0].cell.run)
-        header, rows = cell_table(cells, foremost(run))
-        texts = [
-            [one if isinstance(one, str) else " ".join(one[: 2 - narrow]) for one in row] for row in rows
-        ]
-        if len({one.tally for one in cells}) == 1:
-            name = f"{name} (episodes per cell: {cells[0].tally})"
-            header, *texts = ([label, *figures] for label, _, *figures in (header, *texts))
-        header = [label.replace(" ", "\n", narrow) for label in header]
+        measures, own = foremost(run), list[Table]()
+        failures = {key: one for key, one in measures.items() if narrow and key in FAILURES}
+        has_one_tally = len({one.tally for one in cells}) == 1
+        title = name + f" (episodes per cell: {cells[0].tally})" * has_one_tally
         method = "The report has the intervals, as has a wider terminal." if narrow else method_of(run)
-        for table in (Table(name, header, texts, method), *[pairs] * bool(pairs.rows)):
+        for heading, some in {
+            title: {k: m for k, m in measures.items() if k not in failures},
+            "Failures": failures,
+        }.items():
+            header, rows = cell_table(cells, some)
+            texts = [
+                [one if isinstance(one, str) else " ".join(one[: 2 - narrow]) for one in row] for row in rows
+            ]
+            if has_one_tally or some is failures:
+                header, *texts = ([label, *figures] for label, _, *figures in (header, *texts))
+            own += [Table(heading, [one.replace(" ", "\n", narrow) for one in header], texts, method)] * bool(
+                some
+            )
+        for table in (*own, *[pairs] * bool(pairs.rows)):
             tables.append(table._replace(note="" if table.note in told else table.note))
             told.add(table.note)
     if missing := shortfall(scenarios):

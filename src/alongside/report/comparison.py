@@ -15,10 +15,11 @@ class Measure(NamedTuple):
     digits: int
     successes_only: bool = False  # since an episode that ends early is short for the wrong reason
     headline: bool = True
+    better: int = -1  # 1 if more is better, and 0 if neither way is
 
 
 RATES = {
-    "success": Measure("Success", 3),
+    "success": Measure("Success", 3, better=1),
     "collision": Measure("Collision", 3),
     "timeout": Measure("Time-out", 3),
 }
@@ -31,27 +32,27 @@ MEANS = {
     "time_to_goal": Measure("Time to goal, s", 2, successes_only=True),
     "time_ratio": Measure("Time / straight line", 2, successes_only=True),
     "path_length": Measure("Path length, m", 2, successes_only=True),
-    "min_distance": Measure("Minimum distance, m", 2),
+    "min_distance": Measure("Minimum distance, m", 2, better=1),
     "space_intrusion": Measure("Time within 0.5 m, share", 2),
     "planning_ms": Measure("Planning time, ms", 3),
-    "path_efficiency": Measure("Path efficiency", 3, successes_only=True, headline=False),
-    "speed_mean": Measure("Speed, m/s", 2, headline=False),
+    "path_efficiency": Measure("Path efficiency", 3, successes_only=True, headline=False, better=1),
+    "speed_mean": Measure("Speed, m/s", 2, headline=False, better=0),
     "acceleration_mean": Measure("Acceleration, m/s²", 2, headline=False),
     "jerk_mean": Measure("Jerk, m/s³", 2, headline=False),
     "stalled_time": Measure("Stalled time, s", 2, headline=False),
-    "time_to_collision": Measure("Least time to collision, s", 2, headline=False),
+    "time_to_collision": Measure("Least time to collision, s", 2, headline=False, better=1),
 }
 COUNTS = {
-    "goals_reached": Measure("Goals reached", 2),
+    "goals_reached": Measure("Goals reached", 2, better=1),
     "human_collisions": Measure("Contacts with people", 2),
     "contacts_driving": Measure("Drove into someone, times", 2),
     "contacts_struck": Measure("Was struck, times", 2),
     "wall_collisions": Measure("Contacts with walls", 2),
-    "people": Measure("People", 1),
+    "people": Measure("People", 1, better=0),
 }
 LEGS = {
-    "leg_efficiency": Measure("Path efficiency per leg", 3),  # of failed episodes too
-    "leg_min_distance": Measure("Minimum distance per leg, m", 2),
+    "leg_efficiency": Measure("Path efficiency per leg", 3, better=1),  # of failed episodes too
+    "leg_min_distance": Measure("Minimum distance per leg, m", 2, better=1),
 }
 INTRUSION = {"path_intrusion": Measure("Steps in someone's path, share", 3)}
 AVERAGED = MEANS | COUNTS | LEGS | INTRUSION

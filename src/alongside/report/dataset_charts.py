@@ -1,6 +1,5 @@
 """Plots of data sets' summaries: PeRoI's speed distributions and Bi³'s bars."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
 
 from alongside.analysis.motion import INTERVAL
@@ -8,7 +7,7 @@ from alongside.analysis.spread import Spread
 from alongside.analysis.summary import Summary
 from alongside.analysis.summary.crowd_profile import BIN, histogram
 from alongside.analysis.summary.robot_profile import RobotMotion
-from alongside.report.plotting import Figure, Part, as_text, axis, colour, figure
+from alongside.report.plotting import Figure, Part, as_text, axis, colour, figure, wrapped
 
 PEOPLE = {"track_min_distance": "Minimum distance per track, m", "speed": "Speed, m/s"}
 ROBOTS = {
@@ -74,12 +73,15 @@ def _bars(name: str, spreads: Mapping[str, Spread]) -> Part:
     return {
         "type": "bar",
         "name": as_text(name or "unnamed"),
-        "x": ["<br>".join(map(as_text, textwrap.wrap(label or "unnamed", 14))) for label in spreads],
+        "x": [wrapped(label or "unnamed", 14) for label in spreads],
         "y": [spread.mean for spread in spreads.values()],
         "error_y": {"array": [spread.sd for spread in spreads.values()], "thickness": 1},
     }
 
 
 def _bar_chart(label: str, bars: list[Part]) -> Figure:
-    title, x_axis = label.split(",")[0] + ", mean ± sd", {"type": "category", "automargin": True}
+    title, x_axis = (
+        label.split(",")[0] + ", mean ± sd",
+        {"type": "category", "automargin": True, "ticklabeloverflow": "allow"},
+    )
     return figure(title, bars, x_axis, axis(label, rangemode="nonnegative"), showlegend=len(bars) > 1)

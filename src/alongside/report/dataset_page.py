@@ -8,6 +8,7 @@ from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
 from alongside.report.dataset_charts import people_figures, robot_figures
+from alongside.report.dataset_findings import dataset_findings
 from alongside.report.dataset_summary import dataset_tables
 from alongside.report.excerpts import LONGEST
 from alongside.report.rendering import render
@@ -34,6 +35,7 @@ def write_dataset_report(
         page = render(
             "datasets.html",
             summaries=summaries,
+            summary=dataset_findings(comparison),
             tables=dataset_tables(comparison),
             people=people_figures(summaries),
             robots={name: robot_figures(summary.robot_motion) for name, summary in summaries.items()},

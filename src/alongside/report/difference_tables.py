@@ -22,15 +22,18 @@ def tested_measures(info: RunInfo) -> dict[str, Measure]:
     return {key: measures[key] for key in ("success", "time_to_goal", third) if info.goals}
 
 
-def differences_in(sweep: Sweep, scenario: str) -> list[Difference]:
-    """Of `tested_measures`. Only their columns are held in memory."""
+def tested_scores(sweep: Sweep, scenario: str) -> pl.DataFrame:
+    """One scenario's episodes, with only their endings and the columns of `tested_measures`."""
     cells = sweep.scenarios[scenario]
-    keys = list(tested_measures(cells[0].run))
-    columns = ["case", "outcome", *keys[1:]]
-    pages = (
+    columns = ["case", "outcome", "contact", *list(tested_measures(cells[0].run))[1:]]
+    return pl.concat(
         page.select(columns, controller=pl.lit(one.controller)) for one in cells for page in sweep.pages(one)
     )
-    return compare_pairs(pl.concat(pages), cells[0].run, keys)
+
+
+def differences_in(sweep: Sweep, scenario: str) -> list[Difference]:
+    info = sweep.scenarios[scenario][0].run
+    return compare_pairs(tested_scores(sweep, scenario), info, tested_measures(info))
 
 
 def difference_table(differences: Sequence[Difference], info: RunInfo, title: str = "Differences") -> Table:

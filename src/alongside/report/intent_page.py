@@ -45,6 +45,7 @@ def write_intent_report(scores: Scores, path: PathLike, *, force: bool = False) 
     page = render(
         "intent.html",
         scores=Table(*score_table(scores)),
+        summary=_summary(scores),
         size=scores.task.size,
         cards=cards,
         total=len(scores.judged),
@@ -52,6 +53,19 @@ def write_intent_report(scores: Scores, path: PathLike, *, force: bool = False) 
     with new_file(path, force=force) as scratch:
         scratch.write_text(page, "utf-8", errors="replace")
     return path
+
+
+def _summary(scores: Scores) -> str:
+    answered = sum(one.outcome == "answered" for one in scores.judged)
+    text = f"{scores.model} answered {answered:,} of {len(scores.judged):,} events."
+    strict = {TITLES[name]: one.value for name, one in scores.strict.items() if one.value is not None}
+    if len(order := sorted(strict, key=strict.__getitem__)) < 2 or strict[order[0]] == strict[order[-1]]:
+        return text + "".join(f" Each strict score is {strict[name]:.2f}." for name in order[:1])
+    ends = (strict[order[0]], strict[order[-1]])
+    worst, best = (
+        f"{' and '.join(name for name in strict if strict[name] == end)} ({end:.2f})" for end in ends
+    )
+    return f"{text} By the strict scores it did best at {best}, and worst at {worst}."
 
 
 def check_page_name(path: Path) -> None:

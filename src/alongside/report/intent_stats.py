@@ -9,7 +9,7 @@ from alongside.intent.stats import Counts, Stats, TaskStats
 from alongside.report.intent_page import check_page_name
 from alongside.report.plotting import PALETTE, Figure, as_text, axis, figure
 from alongside.report.rendering import render
-from alongside.report.tables import NONE, Table
+from alongside.report.tables import NONE, Table, listed
 
 TOP = 15  # bars, as in Fig. 13
 _SECTIONS = {
@@ -88,10 +88,22 @@ def write_stats_report(stats: Stats, path: PathLike, *, force: bool = False) -> 
         "Recordings (Fig. 11)": [lengths] if stats.minutes else [],
         "Participants (Fig. 12)": [_of_trait(*one) for one in stats.demographics.items()],
     } | {title: _of_task(stats.tasks[name]) for name, title in _SECTIONS.items() if name in stats.tasks}
-    page = render("intent_stats.html", name=stats.data, tables=stats_tables(stats), sections=sections)
+    page = render(
+        "intent_stats.html",
+        name=stats.data,
+        summary=_summary(stats),
+        tables=stats_tables(stats),
+        sections=sections,
+    )
     with new_file(path, force=force) as scratch:
         scratch.write_text(page, "utf-8", errors="replace")
     return path
+
+
+def _summary(stats: Stats) -> str:
+    events = [f"{task.events:,} of {name}" for name, task in stats.tasks.items()]
+    text = f"Recordings with a video: {len(stats.minutes):,}, of {stats.hours:.2f} hours in all."
+    return text + (f" Labelled events: {listed(events)}." if events else "")
 
 
 def _of_trait(trait: str, counts: Counts) -> Figure:

@@ -20,8 +20,7 @@ def floor(title: str, traces: list[Part], low: complex, high: complex, labels: t
     """The view takes in at least the corners `low` and `high`, at one scale on both axes."""
     x_axis = axis(labels[0], range=[low.real, high.real], zeroline=False)
     y_axis = axis(labels[1], range=[low.imag, high.imag], zeroline=False, scaleanchor="x")
-    margin = {"l": 50, "r": 10, "t": 88, "b": 45}  # on a phone, the legend takes two lines
-    return figure(as_text(title), traces, x_axis, y_axis, height=500, margin=margin)
+    return figure(as_text(title), traces, x_axis, y_axis, height=480)
 
 
 def by_response(tracks: Mapping[str | None, list[Points]]) -> list[Part]:

@@ -1,4 +1,4 @@
-"""A playback as compact text, which `unpack` in web/player.js reads."""
+"""A playback as compact text, which `unpack` in web/episode.js reads."""
 
 import base64
 import json
@@ -6,23 +6,26 @@ import zlib
 
 import numpy as np
 
-from alongside.report.playback import Playback
+from alongside.report.playback import SENSED_RADIUS, Playback
+from alongside.world.arrays import Floats
 
 
 def pack(playback: Playback) -> str:
     """Deflated: the header's length, a JSON header, and each point as its step in cm from the one before."""
     header = {name: value for name, value in vars(playback).items() if name != "tracks"}
+    header |= {"traces": playback.traces._asdict(), "sensed_radius": SENSED_RADIUS}
     header["frames"] = [
         {
             "time": round(frame.time, 3),
             "caption": frame.caption,
             "hit": frame.hit,
+            "touched": frame.touched,
             "radii": frame.radii,
-            "counts": [len(frame.sensed), len(frame.plan), *frame.predictions.shape[:2]],
+            "counts": [len(frame.heading), len(frame.sensed), len(frame.plan), *frame.predictions.shape[:2]],
         }
         for frame in playback.frames
     ]
-    text = json.dumps(header, default=lambda array: array.round(3).tolist()).encode()
+    text = json.dumps(header, default=_as_list).encode()
     parts = [
         part.reshape(-1, 2)
         for frame in playback.frames
@@ -30,6 +33,7 @@ def pack(playback: Playback) -> str:
             frame.robot,
             frame.nose,
             frame.goal,
+            frame.heading,
             frame.people,
             frame.sensed,
             frame.plan,
@@ -40,3 +44,8 @@ def pack(playback: Playback) -> str:
     return base64.b64encode(
         zlib.compress(len(text).to_bytes(4, "little") + text + steps.tobytes(), 4)
     ).decode()
+
+
+def _as_list(array: Floats) -> object:
+    """JSON has no NaN."""
+    return np.where(np.isfinite(array), array.round(3).astype(object), np.array(None)).tolist()

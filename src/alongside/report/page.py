@@ -1,22 +1,23 @@
 """The report: one HTML file that needs nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from alongside.files.atomic import PathLike, new_file
 from alongside.report import charts
 from alongside.report.comparison import compare, measures_of, method_of, score_episodes, table_rows
-from alongside.report.packing import pack
-from alongside.report.playback import key_of, play_back
+from alongside.report.difference_tables import difference_table, tested_measures
+from alongside.report.differences import compare_pairs
+from alongside.report.explanations import explain
+from alongside.report.findings import findings, standings_of
+from alongside.report.ranking import MARKS, Ranked, ranked
 from alongside.report.rendering import render
+from alongside.report.replays import as_many_as_fit, most_telling, replay_of
 from alongside.runs import Run
 from alongside.runs.store import REPORT
 from alongside.web.colours import COLOURS
-
-REPLAY_BYTES = 20_000_000  # of replays in one page, unless the user names the cases
 
 
 def write_report(
@@ -32,48 +33,38 @@ def write_report(
     with new_file(path, force=force) as scratch:
         scores = score_episodes(run) if scores is None else scores
         summaries, measures = compare(scores), measures_of(run.info)
+        headline, more = (
+            ranked(
+                [*summaries.values()], {key: one for key, one in measures.items() if one.headline == wanted}
+            )
+            for wanted in (True, False)
+        )
+        ((label, counts),) = table_rows(summaries, headline=True, measures={})
+        replays = (replay_of(run, case) for case in dict.fromkeys(cases) or most_telling(run))
         page = render(
             "report.html",
             info=run.info,
             names=list(summaries),
-            headline=_flat(table_rows(summaries, headline=True, measures=measures)),
-            more=_flat(table_rows(summaries, headline=False, measures=measures)),
-            method=method_of(run.info),
+            summary=findings(standings_of(scores, summaries, run.info), summaries, run.info),
+            explanations={one.name: line for one in run.info.controllers if (line := explain(one))},
+            headline=[[label, *counts], *_flat(row for row in headline if not row.is_equal)],
+            equal=_flat(row for row in headline if row.is_equal),
+            equal_names=[row.name for row in headline if row.is_equal],
+            more=_flat(more),
+            method=method_of(run.info) + f" {MARKS}" * bool(run.info.goals),
+            pairs=difference_table(compare_pairs(scores, run.info, tested_measures(run.info)), run.info),
             settings=_settings_rows(run),
             figures=charts.figures(scores, summaries, measures),
-            replays=_replays(run, cases),
+            replays=list(replays) if cases else as_many_as_fit(replays),
             case_count=len(run.cases),
             colours=COLOURS,
-            key=key_of(run.info),
         )
         scratch.write_text(page, encoding="utf-8")
     return path
 
 
-def most_telling(run: Run) -> list[str]:
-    """The cases: first those where the controllers' outcomes differ, then those that all fail."""
-
-    def rank(case: str) -> tuple[bool, bool]:
-        outcomes = {episode.outcome for episode in run.episodes_of(case)}
-        return len(outcomes) == 1, outcomes == {"success"}
-
-    return sorted(run.cases, key=rank)
-
-
-def _replays(run: Run, wanted: Sequence[str]) -> list[dict[str, Any]]:
-    replays, size = [], 0
-    for case in dict.fromkeys(wanted) or most_telling(run):
-        outcomes = ", ".join(f"{episode.controller}: {episode.outcome}" for episode in run.episodes_of(case))
-        packed = [pack(playback) for playback in play_back(run, case)]
-        replays.append({"label": f"{case} ({outcomes})", "episodes": packed})
-        size += sum(map(len, packed))
-        if size > REPLAY_BYTES and not wanted:
-            break
-    return replays
-
-
-def _flat(rows: list[tuple[str, list[tuple[str, str]]]]) -> list[list[object]]:
-    return [[label, *cells] for label, cells in rows]
+def _flat(rows: Iterable[Ranked]) -> list[list[object]]:
+    return [[row.label, *row.cells] for row in rows]
 
 
 def _settings_rows(run: Run) -> list[list[str]]:

@@ -1,6 +1,8 @@
 """One case as a picture: an animated GIF, or an SVG of the whole paths."""
 
 import math
+import textwrap
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -12,14 +14,17 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from alongside.analysis.bodies import Body
 from alongside.checks import check_choice
 from alongside.files.atomic import PathLike, new_file
-from alongside.report.page import most_telling
-from alongside.report.playback import Frame, Playback, key_of, play_back
+from alongside.report.playback import SENSED_RADIUS, Frame, Playback, play_back
 from alongside.report.rendering import render
+from alongside.report.replays import most_telling
+from alongside.report.scene_key import Entry, key_of
 from alongside.runs import Run
 from alongside.web.colours import COLOURS
-from alongside.world.arrays import Floats
+from alongside.world.arrays import Floats, as_pairs
 
-WIDTH, CAPTION, GAP, COLUMNS = 300, 28, 6, 3  # pixels, and panels per row
+WIDTH, LINE, GAP = 300, 19, 6  # pixels
+MOST_COLUMNS, LETTERS = 4, 38  # in a row of panels, and in a line of a caption
+RING = as_pairs(np.exp(1j * np.linspace(0, 2 * np.pi, 17)))
 OVERSAMPLING = 3  # Pillow draws without anti-aliasing
 FRAME_S, LAST_FRAME_S, MOST_FRAMES = 0.1, 1.5, 300
 
@@ -40,7 +45,7 @@ def export_picture(run: Run, path: PathLike, *, case: str | None = None, force: 
     with new_file(path, force=force) as scratch:
         playbacks = play_back(run, most_telling(run)[0] if case is None else case)
         if suffix == ".gif":
-            _write_gif(playbacks, key_of(run.info), scratch)
+            _write_gif(playbacks, key_of(playbacks), scratch)
         else:
             _write_svg(playbacks, scratch)
 
@@ -62,7 +67,8 @@ def _shapes(playback: Playback, frames: list[Frame], *, whole_paths: bool = Fals
     trail = np.array([past.robot for past in frames])
     yield shape(trail, "robot" if whole_paths else "trail", 2)
     yield from (shape(at, "person", radius=size) for at, size in zip(frame.people, frame.radii, strict=True))
-    yield from (shape(at, "sensed", radius=0.06) for at in frame.sensed)
+    yield from (shape(at + SENSED_RADIUS * RING, "sensed", 1) for at in frame.sensed)
+    yield from (shape(frame.people[row] + frame.radii[row] * RING, "hit", 2) for row in frame.touched)
     yield shape(frame.plan, "plan", 2.5)
     colour = "hit" if frame.hit else "robot"
     if playback.footprint:
@@ -71,6 +77,7 @@ def _shapes(playback: Playback, frames: list[Frame], *, whole_paths: bool = Fals
     else:
         yield shape(frame.robot, colour, radius=playback.robot_radius)
     yield shape(np.array([frame.robot, frame.nose]), "nose", 2)
+    yield from [shape(frame.heading, "heading", 2)] if len(frame.heading) else ()
 
 
 def _view(playback: Playback) -> tuple[int, int]:
@@ -79,9 +86,16 @@ def _view(playback: Playback) -> tuple[int, int]:
 
 def _layout(playbacks: list[Playback]) -> tuple[tuple[int, int], list[tuple[int, int]]]:
     """The size of all panels with their captions, and each one's top left corner."""
-    count, across, down = len(playbacks), WIDTH + GAP, _view(playbacks[0])[1] + CAPTION
-    corners = [(GAP + index % COLUMNS * across, GAP + index // COLUMNS * down) for index in range(count)]
-    return (GAP + min(count, COLUMNS) * across, corners[-1][1] + down), corners
+    count, lines = len(playbacks), max(len(_caption(one, one.frames[-1])) for one in playbacks)
+    columns = math.ceil(count / math.ceil(count / MOST_COLUMNS))  # rows are equally full
+    across, down = WIDTH + GAP, _view(playbacks[0])[1] + lines * LINE + 2 * GAP
+    corners = [(GAP + index % columns * across, GAP + index // columns * down) for index in range(count)]
+    return (GAP + columns * across, corners[-1][1] + down), corners
+
+
+def _caption(playback: Playback, frame: Frame) -> list[str]:
+    """The whole name, and under it what is happening."""
+    return [*textwrap.wrap(playback.title, LETTERS), *textwrap.wrap(frame.caption, LETTERS)]
 
 
 def _write_svg(playbacks: list[Playback], path: Path) -> None:
@@ -90,17 +104,19 @@ def _write_svg(playbacks: list[Playback], path: Path) -> None:
         {
             "x": x,
             "y": y,
-            "caption": f"{playback.title}: {playback.frames[-1].caption}",
+            "caption": _caption(playback, playback.frames[-1]),
             "shapes": list(_shapes(playback, playback.frames, whole_paths=True)),
         }
         for playback, (x, y) in zip(playbacks, corners, strict=True)
     ]
     view = _view(playbacks[0])
-    text = render("paths.svg", panels=panels, width=width, height=height, view=view, colours=COLOURS)
+    text = render(
+        "paths.svg", panels=panels, width=width, height=height, view=view, line=LINE, colours=COLOURS
+    )
     path.write_text(text, encoding="utf-8")
 
 
-def _write_gif(playbacks: list[Playback], meanings: dict[str, str], path: Path) -> None:
+def _write_gif(playbacks: list[Playback], meanings: list[Entry], path: Path) -> None:
     """In real time. A long episode gets longer frames, which bounds the file and the memory."""
     (width, height), corners = _layout(playbacks)
     end = max(playback.frames[-1].time for playback in playbacks)
@@ -119,7 +135,8 @@ def _write_gif(playbacks: list[Playback], meanings: dict[str, str], path: Path) 
 def _panel(playback: Playback, frames: list[Frame]) -> Image.Image:
     """The view, and its caption below."""
     across, down = (side * OVERSAMPLING for side in _view(playback))
-    image = Image.new("RGB", (across, down + CAPTION * OVERSAMPLING), "white")
+    caption = _caption(playback, frames[-1])
+    image = Image.new("RGB", (across, down + (len(caption) * LINE + GAP) * OVERSAMPLING), "white")
     pen = ImageDraw.Draw(image)
     for points, colour, width, radius in _shapes(playback, frames):
         pixels = [(x * OVERSAMPLING, y * OVERSAMPLING) for x, y in points]
@@ -131,25 +148,36 @@ def _panel(playback: Playback, frames: list[Frame]) -> Image.Image:
             pen.polygon(pixels, colour)
     pen.rectangle((0, down, *image.size), "white")
     pen.rectangle((0, 0, across - 1, down - 1), outline=COLOURS["trail"], width=OVERSAMPLING)
-    caption, colour = f"{playback.title}: {frames[-1].caption}", COLOURS["hit" if frames[-1].hit else "text"]
-    pen.text((2 * OVERSAMPLING, down + 5 * OVERSAMPLING), caption, colour, _font(15))
+    for row, line in enumerate(caption):
+        corner = 2 * OVERSAMPLING, down + (4 + row * LINE) * OVERSAMPLING
+        pen.text(corner, _unaccented(line), COLOURS["hit" if frames[-1].hit else "text"], _font(14))
     return image.reduce(OVERSAMPLING)
 
 
-def _key(width: int, meanings: dict[str, str]) -> Image.Image:
+def _key(width: int, meanings: list[Entry]) -> Image.Image:
     """What the colours mean, on as many lines as `width` needs."""
     line, dot, font = 20 * OVERSAMPLING, 5 * OVERSAMPLING, _font(13)
     image = Image.new("RGB", (width * OVERSAMPLING, line * len(meanings)), "white")
     pen, left = ImageDraw.Draw(image), (GAP + 2) * OVERSAMPLING
     x, y = left, line // 2
-    for colour, meaning in meanings.items():
+    for colour, form, meaning in meanings:
         length = 3 * dot + round(font.getlength(meaning))
         if x + length > image.width:
             x, y = left, y + line
-        pen.circle((x + dot, y), dot, COLOURS[colour])
+        if form == "line":
+            pen.line((x, y, x + 2 * dot, y), COLOURS[colour], 2 * OVERSAMPLING)
+        else:
+            pen.circle(
+                (x + dot, y), dot, COLOURS[colour] if form == "disc" else None, COLOURS[colour], OVERSAMPLING
+            )
         pen.text((x + 3 * dot, y), meaning, COLOURS["text"], font, anchor="lm")
         x += length + 3 * dot
     return image.crop((0, 0, image.width, y + line // 2 + dot)).reduce(OVERSAMPLING)
+
+
+def _unaccented(text: str) -> str:
+    """Pillow's own font has no accents."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 @cache

@@ -8,28 +8,22 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from alongside.analysis.bodies import Body
 from alongside.analysis.neighbours import in_columns, neighbours
 from alongside.predict.forecast import STEP, STEPS
-from alongside.report.comparison import CONTACTS
-from alongside.runs import Episode, Run, RunInfo
-from alongside.runs.scores import score
-from alongside.world.arrays import Floats
+from alongside.report.decisions import Decision, cost_shares, decisions_of
+from alongside.report.touches import People, touches_in
+from alongside.runs import Episode, Run
+from alongside.world.arrays import Floats, as_pairs
 from alongside.world.scene import Scene
 from alongside.world.timeline import EPSILON
 from alongside.world.workspace import NO_EDGES
 
-KEY = {
-    "robot": "robot",
-    "plan": "its plan",
-    "person": "people",
-    "prediction": "their predictions",
-    "goal": "goal",
-}
 BORDER = 1.5  # m shown around the robot's paths and goals, or people's paths if nothing is steered
 FLATTEST = 0.6  # the view's least height over its width; it is never taller than wide
 MOST_LINES = 1000  # of the grid, each way
 OUT_OF_VIEW = -100.0  # m: where a robot or goal that does not exist is drawn
+SENSED_RADIUS = 0.2  # m, of the ring round each reported position
+ARROW = 0.7 * np.array([0, 1, 0.7 + 0.2j, 1, 0.7 - 0.2j])  # m, a line that draws one along +x
 
 
 @dataclass(frozen=True)
@@ -40,12 +34,22 @@ class Frame:
     robot: Floats  # (2,)
     nose: Floats  # (2,): the front of the robot
     goal: Floats  # (2,)
+    heading: Floats  # (points, 2): an arrow from the goal, if that has a heading
     people: Floats  # (people, 2)
     radii: Floats  # (people,)
+    touched: list[int]  # the rows of those whom the robot touches
     sensed: Floats  # (reported, 2): where the controller was told that people are, unless that is exact
     strides: Floats  # (people, 2): their moves up to the next frame
     plan: Floats  # (points, 2)
     predictions: Floats  # (predicted, points, 2), from where each is taken to be now
+
+
+class Traces(NamedTuple):
+    """One value for each frame. All are empty without a robot."""
+
+    speed: Floats
+    gap: Floats  # m from its surface to the nearest person's; infinite with nobody there
+    shares: dict[str, Floats]  # of the plan's cost, by term
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,7 @@ class Playback:
     footprint: tuple[float, float] | None  # length and width, drawn instead of the disc, facing the nose
     frames: list[Frame]
     tracks: list[Floats]  # people's whole paths
+    traces: Traces
 
     def until(self, time: float) -> list[Frame]:
         """The frames so far. In the last, everyone has moved on to `time`, so that slow ticks look smooth."""
@@ -83,17 +88,6 @@ class Playback:
             predictions=before.predictions + (time - before.time) / STEP * first_steps,
         )
         return [*self.frames[:count], now]
-
-
-def key_of(info: RunInfo) -> dict[str, str]:
-    """What the colours mean."""
-    if not _is_exact(info):
-        return KEY | {"sensed": "as sensed"}
-    return KEY if info.goals else {name: KEY[name] for name in ("robot", "person")[info.robot is None :]}
-
-
-def _is_exact(info: RunInfo) -> bool:
-    return bool(info.protocol.get("sensing", {}).get("name", "exact") == "exact")
 
 
 def play_back(run: Run, case: str) -> list[Playback]:
@@ -128,31 +122,35 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
     strides = np.nan_to_num(np.diff(positions, axis=0, append=np.nan))
 
     sizes = dict(scene.agents.select("agent", pl.col("radius").fill_null(0)).iter_rows())
-    radii = np.array([sizes[agent] for agent in dict.fromkeys(one.agent for one in others)])
-    hits = np.zeros(len(times), np.bool_)
-    if robot and run.info.allow_contact:
-        body = Body.of_robot(robot, poses)
-        for agent, rows, points in others:
-            hits[rows] |= body.during(rows).gaps_to_discs(points, sizes[agent]) < 0
-        hits |= body.wall_gaps(scene.workspace) <= 0 if scene.workspace else False
-    hits[-1] |= episode.outcome == "collision"
+    names = list(dict.fromkeys(one.agent for one in others))
+    radii = np.array([sizes[agent] for agent in names], float)
+    people = People(positions + corner, who, names, radii)
+    nearest, touched, hits, outcome = touches_in(run.info, episode, scene, poses, people)
 
-    decisions = _decisions(run, episode, corner) if run.info.goals else []
-    goal = decisions[-1].goal if decisions else np.full(2, OUT_OF_VIEW)
-    idle = Decision("", goal, np.empty((0, 2)), np.empty((0, STEPS, 2)), np.empty((0, 2)))
-    outcome: str = episode.outcome
-    if outcome == "collision":
-        outcome = CONTACTS[score(run.info, episode, scene, [0])["contact"]].label.lower()
-    ending = idle._replace(caption=f"{outcome} after {round(times[-1], 2):g} s")
-    decisions += [idle] * (len(times) - 1 - len(decisions)) + [ending]
+    cycles = run.cycles(episode) if run.info.goals else pl.DataFrame()
+    idle = Decision("", np.full(2, OUT_OF_VIEW), np.empty((0, 2)), np.empty((0, STEPS, 2)), np.empty((0, 2)))
+    decisions = decisions_of(cycles, run.info, corner) if len(cycles) else [idle]
+    # No decision follows the last tick, so the one that led to it stays in view.
+    ending = decisions[-1]._replace(caption=f"{outcome} after {round(times[-1], 2):g} s")
+    decisions = [*(decisions + decisions[-1:] * len(times))[: len(times) - 1], ending]
+    yaws = (
+        track["goal_yaw"].to_numpy() if robot and "goal_yaw" in track.columns else np.full(len(times), np.nan)
+    )
     frames = []
     for tick, (caption, goal, plan, futures, sensed) in enumerate(decisions):
+        arrow = goal + as_pairs(ARROW * np.exp(1j * yaws[tick]) if np.isfinite(yaws[tick]) else ARROW[:0])
         here = in_view[tick]
         present = positions[tick, here]
         # A controller's ids and positions are its own, so a prediction is not tied to anyone in the scene.
         predictions = np.concatenate([2 * futures[:, :1] - futures[:, 1:2], futures], axis=1)
-        robot_now = bool(hits[tick]), centres[tick], noses[tick], goal
-        crowd_now = present, radii[who[tick, here]], sensed, strides[tick, here]
+        robot_now = bool(hits[tick]), centres[tick], noses[tick], goal, arrow
+        crowd_now = (
+            present,
+            radii[who[tick, here]],
+            np.flatnonzero(touched[tick, here]).tolist(),
+            sensed,
+            strides[tick, here],
+        )
         plan = plan if len(plan) else centres[tick, None]
         frames.append(Frame(times[tick], caption, *robot_now, *crowd_now, plan, predictions))
 
@@ -168,33 +166,16 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
         footprint=robot.footprint if robot else None,
         frames=frames,
         tracks=[one.positions - corner for one in others],
+        traces=Traces(_speeds(times, centres), nearest, cost_shares(cycles, len(times)))
+        if robot
+        else Traces(np.empty(0), np.empty(0), {}),
     )
 
 
-class Decision(NamedTuple):
-    caption: str
-    goal: Floats
-    plan: Floats
-    futures: Floats
-    sensed: Floats
-
-
-def _decisions(run: Run, episode: Episode, corner: Floats) -> list[Decision]:
-    cycles = run.cycles(episode).with_columns(leg=pl.col("goal").rle_id() + 1)
-    captions = [
-        f"goal {leg} of {run.info.goals}, " * (run.info.goals > 1) + (f"{status}: {why}" if why else status)
-        for leg, status, why in cycles.select("leg", "status", "reason").iter_rows()
-    ]
-    plans, futures = (_unragged(cycles[name], corner) for name in ("path", "prediction"))
-    goals = cycles["goal"].to_numpy() - corner
-    sensed = [np.empty((0, 2))] * len(cycles) if _is_exact(run.info) else _unragged(cycles["sensed"], corner)
-    return list(map(Decision, captions, goals, plans, futures, sensed))
-
-
-def _unragged(column: pl.Series, corner: Floats) -> list[Floats]:
-    lengths = column.list.len().to_numpy()
-    flat = column.filter(pl.Series(lengths > 0)).explode().to_numpy()
-    return np.split(flat - corner, np.cumsum(lengths)[:-1])
+def _speeds(times: Floats, centres: Floats) -> Floats:
+    """Over the step that led to each frame, so that the last is the speed of an impact."""
+    speeds = np.hypot(*np.diff(centres, axis=0).T) / np.diff(times)
+    return np.append(speeds[:1] if len(speeds) else 0.0, speeds)
 
 
 def _grid(corner: Floats, size: Floats) -> list[Floats]:

@@ -1,9 +1,12 @@
 """The look that all plots share. A figure is the plain data that Plotly draws in the page."""
 
 import html
+import re
+import textwrap
 from typing import Any
 
 PALETTE = ("#0b66c3", "#e07b1a", "#2f8f5b", "#a23ea8", "#1aa3b0", "#8a6d3b", "#d1242f", "#5f6b7a")
+INK = "#1c2430"
 
 Figure = dict[str, Any]
 Part = dict[str, Any]  # a trace or an axis
@@ -25,7 +28,15 @@ def figure(title: str, traces: list[Part], x_axis: Part, y_axis: Part, **layout:
             "height": 340,
             "margin": {"l": 55, "r": 10, "t": 65, "b": 45},
             "showlegend": True,
-            "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+            # web/charts.js makes room for the title and the legend, however many lines they take.
+            "legend": {
+                "orientation": "h",
+                "y": 1,
+                "yanchor": "bottom",
+                "maxheight": 5000,
+                "traceorder": "normal",
+            },
+            "hoverlabel": {"namelength": -1},
             "xaxis": x_axis,
             "yaxis": y_axis,
             **layout,
@@ -44,3 +55,10 @@ def colour(place: int) -> str:
 def as_text(name: str) -> str:
     """Plotly reads tags and links in labels."""
     return html.escape(name, quote=False)
+
+
+def wrapped(name: str, letters: int) -> str:
+    """`as_text`, on as many lines as it takes. Names often differ only at their ends, so none is cut."""
+    breakable = re.sub(r"(?<=[_/])", "\t", name)  # a tab marks where else a line may end
+    lines = textwrap.wrap(breakable, letters, expand_tabs=False, replace_whitespace=False)
+    return "<br>".join(as_text(line.replace("\t", "")) for line in lines)

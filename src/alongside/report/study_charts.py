@@ -1,6 +1,5 @@
 """A study's charts, as Plotly figures."""
 
-import textwrap
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,7 +7,7 @@ import polars as pl
 from scipy.special import stdtrit
 
 from alongside.analysis.significance import ALPHA
-from alongside.report.plotting import Figure, Part, as_text, axis, colour, figure
+from alongside.report.plotting import INK, Figure, Part, as_text, axis, colour, figure, wrapped
 from alongside.report.study_summary import significant_contrasts
 from alongside.report.study_tables import SYNTHETIC
 from alongside.study import Analysis
@@ -16,7 +15,7 @@ from alongside.study.design import JOINT
 from alongside.study.reading import METRICS
 from alongside.world.arrays import Floats
 
-INK, PAIRED = "#1c2430", "#d3d9e0"
+PAIRED = "#d3d9e0"
 MOST_BRACKETS = 15  # those with the smallest p
 BRACKET = 0.075  # of the scores' range, from one to the next
 
@@ -45,21 +44,16 @@ def score_chart(analysis: Analysis, measure: str) -> Figure:
         _mean_marks(means),
         *brackets,
     ]
-    ticks = [
-        "<br>".join(as_text(line) for part in n.split(JOINT) for line in _wrapped(part, names)) for n in names
-    ]
+    letters = max(56 // len(names), 10)
+    ticks = ["<br>".join(wrapped(part, letters) for part in name.split(JOINT)) for name in names]
     x_axis = {"tickvals": [*range(len(names))], "ticktext": ticks, "range": [-0.5, len(names) - 0.5]}
     scale = {"tickvals": [*answers[:: _tick_step(len(answers))]]} if answers else {}
     bottom = min(low, *means["y"] - means["error"]) - step / 2
     top = max(high, *means["y"] + means["error"], *(y for one in brackets for y in one["y"] if y is not None))
     y_axis = axis(label, range=[bottom, top + step], zeroline=False, **scale)
     title = label.split(",")[0] + SYNTHETIC * study.synthetic
-    bare = {"showgrid": False, "zeroline": False, "automargin": True}
+    bare = {"showgrid": False, "zeroline": False, "automargin": True, "ticklabeloverflow": "allow"}
     return figure(title, traces, x_axis | bare, y_axis, height=400)
-
-
-def _wrapped(name: str, names: list[str]) -> list[str]:
-    return textwrap.wrap(name, max(48 // len(names), 8), break_long_words=False)
 
 
 def _tick_step(points: int) -> int:

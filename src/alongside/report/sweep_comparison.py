@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from alongside.report.comparison import AVERAGED, Measure, Summary, compare, measures_of, spell
+from alongside.report.comparison import AVERAGED, CONTACTS, Measure, Summary, compare, measures_of, spell
 from alongside.runs import RunInfo, Sweep
 from alongside.runs.sweeps.form import CellInfo
 
@@ -29,7 +29,8 @@ class CellSummary(NamedTuple):
 
     def spelt(self, key: str, measure: Measure) -> tuple[str, str]:
         estimate = self.summary.estimates.get(key)
-        return spell(estimate, measure.digits) if estimate else ("–", "")
+        value, interval = spell(estimate, measure.digits) if estimate else ("–", "")
+        return value, "" if key in (*CONTACTS, "timeout") else interval  # a terminal has no room for all
 
 
 def compare_cells(sweep: Sweep) -> dict[str, list[CellSummary]]:
@@ -59,10 +60,10 @@ def cell_table(cells: list[CellSummary], measures: dict[str, Measure]) -> tuple[
 
 
 def foremost(info: RunInfo) -> dict[str, Measure]:
-    """The five measures that fit a terminal, and are plotted."""
+    """Success, the kinds of failure, the time and the distance."""
     measures = measures_of(info)
-    hits = ("human_collisions", "contacts_driving") if info.allow_contact else ("collision", "drove_into")
-    keys = ("success", *hits, "time_to_goal", "min_distance") if info.goals else measures
+    hits = ("contacts_driving", "contacts_struck", "wall_collisions") if info.allow_contact else CONTACTS
+    keys = ("success", *hits, "timeout", "time_to_goal", "min_distance") if info.goals else measures
     return {key: measures[key] for key in keys}
 
 

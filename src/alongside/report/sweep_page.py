@@ -1,16 +1,42 @@
 """A sweep's report. Its size goes by the number of cells, and not of episodes."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from alongside.files.atomic import PathLike, new_file
+from alongside.report import charts
 from alongside.report.comparison import RATES, Measure, measures_of, method_of
-from alongside.report.plotting import Figure, Part, as_text, axis, colour, figure
+from alongside.report.difference_tables import difference_table, tested_measures, tested_scores
+from alongside.report.differences import compare_pairs
+from alongside.report.explanations import explain
+from alongside.report.failed_episodes import FailedEpisodes, failed_episodes
+from alongside.report.findings import Standing, findings, over_scenarios, standings_of
+from alongside.report.plotting import Figure
+from alongside.report.ranking import MARKS, Cell, Ranked, ranked
 from alongside.report.rendering import render
-from alongside.report.sweep_comparison import CellSummary, Row, cell_table, compare_cells, foremost, shortfall
+from alongside.report.sweep_comparison import CellSummary, compare_cells, foremost, shortfall
+from alongside.report.tables import Table
 from alongside.runs import Sweep
 from alongside.runs.store import REPORT
+from alongside.web.colours import COLOURS
 
-ROW_PIXELS, GAP = 24, 0.03  # of a plot; the gap between its panels is a share of its width
+Grid = tuple[list[str], list[list[str | Cell]]]  # a header, and a row for each controller
+
+
+class Section(NamedTuple):
+    """One scenario."""
+
+    name: str
+    description: str
+    summary: list[str]
+    standings: dict[str, Standing]
+    table: Grid
+    equal: list[Ranked]
+    more: Grid | None
+    method: str
+    pairs: Table
+    figures: list[Figure]
+    failed: FailedEpisodes
 
 
 def write_sweep_report(
@@ -24,82 +50,88 @@ def write_sweep_report(
     path = sweep.path / REPORT if path is None else Path(path)
     with new_file(path, force=force) as scratch:
         scenarios = scenarios or compare_cells(sweep)
+        sections = [_section(sweep, name, cells) for name, cells in scenarios.items()]
+        standings = {one.name: one.standings for one in sections if one.standings}
+        is_contest = len(standings) > 1 and any(len(cells) > 1 for cells in scenarios.values())
         page = render(
             "sweep.html",
             info=sweep.info,
+            summary=over_scenarios(standings) if is_contest else _in_turn(sections),
+            explanations=_explanations(sweep),
             shortfall=shortfall(scenarios),
             overview=_overview(scenarios),
-            sections=[_section(cells) for cells in scenarios.values()],
-            failures=sweep.failures(),
-            failed=sum(sweep.failed().values()),
+            sections=sections,
+            replays=[replay for one in sections for replay in one.failed.replays],
+            colours=COLOURS,
+            errors=sweep.failures(),
+            error_count=sum(sweep.failed().values()),
         )
         scratch.write_text(page, encoding="utf-8")
     return path
 
 
-def _overview(scenarios: dict[str, list[CellSummary]]) -> tuple[list[str], list[Row]] | None:
+def _in_turn(sections: list[Section]) -> list[str]:
+    if len(sections) == 1:
+        return sections[0].summary
+    return [f"{one.name}: {one.summary[0]}" for one in sections if one.summary][:3]
+
+
+def _explanations(sweep: Sweep) -> dict[str, str]:
+    """Cells that differ only in their settings share a line."""
+    cells = next(iter(sweep.scenarios.values()))
+    lines = ((cell.controller.split(", ")[0], explain(one)) for cell in cells for one in cell.run.controllers)
+    return {name: line for name, line in lines if line}
+
+
+def _overview(scenarios: dict[str, list[CellSummary]]) -> Grid | None:
     """Success, for every controller in every scenario that steers a robot."""
     steered = {name: cells for name, cells in scenarios.items() if cells[0].cell.run.goals}
-    rows: list[Row] = [
-        [across[0].cell.controller, *(one.spelt("success", RATES["success"]) for one in across)]
-        for across in zip(*steered.values(), strict=True)
+    if len(steered) < 2:
+        return None
+    columns = [
+        _ranked(cells, {"success": RATES["success"]})[0]._replace(name=name)
+        for name, cells in steered.items()
     ]
-    return (["", *steered], rows) if len(steered) > 1 else None
+    return _grid(next(iter(steered.values())), columns)
 
 
-def _section(cells: list[CellSummary]) -> dict[str, object]:
-    run = cells[0].cell.run
-    first = foremost(run)
-    rest = {key: measure for key, measure in measures_of(run).items() if key not in first}
-    return {
-        "name": cells[0].cell.scenario,
-        "description": run.description,
-        "table": cell_table(cells, first),
-        "more": cell_table(cells, rest) if rest else None,
-        "method": method_of(run),
-        "figure": _panels(cells, first) if cells[1:] else None,
-    }
+def _section(sweep: Sweep, name: str, cells: list[CellSummary]) -> Section:
+    run, scores = cells[0].cell.run, tested_scores(sweep, name)
+    summaries = {one.cell.controller: one.summary for one in cells if one.summary.episodes}
+    standings = standings_of(scores, summaries, run)
+    first, measures = foremost(run), measures_of(run)
+    columns, rest = _ranked(cells, first), {key: one for key, one in measures.items() if key not in first}
+    tallies = Ranked("Episodes", [Cell(one.tally) for one in cells])
+    means = (
+        plot
+        for key in first
+        if key in tested_measures(run) and key not in RATES
+        for plot in charts.means(summaries, key, first[key])
+    )
+    unfit = "".join(
+        f" {one.cell.controller} does not fit: {one.cell.skipped}" for one in cells if one.cell.skipped
+    )
+    return Section(
+        name,
+        run.description,
+        findings(standings, summaries, run),
+        standings,
+        _grid(cells, [tallies, *(one for one in columns if not one.is_equal)]),
+        [one for one in columns if one.is_equal],
+        _grid(cells, _ranked(cells, rest)) if rest else None,
+        method_of(run) + f" {MARKS}" * bool(run.goals) + unfit,
+        difference_table(compare_pairs(scores, run, tested_measures(run)), run),
+        [*charts.outcomes(summaries, measures), *means] if len(summaries) > 1 else [],
+        failed_episodes(sweep, name, scores),
+    )
 
 
-def _panels(cells: list[CellSummary], measures: dict[str, Measure]) -> Figure:
-    """A row for each cell and a panel for each measure, in one colour per predictor."""
-    families = dict[str, list[CellSummary]]()
-    for one in cells:
-        families.setdefault(one.cell.values.get("predictor", one.cell.controller), []).append(one)
-    traces, axes = list[Part](), dict[str, Part]()
-    for panel, (key, measure) in enumerate(measures.items()):
-        number = str(panel + 1) if panel else ""
-        domain = [panel / len(measures) + GAP / 2, (panel + 1) / len(measures) - GAP / 2]
-        axes[f"xaxis{number}"] = axis(measure.label, domain=domain, anchor="y", zeroline=False, nticks=5)
-        for place, family in enumerate(families.values()):
-            traces.append(_dots(family, key, colour(place)) | {"xaxis": f"x{number}"})
-    rows = {
-        "type": "category",
-        "categoryorder": "array",
-        "categoryarray": [as_text(one.cell.controller) for one in cells],
-        "range": [len(cells) - 0.5, -0.5],
-        "dtick": 1,
-        "automargin": True,
-    }
-    size = {"height": 100 + ROW_PIXELS * len(cells), "margin": {"l": 55, "r": 10, "t": 35, "b": 55}}
-    return figure("", traces, axes.pop("xaxis"), rows, showlegend=False, **size, **axes)
+def _ranked(cells: list[CellSummary], measures: dict[str, Measure]) -> list[Ranked]:
+    return ranked([one.summary for one in cells], measures)
 
 
-def _dots(cells: list[CellSummary], key: str, ink: str) -> Part:
-    known = {
-        as_text(one.cell.controller): one.summary.estimates[key] for one in cells if one.summary.episodes
-    }
-    dots = [(name, value, low, high) for name, (value, low, high) in known.items() if value is not None]
-    bars = {
-        "array": [0 if high is None else high - value for _, value, _, high in dots],
-        "arrayminus": [0 if low is None else value - max(low, 0) for _, value, low, _ in dots],
-    }
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": [dot[1] for dot in dots],
-        "y": [dot[0] for dot in dots],
-        "error_x": bars | {"thickness": 1.5, "width": 0, "color": ink},
-        "marker": {"color": ink, "size": 8},
-        "hoverinfo": "x+y",
-    }
+def _grid(cells: list[CellSummary], columns: list[Ranked]) -> Grid:
+    rows: list[list[str | Cell]] = [
+        [one.cell.controller, *(column.cells[place] for column in columns)] for place, one in enumerate(cells)
+    ]
+    return ["", *(column.label for column in columns)], rows

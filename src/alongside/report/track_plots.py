@@ -12,7 +12,7 @@ from alongside.analysis.responses import encounters
 from alongside.analysis.sightings import people_and_robots
 from alongside.analysis.summary.influence import ZONE, labelled
 from alongside.report import maps
-from alongside.report.excerpts import WORLD, Points, seen_from, times_to_show, track_of
+from alongside.report.excerpts import SPACING, WORLD, Points, seen_from, times_to_show, track_of
 from alongside.report.plotting import Figure
 from alongside.report.tables import joined
 from alongside.web.colours import COLOURS
@@ -21,7 +21,8 @@ from alongside.world.scene import Scene
 MOST_SCENES, MOST_TRACKS = 5, 120  # drawn of a data set, and in a plot
 REACH = 2 * ZONE  # m shown around the robot
 BORDER = 2.0  # m shown around the tracks
-LONGEST_TITLE = 40  # characters, which fit on a phone
+MOST_WHOLE = 20  # tracks round the robot; more would be a tangle
+MOST_PASSES, TAIL = 300, 0.25  # closest approaches drawn then, and the seconds of track that lead to each
 
 
 class Plot(NamedTuple):
@@ -77,7 +78,6 @@ def _world(name: str, scene: Scene, met: pl.DataFrame, rng: np.random.Generator)
     if scene.workspace and len(scene.workspace.edges) > maps.MOST_WALLS:
         caption += f" Only the {maps.MOST_WALLS:,} nearest wall segments are drawn."
     title = joined(scene.meta.site, scene.meta.condition, otherwise=name or "In the world's frame")
-    title = title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1] + "…"
     if name and title != name:
         caption += f" From {name}."
     return Plot(maps.floor(title, traces, low, high, ("x, m", "y, m")), caption)
@@ -101,15 +101,24 @@ def _around_robot(
     if not near:
         return []
     tracks, sources = defaultdict(list), Counter[str]()
-    for place in rng.permutation(len(near))[:MOST_TRACKS]:
+    is_crowd, reach = len(near) > MOST_WHOLE, ZONE
+    for place in rng.permutation(len(near))[:MOST_PASSES]:
         scene, person, robot = near[place]
         points, source = seen_from(scene, track_of(scene, robot), track_of(scene, person))
+        if is_crowd:
+            closest = int(np.nan_to_num(abs(points), nan=np.inf).argmin())
+            points = points[max(closest - round(TAIL / SPACING), 0) : closest + 1]
+            reach = max(reach, abs(points[-1]))
         tracks[scene.agents["response"][scene.agents["agent"].search_sorted(person)]].append(points)
         sources[source] += 1
-    traces, corner = [*maps.by_response(tracks), *maps.robot_with_zone(ZONE)], REACH * (1 + 1j)
+    traces, corner = (
+        [*maps.by_response(tracks), *maps.robot_with_zone(ZONE)],
+        (1.05 * reach if is_crowd else REACH) * (1 + 1j),
+    )
     labels = (
         ("x from the robot, m", "y from the robot, m") if set(sources) == {WORLD} else ("Ahead, m", "Left, m")
     )
     headings = ", ".join(f"{source} ({count})" for source, count in sources.most_common())
     caption = f"Tracks that came within {REACH:g} m: {sources.total()} shown. The frame follows {headings}."
+    caption += f" A dot is someone's closest approach, and its tail the {TAIL:g} s before." * is_crowd
     return [Plot(maps.floor("In the robot's frame", traces, -corner, corner, labels), caption)]

@@ -79,6 +79,7 @@ class RunLog:
             path,
             ids,
             futures,
+            costs=plan.costs if plan else None,
         )
         heading = goal[2] if len(goal) > 2 else None
         self._held = Entry(self._episode, cycle, decision.people or {}, workspace, heading)

@@ -26,13 +26,13 @@ class Cycle(NamedTuple):
     prediction: Floats  # (people, 12, 2): the most likely one, 0.4 s apart
     sensed: Mapping[str, Sequence[float]] | None = None  # in a simulation: the people that it was told of
     seen_at: float | None = None  # s, the time at which that was true
+    costs: Mapping[str, float] | None = None  # of the plan, by term
 
 
 def as_table(cycles: Sequence[Cycle]) -> pl.DataFrame:
     """One row per cycle. Paths and predictions are rounded to 1 mm, which shrinks the file by two thirds."""
-    times, poses, goals, commands, statuses, reasons, seconds, paths, people, predictions, sensed, seen_at = (
-        zip(*cycles, strict=True)
-    )
+    times, poses, goals, commands, statuses, reasons, seconds, *rest = zip(*cycles, strict=True)
+    paths, people, predictions, sensed, seen_at, costs = rest
     ids = pl.Series([person for cycle in people for person in cycle], dtype=pl.String)
     width = max(map(len, commands))  # a holonomic robot's has a turn rate only while it turns
     table = pl.DataFrame(
@@ -49,6 +49,11 @@ def as_table(cycles: Sequence[Cycle]) -> pl.DataFrame:
             "prediction": _split(pl.Series(np.concatenate(predictions).round(3)), predictions),
         }
     )
+    if terms := dict.fromkeys(term for cycle in costs for term in cycle or ()):
+        columns = {
+            str(term): np.array([(one or {}).get(term, 0) for one in costs], np.float32) for term in terms
+        }
+        table = table.with_columns(pl.DataFrame(columns).to_struct("costs"))
     if sensed[0] is None:  # a real robot's scene is itself what was sensed
         return table
     positions = np.reshape([position for cycle in sensed for position in cycle.values()], (-1, 2))

@@ -63,7 +63,8 @@ def play(case: Case, controller: Controller) -> Played:
                 f"A Plan has {len(ids)} ids for a forecast of {len(futures)}. Give one each."
             )
         decided = now.command, plan.status, plan.reason, seconds, plan.path, ids, futures
-        cycles.append(Cycle(reading.time, reading.pose, goal, *decided, reading.people, reading.seen_at))
+        sensed = reading.people, reading.seen_at
+        cycles.append(Cycle(reading.time, reading.pose, goal, *decided, *sensed, dict(plan.costs)))
         moments.append(Moment(now.pose, now.goal, people.positions, people.goals, now.heading))
     for _ in range(case.ticks_after):
         people.advance(NOWHERE, NOWHERE)

@@ -70,23 +70,23 @@ def reversal_warnings(study: Study) -> Iterator[str]:
         signs = reversal_signs(items)
         if not (turned := [item for item, sign in zip(subscale.items, signs, strict=True) if sign < 0]):
             continue
-        names = " and ".join(instrument.items[item].label for item in turned)
+        names = ", ".join(instrument.items[item].label for item in turned)
         now, then = (
             "undefined" if a is None else f"{a:.2f}" for a in map(cronbach_alpha, (items, items * signs))
         )
         either = ", or else the other half is" if 2 * len(turned) == len(signs) else ""
-        remedies = ", and ".join(_remedy(instrument, item) for item in turned)
+        remedies = ", ".join(_remedy(instrument, item) for item in turned)
         yield (
             f"{subscale.label}: {names} {'are' if len(turned) > 1 else 'is'} probably reversed{either}. An "
             f"item-total correlation is negative, and turning this round would take α from {now} to {then}. "
-            f"Check the wording and the columns before you use this subscale. If it is so, {remedies}."
+            f"Check the wording and the columns before you use this subscale. If it is so, change {remedies}."
         )
 
 
 def _remedy(instrument: Instrument, item: str) -> str:
     if instrument.items[item].either_way:
-        return f"change high_end.{item}"
-    return f"set reversed = {str(not instrument.items[item].reversed).lower()} for {item}"
+        return f"high_end.{item}"
+    return f"items.{item}.reversed to {str(not instrument.items[item].reversed).lower()}"
 
 
 def _subscales(study: Study) -> Iterator[tuple[Instrument, str, Subscale]]:

@@ -1,4 +1,4 @@
-"""The track player and the styles, for any page that shows a scene."""
+"""The scripts and styles of pages. The annotation app shares player.js and style.css with the reports."""
 
 from importlib.resources import files
 

@@ -4,6 +4,7 @@ COLOURS = {
     "grid": "#eceff3",
     "wall": "#39424e",
     "goal": "#b9e2c4",
+    "heading": "#1d6b3f",
     "person": "#e07b1a",
     "prediction": "#f3c392",
     "sensed": "#6b2d8f",

@@ -1,4 +1,4 @@
-// Plays episodes from above, side by side, on one clock. An episode is a `Playback` of report/playback.py.
+// Plays episodes from above, side by side, on one clock. A kind of View says how to `paint` a frame.
 
 class View {
   constructor(parent, episode, colours) {
@@ -29,37 +29,12 @@ class View {
     this.paint(frame, index);
   }
 
-  paint(frame, index) {
-    const { episode } = this;
-    for (const line of episode.grid) this.line(line, "grid", 1);
-    for (const wall of episode.walls) this.line(wall, "wall", 2);
-    this.disc(frame.goal, episode.goal_tolerance, "goal");
-    for (const prediction of frame.predictions) this.line(prediction, "prediction", 1.5);
-    this.line(episode.frames.slice(0, index + 1).map((past) => past.robot), "trail", 2);
-    frame.people.forEach((person, row) => this.disc(person, frame.radii[row], "person"));
-    for (const point of frame.sensed) this.disc(point, 0.06, "sensed");
-    this.line(frame.plan, "plan", 2.5);
-    const colour = frame.hit ? "hit" : "robot";
-    if (episode.footprint) this.rectangle(frame.robot, frame.nose, episode.footprint, colour);
-    else this.disc(frame.robot, episode.robot_radius, colour);
-    this.line([frame.robot, frame.nose], "nose", 2);
-  }
-
   line(points, colour, width) {
     this.pen.beginPath();
     for (const [x, y] of points) this.pen.lineTo(x, y);
     this.pen.strokeStyle = this.colours[colour];
     this.pen.lineWidth = width * this.pixel;
     this.pen.stroke();
-  }
-
-  rectangle([x, y], [noseX, noseY], [length, width], colour) {
-    this.pen.save();
-    this.pen.translate(x, y);
-    this.pen.rotate(Math.atan2(noseY - y, noseX - x));
-    this.pen.fillStyle = this.colours[colour];
-    this.pen.fillRect(-length / 2, -width / 2, length, width);
-    this.pen.restore();
   }
 
   disc([x, y], radius, colour) {
@@ -71,12 +46,13 @@ class View {
 }
 
 class Player {
-  // `root` holds .views, a button, a range input and an output. `Kind` is a View that paints something else.
-  constructor(root, colours, Kind = View) {
+  // `root` holds .views, a button, a range input and an output. `Kind` is the View to use.
+  constructor(root, colours, Kind) {
     [this.stage, this.button, this.slider, this.clock] = [".views", "button", "input", "output"].map((selector) =>
       root.querySelector(selector),
     );
     Object.assign(this, { colours, Kind, views: [], time: 0, speed: 1, request: null });
+    this.slider.step = "any"; // a step that does not divide the length would stop short of the end
     this.button.onclick = () => (this.request === null ? this.play() : this.pause());
     this.slider.oninput = () => {
       this.pause();
@@ -88,10 +64,14 @@ class Player {
   show(episodes) {
     this.pause();
     this.stage.replaceChildren();
-    this.views = episodes.map((episode) => new this.Kind(this.stage, episode, this.colours));
+    this.views = episodes.map((episode) => this.viewOf(episode));
     this.end = Math.max(...episodes.map((episode) => episode.frames.at(-1).time));
     this.slider.max = this.end;
     this.seek(0);
+  }
+
+  viewOf(episode) {
+    return new this.Kind(this.stage, episode, this.colours);
   }
 
   seek(time) {
@@ -101,10 +81,12 @@ class Player {
   }
 
   play() {
-    const from = this.time < this.end ? this.time : 0;
-    const started = performance.now();
+    if (this.time > this.end - 1e-6) this.time = 0;
+    let last = performance.now();
     const advance = () => {
-      this.seek(Math.min(from + (this.speed * (performance.now() - started)) / 1000, this.end));
+      const now = performance.now();
+      this.seek(Math.min(this.time + (this.speed * (now - last)) / 1000, this.end));
+      last = now;
       if (this.time < this.end) this.request = requestAnimationFrame(advance);
       else this.pause();
     };
@@ -117,22 +99,4 @@ class Player {
     this.request = null;
     this.button.textContent = "Play";
   }
-}
-
-// The inverse of `pack` in report/packing.py.
-async function unpack(packed) {
-  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const buffer = await new Response(stream).arrayBuffer();
-  const headerBytes = new DataView(buffer).getUint32(0, true);
-  const episode = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, headerBytes)));
-  const steps = new Int32Array(buffer.slice(4 + headerBytes));
-  let [next, x, y] = [0, 0, 0];
-  const take = (count) => Array.from({ length: count }, () => [(x += steps[next++]) / 100, (y += steps[next++]) / 100]);
-  episode.frames = episode.frames.map(({ counts: [sensed, plan, predicted, points], ...frame }) => {
-    const [robot, nose, goal] = take(3);
-    const parts = { people: take(frame.radii.length), sensed: take(sensed), plan: take(plan) };
-    return { ...frame, robot, nose, goal, ...parts, predictions: Array.from({ length: predicted }, () => take(points)) };
-  });
-  return episode;
 }

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -89,14 +89,15 @@ class Sweep:
         rows = _ask(self.path, f"{query} ORDER BY turn, cell", most)
         return [Failure(*names[key], *rest) for key, *rest in rows if key in names]
 
-    def run(self, scenario: str | None = None) -> Run:
-        """One scenario's cells as an ordinary run, with every episode's scene and cycles."""
+    def run(self, scenario: str | None = None, cases: Collection[str] | None = None) -> Run:
+        """One scenario's cells as an ordinary run, with scenes and cycles: all of it, or some `cases`."""
         cells = self._cells_of(scenario)
         episodes = [
             (cell.controller, *fields, json.dumps([cell.key, seed, place], default=str))
             for cell in cells
             for rows in self._pages(cell, "name, outcome, time_limit, planner_seed")
             for seed, place, *fields in rows
+            if cases is None or fields[0] in cases
         ]
         if not episodes:
             raise AlongsideError(f"{self.path} has no episode of {cells[0].scenario} yet. Resume the sweep.")
