@@ -1,4 +1,7 @@
-"""The planner's speed beside that of another checkout, such as the last release. See docs/benchmarks.md."""
+"""The planner's speed beside that of another checkout, such as the last release.
+
+See docs/benchmarks/planner-speed.md.
+"""
 
 import argparse
 import json

@@ -1,4 +1,7 @@
-"""Bi³'s controllers in `towers`, beside its Fig. 7. Arguments: predictor names. See docs/benchmarks.md."""
+"""Bi³'s controllers in `towers`, beside its Fig. 7. Arguments: predictor names.
+
+See docs/benchmarks/navigation.md.
+"""
 
 import argparse
 import tempfile

@@ -1,4 +1,4 @@
-"""Seeded trips through ROS maps: `python benchmarks/buildings.py MAP...`. See docs/benchmarks.md.
+"""Seeded trips through ROS maps: `python benchmarks/buildings.py MAP...`. See docs/benchmarks/navigation.md.
 
 The shortest way is that of the crowds' visibility graph, which shares no code with the planner's field.
 """

@@ -1,4 +1,4 @@
-"""Time spent close to people, and smoothness, beside Bi³'s controller. See docs/benchmarks.md."""
+"""Time spent close to people, and smoothness, beside Bi³'s controller. See docs/benchmarks/navigation.md."""
 
 from dataclasses import replace
 

@@ -1,4 +1,6 @@
-"""Each command that no other script times, as a process and as a Python call. See docs/benchmarks.md.
+"""Each command that no other script times, as a process and as a Python call.
+
+See docs/benchmarks/commands.md.
 
     python benchmarks/commands.py FOLDER [WORD...]
 

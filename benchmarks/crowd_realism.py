@@ -1,4 +1,4 @@
-"""Simulated crowds beside Jülich's recordings and Weidmann's curve. See docs/benchmarks.md.
+"""Simulated crowds beside Jülich's recordings and Weidmann's curve. See docs/benchmarks/crowds.md.
 
 The arguments are the files traj_UNI_CORR_500_01.txt and 040_c_56_h-.txt. Draws docs/speed-density.png.
 """

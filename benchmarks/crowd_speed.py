@@ -1,4 +1,4 @@
-"""The time of `Crowd.step` beside JuPedSim's social force model. See docs/benchmarks.md."""
+"""The time of `Crowd.step` beside JuPedSim's social force model. See docs/benchmarks/crowds.md."""
 
 import os
 import resource

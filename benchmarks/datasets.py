@@ -1,4 +1,4 @@
-"""Reading, curating, labelling and summarising, beside Polars and PedPy. See docs/benchmarks.md."""
+"""Reading, curating, labelling and summarising, beside Polars and PedPy. See docs/benchmarks/analysis.md."""
 
 import resource
 import sys

@@ -1,4 +1,4 @@
-"""Navigation with a real robot's sensing, and in the published protocols. See docs/benchmarks.md.
+"""Navigation with a real robot's sensing, and in the published protocols. See docs/benchmarks/navigation.md.
 
 python benchmarks/field.py --data ETH_UCY [--rows ROW ...] [--tuning] [--episodes N] [--set NAME=VALUE ...]
 

@@ -1,4 +1,7 @@
-"""What a few minutes of a new site gain. Arguments: a recording, and the minutes. See docs/benchmarks.md."""
+"""What a few minutes of a new site gain. Arguments: a recording, and the minutes.
+
+See docs/benchmarks/prediction.md.
+"""
 
 import sys
 import tempfile

@@ -1,4 +1,4 @@
-"""Start-up times, and memory over a million steps. See docs/benchmarks.md."""
+"""Start-up times, and memory over a million steps. See docs/benchmarks/planner-speed.md."""
 
 import os
 import statistics

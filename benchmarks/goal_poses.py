@@ -1,4 +1,4 @@
-"""Seeded trips to goals with a heading: `python benchmarks/goal_poses.py`. See docs/benchmarks.md.
+"""Seeded trips to goals with a heading: `python benchmarks/goal_poses.py`. See docs/benchmarks/navigation.md.
 
 Poses are drawn without asking the planner. The only condition is a clearance from the walls.
 """

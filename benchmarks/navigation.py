@@ -1,4 +1,4 @@
-"""Success in the crossing and in recorded crowds. See docs/benchmarks.md.
+"""Success in the crossing and in recorded crowds. See docs/benchmarks/navigation.md.
 
 python benchmarks/navigation.py [ETH_UCY FOLDS FORCES]
 

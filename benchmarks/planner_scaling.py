@@ -1,6 +1,6 @@
 """Many samples: on threads, or with the argument `cuda` beside pytorch-mppi on the GPU.
 
-See docs/benchmarks.md.
+See docs/benchmarks/planner-speed.md.
 """
 
 import sys

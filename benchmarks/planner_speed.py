@@ -1,4 +1,7 @@
-"""The time of a whole `Planner.step` beside jitted JAX and pytorch-mppi. See docs/benchmarks.md."""
+"""The time of a whole `Planner.step` beside jitted JAX and pytorch-mppi.
+
+See docs/benchmarks/planner-speed.md.
+"""
 
 import argparse
 import os

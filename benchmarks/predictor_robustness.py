@@ -1,6 +1,6 @@
 """A predictor beside `cv` on tracks as a robot gets them. Arguments: the predictor, then DATA...
 
-Data with a split of its own is scored on its test part. See docs/benchmarks.md.
+Data with a split of its own is scored on its test part. See docs/benchmarks/prediction.md.
 """
 
 import sys

@@ -1,4 +1,6 @@
-"""Sync by sound: accuracy, speed and memory beside three peers, and false accepts. See docs/benchmarks.md.
+"""Sync by sound: accuracy, speed and memory beside three peers, and false accepts.
+
+See docs/benchmarks/capture.md.
 
     python benchmarks/sync.py long FOLDER [--minutes 180] [--suffix m4a] [--peers FOLDER_OF_VENVS]
     python benchmarks/sync.py rooms FOLDER

@@ -17,7 +17,7 @@ from typer.main import get_command
 
 from alongside.cli import app
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 NOT_RUN = {
     r"^(pip|make) ": "It installs, or runs these tests",
     r"/opt/ros|alongside-env|rclpy|^ros2 |ros --check|ros_robot|runs/first": "It needs ROS: `make test-ros`",

@@ -1,4 +1,4 @@
-"""Real models on the synthetic example. With `-s` they print the figures of docs/benchmarks.md."""
+"""Real models on the synthetic example. With `-s` they print the figures of docs/benchmarks/intent.md."""
 
 import json
 import os
