@@ -111,6 +111,10 @@ def test_two_groups_give_students_t_and_cohens_d(tmp_path, rows, source):
     assert summary(by_ranks)[1] == "Differences in Liking are within the noise."
 
 
+def test_a_design_that_was_probably_between_subjects_gets_a_warning(tmp_path):
+    assert "set between" in analyze(collected(tmp_path, [LONG[0], *TRIALS[::3]])).warnings[-1]
+
+
 def test_a_mixed_design_reads_from_columns_codes_or_whole_names(tmp_path):
     rows = [["participant", "robot", "style", "ok"], *([p, GROUPS[p], c, ok] for p, _, c, ok in TRIALS)]
     scores = collected(tmp_path, rows, MIXED).scores

@@ -20,11 +20,13 @@ def summary(analysis: Analysis) -> list[str]:
     differing, level = ([key for key in tested if bool(clear[key]) == wanted] for wanted in (True, False))
     findings = [_finding(analysis, key, clear[key]) for key in differing[:MOST_NAMED]]
     findings += [f"{_names(analysis, differing[MOST_NAMED:])} differed too"] if differing[MOST_NAMED:] else []
-    method = "rank tests" if by_ranks else "mixed models"
+    is_repeated = study.scores["session"].is_duplicated().any() or study.schedule.design.trials > 1
+    method = "rank tests" if by_ranks else "mixed models" if is_repeated else "analysis of variance"
     sentences = [f"{_design(analysis)}, compared by {method}." if tested else f"{_design(analysis)}."]
     sentences += ["; ".join(findings) + "."] if findings else []
     sentences += [f"Differences in {_names(analysis, level)} are within the noise."] if level else []
-    return sentences + ["The data are too few for a test."] * (not tested)
+    reasons = [row["problem"] for row in analysis.rows("models") if row["problem"] and not by_ranks]
+    return sentences + [f"There is no test: {[*reasons, 'the data are too few'][0]}."] * (not tested)
 
 
 def significant_contrasts(analysis: Analysis, measure: str) -> list[dict[str, Any]]:

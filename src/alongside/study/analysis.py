@@ -68,6 +68,8 @@ def analyze(study: Study) -> Analysis:
     ]
     if design.trials > 1 and any(a is not b for a, b in zip(tested, (scores, motion), strict=True)):
         warnings.append("Everyone had one order, so a difference between conditions may be one of practice.")
+    if design.trials > 1 and len(scores) > 1 and scores["participant"].is_unique().all():
+        warnings.append("Nobody rated two conditions. If each participant met only one, set between.")
     frames = {name: pl.DataFrame(rows, infer_schema_length=None) for name, rows in tables.items()}
     frames |= {"comments": _with_known_order(study, study.comments), "scores": scores, "motion": motion}
     kept = {name: frame for name, frame in frames.items() if len(frame)}

@@ -144,7 +144,7 @@ def _under_header(rows: list[Row]) -> Sheet:
 
 
 def _is_numbered(header: Row, place: int) -> bool:
-    return bool(re.fullmatch(r"V\d+", header.cells.get(place, "")))
+    return bool(re.fullmatch(r"[Vv]\d+", header.cells.get(place, "")))
 
 
 def _spaced(codes: dict[int, str], questions: dict[int, str]) -> dict[int, str]:
