@@ -49,10 +49,11 @@ class Replay extends Player {
     const episodes = await Promise.all(this.cases[index].episodes.map(unpack));
     if (index !== this.choice.selectedIndex) return;
     const terms = [...new Set(episodes.flatMap(({ traces }) => Object.keys(traces.shares)))];
+    this.terms = [...new Set([...(this.terms ?? []), ...terms])]; // so that each keeps its colour from case to case
     this.scales = {
       end: Math.max(...episodes.map(({ frames }) => frames.at(-1).time)),
       speed: episodes.flatMap(({ traces }) => traces.speed).reduce((a, b) => Math.max(a, b), 0.1),
-      colours: new Map(terms.map((name, place) => [name, TERM_COLOURS[place % TERM_COLOURS.length]])),
+      colours: new Map(terms.map((name) => [name, TERM_COLOURS[this.terms.indexOf(name) % TERM_COLOURS.length]])),
     };
     const moments = episodes.flatMap(({ title, frames, traces }) =>
       traces.gap.flatMap((gap, tick) => (gap === null ? [] : { title, gap, time: frames[tick].time })),
