@@ -89,17 +89,18 @@ class Client:
     def save_until(self, end: float, pause: float) -> list[float]:
         times, rng = [], self.rng
         while time.monotonic() < end:
-            label, base, start = rng.randbytes(16).hex(), None, rng.uniform(0, 1800)
+            label, start = rng.randbytes(16).hex(), rng.uniform(0, 1800)
+            edit = {"id": None, "value": None}
             place = {"label": label, "kind": "handover", "item": f"r{self.name[1:]}"}
             for _ in range(2):
                 time.sleep(pause * rng.uniform(0, 2))
                 edit = {
                     "id": rng.randbytes(16).hex(),
-                    "base": base,
+                    "base": edit["id"],
+                    "before": edit["value"],
                     "value": an_event("handover", start, rng),
                 }
                 times.append(self.timed("edits", place | edit))
-                base = edit["id"]
         self.connection.close()
         return times
 

@@ -226,3 +226,20 @@ def test_another_persons_link_asks_first_and_a_revoked_page_stops(project, visit
     expect(page.locator("main")).to_contain_text("You are signed out")
     press(page, "1")
     assert saved(page, project) == []
+
+
+@on_sqlite
+def test_what_is_missing_is_named_and_nothing_else_is_shown_for_it(project, visit, join):
+    ada = join("ada")
+    lost = ada.respond("wide", "neutral")
+    del project.tracks.in_order["hall", "wide"]
+    (project.folder / "recordings/kitchen/transcripts/helper_trimmed_sync_transcript.json").write_text("")
+    ada.mark(event())
+    assert "without its words" in export_labels(project).notes[-1]
+    project.revoke("ada")
+    page = visit(project.link("ada"))
+    expect(page.locator("tr", has_text="long").get_by_role("link")).to_have_count(1)  # anticipation
+    open_task(page, "handover")
+    expect(page.locator("aside .warning")).to_contain_text("helper_trimmed_sync_transcript.json")
+    page.evaluate("id => location.hash = `#/label?id=${id}`", lost["id"])
+    expect(page.locator("main")).to_contain_text("The project has no person wide in hall")

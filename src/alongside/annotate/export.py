@@ -13,7 +13,7 @@ from alongside.annotate.export_scenes import write_scenes
 from alongside.annotate.footage import unless_damaged
 from alongside.annotate.project import EXPORT_MARKER, Project
 from alongside.annotate.store.database import Row
-from alongside.annotate.store.listing import all_labels, credits
+from alongside.annotate.store.listing import all_labels, credits_of
 from alongside.annotate.values import RESPONSE, Event, missing
 from alongside.capture.transcript import Transcript
 from alongside.errors import AlongsideError
@@ -46,7 +46,7 @@ def export_labels(
             f"{folder} is the project, whose files are never replaced. Choose another folder."
         )
     with new_folder(folder, marker=EXPORT_MARKER, force=force) as scratch:
-        labels, credited = all_labels(project.database), credits(project.database)
+        labels, credited = all_labels(project.database), credits_of(project.database)
         fates, written = outcomes(labels, accepted_only=accepted_only), defaultdict(list)
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for label in labels:

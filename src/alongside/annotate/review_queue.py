@@ -66,9 +66,14 @@ class ReviewQueue:
     def _current(self) -> list[_Item]:
         with self._lock:
             for (kind, name), changes in changes_by_item(self._database).items():
-                if self._places.get((kind, name), (0,))[0] != changes:
+                counted, before = self._places.get((kind, name), (0, []))
+                if counted != changes:
                     items = items_in(kind, all_labels(self._database, kind=kind, item=name))
-                    self._places[kind, name] = changes, list(map(_summary, sorted(items, key=_position)))
+                    known = {tuple(item.versions.items()): item for item in before}
+                    after = [
+                        known.get(_versions(item)) or _summary(item) for item in sorted(items, key=_position)
+                    ]
+                    self._places[kind, name] = changes, after
             return list(chain.from_iterable(self._places[place][1] for place in sorted(self._places)))
 
 
@@ -92,8 +97,11 @@ def _summary(item: list[Row]) -> _Item:
     )
     answers: Answers = "single" if len(item) == 1 else "differ" if differing else "agree"
     makers, best = tuple(label["maker"] for label in item), standing(kind, item)
-    versions = {label["id"]: label["version"] for label in item}
-    return _Item(kind, state, answers, makers, differing, versions, best["id"] if best else None)
+    return _Item(kind, state, answers, makers, differing, dict(_versions(item)), best["id"] if best else None)
+
+
+def _versions(item: list[Row]) -> tuple[tuple[str, int], ...]:
+    return tuple((label["id"], label["version"]) for label in item)
 
 
 def _differ(one: Row, other: Row) -> bool:

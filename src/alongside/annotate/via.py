@@ -66,7 +66,10 @@ def import_via(
                 raise AlongsideError(f"{path}, entry {key}: {reason}. Mend it in VIA.") from None
     source, new, differing = add_imported(project.database, path, events, source)
     if differing:
-        notes["Events that differ from an earlier import of this source, which is kept"] = differing
+        note = (
+            "Events that differ from an earlier import, which is kept (for another person's, give --source)"
+        )
+        notes[note] = differing
     said = [f"{note}: {count:,}." for note, count in notes.items()]
     return Import(chosen.name, sorted({event.item for event in events}), new, len(events) - new, said, source)
 

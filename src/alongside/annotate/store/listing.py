@@ -120,7 +120,7 @@ def all_labels(database: Database, **where: str) -> list[Row]:
     return database.rows(query.order_by(versions.c.time, labels.c.id))
 
 
-def credits(database: Database) -> dict[str, Row]:
+def credits_of(database: Database) -> dict[str, Row]:
     """For the labels that have any: who else has edited each, and who has accepted it."""
     is_correction = (versions.c.action == "edit") & (versions.c.author != _MAKER)
     is_acceptance = (
