@@ -64,7 +64,7 @@ def test_a_social_force_is_minus_the_gradient_of_the_elliptical_potential():
 def test_dwa_takes_the_fastest_command_that_is_free_for_its_horizon():
     """In front of a wall 1.3 m from its body, with the heading alone to tell directions apart."""
     case = replace(crossing().cases[0], robot=Robot("differential", 0.3, 1.0, max_turn_rate=0.001))
-    policy = BASELINES["dwa"](horizon=2, wall_margin=0.1, distance_weight=0).policy(case)
+    policy = BASELINES["dwa"](horizon=2, wall_horizon=2, wall_margin=0.1, distance_weight=0).policy(case)
     assert policy(situation())[0] == 1
     assert policy(situation(walls=[1.6]))[0] == 0.5  # of the sixths: 4/6 m/s covers 1.33 m
     assert policy(situation([3.5], [-1]))[0] < 0.5

@@ -10,8 +10,9 @@ from alongside.simulate.baselines.base import Points
 from alongside.world.arrays import Floats
 from alongside.world.geometry import nearest_squared
 
-RESULT = np.dtype([("free_steps", "i8"), ("heading", "f8"), ("distance", "f8"), ("clearance", "f8")])
-CLOSER = 1e-4  # m. Within a margin already, only coming this much closer counts as a contact
+# The seconds until a wall, the least gap to a person in metres, and three of the terms.
+RESULT = np.dtype([(name, "f8") for name in ("wall_time", "least_gap", "heading", "distance", "clearance")])
+CLOSER = 1e-4  # m. Within a wall's margin already, only coming this much closer counts as a contact
 
 
 class Rollout(NamedTuple):
@@ -39,71 +40,66 @@ def roll_out_arcs(
     walls: Points,
     results: Record,
 ) -> None:
-    """Fill one `RESULT` for each command."""
-    to_people = min(how.to_people, _to_people(people, velocities, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0) - CLOSER)
+    """Fill one `RESULT` for each command. A rollout that comes to a wall stands there from then on."""
     to_walls = min(how.to_walls, _to_walls(walls, 0.0, 0.0) - CLOSER)
     stride, horizon = how.top_speed * how.step, how.step * how.steps
     for index in range(len(commands)):
-        result, change_a, change_b = (
-            results[index],
-            commands[index, 0] - start[0],
-            commands[index, 1] - start[1],
-        )
-        ramp_a, ramp_b = (
-            abs(change_a) * how.inverse_acceleration,
-            abs(change_b) * how.inverse_turn_acceleration,
-        )
-        if not how.steers:
-            ramp_a = ramp_b = math.hypot(change_a, change_b) * how.inverse_acceleration
-        result.free_steps, result.heading, result.distance, result.clearance = how.steps, 1.0, 1.0, 0.0
+        result = results[index]
+        result.wall_time, result.least_gap, result.heading, result.clearance = math.inf, math.inf, 1.0, 0.0
         x = y = travelled = gaps = 0.0
         yaw, arrived = start[2], False
         for step in range(how.steps):
-            time = (step + 0.5) * how.step
-            a = start[0] + change_a * (time / max(ramp_a, time))
-            b = start[1] + change_b * (time / max(ramp_b, time))
-            if how.steers:
-                yaw += b * how.step
-                dx, dy = a * math.cos(yaw - b * how.step / 2), a * math.sin(yaw - b * how.step / 2)
-            else:
-                yaw, dx, dy = math.atan2(b, a), a, b
-            distance = _to_people(people, velocities, step * how.step, how.step, x, y, dx, dy)
-            arrived = (
-                nearest_squared(x - waypoint.real, y - waypoint.imag, dx * how.step, dy * how.step)
-                < how.to_waypoint**2
-            )
-            x, y, travelled = x + dx * how.step, y + dy * how.step, travelled + math.hypot(dx, dy) * how.step
-            gaps += min((distance - how.to_people) / how.ample_gap, 1.0)
-            result.clearance = gaps / (step + 1)
-            hits_wall = _to_walls(walls, x, y) < to_walls
-            if hits_wall or distance < to_people:
-                result.free_steps = step - how.steps * hits_wall  # so it never flees from someone into a wall
-                break
+            dx = dy = 0.0
+            if result.wall_time == math.inf:
+                dx, dy, yaw = _move(how, start, commands[index], (step + 0.5) * how.step, yaw)
+                if _to_walls(walls, x + dx, y + dy) < to_walls:
+                    result.wall_time, dx, dy = step * how.step, 0.0, 0.0
+            gap = _to_people(people, velocities, step * how.step, how.step, x, y, dx, dy) - how.to_people
+            gaps += min(gap / how.ample_gap, 1.0)
+            result.least_gap, result.clearance = min(result.least_gap, gap), gaps / (step + 1)
+            arrived = nearest_squared(x - waypoint.real, y - waypoint.imag, dx, dy) < how.to_waypoint**2
             if arrived:
                 break
+            x, y, travelled = x + dx, y + dy, travelled + math.hypot(dx, dy)
             if step + 1 == how.heading_step:
                 error = (math.atan2(waypoint.imag - y, waypoint.real - x) - yaw) % math.tau
                 result.heading = abs(error - math.pi) / math.pi
         # A slow rollout ends before any obstacle. Its free distance is measured on, straight ahead.
-        dx, dy = stride * math.cos(yaw), stride * math.sin(yaw)
-        while result.free_steps == how.steps and not arrived and travelled < stride * how.steps:
-            x, y, travelled = x + dx, y + dy, travelled + stride
-            distance = _to_people(people, velocities, horizon, 0.0, x, y, 0.0, 0.0)
-            if distance < to_people or _to_walls(walls, x, y) < to_walls:
-                result.distance = min((travelled - stride) / (stride * how.steps), 1.0)
+        while result.wall_time == math.inf and not arrived and travelled < stride * how.steps:
+            x, y = x + stride * math.cos(yaw), y + stride * math.sin(yaw)
+            gap = _to_people(people, velocities, horizon, 0.0, x, y, 0.0, 0.0) - how.to_people
+            if gap < 0 or _to_walls(walls, x, y) < to_walls:
                 break
+            travelled += stride
+        result.distance = 1.0 if arrived else min(travelled / (stride * how.steps), 1.0)
+
+
+@routine
+def _move(
+    how: Rollout, start: tuple[float, float, float], command: Floats, time: float, yaw: float
+) -> tuple[float, float, float]:
+    """The displacement in the step around `time`, and the new yaw or, if holonomic, direction of travel."""
+    change_a, change_b = command[0] - start[0], command[1] - start[1]
+    ramp_a, ramp_b = abs(change_a) * how.inverse_acceleration, abs(change_b) * how.inverse_turn_acceleration
+    if not how.steers:
+        ramp_a = ramp_b = math.hypot(change_a, change_b) * how.inverse_acceleration
+    a = (start[0] + change_a * time / max(ramp_a, time)) * how.step
+    b = (start[1] + change_b * time / max(ramp_b, time)) * how.step
+    if how.steers:
+        return a * math.cos(yaw + b / 2), a * math.sin(yaw + b / 2), yaw + b
+    return a, b, math.atan2(b, a)
 
 
 @routine
 def _to_people(
-    people: Points, velocities: Points, time: float, seconds: float, x: float, y: float, vx: float, vy: float
+    people: Points, velocities: Points, time: float, seconds: float, x: float, y: float, dx: float, dy: float
 ) -> float:
-    """The least distance to anyone during `seconds` from `time` on, for a robot that starts at (x, y)."""
+    """The least distance to anyone during `seconds` from `time` on, while the robot moves by (dx, dy)."""
     least = 1e12
     for person in range(len(people)):
-        own_vx, own_vy = velocities[person].real, velocities[person].imag
-        dx, dy = people[person].real + own_vx * time - x, people[person].imag + own_vy * time - y
-        least = min(least, nearest_squared(dx, dy, (own_vx - vx) * seconds, (own_vy - vy) * seconds))
+        vx, vy = velocities[person].real, velocities[person].imag
+        to_x, to_y = people[person].real + vx * time - x, people[person].imag + vy * time - y
+        least = min(least, nearest_squared(to_x, to_y, vx * seconds - dx, vy * seconds - dy))
     return math.sqrt(least)
 
 

@@ -5,8 +5,8 @@ Of the admissible commands that the robot can reach within `window`, it takes th
     heading + distance_weight × free distance + speed_weight × speed + clearance_weight × gap to people,
 
 where each term runs from 0 to 1. The paper has the first three, and obstacles that stand still. Here people
-keep their velocity, and a command is admissible if it is free of contact for `horizon`.
-A holonomic robot's window is one of (vx, vy).
+keep their velocity. A command is admissible if the robot can stop short of walls, and touches nobody within
+`horizon`. A holonomic robot's window is one of (vx, vy).
 """
 
 import math
@@ -22,6 +22,7 @@ from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Robot
 
 STEP = 0.2  # s of a rollout, or less if the robot would cover more than its radius
+SAME_GAP = 0.01  # m
 AMPLE_GAP = 1.0  # m, from which more clearance gains nothing
 
 
@@ -33,30 +34,33 @@ ARCS, VELOCITIES = _grid(7, 21), _grid(13, 13)  # the samples of a window, for e
 
 
 class DynamicWindow(Baseline):
-    window: float = Field(0.6, gt=0)  # s
-    horizon: float = Field(2.0, gt=0, le=60)  # s; at least the time that it takes to stop
-    heading_time: float = Field(0.8, gt=0)  # s after which the heading to the waypoint is judged
-    distance_weight: float = Field(0.3, ge=0)
-    speed_weight: float = Field(0.5, ge=0)
+    window: float = Field(0.8, gt=0)  # s
+    horizon: float = Field(3.0, gt=0, le=60)  # s; at least the time that it takes to stop
+    wall_horizon: float = Field(0.5, gt=0, le=60)  # s to spare, beyond the time to stop short of a wall
+    heading_time: float = Field(1.1, gt=0)  # s after which the heading to the waypoint is judged
+    distance_weight: float = Field(0.1, ge=0)
+    speed_weight: float = Field(0.6, ge=0)
     clearance_weight: float = Field(0.5, ge=0)
     margin: float = Field(0.2, ge=0)  # m
-    wall_margin: float = Field(0.1, ge=0)  # m
+    wall_margin: float = Field(0.13, ge=0)  # m
 
     SEARCH: ClassVar = {
-        "window": [0.2, 1.5],
-        "horizon": [1.0, 4.0],
-        "heading_time": [0.3, 2.0],
-        "distance_weight": [0.03, 1.0],
+        "window": [0.4, 1.5],
+        "horizon": [1.5, 5.0],
+        "wall_horizon": [0.1, 1.5],
+        "heading_time": [0.6, 2.0],
+        "distance_weight": [0.02, 0.5],
         "speed_weight": [0.1, 2.0],
-        "clearance_weight": [0.2, 5.0],
-        "margin": [0.0, 0.5],
-        "wall_margin": [0.03, 0.18],
+        "clearance_weight": [0.1, 2.0],
+        "margin": [0.05, 0.4],
+        "wall_margin": [0.08, 0.18],
     }
 
     def policy(self, case: Case) -> Policy:
         robot, limits = case.robot, case.robot.limits
         step = min(STEP, max(robot.outer_radius, 0.05) / robot.max_speed)
-        horizon = max(self.horizon, robot.max_speed * limits.inverse_acceleration + case.tick)
+        stopping_time = robot.max_speed * limits.inverse_acceleration
+        horizon = max(self.horizon, stopping_time + self.wall_horizon)
         rollout = Rollout(
             steers=not robot.holonomic,
             step=step,
@@ -81,10 +85,12 @@ class DynamicWindow(Baseline):
             speeds = (np.hypot(*commands.T) if robot.holonomic else commands[:, 0]) / robot.max_speed
             score = arcs["heading"] + self.distance_weight * arcs["distance"]
             score += self.speed_weight * speeds + self.clearance_weight * arcs["clearance"]
-            # If none is admissible, those whose contact comes last are.
-            admissible = arcs["free_steps"] == arcs["free_steps"].max()
-            if arcs["free_steps"].max() < rollout.steps:
-                score = arcs["clearance"]
+            can_stop = arcs["wall_time"] >= abs(speeds) * stopping_time + self.wall_horizon
+            if not can_stop.any():
+                return 0.0, 0.0
+            # If none keeps the margin to people, those that come nearest to it are admissible.
+            gap = min(arcs["least_gap"][can_stop].max() - SAME_GAP, 0)
+            admissible = can_stop & (arcs["least_gap"] >= gap)
             return tuple(commands[np.where(admissible, score, -np.inf).argmax()].tolist())
 
         return decide

@@ -22,26 +22,26 @@ TINY = 1e-9
 
 
 class SocialForce(Baseline):
-    relaxation: float = Field(0.5, ge=0.01, le=100)  # s
+    relaxation: float = Field(0.8, ge=0.01, le=100)  # s
     strength: float = Field(3.0, ge=0, le=1000)  # m/s², A
-    reach: float = Field(0.3, ge=0.02, le=100)  # m, B
-    anticipation: float = Field(2.0, ge=0, le=100)  # s
-    behind: float = Field(0.5, ge=0, le=1)  # the weight of someone behind, where someone ahead has 1
-    wall_strength: float = Field(5.0, ge=0, le=1000)  # m/s² at touch
+    reach: float = Field(0.35, ge=0.02, le=100)  # m, B
+    anticipation: float = Field(1.3, ge=0, le=100)  # s
+    behind: float = Field(0.8, ge=0, le=1)  # the weight of someone behind, where someone ahead has 1
+    wall_strength: float = Field(3.0, ge=0, le=1000)  # m/s² at touch
     wall_reach: float = Field(0.2, ge=0.02, le=100)  # m
-    wall_margin: float = Field(0.1, ge=0)  # m, short of which it brakes
-    turn_time: float = Field(0.4, gt=0)  # s
+    wall_margin: float = Field(0.12, ge=0)  # m, short of which it brakes
+    turn_time: float = Field(0.25, gt=0)  # s
 
     SEARCH: ClassVar = {
-        "relaxation": [0.05, 0.5],
-        "strength": [1.0, 20.0],
-        "reach": [0.1, 1.0],
-        "anticipation": [1.0, 4.0],
-        "behind": [0.0, 1.0],
-        "wall_strength": [1.0, 20.0],
+        "relaxation": [0.3, 1.5],
+        "strength": [1.0, 6.0],
+        "reach": [0.15, 0.6],
+        "anticipation": [0.7, 2.2],
+        "behind": [0.3, 1.0],
+        "wall_strength": [0.5, 8.0],
         "wall_reach": [0.05, 0.4],
-        "wall_margin": [0.03, 0.18],
-        "turn_time": [0.1, 1.0],
+        "wall_margin": [0.08, 0.18],
+        "turn_time": [0.1, 0.6],
     }
 
     def policy(self, case: Case) -> Policy:
