@@ -1,4 +1,4 @@
-"""The scripts and styles of pages. The annotation app shares player.js and style.css with the reports."""
+"""Scripts and styles of pages. Reports and the annotation app share head.html, player.js and style.css."""
 
 from importlib.resources import files
 

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp
@@ -45,7 +46,9 @@ def create_app(project: Project, url: str | None = None) -> ASGIApp:
         app.include_router(routes.router)
     app.add_api_route("/web/style.css", lambda: Response(asset("style.css"), media_type="text/css"))
     app.add_api_route("/web/player.js", lambda: Response(asset("player.js"), media_type="text/javascript"))
-    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    page = asset("head.html") + (STATIC / "index.html").read_text(encoding="utf-8")
+    app.add_api_route("/", lambda: HTMLResponse(page))
+    app.mount("/", StaticFiles(directory=STATIC))
 
     @app.exception_handler(AlongsideError)
     def refuse(_: Request, error: AlongsideError) -> Response:

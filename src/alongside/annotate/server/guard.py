@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from alongside.annotate.server.batches import Batches
 from alongside.annotate.store.database import Database
 from alongside.annotate.store.links import Person, holders_of, open_session, owner_of
+from alongside.web import asset
 
 STATIC = Path(__file__).parents[1] / "static"
 SESSION_AGE = 90 * 86400  # s
@@ -24,8 +25,7 @@ RECHECK = 0.25  # s between looks at the link of a download that is under way
 _ENTER = (STATIC / "enter.js").read_text(encoding="utf-8")
 _ENTER_DIGEST = base64.b64encode(hashlib.sha256(_ENTER.encode()).digest()).decode()
 GATE = (
-    '<!doctype html><html lang="en"><meta charset="utf-8"><title>alongside</title>'
-    '<link rel="icon" href="data:,">'
+    f"{asset('head.html')}<title>alongside</title>"
     f"<p>Open the link that you were given.</p><script>{_ENTER}</script>"
 )
 HEADERS = [
