@@ -119,7 +119,7 @@ def test_using_a_scenario_leaves_its_fingerprint_as_it_is():
 
 
 def test_a_second_run_into_the_same_folder_is_refused(obedient):
-    with pytest.raises(AlongsideError, match="Another run is writing"):
+    with pytest.raises(AlongsideError, match="Another command is writing"):
         obedient(on_case=obedient)
 
 

@@ -247,7 +247,7 @@ def test_a_hopeless_preset_is_noted(tmp_path):
 
 def test_other_folders_and_newer_or_damaged_sweeps_are_refused(tmp_path):
     file = write_sweep(tmp_path, f"{OWN}seeds = 1")
-    with pytest.raises(AlongsideError, match="something other than an earlier sweep"):
+    with pytest.raises(AlongsideError, match="something other than an earlier result"):
         run_sweep(file, tmp_path, force=True)
     stored = run_sweep(file).path / "sweep.sqlite"
     with closing(sqlite3.connect(stored)) as database, database:

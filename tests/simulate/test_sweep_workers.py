@@ -96,7 +96,7 @@ def test_a_stopped_sweep_resumes(file, expected, tmp_path, monkeypatch, stop):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with started("alongside", "sweep", file, "--workers", 1, **pipes) as process:
         until(lambda: len(begun(tmp_path)) == 4 and len(read_sweep(tmp_path / "runs/grid").results()) == 7)
-        with pytest.raises(AlongsideError, match="Another sweep is writing"):
+        with pytest.raises(AlongsideError, match="Another command is writing"):
             run_sweep(file)
         (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)  # as a terminal does Ctrl-C
         output, messages = process.communicate(timeout=60)

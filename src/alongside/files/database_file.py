@@ -9,7 +9,7 @@ from alongside.errors import AlongsideError
 SMALLEST = 512  # bytes of one page
 
 
-def check_database(path: Path, table: str) -> None:
+def check_database(path: Path, table: str, delete: str = "it") -> None:
     """Refuse a file that lacks `table`. SQLite would take an emptied file for a new database."""
     if not path.is_file():
         return
@@ -21,5 +21,6 @@ def check_database(path: Path, table: str) -> None:
             is_ours = bool(database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchall())
     if not is_ours:
         raise AlongsideError(
-            f"{path} is empty, damaged or another program's database. Restore it, or delete it to start anew."
+            f"{path} is empty, damaged or another program's database. "
+            f"Restore it, or delete {delete} to start anew."
         )

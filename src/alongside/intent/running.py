@@ -8,13 +8,13 @@ from typing import NamedTuple
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
+from alongside.files.resuming import exclusive_access
 from alongside.intent.asking import Asker, check_hearing
 from alongside.intent.conventions import convention_named
 from alongside.intent.events import Event
 from alongside.intent.models.base import Card, Model, NoReplyError
 from alongside.intent.moment import Inputs, Moment, Sample
 from alongside.intent.prompts import Prompt, prompt_for
-from alongside.intent.resuming import alone_in
 from alongside.intent.samples import Samples, Unreadable
 from alongside.intent.stored import VERSION, AnswerFolder, Manifest, Record
 
@@ -42,7 +42,7 @@ def run(
     """Asks for each sample that has no reply in `out` yet."""
     manifest, asker = _manifest(model.card, samples), Asker(model, retries)
     threads = _threads(model.card, concurrency)
-    with alone_in(Path(out)):  # or two runs would each pay for every event
+    with exclusive_access(Path(out)):  # or two runs would each pay for every event
         folder = AnswerFolder.start(Path(out), manifest, force=force)
         _fill(folder, asker, threads, samples, progress)
     return folder

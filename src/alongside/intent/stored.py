@@ -12,10 +12,10 @@ from pydantic import BaseModel, ValidationError
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import new_file, new_folder
+from alongside.files.resuming import check_same
 from alongside.files.versioned import Versioned
 from alongside.intent.models.base import Card, Reply
 from alongside.intent.moment import Inputs
-from alongside.intent.resuming import check_same
 
 VERSION, MANIFEST, REPLIES = 1, "answers.json", "replies"
 LONGEST = 10_000_000  # bytes of one reply

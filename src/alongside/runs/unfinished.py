@@ -12,12 +12,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import Timeout
-
 from alongside.errors import AlongsideError
 from alongside.files.atomic import check_new_folder
 from alongside.files.replacing import replace_result
-from alongside.files.scratch import clear_abandoned, locked, scratch_for, speaking_of
+from alongside.files.resuming import cannot_resume, exclusive_access
+from alongside.files.scratch import clear_abandoned, scratch_for, speaking_of
 from alongside.files.write_errors import writing_to
 from alongside.runs.cycles import Cycle
 from alongside.runs.store import (
@@ -34,7 +33,7 @@ from alongside.runs.store import (
 )
 from alongside.world.scene import Scene
 
-UNFINISHED, FINGERPRINT, LOCK = "run.unfinished", "fingerprint", "lock"
+UNFINISHED, FINGERPRINT = "run.unfinished", "fingerprint"
 
 
 @dataclass(frozen=True)
@@ -79,21 +78,13 @@ def unfinished_run(out: Path, fingerprint: str | None, force: bool) -> Iterator[
     check_new_folder(out, MARKER, force, besides=UNFINISHED)
     run, is_new = UnfinishedRun((out / UNFINISHED).absolute()), not out.exists()
     with ExitStack() as lock, speaking_of(out, run.path):
+        lock.enter_context(exclusive_access(out))
         with writing_to(out):
             (run.path / "done").mkdir(parents=True, exist_ok=True)
-            try:
-                lock.enter_context(locked(run.path / LOCK))
-            except Timeout:
-                raise AlongsideError(
-                    f"Another run is writing to {out}. Wait for it, or choose another folder with --out."
-                ) from None
         is_same = fingerprint is not None and _fingerprint(out) == fingerprint
         if not (is_same or force) and _fingerprint(out) and run.count():
-            raise AlongsideError(
-                f"{out} holds {run.count():,} episodes of an unfinished run with other options, files or "
-                "code. Resume it with its own command, choose another folder, or drop them with --force "
-                "(force=True)."
-            )
+            contents = f"{run.count():,} episodes of an unfinished run with other options, files or code"
+            raise cannot_resume(out, f"{contents}. Its own command resumes it", "drop them")
         is_whole = False
         try:
             if not is_same:
@@ -105,8 +96,8 @@ def unfinished_run(out: Path, fingerprint: str | None, force: bool) -> Iterator[
             is_whole = True
         finally:
             if is_whole or fingerprint is None or not run.count():
-                lock.close()
                 shutil.rmtree(run.path, ignore_errors=True)
+                lock.close()
                 with suppress(OSError):
                     if is_new:
                         out.rmdir()
@@ -116,7 +107,7 @@ def is_resumable(out: Path, fingerprint: str | None) -> bool:
     """Whether `out` holds this run unfinished, with no process at work on it and no run to replace."""
     if fingerprint is None or _fingerprint(out) != fingerprint or (out / MARKER).exists():
         return False
-    with suppress(OSError), locked(out / UNFINISHED / LOCK):
+    with suppress(AlongsideError), exclusive_access(out):
         return True
     return False
 

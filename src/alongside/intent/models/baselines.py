@@ -6,12 +6,12 @@ from typing import Any
 
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
+from alongside.files.resuming import digest
 from alongside.intent.answers import FIELDS, Answer, say, true_answer
 from alongside.intent.boxes import Box
 from alongside.intent.conventions import CONVENTIONS
 from alongside.intent.models.base import Card, Reply
 from alongside.intent.moment import Moment
-from alongside.intent.resuming import digest
 from alongside.intent.samples import Samples
 
 

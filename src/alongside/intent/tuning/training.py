@@ -18,13 +18,13 @@ from pydantic import BaseModel
 from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.files.atomic import new_folder
+from alongside.files.resuming import check_same, digest, exclusive_access
 from alongside.intent import prompts
 from alongside.intent.answers import say, true_answer
 from alongside.intent.asking import check_hearing
 from alongside.intent.events import Event
 from alongside.intent.hub.chat import Chat, Tensors
 from alongside.intent.models.base import Card
-from alongside.intent.resuming import alone_in, check_same, digest
 from alongside.intent.samples import Unreadable
 from alongside.intent.tuning.adapters import (
     CHECKPOINT,
@@ -55,7 +55,7 @@ class _Course(BaseModel):
 
 def train(chat: Chat, plan: Plan, out: Path, force: bool, progress: Callable[[int], object]) -> Tuning:
     team, tuning = _team(plan), _described(chat, plan)
-    with alone_in(out) if team.is_main_process else nullcontext(), torch.random.fork_rng(devices=[]):
+    with exclusive_access(out) if team.is_main_process else nullcontext(), torch.random.fork_rng(devices=[]):
         work = _working_folder(out, force)
         if earlier := None if force else read_tuning(work):
             check_same(out, "a fine-tuning", earlier.settings(), tuning.settings())

@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from alongside.errors import AlongsideError
-from alongside.files.atomic import new_file
+from alongside.files.atomic import check_new_folder, new_file
 from alongside.files.database_file import check_database
+from alongside.files.resuming import cannot_resume, exclusive_access
 from alongside.runs.store import REPORT
 from alongside.runs.sweeps.form import (
     DATABASE,
@@ -22,7 +22,6 @@ from alongside.runs.sweeps.form import (
     stored_info,
 )
 
-LOCK = ".lock"
 CHANGES = {
     "scenario": "its scenario, data or people's model has changed",
     "controller": "its predictor, controller or settings have changed",
@@ -41,11 +40,11 @@ class Writer:
         unwanted = "SELECT cell, count(*) FROM episodes WHERE NOT wanted(cell, seed) GROUP BY cell"
         if (stale := dict(database.execute(unwanted).fetchall())) and earlier and not force:
             cell = next(cell for cell in earlier.cells if cell.key in stale)
-            raise AlongsideError(
-                f"{self._folder} holds {sum(stale.values()):,} episodes that this sweep would not make, as "
-                f"in the cell {cell.name!r}: {_change(cell, info)}. Choose another folder with --out, or "
-                "drop those episodes and keep the rest with --force (force=True)."
+            contents = (
+                f"{sum(stale.values()):,} episodes that this sweep would not make, as in the cell "
+                f"{cell.name!r}: {_change(cell, info)}"
             )
+            raise cannot_resume(self._folder, contents, "drop those episodes and keep the rest")
         with database:
             for table in ("episodes", "logs") if stale else ():
                 database.execute(f"DELETE FROM {table} WHERE NOT wanted(cell, seed)")
@@ -81,39 +80,15 @@ class Writer:
 @contextmanager
 def writing(folder: Path) -> Iterator[Writer]:
     """For a folder that is new, empty, or an earlier sweep's."""
-    with _locked(folder):
-        check_database(folder / DATABASE, "sweep")
+    check_new_folder(folder, DATABASE, force=True)
+    with exclusive_access(folder):
+        check_database(folder / DATABASE, "sweep", delete="its folder")
         if not (folder / DATABASE).exists():
             # It appears with its tables, so that a file without them is always a damaged one.
             with new_file(folder / DATABASE) as scratch, connect(scratch.parent, "rwc") as database:
                 database.executescript(f"BEGIN; {SCHEMA} COMMIT;")
         with connect(folder) as database:
             yield Writer(database, folder)
-
-
-def _locked(folder: Path) -> closing[sqlite3.Connection]:
-    """An open transaction is a lock on every system, and one that ends with its process."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        names = {entry.name for entry in folder.iterdir()}
-        if names and not names & {LOCK, DATABASE}:
-            raise AlongsideError(
-                f"{folder} holds something other than an earlier sweep. Choose a new folder."
-            )
-        lock = sqlite3.connect(folder / LOCK, timeout=1)
-        try:
-            lock.execute("PRAGMA journal_mode = MEMORY")
-            lock.execute("BEGIN IMMEDIATE")
-        except sqlite3.Error:
-            lock.close()
-            raise
-    except (OSError, sqlite3.Error) as error:
-        if str(error) == "database is locked":
-            raise AlongsideError(
-                f"Another sweep is writing to {folder}. Wait for it, or choose another folder with --out."
-            ) from None
-        raise AlongsideError(f"{folder} cannot be written: {error}. Choose another place.") from error
-    return closing(lock)
 
 
 def _change(old: CellInfo, info: SweepInfo) -> str:

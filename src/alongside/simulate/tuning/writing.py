@@ -1,18 +1,16 @@
 """Adding to a tuning's folder, one tuning at a time."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-
-from filelock import Timeout
 
 from alongside.errors import AlongsideError
 from alongside.files.atomic import check_new_folder, new_file
-from alongside.files.scratch import locked
+from alongside.files.resuming import cannot_resume, exclusive_access
 from alongside.files.write_errors import writing_to
 from alongside.plan import Settings
 from alongside.plan.settings_file import write_settings
-from alongside.runs.sweeps.writing import CHANGES, LOCK
+from alongside.runs.sweeps.writing import CHANGES
 from alongside.simulate.named_controllers import write_controller
 from alongside.simulate.sweeps import digests
 from alongside.simulate.tuning.objective import Scored
@@ -30,17 +28,10 @@ MUST_STAY = {  # for a search to go on
 @contextmanager
 def resumed(folder: Path, info: TuningInfo, force: bool) -> Iterator[Tuning]:
     """The tuning in `folder`, if it is this one, or else a new one. `force` drops another."""
-    check_new_folder(folder, MARKER, force=True, besides=LOCK)
-    with ExitStack() as lock:
+    check_new_folder(folder, MARKER, force=True)
+    with exclusive_access(folder):
         with writing_to(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-            try:
-                lock.enter_context(locked(folder / LOCK))
-            except Timeout:
-                raise AlongsideError(
-                    f"Another tuning is writing to {folder}. Wait for it, or choose another --out."
-                ) from None
-            tuning = _taken_up(folder, info, force)
+            tuning = _stored_or_new(folder, info, force)
         save(tuning)
         yield tuning
 
@@ -75,7 +66,7 @@ def write_preset(tuning: Tuning, start: Tunable) -> None:
     save(tuning)
 
 
-def _taken_up(folder: Path, info: TuningInfo, force: bool) -> Tuning:
+def _stored_or_new(folder: Path, info: TuningInfo, force: bool) -> Tuning:
     new = Tuning(folder, info, {})
     if not (folder / MARKER).exists():
         return new
@@ -95,10 +86,7 @@ def _taken_up(folder: Path, info: TuningInfo, force: bool) -> Tuning:
         info.trials = old.info.trials
         return Tuning(folder, info, old.episodes)
     if old.episodes and not force:
-        raise AlongsideError(
-            f"{folder} holds another tuning: {change}. Choose another folder with --out, or start anew with "
-            "--force (force=True)."
-        )
+        raise cannot_resume(folder, f"another tuning: {change}")
     (folder / EPISODES).unlink(missing_ok=True)
     return new
 
