@@ -13,8 +13,8 @@ import numpy as np
 import small_gicp
 
 from alongside.capture.aria.mps import read_points
-from alongside.capture.rigid import inverse, moved
 from alongside.capture.scans import Cloud, PoorFitError, align, read_cloud, write_cloud
+from alongside.world.transforms.matrices import inverse, moved
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from scanning import anywhere, error_of, estimates_of, kitchen, semi_dense_kitchen

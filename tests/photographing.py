@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from vrs_writing import write_vrs
 from wearing import CAMERA, facing, fisheye_rays, pinhole_rays, render
 
-from alongside.capture.rigid import inverse
+from alongside.world.transforms.matrices import inverse
 
 GLASSES = facing([(1.6, 2.2, 1.6), (2.1, 2, 1.5), (2.7, 2.3, 1.7)], [(2, 4, 1), (1.8, 4, 1.2), (2, 4, 0.9)])
 SCANNER = facing([(2, 2.4, 1.2), (2.9, 2.6, 1.4)], [(1.7, 4, 1), (2.2, 4, 0.8)])

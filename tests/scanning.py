@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from alongside.capture.rigid import moved, rigid, unit
+from alongside.world.transforms.matrices import moved, rigid, unit
 
 ROOM = ((0, 0, 0), (5, 4, 2.5))
 FURNITURE = (

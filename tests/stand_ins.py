@@ -17,10 +17,10 @@ import wearing
 from vrs_writing import write_vrs
 
 from alongside import Scene, write_scene
-from alongside.capture.rigid import inverse, moved
 from alongside.capture.scans import Cloud, write_cloud
 from alongside.formats import export_scene
 from alongside.training.networks import eth_ucy
+from alongside.world.transforms.matrices import inverse, moved
 
 ROOT = Path(__file__).parents[1]
 SCAN_TO_MAP = scanning.anywhere(np.random.default_rng(0))

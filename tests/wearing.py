@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 from vrs_writing import CALIBRATION
 
 from alongside.capture.aria.camera import GLASSES_FROM_EYES, camera_in
-from alongside.capture.rigid import inverse, moved, rigid, unit
+from alongside.world.transforms.matrices import inverse, moved, rigid, unit
 
 CAMERA = camera_in(Path(), CALIBRATION, None)
 EYES = GLASSES_FROM_EYES["DVT-L"]

@@ -8,10 +8,10 @@ from scanning import ROOM, anywhere, box_points, error_of, estimates_of, kitchen
 from scipy.spatial import KDTree
 
 from alongside.capture.aria.mps import read_points
-from alongside.capture.rigid import inverse, moved, rigid, shift
 from alongside.capture.scans import Cloud, PoorFitError, align, read_cloud, read_estimates, write_cloud
 from alongside.capture.scans.estimates import starts_from
 from alongside.capture.scans.surface import NEIGHBOURS, Surface
+from alongside.world.transforms.matrices import inverse, moved, rigid, shift
 
 HALF_TURN = rigid(np.diag([-1, -1, 1]), (5, 4, 0))  # about the kitchen's middle
 

@@ -17,11 +17,11 @@ from wearing import POT, head, write_mps, write_video
 from alongside import read_scene
 from alongside.capture.aria.session import read_session
 from alongside.capture.audio import read_sound
-from alongside.capture.rigid import moved
 from alongside.capture.scans import Cloud, write_cloud
 from alongside.capture.video import read_frames
 from alongside.errors import AlongsideError
 from alongside.intent.recordings import Recording
+from alongside.world.transforms.matrices import moved
 
 OWN_WORLD = anywhere(np.random.default_rng(0))
 BLACK = np.zeros((1408, 1408, 3), np.uint8)

@@ -9,7 +9,7 @@ from alongside.capture.aria.attention import shared_gaze
 from alongside.capture.aria.lifting import lift_box
 from alongside.capture.aria.session import read_session
 from alongside.capture.aria.wearer import Rays
-from alongside.capture.rigid import inverse, moved, rigid, unit
+from alongside.world.transforms.matrices import inverse, moved, rigid, unit
 
 TIMES = np.arange(20) / 10
 

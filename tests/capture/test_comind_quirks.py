@@ -18,10 +18,10 @@ from alongside.capture.aria.mps import read_trajectory
 from alongside.capture.aria.props import scans_of
 from alongside.capture.aria.session import read_session
 from alongside.capture.named_columns import members_of, unpacking
-from alongside.capture.rigid import moved
 from alongside.capture.scans import Cloud, write_cloud
 from alongside.intent import Samples
 from alongside.intent.recordings import Recording
+from alongside.world.transforms.matrices import moved
 
 STARTS = {"helper": 920.25, "leader": 800}
 SHOWN = {  # the moments that the frames show. One is repeated and one skipped, and the helper's end in copies

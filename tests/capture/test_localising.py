@@ -9,11 +9,11 @@ from scanning import anywhere, error_of, kitchen
 from scipy.spatial.transform import Rotation
 from wearing import render
 
-from alongside.capture.rigid import inverse, moved
 from alongside.capture.scans import Cloud, write_cloud
 from alongside.capture.scans.localising import localise
 from alongside.capture.scans.views import read_views
 from alongside.errors import AlongsideError
+from alongside.world.transforms.matrices import inverse, moved
 
 TRUTH = anywhere(np.random.default_rng(0))
 

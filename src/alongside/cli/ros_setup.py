@@ -54,7 +54,8 @@ def check_robot(file: Path | None, version: int, ros_arguments: list[str], as_js
             for name, one in heard
         }
         commands = {one.name: {"type": one.type, "subscribers": one.subscribers} for one in findings.commands}
-        found = {"topics": topics, "commands": commands, "frames": findings.parents, "notes": notes}
+        parents = {frame: edge.parent for frame, edge in findings.frames.links.items()}
+        found = {"topics": topics, "commands": commands, "frames": parents, "notes": notes}
         return print_json(found | {"stop": findings.verdict, "toml": advice.settings()})
     rows = [
         [
@@ -67,8 +68,8 @@ def check_robot(file: Path | None, version: int, ros_arguments: list[str], as_js
         for name, one in heard
     ]
     commands_taken = [[one.name, one.type, ", ".join(one.subscribers)] for one in findings.commands]
-    frames = {one.frame for _, one in heard} & findings.parents.keys()
-    chains = sorted("tf: " + " > ".join(findings.ancestors(frame)[::-1]) for frame in frames)
+    frames = {one.frame for _, one in heard} & findings.frames.links.keys()
+    chains = sorted("tf: " + " > ".join(findings.frames.chain(frame)[::-1]) for frame in frames)
     print_tables(
         [
             Table("Inputs", ["Topic", "Type", "Frame", "Hz", "Latency, ms"], rows, "\n".join(chains)),

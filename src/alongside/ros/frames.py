@@ -3,16 +3,17 @@
 tf2 would do this with a thread of its own, and could not put a pose topic in the place of a missing link.
 """
 
-import functools
 import math
 from bisect import bisect_right
 from collections import deque
-from operator import itemgetter, mul
+from operator import itemgetter
 
 import numpy as np
 
 from alongside.ros.messages import Body, StopError
 from alongside.world.arrays import Floats
+from alongside.world.transforms.single import as_matrix, interpolate
+from alongside.world.transforms.tree import FrameTree
 
 KEPT = 1000  # transforms of one link
 AHEAD = 3.0  # s by which a link may be newer than what it places; AMCL dates its transform 1 s ahead
@@ -56,21 +57,21 @@ class Edge:
                     f"the pose of {self.child} in {self.parent} is not finite, or has no orientation"
                 )
         if before == after or start == stamp:
-            return _matrix(before)
-        return _matrix(_part_way(before, after, (stamp - start) / (end - start)))
+            return as_matrix(before)
+        return as_matrix(interpolate(before, after, (stamp - start) / (end - start)))
 
 
-class Frames:
+class Frames(FrameTree[Edge]):
     def __init__(self, world: str, timeout: float) -> None:
         self._world, self._timeout = world, timeout
-        self._edges: dict[str, Edge] = {}
+        super().__init__()
         self._robot: Edge | None = None  # from the pose topic
 
     def add(self, body: Body, now: float, is_static: bool) -> None:
-        if body.name not in self._edges:
+        if body.name not in self.links:
             self._forget(now - FORGET_AFTER)
-        known = None if is_static else self._edges.get(body.name)
-        self._edges[body.name] = known.after(body) if known else Edge(body, is_static)
+        known = None if is_static else self.links.get(body.name)
+        self.links[body.name] = known.after(body) if known else Edge(body, is_static)
 
     def add_robot(self, body: Body) -> None:
         self._robot = self._robot.after(body) if self._robot else Edge(body)
@@ -94,7 +95,7 @@ class Frames:
 
     def is_fixed(self, frame: str) -> bool:
         """Whether a frame stays behind when the robot moves. REP 105's `odom` does, although it drifts."""
-        drifting = self._chain("odom") + (self._chain(self._robot.parent) if self._robot else [])
+        drifting = self.chain("odom") + (self.chain(self._robot.parent) if self._robot else [])
         return all(edge.is_static or edge.child in drifting for edge, _ in self._way(frame, False))
 
     def _way(self, frame: str, on_robot: bool) -> list[tuple[Edge, bool]]:
@@ -112,42 +113,9 @@ class Frames:
         )
 
     def _between(self, frame: str, target: str) -> list[tuple[Edge, bool]] | None:
-        up, down = self._chain(frame), self._chain(target)
-        if up[-1] != down[-1]:
+        if self.root(frame) != self.root(target):
             return None
-        rising = [(self._edges[name], True) for name in up if name not in down]
-        return rising + [(self._edges[name], False) for name in reversed(down) if name not in up]
-
-    def _chain(self, frame: str) -> list[str]:
-        chain = [frame]
-        while (edge := self._edges.get(chain[-1])) and edge.parent not in chain:
-            chain.append(edge.parent)
-        return chain
+        return [(self.links[name], upwards) for name, upwards in self.steps(frame, target)]
 
     def _forget(self, before: float) -> None:
-        self._edges = {name: edge for name, edge in self._edges.items() if edge.stamp >= before}
-
-
-def _part_way(a: tuple[float, ...], b: tuple[float, ...], share: float) -> tuple[float, ...]:
-    """Along the straight line and the shorter arc. The quaternion is not of length 1."""
-    size_a, size_b = math.hypot(*a[3:]), math.hypot(*b[3:])
-    cosine = sum(map(mul, a[3:], b[3:])) / (size_a * size_b)
-    arc = max(math.acos(min(abs(cosine), 1)), 1e-9)
-    of_a, of_b = math.sin((1 - share) * arc) / size_a, math.copysign(math.sin(share * arc), cosine) / size_b
-    weights = [(1 - share, share)] * 3 + [(of_a, of_b)] * 4
-    return tuple(u * p + v * q for (u, v), p, q in zip(weights, a, b, strict=True))
-
-
-@functools.lru_cache(maxsize=32)
-def _matrix(pose: tuple[float, ...]) -> Floats:
-    """Homogeneous. `Poses` is for many at a time, and spends most of a single one's time calling NumPy."""
-    length = math.hypot(*pose[3:])
-    x, y, z, w = (part / length for part in pose[3:])
-    return np.array(
-        [
-            (1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w), pose[0]),
-            (2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w), pose[1]),
-            (2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y), pose[2]),
-            (0.0, 0.0, 0.0, 1.0),
-        ]
-    )
+        self.links = {name: edge for name, edge in self.links.items() if edge.stamp >= before}

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from alongside.formats.common.grids import MOST_CELLS, grid_workspace
-from alongside.formats.common.poses import yaw_of
 from alongside.formats.common.ros_fields import pose_of
 from alongside.plan import Planner
 from alongside.plan.global_path.region_graph import are_on_floor
 from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
 from alongside.ros.messages import StopError
 from alongside.world.robot import Point
+from alongside.world.transforms.matrices import yaw_of
+from alongside.world.transforms.single import as_matrix
 from alongside.world.workspace import Workspace
 
 OCCUPIED = 50  # percent; unknown cells are −1, and are not free either
@@ -71,6 +72,6 @@ class Planners:
             raise StopError("no cell is free")
         if (source := (info.resolution, origin, free.shape, np.packbits(free).tobytes())) == before.source:
             return before
-        yaw = float(yaw_of(np.array(origin[3:])))
+        yaw = float(yaw_of(as_matrix(origin)))
         workspace = grid_workspace(free, info.resolution, (origin[0], origin[1], yaw))
         return Built(self._make(workspace), workspace, source)

@@ -12,6 +12,8 @@ from alongside.ros.link import Received
 from alongside.ros.messages import Body, StopError, bodies_of, header_of, scan_points
 from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Point, Pose
+from alongside.world.transforms.matrices import yaw_of
+from alongside.world.transforms.single import as_matrix
 
 UPRIGHT = 0.5  # the cosine of the tilt beyond which a turn is not one about the vertical
 
@@ -130,9 +132,7 @@ class Reader:
         (x, y, z, w), mode = goal.pose[3:], self._config.goal_heading
         if mode == "never" or not (math.hypot(x, y, z, w if mode == "always" else 0) > 0):  # a point has NaN
             return []
-        ahead = w * w + x * x - y * y - z * z, 2 * (x * y + z * w), 2 * (x * z - y * w)  # the goal's x axis
-        east, north = self.frames.place(goal.frame, now)[:2, :3] @ ahead
-        return [math.atan2(north, east)]
+        return [float(yaw_of(self.frames.place(goal.frame, now) @ as_matrix(goal.pose)))]
 
     def _from_above(self, frame: str, stamp: float, on_robot: bool = False) -> Pose:
         matrix = self.frames.place(frame, stamp, on_robot=on_robot)

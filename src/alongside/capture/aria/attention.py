@@ -5,8 +5,8 @@ import polars as pl
 
 from alongside.capture.aria.trajectory import between
 from alongside.capture.aria.wearer import Rays
-from alongside.capture.rigid import dots, unit
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import dots, unit
 
 GAZE_ERROR = np.radians(3)  # of each ray: the tracker's error, and a look at another part of the same thing
 NEAREST, FARTHEST = 0.2, 5.0  # m from the eyes

@@ -10,11 +10,11 @@ from numpy.polynomial.polynomial import polyval
 from scipy.spatial.transform import Rotation
 
 from alongside.capture.named_columns import unpacking
-from alongside.capture.rigid import inverse, rigid
 from alongside.errors import AlongsideError, damaged
 from alongside.files.atomic import PathLike
 from alongside.files.text_table import LONGEST_LINE
 from alongside.world.arrays import Floats, as_array
+from alongside.world.transforms.matrices import inverse, rigid
 
 SENSOR, BINNED, CROP = 2880, 1408, 32  # pixels. The smaller picture is the sensor's less a margin, halved
 WIDEST_ANGLE = 1.0  # rad from the axis, beyond which the lens's polynomial is not calibrated

@@ -13,8 +13,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from alongside.capture.aria.camera import Camera
-from alongside.capture.rigid import dots, inverse, moved
 from alongside.world.arrays import Floats, Ints, Mask
+from alongside.world.transforms.matrices import dots, inverse, moved
 
 SURROUND = 1.8  # the size of the frame around the box in which planes are sought, in boxes
 ON_PLANE = 0.015  # m for each metre of range, and at least that

@@ -8,11 +8,11 @@ import polars as pl
 
 from alongside.capture.aria.trajectory import Trajectory
 from alongside.capture.named_columns import check_pace, read_named, refuse_rows, refuse_skewed, table_at
-from alongside.capture.rigid import unit
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.table import Table
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import unit
 
 TIME, GRAPH, UTC = "tracking_timestamp_us", "graph_uid", "utc_timestamp_ns"
 POINT = [f"p{axis}_world" for axis in "xyz"]

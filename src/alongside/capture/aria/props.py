@@ -8,12 +8,12 @@ import numpy as np
 
 from alongside.capture.aria.mps import read_trajectory
 from alongside.capture.aria.session import Session
-from alongside.capture.rigid import inverse, mean_motion, moved
 from alongside.capture.scans.clouds import Cloud, read_cloud, thinned
 from alongside.capture.scans.estimate_files import read_estimates
 from alongside.errors import AlongsideError, damaged
 from alongside.extras import needing
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import inverse, mean_motion, moved
 
 SCAN = "scan/blk_scan_aria_aligned.ply"  # in a CoMind recording
 MOST_POINTS = 2_000_000  # of a cloud are shown

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from alongside.capture.rigid import dots, rigid
 from alongside.world.arrays import Floats, Ints
+from alongside.world.transforms.quaternions import Poses
 
 LONGEST_GAP = 0.25  # s between samples, across which nothing is interpolated
 SLACK = 0.001  # s by which a time may miss a sample at an end, as the streams' stamps differ a little
@@ -25,11 +24,8 @@ class Trajectory(NamedTuple):
         """(n, 4, 4): world from glasses. NaN outside the track, in its gaps and between world frames."""
         before, after, share = between(self.time, times)
         share[self.graph[before] != self.graph[after]] = np.nan
-        first, second = self.rotations[before], self.rotations[after]
-        part = np.nan_to_num(share)[:, None]
-        blend = (1 - part) * first + part * np.copysign(1, dots(first, second))[:, None] * second
-        positions = (1 - part) * self.positions[before] + part * self.positions[after]
-        poses = rigid(Rotation.from_quat(blend).as_matrix(), positions)
+        samples = Poses(self.positions, self.rotations)
+        poses = samples.take(before).towards(samples.take(after), share).matrices()
         poses[np.isnan(share)] = np.nan
         return poses
 

@@ -12,9 +12,9 @@ from alongside.capture.aria.camera import GLASSES_FROM_EYES, USUAL_FRAME, Camera
 from alongside.capture.aria.clocks import Clock
 from alongside.capture.aria.mps import Gaze, Hands, read_points
 from alongside.capture.aria.trajectory import Trajectory
-from alongside.capture.rigid import inverse, moved
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import inverse, moved
 
 if TYPE_CHECKING:
     from alongside.capture.aria.vrs import Vrs

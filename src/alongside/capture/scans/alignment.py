@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alongside.capture.rigid import shift
 from alongside.capture.scans.clouds import Cloud, usable_points
 from alongside.capture.scans.estimates import Start, checked_estimates, starts_from
 from alongside.capture.scans.icp import SEARCH_LEVELS, apart, polish, search, search_around, settle
@@ -24,6 +23,7 @@ from alongside.capture.scans.rivals import has_slid, is_better, turned_fits
 from alongside.errors import AlongsideError
 from alongside.jit import one_blas_thread
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import shift
 
 MOST_POINTS = 1_000_000  # of a cloud are used. More would fall into the same voxels
 MOST_STARTS = 8

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from alongside.capture.named_columns import read_named, refuse_skewed, source_at
-from alongside.capture.rigid import rigid
 from alongside.capture.scans.estimates import checked_estimates
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
@@ -21,6 +20,7 @@ from alongside.files.table import Table
 from alongside.files.text import read_text
 from alongside.files.yaml_file import read_yaml
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import rigid
 
 LARGEST = 20 * MB
 SHAPES = ((4, 4), (3, 4), (16,), (12,))

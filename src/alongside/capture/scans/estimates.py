@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from alongside.capture.rigid import mean_motion, moved, rigid
 from alongside.capture.scans.clouds import thinned
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats, Mask, as_array
+from alongside.world.transforms.matrices import mean_motion, moved, rigid
 
 AGREEING_ANGLE = np.radians(15)
 AGREEING_SHIFT = 1.5  # m, or half the cloud's radius if that is more

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alongside.capture.rigid import moved, shift
 from alongside.capture.scans.judging import agreement
 from alongside.capture.scans.level import Level
 from alongside.capture.scans.steps import carrying, stepped
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import moved, shift
 
 SEARCH_LEVELS = 4  # in which the fit is sought, and at the last of which it is judged. Finer ones polish it
 REACH = 3  # voxels, within which points are paired

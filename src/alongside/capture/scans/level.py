@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from alongside.capture.rigid import inverse
 from alongside.capture.scans.clouds import thinned
 from alongside.capture.scans.surface import Pairs, Surface
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import inverse
 
 COARSEST = 1 / 4  # voxel, as a share of the clouds' radius. Each level halves it
 FEWEST_LEVELS, MOST_LEVELS = 3, 7

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from alongside.capture.rigid import dots, inverse, rigid, unit
 from alongside.capture.scans.views import View
 from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.world.arrays import Floats, Ints
+from alongside.world.transforms.matrices import dots, inverse, rigid, unit
 
 with needing("aria", "Localising images"):
     import pycolmap

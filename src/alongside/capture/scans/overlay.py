@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
-from alongside.capture.rigid import moved
 from alongside.capture.scans.alignment import Alignment
 from alongside.capture.scans.clouds import Cloud, usable_points
 from alongside.files.atomic import PathLike, new_file
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import moved
 
 SIDE, HEAD = 640, 56  # pixels of a view, and above it
 SOURCE, TARGET = (230, 120, 0), (0, 110, 220)  # where both lie, their product is dark

@@ -10,11 +10,11 @@ from itertools import product
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from alongside.capture.rigid import moved, rigid, shift, unit
 from alongside.capture.scans.icp import CLOSE, GLANCE, REACH, SEARCH, apart, settle
 from alongside.capture.scans.judging import HELD_AGREEMENT, NEAR, Fit, best_meeting, judge
 from alongside.capture.scans.level import Level
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import moved, rigid, shift, unit
 
 RIVALS = 3  # that are followed to the finest level
 DEVIATIONS = 4  # of chance, by which one fit must have fewer clashes than another to be the better

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from alongside.capture.rigid import rigid
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import rigid
 
 
 def stepped(motion: Floats, step: Floats, pivot: Floats) -> Floats:

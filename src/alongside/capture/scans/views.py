@@ -11,7 +11,6 @@ from PIL import Image
 
 from alongside.capture.aria.session import read_session
 from alongside.capture.aria.wearer import Wearer
-from alongside.capture.rigid import inverse, rigid
 from alongside.capture.scans.estimates import checked_estimates
 from alongside.capture.seeking import FrameIndex
 from alongside.errors import AlongsideError, damaged
@@ -19,6 +18,7 @@ from alongside.extras import needing
 from alongside.files.atomic import PathLike
 from alongside.files.yaml_file import read_yaml
 from alongside.world.arrays import Floats
+from alongside.world.transforms.matrices import inverse, rigid
 
 with needing("aria", "Localising images"):
     import cv2

@@ -40,8 +40,8 @@ def align(
     It starts from --estimates, or from --images found among those of --glasses, or else from the identity.
     """
     from alongside.capture import scans
-    from alongside.capture.rigid import moved
     from alongside.report.tables import Table
+    from alongside.world.transforms.matrices import moved
 
     check_outputs([out, aligned, overlay], [source, target, estimates], force=force)
     for path, suffixes in ((out, (".txt", ".json")), (aligned, (".ply",)), (overlay, (".png",))):

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from alongside.formats.common.poses import normalised, rotate
 from alongside.formats.common.ros_fields import NOWHERE, LayoutError, Member, header_of, is_optical, pose_of
 from alongside.world.arrays import Floats
+from alongside.world.transforms.quaternions import rotation_matrices
 
 # A Marker's types. Lists have a shape at each point, and signs are the arrow and text.
 SOLIDS, LISTS, SIGNS, STRIPS, LINES, TRIANGLES = (1, 2, 3, 10), (6, 7, 8), (0, 9), (4, 12), 5, 11
@@ -70,7 +70,7 @@ def _points(marker: Any, origin: Member) -> Floats:
     if marker.type == TRIANGLES and hasattr(marker, "scale"):  # of lines, the scale is only their thickness
         points *= [size or 1.0 for size in pose_of(marker.scale)[:3]]
     if any(origin.pose[3:6]):
-        points = rotate(normalised(np.array(origin.pose[3:])), points)
+        points = points @ rotation_matrices(np.array([origin.pose[3:]]))[0].T
     return np.asarray(points + origin.pose[:3])
 
 

@@ -13,7 +13,6 @@ from alongside.files.atomic import PathLike
 from alongside.files.columns import WHOLE, Column, number_in
 from alongside.files.json_file import read_json
 from alongside.files.source import Source
-from alongside.formats.common.poses import Poses, rotate, yaw_of
 from alongside.formats.common.rows import to_scene, without_lost
 from alongside.formats.readers.jrdb_odometry import (
     SEQUENCE,
@@ -24,6 +23,8 @@ from alongside.formats.readers.jrdb_odometry import (
     read_odometry,
 )
 from alongside.world.scene import Scene
+from alongside.world.transforms.matrices import moved, yaw_of
+from alongside.world.transforms.quaternions import Poses
 
 FPS = 15.0
 TRAJ_STEP = 6  # frames between JRDB-Traj's rows
@@ -121,7 +122,8 @@ def _traj(source: Source) -> tuple[pl.DataFrame, list[int]]:
 def _in_fixed_frame(
     people: pl.DataFrame, frames: list[int], robot: Poses
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    seen_from = robot.take(np.searchsorted(frames, people["frame"].to_numpy()))
-    x, y, _ = (seen_from.position + rotate(seen_from.rotation, people.select(*"xyz").to_numpy())).T
-    track = {"x": robot.position[:, 0], "y": robot.position[:, 1], "yaw": yaw_of(robot.rotation)}
+    poses = robot.matrices()
+    seen_from = poses[np.searchsorted(frames, people["frame"].to_numpy())]
+    x, y, _ = moved(seen_from, people.select(*"xyz").to_numpy()).T
+    track = {"x": robot.position[:, 0], "y": robot.position[:, 1], "yaw": yaw_of(poses)}
     return people.with_columns(x=x, y=y), pl.DataFrame({"frame": frames, **track})

@@ -11,8 +11,8 @@ from pydantic import Field, StringConstraints
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.json_file import read_json
-from alongside.formats.common.poses import Poses, normalised
 from alongside.formats.common.rows import LARGEST
+from alongside.world.transforms.quaternions import Poses, normalised
 
 SEQUENCE = re.compile(r"(.+)-\d{4}-\d\d-\d\d_\d+")  # the place, the day and a number
 

@@ -1,20 +1,20 @@
 """The rigid bodies in a CSV export of OptiTrack's Motive."""
 
 from collections import defaultdict
-from functools import reduce
 
 import numpy as np
 import polars as pl
+import scipy
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import key
 from alongside.files.source import Source
 from alongside.formats.common.mocap import Export, Frames, has_entry, joined
 from alongside.formats.common.plausible import upright_axis
-from alongside.formats.common.poses import multiply, normalised, rotate
 from alongside.formats.common.rows import UNITS, to_scene
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
+from alongside.world.transforms.quaternions import rotation_matrices
 
 LENGTHS = {"meters": "m", "centimeters": "cm", "millimeters": "mm"}
 
@@ -87,11 +87,11 @@ def _rotation_order(export: Export, axes: Axes) -> str:
 def _yaw(frames: Frames, axes: Axes, order: str) -> Floats:
     """Euler angles are in degrees, about the body's own axes in the order named."""
     values = frames.numbers(axes[axis] for axis in order)
-    if "w" in order:
-        rotation = normalised(values)
-    else:
-        halves = np.radians(values.T[..., None]) / 2
-        about = np.eye(3)[["xyz".index(axis) for axis in order], None]
-        rotation = reduce(multiply, np.concatenate([about * np.sin(halves), np.cos(halves)], axis=-1))
-    x, _, z = rotate(rotation, np.array([1.0, 0.0, 0.0])).T
+    if "w" not in order:
+        is_lost = np.isnan(values).any(axis=1, keepdims=True)
+        turns = scipy.spatial.transform.Rotation.from_euler(
+            order.upper(), np.nan_to_num(values), degrees=True
+        )
+        values = np.where(is_lost, np.nan, turns.as_quat())
+    x, _, z = rotation_matrices(values)[:, :, 0].T
     return np.asarray(np.arctan2(-z, x))

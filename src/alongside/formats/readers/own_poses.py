@@ -11,9 +11,10 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.columns import key
 from alongside.formats.common.plausible import upright_axis
-from alongside.formats.common.poses import normalised, yaw_of
 from alongside.formats.readers.bags import naming
 from alongside.formats.readers.own_columns import Found
+from alongside.world.transforms.matrices import yaw_of
+from alongside.world.transforms.quaternions import rotation_matrices
 
 QUATERNION = re.compile(r"(.*(?:orientation|rotation|quaternion)|quat|rot|ori|q)([xyzw])")
 ROS_POSITION = re.compile(r"field.*|(pose)+positionx")
@@ -48,7 +49,7 @@ def with_yaw(rows: pl.DataFrame) -> pl.DataFrame:
     if len(whole) != 1:
         return rows
     parts = (rows[whole[0][axis]].to_numpy() if axis in whole[0] else np.zeros(len(rows)) for axis in "xyzw")
-    return rows.with_columns(yaw=yaw_of(normalised(np.column_stack(list(parts)).astype(float))))
+    return rows.with_columns(yaw=yaw_of(rotation_matrices(np.column_stack(list(parts)).astype(float))))
 
 
 def kind_of_owner(path: Path, rows: pl.DataFrame, x_name: str) -> str | None:

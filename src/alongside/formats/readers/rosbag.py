@@ -72,7 +72,7 @@ def _common_frame(path: Path, choice: Choice, asked: str | None) -> str:
     trees: dict[str, dict[str, None]] = defaultdict(dict)  # the origins under each root
     for agent in choice.candidates:
         for stream in agent.streams:
-            trees[choice.tree.chain(stream.label.frame)[-1]][agent.origin] = None
+            trees[choice.tree.root(stream.label.frame)][agent.origin] = None
     places = "; ".join(f"{', '.join([*names][:8])} in {root or 'no frame'}" for root, names in trees.items())
     if len(trees) > 1:
         raise AlongsideError(
@@ -91,8 +91,8 @@ def _common_frame(path: Path, choice: Choice, asked: str | None) -> str:
             f"{path} has {places}, a camera's frame whose z axis points ahead and not up. "
             "Record /tf and /tf_static too."
         )
-    if choice.tree.chain(frame)[-1] != root:
-        connected = sorted({root, *(one for one in choice.tree.frames if choice.tree.chain(one)[-1] == root)})
+    if choice.tree.root(frame) != root:
+        connected = sorted({root, *(one for one in choice.tree.frames if choice.tree.root(one) == root)})
         raise AlongsideError(
             f"{path}: no transform connects {root or 'its poses'} to {frame}. "
             f"Leave out --frame (frame=), or give one of {', '.join(connected[:40])}."

@@ -35,7 +35,7 @@ class Advice:
         )
         self._people = min(trackers, key=lambda one: source_of(one.info.type) == "detector", default=None)
         self._base = self._pose.last.child_frame_id.lstrip("/") if self._pose else "base_link"
-        chain = findings.ancestors(self._pose.frame if self._pose else self._base)
+        chain = findings.frames.chain(self._pose.frame if self._pose else self._base)
         self._map = next((one for one in findings.of("map") if one.frame in chain), None)
         self._world = self._map.frame if self._map else "map" if "map" in chain else chain[-1]
         self._nav2 = next(
@@ -71,7 +71,7 @@ class Advice:
             return
         for one in findings.heard.values():
             yield from self._notes_on(one)
-        if not (self._pose or self._base in findings.parents):
+        if not (self._pose or self._base in findings.frames.links):
             yield "There is no odometry, and no base_link in tf. Name topics.pose or frames.base yourself."
         if not (self._scans or self._people):
             yield "There is no scan and no tracker, so with these settings the robot avoids nobody."
@@ -82,7 +82,7 @@ class Advice:
             yield f"Nav2 is running. Start it again by the launch file of docs/nav2.md.{namespace}"
 
     def _notes_on(self, one: Heard) -> Iterator[str]:
-        name, ancestors = one.info.name, self._findings.ancestors
+        name, root = one.info.name, self._findings.frames.root
         if one.problem:
             yield f"{name}: {one.problem}"
         if one.role == "mode" and one.last and one.last.data != "navigation":
@@ -93,8 +93,8 @@ class Advice:
             side = "behind" if latency > 0 else "ahead of"
             remedy = "Synchronise the clocks, or in a simulator set use_sim_time."
             yield f"{name} is stamped {abs(latency):.3g} s {side} this clock. {remedy}"
-        roots = ancestors(self._base)[-1], ancestors(self._world)[-1]
-        if one is not self._pose and one.frame and ancestors(one.frame)[-1] not in roots:
+        roots = root(self._base), root(self._world)
+        if one is not self._pose and one.frame and root(one.frame) not in roots:
             yield f"No transform relates {one.frame}, the frame of {name}, to {self._base}. Publish one."
         if one in self._scans:
             ranges = np.asarray(one.last.ranges)

@@ -9,10 +9,12 @@ from typing import Any
 from alongside.errors import AlongsideError
 from alongside.formats.common.ros_types import ARRAYS, MARKERS, SINGLES, TRANSFORMS
 from alongside.ros.config import Config
+from alongside.ros.frames import Edge
 from alongside.ros.inputs import Inputs
 from alongside.ros.link import GONE, TWISTS, Link, Received, TopicInfo
 from alongside.ros.messages import HRI_LIST, StopError, bodies_of, header_of
 from alongside.ros.subscriptions import DELIVERIES, USUAL_TYPES, subscribe_to_inputs
+from alongside.world.transforms.tree import FrameTree
 
 LOOK_EVERY = 0.5  # s between looks for new topics
 STRETCH_MODE = "/mode"
@@ -48,7 +50,7 @@ class Heard:
 class Findings:
     topics: list[TopicInfo] = field(default_factory=list)
     heard: dict[str, Heard] = field(default_factory=dict)  # by topic
-    parents: dict[str, str] = field(default_factory=dict)  # of each frame in tf
+    frames: FrameTree[Edge] = field(default_factory=FrameTree)
     verdict: str | None = None  # with settings: why the node would stop, or "" if it would drive
 
     def of(self, role: str) -> list[Heard]:
@@ -59,13 +61,6 @@ class Findings:
     @property
     def commands(self) -> list[TopicInfo]:
         return [topic for topic in self.topics if topic.type in TWISTS and topic.subscribers]
-
-    def ancestors(self, frame: str) -> list[str]:
-        """From the frame itself to the root of its tree."""
-        chain = [frame]
-        while (parent := self.parents.get(chain[-1])) and parent not in chain:
-            chain.append(parent)
-        return chain
 
 
 def listen(link: Link, seconds: float, config: Config | None) -> Findings:
@@ -119,7 +114,7 @@ def _subscribe_to_new(link: Link, findings: Findings, taken: set[str]) -> None:
 
 def _record(findings: Findings, received: Received, now: float) -> None:
     if received.type in (*TRANSFORMS, "geometry_msgs/TransformStamped"):
-        findings.parents |= {body.name: body.frame for body in bodies_of(received)}
+        findings.frames.links |= {body.name: Edge(body) for body in bodies_of(received)}
     if (heard := findings.heard.get(received.topic)) and received.type != GONE:
         heard.last = received.message
         heard.arrivals.append(now)

@@ -24,7 +24,7 @@ def with_names(streams: list[Stream], tree: Tree) -> Iterator[Stream]:
 def _matched(stream: Stream, tree: Tree, namer: Namer) -> Iterator[Stream]:
     """Distances are measured in the root frame, since the sensor may move. The poses stay as they came."""
     label, stamps, poses = stream
-    places = tree.carry(poses, stamps, label.frame, tree.chain(label.frame)[-1]).position[:, :2]
+    places = tree.carry(poses, stamps, label.frame, tree.root(label.frame))[:, :2, 3]
     is_placed = np.isfinite(places).all(axis=1)
     # Those without a place or a stamp of their own keep no name, and are counted or refused later.
     rows_of = defaultdict[str, list[int]](list, {UNNAMED: np.flatnonzero(~is_placed).tolist()})

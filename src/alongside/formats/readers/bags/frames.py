@@ -8,10 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from alongside.errors import AlongsideError
-from alongside.formats.common.poses import Poses
 from alongside.formats.readers.bags.messages import Stream
-from alongside.world.arrays import Ints
+from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import LONGEST_STEP
+from alongside.world.transforms.matrices import inverse
+from alongside.world.transforms.quaternions import Poses
+from alongside.world.transforms.tree import FrameTree
 
 IDENTITY = Poses(np.zeros((1, 3)), np.array([[0.0, 0.0, 0.0, 1.0]]))
 STILL = 1e-3  # m, and about half as many radians: a link that changes less over a gap has not moved
@@ -55,7 +57,7 @@ class Link:
         return max(LONGEST_STEP * 1e9, 3 * float(np.median(np.diff(self.stamps))))
 
 
-class Tree:
+class Tree(FrameTree[Link]):
     def __init__(self, path: Path, transforms: Iterable[Stream]) -> None:
         self._path = path
         self._claims: dict[str, list[Link]] = defaultdict(list)
@@ -73,26 +75,18 @@ class Tree:
         if child and child not in self.links and child not in self.chain(frame):
             self.links[child] = Link(stream)
 
-    def chain(self, frame: str) -> list[str]:
-        """From a frame up to its root."""
-        chain = [frame]
-        while (link := self.links.get(chain[-1])) and link.parent not in chain:
-            chain.append(link.parent)
-        return chain
-
     def driver(self, frame: str) -> Link | None:
         """The nearest link above a frame that moves, or else is repeated: it gives the frame's stamps."""
         timed = [link for name in self.chain(frame)[:-1] if not (link := self.links[name]).is_static]
         return min(timed, key=lambda link: link.is_constant, default=None)
 
-    def carry(self, poses: Poses, stamps: Ints, frame: str, target: str) -> Poses:
-        """Poses in `frame`, in `target` of the same tree. Only the links between the two are used."""
-        up, down = self.chain(frame), self.chain(target)
-        for name in (name for name in up if name not in down):
-            poses = self._only_link(name).at(stamps).then(poses)
-        for name in (name for name in reversed(down) if name not in up):
-            poses = self._only_link(name).at(stamps).inverse().then(poses)
-        return Poses(*(np.broadcast_to(part, (len(stamps), part.shape[1])) for part in poses))
+    def carry(self, poses: Poses, stamps: Ints, frame: str, target: str) -> Floats:
+        """Poses in `frame`, as (stamps, 4, 4) in `target`. Only the links between the two are used."""
+        matrices = poses.matrices()
+        for name, upwards in self.steps(frame, target):
+            step = self._only_link(name).at(stamps).matrices()
+            matrices = (step if upwards else inverse(step)) @ matrices
+        return np.broadcast_to(matrices, (len(stamps), 4, 4))
 
     def _only_link(self, frame: str) -> Link:
         link = self.links[frame]

@@ -11,10 +11,10 @@ import numpy as np
 
 from alongside.errors import AlongsideError
 from alongside.extras import needing
-from alongside.formats.common.poses import Poses, normalised
 from alongside.formats.common.ros_fields import LayoutError, header_of, pose_of
 from alongside.formats.common.ros_types import ARRAYS, MARKERS, MOST_BODIES, TRANSFORMS, have_ids, members_of
 from alongside.world.arrays import Ints
+from alongside.world.transforms.quaternions import Poses, normalised
 
 UNNAMED = "#"  # in place of an id, until the detections have been matched from message to message
 

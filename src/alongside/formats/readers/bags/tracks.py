@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from alongside.errors import AlongsideError
 from alongside.formats.common.clock import UNIX_SECONDS
 from alongside.formats.common.frozen import RECENT, froze
-from alongside.formats.common.poses import Poses, yaw_of
 from alongside.formats.common.ros_types import source_of
 from alongside.formats.readers.bags.choice import Candidate
 from alongside.formats.readers.bags.frames import Tree
 from alongside.world.arrays import Floats, Ints
+from alongside.world.transforms.matrices import yaw_of
 
 SAME_PLACE = 0.25  # m; the centres of two bodies do not stay this close
 FROZEN_NS = 500_000_000  # for which a measured pose may repeat, as in the ROS node
@@ -31,7 +31,7 @@ class Track(NamedTuple):
 def measured_topics(agents: list[Candidate]) -> set[str]:
     """Those in which a height varies, which it does not in a simulator of the floor."""
     streams = (stream for agent in agents for stream in agent.streams)
-    return {stream.label.topic for stream in streams if _varies_in_height(stream.poses)}
+    return {stream.label.topic for stream in streams if _varies_in_height(stream.poses.position)}
 
 
 def track_of(
@@ -40,20 +40,21 @@ def track_of(
     parts = []
     for label, stamps, own in agent.streams:
         poses = tree.carry(own, stamps, label.frame, frame)
+        positions = poses[:, :3, 3]
         given = np.broadcast_to(np.isfinite(own.position).all(axis=1), len(stamps))
         stamped = (stamps > 0) | (stamps.max(initial=0) < UNIX_NS)  # a simulator's clock does start at 0
-        kept = given & stamped & np.isfinite(poses.position).all(axis=1)
+        kept = given & stamped & np.isfinite(positions).all(axis=1)
         left_out["no position"] += int((~given).sum())
         left_out["no stamp"] += int((given & ~stamped).sum())
         left_out[f"no transform to {frame} at that time"] += int((given & stamped & ~kept).sum())
         source, frozen = source_of(label.type), np.zeros(kept.sum(), bool)
         if source == "capture":
-            frozen = _frozen(stamps[kept], own.take(np.flatnonzero(kept)), label.topic in measured)
-        elif source is None and agent.kind == "person" and _varies_in_height(poses):
-            frozen = _frozen(stamps[kept], poses.take(np.flatnonzero(kept)), False)
+            frozen = _frozen(stamps[kept], own.position[kept], own.rotation[kept], label.topic in measured)
+        elif source is None and agent.kind == "person" and _varies_in_height(positions):
+            frozen = _frozen(stamps[kept], positions[kept], poses[kept, :3, :3].reshape(-1, 9), False)
         left_out["frozen pose of a lost body"] += int(frozen.sum())
         kept[np.flatnonzero(kept)[frozen]] = False
-        parts.append((stamps[kept], np.column_stack([poses.position[:, :2], yaw_of(poses.rotation)])[kept]))
+        parts.append((stamps[kept], np.column_stack([positions[:, :2], yaw_of(poses)])[kept]))
     stamps, places = map(np.concatenate, zip(*parts, strict=True))
     order = stamps.argsort(kind="stable")
     stamps, places = stamps[order], places[order]
@@ -70,20 +71,21 @@ def track_of(
     return Track(agent, np.delete(stamps, again), np.delete(places, again, axis=0))
 
 
-def _varies_in_height(poses: Poses) -> bool:
-    heights = poses.position[:, 2]
+def _varies_in_height(positions: Floats) -> bool:
+    heights = positions[:, 2]
     return bool(np.diff(heights[np.isfinite(heights)]).any())
 
 
-def _frozen(stamps: Ints, poses: Poses, is_measured: bool) -> NDArray[np.bool_]:
+def _frozen(stamps: Ints, positions: Floats, rotations: Floats, is_measured: bool) -> NDArray[np.bool_]:
     """Which poses repeat the last one of a lost body. If `is_measured`, it may be lost from the start."""
     frozen = np.zeros(len(stamps), bool)
     if len(stamps):
-        starts = np.flatnonzero(np.r_[True, np.diff(np.nan_to_num(np.hstack(poses)), axis=0).any(axis=1)])
+        poses = np.nan_to_num(np.hstack([positions, rotations]))
+        starts = np.flatnonzero(np.r_[True, np.diff(poses, axis=0).any(axis=1)])
         ends = np.r_[starts[1:], len(stamps)]
         for run in np.flatnonzero(stamps[ends - 1] - stamps[starts] > FROZEN_NS).tolist():
             recent = starts[max(run - RECENT, 0) : run + 1]
-            if froze((stamps[recent] - stamps[0]) / 1e9, poses.position[recent]) if run else is_measured:
+            if froze((stamps[recent] - stamps[0]) / 1e9, positions[recent]) if run else is_measured:
                 frozen[starts[run] + (run > 0) : ends[run]] = True
     return frozen
 

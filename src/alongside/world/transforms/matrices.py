@@ -1,10 +1,10 @@
-"""Rigid motions as 4 by 4 matrices. `a_from_b` turns coordinates in frame b into those in frame a."""
+"""Rigid transforms as 4 by 4 matrices. `a_from_b` turns coordinates in frame b into those in frame a."""
 
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial.transform import Rotation
 
 from alongside.world.arrays import Floats
 
@@ -32,9 +32,14 @@ def moved(motion: Floats, points: NDArray[Any]) -> Floats:
     return np.asarray((motion[..., :3, :3] @ points[..., None])[..., 0] + motion[..., :3, 3])
 
 
+def yaw_of(motions: Floats) -> Floats:
+    """Where the x axis points, seen from above. It takes 3 by 3 rotations too."""
+    return np.asarray(np.arctan2(motions[..., 1, 0], motions[..., 0, 0]))
+
+
 def mean_motion(motions: Floats, about: Floats, weights: Floats | None = None) -> Floats:
     """Has the mean rotation, and takes the point `about` to the mean of where the motions take it."""
-    rotation = Rotation.from_matrix(motions[:, :3, :3]).mean(weights).as_matrix()
+    rotation = scipy.spatial.transform.Rotation.from_matrix(motions[:, :3, :3]).mean(weights).as_matrix()
     return rigid(rotation, np.average(moved(motions, about), 0, weights) - rotation @ about)
 
 
