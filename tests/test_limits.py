@@ -20,7 +20,7 @@ from alongside.files.toml_file import read_toml
 from alongside.formats import export_scene
 from alongside.study import read_study
 from alongside.study.drives import drives_of
-from alongside.world.frames import sample
+from alongside.world.resampling import resample
 
 MAP = (
     "image: map.png\nresolution: 0.5\norigin: [0, 0, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.2\n"
@@ -189,7 +189,7 @@ def test_a_model_whose_header_claims_another_type_or_a_huge_shape(tmp_path, old,
 @pytest.mark.parametrize(
     "resample",
     [
-        lambda scene, _: sample(scene, 0.4),
+        lambda scene, _: resample(scene, 0.4),
         lambda scene, _: list(drives_of(scene, 0.4, holonomic=True)),
         lambda scene, folder: export_scene(scene, folder / "a.txt"),
     ],

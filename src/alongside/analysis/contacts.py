@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from alongside.analysis.bodies import Body, body_of
-from alongside.analysis.neighbours import neighbours
 from alongside.analysis.thresholds import Thresholds
 from alongside.analysis.travel import Travel, rows_per_interval
 from alongside.world.arrays import Floats, Ints, Mask
 from alongside.world.scene import Scene
+from alongside.world.timeline import Timeline
 
 SAME_CONTACT = 0.35  # s; noise makes a contact flicker, so one that resumes this soon is not a new one
 DRIVING, MOMENT = 0.1, 0.095  # m/s towards someone, above which the robot drives into them; s to measure it
@@ -39,7 +39,7 @@ def nearness(scene: Scene, agent: str, travel: Travel, limits: Thresholds) -> Ne
     piece_starts = np.array([rows.start for rows in travel.pieces])
     with_people, drove_into, with_others, soonest = 0, 0, 0, np.inf
     last_gap, drove_last = np.inf, False
-    for name, rows, centres in neighbours(scene, times, without=agent):
+    for name, rows, centres, _ in Timeline(scene).in_view(times, without=agent):
         own, other = body.during(rows), body_of(scene, agents[name], times[rows], centres, limits)
         apart = own.gaps_to(other)
         if agents[name]["kind"] != "person":
@@ -78,9 +78,8 @@ def path_intrusion(scene: Scene, agent: str, distance: float, ticks: int) -> flo
         track["time"][1] - track["time"][0],
     )
     intrudes = np.zeros(len(centres), np.bool_)
-    for _, rows, positions in neighbours(
-        scene, start + tick * np.arange(len(centres) + ticks), without=agent
-    ):
+    times = start + tick * np.arange(len(centres) + ticks)
+    for _, rows, positions, _ in Timeline(scene).in_view(times, without=agent):
         for ahead in range(1, ticks + 1):
             steps = np.arange(rows.start, min(rows.stop - ahead, len(centres)))
             intrudes[steps] |= (

@@ -14,21 +14,14 @@ from numpy.typing import NDArray
 from alongside.analysis.spread import add
 from alongside.checks import check_positive
 from alongside.jit import inline, kernel
-from alongside.world.arrays import Floats, Ints
+from alongside.world.arrays import Floats
+from alongside.world.resampling import Pieces, cut
 from alongside.world.scene import Packed, Scene
 
 INTERVAL = 0.4  # s, the step of ETH, UCY and the predictors
 SHORTEST = 0.25  # s; a shorter rest of a track gives no speed. No steady rate rounds 0.4 s to under 0.27 s.
 ARC = 4.0  # s of a track, whose first, middle and last points give THÖR's curvature
 SPEED, ACCELERATION, CURVATURE = range(3)
-
-
-class Pieces(NamedTuple):
-    """Stretches of tracks without a gap, as ranges of rows, in the order of the rows."""
-
-    owner: Ints  # the agent's place in the list that was cut
-    start: Ints
-    stop: Ints
 
 
 class Motion(NamedTuple):
@@ -49,29 +42,9 @@ def speeds(scene: Scene, interval: float = INTERVAL) -> pl.Series:
     return pl.Series("speed", _centred_speeds(scene.packed, pieces, interval / 2), nan_to_null=True)
 
 
-def cut(packed: Packed, agents: Ints) -> Pieces:
-    return Pieces(*_cut(packed, agents))
-
-
 def measure_motion(packed: Packed, pieces: Pieces) -> Motion:
     """Of consecutive intervals, each ending at the recorded point that makes it nearest to INTERVAL."""
     return Motion(*_measure(packed, pieces))
-
-
-@kernel
-def _cut(packed: Packed, agents: Ints) -> Ints:
-    found = []
-    for place, agent in enumerate(agents):
-        first, start = packed.bounds[agent], 0
-        time = packed.time[first : packed.bounds[agent + 1]]
-        for row in range(len(time)):
-            if row + 1 == len(time) or time[row + 1] - time[row] > packed.longest_step:
-                found.append((place, first + start, first + row + 1))
-                start = row + 1
-    pieces = np.empty((3, len(found)), np.int64)
-    for i, piece in enumerate(found):
-        pieces[0, i], pieces[1, i], pieces[2, i] = piece
-    return pieces
 
 
 @inline

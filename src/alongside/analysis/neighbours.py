@@ -1,40 +1,20 @@
-"""Who is in view at an agent's times. Memory grows with those in view at once, and not with everyone."""
+"""Tracks packed into few columns, so that memory grows with those in view at once and not with everyone."""
 
 import heapq
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 
 from alongside.world.arrays import Floats, Ints
-from alongside.world.scene import Scene
-from alongside.world.timeline import EPSILON, Timeline
+from alongside.world.timeline import InView
 
 
-class Neighbour(NamedTuple):
-    """An unbroken stretch of someone's track, interpolated to some rows of the times that were asked for."""
-
-    agent: str
-    rows: slice
-    positions: Floats  # (rows, 2)
-
-
-def neighbours(scene: Scene, times: Floats, without: str | None = None) -> Iterator[Neighbour]:
-    """In the order of `scene.agents`. `times` ascend."""
-    for agent, known, points in Timeline(scene).pieces:
-        rows = slice(*np.searchsorted(times, (known[0] - EPSILON, known[-1] + EPSILON)).tolist())
-        if agent != without and rows.stop > rows.start:
-            yield Neighbour(
-                agent, rows, np.column_stack([np.interp(times[rows], known, x) for x in points.T])
-            )
-
-
-def in_columns(found: Iterable[Neighbour], count: int, pause: int = 0) -> tuple[Floats, Ints]:
+def in_columns(found: Iterable[InView], count: int, pause: int = 0) -> tuple[Floats, Ints]:
     """Positions (count, columns, 2) with NaN for nobody, and each one's place in the order of `found`.
 
     An agent keeps one column, which passes to another `pause` rows after the agent's last.
     """
-    pieces = dict[str, list[Neighbour]]()
+    pieces = dict[str, list[InView]]()
     for piece in found:
         pieces.setdefault(piece.agent, []).append(piece)
     columns, taken = dict[str, int](), list[tuple[int, int]]()  # a heap of (free from this row, column)
@@ -44,6 +24,6 @@ def in_columns(found: Iterable[Neighbour], count: int, pause: int = 0) -> tuple[
         heapq.heappush(taken, (own[-1].rows.stop + pause, columns[agent]))
     positions, who = np.full((count, len(taken), 2), np.nan), np.full((count, len(taken)), len(pieces))
     for index, own in enumerate(pieces.values()):
-        for agent, rows, points in own:
+        for agent, rows, points, _ in own:
             positions[rows, columns[agent]], who[rows, columns[agent]] = points, index
     return positions, who

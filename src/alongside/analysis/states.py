@@ -6,17 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from alongside.analysis.motion import INTERVAL, Pieces, cut
+from alongside.analysis.motion import INTERVAL
 from alongside.analysis.smoothing import INSTANT, smooth
 from alongside.jit import kernel
 from alongside.world.arrays import Floats, Ints
+from alongside.world.resampling import Pieces, cut
 from alongside.world.scene import Packed
 
 Points = NDArray[np.complex128]  # x + iy
 
 
 class States(NamedTuple):
-    """A row for each agent and tick, by agent and then by tick. Tick n is at n × INTERVAL seconds."""
+    """A row for each agent and tick, by agent and then by tick. Ticks are INTERVAL apart by default."""
 
     edges: Ints  # stretch i, which has no gap, is the rows edges[i] to edges[i + 1]
     agent: Ints  # the place in `scene.agents`
@@ -25,9 +26,14 @@ class States(NamedTuple):
     velocity: Points  # from the tick before to the one after
 
 
-def on_clock(packed: Packed, agents: Ints) -> States:
-    """A stretch that spans fewer than two ticks is left out."""
-    return States(*_sample(packed, agents, cut(packed, agents)))
+def on_clock(
+    packed: Packed, agents: Ints, *, step: float = INTERVAL, origin: float = 0.0, reach: int = 1
+) -> States:
+    """Tick n is at origin + n × step seconds, and velocity is taken over `reach` ticks to either side.
+
+    A stretch that spans fewer than two ticks is left out.
+    """
+    return States(*_sample(packed, agents, cut(packed, agents), step, origin, reach))
 
 
 def in_space_time(states: States, rows: Ints, radius: float) -> Floats:
@@ -37,13 +43,15 @@ def in_space_time(states: States, rows: Ints, radius: float) -> Floats:
 
 
 @kernel
-def _sample(packed: Packed, agents: Ints, pieces: Pieces) -> tuple[Ints, Ints, Ints, Points, Points]:
+def _sample(
+    packed: Packed, agents: Ints, pieces: Pieces, step: float, origin: float, reach: int
+) -> tuple[Ints, Ints, Ints, Points, Points]:
     time, x, y = packed.time, packed.x, packed.y
     spans, total = [], 0
     for piece in range(len(pieces.start)):
         start, stop = pieces.start[piece], pieces.stop[piece]
-        first = math.ceil((time[start] - INSTANT) / INTERVAL)
-        count = math.floor((time[stop - 1] + INSTANT) / INTERVAL) - first + 1
+        first = math.ceil((time[start] - origin - INSTANT) / step)
+        count = math.floor((time[stop - 1] - origin + INSTANT) / step) - first + 1
         if count > 1:
             spans.append((agents[pieces.owner[piece]], start, stop, first, count))
             total += count
@@ -60,10 +68,10 @@ def _sample(packed: Packed, agents: Ints, pieces: Pieces) -> tuple[Ints, Ints, I
     for span, (owner, start, stop, first, count) in enumerate(spans):
         low = edges[span]
         high = edges[span + 1] = low + count
-        smooth(time[start:stop], x[start:stop], y[start:stop], first * INTERVAL, INTERVAL, path[low:high])
+        smooth(time[start:stop], x[start:stop], y[start:stop], origin + first * step, step, path[low:high])
         for row in range(low, high):
-            early, late = max(row - 1, low), min(row + 1, high - 1)
-            took = (late - early) * INTERVAL
+            early, late = max(row - reach, low), min(row + reach, high - 1)
+            took = (late - early) * step
             agent[row], tick[row], place[row] = owner, first + row - low, complex(path[row, 0], path[row, 1])
             velocity[row] = complex(
                 (path[late, 0] - path[early, 0]) / took, (path[late, 1] - path[early, 1]) / took

@@ -9,6 +9,7 @@ from alongside.analysis.denoising import denoised
 from alongside.analysis.motion import INTERVAL
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats
+from alongside.world.resampling import cut
 from alongside.world.scene import Scene
 
 PARKED = 0.3  # m; a leg that stays within a square of this side has no efficiency
@@ -25,9 +26,9 @@ class Travel:
         self.times: Floats = self.points["time"].to_numpy()
         self.recorded: Floats = self.points.select("x", "y").to_numpy()
         steps = np.diff(self.times)
+        _, starts, stops = cut(scene.packed, np.array([row]))
+        self.pieces = [slice(*rows) for rows in (np.column_stack([starts, stops]) - bounds[row]).tolist()]
         unbroken = steps <= scene.packed.longest_step
-        ends = [0, *(np.flatnonzero(~unbroken) + 1).tolist(), len(self.times)]
-        self.pieces = [slice(*rows) for rows in pairwise(ends)]
         self.positions = np.concatenate([denoised(self.times[at], self.recorded[at]) for at in self.pieces])
         self._moves = np.linalg.norm(np.diff(self.positions, axis=0), axis=1)
         self.speeds, self.durations = (self._moves / steps)[unbroken], steps[unbroken]

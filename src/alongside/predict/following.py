@@ -9,7 +9,7 @@ from alongside.predict.history import OBSERVED
 from alongside.predict.imm import Array
 from alongside.predict.tracks import ROUGHNESS, TRACK, estimate, observe
 from alongside.world.arrays import Floats, Ints, Mask
-from alongside.world.timeline import Piece
+from alongside.world.resampling import Piece
 
 
 def follow(

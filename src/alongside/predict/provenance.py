@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 from alongside.files.model_file import Sketch
 from alongside.predict.recordings import RECORDINGS
 from alongside.world.arrays import Floats
+from alongside.world.resampling import split_at_gaps
 from alongside.world.scene import Scene
-from alongside.world.timeline import Timeline
 
 KEPT = 4000  # hashes, of stretches and again of scenes
 SPACING, CROSSINGS = 0.5, 6  # m between grid lines, and how many make a stretch
@@ -60,7 +60,7 @@ def stretches(scene: Scene) -> Hashes:
     """Of everyone but robots, which repeat their paths. Sorted, and each once."""
     robots = set(scene.agents["agent"].filter(scene.is_a("robot")))
     rows = [np.empty((0, CROSSINGS + 4))]
-    for agent, times, points in Timeline(scene).pieces:
+    for agent, times, points in split_at_gaps(scene):
         if agent not in robots:
             rows += [_stretches_along(axis, times, points) for axis in range(2)]
     hashes = np.zeros(sum(map(len, rows)), np.uint64)

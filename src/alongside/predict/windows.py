@@ -17,10 +17,10 @@ from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import OBSERVED, History
 from alongside.world.arrays import Floats, Ints, Mask
 from alongside.world.filled import without_filled
-from alongside.world.frames import SLACK
 from alongside.world.meta import Step
+from alongside.world.resampling import SLACK, Piece, split_at_gaps
 from alongside.world.scene import Scene
-from alongside.world.timeline import EPSILON, Piece, Timeline
+from alongside.world.timeline import EPSILON
 
 JITTER = SLACK * STEP  # s
 
@@ -50,7 +50,7 @@ def frames(
     check_count("observed", observed, 1, 1000)
     if not len((scene := without_filled(scene)).points):
         return
-    pieces, offsets = Timeline(scene).pieces, STEP * np.arange(1.0 - observed, STEPS + 1, dtype=np.float64)
+    pieces, offsets = split_at_gaps(scene), STEP * np.arange(1.0 - observed, STEPS + 1, dtype=np.float64)
     times = (_nearest_times if nearest else _steady_times)(np.unique(scene.packed.time), offsets)
     now = times[:, observed - 1].copy()
     seen = [_paths(piece, times, now, observed) for piece in pieces]
@@ -130,7 +130,7 @@ def _paths(piece: Piece, times: Floats, now: Floats, observed: int) -> tuple[Int
     """The frames in which the agent is in view, the time of their last sample in each, and their recorded
     past and future there. That is NaN where unknown, and the past stands still from that last sample on.
     """
-    _, known, points = piece
+    known = piece.times
     # They are in view until their next sample is overdue, whether or not it then comes.
     patience = np.maximum(np.diff(known, prepend=known[0]), STEP) - JITTER
     within = np.arange(*now.searchsorted([known[0], known[-1] + patience[-1]]))
@@ -139,7 +139,6 @@ def _paths(piece: Piece, times: Floats, now: Floats, observed: int) -> tuple[Int
     within, last = within[in_view], known[latest[in_view]]
 
     past, future = times[within, :observed], times[within, observed:]
-    asked = np.hstack([np.minimum(past, last[:, None]), future])
-    paths = np.stack([np.interp(asked, known, axis) for axis in points.T], axis=-1)
+    paths = piece.at(np.hstack([np.minimum(past, last[:, None]), future]))
     paths[np.hstack([past < known[0] - JITTER, future > known[-1] + JITTER])] = np.nan
     return within, last, paths

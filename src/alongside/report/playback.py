@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from alongside.analysis.neighbours import in_columns, neighbours
+from alongside.analysis.neighbours import in_columns
 from alongside.predict.forecast import STEP, STEPS
 from alongside.report.decisions import Decision, cost_shares, decisions_of
 from alongside.report.touches import People, touches_in
 from alongside.runs import Episode, Run
 from alongside.world.arrays import Floats, as_pairs
 from alongside.world.scene import Scene
-from alongside.world.timeline import EPSILON
+from alongside.world.timeline import EPSILON, Timeline
 from alongside.world.workspace import NO_EDGES
 
 BORDER = 1.5  # m shown around the robot's paths and goals, or people's paths if nothing is steered
@@ -111,7 +111,7 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
         poses = np.tile((*corner + OUT_OF_VIEW, 0), (len(times), 1))
     else:
         times, poses = track["time"].to_numpy(), track.select("x", "y", "yaw").to_numpy()
-    others = list(neighbours(scene, times, without=track["agent"][0] if robot else None))
+    others = list(Timeline(scene).in_view(times, without=track["agent"][0] if robot else None))
     positions, who = in_columns(others, len(times), pause=1)
     positions, centres = positions - corner, poses[:, :2] - corner
     # A holonomic disc that never turns has no front.

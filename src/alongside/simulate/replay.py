@@ -13,9 +13,10 @@ from alongside.errors import AlongsideError
 from alongside.simulate.scenario import Case, Scenario
 from alongside.simulate.sensing import Sensing, SensingLike, as_sensing
 from alongside.world.arrays import Floats
+from alongside.world.resampling import Piece
 from alongside.world.robot import Point, Robot
 from alongside.world.scene import Scene
-from alongside.world.timeline import EPSILON, Piece, Timeline
+from alongside.world.timeline import EPSILON, Timeline
 
 ROBOT = Robot("differential", radius=0.3, max_speed=1.0, max_turn_rate=2.0)
 PERSON_RADIUS, GOAL_TOLERANCE, TICK = 0.2, 0.3, 0.1

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from alongside.analysis.neighbours import in_columns, neighbours
+from alongside.analysis.neighbours import in_columns
 from alongside.study.recorded_costs import Drive
 from alongside.world.arrays import Floats, Ints, as_pairs
-from alongside.world.frames import check_sampling
+from alongside.world.resampling import check_sampling, split_at_gaps
 from alongside.world.robot import Robot
 from alongside.world.scene import Scene
 from alongside.world.timeline import EPSILON, Timeline
@@ -26,14 +26,15 @@ def is_holonomic(scene: Scene, robot: Robot | None) -> bool:
 def drives_of(scene: Scene, step: float, holonomic: bool) -> Iterator[tuple[Floats, Drive]]:
     """The times and the drive of each unbroken stretch of the robot's track."""
     check_sampling(scene, step)
-    track, timeline = scene.tracks.filter(kind="robot"), Timeline(scene)
+    track = scene.tracks.filter(kind="robot")
     name = track["agent"][0]
-    for _, known, points in (piece for piece in timeline.pieces if piece.agent == name):
-        times = np.arange(known[0], known[-1] + EPSILON, step)
+    for piece in (piece for piece in split_at_gaps(scene) if piece.agent == name):
+        first, last = piece.times[[0, -1]]
+        times = np.arange(first, last + EPSILON, step)
         if len(times) < 2:
             continue
-        place = np.interp(times, known, points[:, 0] + 1j * points[:, 1])
-        own, moves = track.filter(pl.col("time").is_between(known[0], known[-1])), np.diff(place)
+        place = piece.at(times) @ (1, 1j)
+        own, moves = track.filter(pl.col("time").is_between(first, last)), np.diff(place)
         yaw = _yaw(own, times, moves / step)
         turns = np.diff(yaw)
         # `Robot.move` backwards: an arc's chord lies at half its turn, and is sinc of that times its length.
@@ -46,7 +47,7 @@ def drives_of(scene: Scene, step: float, holonomic: bool) -> Iterator[tuple[Floa
 def people_at(scene: Scene, times: Floats) -> tuple[Floats, Ints]:
     """Positions (times, columns, 2) with NaN for nobody, and numbers (times, columns) in the order of ids."""
     persons = set(scene.agents.filter(kind="person")["agent"])
-    found = (one for one in neighbours(scene, times) if one.agent in persons)
+    found = (one for one in Timeline(scene).in_view(times) if one.agent in persons)
     return in_columns(found, len(times), round(FORGOTTEN / (times[1] - times[0])))
 
 

@@ -16,7 +16,7 @@ from alongside.world.meta import Meta, Step
 from alongside.world.tables import checked
 from alongside.world.workspace import Workspace
 
-LONGEST_STEP = 2.0  # s; a longer pause, if also over three usual steps, is a gap
+LONGEST_STEP, GAP_IN_STEPS = 2.0, 3  # s, and usual steps: a pause that is longer than both is a gap
 SAMPLE = np.sort(np.random.default_rng(0).random(2001))  # where the steps lie that stand for all in a median
 
 
@@ -94,7 +94,7 @@ class Scene:
             array.flags.writeable = False  # one type, so that each kernel is compiled once
         rows = packed.sample_steps()
         usual = float(np.median(time[rows] - time[rows - 1])) if len(rows) else 0.0
-        return packed._replace(usual_step=usual, longest_step=max(LONGEST_STEP, 3 * usual))
+        return packed._replace(usual_step=usual, longest_step=max(LONGEST_STEP, GAP_IN_STEPS * usual))
 
     def with_columns(
         self, step: Step, *, points: dict[str, Any] | None = None, agents: dict[str, Any] | None = None

@@ -1,23 +1,26 @@
 """Where everyone was at any instant."""
 
 import copy
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from typing_extensions import Self
 
 from alongside.world.arrays import Floats
+from alongside.world.resampling import split_at_gaps
 from alongside.world.scene import Scene
 
 EPSILON = 1e-6  # s
 
 
-class Piece(NamedTuple):
-    """An unbroken stretch of one agent's track."""
+class InView(NamedTuple):
+    """One piece of a track, interpolated to those of the requested times that it covers."""
 
     agent: str
-    times: Floats
-    positions: Floats  # (points, 2)
+    rows: slice  # of the times
+    positions: Floats  # (rows, 2)
+    since: float  # s, when the piece began
 
 
 class Snapshots(NamedTuple):
@@ -29,17 +32,9 @@ class Snapshots(NamedTuple):
 class Timeline:
     """A scene's tracks, cut at their gaps so that nothing is interpolated across one."""
 
-    def __init__(self, scene: Scene) -> None:
-        bounds, times, x, y, _, longest_step = scene.packed
-        positions = np.column_stack([x, y])
-        starts = np.union1d(bounds[bounds < len(times)], np.flatnonzero(np.diff(times) > longest_step) + 1)
-        stops = np.append(starts, len(times))[1:]
-        names = scene.agents["agent"].gather(bounds.searchsorted(starts, side="right") - 1)
-        self.pieces = [
-            Piece(agent, times[start:stop], positions[start:stop])
-            for agent, start, stop in zip(names, starts, stops, strict=True)
-        ]
-        self._first, self._last = times[starts], times[stops - 1]
+    def __init__(self, scene: Scene, longest_step: float | None = None) -> None:
+        self.pieces = split_at_gaps(scene, longest_step)
+        self._first, self._last = (np.array([one.times[end] for one in self.pieces]) for end in (0, -1))
 
     def between(self, start: float, stop: float) -> Self:
         """Only the pieces that overlap a span of time."""
@@ -49,16 +44,20 @@ class Timeline:
         part._first, part._last = self._first[kept], self._last[kept]
         return part
 
+    def in_view(self, times: Floats, *, without: str | None = None) -> Iterator[InView]:
+        """The pieces that cover any of the ascending `times`, in the order of `scene.agents`."""
+        for piece in self.pieces:
+            rows = slice(*times.searchsorted((piece.times[0] - EPSILON, piece.times[-1] + EPSILON)).tolist())
+            if piece.agent != without and rows.stop > rows.start:
+                yield InView(piece.agent, rows, piece.at(times[rows]), piece.times[0])
+
     def at(self, times: Floats, *, without: str | None = None) -> Snapshots:
-        """Those in view at any of the ascending `times`, linearly interpolated."""
-        overlapping = self.between(times[0], times[-1]).pieces if len(times) else []
-        pieces = [piece for piece in overlapping if piece.agent != without]
-        columns = {agent: column for column, agent in enumerate(dict.fromkeys(p.agent for p in pieces))}
+        """As `in_view`, with a column for each agent whose track overlaps the span of the `times`."""
+        span = self.between(times[0], times[-1]) if len(times) else self.between(np.inf, -np.inf)
+        agents = dict.fromkeys(piece.agent for piece in span.pieces if piece.agent != without)
+        columns = {agent: column for column, agent in enumerate(agents)}
         positions = np.full((len(times), len(columns), 2), np.nan)
         in_view_for = np.full((len(times), len(columns)), np.nan)
-        for agent, known, points in pieces:
-            span = slice(*np.searchsorted(times, (known[0] - EPSILON, known[-1] + EPSILON)))
-            for axis in range(2):
-                positions[span, columns[agent], axis] = np.interp(times[span], known, points[:, axis])
-            in_view_for[span, columns[agent]] = times[span] - known[0]
+        for agent, rows, points, since in span.in_view(times, without=without):
+            positions[rows, columns[agent]], in_view_for[rows, columns[agent]] = points, times[rows] - since
         return Snapshots(list(columns), positions, in_view_for)

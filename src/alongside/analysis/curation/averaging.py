@@ -3,13 +3,13 @@
 import numpy as np
 import polars as pl
 
-from alongside.analysis.motion import Pieces, cut
 from alongside.analysis.smoothing import INSTANT
 from alongside.checks import check_number
 from alongside.jit import inline, kernel
 from alongside.world.arrays import Floats
 from alongside.world.filled import UNSMOOTHED
 from alongside.world.meta import Step
+from alongside.world.resampling import Pieces, cut
 from alongside.world.scene import Scene
 
 WINDOWS = (0.01, 10.0)  # s, the shortest and the longest

@@ -11,13 +11,13 @@ from alongside.analysis.curation.averaging import WINDOWS, smooth_tracks
 from alongside.analysis.curation.dropouts import JITTER, filled_points, longest_jump, own_step, time_seen
 from alongside.analysis.curation.queues import time_in_crowd
 from alongside.analysis.curation.walks import Limits, measure_walk
-from alongside.analysis.motion import Pieces, cut
 from alongside.analysis.smoothing import INSTANT
 from alongside.checks import check_number, check_positive
 from alongside.errors import AlongsideError
 from alongside.jit import in_parts, kernel
 from alongside.world.arrays import Floats, Ints
 from alongside.world.meta import Step
+from alongside.world.resampling import Pieces, cut
 from alongside.world.scene import LONGEST_STEP, Packed, Scene
 
 

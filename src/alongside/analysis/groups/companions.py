@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from alongside.analysis.motion import Pieces, cut
-from alongside.analysis.smoothing import INSTANT, smooth
+from alongside.analysis.states import on_clock
 from alongside.jit import kernel
 from alongside.world.arrays import Floats, Ints
-from alongside.world.scene import Packed, Scene
+from alongside.world.scene import Scene
 
 TICK = 0.4  # s
 REACH = 2  # ticks on either side, over which velocity is taken
@@ -25,10 +24,10 @@ def time_together(
 ) -> tuple[Ints, Floats, Floats]:
     """(pairs, 2) rows of `agents`; the seconds that each pair walked together; and that each agent walked."""
     packed, people = scene.packed, np.flatnonzero(scene.is_a("person"))
-    pieces = cut(packed, people)
-    tick, origin = max(TICK, packed.usual_step), float(min(packed.time[pieces.start], default=0))
-    owners, ticks, states = _states(packed, pieces, origin, tick)
-    agents = people[owners]
+    first_rows = packed.bounds[people][np.diff(packed.bounds)[people] > 0]
+    tick, origin = max(TICK, packed.usual_step), float(min(packed.time[first_rows], default=0))
+    _, agents, ticks, place, velocity = on_clock(packed, people, step=tick, origin=origin, reach=REACH)
+    states = np.column_stack([place.real, place.imag, velocity.real, velocity.imag])
     walking = np.flatnonzero(np.hypot(states[:, 2], states[:, 3]) >= WALKING)
     order = walking[ticks[walking].argsort(kind="stable")]
     ordered, radius = ticks[order], max(AROUND, distance)
@@ -62,29 +61,3 @@ def _are_together(
         is_free = max(company[a], company[b]) <= crowd
         together[pair] = is_free and apart <= distance and differing <= speed_difference
     return together
-
-
-@kernel
-def _states(packed: Packed, pieces: Pieces, origin: float, tick: float) -> tuple[Ints, Ints, Floats]:
-    """The owner, tick and (x, y, vx, vy), for each tick of a common clock at which a piece is in view."""
-    time, x, y = packed.time, packed.x, packed.y
-    spans, total = [], 0
-    for owner, start, stop in zip(pieces.owner, pieces.start, pieces.stop):  # noqa: B905
-        first = math.ceil((time[start] - origin - INSTANT) / tick)
-        count = math.floor((time[stop - 1] - origin + INSTANT) / tick) - first + 1
-        if count > 1:
-            spans.append((owner, start, stop, first, count))
-            total += count
-    owners, ticks, states = np.empty(total, np.int64), np.empty(total, np.int64), np.empty((total, 4))
-    row = 0
-    for owner, start, stop, first, count in spans:
-        path = np.empty((count, 2))
-        smooth(time[start:stop], x[start:stop], y[start:stop], origin + first * tick, tick, path)
-        for node in range(count):
-            early, late = max(node - REACH, 0), min(node + REACH, count - 1)
-            owners[row], ticks[row] = owner, first + node
-            for axis in range(2):
-                states[row, axis] = path[node, axis]
-                states[row, 2 + axis] = (path[late, axis] - path[early, axis]) / ((late - early) * tick)
-            row += 1
-    return owners, ticks, states

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from alongside.analysis.motion import cut
 from alongside.analysis.sightings import people_and_robots
 from alongside.analysis.summary.crowd_profile import CrowdProfile, crowd_profile
 from alongside.analysis.summary.influence import Influence, Responses, influence
@@ -18,6 +17,7 @@ from alongside.analysis.summary.rank_test import RankTest, rank_test
 from alongside.analysis.summary.robot_profile import RobotClearance, RobotMotion, robot_profile
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats
+from alongside.world.resampling import cut
 from alongside.world.scene import Scene
 
 Dataset = Mapping[str, Scene] | Scene

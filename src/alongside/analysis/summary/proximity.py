@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from alongside.analysis.motion import Pieces
 from alongside.analysis.spread import add
 from alongside.jit import kernel
 from alongside.world.arrays import Floats, Ints
+from alongside.world.resampling import Pieces
 from alongside.world.scene import Packed
 from alongside.world.timeline import EPSILON
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alongside.analysis.motion import Pieces, cut
 from alongside.analysis.sightings import NOBODY, cursors_for, nearest_robot, people_and_robots
 from alongside.analysis.spread import Spread
 from alongside.analysis.travel import Travel
 from alongside.jit import kernel
 from alongside.world.arrays import Floats, Ints
+from alongside.world.resampling import Pieces, cut
 from alongside.world.scene import Packed, Scene
 
 BODIES = 0.4  # m, which NavWareSet takes off a distance between centres to get the clearance

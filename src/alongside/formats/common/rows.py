@@ -8,7 +8,7 @@ import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.world.meta import Meta, Step
-from alongside.world.scene import LONGEST_STEP, Scene
+from alongside.world.scene import GAP_IN_STEPS, LONGEST_STEP, Scene
 from alongside.world.tables import RepeatedTimeError
 from alongside.world.workspace import Workspace
 
@@ -76,7 +76,7 @@ def _without_nobody(
 def is_break(speed: float) -> pl.Expr:
     """For rows in order of time: whether each follows a gap, or a jump that is faster than `speed`."""
     took, moved = pl.col("time").diff(), (pl.col("x").diff() ** 2 + pl.col("y").diff() ** 2).sqrt()
-    is_gap = (took > LONGEST_STEP) & (took > 3 * took.median())
+    is_gap = (took > LONGEST_STEP) & (took > GAP_IN_STEPS * took.median())
     return (took == 0) | is_gap | (moved > speed * took + JITTER)
 
 

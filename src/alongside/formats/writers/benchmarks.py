@@ -7,7 +7,7 @@ import polars as pl
 
 from alongside.formats.readers.eth import ANNOTATION_STEP
 from alongside.formats.writers.losses import NothingToWriteError, measured, not_kept, whole_ids
-from alongside.world.frames import check_sampling
+from alongside.world.resampling import check_sampling, split_at_gaps
 from alongside.world.scene import Scene
 
 FRAMES = 10  # in one step
@@ -65,7 +65,7 @@ def _steps(scene: Scene) -> tuple[pl.DataFrame, list[str]]:
         longest = (
             max(ANNOTATION_STEP, 1.5 * scene.packed.usual_step) if unfilled else scene.packed.longest_step
         )
-        rows = _resampled(rows, longest * FPS)
+        rows = _resampled(scene, rows["f"].to_numpy().min().round(), longest)
         notes.append(f"Resampled to {ANNOTATION_STEP} s, linearly and never across a gap.")
         if rows.is_empty():
             raise NothingToWriteError(
@@ -84,19 +84,12 @@ def _is_in_steps(rows: pl.DataFrame) -> bool:
     return steps.is_empty() or ((steps % FRAMES == 0).all() and steps.mode().min() == FRAMES)
 
 
-def _resampled(rows: pl.DataFrame, longest: float) -> pl.DataFrame:
-    """Each point yields the steps from itself up to the next point, or only its own before a gap."""
-    frame, person, x, y = (column.to_numpy() for column in rows)
-    origin = np.round(frame.min())
-    step = (frame - origin) / FRAMES
-    joined = np.append((person[1:] == person[:-1]) & (np.diff(frame) <= longest + SLACK), False)
-    first = np.ceil(step - SLACK / FRAMES)
-    stop = np.where(joined, np.roll(first, -1), np.floor(step + SLACK / FRAMES) + 1)
-    counts = (stop - first).astype(np.int64)
-    before = np.arange(len(step)).repeat(counts)
-    after = before + joined[before]
-    steps = first[before] + np.arange(len(before)) - (counts.cumsum() - counts)[before]
-    span = np.where(after > before, step[after] - step[before], np.inf)
-    share = np.maximum(steps - step[before], 0) / span
-    x, y = (axis[before] + share * (axis[after] - axis[before]) for axis in (x, y))
-    return pl.DataFrame({"f": origin + steps * FRAMES, "p": person[before], "x": x, "y": y})
+def _resampled(scene: Scene, origin: float, longest_step: float) -> pl.DataFrame:
+    """People's rows at every step from the frame `origin` on."""
+    people = dict(scene.agents.with_row_index().filter(kind="person")["agent", "index"].iter_rows())
+    tracks = []
+    for piece in split_at_gaps(scene, longest_step + SLACK / FPS):
+        if piece.agent in people:
+            frames = origin + FRAMES * piece.ticks(origin / FPS, ANNOTATION_STEP, SLACK / FRAMES)
+            tracks.append((frames, np.full(len(frames), people[piece.agent]), *piece.at(frames / FPS).T))
+    return pl.DataFrame(dict(zip("fpxy", map(np.concatenate, zip(*tracks, strict=True)), strict=True)))

@@ -10,6 +10,7 @@ from alongside.formats.writers.cells import as_cells
 from alongside.formats.writers.losses import measured, not_kept, some, whole_ids
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Scene
+from alongside.world.timeline import Timeline
 
 STAND_IN_START = 946_684_800_000  # ms: 1 January 2000
 
@@ -65,28 +66,26 @@ def _milliseconds(scene: Scene) -> tuple[Ints, list[str]]:
 
 def _robot_beside(scene: Scene, stamps: Ints, usable: Ints, wanted: Ints) -> tuple[Ints, Floats, list[str]]:
     """At each wanted stamp, the first robot in view (or −1) and its x and y."""
-    bounds, _, x, y, _, longest_step = scene.packed
     instants, instant_of = np.unique(wanted, return_inverse=True)
     robot, places = np.full(len(instants), -1), np.full((2, len(instants)), np.nan)
     hidden, renamed, is_exact = [], [], True
-    for index, name, model in (
-        scene.agents.with_row_index().filter(kind="robot")["index", "agent", "robot_type"].rows()
-    ):
+    robots, bounds = scene.agents.with_row_index().filter(kind="robot"), scene.packed.bounds
+    for index, name, model in robots["index", "agent", "robot_type"].rows():
         own = bounds[index] + np.flatnonzero(usable[bounds[index] : bounds[index + 1]])
         if not len(own):
             continue
-        known = stamps[own]
-        span = np.arange(instants.searchsorted(known[0]), instants.searchsorted(known[-1], side="right"))
-        after = known.searchsorted(instants[span])
-        seen = span[
-            (known[after] == instants[span]) | (known[after] - known[after - 1] <= longest_step * 1e3)
-        ]
+        # Its clock counts milliseconds from its first stamp, so that gaps are judged as they will be read.
+        first = stamps[own[0]]
+        track = Scene(scene.points["x", "y"][own].with_columns(time=stamps[own] - first, agent=index))
+        positions = (
+            Timeline(track, scene.packed.longest_step * 1e3).at((instants - first).astype(float)).positions
+        )
+        seen = np.flatnonzero(np.isfinite(positions).any(axis=(1, 2)))
         free = seen[robot[seen] < 0]
-        robot[free] = index
-        places[:, free] = [np.interp(instants[free], known, axis[own]) for axis in (x, y)]
+        robot[free], places[:, free] = index, positions[free].reshape(-1, 2).T
         hidden += [name] * (len(free) < len(seen))
         renamed += [name] * (name != (model or "robot"))
-        is_exact &= np.array_equal(instants[seen], known)
+        is_exact &= np.array_equal(instants[seen], stamps[own])
     notes = ["Robots are written only at the times of people's rows."] * (not is_exact)
     notes += [f"A row holds one robot. Left out while another is in view: {some(hidden)}."] * bool(hidden)
     notes += [f"Robots go by their type, and lose their names: {some(renamed)}."] * bool(renamed)

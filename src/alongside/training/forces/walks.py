@@ -10,7 +10,7 @@ from alongside.forces.bodies import PERSON_RADIUS, ROBOT_RADIUS, Records, new_bo
 from alongside.predict.forecast import STEP
 from alongside.world.arrays import Floats, Ints, Mask
 from alongside.world.filled import without_filled
-from alongside.world.frames import Frames, sample
+from alongside.world.resampling import Frames, resample
 from alongside.world.robot import RESPONSES
 from alongside.world.scene import Scene
 
@@ -44,7 +44,7 @@ class Walks:
         bodies, frames, robots, tables = [], [], [], []
         rows = frame_count = group_count = 0
         for index, scene in enumerate(map(without_filled, scenes.values())):
-            sampled = sample(scene, STEP)
+            sampled = resample(scene, STEP)
             agents = sampled.agents.repeat(np.diff(sampled.bounds))
             robots.append(scene.is_a("robot")[agents])
             bodies.append(_bodies(scene, sampled, agents, robots[-1]))
