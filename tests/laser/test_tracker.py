@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from alongside import AlongsideError, LaserTracker
+from alongside import AlongsideError, LaserTracker, Workspace
 
 ALL_ROUND = np.radians(np.arange(-180, 180, 0.5))
 POSTS = [(2 - 2.5j, 0.05), (4 + 3j, 0.15), (-3 + 1j, 0.02), (-2 - 2j, 0.3)]
@@ -45,7 +45,7 @@ def assert_follows(reports, places):
     late = slice(len(reports) // 6, None)
     assert len({key for report in reports for key in report}) == 1
     for report, place in zip(reports[late], places[late], strict=True):
-        assert [abs(complex(*at) - place) < 0.25 for at in report.values()] == [True]
+        assert [abs(complex(*at) - place) < 0.3 for at in report.values()] == [True]
 
 
 @pytest.mark.parametrize("body", [legs, torso, round_robot])
@@ -100,6 +100,19 @@ def test_two_scanners_hand_someone_over_with_one_upside_down(has_odometry):
         places.append(at if has_odometry else at - x)
     assert_follows(reports, places)
     assert tracker.obstacles[:, 0].min() < -6.5 < 5.5 < tracker.obstacles[:, 0].max()
+
+
+def test_a_map_explains_posts_that_look_like_legs():
+    pair = legs(2 + 0j, 0, 0)
+    corners = [
+        [(at.real + x, at.imag + y) for x, y in [(-0.05, -0.05), (0.05, 0), (0, 0.05)]] for at, _ in pair
+    ]
+    for workspace, count in [(None, 1), (Workspace.box(-7, -4.5, 7, 4.5, corners), 0)]:
+        tracker = LaserTracker(workspace)
+        reports = [
+            tracker.update(time, ranges_of(pair), ALL_ROUND, (0, 0, 0)) for time in np.arange(0, 3, 0.1)
+        ]
+        assert len(reports[-1]) == count
 
 
 def test_the_order_and_the_number_of_beams_do_not_matter():

@@ -68,7 +68,9 @@ def run(
     data: Annotated[list[Path] | None, _names("replay: a file or folder of tracks.", metavar="FILE")] = None,
     sensing: Annotated[
         str | None,
-        Option(metavar="NAME", help="What the robot senses: exact or field.  [default: the scenario's]"),
+        Option(
+            metavar="NAME", help="What the robot senses: exact, field or laser.  [default: the scenario's]"
+        ),
     ] = None,
     predictor: Annotated[
         list[str] | None,

@@ -19,7 +19,7 @@ APART, CHORD, LONGEST_CHORD, FLAT = 0.1, 0.12, 1.0, 0.03  # m
 LINE_NOISE, POINT_NOISE = 0.03, 0.1  # m
 MOST_MATCHED, ITERATIONS, SETTLED = 120, 10, 1e-3
 WIDE, NARROW = 0.2, 0.04  # m, the scale of the loss in the first and in the last iterations
-FEWEST, LEAST_SPREAD = 8, 0.9  # landmarks and m: fewer or closer ones may all be on one moving thing
+FEWEST, LEAST_SPREAD = 3, 0.45  # landmarks and m: fewer or closer ones may all be on one moving thing
 
 
 @kernel

@@ -7,19 +7,24 @@ from pathlib import Path
 import numpy as np
 
 from alongside.files.model_file import read_model
-from alongside.jit import kernel
+from alongside.jit import Record, kernel, routine
 from alongside.laser.scan import Points, Records, Singles, length
 from alongside.world.arrays import Ints
 
 WEIGHTS = Path(__file__).parents[1] / "weights" / "laser.safetensors"
 LAYERS = 3
-# The outputs: the log-odds that the segment is on a person or on something that moves, the offset to its
-# centre, and its velocity. Both are (along the beam, to the left of it), in these units of m and m/s.
-OUTPUTS, OFFSET_UNIT, VELOCITY_UNIT = 5, 0.1, 0.5
-LEAST_SCORE = -3.0  # log-odds below which a segment casts no vote
-SAME_PERSON = 0.33  # m between votes
+# The outputs: the log-odds that the segment is on a person or on something that moves; the offset to its
+# centre and its velocity, each (along the beam, to the left of it); and the logarithms of their mean errors.
+OUTPUTS, OFFSET_UNIT, VELOCITY_UNIT = 7, 0.1, 0.5  # the units are in m and m/s
+LEAST_ERROR = 0.2  # units, added to both errors
+WEAK = -3.0  # log-odds below which a segment is hardly ever a person
+SAME_PERSON, AT_MOST = 0.25, 0.5  # m between votes: the first plus their expected errors, up to the second
 
-DETECTION = np.dtype([("at", np.complex128), ("velocity", np.complex128), ("score", np.float64)])
+# pp and vv are the variances of position and velocity on either axis.
+DETECTION = np.dtype(
+    [("at", np.complex128), ("velocity", np.complex128)]
+    + [(name, np.float64) for name in ("pp", "vv", "score")]
+)
 Layers = tuple[tuple[Singles, Singles], ...]  # weights (inputs, outputs) and biases
 
 
@@ -55,28 +60,33 @@ def detect(outputs: Singles, centroids: Points, origin: complex, turn: complex) 
     """
     votes, owners = np.empty(len(outputs), DETECTION), np.full(len(outputs), -1)
     for index in range(len(votes)):
-        vote, out = votes[index], outputs[index]
-        outward = turn * centroids[index] * (1 / max(length(centroids[index]), 1e-6))
-        vote.at = origin + turn * centroids[index] + outward * complex(out[1], out[2]) * OFFSET_UNIT
-        vote.velocity, vote.score = outward * complex(out[3], out[4]) * VELOCITY_UNIT, out[0]
+        _read_vote(votes[index], outputs[index], turn * centroids[index], origin)
     detections, count = np.zeros(len(votes), DETECTION), 0
     while True:
-        best, highest = -1, LEAST_SCORE
+        best, highest = -1, -math.inf
         for index in range(len(votes)):
             if owners[index] < 0 and votes[index].score > highest:
                 best, highest = index, votes[index].score
         if best < 0:
             return detections[:count], owners
-        one, total = detections[count], 0.0
+        one, total, least = detections[count], 0.0, min(WEAK, highest - 2)
         for index in range(len(votes)):
             vote = votes[index]
-            if (
-                owners[index] < 0
-                and vote.score > LEAST_SCORE
-                and length(vote.at - votes[best].at) < SAME_PERSON
-            ):
-                weight, owners[index] = 1 / (1 + math.exp(-vote.score)), count
+            near = min(SAME_PERSON + math.sqrt(vote.pp) + math.sqrt(votes[best].pp), AT_MOST)
+            if owners[index] < 0 and vote.score > least and length(vote.at - votes[best].at) < near:
+                weight, owners[index] = 1 / (1 + math.exp(-max(vote.score, -30.0))) / vote.pp, count
                 total += weight
                 one.at += (vote.at - one.at) * (weight / total)
                 one.velocity += (vote.velocity - one.velocity) * (weight / total)
+                one.pp += (vote.pp - one.pp) * (weight / total)  # the votes share their evidence
+                one.vv += (vote.vv - one.vv) * (weight / total)
         one.score, count = highest, count + 1
+
+
+@routine
+def _read_vote(vote: Record, out: Singles, beam: complex, origin: complex) -> None:
+    outward = beam * (1 / max(length(beam), 1e-6))
+    vote.at = origin + beam + outward * complex(out[1], out[2]) * OFFSET_UNIT
+    vote.velocity, vote.score = outward * complex(out[3], out[4]) * VELOCITY_UNIT, out[0]
+    vote.pp = (OFFSET_UNIT * (LEAST_ERROR + math.exp(min(out[5], 2.0)))) ** 2
+    vote.vv = (VELOCITY_UNIT * (LEAST_ERROR + math.exp(min(out[6], 2.0)))) ** 2

@@ -23,6 +23,7 @@ from alongside.world.workspace import Workspace, check_workspace
 LATEST = 1e11  # s; Unix time in milliseconds is larger
 MOST_SCANNERS = 32
 REPORTED_UNSEEN = 0.25  # s for which someone is still reported
+NOT_STATIC = 1.5  # log-odds above which a segment is left out of scan matching
 MAP_PENALTY = 5.0  # log-odds, for a detection at a wall of the map
 
 
@@ -128,7 +129,9 @@ class LaserTracker:
             self._tracks, detections, self._time, elapsed, self._last_id
         )
         on_people = np.append(ids, 0)[owners] > 0
-        own.history.store(scan, beams_outside(segments.beams, on_people | (outputs[:, 0] > 0), scan.ranges))
+        own.history.store(
+            scan, beams_outside(segments.beams, on_people | (outputs[:, 0] > NOT_STATIC), scan.ranges)
+        )
         own.obstacles = placed.apply(scan.points[beams_outside(segments.beams, on_people, scan.ranges)])
 
         tracks = self._tracks

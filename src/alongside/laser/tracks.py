@@ -1,27 +1,26 @@
-"""Detections into tracks: a constant-velocity Kalman filter for each, and a score that says if it is real."""
+"""Detections into tracks: a constant-velocity Kalman filter for each."""
 
 import math
 
 import numpy as np
 
 from alongside.jit import Record, kernel, routine
+from alongside.laser.confirmation import is_person, is_resting, start_score, update_score
+from alongside.laser.network import WEAK
 from alongside.laser.scan import Records, length
 from alongside.world.arrays import Floats, Ints
 
 # pp, pv and vv are the covariances of position and velocity on either axis. `id` is 0 until it is confirmed.
 TRACK = np.dtype(
-    [("at", np.complex128), ("velocity", np.complex128), ("born_at", np.complex128), ("id", np.int64)]
-    + [(name, np.float64) for name in ("pp", "pv", "vv", "score", "seen_at")]
+    [("at", np.complex128), ("velocity", np.complex128), ("id", np.int64)]
+    + [(name, np.float64) for name in ("pp", "pv", "vv", "score", "proof", "seen_at")]
 )
-NOISE, VELOCITY_NOISE = 0.08, 0.6  # m and m/s, of a detection
+NOISE, VELOCITY_NOISE = 0.03, 0.3  # m and m/s, of a detection, besides what the network expects
+CORRELATION_TIME = 0.1  # s within which detections err alike, so that a faster scanner adds no certainty
 AGILITY = 0.5  # m²/s³, the spectral density of a walker's acceleration
-GATE, WIDEST_GATE, SLACK = 3.0, 1.0, 0.1  # standard deviations, m, and m
-APART = 0.4  # m from every track, for a new one to start
-# The score is a running mean of the detections' log-odds. A sum would count a post's look again and again.
-SCORE_TIME, FIRST_WEIGHT, SUREST = 0.3, 0.3, 6.0  # s; the weight of the first detection; the cap on log-odds
-DOUBT = -1.0  # the score before any detection
-# The scores at which a track is confirmed and dropped: while it stands where it began, and once it has moved.
-CONFIRMED, DROPPED, MOVED = (2.5, 0.5), (0.5, -2.0), 0.5  # the last in m
+GATE, WIDEST_GATE, SLACK = 3.0, 1.0, 0.2  # standard deviations, m, and m
+APART = 0.45  # m from every track that was just seen, for a new one to start
+NEAR = 0.25  # m from someone at rest, within which even a `WEAK` detection is of them
 STARTS = -1.0  # log-odds of a detection that starts a track
 KEPT_UNSEEN, KEPT_UNCONFIRMED = 1.5, 0.35  # s
 
@@ -48,11 +47,10 @@ def update_tracks(
             track_of[index], count = count, count + 1
         if track_of[index] >= 0:
             track = tracks[track_of[index]]
-            moved = min(max(length(track.at - track.born_at), 0.3 * length(track.velocity)) / MOVED, 1.0)
-            if not track.id and track.score > CONFIRMED[0] + moved * (CONFIRMED[1] - CONFIRMED[0]):
-                track.id = last_id = last_id + 1
-            elif track.score < DROPPED[0] + moved * (DROPPED[1] - DROPPED[0]):
+            if not is_person(track):
                 track.id = 0
+            elif not track.id:
+                track.id = last_id = last_id + 1
             ids[index] = track.id
     return tracks[:count], ids, last_id
 
@@ -64,11 +62,18 @@ def _associate(tracks: Records, detections: Records) -> Ints:
     choice = np.full(len(tracks), -1)  # each track's best detection among those that are free
     for slot in range(len(tracks)):
         track = tracks[slot]
-        variance = track.pp + NOISE**2
+        weak_gate = NEAR * is_resting(track)
         for index in range(len(detections)):
-            distance, score = length(detections[index].at - track.at), detections[index].score
-            if distance < min(SLACK + GATE * math.sqrt(variance), WIDEST_GATE):
-                surprise = distance**2 / (2 * variance) + math.log(variance) + math.log1p(math.exp(-score))
+            one = detections[index]
+            distance, score, variance = length(one.at - track.at), one.score, track.pp + one.pp + NOISE**2
+            if distance < (
+                min(SLACK + GATE * math.sqrt(variance), WIDEST_GATE) if score > WEAK else weak_gate
+            ):
+                surprise = (
+                    distance**2 / (2 * variance)
+                    + math.log(variance)
+                    + math.log1p(math.exp(-max(score, 2 * WEAK)))
+                )
                 costs[slot, index] = surprise + (0.0 if track.id else 3.0)
         choice[slot] = _best_free(costs[slot], track_of)
     while True:
@@ -95,16 +100,21 @@ def _best_free(costs: Floats, track_of: Ints) -> int:
 @routine
 def _is_apart(tracks: Records, at: complex, time: float) -> bool:
     for slot in range(len(tracks)):
-        if tracks[slot].seen_at == time and length(tracks[slot].at - at) < APART:
+        if time - tracks[slot].seen_at < 0.9 * CORRELATION_TIME and length(tracks[slot].at - at) < APART:
             return False
     return True
 
 
 @routine
 def _start(track: Record, one: Record, time: float) -> None:
-    track.at, track.velocity, track.pp, track.vv = one.at, one.velocity, NOISE**2, VELOCITY_NOISE**2
-    track.born_at = one.at
-    track.score, track.seen_at = DOUBT + FIRST_WEIGHT * (min(one.score, SUREST) - DOUBT), time
+    track.at, track.velocity, track.pp, track.vv = (
+        one.at,
+        one.velocity,
+        one.pp + NOISE**2,
+        one.vv + VELOCITY_NOISE**2,
+    )
+    track.seen_at = time
+    start_score(track, one.score)
 
 
 @routine
@@ -117,11 +127,26 @@ def _predict(track: Record, dt: float) -> None:
 
 @routine
 def _correct(track: Record, one: Record, time: float) -> None:
-    variance, error = track.pp + NOISE**2, one.at - track.at
-    position_gain, velocity_gain = track.pp / variance, track.pv / variance
-    track.at += position_gain * error
-    track.velocity += velocity_gain * error
-    track.vv -= velocity_gain * track.pv
-    track.pp, track.pv = track.pp * (1 - position_gain), track.pv * (1 - position_gain)
-    weight = 1 - math.exp(-min(time - track.seen_at, SCORE_TIME / 2) / SCORE_TIME)
-    track.score, track.seen_at = track.score + weight * (min(one.score, SUREST) - track.score), time
+    """By the position, and then by the velocity."""
+    if one.score > WEAK:
+        repeats = CORRELATION_TIME / max(min(time - track.seen_at, CORRELATION_TIME), 0.01)
+        variance, error = track.pp + repeats * (one.pp + NOISE**2), one.at - track.at
+        _apply_gains(track, error, track.pp / variance, track.pv / variance, variance)
+        variance, error = track.vv + repeats * (one.vv + VELOCITY_NOISE**2), one.velocity - track.velocity
+        _apply_gains(track, error, track.pv / variance, track.vv / variance, variance)
+        update_score(track, one.score, time - track.seen_at)
+    else:  # it must not creep along a wall
+        track.velocity, track.pp, track.pv, track.vv = 0j, NOISE**2, 0.0, min(track.vv, VELOCITY_NOISE**2)
+    track.seen_at = time
+
+
+@routine
+def _apply_gains(
+    track: Record, error: complex, of_position: float, of_velocity: float, variance: float
+) -> None:
+    """x += K e and P -= K S Kᵀ, where S is the variance of the error e."""
+    track.at += of_position * error
+    track.velocity += of_velocity * error
+    track.pp -= variance * of_position**2
+    track.pv -= variance * of_position * of_velocity
+    track.vv -= variance * of_velocity**2

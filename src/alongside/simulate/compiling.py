@@ -7,6 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from alongside.laser import LaserTracker
 from alongside.plan import Planner, Settings
 from alongside.predict import BUILT_IN
 from alongside.runs.scores import score
@@ -37,7 +40,11 @@ def compilations(*, simulator: bool) -> list[Callable[[], None]]:
     """To be called one after the other."""
     jobs = [partial(_plan, drive, "cv", reactive) for reactive in (False, True) for drive in DRIVES]
     jobs += [partial(_plan, next(iter(DRIVES)), predictor, False) for predictor in BUILT_IN]
-    return [*jobs, *[partial(_simulate, model) for model in ("srfm", "neurosfm") if simulator]]
+    return [
+        *jobs,
+        _scan,
+        *[partial(_simulate, *kind) for kind in (("srfm", "field"), ("neurosfm", "laser")) if simulator],
+    ]
 
 
 def _plan(drive: str, predictor: str, reactive: bool) -> None:
@@ -46,9 +53,15 @@ def _plan(drive: str, predictor: str, reactive: bool) -> None:
         rehearse(Planner(robot, predictor, workspace=workspace, preset=Settings(reactive=reactive)))
 
 
-def _simulate(model: str) -> None:
+def _scan() -> None:
+    tracker, angles = LaserTracker(), np.linspace(-2, 2, 400)
+    for time in (0.0, 0.1):
+        tracker.update(time, 3 + np.cos(angles), angles)
+
+
+def _simulate(model: str, sensing: str) -> None:
     """A second among walls and people with a real robot's sensing, stored and scored."""
-    scenario = load_scenario("blind-corner", model=model, episodes=1, sensing="field")
+    scenario = load_scenario("blind-corner", model=model, episodes=1, sensing=sensing)
     scenario = replace(scenario, cases=[replace(scenario.cases[0], ticks=10)])
     controllers: dict[str, Contender] = {"cv": WithPlanner("cv")}
     controllers |= {name: WithController(name) for name in BASELINES}

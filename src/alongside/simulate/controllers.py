@@ -87,7 +87,8 @@ class WithController:
 
     Your own is a function of (time, pose, goal, people) that returns a command, or an object with such a
     `step`, or "module:name" of either. An object's `prepare(case)`, if any, is called before each episode.
-    If it takes `seen_at`, it is told when `people` was true, and may take the base's `velocity` too.
+    If it takes `seen_at`, it is told when `people` was true, and may take the base's `velocity` too,
+    and a simulated scanner's `obstacles`, `velocities` and `scan`.
     Its `goal` is always (x, y). If it takes `goal_yaw`, that is the goal's heading, or None.
     """
 
@@ -103,8 +104,10 @@ class WithController:
         if hasattr(own, "prepare"):
             own.prepare(case)
 
-        def step(time: float, pose: Pose, goal: Goal, people: Mapping[str, Any], **more: Any) -> Plan:
-            more["goal_yaw"] = goal[2] if len(goal) > 2 else None
+        def step(
+            time: float, pose: Pose, goal: Goal, people: Mapping[str, Any], scan: Any = None, **more: Any
+        ) -> Plan:
+            more |= {"scan": scan, "goal_yaw": goal[2] if len(goal) > 2 else None}
             answer = decide(
                 time, pose, goal[:2], people, **{name: more[name] for name in taken if name in more}
             )
@@ -180,11 +183,13 @@ class Orca:
 
 
 def keywords_of(controller: Callable[..., Any]) -> list[str]:
-    """Which of seen_at and velocity it takes. Without seen_at, `velocity` may mean something else."""
+    """Which parts of a `Reading` it takes. Without seen_at, the other names may mean something else."""
     parameters = inspect.signature(controller).parameters
+    taken = set(parameters)
     if any(one.kind is one.VAR_KEYWORD for one in parameters.values()):
-        return ["seen_at", "velocity"]
-    return [name for name in ("seen_at", "velocity") if name in parameters and "seen_at" in parameters]
+        taken |= {"seen_at", "velocity", "obstacles", "velocities"}  # those that `Planner.step` takes
+    names = "seen_at", "velocity", "obstacles", "velocities", "scan"
+    return [name for name in names if {name, "seen_at"} <= taken]
 
 
 def _bare_plan(command: Command, pose: Pose) -> Plan:

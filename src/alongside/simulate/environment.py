@@ -57,7 +57,8 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
         if others:
             raise AlongsideError(
                 "The scenarios need observations or actions of different sizes. Give a goal's yaw in all of "
-                "them or in none, and with a yaw, do not mix holonomic robots with others."
+                "them or in none, and with a yaw, do not mix holonomic robots with others. "
+                "Give them all the same scanner."
             )
         self.observation_space = gymnasium.spaces.Box(-1, 1, (observed,), np.float32)
         self.action_space = gymnasium.spaces.Box(-1, 1, (chosen,), np.float32)
@@ -113,9 +114,9 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
         return draw(self.simulation) if self.render_mode else None
 
     def _observe(self, reading: Reading) -> Observation:
-        _, pose, people, seen_at, velocity = reading
+        _, pose, people, seen_at, velocity, *_, scan = reading
         now = self.simulation
-        return self._observer.observe(pose, now.goal, people, seen_at, velocity, now.heading)
+        return self._observer.observe(pose, now.goal, people, seen_at, velocity, now.heading, scan)
 
     def _info(self) -> Info:
         now = self.simulation

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from alongside.checks import as_floats
 from alongside.simulate.scenario import Case
+from alongside.simulate.sensing.scanner import LaserScan, beam_angles
 from alongside.simulate.sensing.velocities import Velocities
 from alongside.world.robot import Command, Point, Pose
 from alongside.world.workspace import NO_EDGES
@@ -17,7 +18,7 @@ Observation = NDArray[np.float32]
 
 RANGE, SPEED = 10.0, 3.0  # the metres, and the m/s or rad/s, that are observed as 1
 PEOPLE, RAYS = 8, 16
-SIZE = 7 + 5 * PEOPLE + RAYS  # and two more where goals have headings
+SIZE = 7 + 5 * PEOPLE + RAYS  # and two more where goals have headings, and then a scanner's ranges
 BEARINGS = np.exp(1j * math.tau * np.arange(RAYS) / RAYS)[:, None]
 
 
@@ -39,6 +40,7 @@ class Observer:
         seen_at: float | None = None,
         velocity: Command | None = None,
         goal_yaw: float | None = None,
+        scan: LaserScan | None = None,
     ) -> Observation:
         """Call it once for each tick, as velocities that are not given are taken from the call before."""
         tick, here, turn = self._case.tick, complex(*pose[:2]), np.exp(-1j * pose[2])
@@ -60,7 +62,11 @@ class Observer:
         parts = own.view(float), [turn_rate / SPEED], rows.ravel(), self._walls(here, turn) / RANGE
         facing = 0j if goal_yaw is None else turn * np.exp(1j * goal_yaw)
         heading = [facing.real, facing.imag] if self._case.headings else []
-        return np.concatenate([*parts, heading]).clip(-1, 1).astype(np.float32)
+        return (
+            np.concatenate([*parts, heading, scan.ranges / RANGE if scan else []])
+            .clip(-1, 1)
+            .astype(np.float32)
+        )
 
     def _walls(self, here: complex, turn: complex) -> NDArray[np.float64]:
         """How far each ray gets. In the ray's own frame, a wall that it meets crosses the real axis."""
@@ -74,7 +80,8 @@ class Observer:
 
 def sizes_of(case: Case) -> tuple[int, int]:
     """Of an observation and of an action. A holonomic robot needs to turn only for a goal's heading."""
-    return SIZE + 2 * bool(case.headings), 3 if case.headings and case.robot.holonomic else 2
+    observed = SIZE + 2 * bool(case.headings) + len(beam_angles(case.sensing))
+    return observed, 3 if case.headings and case.robot.holonomic else 2
 
 
 def as_command(action: object, case: Case, yaw: float) -> Command:
@@ -106,7 +113,9 @@ class PolicyController:
         goal: Point,
         people: Mapping[str, Any],
         goal_yaw: float | None = None,
-        **more: Any,
+        seen_at: float | None = None,
+        velocity: Command | None = None,
+        scan: LaserScan | None = None,
     ) -> Command:
-        observation = self._observer.observe(pose, goal, people, goal_yaw=goal_yaw, **more)
+        observation = self._observer.observe(pose, goal, people, seen_at, velocity, goal_yaw, scan)
         return (0.0, 0.0) if time < 0 else as_command(self._policy(observation), self._case, pose[2])

@@ -14,6 +14,7 @@ from alongside.world.timeline import EPSILON
 BOUNDS = {
     "range": (0.1, 1000),
     "field_of_view": (0.01, 6.2832),
+    "beam_spacing": (0.001, 0.1),
     "miss_chance": (0, 1),
     "report_rate": (0.1, 1000),
     "latency": (0, 5),
@@ -24,6 +25,7 @@ BOUNDS = {
     "delay": (0, 2),
 }  # all other numbers are from 0 to 10
 POSE_ERRORS = {"position_error", "yaw_error", "drift_time", "pose_jump", "pose_jump_rate"}
+TRACKER_FAULTS = ("people_hide", "new_id_after", "id_switch_rate", "false_rate")  # a scanner has its own
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,9 +34,10 @@ class Sensing:
 
     range: float | None = None  # m between centres
     field_of_view: float | None = None  # rad, centred on the robot's heading
+    beam_spacing: float | None = None  # rad. With it, the sensor is a 2D lidar that feeds a `LaserTracker`.
     walls_hide: bool = False
     people_hide: float = 0.0  # m: a nearer person's centre this close to the line of sight hides someone
-    miss_chance: float = 0.0  # for each person in each report
+    miss_chance: float = 0.0  # for each person in each report, or for each beam
     noise: float = 0.0  # m, the standard deviation on each axis...
     noise_per_metre: float = 0.0  # ...and what each metre of distance adds to it
     new_id_after: float | None = None  # s unseen
@@ -65,6 +68,10 @@ class Sensing:
             elif value is not None or field.default is not None:
                 check_number(field.name, value, *BOUNDS.get(field.name, (0, 10)))
                 object.__setattr__(self, field.name, float(value))
+        if self.beam_spacing and (given := [name for name in TRACKER_FAULTS if getattr(self, name)]):
+            raise AlongsideError(
+                f"{given[0]} does not apply to a scanner (beam_spacing). Start from the preset laser."
+            )
 
     @property
     def name(self) -> str:
@@ -116,7 +123,19 @@ FIELD = Sensing(
     reports_velocity=True,
     watch_time=1.0,
 )
-PRESETS = {"exact": EXACT, "field": FIELD}
+LASER = replace(
+    FIELD,
+    range=12.0,
+    beam_spacing=math.radians(0.5),
+    people_hide=0.0,
+    miss_chance=0.02,
+    noise=0.01,
+    noise_per_metre=0.002,
+    new_id_after=None,
+    false_rate=0.0,
+    latency=0.1,
+)
+PRESETS = {"exact": EXACT, "field": FIELD, "laser": LASER}
 
 SensingLike = Sensing | str | Mapping[str, Any] | None
 

@@ -13,7 +13,7 @@ from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ("simulate", "plan", "runs", "predict", "forces", "analysis", "world", "jit", "weights")
+PACKAGES = ("simulate", "plan", "runs", "predict", "forces", "analysis", "laser", "world", "jit", "weights")
 SUFFIXES = (".py", ".safetensors")
 
 

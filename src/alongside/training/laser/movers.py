@@ -37,21 +37,21 @@ def walk(random: np.random.Generator, times: Floats, speed: float, turning: floa
 
 
 def random_movers(random: np.random.Generator, times: Floats, scanner: Points, yaws: Floats) -> Movers:
-    count, at_torsos = random.choice([1, 1, 2, 3, 5, 9, 18]), random.random() < 0.25
+    count, at_torsos = random.choice([1, 1, 2, 3, 5, 9, 14, 28]), random.random() < 0.35
     kinds = random.choice(["person", "round", "cart", "dog"], count, p=[0.86, 0.07, 0.04, 0.03])
     paths: list[Points] = []
     for kind in kinds:
-        speed, manner = random.uniform(0.3, 1.8), random.random() if kind == "person" else 1.0
+        speed, manner = random.uniform(0.2, 1.8), random.random() if kind == "person" else 1.0
         path = walk(random, times, speed, 0.4)[0] * random.choice([1, -1, *scatter(random, 2, 1, 1)])
-        if manner < 0.1:  # stands, and perhaps sways
+        if manner < 0.24:  # stands, and perhaps sways
             path = (wander(random, times, 0.02) + 1j * wander(random, times, 0.02)) * random.integers(2)
-        elif manner < 0.2:  # stops or starts
-            moment, limit = random.integers(len(times)), np.minimum if manner < 0.15 else np.maximum
+        elif manner < 0.32:  # stops or starts
+            moment, limit = random.integers(len(times)), np.minimum if manner < 0.28 else np.maximum
             path = path[limit(np.arange(len(times)), moment)]
         path = path - path[len(times) // 2] + scanner[len(times) // 2] + scatter(random, 1, 0.7, 8.5)
-        if 0.2 < manner < 0.45 and paths:  # keeps someone company
+        if 0.32 < manner < 0.55 and paths:  # keeps someone company
             path = paths[-1] + scatter(random, 1, 0.5, 0.9) + wander(random, times, 0.06)
-        elif 0.2 < manner < 0.45:  # leads the robot
+        elif 0.32 < manner < 0.55:  # leads the robot
             path = scanner + np.exp(1j * yaws[len(times) // 2]) * (
                 random.uniform(0.6, 3) + wander(random, times, 0.15)
             )
@@ -86,7 +86,10 @@ def _bodies(
         elif kind == "dog":
             centres, sizes = at + ahead * 0.22 * size * ACROSS, size * random.uniform(0.04, 0.1, 5)
         elif at_torsos:
-            centres, sizes = at + 1j * ahead * 0.13 * size * ACROSS, size * (0.135 - 0.045 * ACROSS**2)
+            centres, sizes = (
+                at + 1j * ahead * 0.13 * size * ACROSS,
+                size * (random.uniform(0.11, 0.16) - random.uniform(0, 0.05) * ACROSS**2),
+            )
             if random.random() < 0.6:
                 arms = at + 0.5 * (legs[:, ::-1, index] - at) + 1j * ahead * size * np.array([0.28, -0.28])
                 centres, sizes = np.hstack([centres, arms]), np.append(sizes, [0.04, 0.04])

@@ -51,9 +51,18 @@ def random_place(random: np.random.Generator, path: Points) -> Place:
             discs.append((corners, random.uniform(0.008, 0.035), 0.0))
     for at in scatter(random, random.poisson(7 * clutter)):  # posts, trees, bins and pillars
         discs.append((np.array([at]), math.exp(random.uniform(math.log(0.02), math.log(0.45))), 0.0))
-    for at in scatter(random, random.poisson((14 if is_indoors else 4) * clutter)):  # bags, coats and rocks
-        lumps = at + scatter(random, int(random.integers(2, 9)), 0, random.uniform(0.08, 0.5))
-        discs.append((lumps, random.uniform(0.01, random.uniform(0.03, 0.2), len(lumps)), 0.004))
+    # Bags, coats and soft chairs are mostly by the walls and the furniture.
+    by_edges = [
+        a + random.random() * (b - a) for a, b in np.concatenate(edges) if random.random() < clutter / 2
+    ]
+    for at in [
+        *scatter(random, random.poisson(0.7 * clutter)),
+        *(by_edges + scatter(random, len(by_edges), 0, 0.7)),
+    ]:
+        lumps = at + scatter(random, int(random.integers(3, 12)), 0, random.uniform(0.05, 0.4))
+        discs.append(
+            (lumps, random.uniform(0.01, random.uniform(0.03, 0.2), len(lumps)), random.uniform(0, 0.015))
+        )
     for at in scatter(random, random.poisson((0.5 if is_indoors else 9) * clutter), 1):  # plants
         blades = at + scatter(random, int(random.integers(3, 90)), 0, random.uniform(0.15, 1.5))
         discs.append((blades, random.uniform(0.003, 0.02), random.uniform(0.002, 0.06)))

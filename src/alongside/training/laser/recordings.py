@@ -12,6 +12,8 @@ from alongside.world.arrays import Floats, Ints
 PERIOD = 2 / 15  # s between the scans whose stamps were lost
 ON_A_MARK, IN_FRONT = 0.25, 0.4  # m from a marked leg, and m before the background
 WIDEST_STEP, LEG_DEPTH = 0.7, 0.045  # m
+STEADY = 4.6  # m, beyond which the background of the demonstration flickers
+HELD_OUT = 0.2  # of each recording, at its end: the tracker's thresholds were chosen there
 SCANS = 30  # in a clip
 
 
@@ -21,15 +23,19 @@ def read_recordings(folder: Path) -> tuple[list[Clip], list[Clip]]:
     people = [_marked(path) for path in sorted((folder / "training").glob("positive_*_extracted.bag"))]
     ((times, angles, ranges),) = _scans(folder / "demo_stationary_simple_environment.bag")
     in_front = ranges < np.quantile(np.minimum(ranges, 100), 0.25, axis=0) - IN_FRONT
-    usual = np.quantile(np.minimum(ranges, 100), 0.02, axis=0)
-    passing = in_front & ((abs(ranges - usual) < 0.1).mean(axis=0) < 0.05)  # and not a flickering return
-    owners = np.where(passing, 0, np.where(in_front, UNKNOWN, STATIC))
+    owners = np.where(in_front, np.where(ranges < STEADY, 0, UNKNOWN), STATIC)
     return empty, [*people, _labelled(times, angles, ranges, owners)]
 
 
 def part(clip: Clip, rows: slice) -> Clip:
     known = clip.owners[rows], clip.centres[rows], clip.velocities[rows]
     return Clip(clip.times[rows], clip.angles, clip.ranges[rows], *known)
+
+
+def split(recordings: list[Clip]) -> tuple[list[Clip], list[Clip]]:
+    """For training, and held out."""
+    cuts = [(one, round(len(one.times) * (1 - HELD_OUT))) for one in recordings]
+    return [part(one, slice(cut)) for one, cut in cuts], [part(one, slice(cut, None)) for one, cut in cuts]
 
 
 def vary(clip: Clip, random: np.random.Generator, scale: float) -> Clip:
@@ -50,6 +56,13 @@ def vary(clip: Clip, random: np.random.Generator, scale: float) -> Clip:
         owners=clip.owners[rows, columns],
         centres=centres if columns.step > 0 else centres.conjugate(),
     )
+
+
+def frozen(clip: Clip, random: np.random.Generator) -> Clip:
+    """One scan over and over, as if its people stood still."""
+    rows = np.full(len(clip.times), random.integers(len(clip.times)))
+    ranges = clip.ranges[rows] + random.normal(0, 0.005, clip.ranges.shape)
+    return clip._replace(ranges=ranges, owners=clip.owners[rows], centres=clip.centres[rows])
 
 
 def _scans(path: Path) -> list[tuple[Floats, Floats, Floats]]:

@@ -11,7 +11,7 @@ from alongside.training.laser.places import random_place, scatter
 from alongside.world.arrays import Floats, Ints, Mask
 
 
-def synthetic_clip(random: np.random.Generator, scans: int = 26) -> Clip:
+def synthetic_clip(random: np.random.Generator, scans: int = 30) -> Clip:
     times = np.arange(scans) / random.choice([5.5, 7.5, 7.5, 10, 10, 10, 15])
     spacing = math.radians(random.choice([0.25, 0.35, 0.35, 0.5, 0.7, 1.0]))
     view = math.radians(random.choice([180, 240, 270, 360]))
@@ -56,7 +56,7 @@ def synthetic_clip(random: np.random.Generator, scans: int = 26) -> Clip:
             movers.owners[discs:],
         )
         owners[row] = owner_of[hit]
-    _add_faults(random, ranges, owners, spacing)
+    add_faults(random, ranges, owners, spacing)
 
     inward = np.exp(-1j * yaws)[:, None]
     slip = random.choice([0, 0.01, 0.03]) * is_moving
@@ -72,10 +72,15 @@ def synthetic_clip(random: np.random.Generator, scans: int = 26) -> Clip:
     )
 
 
-def _add_faults(random: np.random.Generator, ranges: Floats, owners: Ints, spacing: float) -> None:
+def add_faults(random: np.random.Generator, ranges: Floats, owners: Ints, spacing: float) -> None:
     def chance(*choices: float) -> Mask:
         return np.asarray(random.random(ranges.shape, np.float32) < random.choice(choices))
 
+    # A scanner that is not level cuts things at other heights as it moves, so they seem to shift.
+    bearings = spacing * np.arange(ranges.shape[1])
+    ranges += random.choice([0, 0, 0.02, 0.05]) * np.sin(
+        random.uniform(1, 8) * bearings + random.uniform(0, 7)
+    )
     ranges[ranges > random.choice([5.6, 8, 12, 30])] = np.inf
     for side in (1, -1) if random.random() < 0.6 else ():  # a beam on an edge gives a range in between
         beside = np.roll(ranges, side, axis=1)
