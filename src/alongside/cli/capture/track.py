@@ -1,7 +1,6 @@
 """`alongside capture track`."""
 
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -13,14 +12,19 @@ from alongside.capture.guarding import check_outputs
 from alongside.checks import as_floats
 from alongside.cli.capture.compiling import compiling_curation
 from alongside.cli.capture.options import refuse
-from alongside.cli.output import AsJson, Force, print_json, print_tables, progress, working
+from alongside.cli.capture.track_results import curated, print_summary, track_scans
+from alongside.cli.output import AsJson, Force, progress
 from alongside.cli.settings import with_changes
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
     from alongside.capture.tracking import Marker, RobotLog
 
-VIDEO = "A video; a live camera's number, such as 0, or rtsp:// URL; or a MOT detections file alone."
+VIDEO = (
+    "A video; a live camera's number, such as 0, or rtsp:// URL; a MOT detections file alone; or a ROS bag "
+    "of laser scans."
+)
+CAMERA = Path("camera.json")
 CALIBRATION = "From capture calibrate; or point pairs, or a 3 × 3 matrix from pixels to metres."
 DETECTOR = (
     "background (the default, with no download), model (RT-DETRv2), a Hugging Face name, a YOLO or "
@@ -37,7 +41,7 @@ def track(
     video: Annotated[str, Argument(metavar="VIDEO", help=VIDEO)],
     calibration: Annotated[
         Path, Option("--calibration", "--homography", metavar="FILE", help=CALIBRATION)
-    ] = Path("camera.json"),
+    ] = CAMERA,
     detector: Annotated[
         str | None, Option("--detector", "--detections", metavar="NAME", help=DETECTOR)
     ] = None,
@@ -58,6 +62,12 @@ def track(
     robot_origin: Annotated[
         str | None, Option(metavar="X,Y,YAW", help="Where the log's frame lies on the floor.")
     ] = None,
+    topics: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A bag's topic of scans. Repeatable. [default: all]")
+    ] = None,
+    frame: Annotated[
+        str | None, Option(metavar="NAME", help="The frame for a bag's tracks. [default: the root of tf]")
+    ] = None,
     changes: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help=SETTINGS)] = None,
     curate: Annotated[
         bool, Option("--curate", help="Keep only the walks that pass PeRoI's filters.")
@@ -72,7 +82,19 @@ def track(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Track people on the floor in a fixed camera's video. Repeat an interrupted command to resume it."""
+    """Track people in a fixed camera's video or a bag of laser scans. Repeat it to resume a video."""
+    from alongside.files.source import Source
+    from alongside.formats.readers import rosbag
+
+    if Path(video).suffix.lower() in rosbag.MARKS or rosbag.recognises(Source(Path(video))):
+        subject, given = "a bag of scans", None if calibration == CAMERA else calibration
+        refuse(subject, calibration=given, detector=detector, fps=fps, rate=rate, duration=duration)
+        refuse(subject, marker=marker, marker_height=marker_height, marker_family=marker_family, set=changes)
+        refuse(subject, robot_log=robot_log, robot_offset=robot_offset, robot_origin=robot_origin)
+        refuse(subject, overlay=overlay)
+        track_scans(Path(video), topics, frame, curate, out, force, as_json)
+        return
+    refuse("a video", topics=topics, frame=frame)
     from alongside.capture import tracking
     from alongside.capture.calibration import read_calibration
     from alongside.capture.tracking.live import ADDRESS
@@ -123,19 +145,12 @@ def track(
                 )
         summary: dict[str, Any] = {"frames": frames, "left_out": scene.meta.left_out}
         if curate:
-            from alongside.analysis import curation
-
-            with working("Curating"):
-                if compiler:
-                    compiler.wait()
-                scene, removed, _ = curation.curate(scene)
-            summary["curated_out"] = len(removed)
+            scene, summary["curated_out"] = curated(scene, compiler)
         notes += export_scene(scene, out, force=force)
     if overlay:
         with progress("Drawing", count_frames(path)) as advance:
             tracking.write_overlay(path, camera, scene, overlay, fps=fps, force=force, on_frame=advance)
-    summary |= {"people": int(scene.is_a("person").sum()), "robots": int(scene.is_a("robot").sum())}
-    _print(summary | {"points": len(scene.points)}, notes, as_json, written=out, overlay=overlay)
+    print_summary(scene, summary, notes, as_json, "boxes ", written=out, overlay=overlay)
 
 
 def _robot(
@@ -174,18 +189,3 @@ def _progress_kept(folder: Path) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
         raise
     shutil.rmtree(folder, ignore_errors=True)
-
-
-def _print(summary: dict[str, Any], notes: list[str], as_json: bool, **files: Path | None) -> None:
-    for note in notes:
-        print(note, file=sys.stderr)
-    if as_json:
-        print_json(summary | files | {"notes": notes})
-        return
-    from alongside.report.tables import Table
-
-    left_out = {f"boxes {reason}": count for reason, count in summary.pop("left_out").items()}
-    rows = [
-        [name.capitalize().replace("_", " "), f"{count:,}"] for name, count in (summary | left_out).items()
-    ]
-    print_tables([Table("Tracks", ["", ""], rows, "")], **files)
