@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from alongside import AlongsideError
-from alongside.analysis.intervals import SHARE, clustered_rate, mean, rate
+from alongside.analysis.intervals import SHARE, cluster_bootstrap, clustered_error, clustered_rate, mean, rate
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 1), (1, 1), (0, 20), (7, 20), (213, 500), (468, 468)])
@@ -50,3 +50,15 @@ def test_a_clustered_rate_covers_the_true_share(clusters):
 def test_a_clustered_rate_of_single_trials_is_nearly_wilsons():
     assert clustered_rate([1] * 150 + [0] * 50, [1] * 200) == pytest.approx(rate(150, 200), abs=1e-3)
     assert clustered_rate([3, 0], [4, 0]) == (0.75, None, None)
+
+
+def test_copies_within_a_cluster_do_not_shrink_the_error():
+    values = np.random.default_rng(0).normal(size=12)
+    assert clustered_error(5 * values, np.full(12, 5.0)) == pytest.approx(stats.sem(values))
+
+
+def test_the_bootstrap_of_a_mean_is_near_students_interval():
+    values = np.random.default_rng(0).normal([0, 5], [1, 2], (80, 2))
+    ends = cluster_bootstrap(lambda times: times @ values / 80, 80, 2000, 0)
+    assert ends == pytest.approx(np.array(stats.ttest_1samp(values, 0).confidence_interval()), abs=0.04)
+    assert cluster_bootstrap(np.mean, 9, 2000, 0) is None

@@ -12,9 +12,9 @@ import pytest
 from annotating import event, video_path
 
 from alongside import AlongsideError, Scene, read_scene, read_scenes, write_scene
+from alongside.analysis.agreement import kappa
 from alongside.analysis.responses import label_responses
 from alongside.annotate import Project, export_labels, serve
-from alongside.annotate.agreement import kappa
 from alongside.annotate.store.labels import Edit, save_all
 from alongside.annotate.store.links import Person
 from alongside.annotate.store.versions import id_of

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtri, stdtrit
 
 from alongside.analysis import intervals
-from alongside.analysis.intervals import Estimate
+from alongside.analysis.intervals import Estimate, Z, t_quantile
 from alongside.analysis.significance import ALPHA, holm, sign_test, two_sided
 from alongside.checks import check_choice
 from alongside.errors import AlongsideError
@@ -82,7 +81,7 @@ def mean_change(changes: Floats, clusters: Ints | None, *, is_rate: bool) -> tup
         return estimate, p
     # A few clusters can agree by chance, so the result is never more certain than for independent cases.
     value, (error, df) = float(changes.mean()), _clustered_error(changes, clusters)
-    half, widest = float(stdtrit(df, 0.975)) * error, 1.0 if is_rate else math.inf
+    half, widest = t_quantile(df) * error, 1.0 if is_rate else math.inf
     ends = [end for end in (*estimate, value - half, value + half) if end is not None]
     low, high = max(min(ends), -widest), min(max(ends), widest)
     return Estimate(value, low, high), max(p, two_sided(value / error, df)) if error else p
@@ -92,7 +91,7 @@ def _of_rate(changes: Floats) -> tuple[Estimate, float]:
     """Bonett and Price's interval, which has a width even if no pair differs, and McNemar's exact test."""
     higher, lower, size = int((changes > 0).sum()), int((changes < 0).sum()), len(changes) + 2
     centre, value = (higher - lower) / size, float(changes.mean())
-    half = float(ndtri(0.975)) * math.sqrt(((higher + lower + 2) / size - centre**2) / size)
+    half = Z * math.sqrt(((higher + lower + 2) / size - centre**2) / size)
     return Estimate(value, max(centre - half, -1.0), min(centre + half, 1.0)), sign_test(higher, lower)
 
 

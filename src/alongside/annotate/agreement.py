@@ -6,6 +6,7 @@ from itertools import combinations
 from operator import itemgetter
 from typing import Any
 
+from alongside.analysis.agreement import kappa
 from alongside.annotate.matching import box_iou, matched, time_iou
 from alongside.annotate.store.database import Database, Row
 from alongside.annotate.store.listing import changes_by_item, first_answers
@@ -41,18 +42,6 @@ class Agreement:
             total = self._totals[(kind, *people)]
             for key, amount in tally.items():
                 total[key] += sign * amount
-
-
-def kappa(counts: dict[tuple[str, str], float]) -> float | None:
-    """None without a pair of choices, or if both always made the same one."""
-    total = sum(counts.values())
-    first, second = defaultdict[str, float](float), defaultdict[str, float](float)
-    for (one, other), count in counts.items():
-        first[one] += count
-        second[other] += count
-    chance = sum(count * second[choice] for choice, count in first.items())
-    same = sum(count for (one, other), count in counts.items() if one == other)
-    return (same * total - chance) / (total**2 - chance) if chance < total**2 else None
 
 
 def _tallies(kind: str, labels: list[Row]) -> Tallies:

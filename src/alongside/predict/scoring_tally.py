@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
-from scipy.special import stdtrit
 
-from alongside.analysis.intervals import Estimate, rate
+from alongside.analysis.intervals import Estimate, clustered_error, rate, t_quantile
 from alongside.predict.scoring_measures import MEASURES
 from alongside.world.arrays import Floats
 
@@ -78,8 +77,7 @@ def _by_person(name: str, sums: Floats, samples: Floats) -> Estimate:
     """One person's windows overlap, so the standard error is that of a sample clustered by person."""
     people, value, half = len(sums), sums.sum() / samples.sum(), np.nan
     if people > 1:
-        spread = np.linalg.norm(sums - value * samples) * np.sqrt(people / (people - 1))
-        half = stdtrit(people - 1, 0.975) * spread / samples.sum()
+        half = t_quantile(people - 1) * clustered_error(sums, samples)
         if name in SHARES and value in (0, 1):
             # Without a spread, nothing shows how alike a person's windows are, so each person counts once.
             return rate(int(value) * people, people)

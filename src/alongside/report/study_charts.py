@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
-from scipy.special import stdtrit
 
+from alongside.analysis.intervals import mean
 from alongside.analysis.significance import ALPHA
 from alongside.report.plotting import INK, Figure, Part, as_text, axis, colour, figure, wrapped
 from alongside.report.study_summary import significant_contrasts
@@ -13,7 +13,6 @@ from alongside.report.study_tables import SYNTHETIC
 from alongside.study import Analysis
 from alongside.study.design import JOINT
 from alongside.study.reading import METRICS
-from alongside.world.arrays import Floats
 
 PAIRED = "#d3d9e0"
 MOST_BRACKETS = 15  # those with the smallest p
@@ -87,10 +86,9 @@ def _points(table: pl.DataFrame, who: str, sites: list[str]) -> Iterator[Part]:
 def _means(table: pl.DataFrame) -> pl.DataFrame:
     """Partners are not independent, so the interval is that of the sessions' means."""
     sessions = table.group_by("place", "session").agg(pl.col("y").mean())
-    means = sessions.group_by("place").agg(pl.col("y").mean(), sd=pl.col("y").std(), n=pl.len()).sort("place")
-    count = means["n"].to_numpy()
-    error: Floats = stdtrit(count - 1, 0.975) * means["sd"].to_numpy() / np.sqrt(count)
-    return means.with_columns(error=np.nan_to_num(error))
+    means = sessions.group_by("place").agg("y").sort("place")
+    estimates = pl.DataFrame(list(map(mean, means["y"])), ["y", "low", "high"], orient="row")
+    return estimates.select(means["place"], "y", error=(pl.col("high") - pl.col("y")).fill_null(0.0))
 
 
 def _mean_marks(means: pl.DataFrame) -> Part:

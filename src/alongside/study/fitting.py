@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from alongside.analysis.intervals import FEWEST_TO_RESAMPLE, SHARE, Estimate, mean
+from alongside.analysis.intervals import SHARE, Estimate, cluster_bootstrap, mean
 from alongside.analysis.thresholds import Thresholds
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
@@ -104,7 +104,7 @@ def fit_weights(
     sample = _Sample(savings, 2 / trials.to_series().to_numpy(), codes(pairs, "session"))
 
     factors = sample.factors()
-    fitted, (low, high) = start * factors, start * sample.interval(np.random.default_rng(seed))
+    fitted, (low, high) = start * factors, start * sample.interval(seed)
     floors = start * np.isin(FITTED, GUARDS) * factors[~np.isin(FITTED, GUARDS)].max()
     columns = (values.tolist() for values in (start, fitted, low, high, floors, sample.varies))
     weights = list(map(_weight, FITTED, *columns))
@@ -155,12 +155,10 @@ class _Sample:
         factors = fit_factors(self._savings, counts)
         return np.where(self.varies, factors / factors[FITTED.index(Goal.name)], 1)
 
-    def interval(self, rng: np.random.Generator) -> Floats:
+    def interval(self, seed: int) -> Floats:
         """NaN if the sessions are too few to resample."""
-        if self._size < FEWEST_TO_RESAMPLE:
-            return np.full((2, len(FITTED)), np.nan)
-        draws = rng.multinomial(self._size, np.full(self._size, 1 / self._size), RESAMPLES)
-        return np.quantile([self.factors(draw) for draw in draws], (0.025, 0.975), axis=0)
+        ends = cluster_bootstrap(self.factors, self._size, RESAMPLES, seed)
+        return np.full((2, len(FITTED)), np.nan) if ends is None else ends
 
     def agreement(self, factors: Floats) -> Floats:
         """Of each session. A tie in cost counts half."""

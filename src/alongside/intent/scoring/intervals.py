@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from alongside.analysis.intervals import FEWEST_TO_RESAMPLE, clustered_rate
+from alongside.analysis.intervals import cluster_bootstrap, clustered_rate
 
 DRAWS = 1000
 Hits = NDArray[np.bool_]
@@ -39,12 +39,11 @@ class ByRecording:
         self, statistic: Callable[[Hits], float], hits: Hits, sizes: NDArray[np.intp]
     ) -> tuple[float, float] | None:
         """Each draw has every recording's hits as often as it was drawn, in the file's order."""
-        if (count := len(sizes)) < FEWEST_TO_RESAMPLE:
-            return None
         each = [part.tobytes() for part in np.split(hits, sizes.cumsum()[:-1])]
-        draw, values = np.random.default_rng(self._seed).integers, []
-        for _ in range(DRAWS):
-            times = np.bincount(draw(count, size=count), minlength=count).tolist()
-            values.append(statistic(np.frombuffer(b"".join(map(mul, each, times)), np.bool_)))
-        low, high = np.quantile(values, [0.025, 0.975]).tolist()
-        return (low, high) if low < high else None  # draws that are all alike, as without a hit, tell nothing
+
+        def of_draw(times: NDArray[np.intp]) -> float:
+            return statistic(np.frombuffer(b"".join(map(mul, each, times.tolist())), np.bool_))
+
+        ends = cluster_bootstrap(of_draw, len(sizes), DRAWS, self._seed)
+        # Draws that are all alike, as without a hit, tell nothing.
+        return None if ends is None or ends[0] == ends[1] else (float(ends[0]), float(ends[1]))

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtri
 
+from alongside.analysis.intervals import Z
 from alongside.analysis.significance import two_sided
 from alongside.study.statistics.effects import centred_order, codes, indicators
 from alongside.world.arrays import Floats
@@ -54,5 +54,5 @@ def correlate(
     if df < 2 or (values.std(axis=0) <= 1e-9 * (1 + np.abs(given).max(axis=0))).any():
         return None
     r = float(np.clip(np.ravel(np.corrcoef(values.T))[1], -1 + 1e-12, 1 - 1e-12))
-    low, high = (math.tanh(math.atanh(r) + side * ndtri(0.975) / math.sqrt(df - 1)) for side in (-1, 1))
+    low, high = (math.tanh(math.atanh(r) + side * Z / math.sqrt(df - 1)) for side in (-1, 1))
     return Correlation(r, low, high, df, two_sided(r * math.sqrt(df / (1 - r * r)), df))

@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.special import fdtrc, ncfdtrinc, stdtrit
+from scipy.special import fdtrc, ncfdtrinc
 
+from alongside.analysis.intervals import t_quantile
 from alongside.analysis.significance import holm, two_sided
 from alongside.study.design import Design, Levels, name_of, term_name
 from alongside.study.statistics.mixed import Fit, NoFitError, fit_mixed
@@ -168,7 +169,7 @@ def indicators(groups: Ints) -> Floats:
 
 def _difference(fit: Fit, weights: Floats, term: str, first: str, second: str) -> Difference:
     estimate, se, df = fit.contrast(weights)
-    t, variance = float(stdtrit(df, 0.975)), sum(fit.variances.values())
+    t, variance = t_quantile(df), sum(fit.variances.values())
     half, p, sd = t * se, two_sided(estimate / se, df), variance**0.5
     low, high = estimate - half, estimate + half
     # The sd is an estimate too. Its relative error counts at each end, so that both intervals agree about 0.
