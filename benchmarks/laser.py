@@ -19,7 +19,6 @@ import polars as pl
 
 from alongside import LaserTracker, Scene, Workspace
 from alongside.capture.tracking.scoring import score_tracks
-from alongside.formats.common.poses import yaw_of
 from alongside.formats.readers.bags.frames import IDENTITY, Tree
 from alongside.formats.readers.bags.messages import open_bag
 from alongside.formats.readers.bags.scans import read_scans
@@ -27,6 +26,7 @@ from alongside.laser.scan import Transform
 from alongside.simulate.sensing.scanner import Scanner
 from alongside.simulate.sensing.settings import LASER
 from alongside.training.laser.recordings import read_recordings, split
+from alongside.world.transforms.matrices import yaw_of
 
 DATA = Path(os.environ.get("ALONGSIDE_TEST_DATA", "../shared/data"), "laser_people")
 RADIUS, LABEL_DELAY = 0.75, 0.07e9  # m; ns from the logging of a scan to that of its labels
@@ -68,7 +68,7 @@ def poses_of(scans, tree, frame):
     if frame is None:
         return [None] * len(scans)
     poses = tree.carry(IDENTITY, np.array([scan.stamp for scan in scans]), scans[0].frame, frame)
-    table = pl.DataFrame(np.column_stack([poses.position[:, :2], yaw_of(poses.rotation)])).fill_nan(None)
+    table = pl.DataFrame(np.column_stack([poses[:, :2, 3], yaw_of(poses)])).fill_nan(None)
     return table.fill_null(strategy="forward").fill_null(strategy="backward").rows()
 
 
