@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from alongside.formats import read_scene as read_scene
     from alongside.formats import read_scenes as read_scenes
     from alongside.laser import LaserTracker as LaserTracker
+    from alongside.plan import Accompany as Accompany
     from alongside.plan import Planner as Planner
     from alongside.predict import Forecast as Forecast
     from alongside.predict import History as History
@@ -28,7 +29,7 @@ _MODULES = {
     "errors": "AlongsideError",
     "formats": "read_map read_scene read_scenes",
     "laser": "LaserTracker",
-    "plan": "Planner",
+    "plan": "Accompany Planner",
     "predict": "Forecast History load_predictor",
     "runs": "read_run",
     "simulate": "load_scenario",

@@ -54,7 +54,8 @@ def kirby(points, people, term, dt):
     """A, as (samples, people, steps)."""
     velocity = np.diff(people, axis=1) @ (1, 1j) / dt
     standing = abs(velocity) < term.standing_speed
-    offset = (points[:, None, 1:] - people[:, 1:]) @ (1, 1j) * np.exp(-1j * np.angle(velocity))
+    to_left = 1j * term.offset * np.exp(1j * np.angle((GOAL - POSE[:2]) @ (1, 1j)))  # it passes on the right
+    offset = ((points[:, None, 1:] - people[:, 1:]) @ (1, 1j) - to_left) * np.exp(-1j * np.angle(velocity))
     front = np.maximum(term.front, term.front_time * abs(velocity))
     along = np.where(standing, term.standing, np.where(offset.real > 0, front, front * term.rear_ratio))
     across = np.where(standing, term.standing, front * term.side_ratio)
@@ -103,16 +104,24 @@ def default_costs(robot, settings, controls, people, uncertainty=None):
     towards = (moving[:, None, 1:] * to_people.conj()).real / abs(to_people)
     stopping = (np.maximum(towards - safe, 0) ** 2).sum(axis=1) * np.exp(-steps * dt / term.fade)
 
+    term, moves = settings.close_passing, np.diff(points, axis=1)[:, None] @ (1, 1j)
+    allowed = term.speed + term.rise * np.maximum(distance - contact - term.gap - spread.clip(max=0.1), 0)
+    is_passed = (offsets[:, :, :-1] @ (1, 1j) * moves.conj()).real < -0.25 * abs(moves)
+    too_fast = np.maximum(abs(moves) / dt - allowed, 0) * ~is_passed  # the scene is confined by its walls
+    close_passing = (too_fast**2).sum(axis=1) * np.exp(-steps * dt / term.fade) * (steps * dt < 1.5)
+
     units = (robot.max_speed, robot.max_speed if robot.holonomic else robot.max_turn_rate)
     per_step = {
         "personal_space": dt * (kirby(points, people, settings.personal_space, dt) ** 2).sum(axis=1),
         "collision": dt * collision,
         "workspace": dt * wall_cost(points, robot.radius, settings.workspace),
-        "stopping": dt * stopping * (steps * dt < 2 * term.fade - 1e-6),
+        "stopping": dt * stopping * (steps * dt < 2 * settings.stopping.fade - 1e-6),
+        "close_passing": dt * close_passing,
         "smoothness": (((controls - velocities[:, :-1]) / units) ** 2).sum(axis=2),
     }
     rolling = live | ((abs(velocities).sum(axis=2) > 1e-4) & (robot.max_acceleration is not None))
-    counted = dict.fromkeys(per_step, live) | dict.fromkeys(("collision", "workspace", "stopping"), rolling)
+    until_rest = ("collision", "workspace", "stopping", "close_passing")
+    counted = dict.fromkeys(per_step, live) | dict.fromkeys(until_rest, rolling)
     costs = {
         name: getattr(settings, name).weight
         * AT_USUAL_CAUTION.get(name, 1)
@@ -221,7 +230,8 @@ def test_one_step_equals_plain_mppi(robot, settings, reference, covariances):
     points, expected = reference(robot, settings, samples.controls, people)
     np.testing.assert_allclose(samples.positions, points[:, 1:], atol=2e-4)
     for name in NAMES:
-        agree = np.isclose(costs[name], expected.get(name, 0), rtol=1e-2, atol=5e-3)
+        cut_off = 0.015 if name == "personal_space" else 0.005  # the kernel drops the Gaussian's tail
+        agree = np.isclose(costs[name], expected.get(name, 0), rtol=1e-2, atol=cut_off)
         assert agree.mean() > 0.99, name  # a rollout that grazes a threshold may fall on its other side
         assert name not in expected or expected[name].max() > 0, f"the scene does not exercise {name}"
 
@@ -245,7 +255,8 @@ def test_one_step_equals_plain_mppi(robot, settings, reference, covariances):
     assert totals[chosen] == pytest.approx(totals.min(), rel=1e-3)
     assert sum(plan.costs.values()) == pytest.approx(sum(final_costs.values())[chosen], rel=1e-2)
     if robot.max_acceleration is None:
-        assert plan.command == pytest.approx(finalists.controls[chosen, 0], abs=1e-6)
+        in_period = finalists.controls[chosen, : round(0.4 / settings.dt)]
+        assert plan.command == pytest.approx(tuple(in_period.mean(axis=0)), abs=1e-6)
 
 
 def bodies(robot, controls, parts=8):

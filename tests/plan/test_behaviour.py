@@ -63,7 +63,8 @@ def test_picks_a_side_and_passes(robot, periods, people):
 @both_drives
 def test_drives_exactly_straight_on_an_empty_floor(robot):
     run = drive(Planner(robot), (20, 0))
-    assert abs(run.poses[:, 1:]).max() < 0.01
+    assert abs(run.poses[:, 1]).max() < 0.01
+    assert abs(run.poses[run.poses[:, 0] < 18, 2]).max() < 0.002
     assert run.times[-1] < 20.1
 
 
@@ -81,8 +82,9 @@ def test_does_not_drift_when_all_costs_are_equal_and_says_why(robot):
 def test_waits_inside_a_ring_of_people_and_says_why(robot):
     run = drive(Planner(robot), (5, 0), lambda time: ring(1.2), seconds=10)
     assert run.nearest > CONTACT
+    assert not run.commands[-30:].any()
     assert {(plan.status, plan.reason) for plan in run.plans[-30:]} == {
-        ("blocked", "the collision cost bars the way to the goal")
+        ("blocked", "someone stands in the only way to the goal")
     }
 
 

@@ -265,7 +265,7 @@ def test_does_not_jump_a_thin_ring_of_points(radius, speed):
     ring = dots(*shapely.Point(0, 0).buffer(3).exterior.coords)
     run = drive(Planner(Robot("holonomic", radius, speed)), (6, 0), scan=lambda *_: ring, seconds=6)
     assert 2 < np.linalg.norm(run.poses[:, :2], axis=1).max() < 3 - radius
-    assert outcome(run) == ("blocked", "the workspace cost bars the way to the goal")
+    assert outcome(run) == ("blocked", "something bars the only way to the goal")
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def test_personal_space_is_a_gaussian_round_someone_who_stands():
     def cost(distance):
         return planner.evaluate(held(0), START, FAR, standing(0, distance))["personal_space"]
 
-    planner = Planner(HOLONOMIC, costs=[PersonalSpace(standing=1.0)])
+    planner = Planner(HOLONOMIC, costs=[PersonalSpace(standing=1.0, offset=0)])
     assert cost(1.2) / cost(0.8) == pytest.approx(math.exp(0.8**2 - 1.2**2), rel=0.02)
 
 

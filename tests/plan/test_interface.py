@@ -171,6 +171,9 @@ def test_shares_name_the_term_that_matters():
         "smoothness",
         "detour",
         "stopping",
+        "close_passing",
+        "groups",
+        "formation",
     ]
     assert sum(plan.shares.values()) == pytest.approx(1)
     assert max(plan.shares, key=plan.shares.get) == "personal_space"

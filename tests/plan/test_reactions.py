@@ -78,6 +78,7 @@ def test_people_stray_in_a_rollout_as_the_force_engine_moves_them(kind, monkeypa
     space = {
         "personal_space.standing_speed": 9,
         "personal_space.standing": 1.0,
+        "personal_space.offset": 0,
         "straight_on": 0,
         "caution": 0,
     }

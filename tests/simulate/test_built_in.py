@@ -37,6 +37,8 @@ def test_each_can_be_solved_and_has_an_encounter(name, variant):
         played = next(one for one in episodes if one.outcome == "success")
     else:
         played = watch(scenario.cases[0])
+    if variant == "empty":
+        return
     middle = [np.nan_to_num(moment.pose[:2]) for moment in played.moments]
     offsets = [moment.positions - at for moment, at in zip(played.moments, middle, strict=True)]
     assert np.nanmin(np.linalg.norm(offsets, axis=2)) < 3

@@ -28,6 +28,8 @@ WALKER = ADA + "start = [-1, 0]\ngoal = [-2, 1]\n"
         (ADA + "strat = [0, 0]", "people 2 (ada): There is no key 'strat'. Did you mean 'start'?"),
         (ADA + "SPEED = 1", "people 2 (ada): There is no key 'SPEED'. Did you mean 'speed'?"),
         (ROBOT + "maxspeed = 1", "robot: There is no key 'maxspeed'. Did you mean 'max_speed'?"),
+        ("vary = { a = [0, 1] }\n" + ADA + 'start = ["a + b", 0]', "There is no 'b' in [vary]"),
+        ("vary = { desk = [0, 1] }", "vary.desk: The name must be one word, and not a place's."),
         ("[robots]", "There is no key 'robots'. Did you mean 'robot'?"),
         (ROBOT + "[variants.big]\nrobot.raduis = 1", "variants.big: robot: There is no key 'raduis'"),
         (ADA + 'start = "dsek"', "people 2 (ada): start: There is no place 'dsek' in [places]. Did you mean"),
@@ -157,3 +159,13 @@ def test_a_run_records_the_models_that_its_people_have(written):
 def test_a_model_that_nobody_has_is_refused(written):
     with pytest.raises(AlongsideError, match="each entry of people has its own"):
         written("model = 'neurosfm'\npeople = [{ start = [0, 0], model = 'sfm' }]")
+
+
+def test_each_seed_draws_the_varied_numbers_anew(tmp_path):
+    path = tmp_path / "varied.toml"
+    path.write_text('vary = { side = [1, 2] }\n[robot]\nstart = [0, "side"]\ngoal = [5, "0.5 - side"]\n')
+    cases, again = (load_scenario(path, episodes=n, seed=seed).cases for n, seed in ((20, 0), (1, 3)))
+    sides = np.array([case.start[1] for case in cases])
+    assert 1 <= sides.min() < 1.25 < 1.75 < sides.max() <= 2
+    assert [case.goal[1] for case in cases] == pytest.approx(0.5 - sides)
+    assert again[0].start == cases[3].start

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from alongside.plan.global_path.navigator import Navigator
+from alongside.plan.inputs import Task
 from alongside.plan.motion.actuation import STOP
 from alongside.plan.motion.turning import angle_to, turn_rate
 from alongside.plan.result import Status
@@ -30,17 +31,14 @@ class Arrival:
         self._is_at_position = self._has_arrived = self._must_face_goal = False
 
     def decide(
-        self,
-        pose: Pose,
-        velocity: Command,
-        goal: Point,
-        heading: float | None,
-        navigator: Navigator,
-        period: float,
+        self, pose: Pose, velocity: Command, task: Task, navigator: Navigator, period: float
     ) -> Decision | None:
         """None while the robot is to drive."""
-        robot, settings = self._robot, self._settings
+        robot, settings, goal, heading = self._robot, self._settings, task.goal, task.heading
         was_there, self._has_arrived = self._has_arrived, False
+        if task.accompany:
+            self._is_at_position = False
+            return None
         self._is_at_position = self._can_stop_at(pose, velocity, goal) and navigator.is_there(pose[:2], goal)
         if not self._is_at_position:
             return self._face_next_goal(pose, goal) if self._must_face_goal else None

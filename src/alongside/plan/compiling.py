@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from alongside.jit import CORES, is_cached
-from alongside.plan.global_path.guidance import STRAIGHT
 from alongside.plan.mppi import sampling
 from alongside.plan.mppi.cpu import CpuBatch
 from alongside.plan.mppi.layout import State
 from alongside.plan.mppi.optimizer import Optimizer, Situation
 from alongside.plan.mppi.rollout import roll_out
+from alongside.plan.obstacles.clearance import Clearance
 from alongside.plan.obstacles.distance_field import NO_POINTS
 from alongside.plan.obstacles.live_points import NO_GRID
 from alongside.plan.people.forecasting import EXACT, NOBODY, Modes
@@ -70,6 +70,7 @@ def _take_steps(planner: Any, wait_for_helper: Callable[[], object]) -> None:
     planner.step(0.0, *given, obstacles=[(0.7, 0.0)], speed_limit=0)
     planner.reset()
     planner.step(0.0, *given, obstacles=[(0.7, 0.6)], path=[(0, 0), (1.2, 0)], speed_limit=0)
+    Clearance(NO_EDGES, NO_POINTS).beside(np.zeros(1, complex), np.ones(1, complex))
     TrackFilter().robot_history(0.0, (0.0, 0.0))  # which `cv` has no use for
     # The helper comes to this last, and then loads it. That evens out the work of the two.
     CpuBatch(*sampling.as_given(np.zeros((1, 1, 2))), 1, True).sum_up(1.0, False)
@@ -81,6 +82,6 @@ def compile_optimizer() -> None:
     """The helper's work: one iteration on the open floor, which runs each of the optimizer's kernels."""
     robot = Robot("differential", 0.3, 1.0)
     optimizer = Optimizer(robot, 0.25, Settings(samples=8).for_robot(robot), {}, 0, 1, "cpu")
-    state = State(*[0.0] * len(State._fields))._replace(goal_x=1.0, speed_limit=1.0)
+    state = State(*[0.0] * len(State._fields))._replace(goal_x=1.0, speed_limit=1.0, arrival=0.2)
     modes = Modes(NO_POINTS, NOBODY.positions, NOBODY.weights, EXACT)
-    optimizer.improve(Situation(state, NOBODY, modes, None, NO_EDGES, None, NO_GRID, STRAIGHT))
+    optimizer.improve(Situation(state, NOBODY, modes, None, NO_EDGES, None, NO_GRID))

@@ -9,38 +9,48 @@ from numpy.typing import ArrayLike
 from typing_extensions import Self
 
 from alongside.checks import check_number
+from alongside.errors import AlongsideError
 from alongside.plan.arrival import Decision
-from alongside.plan.global_path.given_path import GivenPath
-from alongside.plan.global_path.navigator import Navigator
+from alongside.plan.behaviour import Behaviour
 from alongside.plan.global_path.router import NO_WAY
-from alongside.plan.hindrance import hindrance
-from alongside.plan.inputs import as_goal, as_points, as_pose
+from alongside.plan.hindrance import danger, hindrance
+from alongside.plan.inputs import Accompany, Task, as_goal, as_points, as_pose
+from alongside.plan.manners.accompanying import Accompanying
 from alongside.plan.motion.actuation import STOP
 from alongside.plan.motion.turning import angle_to, has_room, lengthwise, turn_rate
 from alongside.plan.mppi.layout import State
 from alongside.plan.mppi.optimizer import Optimizer, Situation
 from alongside.plan.obstacles.live_points import Obstacles
 from alongside.plan.people.forecasting import Modes
+from alongside.plan.people.track_filter import People
 from alongside.plan.precautions import SLOWEST, Precautions
 from alongside.plan.settings import Settings
 from alongside.predict import Forecast
 from alongside.world.arrays import Floats
-from alongside.world.robot import Command, Point, Pose, Robot
+from alongside.world.robot import Command, Pose, Robot
 from alongside.world.workspace import NO_EDGES, Workspace
 
 UNDER_WAY = 0.1  # m/s from which a robot faces its travel
 NEAR_GOAL = 1.0  # m from which it faces the goal's heading instead
 
 
-class Task(NamedTuple):
-    """What one step is given, apart from the people."""
+class Motion(NamedTuple):
+    """Where the robot will be when the command takes effect, and how it will be moving."""
 
     pose: Pose
-    goal: Point
-    heading: float | None
-    points: Floats | None
-    path: GivenPath | None
-    speed_limit: float
+    velocity: Command
+    last_command: Command
+    period: float  # s since the last step, or 0 at the first
+    pose_error: float = 0.0
+
+
+class Others(NamedTuple):
+    """What is known of the people."""
+
+    forecast: Forecast
+    modes: Modes
+    responses: Floats | None = None
+    people: People | None = None  # None if there are no tracks, but only a forecast
 
 
 class Controller:
@@ -56,65 +66,61 @@ class Controller:
         self._workspace, self._optimizer = workspace, optimizer
         self._edges = NO_EDGES if workspace is None else workspace.edges
         self._obstacles = Obstacles(robot, person_radius, settings, self._edges)
-        self.navigator = Navigator(robot, person_radius, settings, workspace)
+        self.behaviour = Behaviour(robot, person_radius, settings, workspace)
+        self._arrival = float(settings.goal_tolerance) if settings.stop_at_goal else 0.0
 
     def reset(self) -> None:
         self._optimizer.reset()
-        self.navigator.reset()
+        self.behaviour.reset()
         self._precautions = self._new_precautions()
 
     def fresh(self) -> Self:
         """A copy that knows no route, and whose routes do not change this one's."""
         fresh = copy.copy(self)
-        fresh.navigator = copy.copy(self.navigator)
-        fresh.navigator.reset()
-        fresh._precautions = self._new_precautions()
+        fresh.behaviour, fresh._precautions = copy.copy(self.behaviour), self._new_precautions()
+        fresh.behaviour.reset()
         return fresh
 
     def check(
         self,
         pose: ArrayLike,
-        goal: ArrayLike,
+        goal: ArrayLike | Accompany,
         obstacles: ArrayLike | None,
         path: ArrayLike | None,
         speed_limit: float | None,
     ) -> Task:
-        here, (target, heading) = as_pose(pose), as_goal(goal)
-        points = None if obstacles is None else as_points("obstacles", obstacles)
-        given = None if path is None else self.navigator.check_path(path, here[:2])
+        here, points = as_pose(pose), None if obstacles is None else as_points("obstacles", obstacles)
+        given = None if path is None else self.behaviour.navigator.check_path(path, here[:2])
         if speed_limit is not None:
             check_number("speed_limit, in m/s,", speed_limit, 0)
-        return Task(
-            here, target, heading, points, given, math.inf if speed_limit is None else float(speed_limit)
-        )
+        limit = math.inf if speed_limit is None else float(speed_limit)
+        if not isinstance(goal, Accompany):
+            return Task(here, *as_goal(goal), points, given, limit)
+        if given:
+            raise AlongsideError("A robot that accompanies someone follows no path. Leave path out.")
+        Accompanying.check(goal, self._robot, self._person_radius)
+        return Task(here, here[:2], None, points, None, limit, goal)
 
-    def situation(
-        self,
-        time: float,
-        task: Task,
-        start: Pose,  # where the robot will be when the command takes effect, and how it will be moving
-        moving: Command,
-        last_command: Command,
-        period: float,
-        forecast: Forecast,
-        modes: Modes,
-        responses: Floats | None,
-        pose_error: float,
-    ) -> Situation:
-        walls, position, goal, points = self._settings.workspace, start[:2], task.goal, task.points
+    def situation(self, time: float, task: Task, motion: Motion, others: Others) -> Situation:
+        (x, y, yaw), velocity, last, period, pose_error = motion
+        behaviour, points, (goal_x, goal_y) = self.behaviour, task.points, task.goal
         if points is not None:
-            points = self._obstacles.sift(points, task.pose[:2], modes.origins)
-        room = walls.room(pose_error)
-        grid = self._obstacles.grid(position, points, room, task.path is not None)
-        guidance = self.navigator.guide(
-            time, start, goal, task.heading, task.path, points, grid, modes, room + walls.margin
-        )
-        speed_limit = max(task.speed_limit, SLOWEST)
-        state = State(*start, *moving[:2], *last_command[:2], *goal, period, speed_limit, room)
-        situation = Situation(state, forecast, modes, responses, self._edges, points, grid, guidance)
-        if self._workspace is None and points is None and not len(modes.uncertainty):
+            points = self._obstacles.sift(points, task.pose[:2], others.modes.origins)
+            task = task._replace(points=points)
+        room, manners = self._settings.workspace.room(pose_error), behaviour.manners
+        grid = self._obstacles.grid((x, y), points, room, task.path is not None)
+        state = State(
+            x, y, yaw, velocity[0], velocity[1], last[0], last[1], goal_x, goal_y,
+            period, max(task.speed_limit, SLOWEST), room, self._arrival,
+            manners.patience.impatience, float(manners.is_confined),
+        )  # fmt: skip
+        modes = manners.patience.apply(others.modes)
+        situation = Situation(state, others.forecast, modes, others.responses, self._edges, points, grid)
+        situation = behaviour.direct(time, task, situation, others.people, self._precautions.speed_limit)
+        if self._workspace is None and points is None:
             return situation
-        narrowest = min(guidance.room, self.navigator.goal_gap(position, goal, points, room))
+        goal = situation.state.goal_x, situation.state.goal_y
+        narrowest = min(situation.guidance.room, behaviour.navigator.goal_gap((x, y), goal, points, room))
         return self._precautions.apply(situation, narrowest, pose_error)
 
     def decide(
@@ -125,12 +131,14 @@ class Controller:
             self._optimizer.plan[:] = 0
             planned, costs = np.array([task.pose[:2]]), dict[str, float]()
         else:
-            solution = self._optimizer.improve(situation)
-            planned, costs = solution.path, solution.costs
+            solution, wait = self._optimizer.improve(situation), self.behaviour.manners.wait
+            planned, costs, trouble = solution.path, solution.costs, situation.guidance.trouble
             wanted = STOP if math.inf in costs.values() else self._opening_control(period, task.speed_limit)
-            reason = hindrance(self._optimizer, solution, wanted, situation.guidance.trouble, self._settings)
+            if not ((reason := danger(solution)) or wait or situation.formation):
+                reason = hindrance(self._optimizer, solution, wanted, trouble, self._settings)
             wanted = self._precautions.stoppable(wanted, situation, self._optimizer.problem, period)
-            decision = Decision(wanted, "blocked" if reason else "moving", reason)
+            errand = wait.reason if wait else ""
+            decision = Decision(wanted, "blocked" if reason else "moving", reason or errand)
         self._precautions.remember(planned, decision.reason, costs, period)
         if not self._robot.model.steers and (task.heading is not None or self._settings.face_travel):
             decision = decision._replace(
@@ -145,12 +153,16 @@ class Controller:
         self, task: Task, situation: Situation, at_goal: Decision | None
     ) -> Decision | None:
         guidance, tolerance = situation.guidance, self._settings.goal_tolerance
+        must_stand = task.speed_limit < SLOWEST or (at_goal and at_goal.status == "blocked")
+        at_goal = at_goal if must_stand or not self.behaviour.manners.wait else None
         if at_goal and at_goal.status == "arrived":
             if math.dist(task.pose[:2], task.goal) > tolerance:
                 return at_goal._replace(status="moving", reason="the commands in flight reach the goal")
             return at_goal
         if task.speed_limit < SLOWEST:
             return Decision(STOP, "blocked", "the speed limit is 0")
+        if self.behaviour.stop:
+            return self.behaviour.stop
         if guidance.trouble == NO_WAY or guidance.is_stuck:
             return Decision(STOP, "blocked", guidance.trouble)
         if at_goal and at_goal.angle and not self._has_room(situation, at_goal.command, at_goal.angle):

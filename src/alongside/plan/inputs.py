@@ -1,23 +1,52 @@
-"""Checking the cost terms, poses and points that the planner is given."""
+"""What the planner is given, and checking it: cost terms, poses, goals and points."""
 
-from collections.abc import Iterable, Sized
-from typing import Any
+from collections.abc import Hashable, Iterable, Sized
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alongside.checks import as_floats, check_number
+from alongside.checks import as_floats, check_choice, check_number
 from alongside.errors import AlongsideError
 from alongside.jit import lean_kernel
 from alongside.plan.costs import NAMES
 from alongside.plan.costs.custom import CostTerm, load_cost
 from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.global_path.given_path import GivenPath
 from alongside.plan.settings import MAX_HORIZON, MAX_SAMPLE_STEPS, Settings
 from alongside.world.arrays import Floats, as_array
 from alongside.world.robot import Point, Pose
 
 MAX_POINTS = 200_000
 FARTHEST = 1e9  # m from the origin
+
+
+@dataclass(frozen=True)
+class Accompany:
+    """A goal: to walk with the person of this id, "beside" them, on their "left" or "right", or "behind"."""
+
+    person: Hashable
+    where: str = "beside"
+    distance: float = 1.0  # m between the robot's centre and theirs
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.person, Hashable):
+            raise AlongsideError(f"person must be an id, as in `people`, not {self.person!r}.")
+        check_choice("where", self.where, ("beside", "left", "right", "behind"))
+        check_number("distance, in metres,", self.distance, 0.1, 10)
+
+
+class Task(NamedTuple):
+    """What one step is given, apart from the people."""
+
+    pose: Pose
+    goal: Point
+    heading: float | None
+    points: Floats | None
+    path: GivenPath | None
+    speed_limit: float
+    accompany: Accompany | None = None  # `goal` is then only a placeholder
 
 
 def sort_terms(

@@ -14,17 +14,17 @@ from alongside.files.atomic import PathLike
 from alongside.jit import CORES
 from alongside.plan.arrival import Arrival, Decision
 from alongside.plan.compiling import compile_once
-from alongside.plan.controller import Controller, Task
+from alongside.plan.controller import Controller, Motion, Others
 from alongside.plan.costs.custom import CostTerm
 from alongside.plan.costs.goal import Goal
 from alongside.plan.costs.term import BuiltInTerm
 from alongside.plan.global_path.router import NO_WAY
-from alongside.plan.inputs import as_controls, override, sort_terms
+from alongside.plan.inputs import Accompany, Task, as_controls, override, sort_terms
 from alongside.plan.motion.actuation import STOP, Actuation
 from alongside.plan.motion.localisation import PoseMonitor
 from alongside.plan.motion.turning import check_turn_settings
 from alongside.plan.mppi.optimizer import Optimizer
-from alongside.plan.people.forecasting import NOBODY, Forecaster, Modes
+from alongside.plan.people.forecasting import NOBODY, Forecaster
 from alongside.plan.people.observations import ByPerson, Observations, check_observations
 from alongside.plan.people.responses import KINDS, ResponseEstimator
 from alongside.plan.people.track_filter import TrackFilter
@@ -144,12 +144,13 @@ class Planner:
         self._forecaster.take_over(other._forecaster)
         self._memory = copy.deepcopy(other._memory)
         self._optimizer.plan[:] = other._optimizer.plan
+        self._controller.behaviour.take_over(other._controller.behaviour)
 
     def step(
         self,
         time: float,
         pose: ArrayLike,
-        goal: ArrayLike,
+        goal: ArrayLike | Accompany,
         people: ByPerson,
         *,
         seen_at: float | None = None,
@@ -160,8 +161,9 @@ class Planner:
         path: ArrayLike | None = None,
         speed_limit: float | None = None,
     ) -> Plan:
-        """Plan from `pose` (x, y, yaw) to `goal`, (x, y) or (x, y, yaw), among `people`: ids to (x, y).
+        """Plan from `pose` (x, y, yaw) to `goal` among `people`: ids to (x, y).
 
+        The goal is (x, y), (x, y, yaw) or an `Accompany`.
         `seen_at` is when `people` was true, and `velocities` and `covariances` are a tracker's, by id.
         `velocity` is the robot's measured one, in the form of a command; by default, the last command.
         `obstacles` are points (x, y) that count as walls, and `path` is one to follow. `speed_limit` is
@@ -173,17 +175,13 @@ class Planner:
         seen = check_observations(time, people, seen_at, velocities, covariances)
 
         memory.time, period = time, min(elapsed, LONGEST_PERIOD)
-        forecast, modes = self._predict(time, task, seen, moving)
+        others = self._predict(time, task, seen, moving)
         start, moving = memory.actuation.after_delay(time, task.pose, moving)
-        motion = start, moving, ramp_from, 0.0 if is_first else period
-        situation = self._controller.situation(
-            time, task, *motion, forecast, modes, memory.responses, memory.pose.error
-        )
+        motion = Motion(start, moving, ramp_from, 0.0 if is_first else period, memory.pose.error)
+        situation = self._controller.situation(time, task, motion, others)
         self._optimizer.shift(elapsed)
 
-        decision = memory.arrival.decide(
-            start, moving, task.goal, task.heading, self._controller.navigator, period
-        )
+        decision = memory.arrival.decide(start, moving, task, self._controller.behaviour.navigator, period)
         if time - memory.tracks.seen_at > OLDEST_REPORT and not (decision and decision.status == "arrived"):
             decision = STALE
         (wanted, status, reason, _), planned, costs = self._controller.decide(
@@ -192,7 +190,7 @@ class Planner:
         command = memory.actuation.send(time, wanted, ramp_from, period)
         if not (reason or any(command)):
             reason = "the acceleration limits allow no motion in this period"
-        return Plan(command, status, reason, planned, costs, forecast, memory.ids)
+        return Plan(command, status, reason, planned, costs, others.forecast, memory.ids)
 
     def evaluate(
         self,
@@ -215,15 +213,12 @@ class Planner:
             raise AlongsideError(
                 f"forecast must be a Forecast, such as a plan's, not a {type(forecast).__name__}."
             )
-        sequences, moving = (
-            as_controls(controls, self._settings.horizon),
-            self._robot.as_command("velocity", velocity),
-        )
+        sequences = as_controls(controls, self._settings.horizon)
+        moving = self._robot.as_command("velocity", velocity)
         controller, modes = self._controller.fresh(), self._forecaster.modes_of(forecast)
         task = controller.check(pose, goal, obstacles, path, None)
-        situation = controller.situation(
-            0.0, task, task.pose, moving, moving, 0.0, forecast, modes, None, 0.0
-        )
+        motion = Motion(task.pose, moving, moving, 0.0)
+        situation = controller.situation(0.0, task, motion, Others(forecast, modes))
         costs = self._optimizer.evaluate(situation, sequences)
         if situation.guidance.trouble == NO_WAY:
             costs[Goal.name][:] = np.inf
@@ -240,9 +235,7 @@ class Planner:
             )
         return float(time), float(time) - last
 
-    def _predict(
-        self, time: float, task: Task, seen: Observations, moving: Command
-    ) -> tuple[Forecast, Modes]:
+    def _predict(self, time: float, task: Task, seen: Observations, moving: Command) -> Others:
         memory, forecaster, position = self._memory, self._forecaster, task.pose[:2]
         people = memory.tracks.update(time, seen, memory.pose.update(time, task.pose, moving))
         robot = memory.tracks.robot_history(time, position) if forecaster.shows_robot else None
@@ -252,4 +245,4 @@ class Planner:
             speed, slots = math.hypot(*self._robot.twist(moving)[:2]), people.slots[: len(memory.ids)]
             problem, tracks = self._optimizer.problem, memory.tracks.tracks
             memory.responses = memory.estimator.update(problem, tracks, slots, time, position, speed)
-        return forecast, modes
+        return Others(forecast, modes, memory.responses, people)

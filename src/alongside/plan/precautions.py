@@ -5,17 +5,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from alongside.plan.costs.walls import Walls
 from alongside.plan.global_path.reference import reference
 from alongside.plan.global_path.region_graph import needs_region_graph
+from alongside.plan.manners.pulling_over import PULLED_OVER, PullingOver
 from alongside.plan.motion.braking import speed_to_meet
 from alongside.plan.mppi.block import Array
-from alongside.plan.mppi.layout import State
 from alongside.plan.mppi.optimizer import Situation
 from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
 from alongside.plan.obstacles.occlusion import FARTHEST, nearest_hidden
 from alongside.plan.obstacles.wall_room import WallRoom
-from alongside.plan.people.passing import PULLED_OVER, Passing
-from alongside.plan.people.patience import Patience
+from alongside.plan.people.forecasting import Modes
 from alongside.plan.people.safe_speed import safe_speed
 from alongside.plan.settings import Settings
 from alongside.world.arrays import Floats
@@ -23,10 +23,16 @@ from alongside.world.robot import Command, Point, Robot
 from alongside.world.workspace import NO_EDGES, Workspace
 
 SLOWEST = 0.001  # m/s; a lower speed limit is a stop
-CREEP = 0.5  # m/s, to which a blind corner slows it at most
+CREEP = 0.7  # m/s, to which a blind corner slows it at most
 SHORTEST_HOLD = 0.1  # s for which a command is taken to last
 REMEMBERED = 5.0  # s for which it stays wary of a place that is still hidden
 LANE_TOLL, LANE_LOOK_AHEAD = 4.0, 1.0  # m, as in `GuidanceLayout`
+SWING_LOOK_AHEAD = 2.0  # m, for swinging wide before a corner
+
+
+def without(modes: Modes, person: int) -> Modes:
+    """The cost terms no longer charge for this person. The last check of the command still heeds them."""
+    return modes._replace(weights=modes.weights * (np.arange(len(modes.origins)) != person))
 
 
 class Precautions:
@@ -39,14 +45,16 @@ class Precautions:
             term.weight and term.hidden_speed and workspace and needs_region_graph(workspace)
         )
         self._passing = (
-            Passing(robot, person_radius, term.reaction_time or 0.0, self._edges)
+            PullingOver(robot, person_radius, term.reaction_time or 0.0, self._edges, settings.side)
             if term.weight and workspace
             else None
         )
-        self._patience = Patience()
         self._planned = NO_POINTS  # the last step's path
         self._hidden, self._hidden_for = (math.inf, math.inf), 0.0  # a place near it; s since that was found
+        self.speed_limit = math.inf  # at the last step
         self._wall_room = WallRoom(settings.workspace)
+        # A lane beside the wall has to outweigh the walls' margin, or the robot stays in people's way.
+        self._lane_toll = LANE_TOLL * max(settings.workspace.margin_share / Walls.margin_share, 1)
         if self._expects_hidden:  # compiles it
             self._look_for_hidden((0.0, 0.0))
 
@@ -61,16 +69,14 @@ class Precautions:
             speed = min(speed, self._speed_at_corner(math.dist(position, hidden)))
         on_route, to_goal = guidance.layout, complex(state.goal_x - state.x, state.goal_y - state.y)
         aim = complex(on_route.aim_x, on_route.aim_y) if on_route.steepest else to_goal
-        if len(modes.uncertainty):
-            self._patience.update(self._progress(state, aim, speed), state.period)
-            situation = situation._replace(modes=(modes := self._patience.apply(modes)))
-        if self._passing and not guidance.trouble:
-            if lane := self._passing.lane(position, aim, modes, hidden, pose_error):
-                speed, narrowest = min(speed, lane.speed), min(narrowest, lane.wall_gap)
-                guidance = reference(lane.points, position, abs(aim), LANE_LOOK_AHEAD, LANE_TOLL)
-                modes = modes._replace(weights=modes.weights * (np.arange(len(modes.origins)) != lane.person))
-                situation = situation._replace(guidance=guidance._replace(trouble=PULLED_OVER), modes=modes)
-        room = self._wall_room.room(state.wall_room, narrowest, pose_error)
+        passing = None if guidance.trouble or situation.formation else self._passing
+        if passing and (lane := passing.lane(position, aim, modes, hidden, pose_error)):
+            speed, narrowest = min(speed, lane.speed), min(narrowest, lane.wall_gap)
+            look_ahead = SWING_LOOK_AHEAD if lane.person < 0 else LANE_LOOK_AHEAD
+            guidance = reference(lane.points, position, abs(aim), look_ahead, self._lane_toll)
+            guidance = guidance._replace(trouble=PULLED_OVER)
+            situation = situation._replace(guidance=guidance, modes=without(modes, lane.person))
+        room, self.speed_limit = self._wall_room.room(state.wall_room, narrowest, pose_error), speed
         if (speed, room) == (state.speed_limit, state.wall_room):
             return situation
         return situation._replace(state=state._replace(speed_limit=max(speed, SLOWEST), wall_room=room))
@@ -93,17 +99,6 @@ class Precautions:
             self._planned, self._hidden_for = planned.copy(), self._hidden_for + period
         self._wall_room.update(hindrance, costs, period)
 
-    def _progress(self, state: State, aim: complex, speed_limit: float) -> float:
-        """Its speed along the route over what is allowed; 1 at the goal."""
-        if abs(aim) <= self._settings.goal_tolerance:
-            return 1.0
-        vx, vy, _ = self._robot.twist((state.velocity_a, state.velocity_b), state.yaw)
-        return (
-            (vx * aim.real + vy * aim.imag)
-            / abs(aim)
-            / min(speed_limit, self._settings.top_speed(self._robot))
-        )
-
     def _look_for_hidden(self, position: Point) -> Point | None:
         """The nearest place on its way at which someone could be hidden."""
         found, known = nearest_hidden(self._edges, self._planned, *position), self._hidden
@@ -119,10 +114,8 @@ class Precautions:
     def _speed_at_corner(self, distance: float) -> float:
         """Slow enough to stand before it meets someone who comes at it from there."""
         term, robot = self._settings.stopping, self._robot
-        gap, hold = (
-            distance - robot.outer_radius - self._person_radius,
-            (term.reaction_time or 0.0) + robot.delay,
-        )
+        gap = distance - robot.outer_radius - self._person_radius
+        hold = (term.reaction_time or 0.0) + robot.delay
         return max(
             speed_to_meet(gap, term.hidden_speed or 0.0, hold, robot.limits.inverse_acceleration), CREEP
         )

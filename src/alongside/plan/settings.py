@@ -47,6 +47,8 @@ class Settings(Terms):
     caution: float = 0.5  # from 0, brisk, to 1, most careful: it trades time against room
     heading_tolerance: float = 0.2  # rad, for a goal with a heading
     face_travel: bool = False  # a holonomic robot turns to face where it is going
+    pass_on: str = "right"  # or "left": the side that it takes where either will do
+    make_way: bool = False  # once it has arrived, it moves aside for someone who walks at it, and returns
 
     def __post_init__(self) -> None:
         check_count("horizon", self.horizon, 1, MAX_HORIZON)
@@ -57,8 +59,9 @@ class Settings(Terms):
         for name in ("noise", "velocity_window", "turn_on_the_spot", "speed_limit", "turn_rate_limit"):
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), 0.001, 1000)
-        for name in ("stop_at_goal", "find_way", "all_modes", "face_travel"):
+        for name in ("stop_at_goal", "find_way", "all_modes", "face_travel", "make_way"):
             check_choice(name, getattr(self, name), (True, False))
+        check_choice("pass_on", self.pass_on, ("right", "left"))
         check_choice("reactive", self.reactive, (True, False, None))
         for name in ("straight_on", "caution"):
             check_number(name, getattr(self, name), 0, 1)
@@ -96,6 +99,11 @@ class Settings(Terms):
         return self.changed({key: value for key, value in values.items() if known[key] is None})
 
     @property
+    def side(self) -> int:
+        """1 for passing on the left, and -1 on the right."""
+        return 1 if self.pass_on == "left" else -1
+
+    @property
     def is_reactive(self) -> bool:
         """Tuning the reactions asks for them."""
         return self._tunes_reactions() if self.reactive is None else self.reactive
@@ -131,6 +139,7 @@ def suits_reactions(predictor: object) -> bool:
     return getattr(predictor, "reactive", False) is True
 
 
+BI3_TERMS = ("goal", "personal_space", "workspace", "formation")  # the last acts only with `Accompany`
 # The paper gives no weights, so these are those of its authors' released controller.
 BI3 = Settings(
     caution=0.0,
@@ -159,10 +168,10 @@ BI3 = Settings(
         standing=1.0,
         standing_speed=0.01,
         squared=True,
+        offset=0,
     ),
-    workspace=Walls(
-        weight=1e4 / 0.4, obstacle_ratio=100, footprint=False, pose_error=0
-    ),  # 1e4 and 1e6 per step
-).changed({f"{name}.weight": 0 for name in NAMES if name not in ("goal", "personal_space", "workspace")})
+    # 1e4 and 1e6 per step
+    workspace=Walls(weight=1e4 / 0.4, obstacle_ratio=100, footprint=False, pose_error=0),
+).changed({f"{name}.weight": 0 for name in NAMES if name not in BI3_TERMS})
 
 PRESETS = {"default": Settings(), "bi3": BI3}

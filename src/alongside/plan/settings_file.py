@@ -14,7 +14,7 @@ from alongside.plan.settings import PRESETS, Settings
 
 VERSION = 2
 # A file of version 1 states every value that there was. These leave out what has been added since.
-AS_VERSION_1 = {"caution": 0.0, "stopping.weight": 0.0}
+AS_VERSION_1 = {"caution": 0.0, "stopping.weight": 0.0, "groups.weight": 0.0, "personal_space.offset": 0.0}
 
 
 def load_settings(preset: PathLike | Settings) -> Settings:

@@ -63,6 +63,8 @@ class WithPlanner:
         def step(time: float, pose: Pose, goal: Goal, people: Mapping[str, Any], **more: Any) -> Plan:
             nonlocal last_goal
             place = goal[0], goal[1]
+            if case.accompany:
+                return planner.step(time, pose, case.accompany, people, **more)
             if time < 0:  # it stands and watches
                 return planner.step(time, pose, goal, people, **more)
             arrived, last_goal = place != last_goal, place

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeVar, overload
 from typing_extensions import Self
 
 from alongside.checks import check_count
+from alongside.plan import Accompany
 from alongside.simulate.guide import Guide
 from alongside.simulate.sensing import EXACT, Sensing
 from alongside.world.arrays import Floats, Mask
@@ -70,6 +71,8 @@ class Case(Stage):
     later_goals: Sequence[Point] = ()
     headings: Sequence[float | None] = ()  # the yaw to have at each goal; empty if no goal has one
     heading_tolerance: float = HEADING_TOLERANCE
+    stay_until: float = 0.0  # s, before which being at the last goal ends nothing
+    accompany: Accompany | None = None  # on the way to the goal, for a controller that can
     allow_contact: bool = False  # touching ends nothing, until the robot's centre reaches a wall
     open_boundary: bool = False  # and the boundary is then no wall to it, but a line on the floor
     guide: Guide = field(default_factory=Guide)

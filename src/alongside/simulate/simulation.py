@@ -81,7 +81,9 @@ class Simulation:
         if self.touching and (not case.allow_contact or self._in_a_wall()):
             self.outcome = "collision"
             return
-        self.goals_reached += math.dist(position, self.goal) < case.goal_tolerance and self._faces_goal()
+        is_due = self.goals_reached + 1 < len(self._goals) or self.time >= case.stay_until
+        is_there = math.dist(position, self.goal) < case.goal_tolerance and self._faces_goal()
+        self.goals_reached += is_due and is_there
         if self.goals_reached == len(self._goals):
             self.outcome = "success"
         elif self.ticks == case.ticks:

@@ -11,7 +11,7 @@ import polars as pl
 
 from alongside.errors import AlongsideError, within
 from alongside.files.atomic import PathLike
-from alongside.simulate.scenarios.reading import built_in_names, read_tables, scenario_text
+from alongside.simulate.scenarios.reading import built_in_names, read_tables, scenario_text, tables_of
 from alongside.simulate.scenarios.robots import draw_tour
 from alongside.simulate.scenarios.tables import STEERING, RobotTable, ScenarioTable
 from alongside.simulate.scenarios.values import spell
@@ -159,7 +159,7 @@ class Schedule:
             return None
         source = site.scenario if site.scenario in built_in_names() else self.path.parent / site.scenario
         with within(f"sites.{name}"):
-            tables = read_tables(scenario_text(source), site.variant)[0]
+            tables = tables_of(read_tables(scenario_text(source), site.variant))
             if self.file.goals and not (tables.robot and tables.robot.tour):
                 raise AlongsideError(
                     "goals does not apply, as the scenario has no [robot.tour]. Leave it out."

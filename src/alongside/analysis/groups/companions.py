@@ -1,21 +1,16 @@
 """For how long each two people keep company: near each other, at nearly one velocity, outside a stream."""
 
-import math
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from alongside.analysis.states import on_clock
+from alongside.analysis.together import AROUND, WALKING, mark_together
 from alongside.jit import kernel
-from alongside.world.arrays import Floats, Ints
+from alongside.world.arrays import Floats, Ints, Mask
 from alongside.world.scene import Scene
 
 TICK = 0.4  # s
 REACH = 2  # ticks on either side, over which velocity is taken
-WALKING = 0.3  # m/s; strangers stand side by side at any tram stop, so only walking counts
-AROUND = 4.0  # m, within which those who go the same way are counted
-SAME_WAY = 0.8  # the cosine between two headings
 BATCH = 10_000  # states searched at once, which bounds the memory that a dense crowd takes
 
 
@@ -28,6 +23,7 @@ def time_together(
     tick, origin = max(TICK, packed.usual_step), float(min(packed.time[first_rows], default=0))
     _, agents, ticks, place, velocity = on_clock(packed, people, step=tick, origin=origin, reach=REACH)
     states = np.column_stack([place.real, place.imag, velocity.real, velocity.imag])
+    # Strangers stand side by side at any tram stop, so only walking counts.
     walking = np.flatnonzero(np.hypot(states[:, 2], states[:, 3]) >= WALKING)
     order = walking[ticks[walking].argsort(kind="stable")]
     ordered, radius = ticks[order], max(AROUND, distance)
@@ -45,19 +41,7 @@ def time_together(
 
 
 @kernel
-def _are_together(
-    states: Floats, near: Ints, distance: float, speed_difference: float, crowd: int
-) -> NDArray[np.bool_]:
-    """Which `near` pairs are close and alike, with at most `crowd` people going either one's way."""
-    speeds, company = np.hypot(states[:, 2], states[:, 3]), np.zeros(len(states), np.int64)
-    for a, b in near:
-        if states[a, 2] * states[b, 2] + states[a, 3] * states[b, 3] >= SAME_WAY * speeds[a] * speeds[b]:
-            company[a] += 1
-            company[b] += 1
-    together = np.zeros(len(near), np.bool_)
-    for pair, (a, b) in enumerate(near):
-        apart = math.hypot(states[a, 0] - states[b, 0], states[a, 1] - states[b, 1])
-        differing = math.hypot(states[a, 2] - states[b, 2], states[a, 3] - states[b, 3])
-        is_free = max(company[a], company[b]) <= crowd
-        together[pair] = is_free and apart <= distance and differing <= speed_difference
+def _are_together(states: Floats, near: Ints, distance: float, speed_difference: float, crowd: int) -> Mask:
+    company, together = np.zeros(len(states), np.int64), np.zeros(len(near), np.bool_)
+    mark_together(states, near, distance, speed_difference, crowd, company, together)
     return together

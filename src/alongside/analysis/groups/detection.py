@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from alongside.analysis.groups.companions import time_together
 from alongside.analysis.smoothing import INSTANT
+from alongside.analysis.together import MOST_COMPANY, VELOCITY_DIFFERENCE
 from alongside.checks import check_count, check_number, check_positive
 from alongside.errors import AlongsideError
 from alongside.world.meta import Step
@@ -21,10 +22,10 @@ class Grouping:
     """When two people count as companions. A group is everyone joined by a chain of companions."""
 
     max_distance: float = 1.5  # m
-    max_velocity_difference: float = 0.5  # m/s
+    max_velocity_difference: float = VELOCITY_DIFFERENCE  # m/s
     min_share: float = 0.7  # of the walking time of whichever walks less
     min_time: float = 3.0  # s
-    max_company: int = 10  # people within 4 m going one's way; among more, closeness says nothing
+    max_company: int = MOST_COMPANY  # people within 4 m going one's way; among more, closeness says nothing
 
     def __post_init__(self) -> None:
         check_number("max_distance", self.max_distance, 0.1, 10)

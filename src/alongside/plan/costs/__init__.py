@@ -5,9 +5,12 @@ By default a cost of 1 is worth one second of delay, whatever the robot's speed,
 
 from dataclasses import dataclass, fields
 
+from alongside.plan.costs.close_passing import ClosePassing
 from alongside.plan.costs.collision import Collision
 from alongside.plan.costs.detour import Detour
+from alongside.plan.costs.formation import Formation
 from alongside.plan.costs.goal import Goal
+from alongside.plan.costs.groups import Groups
 from alongside.plan.costs.personal_space import PersonalSpace
 from alongside.plan.costs.smoothness import Smoothness
 from alongside.plan.costs.stopping import Stopping
@@ -26,6 +29,9 @@ class Terms:
     smoothness: Smoothness = Smoothness()
     detour: Detour = Detour()
     stopping: Stopping = Stopping()
+    close_passing: ClosePassing = ClosePassing()
+    groups: Groups = Groups()
+    formation: Formation = Formation()
 
 
 TERMS: tuple[type[BuiltInTerm], ...] = tuple(type(getattr(Terms, field.name)) for field in fields(Terms))

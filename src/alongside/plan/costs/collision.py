@@ -26,6 +26,8 @@ from alongside.world.geometry import ONE, TINY, ZERO, Scalar, clip, greater, les
 WIDENS_FOR = np.float32(2)  # s
 WIDEST_SPREAD = np.float32(0.4)  # m; a margin round someone who could be anywhere would only bar the way
 SHARP_WITHIN, RISK = np.float32(0.15), np.float32(1.5)  # m; see the equation
+STANDING = np.float32(0.25)  # m/s
+YIELDED = np.float32(0.7)  # of the margin round someone who stands, which a robot that is held up gives up
 ARC_PARTS = np.float32(4)
 LIKELY = np.float32(0.3)  # the weight above which touching a mode counts as colliding, and not only as a risk
 
@@ -54,7 +56,7 @@ class Collision(BuiltInTerm):
     sigmas: float = 1.5  # standard deviations of a person's tracked position by which the margin is wider
 
     def defaults(self, dodging_time: float, caution: float) -> dict[str, float]:
-        margin = by_caution(caution, 0.13, 0.16, 0.22) * math.sqrt(min(dodging_time, 2.0) / 0.4)
+        margin = by_caution(caution, 0.15, 0.16, 0.22) * math.sqrt(min(dodging_time, 2.0) / 0.4)
         return {"margin": margin, "wary_for": min(1.5 * dodging_time, 3.0)}
 
     def scale(self, caution: float) -> float:
@@ -64,8 +66,10 @@ class Collision(BuiltInTerm):
     @inline
     def prepare_person(problem: Record, person: Record) -> bool:
         term, robot, own, x, y = problem.collision, problem.robot, person.collision, person.x0, person.y0
-        own.outer = robot.contact + term.margin + term.widening * lesser(person.ahead, WIDENS_FOR)
-        own.outer += term.sigmas * lesser(person.spread, WIDEST_SPREAD)
+        margin = term.margin + term.widening * lesser(person.ahead, WIDENS_FOR)
+        margin += term.sigmas * lesser(person.spread, WIDEST_SPREAD)
+        stands = abs(person.x1 - x) + abs(person.y1 - y) < STANDING * problem.now.dt
+        own.outer = robot.contact + margin * (ONE - YIELDED * problem.now.impatience if stands else ONE)
         own.rate = person.weight * term.weight * problem.now.dt * math.exp(-person.ahead / term.fade)
         own.hard = ONE / (ONE + person.spread * person.spread / (SHARP_WITHIN * SHARP_WITHIN))
         own.soft = own.hard * term.margin_share + (ONE - own.hard) * RISK

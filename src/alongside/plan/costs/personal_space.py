@@ -2,7 +2,8 @@
 
     C = weight · Σ_t Σ_people dt · A²,    A = exp(-f² / 2σ_f² - s² / 2σ_s²)
 
-f is the robot's offset along the person's heading and s across it; σ_f differs ahead and behind.
+f is the robot's offset along the person's heading and s across it; σ_f differs ahead and behind. The space
+lies a little off the person, away from the side on which the robot is to pass, which breaks the tie.
 """
 
 import math
@@ -13,7 +14,7 @@ import numpy as np
 from alongside.jit import Record, inline
 from alongside.plan.costs.term import BuiltInTerm, by_caution
 from alongside.plan.mppi.block import Box, extent, gap_squared, lanes
-from alongside.world.geometry import HALF, ONE, ZERO, decay, greater
+from alongside.world.geometry import HALF, ONE, TINY, ZERO, decay, greater
 
 SPAN = np.float32(7**0.5)  # beyond this many scaled units, exp(-q) < 1e-3
 
@@ -29,7 +30,7 @@ class PersonalSpace(BuiltInTerm):
     name = "personal_space"
     never_zero = ("front", "side_ratio", "rear_ratio", "standing", "standing_speed")
     # The axes are scaled so that the exponent is f² + s². The circle holds all that is not negligible.
-    person_fields = "forward_x forward_y side_x side_y rear_gain centre_x centre_y radius"
+    person_fields = "forward_x forward_y side_x side_y rear_gain x y centre_x centre_y radius"
 
     weight: float = 0.5
     front: float = 0.9  # m: σ ahead is the larger of this and front_time × speed
@@ -39,6 +40,7 @@ class PersonalSpace(BuiltInTerm):
     standing: float = 0.45  # m: σ all round someone who has no heading
     standing_speed: float = 0.2  # m/s: below this, a heading is only noise
     squared: bool = False
+    offset: float = 0.1  # m by which it lies off the person
 
     def defaults(self, dodging_time: float, caution: float) -> dict[str, float]:
         return {"front_time": by_caution(caution, min(1.2 * dodging_time, 1.35), 1.5, 1.8)}
@@ -62,8 +64,10 @@ class PersonalSpace(BuiltInTerm):
             side, rear = front * term.side_ratio, front * term.rear_ratio
         space.forward_x, space.forward_y, space.rear_gain = cos / front, sin / front, front / rear
         space.side_x, space.side_y = -sin / side, cos / side
-        shift = SPAN * HALF * (front - rear)
-        x, y = space.centre_x, space.centre_y = person.x1 + shift * cos, person.y1 + shift * sin
+        aim_x, aim_y, shift = problem.now.aim_x, problem.now.aim_y, SPAN * HALF * (front - rear)
+        to_right = problem.fixed.side * term.offset / (problem.now.to_goal + TINY)
+        space.x, space.y = person.x1 + to_right * aim_y, person.y1 - to_right * aim_x
+        x, y = space.centre_x, space.centre_y = space.x + shift * cos, space.y + shift * sin
         space.radius = greater(SPAN * HALF * (front + rear), SPAN * side + abs(shift))
         reach = space.radius + person.reach
         return bool(term.weight > 0 and x * x + y * y < reach * reach)
@@ -75,14 +79,9 @@ class PersonalSpace(BuiltInTerm):
         centre = space.centre_x, space.centre_y, space.centre_x, space.centre_y
         if gap_squared(swept, centre) > space.radius * space.radius:
             return
-        fx, fy, sx, sy, rear_gain = (
-            space.forward_x,
-            space.forward_y,
-            space.side_x,
-            space.side_y,
-            space.rear_gain,
-        )
-        f0, s0, weight = fx * person.x1 + fy * person.y1, sx * person.x1 + sy * person.y1, person.weight
+        fx, fy, sx, sy = space.forward_x, space.forward_y, space.side_x, space.side_y
+        rear_gain = space.rear_gain
+        f0, s0, weight = fx * space.x + fy * space.y, sx * space.x + sy * space.y, person.weight
         (behind, ahead), (right, left) = extent(swept, fx, fy), extent(swept, sx, sy)
         along = greater(greater(behind - f0, rear_gain * (f0 - ahead)), ZERO)
         across = greater(greater(right - s0, s0 - left), ZERO)

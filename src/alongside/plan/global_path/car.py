@@ -64,7 +64,8 @@ class CarRouter:
         """Whether the path is used up or out of date, or the robot is no longer getting along it."""
         path, then = self._path, self._planned_for
         assert then
-        may_do_better = not path.stretches or self._is_outdated or len(request.standing) < len(then.standing)
+        has_left = len(request.standing.tolls) < len(then.standing.tolls)
+        may_do_better = not path.stretches or self._is_outdated or has_left
         if may_do_better and request.time - then.time > RETRIED_AFTER:
             return True
         if not path.stretches:
@@ -82,7 +83,10 @@ class CarRouter:
 
         if not self._path.stretches or request.time - self._checked_at < CHECKED_EVERY:
             return False
-        self._checked_at, obstacles = request.time, np.vstack([self._router.memory.points, request.standing])
+        self._checked_at, obstacles = (
+            request.time,
+            np.vstack([self._router.memory.points, request.standing.outlines]),
+        )
         if not len(obstacles):
             return False
         discs, radius = KDTree(self._path.swept(self._planner.body)), self._robot.inner_radius

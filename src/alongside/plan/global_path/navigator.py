@@ -1,5 +1,7 @@
 """Choosing how the rollouts are guided: straight, along a given path, by a cost-to-go field, or as a car."""
 
+import cmath
+import copy
 import math
 
 import numpy as np
@@ -10,18 +12,16 @@ from alongside.plan.global_path.cost_to_go import FARTHEST, HOME
 from alongside.plan.global_path.given_path import GivenPath
 from alongside.plan.global_path.guidance import STRAIGHT, Guidance
 from alongside.plan.global_path.reference import keep_clear, reference
-from alongside.plan.global_path.router import PATH_DONE, Request, Router
-from alongside.plan.inputs import as_points
+from alongside.plan.global_path.router import PATH_DONE, Request, Router, Standing
+from alongside.plan.inputs import Task, as_points
+from alongside.plan.mppi.block import Array
 from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
 from alongside.plan.obstacles.live_points import DistanceGrid
-from alongside.plan.people.forecasting import Modes
 from alongside.plan.settings import Settings
-from alongside.predict.forecast import STEP, STEPS
-from alongside.world.arrays import Floats, as_pairs
+from alongside.world.arrays import Floats
 from alongside.world.robot import Point, Pose, Robot
 from alongside.world.workspace import Workspace
 
-CIRCLE = as_pairs(np.exp(1j * np.linspace(0, math.tau, 16, endpoint=False)))
 LOOK_AHEAD, LOOK_AHEAD_TIME = 0.4, 0.7  # m at least, and s, to the point of a path that is steered at
 BESIDE_PATH = 0.8  # m from a given path, beyond which it is joined by a route
 
@@ -30,18 +30,20 @@ class Navigator:
     def __init__(
         self, robot: Robot, person_radius: float, settings: Settings, workspace: Workspace | None
     ) -> None:
-        self._robot, self._person_radius, self._settings, self._workspace = (
-            robot,
-            person_radius,
-            settings,
-            workspace,
-        )
+        self._robot, self._settings, self._workspace = robot, settings, workspace
+        self._person_radius = person_radius
         speed = settings.top_speed(robot)
         self._reach = speed * settings.dt * settings.horizon
         self._look_ahead = max(LOOK_AHEAD, speed * max(LOOK_AHEAD_TIME, 1.5 * settings.dt))
-        self.reset()
+        self._forget()
 
-    def reset(self) -> None:
+    def fresh(self) -> "Navigator":
+        """A copy that knows no route."""
+        fresh = copy.copy(self)
+        fresh._forget()
+        return fresh
+
+    def _forget(self) -> None:
         self._router = Router(self._robot, self._settings, self._workspace)
         self.car = None
         if not self._robot.model.turns_on_the_spot:
@@ -58,22 +60,13 @@ class Navigator:
         return self._path if same else GivenPath(corners, position)
 
     def guide(
-        self,
-        time: float,
-        pose: Pose,
-        goal: Point,
-        heading: float | None,
-        path: GivenPath | None,
-        points: Floats | None,
-        grid: DistanceGrid,
-        people: Modes,
-        room: float,
+        self, time: float, pose: Pose, task: Task, grid: DistanceGrid, standing: Standing, room: float
     ) -> Guidance:
         """`room` is the gap to walls that is wanted where there is space."""
+        goal, points, path = task.goal, task.points, task.path
         router, self._path = self._router, path
-        if self._is_idle and not path and points is None:
+        if self._is_idle and not path and points is None and not standing.tolls:
             return STRAIGHT
-        standing = self._standing(people) if path or (self.car and self._settings.find_way) else NO_POINTS
         if path:
             path.aim_at(goal)
             stretch, doubles_back = path.stretch(pose[:2])
@@ -81,9 +74,9 @@ class Navigator:
                 path.skip_stretch(stretch)
                 router.forget_field()
                 stretch, doubles_back = path.stretch(pose[:2])
-            if path.left <= PATH_DONE and (self.car or not self._is_free(stretch, pose, standing)):
+            if path.left <= PATH_DONE and (self.car or not self._is_free(stretch, pose, standing.centres)):
                 path = None
-            elif not self.car and self._is_free(stretch, pose, standing):
+            elif not self.car and self._is_free(stretch, pose, standing.centres):
                 left = 0.0 if doubles_back else path.left_after(stretch)
                 ending = goal if not (doubles_back or left) else None
                 if guidance := self._along(stretch, pose[:2], left, ending, grid, room):
@@ -91,16 +84,34 @@ class Navigator:
                     return guidance
                 path = path if path.left > PATH_DONE else None
         router.observe(time, pose, points)
-        self._is_idle = not (router.graph or self.car or points is not None)
-        request = Request(
-            time, pose, goal, path, (standing[:, None] + self._person_radius * CIRCLE).reshape(-1, 2)
-        )
+        self._is_idle = not (router.graph or self.car or points is not None or standing.tolls)
+        request = Request(time, pose, goal, path, standing)
         if self.car:
-            return self.car.guidance(request, heading)
-        if not path and (not (router.graph or len(router.memory.points)) or router.is_clear(pose[:2], goal)):
+            return self.car.guidance(request, task.heading)
+        is_open = not (router.graph or len(router.memory.points) or standing.tolls)
+        if not path and (is_open or router.is_clear(pose[:2], goal, standing)):
             router.forget_field()
             return STRAIGHT
         return router.guidance(request)
+
+    def route(self, position: Point, goal: Point, metres: float) -> Array:
+        """The next metres, as complex numbers. Where the route is not known, it goes straight on."""
+        here, field, ends_at = complex(*position), self._router.field, complex(*goal)
+        if field:
+            points, left = field.trace(position, metres) @ (1, 1j), field.beyond + metres * field.barred
+        elif self._path:
+            points = self._path.stretch(position)[0][3:] @ (1, 1j)
+            left = self._path.left - 0.1 * len(points)
+        else:
+            points, left = np.empty(0), abs(ends_at - here)
+        points = np.append(here, points)
+        onward = points[-1] - points[max(len(points) - 8, 0)] if len(points) > 3 else ends_at - here
+        left = max(min(left, metres - abs(np.diff(points)).sum()), 0.1)
+        return np.append(points, points[-1] + cmath.rect(left, cmath.phase(onward)))
+
+    def reaches(self, here: complex) -> complex:
+        """The end of what it can drive of a route that is barred."""
+        return complex(*self._router.field.target) if self._router.field else here
 
     def goal_gap(self, position: Point, goal: Point, points: Floats | None, room: float) -> float:
         """The robot's gap to walls and points if it stood at the goal, once that is within reach."""
@@ -120,16 +131,6 @@ class Navigator:
             return False
         return (
             not self._router.graph or along_line(self._router.edges, NO_POINTS, *position, *goal, 0.0)[1] < 2
-        )
-
-    def _standing(self, people: Modes) -> Floats:
-        """A path would hold the robot behind someone who stands on it, so the route leads round them."""
-        if not len(people.origins):
-            return NO_POINTS
-        ends = people.positions[people.weights.argmax(axis=0), np.arange(len(people.origins)), -1]
-        walked = np.hypot(*(ends - people.origins).T)
-        return np.asarray(
-            people.origins[walked < self._settings.personal_space.standing_speed * STEP * STEPS]
         )
 
     def _is_free(self, stretch: Floats, pose: Pose, standing: Floats) -> bool:

@@ -55,8 +55,14 @@ class ObstacleMemory:
         state[near] = 1 + local_map.reaches(places[near])
         counts = first[near + 1] - first[near]
         links = np.arange(counts.sum()) + np.repeat(first[near + 1] - counts.cumsum(), counts)
-        both = np.repeat(state[near], counts) * state[self._graph.ends[links]]
-        self._closed_at[links[both == 2]], self._closed_at[links[both == 4]] = time, -np.inf
+        starts, ends = np.repeat(near, counts), self._graph.ends[links]
+        both = state[starts] * state[ends]
+        self._closed_at[links[both == 2]] = time
+        # Both ends of a closed door may be within reach by way of another, so the link itself must be free.
+        again = (both == 4) & (self._closed_at[links] > -np.inf)
+        a, b = places[starts[again]], places[ends[again]]
+        is_free = np.all([local_map.reaches(a + part * (b - a)) for part in (0.25, 0.5, 0.75)], axis=0)
+        self._closed_at[links[again][is_free]] = -np.inf
         return self._closed_at > time - self._lasts
 
 

@@ -49,7 +49,7 @@ class RegionGraph:
         self._regions = np.zeros((rows, columns), np.int32)  # by cell; region 0 is where the robot cannot be
         self.places = self._find_regions(workspace)  # (regions, 2): a roomy spot in each
         self._link()
-        self.route(0, 0, np.zeros(len(self.ends), np.bool_))  # compiles the search
+        self.route(0, 0, np.zeros(len(self.ends)))  # compiles the search
 
     def locate(self, point: Point, joined_to: int = 0) -> tuple[int, Floats]:
         """A point's region, or else the nearest that is joined to another, and the nearest place in it.
@@ -72,10 +72,10 @@ class RegionGraph:
     def joins(self, a: int, b: int) -> bool:
         return bool(self._islands[a] == self._islands[b])
 
-    def route(self, start: int, goal: int, closed: Array) -> Floats:
-        """The places along the shortest route between two regions that are joined. `closed` is by link."""
+    def route(self, start: int, goal: int, tolls: Floats) -> Floats:
+        """The places along the shortest route between two regions that are joined. `tolls` is by link."""
         lengths, onward = np.full(len(self.places), np.inf), np.empty(len(self.places), np.int64)
-        _search(self.first_link, self.ends, self._lengths, closed, self.places, goal, start, lengths, onward)
+        _search(self.first_link, self.ends, self._lengths, tolls, self.places, goal, start, lengths, onward)
         regions = [start]
         while regions[-1] != goal:
             regions.append(onward.item(regions[-1]))
@@ -151,7 +151,7 @@ def _search(
     first_link: Ints,
     ends: Ints,
     link_lengths: Floats,
-    closed: Array,
+    tolls: Floats,
     places: Floats,
     source: int,
     sink: int,
@@ -168,7 +168,7 @@ def _search(
         if so_far < 0:
             continue
         for link in range(first_link[region], first_link[region + 1]):
-            other, length = ends[link], so_far + link_lengths[link] + TOLL * closed[link]
+            other, length = ends[link], so_far + link_lengths[link] + tolls[link]
             if length < lengths[other] - 1e-6:
                 lengths[other], onward[other] = length, region
                 dx, dy = places[other, 0] - places[sink, 0], places[other, 1] - places[sink, 1]

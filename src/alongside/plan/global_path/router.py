@@ -12,8 +12,8 @@ from alongside.plan.global_path.given_path import GivenPath
 from alongside.plan.global_path.guidance import STRAIGHT, Guidance
 from alongside.plan.global_path.local_map import LocalMap, cell_size, least_room
 from alongside.plan.global_path.obstacle_memory import ObstacleMemory
-from alongside.plan.global_path.region_graph import needs_region_graph, region_graph_of
-from alongside.plan.obstacles.distance_field import along_line
+from alongside.plan.global_path.region_graph import TOLL, needs_region_graph, region_graph_of
+from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
 from alongside.plan.settings import Settings
 from alongside.world.arrays import Floats
 from alongside.world.robot import Point, Pose, Robot
@@ -23,6 +23,7 @@ MOVED, GOAL_MOVED, PERIOD = 0.5, 0.1, 0.199  # m, m and s after which the field 
 SOON = 0.075  # s between steps, under which they share that work
 PACE, FEWEST = 800_000, 5000  # cells that they then march per second, and per step at least
 PULL = 0.08  # being off a given path is as bad as trailing by this fraction of the look-ahead
+CLOSED_BY = 2.5  # m from someone who stands, within which a closed link is taken to be closed by them
 PATH_DONE = 1.0  # m of a given path that may be left on arriving
 
 NO_WAY = "there is no way to the goal"
@@ -30,12 +31,23 @@ IN_A_WALL = "the goal is in a wall, or too near one"
 BARRED = "something bars the only way to the goal"
 
 
+class Standing(NamedTuple):
+    """People whom the route is to go round."""
+
+    outlines: Floats  # (points, 2)
+    centres: Floats  # (people, 2)
+    tolls: list[float]  # m of detour that each is worth
+
+
+NOBODY_STANDS = Standing(NO_POINTS, NO_POINTS, [])
+
+
 class Request(NamedTuple):
     time: float
     pose: Pose
     goal: Point
     path: GivenPath | None
-    standing: Floats  # (points, 2): the outlines of people whom the route is to go round
+    standing: Standing
 
     def is_like(self, other: "Request") -> bool:
         return (
@@ -75,8 +87,11 @@ class Router:
             return
         self._made_for = None
 
-    def is_clear(self, start: Point, end: Point) -> bool:
-        return along_line(self.edges, self.memory.points, *start, *end, self._room)[0] >= self._room
+    def is_clear(self, start: Point, end: Point, standing: Standing) -> bool:
+        room, line = self._room, (*start, *end)
+        return along_line(self.edges, self.memory.points, *line, room)[0] >= room and (
+            not standing.tolls or along_line(NO_EDGES, standing.outlines, *line, room)[0] >= room
+        )
 
     def guidance(self, request: Request) -> Guidance:
         """Steps that come close together share the work on the next field, and meanwhile follow the last."""
@@ -103,10 +118,8 @@ class Router:
         return self.field
 
     def _local_map(self, request: Request, edges: Floats) -> LocalMap:
-        points, origin = (
-            np.vstack([self.memory.points, request.standing]),
-            self.graph.origin if self.graph else np.zeros(2),
-        )
+        points = np.vstack([self.memory.points, request.standing.outlines])
+        origin = self.graph.origin if self.graph else np.zeros(2)
         return LocalMap(self._robot, request.pose, edges, points, origin)
 
     def _cells_to_march(self, request: Request) -> int:
@@ -120,7 +133,8 @@ class Router:
         made_for = self._made_for
         if made_for is None or made_for.path is not request.path or not request.is_like(made_for):
             return True
-        return request.path is not None and request.time - made_for.time > PERIOD
+        may_have_changed = request.path is not None or request.standing is not made_for.standing
+        return may_have_changed and request.time - made_for.time > PERIOD
 
     def _work_on_draft(self, request: Request, cells: int) -> None:
         draft = self._draft
@@ -158,16 +172,21 @@ class Router:
             return None
         if math.dist(berth, goal) > self._tolerance / 2:
             self.trouble = IN_A_WALL
-        places = graph.route(start, end, self.memory.closed_links(request.time, local_map))
+        tolls = TOLL * self.memory.closed_links(request.time, local_map)
+        closed = np.flatnonzero(tolls)
+        for centre, toll in zip(request.standing.centres, request.standing.tolls, strict=True):
+            is_near = np.linalg.norm(graph.places[graph.ends[closed]] - centre, axis=1) < CLOSED_BY
+            tolls[closed[is_near]] = min(toll, TOLL)
+        places = graph.route(start, end, tolls)
         route = np.vstack([places[:-1], _line(places[-1], berth), goal])
-        return CostToGo.of(local_map, self._straighten(route, local_map, position), ending)
+        return CostToGo.of(local_map, self._straighten(route, local_map, request), ending)
 
-    def _straighten(self, route: Floats, local_map: LocalMap, position: Point) -> Floats:
+    def _straighten(self, route: Floats, local_map: LocalMap, request: Request) -> Floats:
         """The graph's route zigzags, so go straight to a point of it that is in sight beyond the map."""
-        held = local_map.holds(route)
+        held, position = local_map.holds(route), request.pose[:2]
         seen = None if held[0] else 0  # a robot may be beyond the graph
         for index in sorted({min(int(held.argmin()) + 2**power - 1, len(route) - 1) for power in range(8)}):
-            if held[index] or not self.is_clear(position, tuple(route[index])):
+            if held[index] or not self.is_clear(position, tuple(route[index]), request.standing):
                 break
             seen = index
         return route if seen is None else np.vstack([_line(position, route[seen]), route[seen + 1 :]])

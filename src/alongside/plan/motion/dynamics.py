@@ -106,7 +106,7 @@ def _advance_by(model: type[MotionModel], drive: int, otherwise: Advance) -> Adv
         for k in lanes(block):
             per_metre, top_speed = ONE / (block.to_goal[k] + TINY), block.top_speed[k]
             x, y = (block.aim_x[k] - block.x[k]) * per_metre, (block.aim_y[k] - block.y[k]) * per_metre
-            a, b = seek(x, y, block.cos[k], block.sin[k], top_speed, gain)
+            a, b = seek(x, y, block.cos[k], block.sin[k], lesser(top_speed, block.pace[k]), gain)
             a = perturbed(block, k, time, a, plan_a, noise_a * noise.a[k])
             b = perturbed(block, k, time, b, plan_b, noise_b * noise.b[k])
             a, b = limit(a, b, top_speed, limits)

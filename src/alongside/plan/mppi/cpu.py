@@ -33,13 +33,17 @@ class CpuBatch:
         results = aligned((blocks,), RESULTS)
         results["custom"].flat[samples:] = np.inf  # lanes that only fill the last block
         self.samples, self.arrays = samples, BatchArrays(recipes, noise, controls, positions, results)
-        self.costs, self.to_goal = results["costs"], results["to_goal"]  # views, by block and lane
         # The chunks do not depend on the threads, and so neither does the result.
         self._size = CHUNK if blocks >= THREADED_FROM else blocks
         self._sums = update.new_sums(math.ceil(blocks / self._size), steps)
         count = min(threads, len(self._sums))
         cuts = [len(self._sums) * part // count for part in range(count + 1)]
         self._parts = [_Part(first, last, aligned((1,), BLOCK)) for first, last in pairwise(cuts)]
+
+    @property
+    def costs(self) -> Array:
+        """(blocks, terms, lanes)"""
+        return self.arrays.results["costs"]
 
     def roll_out(self, inputs: KernelInputs, drawn: int, temperature: float | None = None) -> Floats:
         """With noise from the block `drawn` on. Given a `temperature`, it also sums up."""

@@ -8,6 +8,8 @@ import numpy as np
 from alongside.forces.analytic import PUBLISHED
 from alongside.plan.costs import TERMS
 from alongside.plan.costs.detour import MOST_REACTING
+from alongside.plan.costs.formation import FORMATION
+from alongside.plan.costs.groups import PAIRS
 from alongside.plan.global_path.guidance import GuidanceLayout
 from alongside.plan.mppi.block import LANES, Array, floats, record
 from alongside.plan.obstacles.live_points import GridLayout
@@ -29,6 +31,9 @@ class State(NamedTuple):
     period: float  # s since the last step, or 0 at the first
     speed_limit: float  # m/s
     wall_room: float  # m more to keep from walls, for the error of the pose
+    arrival: float  # m from the goal at which a rollout ends, or 0 if it never does
+    impatience: float = 0.0  # from 0 to 1: see `manners.patience`
+    is_confined: float = 0.0  # 1 where a wall leaves little room to go round someone
 
 
 class KernelInputs(NamedTuple):
@@ -72,18 +77,23 @@ _NOW = record(
         "cos sin velocity_a velocity_b command_a command_b aim_x aim_y to_goal "  # at the start
         "arrival "  # m from the goal at which a rollout ends, or 0 if it never does
         "outside sight wall_room "  # see `obstacles.edges`
+        "impatience is_confined "
         "slack"  # see `pruning`; 0 rolls out every sample to the end
     ),
     *(
         (name, np.int32)
         for name in ("steps", "people", "person_steps", "reacting", "groups", "edges", "probes")
     ),
+    ("pairs", np.int32),
+    ("accompanies", np.int32),
     ("aims_every", np.int32),  # so many steps, along a reference path
 )
 PROBLEM = record(
     ("robot", _ROBOT),
     ("now", _NOW),
-    ("fixed", floats("arrival plain_noise")),  # from the settings
+    ("fixed", floats("plain_noise side")),  # from the settings. It passes on the left if side is 1
+    ("pairs", PAIRS),
+    ("companion", FORMATION),
     ("grid", floats(" ".join(GridLayout._fields))),
     ("guidance", floats(" ".join(GuidanceLayout._fields))),
     ("forces", floats(" ".join(PUBLISHED))),
@@ -111,6 +121,7 @@ BLOCK = record(
         "x y cos sin from_x from_y turn "  # the pose at the step's end; its start, and the angle turned
         "aim_x aim_y "  # the goal; or, following a route, a point as far away in the direction to go
         "to_goal top_speed "
+        "pace "  # m/s at which it seeks its aim, if that is under top_speed
         "miss "  # to_goal, or the distance left after braking if that is more
         "tolls "  # m: the sum of what it has paid for being off a given path
         "live "  # 1 until the rollout has arrived, then 0

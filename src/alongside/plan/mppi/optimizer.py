@@ -8,7 +8,7 @@ import numpy as np
 
 from alongside.plan.costs import NAMES, custom
 from alongside.plan.costs.custom import CostTerm, Rollouts
-from alongside.plan.global_path.guidance import Guidance
+from alongside.plan.global_path.guidance import STRAIGHT, Guidance
 from alongside.plan.mppi import sampling, update
 from alongside.plan.mppi.block import Array
 from alongside.plan.mppi.cpu import CpuBatch
@@ -36,7 +36,9 @@ class Situation(NamedTuple):
     edges: Floats
     points: Floats | None
     grid: DistanceGrid
-    guidance: Guidance
+    guidance: Guidance = STRAIGHT
+    pairs: Floats | None = None  # (6, pairs), as in `costs.groups`
+    formation: tuple[Floats | float, ...] | None = None  # as in `costs.formation`
 
 
 class Solution(NamedTuple):
@@ -58,8 +60,7 @@ class Optimizer:
     ) -> None:
         self._settings, self._terms, self._seed = settings, terms, seed
         self.problem = new_problem(robot, person_radius, settings)
-        self._now = self.problem["now"][0]  # a view
-        self._slack = self._now["slack"] = 0 if terms else update.WEIGHTLESS * settings.temperature
+        self._slack = self.problem["now"]["slack"] = 0 if terms else update.WEIGHTLESS * settings.temperature
         samples, steps, rng = settings.samples, settings.horizon, np.random.default_rng(seed)
         self._times = robot.delay + settings.dt * np.arange(steps + 1.0)  # s from now: the start, each step
         recipes, noise = (
@@ -78,6 +79,7 @@ class Optimizer:
         self._finalists = _batch_of(np.zeros((len(update.FINALISTS), steps, 2)))
         self.plan = np.zeros((steps, 2), np.float32)
         self._layouts: tuple[object, object] = (None, None)  # that are in `problem`
+        self._has_company = False  # whether that has pairs or a formation
         self._sizes: tuple[int, ...] = ()  # for which there are lists
         self._custom_costs: dict[str, Floats] = {}  # of the last samples
         self.reset()
@@ -104,8 +106,8 @@ class Optimizer:
         finalists.roll_out(inputs, 0)
         own = self._add_custom(finalists, situation) if self._terms else {}
         path, state = np.empty((len(self.plan) + 1, 2)), situation.state
-        self._lane = lane = update.adopt(
-            controls, positions, results, all_collide, state.x, state.y, self.plan, path
+        lane, self._progress = update.adopt(
+            self.problem, controls, positions, results, all_collide, state.x, state.y, self.plan, path
         )
         costs = dict(zip(NAMES, finalists.costs[0, :, lane].tolist(), strict=True))
         for name, values in own.items():
@@ -114,7 +116,7 @@ class Optimizer:
 
     def evaluate(self, situation: Situation, controls: Floats) -> dict[str, Floats]:
         """Each term's cost of each of `controls`, (samples, steps, 2)."""
-        inputs, now = self._inputs(situation), self._now
+        inputs, now = self._inputs(situation), self.problem["now"][0]
         batch = _batch_of(controls / (now["noise_a"], now["noise_b"]))
         now["slack"] = 0
         batch.roll_out(inputs, 0)
@@ -124,8 +126,7 @@ class Optimizer:
 
     def progress(self) -> tuple[float, float, float, float]:
         """The ranges of the two controls, and the metres to the goal before and after the last solution."""
-        now, left = self._now, self._finalists.to_goal.item(self._lane)
-        return float(now["max_speed"]), float(now["range_b"]), float(now["to_goal"]), left
+        return self._progress
 
     def obstruction(self, solution: Solution) -> str | None:
         """The term that most opposes the most direct of the last samples, if any does."""
@@ -139,7 +140,9 @@ class Optimizer:
         return worst if extra[worst] > 1e-4 else None
 
     def _inputs(self, situation: Situation) -> KernelInputs:
-        state, _, modes, responses, edges, _, grid, guidance = situation
+        state, _, modes, responses, edges, _, grid, guidance, pairs, formation = situation
+        if pairs is not None or formation or self._has_company:
+            self._set_company(pairs, formation)
         if self._layouts != (grid.layout, guidance.layout):
             self.problem["grid"], self.problem["guidance"] = self._layouts = grid.layout, guidance.layout
         reactions = NO_REACTIONS
@@ -164,6 +167,14 @@ class Optimizer:
             guidance.cost_to_go,
             guidance.segments,
         )
+
+    def _set_company(self, pairs: Floats | None, formation: tuple[Floats | float, ...] | None) -> None:
+        now, self._has_company = self.problem["now"], pairs is not None or bool(formation)
+        now["pairs"], now["accompanies"] = 0 if pairs is None else pairs.shape[1], bool(formation)
+        if pairs is not None:
+            self.problem["pairs"].view(np.float32).reshape(len(pairs), -1)[:, : pairs.shape[1]] = pairs
+        if formation:
+            self.problem["companion"] = formation
 
     def _add_custom(self, batch: "CpuBatch | CudaBatch", situation: Situation) -> dict[str, Floats]:
         """The user's terms, which are also added to the batch's costs."""

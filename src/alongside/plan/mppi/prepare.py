@@ -48,7 +48,7 @@ def new_problem(robot: Robot, person_radius: float, settings: Settings) -> Array
         list(DRIVES).index(robot.drive),
     )
     problem["now"]["dt"], problem["now"]["steps"] = settings.dt, settings.horizon
-    problem["fixed"] = settings.goal_tolerance if settings.stop_at_goal else 0, settings.noise is not None
+    problem["fixed"] = settings.noise is not None, settings.side
     for term in (getattr(settings, name) for name in NAMES):
         problem[term.name] = astuple(replace(term, weight=term.weight * term.scale(settings.caution)))
     if settings.is_reactive:
@@ -122,7 +122,8 @@ def _set_now(problem: Record, state: State) -> None:
     now.noise_a, now.noise_b = (
         (1.0, 1.0) if problem.fixed.plain_noise else (float(now.max_speed), float(now.range_b))
     )
-    now.arrival, now.wall_room = EXACT_ARRIVAL if guidance.exact else problem.fixed.arrival, state.wall_room
+    now.arrival, now.wall_room = EXACT_ARRIVAL if guidance.exact else state.arrival, state.wall_room
+    now.impatience, now.is_confined = state.impatience, state.is_confined
 
     dx, dy = state.goal_x - state.x, state.goal_y - state.y
     distance = math.sqrt(dx * dx + dy * dy)

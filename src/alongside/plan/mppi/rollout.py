@@ -3,7 +3,7 @@
 import numpy as np
 
 from alongside.jit import Record, inline, lean_kernel
-from alongside.plan.costs import detour, table
+from alongside.plan.costs import detour, formation, table
 from alongside.plan.global_path import following
 from alongside.plan.motion.dynamics import advance
 from alongside.plan.mppi import pruning
@@ -32,6 +32,8 @@ def roll_out(
         limits = pruning.NO_LIMITS if index % chunk == 0 else limits
         _start(block, batch.recipes[index], now)
         box, aimed = (ZERO, ZERO, ZERO, ZERO), -1  # the last step at which it aimed along a path
+        if now.accompanies:
+            formation.aim_at_place(block, problem, 0)
         for step in range(now.steps):
             gained = np.float32(step + 1) * now.stride * greater(guidance.steepest, ONE)  # at most
             is_near_goal = now.arrival > 0 and now.to_goal - gained < now.braking + now.stride + now.arrival
@@ -63,7 +65,10 @@ def roll_out(
                 reach = gained + guidance.look_ahead
                 following.follow_path(block, guidance, inputs.segments, reach, step - aimed)
                 aimed = step
-            following.measure_goal(block, problem, is_near_goal)
+            if now.accompanies:
+                formation.aim_at_place(block, problem, step + 1)
+            else:
+                following.measure_goal(block, problem, is_near_goal)
             table.add(block, problem, step)
             if is_near_goal:
                 following.arrive(block, now.arrival)
@@ -86,7 +91,8 @@ def _start(block: Record, recipe: Record, now: Record) -> None:
     for k in lanes(block):
         block.cos[k], block.sin[k], block.velocity_a[k], block.velocity_b[k] = cos, sin, a, b
         block.aim_x[k], block.aim_y[k], block.to_goal[k] = aim_x, aim_y, to_goal
-        block.top_speed[k], block.live[k], block.outside[k] = max_speed, ONE, outside
+        block.top_speed[k] = block.pace[k] = max_speed
+        block.live[k], block.outside[k] = ONE, outside
         block.x[k] = block.y[k] = block.turn[k] = block.near_wall[k] = ZERO
         block.contacts[k] = block.tolls[k] = block.pushed[k] = ZERO
     for row in range(len(block.costs)):

@@ -20,6 +20,7 @@ from alongside.world.geometry import Scalar
 RECIPES = floats("keep pull scale until then", LANES)
 
 MIN_BANK_BLOCKS = 64
+SLOW = 0.06  # the fraction of the samples that seek the goal slowly
 
 
 def gaussian(samples: int, horizon: int, sigma: float, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -38,9 +39,9 @@ def mixed(samples: int, horizon: int, dt: float, rng: np.random.Generator) -> tu
     # The fraction of the samples, keep, pull, the smallest and largest scale, and then: None never ends.
     for fraction, keep, pull, smallest, largest, then in (
         (0.1, 1, 0, 0.02, 0.5, None),
-        (0.26, 1.5, 0, 0.04, 1, 1),
-        (0.18, 1, 0.5, 0.1, 1, 1),
-        (0.28, 0, 2, 0.4, 2, 1),
+        (0.24, 1.5, 0, 0.04, 1, 1),
+        (0.16, 1, 0.5, 0.1, 1, 1),
+        (0.26, 0, 2, 0.4, 2, 1),
         (0.08, 0, 0, 0.2, 3, 1),
         (0.1, 0.3, 0.7, 0.05, 1, 0),
     ):
@@ -50,7 +51,11 @@ def mixed(samples: int, horizon: int, dt: float, rng: np.random.Generator) -> tu
         family = np.column_stack(np.broadcast_arrays(keep, pull, scales, until, then or 0))
         # Samples that deviate alike share a block, whose bounding box is then small or which is soon pruned.
         families.append(family[np.argsort(scales * until, kind="stable")])
-    recipes = np.concatenate(families)[:samples]
+    # Slow all the way, or for a while. Without these, a cost that limits the speed would freeze the robot.
+    count = int(SLOW * samples) + 1
+    paces, until = np.linspace(0.1, 0.7, count), rng.integers(1, 2 * horizon, count)
+    slow = np.broadcast_arrays(0, paces, paces * rng.uniform(0, 1, count) ** 2, until, 1)
+    recipes = np.concatenate([*families, np.column_stack(slow)])[:samples]
     certain = [(1, 0, 0, horizon, 0), (0, 0, 0, 0, 1), (0, 0, 0, 0, 0)]  # the plan, the direct path, a stop
     recipes[: len(certain)] = certain
 

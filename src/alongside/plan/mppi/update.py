@@ -110,6 +110,7 @@ def merge(sums: Floats, temperature: float, problems: Array, finalists: Array) -
 
 @lean_kernel
 def adopt(
+    problems: Array,
     controls: Array,
     positions: Array,
     results: Array,
@@ -118,16 +119,19 @@ def adopt(
     y: float,
     plan: Array,
     path: Floats,
-) -> int:
-    """Make the cheaper finalist the plan, and lay its path from (x, y). Return its lane."""
-    block = results[0]
+) -> tuple[int, tuple[float, float, float, float]]:
+    """Make the cheaper finalist the plan, and lay its path from (x, y).
+
+    Return its lane, and what `Optimizer.progress` gives.
+    """
+    block, now = results[0], problems[0].now
     _total(block, all_collide)
     k = MEAN if block.total[MEAN] < block.total[BEST] else BEST
     path[0, 0], path[0, 1] = x, y
     for step in range(len(plan)):
         plan[step, 0], plan[step, 1] = controls[0, step].a[k], controls[0, step].b[k]
         path[step + 1, 0], path[step + 1, 1] = x + positions[0, step].a[k], y + positions[0, step].b[k]
-    return k
+    return k, (now.max_speed, now.range_b, now.to_goal, block.to_goal[k])
 
 
 @inline

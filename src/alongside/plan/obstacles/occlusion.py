@@ -45,7 +45,7 @@ def nearest_hidden(edges: Floats, path: Floats, x: float, y: float) -> tuple[flo
 def _hides_someone(edges: Floats, count: int, x: float, y: float, distance: float) -> bool:
     """From the origin, both shoulders of someone at (x, y). A post does not."""
     left_x, left_y = -SHOULDER * y / (distance + 1e-9), SHOULDER * x / (distance + 1e-9)
-    for side in range(-1, 2):  # noqa: SIM110 (Numba has no generator expressions)
+    for side in range(-1, 2):
         if not _is_blocked(edges, count, 0.0, 0.0, x + side * left_x, y + side * left_y):
             return False
     return True

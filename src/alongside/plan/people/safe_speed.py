@@ -5,13 +5,15 @@ import math
 import numpy as np
 
 from alongside.jit import Record, lean_kernel, routine
+from alongside.plan.costs.close_passing import BEHIND, WALKING
 from alongside.plan.motion.braking import stopping_speed
-from alongside.plan.mppi.block import Array
+from alongside.plan.mppi.block import FAR, Array
 from alongside.predict.forecast import STEP
 from alongside.world.arrays import Floats
 from alongside.world.geometry import greater, lesser
 
 LAST_GAP, WIDEST_SPREAD = 0.03, 0.1  # m that it stops short; and for an uncertain position, at most
+WALKS_AT = 0.3  # m/s
 
 
 @lean_kernel
@@ -27,8 +29,10 @@ def safe_speed(
 ) -> float:
     """The fastest that the robot may drive along `velocity`, if it can brake only `hold` seconds from now.
 
-    Someone who walks away is taken to stop by then, and anyone else to stop at once.
+    Someone who walks away is taken to stop by then, and anyone else to stop at once. It also keeps to the
+    speed for passing closely, except with someone who walks at it, whom it may have to dodge.
     """
+    close, to_close = problems[0].close_passing, np.inf
     robot, free, (x, y), (vx, vy) = problems[0].robot, np.inf, robot_at, velocity
     speed = math.sqrt(vx * vx + vy * vy) + 1e-12
     for person in range(len(origins)):
@@ -42,7 +46,16 @@ def safe_speed(
         then = _free_distance(robot, now_x + walk_x - x, now_y + walk_y - y, vx / speed, vy / speed)
         spread = lesser(uncertainty[person, 0], WIDEST_SPREAD) if len(uncertainty) else 0.0
         free = lesser(free, greater(greater(now, then) - spread - LAST_GAP, 0.0))
-    return float(stopping_speed(free, hold, robot.inverse_acceleration)) if free < np.inf else np.inf
+        dx, dy = now_x - x, now_y - y
+        distance = math.sqrt(dx * dx + dy * dy)
+        comes = walk_x * dx + walk_y * dy < -WALKS_AT * hold * distance
+        counts = problems[0].now.is_confined or math.sqrt(walk_x * walk_x + walk_y * walk_y) < WALKING * hold
+        is_passed = dx * vx + dy * vy < -BEHIND * speed
+        if close.weight and weights[:, person].sum() and counts and not (comes or is_passed):
+            to_close = lesser(to_close, greater(distance - robot.contact - close.gap - spread, 0.0))
+    fastest = stopping_speed(lesser(free, FAR), hold, robot.inverse_acceleration)
+    passing = close.speed + stopping_speed(lesser(to_close, FAR), hold, robot.inverse_acceleration)
+    return float(lesser(fastest, passing))
 
 
 @routine

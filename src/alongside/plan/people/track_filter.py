@@ -18,7 +18,7 @@ from alongside.plan.people.observations import (
     Observations,
 )
 from alongside.predict.history import OBSERVED
-from alongside.predict.tracks import NOISY, ROUGHNESS, TRACK, estimate, newest, observe
+from alongside.predict.tracks import KEPT, NOISY, ROUGHNESS, TRACK, estimate, newest, observe
 from alongside.world.arrays import Floats, Ints
 from alongside.world.geometry import lesser
 from alongside.world.robot import Point
@@ -34,7 +34,13 @@ class People(NamedTuple):
     histories: Floats  # (people, 8, 2), as in `History`
     velocities: Floats  # (people, 2)
     uncertainty: Floats | None  # as in `Forecast.with_uncertainty`; None if everyone is known exactly
-    slots: Ints  # their places in `TrackFilter.tracks`
+    slots: Ints  # their places in `tracks`
+    tracks: Array  # the filter's own
+
+    def lifetime(self, row: int) -> tuple[float, float]:
+        """The times of someone's first observation and of their last."""
+        track = self.tracks[self.slots[row]]
+        return float(track["born_at"]), float(track["time"][(track["count"] - 1) % KEPT])
 
 
 class TrackFilter:
@@ -73,9 +79,8 @@ class TrackFilter:
         if count > len(ids):
             slots = self._listed[:count].copy()
             ids += tuple(self._id_in[slot] for slot in slots[len(ids) :].tolist())
-        return People(
-            ids, histories[:count], velocities[:count], None if is_exact else uncertainty[:count], slots
-        )
+        unsure = None if is_exact else uncertainty[:count]
+        return People(ids, histories[:count], velocities[:count], unsure, slots, self.tracks)
 
     def robot_history(self, time: float, position: Point) -> Floats:
         """The robot's own track, sampled as people's are."""
@@ -98,7 +103,7 @@ class TrackFilter:
         self.seen_at, given = seen.time, (seen.time, seen.positions, seen.given, self._window)
         if _observe(self.tracks, self._roughness, self._slots, self._taken, *given) or is_new:
             now, reported = dict(zip(self._slots.tolist(), self._ids, strict=True)), set(self._ids)
-            # Where an id has gone to someone else, as with ids that count the detections, the track needs another.
+            # A track needs a new id if its own has gone to someone else, as when ids count the detections.
             kept = {slot: f"lost {slot}" if key in reported else key for slot, key in self._id_in.items()}
             self._id_in = kept | now
 

@@ -32,6 +32,8 @@ class Entry:
 
     def check(self, floor: Floor) -> None:
         floor.check_room("start", self.table.origin)
+        if (self.table.spacing or math.inf) < 2 * floor.radius:
+            raise AlongsideError(f"spacing is between centres, and must be {2 * floor.radius:g} m or more.")
         for goal in self.table.stops:
             floor.check_way(self.table.origin, goal)
         if self.table.response and not (self.model and self.model.acts("robot")):
@@ -97,7 +99,7 @@ class Casting:
 
     def _abreast(self, table: PeopleTable, size: int) -> Floats:
         dx, dy = np.subtract(table.stops[0], table.origin) if table.stops else (1, 0)
-        heading, apart = math.atan2(dy, dx), 2 * self._floor.radius + ELBOW_ROOM
+        heading, apart = math.atan2(dy, dx), table.spacing or 2 * self._floor.radius + ELBOW_ROOM
         return np.outer(apart * (np.arange(size) - (size - 1) / 2), (-math.sin(heading), math.cos(heading)))
 
     def _starts(self, entry: Entry, offsets: Floats, time: float, random: np.random.Generator) -> Floats:

@@ -20,7 +20,14 @@ from alongside.simulate.population import Population
 from alongside.simulate.scenario import Case, Scenario, Seeded, Unsteered, checked_seeds
 from alongside.simulate.scenarios.casting import Casting, Entry
 from alongside.simulate.scenarios.floor import Floor, build_workspace
-from alongside.simulate.scenarios.reading import entry_name, find, plain_name, read_tables, scenario_text
+from alongside.simulate.scenarios.reading import (
+    entry_name,
+    find,
+    plain_name,
+    read_tables,
+    scenario_text,
+    tables_of,
+)
 from alongside.simulate.scenarios.recordings import Recording
 from alongside.simulate.scenarios.robots import RobotPart
 from alongside.simulate.scenarios.tables import MOST_PEOPLE, PeopleTable, ScenarioTable
@@ -64,15 +71,21 @@ def load_scenario(
     path, text = find(scenario), scenario_text(scenario)
     label = ", variant ".join([str(scenario), *variants])
     with within(label):
-        tables, written = read_tables(text, variants)
-        production = Production(label, tables, path.parent, model, sensing, ignore_robot)
+        tables = tables_of(written := read_tables(text, variants))
+        production = Production(label, tables, *(options := (path.parent, model, sensing, ignore_robot)))
     seeds = checked_seeds(0 if seed is None else seed, tables.episodes if episodes is None else episodes)
     models = ", ".join(dict.fromkeys(_model_name(table, tables, model) for table in tables.people))
     protocol = {"variants": variants, "model": models, "seed": seeds[0], "file": written}
     protocol |= {"sensing": production.sensing.describe()} if tables.robot and tables.robot.steered else {}
     protocol |= {} if ignore_robot is None else {"ignore_robot": float(ignore_robot)}
     description = tables.description or f"The scenario {path.name}."
-    return Scenario(path.stem, description, protocol, Seeded(production.case, seeds))
+    case = partial(_varied_case, label, written, options) if written.get("vary") else production.case
+    return Scenario(path.stem, description, protocol, Seeded(case, seeds))
+
+
+def _varied_case(label: str, written: dict[str, Any], options: Any, seed: int) -> Case | Unsteered:
+    with within(f"{label}, seed {seed}"):
+        return Production(label, tables_of(written, seed), *options).case(seed)
 
 
 def _model_name(table: PeopleTable, tables: ScenarioTable, override: PathLike | None) -> str:
@@ -114,6 +127,13 @@ class Production:
             raise AlongsideError("model does not apply, as each entry of people has its own. Leave it out.")
         if (ignore_robot is not None or tables.ignore_robot) and not (self._entries and tables.robot):
             raise AlongsideError("ignore_robot needs a robot and simulated people. Leave it out.")
+        if (wish := tables.robot and tables.robot.accompany) and not any(
+            entry.name == wish.person and entry.table.count == 1 and not entry.table.rate
+            for entry in self._entries
+        ):
+            raise AlongsideError(
+                f"robot: To accompany {wish.person!r}, one simulated person must have that name."
+            )
         self._check_size()
 
     def case(self, seed: int) -> Case | Unsteered:

@@ -14,6 +14,7 @@ from alongside.files.toml_file import parse_toml, toml_text
 from alongside.files.toml_table import UnknownKeyError
 from alongside.files.validation import as_typed, cause_of
 from alongside.simulate.scenarios.tables import ScenarioTable
+from alongside.simulate.scenarios.varying import drawn
 
 BUILT_IN = Path(__file__).with_name("built_in")
 IN_CODE = ("crossing", "busy-square", "replay")  # which follow published protocols to the letter
@@ -48,8 +49,8 @@ def scenario_text(scenario: PathLike) -> str:
     return toml_text(find(scenario))
 
 
-def read_tables(text: str, variants: Sequence[str]) -> tuple[ScenarioTable, dict[str, Any]]:
-    """With the variants applied in turn: checked, and as they were written."""
+def read_tables(text: str, variants: Sequence[str]) -> dict[str, Any]:
+    """As they were written, with the variants applied in turn."""
     written = parse_toml(text)
     known = written.get("variants", {})
     if not isinstance(known, dict) or not all(isinstance(changes, dict) for changes in known.values()):
@@ -69,11 +70,17 @@ def read_tables(text: str, variants: Sequence[str]) -> tuple[ScenarioTable, dict
         # A variant that takes the robot or its goal away need not remove what the file says of them too.
         idle = ["sensing"] if robot else ["sensing", "ignore_robot"]
         chosen = {key: one for key, one in chosen.items() if key not in idle or one is not written.get(key)}
-    tables = _checked(chosen)
+    tables_of(chosen)
     for name, changes in known.items():  # one that is not in use may count on another, but not be misspelt
         with within(f"variants.{name}"):
-            _checked(_merged(written, changes, keep=True), only=UnknownKeyError)
-    return tables, chosen
+            _checked(_merged(written, changes, keep=True) | {"vary": {}}, only=UnknownKeyError)
+    return chosen
+
+
+def tables_of(written: dict[str, Any], seed: int | None = None) -> ScenarioTable:
+    """Checked, with the numbers of `[vary]` drawn for this seed."""
+    tables: ScenarioTable = _checked(drawn(written, seed))
+    return tables
 
 
 def entry_name(index: int, name: object) -> str:

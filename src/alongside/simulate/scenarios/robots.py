@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 
 from alongside.errors import AlongsideError
+from alongside.plan import Accompany
 from alongside.simulate.guide import Guide
 from alongside.simulate.scenarios.floor import Floor
 from alongside.simulate.scenarios.tables import STEERING, RobotTable, Tour
@@ -30,6 +31,7 @@ class RobotPart:
             robot if "radius" in table.model_fields_set else replace(robot, radius=robot.outer_radius)
         )
         self._table, self._tick, self._ticks = table, tick, ticks
+        self._accompany = table.accompany and Accompany(**table.accompany.model_dump())
         self._floor = Floor(workspace, robot.inner_radius)
         self._guide = Guide(workspace, robot.inner_radius, table.goal_tolerance)
         self._floor.check_room("start", table.origin)
@@ -50,6 +52,7 @@ class RobotPart:
         goal, *later = self._goals(seed)
         task: dict[str, Any] = {"goal": goal, "later_goals": later, "goal_tolerance": table.goal_tolerance}
         task |= {"headings": table.headings, "heading_tolerance": table.heading_tolerance}
+        task |= {"stay_until": table.stay_until, "accompany": self._accompany}
         return body | task | {"start": self._start(places, goal), "guide": self._guide}
 
     def _goals(self, seed: int) -> list[Point]:

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field
 from alongside.errors import AlongsideError
 from alongside.files.toml_table import TomlTable
 from alongside.forces.bodies import PERSON_RADIUS, ROBOT_RADIUS
+from alongside.plan import Accompany
 from alongside.simulate.scenario import HEADING_TOLERANCE, MAX_EPISODES, Goal
 from alongside.simulate.scenarios.values import (
     Corner,
@@ -96,6 +97,12 @@ class Tour(TomlTable):
                 raise AlongsideError(f"The place at {spell(goal)} has no entry in next. Add one.")
 
 
+class AccompanyTable(TomlTable):
+    person: str
+    where: Annotated[str, Word] = Accompany.where  # `Accompany` checks these
+    distance: float = Accompany.distance
+
+
 class RobotTable(Journey):
     type: str | None = None
     drive: Annotated[str, Word] = "differential"  # `Robot` checks it
@@ -111,6 +118,8 @@ class RobotTable(Journey):
     yaw: float | None = None
     goal_tolerance: float = Field(0.3, gt=0)
     heading_tolerance: float = Field(HEADING_TOLERANCE, gt=0, le=math.pi)
+    stay_until: float = Field(0.0, ge=0, le=LONGEST)
+    accompany: AccompanyTable | None = None
     tour: Tour | None = None
     path: Places = []
 
@@ -122,6 +131,10 @@ class RobotTable(Journey):
         self.one_of("goal", "goals", "tour", "path")
         if not self.headings:
             self.refuse(["heading_tolerance"], "a robot whose goals have no yaw")
+        if len(self.stops) != 1 or self.headings:
+            self.refuse(["accompany"], "a robot without one goal [x, y], where the walk ends")
+        if not self.steered:
+            self.refuse(["stay_until"], "a robot without goals")
         if self.steered:
             self.refuse(["loop"], "a steered robot")
         elif self.path:
@@ -135,6 +148,7 @@ class PeopleTable(Journey):
     model: str | None = None
     count: int = Field(1, ge=1, le=MOST_PEOPLE)
     group: bool = False
+    spacing: float | None = Field(None, gt=0, le=10)
     response: Shares | None = None
     ignore_robot: Share | None = None
     speed: Annotated[Point | None, span(0.01, 10)] = None
@@ -170,6 +184,8 @@ class PeopleTable(Journey):
             self.refuse(["leave"], "a stream, whose people always leave")
         if len(self.stops) == 1 and not (self.leave or self.rate):
             self.refuse(["pause"], "people who stay at their one goal")
+        if not self.group:
+            self.refuse(["spacing"], "people who are no group")
         if self.group and self.count < 2:
             raise AlongsideError("A group needs a count of 2 or more.")
         if self.response is not None and abs((total := sum(self.response.values())) - 1) > 0.011:
@@ -192,6 +208,7 @@ class ScenarioTable(TomlTable):
     robot: RobotTable | None = None
     people: list[PeopleTable] = []
     variants: dict[str, dict[str, Any]] = {}
+    vary: dict[str, Any] = {}  # drawn before these tables are checked
 
     @property
     def ticks(self) -> int:
@@ -200,6 +217,10 @@ class ScenarioTable(TomlTable):
     def check(self) -> None:
         if not (self.robot or self.people):
             raise AlongsideError("There is nobody in it. Add [robot] or [[people]].")
+        if self.robot and self.robot.stay_until >= self.time_limit:
+            raise AlongsideError(
+                f"robot.stay_until must come before the time_limit of {self.time_limit:g} s."
+            )
         if not (self.robot and self.robot.steered):
             self.refuse(["allow_contact", "sensing"], "a scenario without a steered robot")
         for table in () if self.robot else (self, *self.people):

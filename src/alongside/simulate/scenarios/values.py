@@ -54,17 +54,18 @@ def _places(given: Any) -> Any:
     return given
 
 
-def span(low: float, high: float) -> PlainValidator:
+def as_span(given: Any, low: float, high: float) -> Point:
     """A number, or [least, most], between which one is drawn."""
+    least, most = _pair(
+        given if isinstance(given, list) else [given, given], "a number or [least, most]", low, high
+    )
+    if least > most:
+        raise AlongsideError(f"Write the lesser number first, as in {spell((most, least))}.")
+    return least, most
 
-    def validate(given: Any) -> Point:
-        ends = given if isinstance(given, list) else [given, given]
-        least, most = _pair(ends, "a number or [least, most]", low, high)
-        if least > most:
-            raise AlongsideError(f"Write the lesser number first, as in {spell((most, least))}.")
-        return least, most
 
-    return PlainValidator(validate)
+def span(low: float, high: float) -> PlainValidator:
+    return PlainValidator(lambda given: as_span(given, low, high))
 
 
 def _jitter(given: Any) -> Point:

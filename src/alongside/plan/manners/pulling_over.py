@@ -1,7 +1,7 @@
 """Pulling over for someone who comes along a narrow corridor, or who may come round its corner.
 
-With a noisy tracker, the margin that the robot wants does not fit between the walls. Left to the costs it
-would change sides with the noise, and then turn and flee. So it picks a side, keeps to it, and slows down.
+The margin that the robot wants does not fit between the walls. Left to the costs it would change sides
+with a tracker's noise, and then turn and flee. So it picks a side, keeps to it, and slows down.
 """
 
 import math
@@ -20,7 +20,7 @@ from alongside.world.robot import Point, Robot
 
 TIGHTEST, ROOMY = 0.2, 1.5  # m that a corridor is wider than the robot and a person: at least, and at most
 SHORTEST_WALL = 0.8  # m; a shorter edge does not show where a corridor runs
-ONCOMING, FARTHEST, PASSED = 0.3, 8.0, 0.3  # m/s; m ahead; m behind
+ONCOMING, FARTHEST, PASSED = 0.3, 12.0, 0.3  # m/s; m ahead; m behind
 CROSSES_UNTIL, CHANGES_FOR = 2.5, 0.4  # s before they meet, and m more room, for which it changes sides
 WALL_GAPS, SIGMAS = (0.05, 0.25), 4.0  # m; and as many standard deviations of the pose, within those
 PASSING_SPEED = 2.0  # m/s for each metre of the gap between them, beyond the first 0.1
@@ -54,11 +54,13 @@ class Corridor(NamedTuple):
         return as_pairs(self.along * ends) + self.position
 
 
-class Passing:
-    def __init__(self, robot: Robot, person_radius: float, reaction_time: float, edges: Floats) -> None:
+class PullingOver:
+    def __init__(
+        self, robot: Robot, person_radius: float, reaction_time: float, edges: Floats, side: int
+    ) -> None:
         self._robot, self._person_radius, self._edges = robot, person_radius, edges
         self._contact, self._reaction_time = robot.inner_radius + person_radius, reaction_time + robot.delay
-        self._side = 0  # 1 on the left, -1 on the right, 0 while nobody comes
+        self._usual_side, self._side = side, 0  # 1 on the left, -1 on the right, 0 while nobody comes
         _corridor(edges[:0], 0.0, 0.0, 0.0, 0.0)  # compiles it
 
     def lane(
@@ -66,13 +68,13 @@ class Passing:
     ) -> Lane | None:
         """`aim` is the way that the route takes, as long as all of it. Someone may be at `hidden`."""
         side, self._side = self._side, 0
-        if not (len(people.uncertainty) or hidden):
+        if not (len(people.origins) or hidden):
             return None
         along_x, along_y, left, right = _corridor(self._edges, *position, aim.real, aim.imag)
         if not TIGHTEST < left + right - 2 * self._contact < ROOMY:
             return None
         corridor = Corridor(position, complex(along_x, along_y), left, right)
-        if len(people.uncertainty) and (
+        if len(people.origins) and (
             lane := self._for_oncoming(corridor, people, 2 * abs(aim), side, pose_error)
         ):
             return lane
@@ -89,7 +91,8 @@ class Passing:
         next_at = corridor.frame(people.positions[people.weights.argmax(axis=0), np.arange(len(at)), 0])
         speeds = (at - next_at).real / STEP
         comes = (speeds > ONCOMING) & (at.real > -PASSED) & (at.real < min(reach, FARTHEST))
-        comes &= (at.imag < corridor.left) & (at.imag > -corridor.right) & (people.uncertainty[:, 2] > 0.5)
+        comes &= (at.imag < corridor.left) & (at.imag > -corridor.right)
+        comes &= people.uncertainty[:, 2] > 0.5 if len(people.uncertainty) else True
         if not comes.any():
             return None
         person = int(np.where(comes, at.real, np.inf).argmin())
@@ -99,7 +102,7 @@ class Passing:
         if not side and meeting < CROSSES_UNTIL / 2:
             side = -1 if aside > 0 else 1
         elif not side or (meeting > CROSSES_UNTIL and side * more_on_left < -CHANGES_FOR):
-            side = 1 if more_on_left > CHANGES_FOR / 2 else -1  # to the right, where either will do
+            side = 1 if more_on_left > -self._usual_side * CHANGES_FOR / 2 else -1
         self._side, spare = side, corridor.wall(side) - side * aside - robot.inner_radius - self._contact
         wall_gap = min(max(spare / 2, SIGMAS * pose_error, WALL_GAPS[0]), WALL_GAPS[1])
 

@@ -1,0 +1,155 @@
+"""Moving aside and waiting: where two cannot pass, for someone who bars the way, and once it has arrived."""
+
+import cmath
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from alongside.plan.manners.passages import SPACING, Way
+from alongside.plan.mppi.block import Array
+from alongside.plan.obstacles.clearance import Clearance
+from alongside.world.robot import Pose, Robot
+
+ONCOMING, ON_THE_WAY = 0.3, 1.0  # m/s; m from the robot's way
+HEADS_FOR, SIGHT = math.radians(25), 4.0  # someone walks at the far end of a passage: within this, and m
+CLEAR_BY = 1.0  # m by which the robot has to be out of a passage before they are in it
+LINGERS, LONGEST_WAIT = 0.8, 10.0  # s that it waits after they have passed; and for someone out of sight
+LEAST_ASIDE, ROOM, TO_WALL = 0.4, 0.45, 0.12  # m: from the lane's middle; the gap wanted; and that to walls
+OFFSETS = np.linspace(-1.35, 1.35, 19)  # m to the left of the way
+PER_SHORTFALL = 5.0  # m of driving that are worth a metre of the gap wanted
+KEEPS_OFF = 1.75  # m from someone who bars the way
+THREAT, WITHIN = 0.15, 3.5  # it makes way for someone who would leave a gap under these m, within these s
+RAY = np.arange(0, 12, SPACING)  # m
+
+NARROW = "it gives way where two cannot pass"
+BARRED = "someone stands in the only way to the goal"
+MAKES_WAY = "it makes way for someone"
+
+
+class Wait(NamedTuple):
+    place: complex
+    reason: str
+    until: float  # s, unless it is renewed
+    person: int = -1  # their slot in the track filter
+    aside: float = 0.0  # m from the place to where people walk, when it was chosen
+
+
+class Walker(NamedTuple):
+    slot: int
+    at: complex
+    velocity: complex
+
+    def approaches(self, point: complex) -> bool:
+        return ((point - self.at) / self.velocity).real > 0
+
+
+class GivingWay:
+    def __init__(self, robot: Robot, person_radius: float, top_speed: float, side: int) -> None:
+        self._robot, self._speed, self._side = robot, top_speed, side
+        self._contact = robot.inner_radius + person_radius
+        self.wait: Wait | None = None
+
+    def expire(self, time: float, walkers: list[Walker], here: complex) -> None:
+        """A wait ends when its time is up, and sooner if the person is seen to walk away."""
+        if not (wait := self.wait):
+            return
+        if any(one.slot == wait.person and not one.approaches(here) for one in walkers):
+            wait = wait._replace(until=min(wait.until, time + LINGERS))
+        self.wait = wait if time < wait.until else None
+
+    def for_oncoming(
+        self, time: float, pose: Pose, way: Way, walkers: list[Walker], walls: Clearance
+    ) -> None:
+        """Wait if someone would meet the robot in the next passage."""
+        if not (passage := way.passage(len(way.along))):
+            return
+        (first, last), here = passage, complex(*pose[:2])
+        for slot, at, velocity in sorted(walkers, key=lambda walker: abs(walker.at - here)):
+            speed, ahead = abs(velocity), _metres_ahead(way, last, at, velocity)
+            to_clear = way.along[last] + CLEAR_BY
+            is_through_first = to_clear / self._speed < (ahead - to_clear) / speed
+            if is_through_first or ahead < max(way.along[first], 0) - SPACING:
+                continue
+            until = time + min((ahead - max(way.along[first], 0)) / speed + LINGERS, LONGEST_WAIT)
+            # A place ahead has to be reached in time.
+            farthest = max((ahead / speed - 2) / (1 / speed + 1 / self._speed), 0.0)
+            lane = np.append(way.lane(first), at + velocity / speed * RAY)
+            self._wait_at(pose, way, lane, (0.0, farthest), walls, Wait(here, NARROW, until, slot))
+            return
+
+    def for_standing(self, time: float, pose: Pose, way: Way, at: complex, walls: Clearance) -> None:
+        """Wait where someone who bars the way is in sight, and can come out."""
+        index, here = way.nearest(at), complex(*pose[:2])
+        passage, ahead = way.passage(index + 2), float(way.along[index])
+        lane = np.append(at - way.axes[index] * RAY[RAY < 4], way.lane(passage[0]) if passage else [])
+        span = ahead - KEEPS_OFF, ahead - KEEPS_OFF / 2
+        self._wait_at(pose, way, lane, span, walls, Wait(here, BARRED, time + LINGERS), in_sight=at)
+
+    def on_goal(
+        self, time: float, pose: Pose, goal: complex, walkers: list[Walker], walls: Clearance
+    ) -> None:
+        """Step aside for someone who walks at the goal."""
+        for slot, at, velocity in walkers:
+            speed = abs(velocity)
+            offset = (goal - at) * speed / velocity  # ahead of them, and to their left
+            if 0 < offset.real < WITHIN * speed + self._contact and abs(offset.imag) < self._contact + THREAT:
+                here, heading, along = complex(*pose[:2]), cmath.rect(1, pose[2]), np.arange(-2, 2.1, SPACING)
+                points, ones = here + heading * along, np.ones(len(along))
+                way = Way(points, along, heading * ones, points, heading * ones, ones < 0)
+                wait = Wait(here, MAKES_WAY, time + offset.real / speed + 2 * LINGERS, slot)
+                self._wait_at(pose, way, at + velocity / speed * RAY, (0.0, math.inf), walls, wait)
+                return
+
+    def _wait_at(
+        self,
+        pose: Pose,
+        way: Way,
+        lane: Array,  # the points to keep away from
+        span: tuple[float, float],  # m along the way: where it would best wait, and the farthest
+        walls: Clearance,
+        wait: Wait,
+        in_sight: complex | None = None,
+    ) -> None:
+        """It keeps a place that is still out of the lane. With none to go to, it stands where it is."""
+        last = self.wait or wait
+        enough = max(min(last.aside - 0.1, self._contact + THREAT), LEAST_ASIDE)
+        if self.wait and abs(lane - last.place).min() >= enough:
+            self.wait = wait._replace(place=last.place, aside=last.aside)
+            return
+        rows = way.along <= max(span[1], way.along[0])
+        starts, along = way.points[rows], way.along[rows, None]
+        places = starts[:, None] + 1j * way.directions[rows, None] * OFFSETS
+        aside = abs(places[..., None] - lane).min(axis=2)
+        costs = abs(along - span[0]) + 0.5 * abs(OFFSETS) - 0.05 * self._side * np.sign(OFFSETS)
+        costs += PER_SHORTFALL * np.maximum(self._contact + ROOM - aside, 0) + self._manoeuvre(pose, places)
+        self.wait, radius = wait, self._robot.inner_radius + TO_WALL
+        candidates = np.flatnonzero(aside >= LEAST_ASIDE)
+        for index in candidates[costs.flat[candidates].argsort()]:
+            start, place = starts[index // len(OFFSETS)], complex(places.flat[index])
+            is_free = walls.fits(place, place, radius) and walls.fits(start, place, radius / 2)
+            if is_free and not (in_sight is not None and walls.hides(place, in_sight)):
+                self.wait = wait._replace(place=place, aside=aside.flat[index])
+                return
+
+    def _manoeuvre(self, pose: Pose, places: Array) -> Array:
+        """The metres that turning to each place is worth."""
+        robot, offsets = self._robot, (places - complex(*pose[:2])) * cmath.rect(1, -pose[2])
+        if robot.holonomic:
+            return 0.0
+        if not (radius := robot.min_turn_radius):
+            return abs(np.angle(offsets)) * (abs(offsets) > SPACING) * self._speed / robot.max_turn_rate
+        is_one_arc = 3 * radius * abs(offsets.imag) <= offsets.real**2
+        return np.where(is_one_arc & ((offsets.real >= 0) | (robot.max_reverse_speed > 0)), 0.0, 4 * radius)
+
+
+def _metres_ahead(way: Way, last: int, at: complex, velocity: complex) -> float:
+    """Along the way, of someone who comes down it or heads for its point `last`. Otherwise infinity."""
+    index, to_mouth = way.nearest(at), way.points[last] - at
+    comes = (velocity / way.directions[index]).real < -0.6 * abs(velocity)
+    if comes and abs(way.points[index] - at) < ON_THE_WAY:
+        return float(way.along[index] + ((at - way.points[index]) / way.directions[index]).real)
+    is_beyond = (to_mouth / way.axes[last]).real < 0
+    if is_beyond and abs(to_mouth) < SIGHT and abs(cmath.phase(velocity / to_mouth)) < HEADS_FOR:
+        return float(way.along[last] + abs(to_mouth))
+    return math.inf

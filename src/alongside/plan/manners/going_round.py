@@ -1,0 +1,109 @@
+"""Whom the robot goes round: people who stand where the rollouts would not get past them, and groups."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+
+from alongside.plan.costs.groups import MOST_PAIRS
+from alongside.plan.global_path.router import NOBODY_STANDS, Standing
+from alongside.plan.manners.standing import Spot
+from alongside.plan.mppi.block import Array
+from alongside.plan.obstacles.clearance import Clearance
+from alongside.plan.people.groups import APART, Grouping
+from alongside.world.arrays import Floats, as_pairs
+from alongside.world.robot import Robot
+
+CIRCLE = np.exp(1j * np.linspace(0, math.tau, 16, endpoint=False))
+ELBOW_ROOM, WIDE_BERTH = 0.05, 0.35  # m round someone: as a rule, and once the robot has failed to pass them
+TO_PERSON, TO_WALL = 0.25, 0.12  # m of gap that going round a group needs
+BRIEFLY = 1.5  # s for which it waits for someone who stands by a wall, before the route goes round them
+DETOUR_PER_WAIT = 4.0  # s of detour that it accepts for each second that they have stood
+MOVED, RENEWED_AFTER = 0.12, 1.0  # m; and s, while the way is barred
+RESTS_FOR = 10.0  # s for which it goes between people, once the way round them has proved barred
+BIAS = 0.2  # m by which a group seems to reach farther on the side that the robot is not to take
+
+
+class GoingRound:
+    def __init__(self, robot: Robot, person_radius: float, side: int) -> None:
+        self._robot, self._person_radius, self._side = robot, person_radius, side
+        self.standing, self._marks = NOBODY_STANDS, np.empty(0, complex)
+        self._renewed_at = self._barred_at = self._found_at = -math.inf
+        self._pairs: Array = np.empty((0, 3), complex)  # one of the two, the offset to the other, velocity
+
+    def pairs(self, time: float, here: complex) -> Floats | None:
+        """As `costs.groups` takes them."""
+        if not len(self._pairs):
+            return None
+        pairs = self._pairs.copy()
+        pairs[:, 0] += (time - self._found_at) * pairs[:, 2] - here
+        return np.asarray(pairs.view(float).T)
+
+    def find_pairs(
+        self,
+        time: float,
+        groups: Grouping | None,
+        ends: tuple[complex, complex],
+        walls: Clearance,
+        is_barred: bool,
+    ) -> None:
+        """Those that there is room to go round, unless the robot or its goal, the `ends`, is between them."""
+        if is_barred and (self._pairs[:, 2] == 0).any():
+            self._barred_at = time
+        self._found_at, self._pairs = time, self._pairs[:0]
+        if groups is None or not len(groups.pairs):
+            return
+        at, velocities = groups.states.view(complex).T.tolist()
+        members = {row: {row} for row in groups.pairs.flat}
+        for a, b in groups.pairs.tolist():
+            members |= dict.fromkeys(joined := members[a] | members[b], joined)
+        has_room = {
+            min(rows): self._has_room([at[row] for row in rows], walls)
+            for rows in set(map(frozenset, members.values()))
+        }
+        found = [
+            (at[a], at[b] - at[a], (velocities[a] + velocities[b]) / 2)
+            for a, b in groups.pairs.tolist()
+            if has_room[min(members[a])]
+            and (velocities[a] or time - self._barred_at > RESTS_FOR)
+            and all(abs(end - at[a]) + abs(end - at[b]) > abs(at[a] - at[b]) + 0.3 for end in ends)
+        ]
+        self._pairs = np.array(found[:MOST_PAIRS], complex).reshape(-1, 3)
+
+    def find_standing(
+        self, time: float, spots: list[Spot], way: complex, walls: Clearance, is_barred: bool, everyone: bool
+    ) -> None:
+        """Renew `standing` if it has changed. The rollouts find their own way past someone who is alone.
+
+        A given path or a car's would hold the robot behind such a person, so those need `everyone`.
+        """
+        spots = [spot for spot in spots if everyone or self._closes_a_gap(time, spot, spots, walls)]
+        centres, lines = np.array([spot.at for spot in spots], complex), self._pairs[self._pairs[:, 2] == 0]
+        berths = np.array([WIDE_BERTH if spot.bars_way else ELBOW_ROOM for spot in spots])
+        marks = np.concatenate([centres, berths, np.zeros(len(lines))])
+        is_same = len(marks) == len(self._marks) and abs(marks - self._marks).max(initial=0) < MOVED
+        if is_same and not (spots and is_barred and time - self._renewed_at > RENEWED_AFTER):
+            return
+        self._marks, self._renewed_at = marks, time
+        circles = centres[:, None] + (self._person_radius + berths[:, None]) * CIRCLE
+        fences = lines[:, :1] + lines[:, 1:2] * np.linspace(0, 1, 9)
+        other_side = -1j * self._side * way / (abs(way) + 1e-9) * (self._person_radius + ELBOW_ROOM + BIAS)
+        outlines = np.concatenate([circles.ravel(), fences.ravel(), fences[:, ::8].ravel() + other_side])
+        tolls = [DETOUR_PER_WAIT * self._robot.max_speed * (time - spot.since) for spot in spots]
+        self.standing = Standing(as_pairs(outlines), as_pairs(centres), tolls) if spots else NOBODY_STANDS
+
+    def _closes_a_gap(self, time: float, spot: Spot, spots: list[Spot], walls: Clearance) -> bool:
+        if spot.bars_way or any(0 < abs(spot.at - other.at) < APART for other in spots):
+            return True
+        gap = self._person_radius + 2 * self._robot.outer_radius + TO_PERSON + TO_WALL
+        return time - spot.since >= BRIEFLY and not walls.fits(spot.at, spot.at, gap)
+
+    def _has_room(self, group: list[complex], walls: Clearance) -> bool:
+        """Whether the robot fits past one of its two ends."""
+        a, b = max(combinations(group, 2), key=lambda pair: abs(pair[0] - pair[1]))
+        radius = self._robot.inner_radius
+        outwards = (a - b) / (abs(a - b) + 1e-9) * (self._person_radius + TO_PERSON + radius)
+        return any(
+            walls.fits(place, place, radius + TO_WALL) and not walls.hides(end, place)
+            for end, place in ((a, a + outwards), (b, b - outwards))
+        )
