@@ -11,7 +11,7 @@ import shapely
 
 from alongside import Crowd, Workspace
 from alongside.bench import walking
-from alongside.bench.walking import DT, SETTLING, SPACING, SPEED, TIMED, WAY, grid
+from alongside.bench.walking import BEYOND, DT, SETTLING, SPACING, SPEED, TIMED, grid
 from alongside.forces import MODELS
 
 ROUNDS, SIZES, LARGE = 7, (10, 100, 1000), (1000, 10_000, 100_000)
@@ -25,7 +25,7 @@ def ours(model, people, seed):
 
 def in_a_room(model, people, seed):
     """Walls 2 m around the grid and pillars 8 m apart, round which people have to find their way."""
-    starts, goals = grid(people, seed, way=1.0)
+    starts, goals = grid(people, seed, beyond=1.0)
     far = goals[:, 0].max() + 1
     spots = np.arange(1.0, far - 2, 4 * SPACING)
     pillars = [shapely.box(x - 0.3, y - 0.3, x + 0.3, y + 0.3) for x in spots for y in spots]
@@ -40,7 +40,7 @@ def jupedsim(people, seed):
     import jupedsim as jps
 
     starts, goals = grid(people, seed)
-    floor = shapely.box(*goals.min(axis=0) - WAY, *goals.max(axis=0) + WAY)
+    floor = shapely.box(*goals.min(axis=0) - BEYOND, *goals.max(axis=0) + BEYOND)
     simulation, routes = jps.Simulation(model=jps.SocialForceModel(), geometry=floor, dt=DT), {}
     for start, goal in zip(map(tuple, starts), map(tuple, goals), strict=True):
         if goal not in routes:

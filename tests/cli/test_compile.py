@@ -30,7 +30,7 @@ def test_it_reaches_every_kernel_and_says_where_they_are():
     assert any(Path(said["cache"]).rglob("roll_out-*.nbc"))
     assert len(reached) > 30
     # That one is for scoring recordings.
-    assert {name for name in reached if not reached[name]} == {"alongside.predict.following._follow"}
+    assert {name for name in reached if not reached[name]} == {"alongside.predict.replay._replay"}
 
 
 def test_without_a_cache_it_refuses(alongside, monkeypatch):

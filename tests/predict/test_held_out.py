@@ -9,8 +9,8 @@ from alongside.analysis.curation import curate
 from alongside.formats import export_scene
 from alongside.predict.splits import for_training
 from alongside.predict.windows import windows
-from alongside.training.forces.train import training_material
-from alongside.training.forces.walks import Walks
+from alongside.training.forces.train import training_dataset
+from alongside.training.forces.trajectories import Trajectories
 from alongside.training.networks.examples import Examples
 from alongside.world.meta import Meta, Step
 
@@ -41,7 +41,7 @@ def test_training_sees_a_curated_scene_as_it_was_measured():
         expected, found = (Examples.of({"one": scene}, pace=pace) for scene in (raw, curated))
         np.testing.assert_array_equal(found.tracks, expected.tracks)
     moved = curated.with_columns(Step(name="move"), points={"y": pl.col("y") + pl.col("filled")})
-    np.testing.assert_array_equal(Walks({"one": moved}).bodies, Walks({"one": raw}).bodies)
+    np.testing.assert_array_equal(Trajectories({"one": moved}).bodies, Trajectories({"one": raw}).bodies)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_folders_and_files_that_are_named_after_parts(names, trained, validated)
 def test_force_models_keep_to_a_data_sets_split():
     steps = (Step(name="read", arguments={"format": "navwareset"}),)
     scenes = {n: turning(source=f"track_scene{n}.csv", steps=steps) for n in ("26", "27")}
-    assert list(training_material(scenes, {}, "train", 0).recorded) == ["26"]
+    assert list(training_dataset(scenes, {}, "train", 0).recorded) == ["26"]
     assert list(for_training(scenes, "all")[0]) == ["26", "27"]
     with pytest.raises(AlongsideError, match="--split all"):
         for_training({"one": turning(split="test")}, "train")

@@ -12,8 +12,8 @@ from scipy.special import logsumexp
 from alongside import AlongsideError, History, Planner, Robot, Workspace, load_predictor
 from alongside.files.model_file import Card, read_model, write_model
 from alongside.files.model_names import shipped
-from alongside.predict.learned.focus import Sight, views_of
 from alongside.predict.learned.goals import k_means, soft_dtw
+from alongside.predict.learned.views import Neighbourhood, views_of
 
 NAMES = ("hst", "ddl", "stride")
 VERSION_1 = Path(__file__).with_name("version1")  # never to be made again
@@ -76,7 +76,7 @@ def test_a_gap_is_not_bridged_and_a_missing_present_is_carried_on():
 
 def test_the_neighbours_are_those_of_a_k_d_tree():
     points = np.random.default_rng(0).uniform(-15, 15, (200, 2))
-    views, _ = views_of(History(points[:, None]), Sight(5, 2.5))
+    views, _ = views_of(History(points[:, None]), Neighbourhood(5, 2.5))
     distances, _ = KDTree(points).query(points, 6, distance_upper_bound=2.5)
     np.testing.assert_allclose(np.nan_to_num(abs(views.tracks[..., -1]), nan=np.inf), distances, atol=1e-5)
 

@@ -30,17 +30,15 @@ class Answering:
 
 
 def test_constant_velocity_gives_the_reference_values(data, tmp_path):
-    scenes = read_scenes(data / "eth_ucy", fps=25)
-    eth = EthUcyBenchmark(read_scenes(data / "eth_ucy"), tmp_path)._tests["eth"]["biwi_eth"]
-    assert eth.tracks.equals(scenes["biwi_eth"].tracks)  # the benchmark restores its own rate
-    for files, samples, ade, fde in [
-        (["biwi_eth"], 364, 1.0755, 2.2819),
-        (["biwi_hotel"], 1197, 0.3194, 0.6142),
-        (["students001", "students003"], 24334, 0.5242, 1.1651),
-        (["crowds_zara01"], 2356, 0.4272, 0.9524),
-        (["crowds_zara02"], 5910, 0.3239, 0.7244),
+    scores = EthUcyBenchmark(read_scenes(data / "eth_ucy"), tmp_path).run().rows["cv"]
+    for fold, samples, ade, fde in [
+        ("eth", 364, 1.0755, 2.2819),
+        ("hotel", 1197, 0.3194, 0.6142),
+        ("univ", 24334, 0.5242, 1.1651),
+        ("zara1", 2356, 0.4272, 0.9524),
+        ("zara2", 5910, 0.3239, 0.7244),
     ]:
-        score = score_predictors({name: scenes[name] for name in files}).overall["cv"]
+        score = scores[fold]
         assert score.samples == samples
         assert (score["ade"].value, score["fde"].value) == pytest.approx((ade, fde), abs=1e-4)
 

@@ -1,6 +1,7 @@
 """`stride` watches made-up routes, whose continuation is known."""
 
 import copy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -149,6 +150,13 @@ def test_a_saved_memory_predicts_the_same_and_holds_no_ids_or_times(stride, tmp_
         np.testing.assert_array_equal(getattr(ours, part), getattr(theirs, part))
     with pytest.raises(AlongsideError, match="exists"):
         stride.save(tmp_path / "a.safetensors")
+
+
+def test_a_memory_of_version_1_gives_the_same_forecast():
+    """It watched four people turn left. The file is never to be made again."""
+    stored = load_predictor(Path(__file__).with_name("version1") / "site.safetensors")
+    assert error(stored, route(LEFT)) < 0.3
+    assert (len(stored.memory.walks), stored.memory.trust) == (148, pytest.approx(2.890, abs=1e-3))
 
 
 @pytest.mark.parametrize(

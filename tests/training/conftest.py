@@ -1,7 +1,7 @@
 import pytest
 from force_cases import busy_scene
 
-from alongside.training.forces.material import Material
+from alongside.training.forces.dataset import ForceDataset
 
 
 @pytest.fixture(autouse=True)
@@ -10,5 +10,5 @@ def few_synthetic_scenes(monkeypatch):
 
 
 @pytest.fixture
-def material():
-    return Material.of({"hall": busy_scene()}, {}, 0)
+def dataset():
+    return ForceDataset.of({"hall": busy_scene()}, {}, 0)

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from alongside.files.model_file import Card
-from alongside.training.recipe import Recipe
+from alongside.training.config import TrainingConfig
 
 torch = pytest.importorskip("torch")
 
@@ -33,5 +33,9 @@ def test_a_checkpoint_of_version_1_goes_on_as_if_nothing_had_stopped():
 
 
 def test_fine_tuning_has_fewer_steps_unless_they_are_given():
-    recipes = Recipe("stride"), Recipe("stride", fine_tunes=True), Recipe("stride", 7, fine_tunes=True)
-    assert [recipe.steps for recipe in recipes] == [8000, 500, 7]
+    recipes = (
+        TrainingConfig("stride"),
+        TrainingConfig("stride", fine_tunes=True),
+        TrainingConfig("stride", 7, fine_tunes=True),
+    )
+    assert [config.steps for config in recipes] == [8000, 500, 7]

@@ -7,14 +7,14 @@ from alongside import AlongsideError, History, Scene, load_predictor
 from alongside.files.model_file import read_model
 from alongside.files.model_names import shipped
 from alongside.predict.learned import ddl, hst, stride_network
-from alongside.predict.learned.focus import as_complex, facing, views_of
 from alongside.predict.learned.layers import Layers
 from alongside.predict.learned.loading import NETWORKS
-from alongside.predict.learned.stride import WIDER
+from alongside.predict.learned.stride import WIDENING
+from alongside.predict.learned.views import as_complex, headings, views_of
 from alongside.predict.scoring import score_predictors
 from alongside.training import checkpoints
 from alongside.training.networks import fitting as fitting_networks
-from alongside.training.networks.examples import VARIETIES, Examples
+from alongside.training.networks.examples import AUGMENTATIONS, Examples
 from alongside.training.networks.objectives import OBJECTIVES
 from alongside.training.networks.torch_layers import TorchLayers
 from alongside.training.networks.train import train_predictor
@@ -43,8 +43,8 @@ def test_numpy_and_pytorch_give_the_same_paths(name):
     weights = {key: value.astype(np.float32) for key, value in read_model(shipped(name))[1].items()}
     trained = TorchLayers(0, "cpu")
     trained.weights.update({key: torch.tensor(value) for key, value in weights.items()})
-    examples = Examples.of({"": circles()}, NETWORKS[name].sight)
-    views, future = examples.varied(np.random.default_rng(0), VARIETIES[name]).faced()
+    examples = Examples.of({"": circles()}, NETWORKS[name].neighbourhood)
+    views, future = examples.augmented(np.random.default_rng(0), AUGMENTATIONS[name]).in_own_frames()
     network = {"hst": hst.network, "stride": stride_network.network}.get(name)
     ours, theirs = (
         network(layers, views)[0] if network else ddl.network(layers, views, future[:, -2:])
@@ -56,16 +56,20 @@ def test_numpy_and_pytorch_give_the_same_paths(name):
 
 def test_strides_kernel_equals_the_network_that_is_trained():
     predictor, random = load_predictor("stride"), np.random.default_rng(0)
-    views, _ = Examples.of({"": circles()}, predictor.sight).varied(random, VARIETIES["stride"]).faced()
-    paths, logits, roots = stride_network.network(predictor._layers, views)
-    answer = predictor.answer(views)
+    views, _ = (
+        Examples.of({"": circles()}, predictor.neighbourhood)
+        .augmented(random, AUGMENTATIONS["stride"])
+        .in_own_frames()
+    )
+    paths, logits, roots = stride_network.network(Layers(read_model(shipped("stride"))[1]), views)
+    answer = predictor.run_network(views)
     np.testing.assert_allclose(answer.paths, paths, atol=1e-4)
     np.testing.assert_allclose(answer.weights, np.exp(logits), atol=1e-4)
-    np.testing.assert_allclose(answer.roots, WIDER * np.array(roots), 1e-4, 1e-4)
+    np.testing.assert_allclose(answer.factors, WIDENING * np.array(roots), 1e-4, 1e-4)
 
 
 def test_every_step_of_ddl_leads_towards_its_goal_whatever_the_weights():
-    views, future = Examples.of({"": circles()}).faced()
+    views, future = Examples.of({"": circles()}).in_own_frames()
     layers, goals = TorchLayers(0, "cpu"), future[:, -1:] * np.complex64([1, 1j, -1])
     ddl.network(layers, views, goals)
     layers.weights["gain.out.weight"].data *= 5
@@ -112,7 +116,7 @@ def test_fine_tuning_improves_on_the_shipped_model_and_remembers_what_each_stage
 
 
 def test_fine_tuning_that_only_harms_keeps_the_weights_it_began_with(tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting_networks, "GENTLER", 1e4)
+    monkeypatch.setattr(fitting_networks, "FINE_TUNING_RATE", 1e4)
     train_predictor("stride", {"a": circles()}, tmp_path / "m", start_from="stride", steps=3)
     np.testing.assert_equal(read_model(tmp_path / "m")[1], read_model(shipped("stride"))[1])
 
@@ -153,18 +157,18 @@ def test_training_sees_a_history_with_gaps_as_the_predictor_does():
     past = np.array([[(0.1 * step**1.5, np.sin(step)) for step in range(8)], [(1, 2)] * 8])
     whole = views_of(History(past))[0]
     past[0, [2, 6, 7]] = whole.tracks[0, 0, [2, 6, 7]] = np.nan
-    ours, _ = Examples(whole.tracks, whole.is_robot, np.zeros((2, 12), "F"), np.zeros(2, int)).faced()
+    ours, _ = Examples(whole.tracks, whole.is_robot, np.zeros((2, 12), "F"), np.zeros(2, int)).in_own_frames()
     theirs = views_of(History(past))[0]
     np.testing.assert_allclose(
-        ours.tracks[0], (theirs.tracks[0] * facing(theirs.tracks)[0].conj()), atol=1e-5
+        ours.tracks[0], (theirs.tracks[0] * headings(theirs.tracks)[0].conj()), atol=1e-5
     )
     np.testing.assert_array_equal(ours.measured, theirs.measured)
 
 
 def test_many_short_scenes_are_drawn_no_more_than_one_long_scene_of_their_size():
     scene = np.append(np.zeros(2500, int), 1 + np.arange(2500) // 10)
-    drawn = Examples(scene, scene, scene, scene).drawn(4000, np.random.default_rng(0))
-    assert (drawn.scene == 0).mean() == pytest.approx(0.5, abs=0.03)
+    sampled = Examples(scene, scene, scene, scene).sampled(4000, np.random.default_rng(0))
+    assert (sampled.scene == 0).mean() == pytest.approx(0.5, abs=0.03)
 
 
 def test_a_data_sets_test_part_is_not_trained_on(tmp_path):

@@ -8,31 +8,33 @@ from force_cases import busy_scene, fixed_model
 from alongside import AlongsideError, read_scenes
 from alongside.forces import MODELS, ForceModel
 from alongside.training.forces.roll_outs import errors, roll_out
-from alongside.training.forces.table_vii import _is_left_out, _split
-from alongside.training.forces.walks import Walks
+from alongside.training.forces.table_vii import is_left_out, split_trajectories
+from alongside.training.forces.trajectories import Trajectories
 
 TIME = 0.4 * np.arange(12)
 
 
 def test_walks_have_four_points_or_more_and_belong_to_people():
     short, robot = track("a", TIME[:3], 0, 0), track("r", TIME, 0, 1, "robot")
-    walks = Walks({"s": scene_of(short, robot, track("b", TIME[4:], 0, 2), track("c", TIME[:4], 0, 3))})
+    walks = Trajectories(
+        {"s": scene_of(short, robot, track("b", TIME[4:], 0, 2), track("c", TIME[:4], 0, 3))}
+    )
     assert walks.table["points"].tolist() == [4, 8]
     with pytest.raises(AlongsideError, match="s: nobody is in view for 4 points"):
-        Walks({"s": scene_of(short, robot)})
+        Trajectories({"s": scene_of(short, robot)})
 
 
 def test_the_straight_line_by_hand():
     """From x = 1 to 5 in three steps: at the first step's speed 2, 3, 4; at the pace 2⅓, 3⅔, 5."""
-    walks = Walks({"s": scene_of(track("a", TIME[:5], [0, 1, 1, 2, 5], 0))})
+    walks = Trajectories({"s": scene_of(track("a", TIME[:5], [0, 1, 1, 2, 5], 0))})
     np.testing.assert_allclose(errors(None, walks, np.array([0])), [[1, 1]])
-    walks = Walks({"s": scene_of(track("a", TIME[:5], [0, 3, 4, 4.5, 5], 0))})
+    walks = Trajectories({"s": scene_of(track("a", TIME[:5], [0, 3, 4, 4.5, 5], 0))})
     np.testing.assert_allclose(errors(None, walks, np.array([0])), [[1.5 / 3, 0.5 / 3]])
 
 
 def test_a_walk_is_cut_at_sixty_points():
     time = 0.4 * np.arange(90)
-    walks = Walks({"s": scene_of(track("a", time, 1.25 * time, time > 23.7))})
+    walks = Trajectories({"s": scene_of(track("a", time, 1.25 * time, time > 23.7))})
     path = roll_out(ForceModel.published(arrival=0.4, relaxation=0.4), walks, 0, 0)
     np.testing.assert_allclose(path, np.outer(time[2:60], (1.25, 0)), atol=1e-4)
 
@@ -47,7 +49,9 @@ def test_a_roll_out_knows_only_the_start_the_goal_and_perhaps_the_pace(name):
             track("r", TIME, 3, 2, "robot"),
         )
         agents = {"agent": ["a", "b", "c", "r"], "group": ["1", "1", None, None]}
-        return roll_out(fixed_model(name), Walks({"s": scene_of(own, *around, agents=agents)}), 0, pace_known)
+        return roll_out(
+            fixed_model(name), Trajectories({"s": scene_of(own, *around, agents=agents)}), 0, pace_known
+        )
 
     sway, sooner = np.r_[0, 0, np.sin(TIME[2:-1]), 0], np.r_[TIME[:8], TIME[-1]]
     for pace_known in (0, 1):
@@ -58,8 +62,8 @@ def test_a_roll_out_knows_only_the_start_the_goal_and_perhaps_the_pace(name):
 
 def test_folds_are_disjoint_contiguous_in_time_and_cover_all():
     scenes = {"long": busy_scene(31), "longer": busy_scene(43), "a": busy_scene(4), "b": busy_scene(7)}
-    walks = Walks(scenes)
-    folds = _split(walks, list(scenes.values())).folds
+    walks = Trajectories(scenes)
+    folds = split_trajectories(walks, scenes).folds
     fold_of = np.full(len(walks), -1)
     for number, (own, tested) in enumerate(folds):
         assert sorted([*own, *tested]) == list(range(85))
@@ -74,22 +78,22 @@ def test_folds_are_disjoint_contiguous_in_time_and_cover_all():
 
 def test_the_datas_own_split_is_kept():
     scenes = {split: busy_scene(3, split=split) for split in ("test", "val", "train")}
-    [(own, tested)] = _split(Walks(scenes), list(scenes.values())).folds
+    [(own, tested)] = split_trajectories(Trajectories(scenes), scenes).folds
     assert (own.tolist(), tested.tolist()) == ([6, 7, 8], [0, 1, 2])
 
 
 def test_the_reference_values_on_eth(data):
     scenes = read_scenes(data / "eth_original")
-    walks = Walks(scenes)
-    tested = np.concatenate([tested for _, tested in _split(walks, list(scenes.values())).folds])
+    walks = Trajectories(scenes)
+    tested = np.concatenate([tested for _, tested in split_trajectories(walks, scenes).folds])
     assert sorted(tested) == list(range(719))
     np.testing.assert_allclose(errors(None, walks, tested).mean(axis=0), (0.672, 0.325), atol=1e-3)
 
 
 def test_the_reference_values_on_navwareset(data):
     scenes = navwareset_encounters(data)
-    scenes = {name: scene for name, scene in scenes.items() if not _is_left_out(scene)}
-    walks = Walks(scenes)
-    [(own, tested)] = _split(walks, list(scenes.values())).folds
+    scenes = {name: scene for name, scene in scenes.items() if not is_left_out(scene)}
+    walks = Trajectories(scenes)
+    [(own, tested)] = split_trajectories(walks, scenes).folds
     assert (len(own), len(tested)) == (221, 219)
     np.testing.assert_allclose(errors(None, walks, tested).mean(axis=0), (2.85, 0.917), rtol=2e-3)

@@ -6,7 +6,7 @@ from alongside import AlongsideError
 from alongside.forces import load_forces
 from alongside.training.forces.roll_outs import errors
 from alongside.training.forces.table_vii import ForceBenchmark
-from alongside.training.forces.walks import Walks
+from alongside.training.forces.trajectories import Trajectories
 
 pytest.importorskip("torch")
 
@@ -37,7 +37,7 @@ def test_each_row_is_its_own_model_scored_on_walks_that_it_has_not_seen(tmp_path
     for row, file in files.items():
         model = file and load_forces(tmp_path / "fold-1" / f"{file}.safetensors")
         assert model is None or model.card.trained_on == {"train": 7}
-        expected = errors(model, Walks({"test": scenes["test"]}), np.arange(7)).mean(axis=0)
+        expected = errors(model, Trajectories({"test": scenes["test"]}), np.arange(7)).mean(axis=0)
         for (setting, (ade, over)), value in zip(results.rows[row].items(), expected, strict=True):
             assert ade.value == pytest.approx(value)
             assert over.value == pytest.approx(value - results.rows["neurosfm"][setting].ade.value)

@@ -10,14 +10,14 @@ from alongside import AlongsideError
 from alongside.forces import ForceModel, load_forces
 from alongside.forces.bodies import new_walkers, positions_of
 from alongside.forces.engine import Engine
-from alongside.training.forces.material import Material
+from alongside.training.config import TrainingConfig
+from alongside.training.forces.dataset import ForceDataset
 from alongside.training.forces.roll_outs import errors
 from alongside.training.forces.train import train_forces, train_to_file
-from alongside.training.recipe import Recipe
 
 torch = pytest.importorskip("torch")
 
-from alongside.training.forces.rolling import Windows  # noqa: E402
+from alongside.training.forces.torch_roll_outs import Batch  # noqa: E402
 
 
 @pytest.fixture
@@ -30,13 +30,13 @@ def interrupt(out, monkeypatch):
     """Stops a training after some steps, and returns its checkpoint."""
     monkeypatch.setattr("alongside.training.checkpoints.EVERY", 0)
 
-    def train(recipe, material, steps):
+    def train(config, dataset, steps):
         def stop(done):
             if done == steps:
                 raise KeyboardInterrupt
 
         with pytest.raises(KeyboardInterrupt):
-            train_to_file(recipe, material, out, on_step=stop)
+            train_to_file(config, dataset, out, on_step=stop)
         [checkpoint] = out.parent.iterdir()
         assert checkpoint.name == "m.safetensors.checkpoint"
         return checkpoint
@@ -73,8 +73,8 @@ def test_calibration_moves_towards_the_constants_that_made_the_tracks(out):
 
 def test_calibration_recovers_them_if_no_pace_is_told(out, monkeypatch):
     """A walk's mean pace is below the speed that was desired, and the constants would make up for that."""
-    windows = "alongside.training.forces.lessons.Windows"
-    monkeypatch.setattr(windows, lambda *parts: Windows(*parts[:-1], pace_known=0 * parts[-1]))
+    windows = "alongside.training.forces.batches.Batch"
+    monkeypatch.setattr(windows, lambda *parts: Batch(*parts[:-1], pace_known=0 * parts[-1]))
     known = {"relaxation": 0.45, "pedestrian_strength": 3, "pedestrian_reach": 0.89, "usual_speed": 1.5}
     scenes = {"pairs": meetings(ForceModel.published("sfm", arrival=0.4, **known))}
     fitted = train_forces("sfm", scenes, out, steps=100).parameters
@@ -82,10 +82,10 @@ def test_calibration_recovers_them_if_no_pace_is_told(out, monkeypatch):
     assert fitted["usual_speed"] == pytest.approx(1.5, abs=0.04)
 
 
-def test_the_networks_error_falls(material, out):
+def test_the_networks_error_falls(dataset, out):
     def error(steps):
-        model = train_to_file(Recipe("neurosfm", steps), material, out, force=True)
-        return errors(model, material.walks, material.pools[0]).mean(axis=0)
+        model = train_to_file(TrainingConfig("neurosfm", steps), dataset, out, force=True)
+        return errors(model, dataset.walks, dataset.pools[0]).mean(axis=0)
 
     before, after = error(1), error(20)
     assert (after < 0.85 * before).all()
@@ -104,44 +104,44 @@ def test_the_file_holds_the_model_and_says_how_it_was_made(out):
     ("name", "steps", "stop_at"), [("srfm", 4, 2), ("neurosfm", 9, 2), ("neurosfm", 3, 2)]
 )
 def test_an_interrupted_training_ends_with_exactly_the_same_weights(
-    material, out, interrupt, name, steps, stop_at
+    dataset, out, interrupt, name, steps, stop_at
 ):
-    recipe, seen = Recipe(name, steps), []
-    interrupt(recipe, material, stop_at)
-    resumed = train_to_file(recipe, material, out, on_step=seen.append)
+    config, seen = TrainingConfig(name, steps), []
+    interrupt(config, dataset, stop_at)
+    resumed = train_to_file(config, dataset, out, on_step=seen.append)
     assert (seen[0], list(out.parent.iterdir())) == (stop_at + 1, [out])
-    np.testing.assert_equal(resumed.parameters, train_to_file(recipe, material, out, force=True).parameters)
+    np.testing.assert_equal(resumed.parameters, train_to_file(config, dataset, out, force=True).parameters)
 
 
-def test_the_seed_changes_the_weights(material, out):
-    one, other = (train_to_file(Recipe("srfm", 2, seed), material, out, force=True) for seed in (0, 1))
+def test_the_seed_changes_the_weights(dataset, out):
+    one, other = (train_to_file(TrainingConfig("srfm", 2, seed), dataset, out, force=True) for seed in (0, 1))
     assert one.parameters != other.parameters
 
 
 @pytest.mark.parametrize("change", ["model", "steps", "seed", "without", "data", "damage"])
-def test_a_checkpoint_that_does_not_fit_is_refused_until_forced(material, out, interrupt, change):
+def test_a_checkpoint_that_does_not_fit_is_refused_until_forced(dataset, out, interrupt, change):
     settings = {"model": "srfm", "steps": 2}
-    checkpoint = interrupt(Recipe(**settings), material, 1)
+    checkpoint = interrupt(TrainingConfig(**settings), dataset, 1)
     if change == "data":
-        material = Material.of({"hall": busy_scene(seed=1)}, {}, 0)
+        dataset = ForceDataset.of({"hall": busy_scene(seed=1)}, {}, 0)
     elif change == "damage":
         checkpoint.write_bytes(checkpoint.read_bytes()[:-9])
     else:
         settings[change] = {"model": "sfm", "steps": 3, "seed": 1, "without": ["robot"]}[change]
     before, seen = checkpoint.read_bytes(), []
     with pytest.raises(AlongsideError, match=r"m.safetensors.checkpoint .*--force"):
-        train_to_file(Recipe(**settings), material, out)
+        train_to_file(TrainingConfig(**settings), dataset, out)
     assert checkpoint.read_bytes() == before
-    train_to_file(Recipe(**settings), material, out, force=True, on_step=seen.append)
+    train_to_file(TrainingConfig(**settings), dataset, out, force=True, on_step=seen.append)
     assert (seen[0], list(out.parent.iterdir())) == (1, [out])
 
 
-def test_a_checkpoint_is_no_model(material, interrupt):
+def test_a_checkpoint_is_no_model(dataset, interrupt):
     with pytest.raises(AlongsideError, match="is no force model"):
-        load_forces(interrupt(Recipe("srfm", 2), material, 1))
+        load_forces(interrupt(TrainingConfig("srfm", 2), dataset, 1))
 
 
-def test_a_place_that_cannot_be_written_is_refused_before_training(material, out):
+def test_a_place_that_cannot_be_written_is_refused_before_training(dataset, out):
     fixed_model("srfm").save(out)
     before, seen = out.read_bytes(), []
     for path, message in [
@@ -150,7 +150,7 @@ def test_a_place_that_cannot_be_written_is_refused_before_training(material, out
         (out / "m", "cannot be written"),
     ]:
         with pytest.raises(AlongsideError, match=message):
-            train_to_file(Recipe("srfm", 2), material, path, on_step=seen.append)
+            train_to_file(TrainingConfig("srfm", 2), dataset, path, on_step=seen.append)
     assert (out.read_bytes(), seen) == (before, [])
 
 
@@ -160,10 +160,10 @@ def test_a_missing_pytorch_names_the_extra(out, monkeypatch):
         train_forces("sfm", {"hall": busy_scene()}, out)
 
 
-def test_a_missing_gpu_is_said(material, out, monkeypatch):
+def test_a_missing_gpu_is_said(dataset, out, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     with pytest.raises(AlongsideError, match=r"no CUDA device.*--device cpu"):
-        train_to_file(Recipe("sfm", device="cuda"), material, out)
+        train_to_file(TrainingConfig("sfm", device="cuda"), dataset, out)
     assert not any(out.parent.iterdir())
 
 

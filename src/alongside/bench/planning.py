@@ -16,7 +16,7 @@ PERIOD = 0.02  # s
 SETTLING, TIMED = 10, 40  # steps. Scenes are short, so that people stay near the robot
 
 
-class Contender(Protocol):
+class TimedController(Protocol):
     """Only `step` is timed. Its arguments are what `prepare` returned."""
 
     def prepare(self, time: float, pose: Pose, goal: Point, positions: Floats, velocities: Floats) -> Any: ...
@@ -25,6 +25,8 @@ class Contender(Protocol):
 
 
 class Ours:
+    """`Planner` in a square room, as a `TimedController`."""
+
     def __init__(self, half_width: float, robot: Robot = SLOW, predictor: Any = "cv", **options: Any) -> None:
         box = Workspace.box(-half_width, -half_width, half_width, half_width)
         self._planner = Planner(robot, predictor, workspace=box, **options)
@@ -39,21 +41,21 @@ class Ours:
 
 
 def half_width(people: int) -> float:
-    """Of the square in which they start, and of the boundary: 1.5, 3 and 6 m for 2, 20 and 100."""
+    """Half the width of the square room: 1.5, 3 and 6 m for 2, 20 and 100 people."""
     if people > 100:
         return 0.6 * math.sqrt(people)
     return float(np.interp(people, (2, 20, 100), (1.5, 3.0, 6.0)))
 
 
-def time_scene(contender: Contender, people: int, seed: int) -> list[float]:
+def time_scene(controller: TimedController, people: int, seed: int) -> list[float]:
     rng, spread = np.random.default_rng([people, seed]), half_width(people)
     starts, velocities = rng.uniform(-spread, spread, (people, 2)), rng.normal(0, 0.7, (people, 2))
     pose, goal, seconds = (0.0, 0.0, 0.0), (0.7 * spread, 0.7 * spread), []
     for step in range(SETTLING + TIMED):
         time = step * PERIOD
-        arguments = contender.prepare(time, pose, goal, starts + time * velocities, velocities)
+        arguments = controller.prepare(time, pose, goal, starts + time * velocities, velocities)
         started = perf_counter()
-        command = contender.step(*arguments)
+        command = controller.step(*arguments)
         seconds.append(perf_counter() - started)
         pose = SLOW.move(pose, command, PERIOD)
     return seconds[SETTLING:]

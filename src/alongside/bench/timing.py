@@ -1,4 +1,4 @@
-"""What is timed, and for how long. Compiling is not."""
+"""The cases that `alongside bench` times, and the loop that times one. Compiling is not timed."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -36,7 +36,7 @@ class Timing(NamedTuple):
 
 
 def cases(predictors: Sequence[str] = (), people: Sequence[int] = ()) -> list[Case]:
-    """`predictors` and `people` replace the usual ones."""
+    """The cases to time. `predictors` and `people` replace the usual ones."""
     for count in people:
         check_count("people", count, 1, MAX_PEOPLE)
     parts: dict[Part, tuple[Sequence[str], Sequence[int]]] = {
@@ -51,7 +51,7 @@ def cases(predictors: Sequence[str] = (), people: Sequence[int] = ()) -> list[Ca
 
 
 def time_case(case: Case, *, samples: int | None = None, device: str = "cpu") -> Timing:
-    """`samples` and `device` are the planner's."""
+    """Time one of `cases`. `samples` and `device` are the planner's."""
     part, name, people = case
     time_scene: Callable[[int, int], list[float]] = partial(walking.time_scene, name)
     if part == "planner":

@@ -10,17 +10,17 @@ import numpy as np
 from alongside.simulate.crowd import Crowd
 from alongside.world.arrays import Floats
 
-DT, SPEED = 0.05, 1.34  # s, the longest step that JuPedSim's model bears; m/s
-SPACING, JITTER, WAY = 2.0, 0.3, 50.0  # m; goals lie WAY beyond the grid, so that nobody arrives
+DT, SPEED = 0.05, 1.34  # s, the longest step that JuPedSim's model allows; m/s
+SPACING, JITTER, BEYOND = 2.0, 0.3, 50.0  # m; goals lie BEYOND the grid, so that nobody arrives
 SETTLING, TIMED = 20, 80  # steps. Each scene starts afresh, before the rows have walked apart
 
 
-def grid(people: int, seed: int, way: float = WAY) -> tuple[Floats, Floats]:
+def grid(people: int, seed: int, beyond: float = BEYOND) -> tuple[Floats, Floats]:
     """Starts and goals."""
     side = math.ceil(math.sqrt(people))
     row, column = np.divmod(np.arange(people), side)
     jitter = np.random.default_rng(seed).uniform(-JITTER, JITTER, (people, 2))
-    goals = np.column_stack([np.where(row % 2, -way, SPACING * (side - 1) + way), SPACING * row])
+    goals = np.column_stack([np.where(row % 2, -beyond, SPACING * (side - 1) + beyond), SPACING * row])
     return SPACING * np.column_stack([column, row]) + jitter, goals
 
 

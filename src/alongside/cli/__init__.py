@@ -24,6 +24,7 @@ from alongside.cli import (
     study,
     sweep,
     tune,
+    watching,
 )
 from alongside.errors import AlongsideError
 from alongside.files.write_errors import BAD_PLACE, NO_ROOM
@@ -41,6 +42,7 @@ app.command()(bench.bench)
 app.command("compile")(compiling.compile_kernels)
 app.add_typer(data.app, name="data")
 predict.app.command()(scoring.score)
+predict.app.command()(watching.watch)
 predict.app.command()(fields.fields)
 predict.benchmark.command()(scoring.eth_ucy)
 app.add_typer(predict.app, name="predict")

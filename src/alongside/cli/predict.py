@@ -13,7 +13,7 @@ from alongside.errors import AlongsideError
 if TYPE_CHECKING:
     from alongside.analysis.intervals import Estimate
     from alongside.report.tables import Table
-    from alongside.training.recipe import Recipe
+    from alongside.training.config import TrainingConfig
     from alongside.world.scene import Scene
 
     Scenes = dict[str, Scene]
@@ -68,9 +68,9 @@ def train(
     from alongside.files.model_names import SUFFIX
     from alongside.forces import MODELS
     from alongside.predict import BUILT_IN
-    from alongside.training.recipe import Recipe
+    from alongside.training.config import TrainingConfig
 
-    recipe = Recipe(model, steps, seed, without or (), device, fine_tunes=start_from is not None)
+    config = TrainingConfig(model, steps, seed, without or (), device, fine_tunes=start_from is not None)
     out = out or Path(model + SUFFIX)
     if str(out) in BUILT_IN:
         raise AlongsideError(f"--predictor {out} would mean the built-in one. Use --out {out}{SUFFIX}")
@@ -78,13 +78,13 @@ def train(
     if model in MODELS and start_from is not None:
         raise AlongsideError(f"--from is for stride, hst and ddl. Drop it to train {model} afresh.")
     if model in MODELS:
-        result, table = _train_forces(recipe, read(data), read(extra or []), split, out, force)
+        result, table = _train_forces(config, read(data), read(extra or []), split, out, force)
     elif extra or without:
         raise AlongsideError(
             f"--extra and --without are for force models. Give {model} all its data as DATA."
         )
     else:
-        result, table = _train_network(recipe, read(data), split, start_from, out, force)
+        result, table = _train_network(config, read(data), split, start_from, out, force)
     if as_json:
         print_json({"model": out} | result)
     else:
@@ -92,37 +92,37 @@ def train(
 
 
 def _train_forces(
-    recipe: "Recipe", scenes: "Scenes", extra: "Scenes", split: str, out: Path, force: bool
+    config: "TrainingConfig", scenes: "Scenes", extra: "Scenes", split: str, out: Path, force: bool
 ) -> "Outcome":
     from alongside.report.tables import Table
     from alongside.training.forces.roll_outs import SETTINGS, sampled_errors
-    from alongside.training.forces.train import train_to_file, training_material
+    from alongside.training.forces.train import train_to_file, training_dataset
 
     with working("Preparing the tracks"):
-        material = training_material(scenes, extra, split, recipe.seed)
-    with progress("Training", len(recipe.schedule())) as advance:
-        trained = train_to_file(recipe, material, out, force=force, on_step=advance)
+        dataset = training_dataset(scenes, extra, split, config.seed)
+    with progress("Training", len(config.schedule())) as advance:
+        trained = train_to_file(config, dataset, out, force=force, on_step=advance)
     ade = {
-        name: dict(zip(SETTINGS, sampled_errors(one, material.walks, material.pools[0]), strict=True))
-        for name, one in (("straight line", None), (recipe.model, trained))
+        name: dict(zip(SETTINGS, sampled_errors(one, dataset.walks, dataset.pools[0]), strict=True))
+        for name, one in (("straight line", None), (config.model, trained))
     }
     tracks = sum(trained.card.trained_on.values())
     rows = [[name, *(f"{value:.3f}" for value in values.values())] for name, values in ade.items()]
     note = "The model has seen these tracks. For held-out figures, run: alongside predict benchmark forces"
-    if held_out := len(scenes) + len(extra) - len(material.recorded):
+    if held_out := len(scenes) + len(extra) - len(dataset.recorded):
         note = f"Validation and test scenes left out: {held_out:,}. {note}"
     title = f"Trained on {tracks:,} tracks. Roll-out ADE in metres, by what is known"
     return {"tracks": tracks, "training_ade": ade}, Table(title, ["", *SETTINGS], rows, note)
 
 
 def _train_network(
-    recipe: "Recipe", scenes: "Scenes", split: str, start_from: str | None, out: Path, force: bool
+    config: "TrainingConfig", scenes: "Scenes", split: str, start_from: str | None, out: Path, force: bool
 ) -> "Outcome":
     from alongside.files.model_file import read_model
     from alongside.report.tables import Table
     from alongside.training.networks.train import train_predictor
 
-    model, steps, seed, device = recipe.model, recipe.steps, recipe.seed, recipe.device
+    model, steps, seed, device = config.model, config.steps, config.seed, config.device
     with progress("Training", steps or 0) as advance:
         train_predictor(
             model,

@@ -10,9 +10,10 @@ from alongside.cli.contenders import find_own_modules
 from alongside.cli.output import AsJson, Force, print_json, print_tables, progress
 from alongside.cli.predict import Data, Device, Seed
 from alongside.cli.reading import Reader, reads_scenes
+from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
-    from alongside.predict.scoring_tally import Score
+    from alongside.predict.scoring_summary import Score
 
 Predictors = Annotated[
     list[str] | None,
@@ -31,31 +32,57 @@ def score(
     split: Annotated[
         str | None, Option(metavar="NAME", help="train, val, test or all.  [default: all; for bi3, test]")
     ] = None,
+    online: Annotated[
+        bool,
+        Option("--online", help="Let stride learn the site as each recording unfolds, from the past only."),
+    ] = False,
+    from_minute: Annotated[
+        float, Option(metavar="N", help="With --online, count the windows from this minute on.")
+    ] = 0,
+    plot: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="With --online, an HTML page of error against minutes watched."),
+    ] = None,
     workers: Annotated[
         int | None, Option(metavar="N", help="Processes.  [default: all cores for trained models]")
     ] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Score predictors on recorded tracks, beside constant velocity."""
+    from alongside.files.atomic import check_new_file
     from alongside.predict.scoring import score_predictors
     from alongside.report.prediction_tables import score_tables
 
+    if plot and not online:
+        raise AlongsideError("--plot shows error against minutes watched. Add --online.")
+    if force and not plot:
+        raise AlongsideError("--force overwrites the file of --plot. Add --plot, or drop it.")
+    if plot:
+        check_new_file(plot, force=force)
     find_own_modules(predictor or ())
     scenes = read(data)
     with progress("Scoring", 100) as advance:
         scores = score_predictors(
             scenes,
-            predictor or (),
+            predictor or ["stride"] * online,
             protocol=protocol,
             split=split,
+            online=online,
+            from_minute=from_minute,
             workers=workers,
             on_progress=lambda share: advance(round(100 * share)),
         )
+    written = {}
+    if plot:
+        from alongside.report.learning_page import write_learning_page
+
+        written["plot"] = write_learning_page(scores, plot, force=force)
     if as_json:
         by_scene = {scene: _plain(own) for scene, own in scores.scenes.items()}
-        print_json(scores._asdict() | {"overall": _plain(scores.overall), "scenes": by_scene})
+        print_json(scores._asdict() | {"overall": _plain(scores.overall), "scenes": by_scene} | written)
     else:
-        print_tables(score_tables(scores))
+        print_tables(score_tables(scores), **written)
 
 
 @reads_scenes
@@ -86,7 +113,6 @@ def eth_ucy(
 
     The options for reading, from --format on, apply to the extra data.
     """
-    from alongside.errors import AlongsideError
     from alongside.report.prediction_tables import benchmark_tables
     from alongside.training.networks.eth_ucy import EthUcyBenchmark
 

@@ -2,7 +2,7 @@
 
 A network sees only lengths, angles and speeds, and answers with gains on directions that the encounter itself
 defines. So its force turns and mirrors with the scene, and stays bounded whatever it is shown.
-`training.forces.differentiable` holds the same in PyTorch.
+`training.forces.torch_forces` holds the same in PyTorch.
 """
 
 import numpy as np

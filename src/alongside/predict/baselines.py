@@ -26,7 +26,7 @@ class Static:
 
 
 class ConstantVelocity:
-    """`cv`: everyone keeps their velocity: the one given, else that of their last two sightings, else 0."""
+    """`cv`: everyone keeps their velocity: the one given, else that of their last two points, else 0."""
 
     def predict(self, history: History) -> Forecast:
         return _straight_ahead(history, moving=True)

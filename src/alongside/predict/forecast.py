@@ -1,4 +1,4 @@
-"""What a predictor answers."""
+"""`Forecast`: the output of every predictor."""
 
 import copy
 from functools import cached_property
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from typing_extensions import Self
 
 from alongside.errors import AlongsideError
+from alongside.jit import routine
 from alongside.predict.hold import hold
 from alongside.world.arrays import Floats, as_array
 from alongside.world.workspace import Workspace
@@ -24,7 +25,7 @@ class Forecast:
     the first predicted step is continued backwards.
     """
 
-    # The planner adds what its track filter does not know: see `with_uncertainty`.
+    # The planner adds its track filter's uncertainty: see `with_uncertainty`.
     uncertainty: Floats | None = None
     _own_covariances: Floats | None = None  # the predictor's, before that
 
@@ -61,7 +62,7 @@ class Forecast:
     def unchecked(
         cls, positions: Floats, weights: Floats, origin: Floats, covariances: Floats | None
     ) -> Self:
-        """From float64 arrays that are known to be right, without copying them."""
+        """Build one from float64 arrays, without validating or copying them."""
         forecast = cls.__new__(cls)
         forecast.positions, forecast.weights, forecast.covariances = positions, weights, covariances
         forecast.joint, forecast.origin = len(positions) == 1, origin
@@ -70,7 +71,7 @@ class Forecast:
 
     @classmethod
     def certain(cls, positions: Floats, origin: Floats, workspace: Workspace | None) -> Self:
-        """One mode, held within the workspace, and as unchecked."""
+        """Build one with a single mode that stops at the walls, without validation."""
         held = positions if workspace is None else hold(positions, origin[None], workspace.edges)
         weights = np.empty(positions.shape[:2])
         weights.fill(1)
@@ -85,8 +86,8 @@ class Forecast:
             raise AlongsideError(f"Forecast.at needs finite times of 0 s or more, not {times!r}.")
         points = np.concatenate([self._starts()[:, :, None], self.positions], axis=2)
         before = np.minimum(steps.astype(np.intp), STEPS - 1)
-        share = (steps - before)[..., None]
-        return np.asarray(points[:, :, before] + share * (points[:, :, before + 1] - points[:, :, before]))
+        fraction = (steps - before)[..., None]
+        return np.asarray(points[:, :, before] + fraction * (points[:, :, before + 1] - points[:, :, before]))
 
     def most_likely(self) -> "Forecast":
         """The forecast of one mode: each person's likeliest future, or the likeliest scene if joint."""
@@ -106,7 +107,7 @@ class Forecast:
         return likeliest
 
     def with_uncertainty(self, uncertainty: Floats) -> Self:
-        """This forecast, of people who are tracked only so well. Its covariances grow accordingly.
+        """A copy whose covariances also include the uncertainty of each person's track.
 
         `uncertainty` is (people, 3): the standard deviations on each axis of the present position and of the
         velocity, and the probability that the person is there at all.
@@ -118,7 +119,7 @@ class Forecast:
 
     @cached_property
     def covariances(self) -> Floats | None:
-        """Only after `with_uncertainty` are they worked out here, since a control step seldom needs them."""
+        """After `with_uncertainty` they are computed on demand, since a control step seldom needs them."""
         assert self.uncertainty is not None
         spread = self.uncertainty[:, :1] + self.uncertainty[:, 1:2] * (STEP * np.arange(1, STEPS + 1))
         own = (
@@ -153,3 +154,12 @@ class Forecast:
         if self.origin is None:
             return 2 * self.positions[:, :, 0] - self.positions[:, :, 1]
         return self.origin[None].repeat(len(self.positions), axis=0)
+
+
+@routine
+def coordinate_at(path: Floats, origin: Floats, axis: int, time: float) -> float:
+    """`Forecast.at` for kernels: x or y of one predicted path (12, 2), `time` seconds from now."""
+    steps = time / STEP
+    before = min(int(steps), STEPS - 1)
+    start = path[before - 1, axis] if before else origin[axis]
+    return float(start + (steps - before) * (path[before, axis] - start))

@@ -1,4 +1,4 @@
-"""What a predictor is told."""
+"""`History`: the input of every predictor."""
 
 from collections.abc import Hashable, Sequence, Sized
 from typing import Any
@@ -19,7 +19,7 @@ class History:
     """People's recent positions, (people, steps, 2): `step` seconds apart, the last now, NaN where unseen.
 
     The rest is context that a predictor may use. Per person: `ids`, present `velocities` and `goals` (NaN
-    where unknown), `groups`, and `responses` to the robot. Of the robot: its track (steps, 2) at the same
+    where unknown), `groups`, and `responses` to the robot. For the robot: its track (steps, 2) at the same
     times, and its goal.
     """
 
@@ -68,7 +68,7 @@ class History:
         robot: Floats | None,
         robot_goal: tuple[float, float] | None,
     ) -> Self:
-        """From values known to be right. In a control loop, checking them would cost a tenth of a step."""
+        """Build one without validation, which would take a tenth of a control step."""
         history = cls.__new__(cls)
         history.positions, history.step, history.ids, history.workspace = positions, step, ids, workspace
         history.velocities, history.robot, history.robot_goal = velocities, robot, robot_goal

@@ -15,37 +15,37 @@ EMPTY = (np.inf, np.inf, -np.inf, -np.inf)
 
 @kernel
 def hold(positions: Floats, starts: Floats, edges: Floats) -> Floats:
-    """`positions` is (modes, people, steps, 2), and `starts` (modes, people, 2)."""
+    """Return the paths, stopped at walls. `positions` is (modes, people, steps, 2); `starts` has no steps."""
     held = positions.copy()
     _hold(held, starts, edges, np.empty((*positions.shape[:2], 4)), np.empty((3, *edges.shape)))
     return held
 
 
 @routine
-def _hold(paths: Floats, starts: Floats, edges: Floats, boxes: Floats, spare: Floats) -> None:
+def _hold(paths: Floats, starts: Floats, edges: Floats, boxes: Floats, scratch: Floats) -> None:
     modes, people, _, _ = paths.shape
     everyone = EMPTY
     for mode in range(modes):
         for person in range(people):
-            box = box_round(paths[mode, person], starts[mode, person, 0], starts[mode, person, 1])
+            box = bounding_box(paths[mode, person], starts[mode, person, 0], starts[mode, person, 1])
             for side in range(4):
                 boxes[mode, person, side] = box[side]
             everyone = _with_box(everyone, boxes[mode, person])
-    edges = spare[0, : edges_in(edges, everyone, spare[0])]
+    edges = scratch[0, : edges_in_box(edges, everyone, scratch[0])]
     for person in range(people if len(edges) else 0):
         box = EMPTY
         for mode in range(modes):
             box = _with_box(box, boxes[mode, person])
-        theirs = spare[1, : edges_in(edges, box, spare[1])]
+        theirs = scratch[1, : edges_in_box(edges, box, scratch[1])]
         for mode in range(modes if len(theirs) else 0):
-            few = spare[2, : edges_in(theirs, _with_box(EMPTY, boxes[mode, person]), spare[2])]
+            few = scratch[2, : edges_in_box(theirs, _with_box(EMPTY, boxes[mode, person]), scratch[2])]
             if len(few):
-                stop(paths[mode, person], starts[mode, person, 0], starts[mode, person, 1], few)
+                stop_at_wall(paths[mode, person], starts[mode, person, 0], starts[mode, person, 1], few)
 
 
 @routine
-def box_round(path: Floats, x: float, y: float) -> Box:
-    """Of a path that starts at (x, y). NaN changes nothing."""
+def bounding_box(path: Floats, x: float, y: float) -> Box:
+    """The box round a path that starts at (x, y). NaN points are ignored."""
     left, bottom, right, top = min(np.inf, x), min(np.inf, y), max(-np.inf, x), max(-np.inf, y)
     for step in range(len(path)):
         x, y = path[step, 0], path[step, 1]
@@ -59,7 +59,7 @@ def _with_box(box: Box, other: Floats) -> Box:
 
 
 @routine
-def edges_in(edges: Floats, box: Box, into: Floats) -> int:
+def edges_in_box(edges: Floats, box: Box, into: Floats) -> int:
     """Copy the edges that may enter a box, and return their number."""
     (left, bottom, right, top), count = box, 0
     for edge in range(len(edges)):
@@ -71,7 +71,8 @@ def edges_in(edges: Floats, box: Box, into: Floats) -> int:
 
 
 @routine
-def stop(path: Floats, x: float, y: float, edges: Floats) -> None:
+def stop_at_wall(path: Floats, x: float, y: float, edges: Floats) -> None:
+    """In place: from the first step that crosses an edge, the path repeats its last free point."""
     stopped = False
     for step in range(len(path)):
         to_x, to_y = path[step, 0], path[step, 1]

@@ -55,7 +55,7 @@ def update(before: Array, after: Array, seconds: float, x: float, y: float, vari
         model.x, model.y = model.x + gain_p * miss_x, model.y + gain_p * miss_y
         model.vx, model.vy = model.vx + gain_v * miss_x, model.vy + gain_v * miss_y
         model.vv, model.pv, model.pp = abs(model.vv - gain_v * model.pv), gain_v * variance, gain_p * variance
-        # Its logarithm, until all are known.
+        # `probability` holds its logarithm until all models are updated.
         surprise = (miss_x * miss_x + miss_y * miss_y) / (2 * total)
         model.probability = math.log(model.probability / total) - surprise
         likeliest = model.probability if model.probability > likeliest else likeliest

@@ -1,7 +1,7 @@
 """Has a model seen this data? Its card holds hashes of what it was trained on, by content and not by name.
 
 A stretch of path is known by where it crosses six grid lines in a row, and by how long that takes. That
-outlasts another format, rate, clock or numbering, and a cut; but not a move to other coordinates.
+survives a change of format, rate, clock or ids, and cutting, but not a move to other coordinates.
 """
 
 import zlib
@@ -17,7 +17,7 @@ from alongside.world.arrays import Floats
 from alongside.world.resampling import split_at_gaps
 from alongside.world.scene import Scene
 
-KEPT = 4000  # hashes, of stretches and again of scenes
+KEPT = 4000  # hashes of stretches that are kept at most, and as many of scenes
 SPACING, CROSSINGS = 0.5, 6  # m between grid lines, and how many make a stretch
 PLACE, DURATION = 0.02, 0.1  # m and s, to which a stretch is rounded
 OFFSET = 0.3183  # of a cell, so that round figures lie on no border
@@ -27,7 +27,7 @@ Hashes = NDArray[np.uint64]
 
 
 def sketch(scenes: Mapping[str, Scene]) -> Sketch:
-    """For `Card(seen=...)`. It does not depend on the scenes' names or order."""
+    """A MinHash sketch for `Card(seen=...)`. It does not depend on the scenes' names or order."""
     each = [stretches(scene) for scene in scenes.values()]
     hashes = np.unique(np.concatenate([np.empty(0, np.uint64), *each]))
     known = {name for pair in zip(scenes.values(), each, strict=True) for name in _recordings(*pair)}
@@ -57,7 +57,7 @@ def overlap(seen: Sketch, scene: Scene) -> str | None:
 
 
 def stretches(scene: Scene) -> Hashes:
-    """Of everyone but robots, which repeat their paths. Sorted, and each once."""
+    """The sorted, unique hashes of everyone's stretches. Robots are left out: they repeat their paths."""
     robots = set(scene.agents["agent"].filter(scene.is_a("robot")))
     rows = [np.empty((0, CROSSINGS + 4))]
     for agent, times, points in split_at_gaps(scene):

@@ -1,4 +1,4 @@
-"""Public recordings that go round in several copies, some in other coordinates or on another clock.
+"""Public recordings that exist in several copies, some in other coordinates or on another clock.
 
 A whole copy (ETH/UCY's text form, obsmat, .vsp or TrajNet++) is known by its numbers of people and points.
 A part of the text form, or of seq_eth, is known by the smallest of its `provenance.stretches`, 32 bits each.

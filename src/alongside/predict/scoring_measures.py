@@ -1,10 +1,10 @@
-"""How good one forecast was, for each of the people whose future is known."""
+"""The measures of one forecast (ADE, FDE, likelihood, collisions), for each person with a known future."""
 
 import numpy as np
 
 from alongside.errors import AlongsideError
+from alongside.predict.coverage import in_region
 from alongside.predict.forecast import Forecast
-from alongside.predict.region import in_region
 from alongside.predict.windows import Window
 from alongside.world.arrays import Floats
 
@@ -31,7 +31,7 @@ def measure(forecast: Forecast, window: Window) -> Floats:
     nll = coverage = np.full(len(window.scored), np.nan)
     if forecast.covariances is not None:
         covariances = forecast.covariances[:, window.scored]
-        nll = -_log_density(weights / weights.sum(axis=0), paths, _roots(covariances), window.future).mean(
+        nll = -_log_density(weights / weights.sum(axis=0), paths, _cholesky(covariances), window.future).mean(
             axis=1
         )
         coverage = in_region(*map(np.ascontiguousarray, (weights, paths, covariances, window.future))) * 1.0
@@ -60,7 +60,7 @@ def _check(forecast: object, window: Window) -> None:
         )
 
 
-def _roots(covariances: Floats) -> Floats:
+def _cholesky(covariances: Floats) -> Floats:
     """Cholesky factors."""
     (xx, xy), (yx, yy) = np.moveaxis(covariances, (-2, -1), (0, 1))
     is_finite = np.isfinite(covariances).all()
@@ -69,9 +69,9 @@ def _roots(covariances: Floats) -> Floats:
     return np.asarray(np.linalg.cholesky(covariances))
 
 
-def _log_density(weights: Floats, means: Floats, roots: Floats, points: Floats) -> Floats:
-    """(people, points) of the mixture, per m²."""
-    (a, _), (b, c) = np.moveaxis(roots, (-2, -1), (0, 1))
+def _log_density(weights: Floats, means: Floats, factors: Floats, points: Floats) -> Floats:
+    """The log of the mixture's density per m², (people, points)."""
+    (a, _), (b, c) = np.moveaxis(factors, (-2, -1), (0, 1))
     u = (points[..., 0] - means[..., 0]) / a
     v = (points[..., 1] - means[..., 1] - b * u) / c
     with np.errstate(divide="ignore"):  # a mode may have no weight
@@ -81,13 +81,13 @@ def _log_density(weights: Floats, means: Floats, roots: Floats, points: Floats) 
 
 
 def _collides(paths: Floats) -> Floats:
-    """Whether each comes too close to another, at the points or on the straight way between them."""
+    """Whether each comes too close to another, at the points or on the line between them."""
     points = paths[..., 0] + 1j * paths[..., 1]
     collides = np.zeros(len(paths))
     for first in range(0, len(paths), 64):  # in blocks, to keep a large crowd's pairs out of memory
         apart = points[first : first + 64, None] - points
         start, change = apart[..., :-1], np.diff(apart)
-        share = np.clip(-(start * change.conj()).real / np.maximum(abs(change) ** 2, 1e-12), 0, 1)
-        close = (abs(start + share * change) < TOUCHING).any(axis=2)
+        fraction = np.clip(-(start * change.conj()).real / np.maximum(abs(change) ** 2, 1e-12), 0, 1)
+        close = (abs(start + fraction * change) < TOUCHING).any(axis=2)
         collides[first : first + 64] = close.sum(axis=1) > 1  # each is close to itself
     return collides

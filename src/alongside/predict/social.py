@@ -17,7 +17,7 @@ from alongside.world.arrays import Floats, Ints
 from alongside.world.robot import RESPONSES
 
 LEAD = 1.5  # s; without a goal, someone follows a point this far ahead on their present line
-HINDERED = 0.6  # of the time in which they regain speed, for which the present forces have already acted
+HINDERED = 0.6  # the present forces are taken to have acted for this fraction of the relaxation time
 UNKNOWN = -1
 
 
@@ -49,10 +49,12 @@ class SocialForces:
         walkers = new_walkers(now, velocities, now + LEAD * velocities, np.hypot(*velocities.T))
         if history.groups is not None:
             walkers["group"] = number_groups(history.groups, {})
-        aimed = np.empty(0, np.intp)
+        with_goal = np.empty(0, np.intp)
         if history.goals is not None:
-            aimed = np.flatnonzero(np.isfinite(history.goals[seen]).all(axis=1))
-            walkers["target_x"][seen[aimed]], walkers["target_y"][seen[aimed]] = history.goals[seen[aimed]].T
+            with_goal = np.flatnonzero(np.isfinite(history.goals[seen]).all(axis=1))
+            walkers["target_x"][seen[with_goal]], walkers["target_y"][seen[with_goal]] = history.goals[
+                seen[with_goal]
+            ].T
 
         # Moussaïd's gaze force brakes too hard for a step of 0.4 s.
         parts = 4 if (walkers["group"] >= 0).any() and not self.model.learned else 1
@@ -65,28 +67,30 @@ class SocialForces:
         positions = np.full((len(weights), len(now), STEPS, 2), np.nan)
         for mode in range(len(weights)):
             walkers["response"] = np.where(given == UNKNOWN, mode, given)
-            positions[mode, seen] = self._roll_out(engine, walkers[seen], aimed, robots)
+            positions[mode, seen] = self._roll_out(engine, walkers[seen], with_goal, robots)
         forecast = Forecast(positions, weights, joint=len(weights) == 1, origin=now)
         return forecast.held_within(history.workspace)
 
-    def _roll_out(self, engine: Engine, walkers: Records, aimed: Ints, robots: list[Records]) -> Floats:
-        """Those `aimed` at a given goal take the speed that the model expects; the others keep theirs."""
+    def _roll_out(self, engine: Engine, walkers: Records, with_goal: Ints, robots: list[Records]) -> Floats:
+        """People `with_goal` take the speed that the model expects; the others keep theirs."""
         path, (x, y) = np.empty((len(walkers), STEPS, 2)), (walkers["x"], walkers["y"])
         onward_x, onward_y = STEP * walkers["vx"], STEP * walkers["vy"]
-        onward_x[aimed] = onward_y[aimed] = 0
+        onward_x[with_goal] = onward_y[with_goal] = 0
         walkers["speed"] = self._unhindered_speeds(engine, walkers.copy(), robots[0])
 
         def to_goal() -> Floats:
-            return np.array([walkers["target_x"] - x, walkers["target_y"] - y])[:, aimed]
+            return np.array([walkers["target_x"] - x, walkers["target_y"] - y])[:, with_goal]
 
-        if len(aimed):
-            velocity = np.array([walkers["vx"], walkers["vy"]])[:, aimed]
-            outset = Outset.of(velocity, to_goal(), np.zeros(len(aimed)), 0)
+        if len(with_goal):
+            velocity = np.array([walkers["vx"], walkers["vy"]])[:, with_goal]
+            outset = Outset.of(velocity, to_goal(), np.zeros(len(with_goal)), 0)
         parts = len(robots) // STEPS
         for step in range(STEPS):
-            if len(aimed):
-                now = np.hypot(*to_goal()), np.hypot(walkers["vx"], walkers["vy"])[aimed]
-                walkers["speed"][aimed] = desired_speed(np, self.model.parameters, outset, now, step * STEP)
+            if len(with_goal):
+                now = np.hypot(*to_goal()), np.hypot(walkers["vx"], walkers["vy"])[with_goal]
+                walkers["speed"][with_goal] = desired_speed(
+                    np, self.model.parameters, outset, now, step * STEP
+                )
             for robot in robots[step * parts : (step + 1) * parts]:
                 engine.step(walkers, STEP / parts, NOBODY, robot)
             path[:, step, 0], path[:, step, 1] = x, y
@@ -95,14 +99,14 @@ class SocialForces:
         return path
 
     def _unhindered_speeds(self, engine: Engine, walkers: Records, robot: Records) -> Floats:
-        """A present speed already shows what holds someone back, which must not slow them a second time."""
+        """Desired speeds. A measured speed already includes the present forces, which must not act twice."""
         engine.step(walkers, STEP, NOBODY, robot)
         push = walkers["social_x"] * walkers["heading_x"] + walkers["social_y"] * walkers["heading_y"]
         relaxation = self.model.parameters.get("relaxation", 1.0)  # s; the learned one is at most that
         return np.asarray(np.clip(walkers["speed"] - HINDERED * relaxation * push, 0, 2 * walkers["speed"]))
 
     def _robot_ahead(self, history: History, parts: int) -> list[Records]:
-        """As each part of a step starts. It keeps its velocity, but goes no further than its goal is away."""
+        """The robot at the start of each substep. It keeps its velocity, up to its goal's distance."""
         if history.robot is None or not np.isfinite(history.robot).all(axis=1).any():
             return [NOBODY] * STEPS * parts
         now, velocity = present_state(history.robot[None], history.step, None)

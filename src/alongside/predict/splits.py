@@ -1,4 +1,4 @@
-"""The parts that data sets come in."""
+"""Finding a data set's training, validation and test splits."""
 
 import re
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ def navwareset_number(scene: Scene) -> int | None:
 
 
 def stated_split(scene: Scene) -> str | None:
-    """The data set's own. NavWareSet has none, so its scenes below 27 train and the others test."""
+    """The data set's own split. NavWareSet has none, so its scenes below 27 train and the others test."""
     number = navwareset_number(scene)
     return scene.meta.split if number is None else "train" if number < FIRST_TEST_SCENE else "test"
 
@@ -33,7 +33,7 @@ def splits_of(scenes: Mapping[str, Scene]) -> dict[str, str | None]:
     """
     paths = {name: str(name).lower().split("/") for name in scenes}
     above = zip(*(path[:-1] for path in paths.values()), strict=False)
-    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, above)))  # which tell none apart
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, above)))  # common parent folders
     parts = {name: _part_in(re.findall("[a-z]+", " ".join(path[shared:]))) for name, path in paths.items()}
     if "train" not in parts.values():
         parts = {name: _part_in(path[shared:-1]) for name, path in paths.items()}

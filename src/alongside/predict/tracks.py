@@ -1,4 +1,4 @@
-"""One person's recent observations, and the state and `History` that follow from them.
+"""One person's track: their recent observations, the filtered state, and the history for a predictor.
 
 The planner and the offline scores both go through this file, so a predictor is scored on what it gets live.
 """
@@ -17,11 +17,13 @@ KEPT, SPACING = 64, 0.05  # observations per person, and the least time between 
 SHORTEST_BASELINE = 0.09  # s; over less, a velocity is mostly the tracker's noise
 SLOWEST_REFRESH = 0.6  # s; a position that repeats for longer is of someone who stands
 SPARSE = 0.35  # s between observations, from which noise cannot be told from turns, and is left in
-YOUNG, REFILTERED = 8, 16  # observations: up to which a new noise runs the filter again, and over how many
+# While a track has at most YOUNG observations, a new estimate of its noise reruns the filter from the start.
+YOUNG, REFILTERED = 8, 16  # a rerun covers at most REFILTERED observations
 
 FINEST, NOISY = 0.001, 0.01  # m: the least noise that is assumed; and that from which a history is smoothed
-REMEMBERED, POOLED, BORROWED = 24, 100, 4  # observations: of a track's noise, of everyone's, and see `noise`
-SWERVE = 0.7  # m/s²; so much of a track's roughness is the person's own
+REMEMBERED, POOLED = 24, 100  # observations over which a track's noise is averaged, and everyone's
+BORROWED = 4  # observations for which everyone's noise counts in a track's own estimate
+SWERVE = 0.7  # m/s²; roughness up to this acceleration is the person's own, and not noise
 ROUGHNESS_PER_SIGMA = 1.53  # √1.5 × √(π/2), for Gaussian noise in two dimensions
 SMOOTHED_OVER = 0.35  # s to either side
 
@@ -63,7 +65,7 @@ def observe(track: Record, everyone: Record, time: float, x: float, y: float, wi
         _append(track, everyone, time, x, y)
     else:
         track.refresh = age if track.count and track.repeats and age <= SLOWEST_REFRESH else 0.0
-        if track.refresh:  # take back the repeats that passed for standing
+        if track.refresh:  # remove the repeats that were taken for standing still
             rewinds, track.count = track.time[last] != track.changed_at, track.changed_count
             track.time[newest(track)] = track.changed_at
         _append(track, everyone, time, x, y)
@@ -109,7 +111,7 @@ def estimate(track: Record, time: float, history: Floats) -> None:
 
 @routine
 def newest(track: Record) -> int:
-    """Its place in the ring."""
+    """The index of the newest observation in the ring buffer."""
     return int((track.count - 1) % KEPT)
 
 
@@ -196,7 +198,7 @@ def _variance(track: Record, index: int) -> float:
 
 @routine
 def _position_at(track: Record, when: float, newer: int) -> tuple[float, float, int]:
-    """Searching back from the observation `newer`. Also returns the one from which to search on."""
+    """Interpolate, searching back from observation `newer`. Also return where the next search can start."""
     while newer - 1 > _oldest(track) and track.time[(newer - 1) % KEPT] > when:
         newer -= 1
     x, y = _between(track, (newer - 1) % KEPT, newer % KEPT, when)
@@ -205,8 +207,10 @@ def _position_at(track: Record, when: float, newer: int) -> tuple[float, float, 
 
 @routine
 def _between(track: Record, a: int, b: int, when: float) -> tuple[float, float]:
-    share = (when - track.time[a]) / (track.time[b] - track.time[a])
-    return track.x[a] + share * (track.x[b] - track.x[a]), track.y[a] + share * (track.y[b] - track.y[a])
+    fraction = (when - track.time[a]) / (track.time[b] - track.time[a])
+    return track.x[a] + fraction * (track.x[b] - track.x[a]), track.y[a] + fraction * (
+        track.y[b] - track.y[a]
+    )
 
 
 @routine

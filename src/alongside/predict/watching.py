@@ -31,7 +31,7 @@ def _takes_robot(watch: Any) -> bool:
 
 
 def in_sequence(scenes: Mapping[str, Scene]) -> list[dict[str, Scene]]:
-    """Lists of scenes through which one memory may go: of one site, each after the last by their clocks."""
+    """Group scenes that one site memory may watch in turn: of one site, and not overlapping in time."""
     sequences: list[dict[str, Scene]] = []
     ends: dict[str, dict[int, int]] = {}  # by site and sequence, in ns
     for name, scene in sorted(scenes.items(), key=lambda pair: _span(pair[1])):

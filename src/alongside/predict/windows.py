@@ -1,4 +1,4 @@
-"""A scene as a predictor is asked about it: every 0.4 s a history, and what then happened.
+"""Cutting a scene into sliding windows: every 0.4 s a history, and the true future that followed it.
 
 A history is made only of measured samples up to its own instant, and holds all who were in view then. It is
 built by `tracks`, as in the planner, so a predictor is scored on what a robot would give it.
@@ -12,9 +12,9 @@ import polars as pl
 
 from alongside.checks import check_count, check_number
 from alongside.errors import AlongsideError
-from alongside.predict.following import follow
 from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import OBSERVED, History
+from alongside.predict.replay import replay
 from alongside.world.arrays import Floats, Ints, Mask
 from alongside.world.filled import without_filled
 from alongside.world.meta import Step
@@ -34,7 +34,7 @@ class Window(NamedTuple):
 def windows(
     scene: Scene, observed: int = OBSERVED, *, nearest: bool = False, with_robots: bool = False
 ) -> Iterator[Window]:
-    """One for each frame that has someone to score.
+    """A window for each frame that has someone to score.
 
     `nearest` takes the nearest samples as they are, with no filter and no velocities.
     `with_robots` treats robots as people.
@@ -65,7 +65,7 @@ def frames(
     is_robot = (kind == "robot")[piece_of]
     is_scored = (kind == "person")[piece_of] & np.isfinite(paths).all(axis=(1, 2))
 
-    tracked, velocities = follow(pieces, kind == "robot", piece_of, now[frame], STEP if nearest else 0)
+    tracked, velocities = replay(pieces, kind == "robot", piece_of, now[frame], STEP if nearest else 0)
     if nearest:  # only someone who has no sample in a frame is carried on
         overdue = np.maximum(times[frame, :observed] - last[:, None], 0)
         paths[:, :observed] += overdue[..., None] * velocities[:, None]
@@ -106,12 +106,12 @@ def split_in_time(scene: Scene, share: float = 0.8) -> tuple[Scene, Scene]:
 
 
 def _steady_times(clock: Floats, offsets: Floats) -> Floats:
-    """(frames, offsets). A frame is at a sample, so its present is measured. A pause restarts them."""
+    """Times (frames, offsets). Frames are at samples, about 0.4 s apart; a pause restarts that grid."""
     restarts = np.diff(clock, prepend=-np.inf) > STEP + JITTER
     since = clock - clock[restarts][restarts.cumsum() - 1]
     tick = (since + JITTER) // STEP
     is_on_time = since - tick * STEP > -EPSILON
-    is_last_early = np.diff(clock, append=np.inf) > 2 * JITTER  # or a quick sensor's next one is on time
+    is_last_early = np.diff(clock, append=np.inf) > 2 * JITTER  # else a fast sensor's next sample is used
     due = np.flatnonzero(is_on_time | is_last_early)
     is_first = restarts[due] | (np.diff(tick[due], prepend=-1) != 0)
     return np.asarray(clock[due[is_first], None] + offsets)
@@ -132,10 +132,10 @@ def _paths(piece: Piece, times: Floats, now: Floats, observed: int) -> tuple[Int
     """
     known = piece.times
     # They are in view until their next sample is overdue, whether or not it then comes.
-    patience = np.maximum(np.diff(known, prepend=known[0]), STEP) - JITTER
-    within = np.arange(*now.searchsorted([known[0], known[-1] + patience[-1]]))
+    overdue_after = np.maximum(np.diff(known, prepend=known[0]), STEP) - JITTER
+    within = np.arange(*now.searchsorted([known[0], known[-1] + overdue_after[-1]]))
     latest = known.searchsorted(now[within], side="right") - 1
-    in_view = now[within] - known[latest] < patience[latest]
+    in_view = now[within] - known[latest] < overdue_after[latest]
     within, last = within[in_view], known[latest[in_view]]
 
     past, future = times[within, :observed], times[within, observed:]

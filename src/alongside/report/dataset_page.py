@@ -11,6 +11,7 @@ from alongside.report.dataset_charts import people_figures, robot_figures
 from alongside.report.dataset_findings import dataset_findings
 from alongside.report.dataset_summary import dataset_tables
 from alongside.report.excerpts import LONGEST
+from alongside.report.learned_flow import flow_plots
 from alongside.report.rendering import render
 from alongside.report.track_plots import MOST_SCENES, MOST_TRACKS, track_plots
 
@@ -40,6 +41,7 @@ def write_dataset_report(
             people=people_figures(summaries),
             robots={name: robot_figures(summary.robot_motion) for name, summary in summaries.items()},
             tracks={name: track_plots(named_scenes(scenes), seed) for name, scenes in datasets.items()},
+            flows={name: flow_plots(named_scenes(scenes)) for name, scenes in datasets.items()},
             sample={"seed": seed, "scenes": MOST_SCENES, "tracks": MOST_TRACKS, "seconds": LONGEST},
         )
         scratch.write_text(page, encoding="utf-8")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from alongside.analysis.intervals import Estimate
 from alongside.predict.scoring import Scores
-from alongside.predict.scoring_tally import Score
+from alongside.predict.scoring_summary import Score
 from alongside.report.tables import Table
 
 MOST_SCENES = 20  # in a table
@@ -16,10 +16,12 @@ INTERVALS = "± gives 95% intervals, with each person's windows as one cluster."
 def score_tables(scores: Scores) -> Iterator[Table]:
     first = next(iter(scores.overall.values()))
     split = "" if scores.split == "all" else f", {scores.split} split"
+    split += f", online from minute {scores.from_minute:g}" if scores.online else ""
     title = f"{first.samples:,} samples of {first.people:,} people ({scores.protocol} windows{split})"
     note = INTERVALS
     if scores.too_short:
-        note += f" Too short for a window: {_some(scores.too_short)}."
+        note += f" {'Too short or too early' if scores.from_minute else 'Too short'} for a window: "
+        note += f"{_some(scores.too_short)}."
     if len(scores.scenes) > MOST_SCENES:
         note += f" --json gives each of the {len(scores.scenes):,} scenes."
     yield _summary(title, scores.overall, note)

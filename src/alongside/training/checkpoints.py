@@ -1,4 +1,4 @@
-"""The state of an unfinished training, kept so that the same command can go on from it."""
+"""The state of an unfinished training, kept so that the same command can resume from it."""
 
 import time
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""What every training loop needs."""
+"""Gradient descent: the learning rate schedule, the step and the device, for all training loops."""
 
 import math
 from collections.abc import Iterator
@@ -13,12 +13,12 @@ WARM_UP = 0.05  # of the steps
 
 
 def warm_cosine(progress: float) -> float:
-    """The share of the top learning rate."""
+    """The fraction of the peak learning rate: a linear warm-up, times a cosine decay."""
     return min(progress / WARM_UP + 0.1, 1) * (1 + math.cos(math.pi * progress)) / 2
 
 
 def descend(optimiser: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
-    """One step, with the gradient clipped. A batch without a finite gradient is passed over."""
+    """One step, with the gradient clipped. A batch without a finite gradient is skipped."""
     optimiser.param_groups[0]["lr"] = rate
     optimiser.zero_grad()
     if loss.requires_grad:

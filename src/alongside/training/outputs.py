@@ -1,4 +1,4 @@
-"""The file that a training ends in."""
+"""A training's output file, and the checkpoint beside it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ def training_into(path: Path, force: bool) -> Iterator[tuple[Path, Path]]:
 
 
 def holds(path: Path, card: Card) -> bool:
-    """Whether the file holds this very model. Any other one there is a mistake."""
+    """Whether the file holds the model of this card. Any other model there is refused."""
     if path.exists() and read_model(path)[0] != card:
         raise AlongsideError(
             f"{path} was trained on other data or settings. Choose another folder, or use --force."

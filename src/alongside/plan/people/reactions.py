@@ -1,18 +1,22 @@
 """Who reacts in reactive rollouts, and whose reaction the robot counts on."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from alongside.forces.responses import ATTRACTION, AVOIDANCE, NEUTRAL
+from alongside.jit import kernel, routine
 from alongside.plan.costs.detour import MOST_REACTING, WALK
 from alongside.plan.mppi.block import Array
 from alongside.plan.people.forecasting import Modes
-from alongside.predict import Forecast
+from alongside.predict.forecast import coordinate_at
+from alongside.predict.learned.neighbours import insert_sorted
 from alongside.world.arrays import Floats, Ints
 from alongside.world.robot import Point
 
 SHOWN = 0.9  # the probability of giving way from which the robot starts to count on it
+ATTRACTED = 0.5  # the probability of attraction above which someone walks up to the robot in the rollouts
 
 
 class Reactions(NamedTuple):
@@ -26,21 +30,54 @@ NO_REACTIONS = Reactions(np.empty((0, 0), WALK), np.empty(0, np.intp), np.empty(
 
 def reactions_of(modes: Modes, responses: Floats, position: Point, times: Floats, stride: float) -> Reactions:
     """Of the nearest. `responses` are probabilities, and `times` those of the start and of each step."""
-    everyone = np.arange(len(modes.origins))
-    likeliest = modes.positions[None, modes.weights.argmax(axis=0), everyone]
-    paths = Forecast.unchecked(likeliest, modes.weights[:1], modes.origins, None).at(times)[0] - position
-    nearness = (np.hypot(*paths[:, :-1].T).T - stride / 2 * np.arange(len(times) - 1)).min(axis=1)
-    chosen = nearness.argsort(kind="stable")[:MOST_REACTING]
+    return Reactions(*_reactions(*modes[:3], responses, position, times, stride))
 
-    is_drawn = responses[:, ATTRACTION] > 0.5  # and then may as well come as not
-    gives_way = np.maximum(responses[:, AVOIDANCE] + responses[:, NEUTRAL] - SHOWN, 0) / (1 - SHOWN)
-    trust = np.zeros(len(everyone), np.float32)
-    trust[chosen] = np.where(is_drawn, 0.5, gives_way)[chosen]
-    chosen = chosen[(trust[chosen] == 0).argsort(kind="stable")]
 
-    walks = np.empty((len(times) - 1, len(chosen)), WALK)
-    walks["x"], walks["y"] = paths[chosen, :-1].T
-    walks["vx"], walks["vy"] = np.diff(paths[chosen], axis=1).T / (times[1] - times[0])
-    walks["avoidance"], walks["neutral"] = responses[chosen, AVOIDANCE], responses[chosen, NEUTRAL]
-    walks["attraction"] = is_drawn[chosen]
-    return Reactions(walks, chosen, trust)
+@kernel
+def _reactions(
+    origins: Floats,
+    positions: Floats,
+    weights: Floats,
+    responses: Floats,
+    robot: Point,
+    times: Floats,
+    stride: float,
+) -> tuple[Array, Ints, Array]:
+    paths, count = np.empty((len(origins), len(times), 2)), min(len(origins), MOST_REACTING)
+    gaps, nearest = np.full(count, np.inf), np.zeros(count, np.intp)
+    for person in range(len(origins)):
+        likeliest, gap = positions[weights[:, person].argmax(), person], np.inf
+        for step, time in enumerate(times):
+            x = paths[person, step, 0] = coordinate_at(likeliest, origins[person], 0, time) - robot[0]
+            y = paths[person, step, 1] = coordinate_at(likeliest, origins[person], 1, time) - robot[1]
+            if step < len(times) - 1:
+                gap = min(gap, math.sqrt(x * x + y * y) - stride / 2 * step)
+        insert_sorted(gaps, nearest, gap, person)
+
+    walks, trust = np.empty((len(times) - 1, count), WALK), np.zeros(len(origins), np.float32)
+    chosen, slot = np.empty(count, np.intp), 0
+    for person in nearest:
+        trust[person] = _trust(responses[person])
+    for is_trusted in (True, False):
+        for person in nearest:
+            if (trust[person] != 0) == is_trusted:
+                _describe(paths[person], responses[person], times[1] - times[0], walks[:, slot])
+                chosen[slot], slot = person, slot + 1
+    return walks, chosen, trust
+
+
+@routine
+def _trust(response: Floats) -> float:
+    if response[ATTRACTION] > ATTRACTED:  # and then may as well come as not
+        return 0.5
+    return float(max(response[AVOIDANCE] + response[NEUTRAL] - SHOWN, 0) / (1 - SHOWN))
+
+
+@routine
+def _describe(path: Floats, response: Floats, dt: float, walks: Array) -> None:
+    for step in range(len(walks)):
+        walk = walks[step]
+        walk.x, walk.y = path[step, 0], path[step, 1]
+        walk.vx, walk.vy = (path[step + 1, 0] - path[step, 0]) / dt, (path[step + 1, 1] - path[step, 1]) / dt
+        walk.avoidance, walk.neutral = response[AVOIDANCE], response[NEUTRAL]
+        walk.attraction = response[ATTRACTION] > ATTRACTED

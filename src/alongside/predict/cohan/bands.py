@@ -1,6 +1,6 @@
-"""What is optimised. A band is an agent's points at fixed times, so it can give way by timing or by route.
+"""Timed elastic bands: an agent's points at fixed times, so that it can give way by timing or by route.
 
-Points, velocities and slopes are complex numbers, x + iy.
+Points, velocities and gradients are complex numbers, x + iy.
 """
 
 from typing import Any, NamedTuple

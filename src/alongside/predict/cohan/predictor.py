@@ -8,7 +8,7 @@ from alongside.forces.bodies import PERSON_RADIUS, ROBOT_RADIUS, Records
 from alongside.forces.walls import index_walls
 from alongside.predict.baselines import present_state
 from alongside.predict.cohan.bands import BAND, NOW, Points, Weights, lay_routes
-from alongside.predict.cohan.parties import parties
+from alongside.predict.cohan.components import components
 from alongside.predict.cohan.solver import relax
 from alongside.predict.cohan.terms import Costs
 from alongside.predict.forecast import STEP, STEPS, Forecast
@@ -16,8 +16,11 @@ from alongside.predict.history import History, check_history
 from alongside.world.arrays import Floats, Ints, as_pairs
 
 ONWARD = 10.0  # s; someone's goal, if not given, is where their velocity takes them in this time
-STILL, THERE = 0.1, 0.3  # m/s and m: someone this slow stands, unless they have a goal further off than this
-UNDER_WAY, USUAL_PACE = 0.4, 1.2  # m/s: someone slower than the first, with a goal, speeds up to the second
+STILL, AT_GOAL = (
+    0.1,
+    0.3,
+)  # m/s and m: someone this slow stands, unless they have a goal further off than this
+WALKING, USUAL_PACE = 0.4, 1.2  # m/s: someone slower than the first, with a goal, speeds up to the second
 SLOWEST_ROBOT = 0.3  # m/s that a robot is taken to be capable of, whatever its history shows
 LEEWAY = 2.0  # m beyond the safe distance within which routes may come to matter to each other
 
@@ -72,7 +75,7 @@ class Cohan:
         self._robot = {"radius": robot_radius, "max_acceleration": robot_acceleration, "is_robot": True}
         self._robot_speed, self._wall_gap = robot_speed, wall_gap
         self._costs = Costs(Weights(*map(float, weights)), float(robot_gap), float(people_gap))
-        self._effort = int(iterations), float(tolerance)
+        self._stopping_rule = int(iterations), float(tolerance)
         self._reach = LEEWAY + person_radius + max(robot_radius + robot_gap, person_radius + people_gap)
         self.predict(History([[(0, 0), (0.4, 0)]]))  # so that no control cycle waits for the compiler
 
@@ -83,8 +86,8 @@ class Cohan:
         bands, walls = self._bands(history, now, velocities, seen), index_walls(history.workspace)
         lay_routes(bands, walls)
         points = bands["route"].copy()
-        for members, pairs in parties(bands, self._reach) if len(bands) else ():
-            points[members] = relax(bands[members], pairs, walls, self._costs, *self._effort)
+        for members, pairs in components(bands, self._reach) if len(bands) else ():
+            points[members] = relax(bands[members], pairs, walls, self._costs, *self._stopping_rule)
 
         paths = points.view(np.float64).reshape(-1, NOW + 1 + STEPS, 2)[:, NOW + 1 :]
         positions = np.full((1, len(now), STEPS, 2), np.nan)
@@ -95,7 +98,7 @@ class Cohan:
         return forecast
 
     def _bands(self, history: History, now: Floats, velocities: Floats, seen: Ints) -> Records:
-        """Of the people seen, and then of the robot, if it is."""
+        """The bands of the people who were seen, and then the robot's, if it was."""
         robot = _robot_state(history)
         bands = np.zeros(len(seen) + (robot is not None), BAND)
         people, bands["goal"] = bands[: len(seen)], np.nan
@@ -106,7 +109,7 @@ class Cohan:
             people[name] = value
         speed = abs(people["velocity"])
         people["max_speed"] = np.maximum(people["max_speed"], speed)
-        people["pace"] = np.where(speed < UNDER_WAY, np.minimum(USUAL_PACE, people["max_speed"]), speed)
+        people["pace"] = np.where(speed < WALKING, np.minimum(USUAL_PACE, people["max_speed"]), speed)
         if robot is not None:
             position, velocity, fastest = robot
             limit = self._robot_speed or max(fastest, SLOWEST_ROBOT)
@@ -115,8 +118,8 @@ class Cohan:
                 bands[name][-1] = field
             if history.robot_goal is not None:
                 bands["goal"][-1] = complex(*history.robot_goal)
-        _aim(bands)
-        if history.workspace is not None:  # whoever is nearer to a wall already is content with that
+        _fill_in_goals(bands)
+        if history.workspace is not None:  # whoever is nearer to a wall already keeps that distance
             spots = as_pairs(bands["position"])
             bands["clearance"] = np.minimum(
                 bands["radius"] + self._wall_gap, history.workspace.clearance(spots)
@@ -124,12 +127,12 @@ class Cohan:
         return bands
 
 
-def _aim(bands: Records) -> None:
+def _fill_in_goals(bands: Records) -> None:
     """Those without a goal go on as they are. Those who stand, and have nowhere to go, are obstacles."""
     aimless, speed = ~np.isfinite(bands["goal"]), abs(bands["velocity"])
     bands["goal"] = np.where(aimless, bands["position"] + ONWARD * bands["velocity"], bands["goal"])
     bands["pace"] = np.where(aimless, np.minimum(speed, bands["max_speed"]), bands["pace"])
-    bands["moves"] = (speed >= STILL) | (~aimless & (abs(bands["goal"] - bands["position"]) > THERE))
+    bands["moves"] = (speed >= STILL) | (~aimless & (abs(bands["goal"] - bands["position"]) > AT_GOAL))
 
 
 def _robot_state(history: History) -> tuple[complex, complex, float] | None:

@@ -16,8 +16,8 @@ from alongside.world.arrays import Floats, Ints
 WIDTH = 6  # of M's lower half: x and y of three successive points
 KEEP_RIGHT = -1e-4j  # times each step: a start just off the route, which settles an exactly head-on meeting
 FIRST_DAMPING, LEAST_DAMPING = 0.01, 1e-6
-MOST_SWEEPS = 12  # of conjugate gradients
-ENOUGH = 1e-3  # the share of the squared error that they may leave
+MOST_CG_ITERATIONS = 12  # of conjugate gradients
+CG_TOLERANCE = 1e-3  # the fraction of the squared residual that they may leave
 
 
 def relax(
@@ -57,14 +57,14 @@ def _minimise(
         _assemble(rows, count, bands, damping, matrix, downhill)
         _factorise(matrix)
         _solve(matrix, rows, count, downhill, step, vectors)
-        longest = promised = 0.0
+        longest = predicted_gain = 0.0
         for at in range(len(points)):
             trial[at] = points[at] + step[at]
             longest = max(longest, dot(step[at], step[at]))
-            promised += dot(step[at], downhill[at] + damping * step[at])
+            predicted_gain += dot(step[at], downhill[at] + damping * step[at])
         trial_cost, trial_count = linearise(trial, bands, pairs, walls, costs, trial_rows)
         if trial_cost < cost:
-            excess = 2 * (cost - trial_cost) / promised - 1  # Nielsen's rule
+            excess = 2 * (cost - trial_cost) / predicted_gain - 1  # Nielsen's rule
             damping, growth = max(damping * max(1 / 3, 1 - excess * excess * excess), LEAST_DAMPING), 4.0
             cost, count, rows, trial_rows = trial_cost, trial_count, trial_rows, rows
             for at in range(len(points)):
@@ -136,29 +136,29 @@ def _substitute(factor: Floats, values: Points) -> None:
 
 @routine
 def _solve(factor: Floats, rows: Records, count: int, downhill: Points, step: Points, space: Points) -> None:
-    error, eased, way, own, whole = space[3], space[4], space[5], space[6], space[7]
+    residual, preconditioned, direction, own, whole = space[3], space[4], space[5], space[6], space[7]
     for at in range(len(step)):
-        step[at], error[at], way[at], own[at] = 0j, downhill[at], 0j, 0j
+        step[at], residual[at], direction[at], own[at] = 0j, downhill[at], 0j, 0j
     first = last = 1.0
-    for sweep in range(MOST_SWEEPS):
+    for sweep in range(MOST_CG_ITERATIONS):
         for at in range(len(step)):
-            eased[at] = error[at]
-        _substitute(factor, eased)
-        size = _inner(error, eased)
+            preconditioned[at] = residual[at]
+        _substitute(factor, preconditioned)
+        size = _inner(residual, preconditioned)
         first = first if sweep else size
-        if size <= ENOUGH * first:
+        if size <= CG_TOLERANCE * first:
             return
-        kept, last = size / last, size
+        beta, last = size / last, size
         for at in range(len(step)):
-            way[at] = eased[at] + kept * way[at]
-            whole[at] = own[at] = error[at] + kept * own[at]  # M way, as M eased is the error
+            direction[at] = preconditioned[at] + beta * direction[at]
+            whole[at] = own[at] = residual[at] + beta * own[at]  # M times the direction
         for index in range(count):
             if rows[index].other != ALONE:
-                _couple(rows[index], way, whole)
-        stride = size / _inner(way, whole)
+                _couple(rows[index], direction, whole)
+        step_size = size / _inner(direction, whole)
         for at in range(len(step)):
-            step[at] += stride * way[at]
-            error[at] -= stride * whole[at]
+            step[at] += step_size * direction[at]
+            residual[at] -= step_size * whole[at]
 
 
 @inline

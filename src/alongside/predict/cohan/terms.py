@@ -1,4 +1,4 @@
-"""The cost, as weighted residuals with their slopes. Those that are 0 within a limit are left out there."""
+"""The cost, as weighted residuals with their gradients. A residual for a limit that holds is left out."""
 
 from typing import Any, NamedTuple
 
@@ -22,11 +22,11 @@ from alongside.predict.forecast import STEP, STEPS
 from alongside.world.arrays import Ints
 
 RATE = 1 / STEP
-HASTE = 1.5  # 1/s of speed over distance, above which the robot is too fast for how near it is
+MOST_CLOSING_RATE = 1.5  # 1/s of speed over distance, above which the robot is too fast for how near it is
 SOFTENING = 0.3  # m, which keeps that ratio finite
 IN_A_WALL = 1e6  # the cost of a step through a wall, which is more than it could ever save
 
-# A row of the Jacobian. Its slopes are by three successive points of one band, or by two each of two bands.
+# A row of the Jacobian. `slope` is the gradient by three successive points of one band, or two each of two.
 ROW = np.dtype(
     [("value", np.float64), ("slope", np.complex128, 4), ("first", np.int64), ("other", np.int64)], align=True
 )
@@ -58,7 +58,9 @@ def linearise(
                 short = band.clearance - length(to_wall)
                 if to_wall == 0 or short < 1e-9:
                     break
-                count = _own(rows, count, costs.weights.obstacles, short, at, unit(to_wall), 1.0, 0.0, 0.0)
+                count = _add_own_row(
+                    rows, count, costs.weights.obstacles, short, at, unit(to_wall), 1.0, 0.0, 0.0
+                )
             if band.clearance and meets_wall(walls, points[at - 1], points[at] - points[at - 1]):
                 cost += IN_A_WALL
     for pair in range(len(pairs)):
@@ -70,28 +72,32 @@ def linearise(
 
 @inline
 def _motion(points: Points, at: int, band: Record, weights: Weights, rows: Records, count: int) -> int:
-    """Keeping to the route and its timing, smoothly and within the limits."""
+    """Add the residuals for keeping to the route and its timing, smoothly and within the limits."""
     node = at % NODES
     ahead, aside, off = band.heading[node], 1j * band.heading[node], points[at] - band.route[node]
     velocity = (points[at] - points[at - 1]) * RATE
     change = (velocity - (points[at - 1] - points[at - 2]) * RATE) * RATE
-    hurry = velocity - (band.route[node] - band.route[node - 1]) * RATE
+    velocity_error = velocity - (band.route[node] - band.route[node - 1]) * RATE
 
     route = weights.robot_route if band.is_robot else weights.person_route
-    count = _own(rows, count, route, dot(off, aside), at, aside, 1.0, 0.0, 0.0)
+    count = _add_own_row(rows, count, route, dot(off, aside), at, aside, 1.0, 0.0, 0.0)
     if node == NODES - 1:
         time = weights.robot_time if band.is_robot else weights.person_time
-        count = _own(rows, count, time, dot(off, ahead), at, ahead, 1.0, 0.0, 0.0)
-    count = _own(rows, count, weights.pace, dot(hurry, ahead), at, ahead, 0.0, RATE, 0.0)
-    count = _own(rows, count, weights.shortest_path, dot(hurry, aside), at, aside, 0.0, RATE, 0.0)
-    count = _own(rows, count, weights.smoothness, change.real, at, 1 + 0j, 0.0, 0.0, RATE * RATE)
-    count = _own(rows, count, weights.smoothness, change.imag, at, 1j, 0.0, 0.0, RATE * RATE)
+        count = _add_own_row(rows, count, time, dot(off, ahead), at, ahead, 1.0, 0.0, 0.0)
+    count = _add_own_row(rows, count, weights.pace, dot(velocity_error, ahead), at, ahead, 0.0, RATE, 0.0)
+    count = _add_own_row(
+        rows, count, weights.shortest_path, dot(velocity_error, aside), at, aside, 0.0, RATE, 0.0
+    )
+    count = _add_own_row(rows, count, weights.smoothness, change.real, at, 1 + 0j, 0.0, 0.0, RATE * RATE)
+    count = _add_own_row(rows, count, weights.smoothness, change.imag, at, 1j, 0.0, 0.0, RATE * RATE)
     over = length(velocity) - band.max_speed
     if over > 1e-9:  # not by rounding, for one who is at the limit
-        count = _own(rows, count, weights.speed_limit, over, at, unit(velocity), 0.0, RATE, 0.0)
+        count = _add_own_row(rows, count, weights.speed_limit, over, at, unit(velocity), 0.0, RATE, 0.0)
     over = length(change) - band.max_acceleration
     if over > 1e-9:
-        count = _own(rows, count, weights.acceleration_limit, over, at, unit(change), 0.0, 0.0, RATE * RATE)
+        count = _add_own_row(
+            rows, count, weights.acceleration_limit, over, at, unit(change), 0.0, 0.0, RATE * RATE
+        )
     return count
 
 
@@ -99,10 +105,10 @@ def _motion(points: Points, at: int, band: Record, weights: Weights, rows: Recor
 def _encounter(
     points: Points, bands: Records, a: int, b: int, costs: Costs, rows: Records, count: int
 ) -> int:
-    """Between person `a` and `b`, who may be the robot."""
+    """Add the residuals between person `a` and `b`, who may be the robot."""
     one, other, weights = bands[a], bands[b], costs.weights
     safe = one.radius + other.radius + (costs.robot_gap if other.is_robot else costs.people_gap)
-    if not other.is_robot:  # people who are nearer than that already, as companions are, are content with it
+    if not other.is_robot:  # people who are nearer than that already, as companions are, keep their distance
         safe = min(safe, length(one.position - other.position))
     for node in range(NOW + 1, NODES):
         i, j = a * NODES + node, b * NODES + node
@@ -110,13 +116,13 @@ def _encounter(
         move = after - before
 
         # Safety is taken at the closest approach within the step, so that nobody slips between points.
-        share = min(max(-dot(before, move) / (dot(move, move) + 1e-18), 0.0), 1.0)
-        short = safe - length(before + share * move)
+        fraction = min(max(-dot(before, move) / (dot(move, move) + 1e-18), 0.0), 1.0)
+        short = safe - length(before + fraction * move)
         if short > 1e-9:
-            slope = -(2 * short + 1) * unit(before + share * move)
+            slope = -(2 * short + 1) * unit(before + fraction * move)
             weight = weights.robot_safety if other.is_robot else weights.people_safety
-            by_move = (share - 0.5) * slope
-            count = _shared(rows, count, weight, short * short + short, i, j, slope, by_move, 0j)
+            by_move = (fraction - 0.5) * slope
+            count = _add_pair_row(rows, count, weight, short * short + short, i, j, slope, by_move, 0j)
         if not other.is_robot:
             continue
 
@@ -124,50 +130,62 @@ def _encounter(
         nearness = 1 / np.sqrt(dot(apart, apart) + SOFTENING * SOFTENING)
         away = apart * nearness
         closing = max(-dot(move, away) * RATE, 0.0)
-        haste = (closing + length(own_move) * RATE + 1) * nearness
-        if haste > HASTE:
-            slope, by_move = -haste * nearness * away, 0j
+        closing_rate = (closing + length(own_move) * RATE + 1) * nearness
+        if closing_rate > MOST_CLOSING_RATE:
+            slope, by_move = -closing_rate * nearness * away, 0j
             if closing:
                 slope -= (move * RATE + closing * away) * (nearness * nearness)
                 by_move = -away * (RATE * nearness)
             by_own = unit(own_move) * (RATE * nearness)
-            count = _shared(rows, count, weights.relative_speed, haste - HASTE, i, j, slope, by_move, by_own)
+            count = _add_pair_row(
+                rows,
+                count,
+                weights.relative_speed,
+                closing_rate - MOST_CLOSING_RATE,
+                i,
+                j,
+                slope,
+                by_move,
+                by_own,
+            )
 
-        facing = one.heading[node]
-        behind = dot(facing, away)
-        if behind > 0 and dot(facing, other.heading[node]) > 1e-6 and dot(apart, apart) < 1:
+        headings = one.heading[node]
+        behind = dot(headings, away)
+        if behind > 0 and dot(headings, other.heading[node]) > 1e-6 and dot(apart, apart) < 1:
             startle = 5 * np.exp(-np.log(2.0) * dot(apart, apart))
-            slope = (startle - 2.5) * nearness * (facing - behind * away)
+            slope = (startle - 2.5) * nearness * (headings - behind * away)
             slope -= 2 * np.log(2.0) * startle * behind * apart
-            count = _shared(rows, count, weights.visibility, (startle - 2.5) * behind, i, j, slope, 0j, 0j)
+            count = _add_pair_row(
+                rows, count, weights.visibility, (startle - 2.5) * behind, i, j, slope, 0j, 0j
+            )
     return count
 
 
 @inline
-def _own(
+def _add_own_row(
     rows: Records,
     count: int,
     weight: float,
     value: float,
     at: int,
-    way: complex,
+    direction: complex,
     p: float,
     v: float,
     a: float,
 ) -> int:
-    """Add a residual that grows along `way`: by p with a point, v with its step, and a with that's change."""
+    """Add a residual with the gradients p, v and a along `direction`: by the point, step and its change."""
     row, root = rows[count], np.sqrt(weight)
     row.value, row.first, row.other = root * value, at - 2, ALONE
     row.slope[0], row.slope[1], row.slope[2] = (
-        root * a * way,
-        -root * (v + 2 * a) * way,
-        root * (p + v + a) * way,
+        root * a * direction,
+        -root * (v + 2 * a) * direction,
+        root * (p + v + a) * direction,
     )
     return count + 1
 
 
 @inline
-def _shared(
+def _add_pair_row(
     rows: Records,
     count: int,
     weight: float,
@@ -178,7 +196,7 @@ def _shared(
     by_move: complex,
     by_own: complex,
 ) -> int:
-    """Add a residual of a step, with its slopes by i - j at mid-step, by that's change, and by j's move."""
+    """Add a pair's residual, with its gradients by their offset at mid-step, its change, and j's move."""
     row, root = rows[count], np.sqrt(weight)
     row.value, row.first, row.other = root * value, i - 1, j - 1
     row.slope[0], row.slope[1] = root * (0.5 * by_offset - by_move), root * (0.5 * by_offset + by_move)

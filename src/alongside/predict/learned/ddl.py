@@ -6,19 +6,19 @@ import numpy as np
 
 from alongside.predict.forecast import STEPS
 from alongside.predict.history import OBSERVED
-from alongside.predict.learned.focus import Points, Views, as_complex, as_inputs, steps_of
 from alongside.predict.learned.goals import Bank
 from alongside.predict.learned.layers import Array, Layers
-from alongside.predict.learned.trained import Answer, Trained
+from alongside.predict.learned.trained import NetworkOutput, NetworkPredictor
+from alongside.predict.learned.views import Points, Views, as_complex, as_inputs, steps_of
 
 WIDTH = 32
 LEAST_GAIN = 1e-8
 
 
-class DynamicsBased(Trained):
-    def answer(self, views: Views) -> Answer:
-        goals, shares = self._bank.candidates(views.tracks)
-        return Answer(network(self._layers, views, goals), shares, None)
+class DynamicsBased(NetworkPredictor):
+    def run_network(self, views: Views) -> NetworkOutput:
+        goals, mode_weights = self._bank.candidates(views.tracks)
+        return NetworkOutput(network(self._layers, views, goals), mode_weights, None)
 
     @cached_property
     def _bank(self) -> Bank:

@@ -1,4 +1,4 @@
-"""DDL's goal candidates: where people who walked alike ended up, in 20 clusters."""
+"""DDL's goal candidates: where people with a similar history ended up, in 20 clusters."""
 
 from typing import Any
 
@@ -6,47 +6,51 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alongside.predict.forecast import STEPS
-from alongside.predict.learned.focus import Points, steps_of
 from alongside.predict.learned.trained import MODES
+from alongside.predict.learned.views import Points, steps_of
 
-Singles = NDArray[np.floating[Any]]
+Float32s = NDArray[np.floating[Any]]
 
-SHORTLIST, RETRIEVED, ROUNDS = 300, 100, 8
-STROLL = 0.2  # m per step, added to someone's speed to give the unit in which their walk is measured
-CONTRAST = 4.0  # of velocities in that unit, against soft-DTW's gamma of 1
+SHORTLIST, RETRIEVED, K_MEANS_ROUNDS = 300, 100, 8
+SPEED_OFFSET = 0.2  # m per step, added to someone's speed to give the unit in which their walk is measured
+DTW_SCALE = 4.0  # of velocities in that unit, against soft-DTW's gamma of 1
 
 
-def describe(tracks: Points) -> tuple[Points, Points, Singles]:
+def describe(tracks: Points) -> tuple[Points, Points, Float32s]:
     """The steps of each view's own track in its unit, the end that `cv` predicts, and that unit in metres."""
     steps = steps_of(tracks[:, 0])[:, 1:]
     for point in reversed(range(steps.shape[1] - 1)):  # an unseen step is taken to be like the next
         steps[:, point] = np.where(np.isnan(steps[:, point]), steps[:, point + 1], steps[:, point])
-    unit = STROLL + abs(steps[:, -1])
+    unit = SPEED_OFFSET + abs(steps[:, -1])
     return steps / unit[:, None], STEPS * steps[:, -1], unit
 
 
 class Bank:
-    """Typical walks: their steps, how far from `cv`'s end they ended, and how many walks each stands for."""
+    """Typical walks: their steps, their end's offset from `cv`'s, and how many walks each stands for."""
 
-    def __init__(self, steps: Points, misses: Points, counts: Singles) -> None:
-        self._steps, self._misses, self._counts = np.ascontiguousarray(CONTRAST * steps), misses, counts
+    def __init__(self, steps: Points, residuals: Points, counts: Float32s) -> None:
+        self._steps, self._residuals, self._counts = (
+            np.ascontiguousarray(DTW_SCALE * steps),
+            residuals,
+            counts,
+        )
         self._flat = self._steps.view(np.float32)
         self._half_norms = np.vecdot(self._flat, self._flat) / 2
         self._self_costs = soft_dtw(self._steps, self._steps)
 
-    def candidates(self, tracks: Points) -> tuple[Points, Singles]:
+    def candidates(self, tracks: Points) -> tuple[Points, Float32s]:
         """Each person's 20 goals, and each goal's share of the retrieved walks."""
         steps, end, unit = describe(tracks)
-        steps = np.ascontiguousarray(CONTRAST * steps)
+        steps = np.ascontiguousarray(DTW_SCALE * steps)
         near = _least(self._half_norms - steps.view(np.float32) @ self._flat.T, SHORTLIST)
         # Normalised, but for the query's own term, which cannot change the order.
         costs = soft_dtw(steps[:, None], self._steps[near]) - self._self_costs[near] / 2
         alike = np.take_along_axis(near, _least(costs, RETRIEVED), 1)
-        centres, shares = k_means(self._misses[alike], self._counts[alike])
-        return end[:, None] + unit[:, None] * centres, shares
+        centres, mode_weights = k_means(self._residuals[alike], self._counts[alike])
+        return end[:, None] + unit[:, None] * centres, mode_weights
 
 
-def soft_dtw(a: Points, b: Points) -> Singles:
+def soft_dtw(a: Points, b: Points) -> Float32s:
     """Soft dynamic time warping (Cuturi and Blondel) along the last axis, of squared distances."""
     a, b = (np.ascontiguousarray(np.moveaxis(one, -1, 0)) for one in (a, b))
     total: list[Any] = [1.0] + [0.0] * len(b)  # of exp(-cost) over all alignments up to each point of b
@@ -59,24 +63,24 @@ def soft_dtw(a: Points, b: Points) -> Singles:
     return np.asarray(-np.log(total[-1]))
 
 
-def k_means(points: Points, weights: Singles) -> tuple[Points, Singles]:
-    """Of each row, from a start that needs no random choice: the mean, then the points worst served."""
+def k_means(points: Points, weights: Float32s) -> tuple[Points, Float32s]:
+    """Cluster each row. The start is deterministic: the mean, then the farthest point in turn."""
     rows = np.arange(len(points))
     centres = np.empty((len(points), MODES), points.dtype)
     centres[:, 0], distances = (weights * points).sum(1) / weights.sum(1), np.full(points.shape, np.inf)
     for mode in range(1, MODES):
         distances = np.minimum(distances, abs(points - centres[:, mode - 1, None]))
         centres[:, mode] = points[rows, (weights * distances).argmax(1)]
-    for _ in range(ROUNDS):
+    for _ in range(K_MEANS_ROUNDS):
         cells = (abs(points[..., None] - centres[:, None]).argmin(2) + MODES * rows[:, None]).ravel()
-        shares, x, y = (
+        mode_weights, x, y = (
             np.bincount(cells, (weights * value).ravel(), centres.size).reshape(centres.shape)
             for value in (1, points.real, points.imag)
         )
-        np.divide(x + 1j * y, shares, out=centres, where=shares > 0, casting="same_kind")
-    return centres, shares.astype(float)
+        np.divide(x + 1j * y, mode_weights, out=centres, where=mode_weights > 0, casting="same_kind")
+    return centres, mode_weights.astype(float)
 
 
-def _least(values: Singles, count: int) -> NDArray[np.intp]:
+def _least(values: Float32s, count: int) -> NDArray[np.intp]:
     count = min(count, values.shape[1])
     return np.sort(values.argpartition(count - 1, axis=1)[:, :count], axis=1)

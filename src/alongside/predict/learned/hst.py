@@ -4,23 +4,23 @@ import numpy as np
 
 from alongside.predict.forecast import STEPS
 from alongside.predict.history import OBSERVED
-from alongside.predict.learned.focus import NEAR, Views, as_inputs, steps_of
 from alongside.predict.learned.layers import Array, Layers
-from alongside.predict.learned.trained import MODES, NARROWEST, Answer, Roots, Trained
+from alongside.predict.learned.trained import MODES, NARROWEST, Cholesky, NetworkOutput, NetworkPredictor
+from alongside.predict.learned.views import NEAR, Views, as_inputs, steps_of
 
 WIDTH, DEPTH = 48, 2
-RANK = 12  # numbers through which a mode and a future token meet
+RANK = 12  # of the low-rank product of a mode and a future token
 # The agent-time tokens that are observed: all of the person's points, and every other one of a neighbour's.
 AGENT, TIME = np.nonzero([[not a or t % 2 for t in range(OBSERVED)] for a in range(1 + NEAR.neighbours)])
 
 
-class HumanSceneTransformer(Trained):
-    def answer(self, views: Views) -> Answer:
-        paths, logits, roots = network(self._layers, views)
-        return Answer(paths, np.exp(logits - logits.max(axis=1, keepdims=True)), roots)
+class HumanSceneTransformer(NetworkPredictor):
+    def run_network(self, views: Views) -> NetworkOutput:
+        paths, logits, factors = network(self._layers, views)
+        return NetworkOutput(paths, np.exp(logits - logits.max(axis=1, keepdims=True)), factors)
 
 
-def network(layers: Layers, views: Views) -> tuple[Array, Array, Roots]:
+def network(layers: Layers, views: Views) -> tuple[Array, Array, Cholesky]:
     """The modes' paths (people, modes, 12, 2), their logits, and their Gaussians."""
     xp, tracks, steps, people = layers.xp, views.tracks, steps_of(views.tracks), len(views.tracks)
     last_step = steps[:, :1, -1:]
@@ -51,4 +51,4 @@ def network(layers: Layers, views: Views) -> tuple[Array, Array, Roots]:
     paths = (layers.array(as_inputs(last_step))[:, 0, :, :, None] + size * points[:, :, :2]).cumsum(-1)
     usual = size[:, 0] * layers.array(np.arange(1, STEPS + 1, dtype=np.float32)) / 4
     along, across = (NARROWEST + usual * xp.exp(points[:, :, term].clip(-8, 4)) for term in (2, 3))
-    return paths.swapaxes(-1, -2), 3 * out[..., 0], Roots(along, across, across * points[:, :, 4])
+    return paths.swapaxes(-1, -2), 3 * out[..., 0], Cholesky(along, across, across * points[:, :, 4])

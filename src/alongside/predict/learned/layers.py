@@ -20,14 +20,14 @@ class Layers:
         self.weights, self.unused = weights, set(weights)
 
     def weight(self, name: str, shape: tuple[int, ...], spread: float) -> Array:
-        """`spread` is the deviation with which training draws it."""
+        """`spread` is the standard deviation with which training initialises it."""
         if name not in self.weights or self.weights[name].shape != shape:
             raise AlongsideError(f"The weights {name} are missing, or not of the shape {shape}.")
         self.unused.discard(name)
         return self.weights[name]
 
     def array(self, values: Array) -> Array:
-        """From NumPy."""
+        """Convert a NumPy array to this back end's kind."""
         return values
 
     def affine(self, x: Array, weight: Array, bias: Array) -> Array:

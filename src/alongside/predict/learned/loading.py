@@ -9,18 +9,22 @@ from alongside.forces.model import stored_forces
 from alongside.predict.learned.ddl import DynamicsBased
 from alongside.predict.learned.hst import HumanSceneTransformer
 from alongside.predict.learned.stride import Stride
-from alongside.predict.learned.trained import Trained
+from alongside.predict.learned.trained import NetworkPredictor
 from alongside.predict.social import SocialForces
 
-NETWORKS: dict[str, type[Trained]] = {"hst": HumanSceneTransformer, "ddl": DynamicsBased, "stride": Stride}
+NETWORKS: dict[str, type[NetworkPredictor]] = {
+    "hst": HumanSceneTransformer,
+    "ddl": DynamicsBased,
+    "stride": Stride,
+}
 
 
-def load_model(path: Path) -> Trained | SocialForces:
+def load_model(path: Path) -> NetworkPredictor | SocialForces:
     return stored_predictor(path, *read_model(path))
 
 
-def stored_predictor(path: Path, card: Card, weights: Arrays) -> Trained | SocialForces:
-    """From what `read_model` found in the file."""
+def stored_predictor(path: Path, card: Card, weights: Arrays) -> NetworkPredictor | SocialForces:
+    """The predictor for what `read_model` found in the file."""
     if card.model in MODELS:
         return SocialForces(stored_forces(path, card, weights))
     if card.model not in NETWORKS:

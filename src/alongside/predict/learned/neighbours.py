@@ -33,7 +33,7 @@ def nearest(points: Floats, by_x: Ints, people: Ints, count: int, within: float)
 
 @routine
 def insert_sorted(keys: Floats, rows: Ints, key: float, row: int) -> None:
-    """Put a row among those of the smallest `keys`, which ascend, if it is one of them."""
+    """Keep the rows with the smallest keys: insert this one into the ascending `keys` if it belongs."""
     slot = len(keys) - 1
     if key < keys[slot]:
         while slot > 0 and key < keys[slot - 1]:

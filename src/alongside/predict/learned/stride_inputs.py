@@ -1,4 +1,4 @@
-"""What `stride` is told of a view: a row of numbers for the person, and one for each neighbour.
+"""`stride`'s input features: a row for the person, and one for each neighbour.
 
 Lengths are in metres and times in steps. Each number is scaled to about ±1, and what is unseen is 0.
 """
@@ -8,8 +8,8 @@ import numpy as np
 from alongside.jit import kernel, routine
 from alongside.predict.forecast import STEPS
 from alongside.predict.history import OBSERVED
-from alongside.predict.learned.focus import Points
 from alongside.predict.learned.layers import Array
+from alongside.predict.learned.views import Points
 from alongside.world.arrays import Mask
 
 OWN = 4 + OBSERVED + 5 * (OBSERVED - 1) + 5 * (OBSERVED - 2)
@@ -18,23 +18,23 @@ OTHER = 11 + 3 * OBSERVED + 4 * (OBSERVED - 1)
 
 @kernel
 def describe(tracks: Points, is_robot: Mask, measured: Mask) -> tuple[Array, Array]:
-    """(people, OWN) and (people, neighbours, OTHER)."""
+    """The features (people, OWN) and (people, neighbours, OTHER)."""
     people, slots, _ = tracks.shape
     own, others = np.zeros((people, OWN), np.float32), np.zeros((people, slots - 1, OTHER), np.float32)
     track = np.empty(OBSERVED, np.complex64)
     for person in range(people):
-        _bridge(tracks[person, 0], track)
+        _fill_gaps(tracks[person, 0], track)
         _describe_walk(track, measured[person], own[person])
         for slot in range(1, slots):
             if not np.isnan(tracks[person, slot, -1].real):
-                _describe_meeting(
+                _describe_neighbour(
                     track, tracks[person, slot], is_robot[person, slot], others[person, slot - 1]
                 )
     return own, others
 
 
 @routine
-def _bridge(gappy: Points, track: Points) -> None:
+def _fill_gaps(gappy: Points, track: Points) -> None:
     """Join the points across each gap."""
     last = -1
     for point in range(OBSERVED):
@@ -49,7 +49,7 @@ def _bridge(gappy: Points, track: Points) -> None:
 def _describe_walk(track: Points, measured: Mask, row: Array) -> None:
     last = -track[-2]
     speed = _size(last)
-    unit = 0.5 / (0.15 + 0.7 * speed)  # so that a stroller's turn looks like a fast walker's
+    unit = 0.5 / (0.15 + 0.7 * speed)  # so that a slow walker's turn looks like a fast walker's
     row[0], row[1] = 2 * speed, np.log(speed + 0.02) / 2 + 0.5
     at = _put(row, 2, track[0], unit / 2)
     for point in range(OBSERVED):
@@ -68,7 +68,7 @@ def _describe_walk(track: Points, measured: Mask, row: Array) -> None:
 
 
 @routine
-def _describe_meeting(own: Points, other: Points, is_robot: bool, row: Array) -> None:
+def _describe_neighbour(own: Points, other: Points, is_robot: bool, row: Array) -> None:
     at, unlike = 11, 0.0
     for point in range(OBSERVED):
         offset = other[point] - own[point]

@@ -7,20 +7,27 @@ import numpy as np
 
 from alongside.jit import inline, kernel, routine
 from alongside.predict.forecast import STEPS
-from alongside.predict.learned.focus import Points
 from alongside.predict.learned.layers import EPSILON, HEADS, Array
-from alongside.predict.learned.stride_network import DEPTH, KNOTS, LOOKS, NEIGHBOUR_WIDTH, TO_POINTS, WIDTH
+from alongside.predict.learned.stride_network import (
+    ATTENTION_LAYERS,
+    DEPTH,
+    KNOTS,
+    NEIGHBOUR_WIDTH,
+    TO_POINTS,
+    WIDTH,
+)
 from alongside.predict.learned.trained import MODES, NARROWEST
+from alongside.predict.learned.views import Points
 from alongside.world.geometry import ONE, ZERO, clip, greater
 
 ABSENT = np.float32(30)  # taken off the score of an empty slot
 
 
 def packed(weights: Mapping[str, Array]) -> Array:
-    """In the order in which `forward` reads them: each layer's (inputs, outputs) matrix, then its bias."""
+    """All weights in one array, as `forward` reads them: each (inputs, outputs) matrix, then its bias."""
     layers = ["own", "others.in", "others.out"]
     for depth in range(DEPTH):
-        layers += [f"look{depth}.{part}" for part in ("ask", "score", "out") if depth < LOOKS]
+        layers += [f"look{depth}.{part}" for part in ("ask", "score", "out") if depth < ATTENTION_LAYERS]
         layers += [f"block{depth}.in", f"block{depth}.out"]
     layers += ["paths", "doubt.in", "doubt.out"]
     parts = (weights[f"{layer}.{part}"].T.ravel() for layer in layers for part in ("weight", "bias"))
@@ -29,25 +36,25 @@ def packed(weights: Mapping[str, Array]) -> Array:
 
 @kernel
 def forward(
-    weights: Array, tracks: Points, own: Array, others: Array, wider: float
+    weights: Array, tracks: Points, own: Array, others: Array, widening: float
 ) -> tuple[Array, Array, Array]:
-    """The paths (people, modes, 12, 2), the modes' weights, and `Roots` as (3, people, modes, 12)."""
+    """The paths (people, modes, 12, 2), the modes' weights, and `Cholesky` as (3, people, modes, 12)."""
     people, neighbours, inputs = others.shape
-    normal, met = (
+    normal, pairs = (
         np.empty((people, WIDTH), np.float32),
         np.empty((people * neighbours, NEIGHBOUR_WIDTH), np.float32),
     )
     state, weights = _linear(own, weights, WIDTH, False)
-    around, weights = _linear(others.reshape(people * neighbours, inputs), weights, NEIGHBOUR_WIDTH, True)
-    around, weights = _linear(around, weights, NEIGHBOUR_WIDTH, False)
+    embedded, weights = _linear(others.reshape(people * neighbours, inputs), weights, NEIGHBOUR_WIDTH, True)
+    embedded, weights = _linear(embedded, weights, NEIGHBOUR_WIDTH, False)
     for depth in range(DEPTH):
-        if depth < LOOKS:
+        if depth < ATTENTION_LAYERS:
             _normalise(state, normal)
-            asked, weights = _linear(normal, weights, NEIGHBOUR_WIDTH, False)
-            _meet(around, asked, met)
-            scores, weights = _linear(met, weights, HEADS, False)
+            query, weights = _linear(normal, weights, NEIGHBOUR_WIDTH, False)
+            _pair_features(embedded, query, pairs)
+            scores, weights = _linear(pairs, weights, HEADS, False)
             gathered = np.zeros((people, HEADS * NEIGHBOUR_WIDTH), np.float32)
-            _attend(tracks, scores, met, gathered)
+            _attend(tracks, scores, pairs, gathered)
             change, weights = _linear(gathered, weights, WIDTH, False)
             _add(change, state)
         _normalise(state, normal)
@@ -60,14 +67,17 @@ def forward(
     terms, weights = _linear(hidden, weights, 4 * MODES + STEPS, False)
 
     paths = np.dot(knots.reshape(people * MODES, KNOTS * 2), TO_POINTS).reshape(people, MODES, STEPS, 2)
-    shares, roots = np.empty((people, MODES), np.float32), np.empty((3, people, MODES, STEPS), np.float32)
-    _finish(tracks, terms, wider, paths, shares, roots)
-    return paths, shares, roots
+    mode_weights, factors = (
+        np.empty((people, MODES), np.float32),
+        np.empty((3, people, MODES, STEPS), np.float32),
+    )
+    _finish(tracks, terms, widening, paths, mode_weights, factors)
+    return paths, mode_weights, factors
 
 
 @kernel
 def _linear(x: Array, weights: Array, outputs: int, relu: bool) -> tuple[Array, Array]:
-    """Also returns the weights that are left."""
+    """Apply the first layer in `weights`. Also return the remaining weights."""
     size = x.shape[1] * outputs
     y = np.dot(x, weights[:size].reshape(x.shape[1], outputs))
     bias, lowest = weights[size : size + outputs], np.float32(0 if relu else -np.inf)
@@ -98,18 +108,18 @@ def _normalise(state: Array, normal: Array) -> None:
 
 
 @inline
-def _meet(around: Array, asked: Array, met: Array) -> None:
-    neighbours = len(met) // len(asked)
-    for person in range(len(asked)):
+def _pair_features(embedded: Array, query: Array, pairs: Array) -> None:
+    neighbours = len(pairs) // len(query)
+    for person in range(len(query)):
         for row in range(person * neighbours, (person + 1) * neighbours):
             for column in range(NEIGHBOUR_WIDTH):
-                met[np.uintp(row), column] = greater(
-                    around[np.uintp(row), column] + asked[person, column], ZERO
+                pairs[np.uintp(row), column] = greater(
+                    embedded[np.uintp(row), column] + query[person, column], ZERO
                 )
 
 
 @routine
-def _attend(tracks: Points, scores: Array, met: Array, gathered: Array) -> None:
+def _attend(tracks: Points, scores: Array, pairs: Array, gathered: Array) -> None:
     neighbours = tracks.shape[1] - 1
     for person in range(len(tracks)):
         for head in range(HEADS):
@@ -118,7 +128,7 @@ def _attend(tracks: Points, scores: Array, met: Array, gathered: Array) -> None:
                 row, is_absent = person * neighbours + other, np.isnan(tracks[person, 1 + other, -1].real)
                 score = scores[row, head] - (ABSENT if is_absent else ZERO)
                 if score > -15:  # or it adds nothing in float32
-                    share, values = math.exp(min(score, np.float32(20))), met[row]
+                    share, values = math.exp(min(score, np.float32(20))), pairs[row]
                     total += share
                     for column in range(NEIGHBOUR_WIDTH):
                         into[column] += share * values[column]
@@ -127,8 +137,10 @@ def _attend(tracks: Points, scores: Array, met: Array, gathered: Array) -> None:
 
 
 @routine
-def _finish(tracks: Points, terms: Array, wider: float, paths: Array, shares: Array, roots: Array) -> None:
-    """`paths` come as corrections to the last step."""
+def _finish(
+    tracks: Points, terms: Array, widening: float, paths: Array, mode_weights: Array, factors: Array
+) -> None:
+    """Fill in the outputs. On entry, `paths` holds the corrections to constant velocity."""
     for person in range(len(tracks)):
         out, x, y = terms[person], -tracks[person, 0, -2].real, -tracks[person, 0, -2].imag
         size = 0.1 + 0.3 * math.sqrt(x * x + y * y)
@@ -139,10 +151,10 @@ def _finish(tracks: Points, terms: Array, wider: float, paths: Array, shares: Ar
         for mode in range(MODES):
             own = out[STEPS + mode :: MODES]
             along, across, shear = math.exp(own[0]), math.exp(own[1]), own[2]
-            shares[person, mode] = math.exp(-math.exp(own[3])) if mode else ONE
+            mode_weights[person, mode] = math.exp(-math.exp(own[3])) if mode else ONE
             for step in range(STEPS):
                 paths[person, mode, step, 0] = (step + 1) * x + size * paths[person, mode, step, 0]
                 paths[person, mode, step, 1] = (step + 1) * y + size * paths[person, mode, step, 1]
-                roots[0, person, mode, step] = wider * (NARROWEST + out[step] * along)
-                roots[1, person, mode, step] = wider * (NARROWEST + out[step] * across)
-                roots[2, person, mode, step] = roots[1, person, mode, step] * shear
+                factors[0, person, mode, step] = widening * (NARROWEST + out[step] * along)
+                factors[1, person, mode, step] = widening * (NARROWEST + out[step] * across)
+                factors[2, person, mode, step] = factors[1, person, mode, step] * shear

@@ -6,12 +6,12 @@ This form is trained, and defines the weights. `stride_kernel` runs them, and a 
 import numpy as np
 
 from alongside.predict.forecast import STEPS
-from alongside.predict.learned.focus import Views
 from alongside.predict.learned.layers import HEADS, Array, Layers
 from alongside.predict.learned.stride_inputs import describe
-from alongside.predict.learned.trained import MODES, NARROWEST, Roots
+from alongside.predict.learned.trained import MODES, NARROWEST, Cholesky
+from alongside.predict.learned.views import Views
 
-WIDTH, DEPTH, LOOKS, NEIGHBOUR_WIDTH = 128, 3, 2, 32
+WIDTH, DEPTH, ATTENTION_LAYERS, NEIGHBOUR_WIDTH = 128, 3, 2, 32
 KNOTS = 5  # times at which a mode's velocity is given. It is linear in between
 
 _RAMPS = np.array([np.interp(np.linspace(0, KNOTS - 1, STEPS), range(KNOTS), one) for one in np.eye(KNOTS)])
@@ -19,17 +19,17 @@ TO_POINTS = np.kron(_RAMPS.cumsum(axis=1), np.eye(2)).astype(np.float32)  # (KNO
 AHEAD = np.arange(1, STEPS + 1, dtype=np.float32)
 
 
-def network(layers: Layers, views: Views) -> tuple[Array, Array, Roots]:
+def network(layers: Layers, views: Views) -> tuple[Array, Array, Cholesky]:
     """The modes' paths (people, modes, 12, 2), their logits and their Gaussians. Mode 0 is the likeliest."""
     xp, people, last_step = layers.xp, len(views.tracks), -views.tracks[:, 0, -2, None]
     own, others = map(layers.array, describe(*views))
     absent = layers.array(np.float32(30) * np.isnan(views.tracks[:, None, 1:, -1].real))
 
     state = layers.linear("own", own, WIDTH)
-    around = layers.mlp("others", others, NEIGHBOUR_WIDTH, NEIGHBOUR_WIDTH)
+    embedded = layers.mlp("others", others, NEIGHBOUR_WIDTH, NEIGHBOUR_WIDTH)
     for depth in range(DEPTH):
-        if depth < LOOKS:
-            state = state + _look(layers, f"look{depth}", layers.norm(state), around, absent)
+        if depth < ATTENTION_LAYERS:
+            state = state + _attention(layers, f"look{depth}", layers.norm(state), embedded, absent)
         state = state + layers.mlp(f"block{depth}", layers.norm(state), WIDTH, WIDTH)
     state = layers.norm(state)
 
@@ -44,14 +44,14 @@ def network(layers: Layers, views: Views) -> tuple[Array, Array, Roots]:
     usual = size * layers.array(AHEAD / 4) * xp.exp(out[:, None, :STEPS])
     along, across = (NARROWEST + usual * xp.exp(terms[:, term]) for term in range(2))
     logits = -xp.exp(terms[:, 3, :, 0]) * layers.array(np.arange(MODES) > 0)
-    return paths.reshape(people, MODES, STEPS, 2), logits, Roots(along, across, across * terms[:, 2])
+    return paths.reshape(people, MODES, STEPS, 2), logits, Cholesky(along, across, across * terms[:, 2])
 
 
-def _look(layers: Layers, name: str, state: Array, around: Array, absent: Array) -> Array:
-    """Attention that may also rest on nobody, so that a head can tell a crowd from one person."""
-    met = layers.relu(around + layers.linear(f"{name}.ask", state, NEIGHBOUR_WIDTH)[:, None])
+def _attention(layers: Layers, name: str, state: Array, embedded: Array, absent: Array) -> Array:
+    """Attention with an extra empty slot, so that a head can tell a crowd from one person."""
+    pairs = layers.relu(embedded + layers.linear(f"{name}.ask", state, NEIGHBOUR_WIDTH)[:, None])
     scores = layers.xp.exp(
-        (layers.linear(f"{name}.score", met, HEADS, 2).swapaxes(1, 2) - absent).clip(-60, 20)
+        (layers.linear(f"{name}.score", pairs, HEADS, 2).swapaxes(1, 2) - absent).clip(-60, 20)
     )
-    gathered = (scores / (1 + scores.sum(-1)[..., None])) @ met
+    gathered = (scores / (1 + scores.sum(-1)[..., None])) @ pairs
     return layers.linear(f"{name}.out", gathered.reshape(len(state), -1), WIDTH, 0.5)

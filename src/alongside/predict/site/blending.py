@@ -1,9 +1,9 @@
-"""Mixing the futures of like walks into the network's modes.
+"""Mixing the futures of similar remembered walks into the network's modes.
 
     k_j = (1 + d_j² / 4)⁻⁴,    evidence = (Σ k_j)^0.35,    mass_j = trust · evidence · k_j / Σ k
 
-d_j is how unlike walk j's start is. The network's modes have a mass of 1 in all. The power is below 1 because
-many of the walks are windows of one and the same pass.
+d_j is the distance between walk j's start and the person's history. The network's modes have a mass of 1 in
+all. The power is below 1 because many of the walks are windows of one and the same pass.
 
 Mode 0 becomes the geometric median of modes and walks, which has the least mean error. Then each walk joins
 the nearest mode, adds to its weight and draws it nearer: one step of k-means.
@@ -17,33 +17,37 @@ from alongside.jit import Record, inline, kernel, routine
 from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.learned.layers import Array
 from alongside.predict.learned.trained import MODES
-from alongside.predict.site.walks import recall
+from alongside.predict.site.walks import find_nearest
 from alongside.world.arrays import Floats, Ints
 from alongside.world.geometry import ZERO, Scalar
 
-RECALLED, EVIDENCE_POWER = 32, 0.35
-LEAST_MASS, FULL_MASS = 0.01, 0.1  # between which mode 0 changes from the network's own to the median
+NEAREST, EVIDENCE_POWER = 32, 0.35
+LEAST_MASS, FULL_MASS = (
+    0.01,
+    0.1,
+)  # of all walks, between which mode 0 changes from the network's own to the median
 ANCHOR = 0.2  # extra mass that holds a mode in place, so that the unlikely ones still cover the rest
 ITERATIONS, SOFTNESS = 4, np.float32(0.06**2 * STEPS)  # of Weiszfeld's algorithm; m², summed over a path
 
 # A walk that began elsewhere, or at another velocity, is shifted so that it starts as this person does.
-# These are the share of the offset that is gone at each step, and the seconds of the velocity's that stay.
+# These are the fraction of the offset that is gone at each step, and the seconds for which the
+# difference in velocity has acted.
 _TIMES = STEP * np.arange(1, STEPS + 1)
 CONVERGED, CARRIED = 1 - np.exp(-_TIMES / 3.2), 0.7 * (1 - np.exp(-_TIMES / 0.7))
 
-Store = tuple[Array, Ints, int, int]  # the ring, chains and count of `Walks`, and the present tick
+BufferState = tuple[Array, Ints, int, int]  # the ring, chains and count of `WalkBuffer`, and the present tick
 
 
 @kernel
-def like_walks(store: Store, starts: Array) -> tuple[Array, Array, Ints]:
-    """For each start: futures (RECALLED, 24) from it, their masses at a trust of 1, and their rows."""
+def similar_walks(store: BufferState, starts: Array) -> tuple[Array, Array, Ints]:
+    """For each start, the nearest walks: their futures (NEAREST, 24), masses at a trust of 1, and rows."""
     ring, chains, count, tick = store
-    futures = np.zeros((len(starts), RECALLED, 2 * STEPS), np.float32)
-    masses, rows = np.zeros((len(starts), RECALLED), np.float32), np.zeros((len(starts), RECALLED), np.intp)
-    distances = np.empty(RECALLED)
+    futures = np.zeros((len(starts), NEAREST, 2 * STEPS), np.float32)
+    masses, rows = np.zeros((len(starts), NEAREST), np.float32), np.zeros((len(starts), NEAREST), np.intp)
+    distances = np.empty(NEAREST)
     for person, start in enumerate(starts):
         if not np.isnan(start.x):
-            recall(ring, chains, count, tick, start, distances, rows[person])
+            find_nearest(ring, chains, count, tick, start, distances, rows[person])
             _shift_and_weigh(ring, start, distances, rows[person], futures[person], masses[person])
     return futures, masses, rows
 
@@ -53,7 +57,7 @@ def _shift_and_weigh(
     ring: Array, start: Record, distances: Floats, rows: Ints, futures: Array, masses: Array
 ) -> None:
     total = 0.0
-    for slot in range(RECALLED):
+    for slot in range(NEAREST):
         if distances[slot] < np.inf:
             walk, root = ring[rows[slot]], 1 / (1 + distances[slot] / 4)
             masses[slot] = root * root * root * root
@@ -64,7 +68,7 @@ def _shift_and_weigh(
                 futures[slot, x] = walk.future[x] + CONVERGED[step] * dx - CARRIED[step] * dvx
                 futures[slot, y] = walk.future[y] + CONVERGED[step] * dy - CARRIED[step] * dvy
     scale = total ** (EVIDENCE_POWER - 1) if total > 0 else 0.0
-    for slot in range(RECALLED):
+    for slot in range(NEAREST):
         masses[slot] *= scale
 
 
@@ -72,12 +76,12 @@ def _shift_and_weigh(
 def blend(
     positions: Floats, weights: Floats, origins: Floats, futures: Array, masses: Array, trust: float
 ) -> None:
-    """In place; the first three are as in `Forecast`."""
-    paths, mass = np.empty((MODES + RECALLED, 2 * STEPS), np.float32), np.empty(MODES + RECALLED, np.float32)
+    """Mix the walks' `futures` into a `Forecast`'s positions and weights, in place."""
+    paths, mass = np.empty((MODES + NEAREST, 2 * STEPS), np.float32), np.empty(MODES + NEAREST, np.float32)
     median, sums = np.empty((2, 2 * STEPS), np.float32), np.empty((MODES, 2 * STEPS), np.float32)
     for person in range(len(origins)):
         modes, own, origin, total = positions[:, person], weights[:, person], origins[person], 0.0
-        for slot in range(RECALLED):
+        for slot in range(NEAREST):
             mass[MODES + slot] = trust * masses[person, slot]
             total += mass[MODES + slot]
         if total >= LEAST_MASS:
@@ -90,19 +94,19 @@ def blend(
 def _gather(
     modes: Floats, weights: Floats, origin: Floats, futures: Array, paths: Array, mass: Array
 ) -> None:
-    """The modes and then the walks, as rows of `paths`."""
+    """Copy the modes and then the walks into the rows of `paths`."""
     for mode in range(MODES):
         mass[mode] = weights[mode]
         for step in range(STEPS):
             for axis in range(2):
                 paths[mode, 2 * step + axis] = modes[mode, step, axis] - origin[axis]
-    for slot in range(RECALLED):
+    for slot in range(NEAREST):
         for column in range(2 * STEPS):
             paths[MODES + slot, column] = futures[slot, column]
 
 
 @inline
-def _apart(a: Array, b: Array) -> Scalar:
+def _squared_distance(a: Array, b: Array) -> Scalar:
     squares = ZERO
     for column in range(2 * STEPS):
         squares += (a[column] - b[column]) * (a[column] - b[column])
@@ -110,21 +114,25 @@ def _apart(a: Array, b: Array) -> Scalar:
 
 
 @routine
-def _find_median(paths: Array, mass: Array, share: Scalar, median: Array, pulled: Array) -> None:
-    """From the mean on. Only a `share` of the way from mode 0 to it is taken."""
+def _find_median(paths: Array, mass: Array, fraction: Scalar, median: Array, pulled: Array) -> None:
+    """Weiszfeld's algorithm, from the mean. The result is only a `fraction` of the way from mode 0."""
     for iteration in range(1 + ITERATIONS):
         total = ZERO
         for column in range(2 * STEPS):
             pulled[column] = 0
         for row in range(len(paths)):
-            pull = mass[row] / math.sqrt(_apart(paths[row], median) + SOFTNESS) if iteration else mass[row]
+            pull = (
+                mass[row] / math.sqrt(_squared_distance(paths[row], median) + SOFTNESS)
+                if iteration
+                else mass[row]
+            )
             total += pull
             for column in range(2 * STEPS):
                 pulled[column] += pull * paths[row, column]
         for column in range(2 * STEPS):
             median[column] = pulled[column] / total
     for column in range(2 * STEPS):
-        median[column] = paths[0, column] + share * (median[column] - paths[0, column])
+        median[column] = paths[0, column] + fraction * (median[column] - paths[0, column])
 
 
 @routine
@@ -138,9 +146,9 @@ def _join_modes(
             sums[mode, column] = weights[mode] * paths[mode, column]
     for row in range(len(paths)):
         if (row == 0 or row >= MODES) and mass[row] > 0:
-            nearest, least = 0, _apart(paths[row], median)
+            nearest, least = 0, _squared_distance(paths[row], median)
             for mode in range(1, MODES):
-                apart = _apart(paths[row], paths[mode])
+                apart = _squared_distance(paths[row], paths[mode])
                 if apart < least:
                     nearest, least = mode, apart
             weights[nearest] += mass[row]

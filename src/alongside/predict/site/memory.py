@@ -9,69 +9,76 @@ import math
 import numpy as np
 
 from alongside.jit import kernel
-from alongside.predict.forecast import STEPS, Forecast
+from alongside.predict.coverage import REGION, in_region
+from alongside.predict.forecast import STEP, STEPS, Forecast
 from alongside.predict.history import OBSERVED
-from alongside.predict.learned.focus import Points, Views
 from alongside.predict.learned.layers import Array
-from alongside.predict.region import REGION, in_region
-from alongside.predict.site.blending import Store, blend, like_walks
+from alongside.predict.learned.views import Points, Views
+from alongside.predict.site.blending import BufferState, blend, similar_walks
 from alongside.predict.site.starts import starts_of
-from alongside.predict.site.walks import Walks
+from alongside.predict.site.walks import WalkBuffer
 from alongside.world.arrays import Floats, Ints, as_pairs
 
 # Trust is the mean of these under exponential weights, as in prediction with expert advice. No one of them
 # falls more than HOPELESS nats behind the best, so a change of the site is followed within seconds.
-TRUSTS, FIRST_ODDS = np.array([0.0, 0.25, 1.0, 3.0]), np.array([0.0, 0.0, -1.0, -3.0])
-NATS_PER_METRE, HOPELESS = 0.5, 6.0
-DISCREDIT = 2.0  # added to the doubt of the nearest walk, for each metre by which walks worsen a forecast
+TRUSTS, PRIOR_LOG_ODDS = np.array([0.0, 0.25, 1.0, 3.0]), np.array([0.0, 0.0, -1.0, -3.0])
+NATS_PER_METRE, MOST_BEHIND = 0.5, 6.0
+PENALTY_RATE = (
+    2.0  # added to the penalty of the nearest walk, for each metre by which walks worsen a forecast
+)
 
 # The log of the factor on the Gaussians' width, for those who walk and for those who stand. Each follows
 # adaptive conformal inference (Gibbs and Candès, 2021): it rises after a miss, and falls slowly after a hit.
-SPREAD_RATE, NARROWEST, WIDEST = 0.1, -2.0, 2.5
+SPREAD_RATE, LEAST_SPREAD, MOST_SPREAD = 0.1, -2.0, 2.5
 FLATTENING = 0.3  # of a spread above 0, by which the weights are made more equal
 
 
 class SiteMemory:
     def __init__(self) -> None:
-        self.walks, self.odds, self.spreads = Walks(), FIRST_ODDS.copy(), np.zeros(2)
+        self.walks, self.log_odds, self.spreads = WalkBuffer(), PRIOR_LOG_ODDS.copy(), np.zeros(2)
 
     @property
     def trust(self) -> float:
-        """The weight of one walk that began just as someone does now, against the network's 1."""
-        chances = np.exp(self.odds)
+        """The weight of a remembered walk that matches a history exactly. The network's weight is 1."""
+        chances = np.exp(self.log_odds)
         return float(chances @ TRUSTS / chances.sum())
 
+    @property
+    def minutes(self) -> float:
+        """The time for which it has watched people since it was loaded."""
+        return self.walks.tick * STEP / 60
+
     def improve(self, forecast: Forecast, views: Views, standing: Floats) -> None:
-        """In place. `views` are of those with a present position, and `standing` as from `Observed`."""
+        """Blend in similar walks and scale the spread, in place. `standing` is from `RecentTracks`."""
         assert forecast.origin is not None
         assert forecast.covariances is not None
         starts, stands = starts_of(views.tracks, views.measured, forecast.origin, standing)
-        futures, masses, _ = like_walks(self._store(0), starts)
+        futures, masses, _ = similar_walks(self._buffer_state(0), starts)
         blend(forecast.positions, forecast.weights, forecast.origin, futures, masses, self.trust)
         _spread(forecast.weights, forecast.covariances, self.spreads[stands.view(np.int8)])
 
     def learn(self, forecast: Forecast, windows: Points, stays: Floats) -> None:
-        """From the network's forecast of 4.8 s ago, and the whole windows of its people."""
+        """Update trust, penalties and spreads from the network's forecast of 4.8 s ago and the truth."""
         assert forecast.covariances is not None
         origins, future = as_pairs(windows[:, OBSERVED - 1]), as_pairs(windows[:, OBSERVED:])
         histories = (windows[:, None, :OBSERVED] - windows[:, None, OBSERVED - 1, None]).astype(np.complex64)
         measured = np.ones((len(windows), OBSERVED), bool)
         starts, stands = starts_of(histories, measured, origins, np.column_stack([origins, stays]))
-        futures, masses, rows = like_walks(self._store(STEPS), starts)
+        futures, masses, rows = similar_walks(self._buffer_state(STEPS), starts)
 
         errors = _errors(forecast.positions, forecast.weights, origins, futures, masses, future)
         blend(forecast.positions, forecast.weights, origins, futures, masses, self.trust)
-        _discredit(self.walks.ring, rows, masses, errors[2] - errors[0])  # at a trust of 1, over none
-        self.odds -= NATS_PER_METRE * errors.sum(axis=1)
-        self.odds = np.maximum(self.odds - self.odds.max(), -HOPELESS)
+        _penalise(self.walks.ring, rows, masses, errors[2] - errors[0])  # trust 1 against trust 0
+        self.log_odds -= NATS_PER_METRE * errors.sum(axis=1)
+        self.log_odds = np.maximum(self.log_odds - self.log_odds.max(), -MOST_BEHIND)
 
         kinds = stands.view(np.int8)
         _spread(forecast.weights, forecast.covariances, self.spreads[kinds])
         surprise = REGION - in_region(forecast.weights, forecast.positions, forecast.covariances, future)
         change = np.bincount(kinds, surprise, 2) / np.sqrt(np.maximum(np.bincount(kinds, None, 2), 1))
-        self.spreads = np.clip(self.spreads + SPREAD_RATE * change, NARROWEST, WIDEST)
+        self.spreads = np.clip(self.spreads + SPREAD_RATE * change, LEAST_SPREAD, MOST_SPREAD)
 
-    def _store(self, ticks_ago: int) -> Store:
+    def _buffer_state(self, ticks_ago: int) -> BufferState:
         return self.walks.ring, self.walks.chains, self.walks.count, self.walks.tick - ticks_ago
 
 
@@ -93,18 +100,18 @@ def _errors(
 
 
 @kernel
-def _discredit(ring: Array, rows: Ints, masses: Array, harms: Floats) -> None:
+def _penalise(ring: Array, rows: Ints, masses: Array, added_errors: Floats) -> None:
     """Walks that mislead count for less, as where the furniture has moved, until they help again."""
     for person in range(len(rows)):
         top = masses[person, 0]
         for slot in range(rows.shape[1] if top > 0 else 0):
-            walk, share = ring[rows[person, slot]], math.sqrt(masses[person, slot] / top)
-            walk.doubt = max(walk.doubt + DISCREDIT * share * harms[person], 0.0)
+            walk, fraction = ring[rows[person, slot]], math.sqrt(masses[person, slot] / top)
+            walk.penalty = max(walk.penalty + PENALTY_RATE * fraction * added_errors[person], 0.0)
 
 
 @kernel
 def _spread(weights: Floats, covariances: Floats, spreads: Floats) -> None:
-    """Where forecasts were too sure, unlikely modes gain weight too: the planner's risk rests on weights."""
+    """Scale the Gaussians. Widening also flattens the weights, on which the planner's risk rests."""
     for person, spread in enumerate(spreads):
         power, factor, total = math.exp(-FLATTENING * max(spread, 0.0)), math.exp(2 * spread), 0.0
         for mode in range(len(weights)):

@@ -1,4 +1,4 @@
-"""How a walk begins: what a history is compared by with the remembered walks."""
+"""A walk's start: the features by which a history is compared with the remembered walks."""
 
 import math
 
@@ -7,11 +7,11 @@ import numpy as np
 from alongside.jit import Record, kernel, routine
 from alongside.predict.forecast import STEP
 from alongside.predict.history import OBSERVED
-from alongside.predict.learned.focus import Points
 from alongside.predict.learned.layers import Array
+from alongside.predict.learned.views import Points
 from alongside.world.arrays import Floats, Mask
 
-STAYS_WITHIN, LONGEST_STAY = 0.5, 30.0  # m of one place; s beyond which stays count as equal
+STAYS_WITHIN, LONGEST_STAY = 0.5, 30.0  # m within which someone stays; s beyond which stays are equal
 WHOLE_HISTORY = (OBSERVED - 1.5) * STEP  # s; a longer stay began before the history did
 STANDING = 0.2  # m/s over the last 1.2 s
 
@@ -21,9 +21,9 @@ START = np.dtype([("x", "f8"), ("y", "f8"), *((name, "f4") for name in ("vx", "v
 
 @kernel
 def starts_of(tracks: Points, measured: Mask, origins: Floats, standing: Floats) -> tuple[Array, Mask]:
-    """Of everyone in `origins`, with NaN for x if they have shown no velocity; and whether they stand.
+    """Each person's START, whose x is NaN if they have shown no velocity, and whether they stand.
 
-    `tracks` and `measured` are as in `Views`, and `standing` as from `Observed.standing`.
+    `tracks` and `measured` are as in `Views`, and `standing` as from `RecentTracks.standing`.
     """
     starts, stands, row = np.zeros(len(origins), START), np.zeros(len(origins), np.bool_), -1
     for person in range(len(origins)):

@@ -1,7 +1,8 @@
 """The remembered walks, and the search for those that began like a given history.
 
-They lie in a ring buffer, so the oldest make way. Those in one cell of a grid over position and velocity are
-chained, newest first, and a search reads only the first few of 16 chains. So its time is bounded too.
+They lie in a ring buffer, so the oldest are overwritten. Those in one cell of a grid over position and
+velocity form a linked list (a chain), newest first. A search reads only the first few of 16 chains, so its
+time is bounded too.
 """
 
 import math
@@ -12,9 +13,9 @@ import numpy as np
 from alongside.jit import Record, kernel, routine
 from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import OBSERVED
-from alongside.predict.learned.focus import Points
 from alongside.predict.learned.layers import Array
 from alongside.predict.learned.neighbours import insert_sorted
+from alongside.predict.learned.views import Points
 from alongside.predict.site.starts import LONGEST_STAY, START, WHOLE_HISTORY, describe_start, stay_in
 from alongside.world.arrays import Floats, Ints
 
@@ -22,7 +23,7 @@ CAPACITY, CHAINS, READ = 2**17, 2**16, 64  # walks in all; chains; walks that ar
 CELL, VELOCITY_CELL = 1.5, 1.0  # m, m/s
 THINNED = 10  # of the windows of someone who has stayed for LONGEST_STAY, one in so many is kept
 
-# Each difference at which two beginnings are 1 apart, in the squared distance that `recall` gives.
+# For each feature, the difference that adds 1 to the squared distance in `find_nearest`.
 POSITION, VELOCITY = 0.47, 0.23  # m, m/s
 APPROACH = 1.1  # s: of where they were 2.8 s ago, in units of their speed + 0.3 m/s
 STAY = 0.08  # of `stay`, which is 0.8 s at first and 1.6 s after ten
@@ -33,7 +34,7 @@ WALK = np.dtype(
     [
         *START.descr,
         ("reversed", "?"),
-        ("doubt", "f4"),  # added to its distance from any history, since it has misled
+        ("penalty", "f4"),  # added to its distance from any history, since it has misled
         ("tick", "i8"),  # when it ended, on a clock that runs only while people are watched
         ("earlier", "i8"),  # the number of the next in its chain, or 0
         ("future", "f4", 2 * STEPS),  # x and y of each point, from where it begins
@@ -42,7 +43,7 @@ WALK = np.dtype(
 )
 
 
-class Walks:
+class WalkBuffer:
     """Walk number n, counted from 1, is at n % CAPACITY."""
 
     def __init__(self, walks: Array = None, tick: int = 0) -> None:
@@ -52,19 +53,22 @@ class Walks:
         self.count = _insert(self.ring, self.chains, 0, np.empty(0, WALK) if walks is None else walks)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Walks, (self.in_order(), self.tick)
+        return WalkBuffer, (self.in_order(), self.tick)
+
+    def __len__(self) -> int:
+        return min(self.count, CAPACITY)
 
     def in_order(self) -> Array:
-        """The oldest first."""
-        return self.ring[np.arange(max(self.count - CAPACITY, 0) + 1, self.count + 1) % CAPACITY]
+        """All walks, the oldest first."""
+        return self.ring[np.arange(self.count - len(self) + 1, self.count + 1) % CAPACITY]
 
     def add(self, windows: Points, stays: Floats) -> None:
-        """As in `Windows`. People walk most routes both ways, so each is also kept backwards."""
+        """Add `ObservedWindows`. People walk most routes both ways, so each is also kept backwards."""
         self.count = _insert(self.ring, self.chains, self.count, _as_walks(windows, stays, self.tick))
 
 
 @routine
-def recall(
+def find_nearest(
     ring: Array, chains: Ints, count: int, tick: int, start: Record, distances: Floats, rows: Ints
 ) -> None:
     """Fill in the nearest walks that had ended by `tick`. Distances are squared, and infinite for none."""
@@ -80,7 +84,7 @@ def recall(
             walk = ring[row]
             number, distance = (
                 walk.earlier,
-                walk.doubt + REVERSED * walk.reversed + (tick - walk.tick) * (1 / AGE),
+                walk.penalty + REVERSED * walk.reversed + (tick - walk.tick) * (1 / AGE),
             )
             distance += _squared(walk.x - start.x, walk.y - start.y, POSITION)
             distance += _squared(walk.vx - start.vx, walk.vy - start.vy, VELOCITY)
@@ -99,7 +103,7 @@ def _squared(dx: float, dy: float, unit: float) -> float:
 
 @routine
 def _chain(start: Record, corner: int) -> int:
-    """Of one of the 16 cells nearest to a start, by the bits of `corner`; or with -1, of its own cell."""
+    """The chain of one of the 16 cells nearest to a start, by the bits of `corner`. -1 is its own cell."""
     key = 0
     for axis, value in enumerate(
         (start.x / CELL, start.y / CELL, start.vx / VELOCITY_CELL, start.vy / VELOCITY_CELL)

@@ -1,4 +1,4 @@
-"""Training `neurosfm`, and calibrating `sfm` and `srfm`, on the same lessons with the same loss."""
+"""Training `neurosfm`, and calibrating `sfm` and `srfm`, on the same batches with the same loss."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -15,56 +15,56 @@ from alongside.forces.encounters import GOAL, GROUP, ROBOT
 from alongside.forces.model import NETWORKS
 from alongside.predict.forecast import STEP
 from alongside.training.checkpoints import Checkpoint
+from alongside.training.config import TrainingConfig
 from alongside.training.descent import check_device, descend, one_thread, warm_cosine
-from alongside.training.forces.differentiable import Parameters
-from alongside.training.forces.lessons import Lessons
-from alongside.training.forces.material import Material, card_of
-from alongside.training.forces.rolling import roll
-from alongside.training.forces.surroundings import Surroundings
-from alongside.training.recipe import Recipe
+from alongside.training.forces.batches import BatchSampler
+from alongside.training.forces.dataset import ForceDataset, card_of
+from alongside.training.forces.tensors import TrajectoryTensors
+from alongside.training.forces.torch_forces import Parameters
+from alongside.training.forces.torch_roll_outs import roll
 
 BATCH = 256
 NETWORK_RATE, CONSTANT_RATE = 0.02, 0.05
-BLUR = 0.25  # of the robot network's inputs, which would else learn its few encounters by heart
-EXTRA, SYNTHETIC = 0.5, 0.05  # shares of the lessons; the extra data's falls to 0 by the end
+INPUT_NOISE = 0.25  # on the robot network's inputs, so that it cannot overfit its few encounters
+EXTRA, SYNTHETIC = 0.5, 0.05  # fractions of a batch; the extra data's falls to 0 by the end
 INTRUSION = 1.5  # metres of error that a metre of intrusion costs. Error alone would hardly teach repulsion.
-PRIOR = 1e-3  # and a factor e away from a published constant, which thus stays where the data is silent
+PRIOR = 1e-3  # the cost of a factor e from a published constant, which holds it where data is lacking
 
 
 def fit(
-    recipe: Recipe,
-    material: Material,
+    config: TrainingConfig,
+    dataset: ForceDataset,
     checkpoint: Path | None = None,
     force: bool = False,
     on_step: Callable[[int], object] = int,
 ) -> ForceModel:
-    """Each network first on its own kind of track, then all together. A step depends only on its number."""
-    learned, device, card = recipe.model == "neurosfm", check_device(recipe.device), card_of(recipe, material)
-    lessons = Lessons(material.walks, material.pools_for(recipe))
-    around = Surroundings(material.walks, device)
-    free = {name: value.to(device).requires_grad_() for name, value in _start(recipe).items()}
+    """Train each network alone, then all together. Each step has its own seed, so resuming is exact."""
+    learned, device, card = config.model == "neurosfm", check_device(config.device), card_of(config, dataset)
+    batches = BatchSampler(dataset.walks, dataset.pools_for(config))
+    tensors = TrajectoryTensors(dataset.walks, device)
+    free = {name: value.to(device).requires_grad_() for name, value in _start(config).items()}
     optimiser = torch.optim.Adam(free.values(), foreach=True)
     kept = Checkpoint(checkpoint, card, free, optimiser)
-    left_out = {GOAL} if learned else {GOAL, GROUP, *([ROBOT] if recipe.model == "sfm" else [])}
-    on = {force for force, name in enumerate(FORCES) if name not in recipe.without} - left_out
-    schedule = recipe.schedule()
+    left_out = {GOAL} if learned else {GOAL, GROUP, *([ROBOT] if config.model == "sfm" else [])}
+    on = {force for force, name in enumerate(FORCES) if name not in config.without} - left_out
+    schedule = config.schedule()
 
     with one_thread():
         for step in range(kept.restore(force), len(schedule)):
             alone, progress = schedule[step]
-            random = np.random.default_rng([recipe.seed, step])
+            random = np.random.default_rng([config.seed, step])
             extra = EXTRA * (1 - progress)
             shares = np.array([1 - extra - SYNTHETIC, extra, SYNTHETIC])
             parameters = free if learned else _constants(free)
             if alone is None:
-                windows = lessons.of_all_forces(shares, BATCH, random)
-                blur = random.normal(0, BLUR, (NETWORKS["robot"][0], BATCH))
-                rolled = roll(parameters, around, windows, on, blur)
+                batch = batches.of_all_forces(shares, BATCH, random)
+                input_noise = random.normal(0, INPUT_NOISE, (NETWORKS["robot"][0], BATCH))
+                losses = roll(parameters, tensors, batch, on, input_noise)
                 rate = warm_cosine(progress)
             else:
-                windows = lessons.of_one_force(alone, shares, BATCH, random)
-                rolled, rate = roll(_only(alone, parameters), around, windows, on & {alone}), 0.5
-            loss = rolled.error.mean() + INTRUSION * rolled.intrusion
+                batch = batches.of_one_force(alone, shares, BATCH, random)
+                losses, rate = roll(_only(alone, parameters), tensors, batch, on & {alone}), 0.5
+            loss = losses.error.mean() + INTRUSION * losses.intrusion
             if not learned:
                 loss = loss + PRIOR * torch.stack(list(free.values())).square().sum()
             descend(optimiser, loss, rate * (NETWORK_RATE if learned else CONSTANT_RATE))
@@ -73,13 +73,13 @@ def fit(
     fitted = {
         name: value.detach().cpu().numpy() for name, value in (free if learned else _constants(free)).items()
     }
-    return ForceModel(card, fitted, frozenset(recipe.without))
+    return ForceModel(card, fitted, frozenset(config.without))
 
 
-def _start(recipe: Recipe) -> dict[str, Tensor]:
-    if recipe.model != "neurosfm":
+def _start(config: TrainingConfig) -> dict[str, Tensor]:
+    if config.model != "neurosfm":
         return {name: torch.zeros(()) for name in PUBLISHED}
-    generator, weights = torch.Generator().manual_seed(recipe.seed), {}
+    generator, weights = torch.Generator().manual_seed(config.seed), {}
     for network, sizes in NETWORKS.items():
         for layer, (inputs, outputs) in enumerate(pairwise(sizes)):
             uniform = (2 * torch.rand(outputs, inputs + 1, generator=generator) - 1) / math.sqrt(inputs)
@@ -90,7 +90,7 @@ def _start(recipe: Recipe) -> dict[str, Tensor]:
 
 
 def _constants(free: Mapping[str, Tensor]) -> Parameters:
-    """The published constants at 0, and sound ones for any value: no time is shorter than the step."""
+    """Map free parameters to valid constants: 0 gives the published ones, and no time is under a step."""
     constants = {name: PUBLISHED[name] * value.exp() for name, value in free.items()}
     for name in ("relaxation", "arrival"):
         constants[name] = STEP + (PUBLISHED[name] - STEP) * free[name].exp()
@@ -100,6 +100,6 @@ def _constants(free: Mapping[str, Tensor]) -> Parameters:
 
 
 def _only(force: int, parameters: Parameters) -> Parameters:
-    """With every other network frozen."""
+    """The parameters, with all but this force's network frozen."""
     own = ("goal", "speed", "pace") if force == GOAL else FORCES[force]
     return {name: value if name.startswith(own) else value.detach() for name, value in parameters.items()}

@@ -9,14 +9,14 @@ from alongside.forces.bodies import new_walkers, positions_of, velocities_of
 from alongside.forces.engine import Engine
 from alongside.forces.pace import Outset, desired_speed
 from alongside.predict.forecast import STEP
-from alongside.training.forces.walks import LONGEST, Walks
+from alongside.training.forces.trajectories import LONGEST, Trajectories
 from alongside.world.arrays import Floats, Ints
 
 SETTINGS = ("goal", "goal and pace")  # what is known of the walk
 SAMPLE = 1000  # walks
 
 
-class Task(NamedTuple):
+class RollOutTask(NamedTuple):
     """One person is rolled out from their second point, with the velocity of their first step."""
 
     rows: Ints  # from the second point to the last
@@ -26,7 +26,7 @@ class Task(NamedTuple):
     pace: float  # m/s, that distance over the duration
 
 
-def errors(model: ForceModel | None, walks: Walks, chosen: Ints) -> Floats:
+def errors(model: ForceModel | None, walks: Trajectories, chosen: Ints) -> Floats:
     """Each chosen walk's mean displacement error (m) in both `SETTINGS`. None walks a straight line."""
     result = np.empty((len(chosen), len(SETTINGS)))
     for index, walk in enumerate(chosen):
@@ -37,12 +37,12 @@ def errors(model: ForceModel | None, walks: Walks, chosen: Ints) -> Floats:
     return result
 
 
-def sampled_errors(model: ForceModel | None, walks: Walks, chosen: Ints) -> list[float]:
+def sampled_errors(model: ForceModel | None, walks: Trajectories, chosen: Ints) -> list[float]:
     """The mean of `errors` over walks that are spread among the chosen, for a quick look."""
     return list(errors(model, walks, chosen[:: -(-len(chosen) // SAMPLE)]).mean(axis=0).tolist())
 
 
-def roll_out(model: ForceModel, walks: Walks, walk: int, pace_known: int) -> Floats:
+def roll_out(model: ForceModel, walks: Trajectories, walk: int, pace_known: int) -> Floats:
     """The positions from the walk's third point on."""
     rows, truth, velocity, _, pace = _task(walks, walk)
     engine = Engine(model, walks.workspaces[walks.table["scene"][walk]])
@@ -62,17 +62,17 @@ def roll_out(model: ForceModel, walks: Walks, walk: int, pace_known: int) -> Flo
     return path
 
 
-def _task(walks: Walks, walk: int) -> Task:
+def _task(walks: Trajectories, walk: int) -> RollOutTask:
     first, points = walks.table[["first", "points"]][walk].item()
     rows = first + np.arange(1, min(points, LONGEST))
     truth = positions_of(walks.bodies[rows])
     distance = float(np.linalg.norm(truth[-1] - truth[0]))
     velocity = velocities_of(walks.bodies[rows[:1]])[0]
-    return Task(rows, truth, velocity, distance, distance / (STEP * (len(rows) - 1)))
+    return RollOutTask(rows, truth, velocity, distance, distance / (STEP * (len(rows) - 1)))
 
 
-def _straight(task: Task, pace_known: int) -> Floats:
-    """The control: to the goal at the pace, or at the first step's speed, and no further."""
+def _straight(task: RollOutTask, pace_known: int) -> Floats:
+    """The baseline: straight to the goal at the pace, or at the first step's speed, and no further."""
     speed = task.pace if pace_known else np.linalg.norm(task.velocity)
     shares = np.minimum(speed * STEP * np.arange(1, len(task.rows)) / max(task.distance, 1e-9), 1)
     return np.asarray(task.truth[0] + shares[:, None] * (task.truth[-1] - task.truth[0]))

@@ -12,7 +12,7 @@ from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace
 
 SCENES_OF_EACH, STEPS = 24, 28
-WAY = 5.0  # m from a start to the middle
+TO_MIDDLE = 5.0  # m from a start to the middle
 
 
 def synthetic_scenes(seed: int) -> dict[str, Scene]:
@@ -30,13 +30,13 @@ def _meeting(random: np.random.Generator) -> Scene:
     angles = np.array(
         [0, np.pi, *random.uniform(0.3, np.pi - 0.3, 1), *random.uniform(-np.pi + 0.3, -0.3, 1)]
     )
-    starts = WAY * np.column_stack([np.cos(angles), np.sin(angles)])[: random.integers(2, 5)]
+    starts = TO_MIDDLE * np.column_stack([np.cos(angles), np.sin(angles)])[: random.integers(2, 5)]
     return _record(random, starts + random.normal(0, 0.3, starts.shape), -2 * starts)
 
 
 def _corridor(random: np.random.Generator) -> Scene:
     half = random.uniform(0.8, 2.5)
-    along = np.array([-1, 1, -1.3, 1.3])[: random.integers(1, 5)] * WAY
+    along = np.array([-1, 1, -1.3, 1.3])[: random.integers(1, 5)] * TO_MIDDLE
     starts = np.column_stack([along, random.uniform(0.3 - half, half - 0.3, len(along))])
     return _record(random, starts, starts * (-2, 1), workspace=Workspace.box(-20, -half, 20, half))
 
@@ -46,7 +46,7 @@ def _robot(random: np.random.Generator) -> Scene:
     angle, speed = random.uniform(-np.pi, np.pi), random.choice([0, random.uniform(0.3, 1)])
     angle = random.choice([angle, np.pi + angle / 20])  # half come the other way
     path = np.outer(speed * (STEP * np.arange(STEPS) - 4), [np.cos(angle), np.sin(angle)])
-    start = np.array([[-WAY, random.normal(0, 2)]])
+    start = np.array([[-TO_MIDDLE, random.normal(0, 2)]])
     return _record(random, start, start * (-2, 1), robot=path)
 
 
@@ -54,7 +54,7 @@ def _group(random: np.random.Generator) -> Scene:
     size = random.integers(2, 4)
     starts = np.column_stack([random.normal(0, 1.5, size), random.uniform(0.7, 1.5) * np.arange(size)])
     return _record(
-        random, starts, np.column_stack([np.full(size, 3 * WAY), 0.7 * np.arange(size)]), group="1"
+        random, starts, np.column_stack([np.full(size, 3 * TO_MIDDLE), 0.7 * np.arange(size)]), group="1"
     )
 
 

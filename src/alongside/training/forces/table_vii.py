@@ -16,12 +16,12 @@ from alongside.files.model_names import SUFFIX
 from alongside.files.workers import in_processes
 from alongside.forces import load_forces
 from alongside.predict.splits import FIRST_TEST_SCENE, check_scenes, navwareset_number, splits_of
-from alongside.training.forces.material import Material, card_of
+from alongside.training.config import TrainingConfig
+from alongside.training.forces.dataset import ForceDataset, card_of
 from alongside.training.forces.roll_outs import SETTINGS, errors
 from alongside.training.forces.train import train_to_file
-from alongside.training.forces.walks import Walks
+from alongside.training.forces.trajectories import Trajectories
 from alongside.training.outputs import holds
-from alongside.training.recipe import Recipe
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Scene
 
@@ -41,22 +41,22 @@ class Split(NamedTuple):
     folds: Sequence[tuple[Ints, Ints]]  # the walks to train on, and those to score
 
 
-class Score(NamedTuple):
+class RollOutScore(NamedTuple):
     """In metres, with 95% intervals over tracks."""
 
     ade: Estimate
     over_neurosfm: Estimate  # paired, track by track
 
 
-class Results(NamedTuple):
+class ForceResults(NamedTuple):
     protocol: str
     tracks: int
     lacks: list[str]  # of robot and group; rows that differ only in those are one model
-    rows: dict[str, dict[str, Score]]  # by model and setting
+    rows: dict[str, dict[str, RollOutScore]]  # by model and setting
 
 
 class ForceBenchmark:
-    """Its models are kept in the folder `out`, and a second run trains only those that are missing."""
+    """PeRoI's Table VII. Models are kept in the folder `out`, so a second run trains only missing ones."""
 
     def __init__(
         self,
@@ -68,64 +68,70 @@ class ForceBenchmark:
         seed: int = 0,
         device: str = "cpu",
     ) -> None:
-        recipe = Recipe(FULL, steps, seed, device=device)
+        config = TrainingConfig(FULL, steps, seed, device=device)
         check_scenes(scenes=scenes, extra=extra or {})
-        scenes = {name: scene for name, scene in scenes.items() if not _is_left_out(scene)}
-        self._walks, self._out = Walks(scenes), Path(out)
-        self._split = _split(self._walks, scenes)
-        self._material = Material.of(scenes, extra or {}, seed, label=False)  # a label tells of the future
+        scenes = {name: scene for name, scene in scenes.items() if not is_left_out(scene)}
+        self._walks, self._out = Trajectories(scenes), Path(out)
+        self._split = split_trajectories(self._walks, scenes)
+        self._dataset = ForceDataset.of(scenes, extra or {}, seed, label=False)  # a label tells of the future
         self._lacks = [force for force in ("robot", "group") if not self._walks.has(force)]
-        self._recipes = {}
+        self._configs = {}
         for row, (model, without) in ROWS.items():
             off = tuple(sorted(without.union(self._lacks)))
             model = "sfm" if model == "srfm" and "robot" in off else model
-            self._recipes[row] = replace(recipe, model=model, steps=steps, without=off)
-        distinct = dict.fromkeys(reversed(self._recipes.values()))  # the slowest first
-        self.jobs = [(recipe, fold) for recipe in distinct for fold in range(len(self._split.folds))]
+            self._configs[row] = replace(config, model=model, steps=steps, without=off)
+        distinct = dict.fromkeys(reversed(self._configs.values()))  # the slowest first
+        self.jobs = [(config, fold) for config in distinct for fold in range(len(self._split.folds))]
 
     def run(
         self, *, workers: int | None = None, force: bool = False, on_job: Callable[[], object] = lambda: None
-    ) -> Results:
+    ) -> ForceResults:
         workers = joblib.cpu_count() if workers is None else workers
         check_workers(workers)
         calls = []
-        for recipe, fold in self.jobs:
-            (own, tested), name = self._split.folds[fold], "-without-".join([recipe.model, *recipe.without])
-            path, material = self._out / f"fold-{fold + 1}" / f"{name}{SUFFIX}", self._material.only(own)
-            done = not force and holds(path, card_of(recipe, material))
-            calls.append(joblib.delayed(_job)(recipe, material, path, done, force, self._walks, tested))
-        found: dict[Recipe, list[Floats]] = {}
+        for config, fold in self.jobs:
+            (own, tested), name = self._split.folds[fold], "-without-".join([config.model, *config.without])
+            path, dataset = self._out / f"fold-{fold + 1}" / f"{name}{SUFFIX}", self._dataset.only(own)
+            done = not force and holds(path, card_of(config, dataset))
+            calls.append(joblib.delayed(_job)(config, dataset, path, done, force, self._walks, tested))
+        found: dict[TrainingConfig, list[Floats]] = {}
         parallel = in_processes(min(workers, len(calls)))
-        for (recipe, _), result in zip(self.jobs, parallel(calls), strict=True):
-            found.setdefault(recipe, []).append(result)
+        for (config, _), result in zip(self.jobs, parallel(calls), strict=True):
+            found.setdefault(config, []).append(result)
             on_job()
 
         tested = np.concatenate([tested for _, tested in self._split.folds])
         by_row = {CONTROL: errors(None, self._walks, tested)}
-        by_row |= {row: np.concatenate(found[recipe]) for row, recipe in self._recipes.items()}
+        by_row |= {row: np.concatenate(found[config]) for row, config in self._configs.items()}
         rows = {
             row: {
-                setting: Score(mean(values[:, column]), mean((values - by_row[FULL])[:, column]))
+                setting: RollOutScore(mean(values[:, column]), mean((values - by_row[FULL])[:, column]))
                 for column, setting in enumerate(SETTINGS)
             }
             for row, values in by_row.items()
         }
-        return Results(self._split.description, len(tested), self._lacks, rows)
+        return ForceResults(self._split.description, len(tested), self._lacks, rows)
 
 
 def _job(
-    recipe: Recipe, material: Material, path: Path, done: bool, force: bool, walks: Walks, tested: Ints
+    config: TrainingConfig,
+    dataset: ForceDataset,
+    path: Path,
+    done: bool,
+    force: bool,
+    walks: Trajectories,
+    tested: Ints,
 ) -> Floats:
-    model = load_forces(path) if done else train_to_file(recipe, material, path, force=force)
+    model = load_forces(path) if done else train_to_file(config, dataset, path, force=force)
     return errors(model, walks, tested)
 
 
-def _is_left_out(scene: Scene) -> bool:
+def is_left_out(scene: Scene) -> bool:
     """Of NavWareSet, the protocol takes the one-person files."""
     return navwareset_number(scene) is not None and scene.is_a("person").sum() != 1
 
 
-def _split(walks: Walks, scenes: Mapping[str, Scene]) -> Split:
+def split_trajectories(walks: Trajectories, scenes: Mapping[str, Scene]) -> Split:
     of_scene, numbers = walks.table["scene"], [navwareset_number(scene) for scene in scenes.values()]
     stated = list(splits_of(scenes).values())
     own, tested = (

@@ -7,9 +7,9 @@ from alongside.checks import check_choice
 from alongside.files.atomic import PathLike
 from alongside.forces import MODELS, ForceModel
 from alongside.predict.splits import check_scenes, for_training
-from alongside.training.forces.material import Material
+from alongside.training.config import TrainingConfig
+from alongside.training.forces.dataset import ForceDataset
 from alongside.training.outputs import training_into
-from alongside.training.recipe import Recipe
 from alongside.world.scene import Scene
 
 
@@ -26,26 +26,26 @@ def train_forces(
     device: str = "cpu",
     force: bool = False,
 ) -> ForceModel:
-    """Train "neurosfm", or calibrate "sfm" or "srfm". After an interruption, the same call goes on.
+    """Train "neurosfm", or calibrate "sfm" or "srfm". After an interruption, the same call resumes.
 
     `extra` scenes help at first and are phased out, so that the model ends fitted to `scenes`.
     A data set's validation and test scenes are left out, unless `split` is "all".
     """
     check_choice("The force model to train", model, MODELS)
-    recipe = Recipe(model, steps, seed, [without] if isinstance(without, str) else without, device)
+    config = TrainingConfig(model, steps, seed, [without] if isinstance(without, str) else without, device)
     check_scenes(scenes=scenes, extra=extra or {})
-    return train_to_file(recipe, training_material(scenes, extra or {}, split, seed), Path(out), force=force)
+    return train_to_file(config, training_dataset(scenes, extra or {}, split, seed), Path(out), force=force)
 
 
-def training_material(
+def training_dataset(
     scenes: Mapping[str, Scene], extra: Mapping[str, Scene], split: str, seed: int
-) -> Material:
-    return Material.of(for_training(scenes, split)[0], for_training(extra, split)[0], seed)
+) -> ForceDataset:
+    return ForceDataset.of(for_training(scenes, split)[0], for_training(extra, split)[0], seed)
 
 
 def train_to_file(
-    recipe: Recipe,
-    material: Material,
+    config: TrainingConfig,
+    dataset: ForceDataset,
     path: Path,
     *,
     force: bool = False,
@@ -54,6 +54,6 @@ def train_to_file(
     from alongside.training.forces.fitting import fit
 
     with training_into(path, force) as (scratch, checkpoint):
-        model = fit(recipe, material, checkpoint, force, on_step)
+        model = fit(config, dataset, checkpoint, force, on_step)
         model.save(scratch)
     return model

@@ -20,12 +20,13 @@ from alongside.formats.common import eth_rate
 from alongside.formats.writers.benchmarks import FPS, FRAMES
 from alongside.predict import load_predictor
 from alongside.predict.learned.loading import NETWORKS
-from alongside.predict.scoring import Named, Protocol, beside_baseline, tally, with_windows
-from alongside.predict.scoring_tally import Score, averaged, pooled
+from alongside.predict.scoring import beside_baseline, with_windows
+from alongside.predict.scoring_protocol import PredictorOrName, ScoringProtocol, measure_scenes
+from alongside.predict.scoring_summary import Score, averaged, pooled
 from alongside.predict.splits import check_scenes, in_split, splits_of
 from alongside.predict.windows import split_in_time
+from alongside.training.config import TrainingConfig
 from alongside.training.networks.train import train_predictor
-from alongside.training.recipe import Recipe
 from alongside.world.meta import Step
 from alongside.world.scene import Scene
 
@@ -42,18 +43,18 @@ AVERAGE, EXTRA = "average", "extra"
 Scenes = dict[str, Scene]
 
 
-class Results(NamedTuple):
+class EthUcyResults(NamedTuple):
     rows: dict[str, dict[str, Score]]  # by predictor, and then the five scenes, "average" and perhaps "extra"
     extra_split: str | None
 
 
-class _Kept(BaseModel):
-    of: str  # the program, the model and the data
+class _CachedScores(BaseModel):
+    of: str  # the version, and hashes of the model and the data
     scores: dict[str, Score]
 
 
 class EthUcyBenchmark:
-    """Its models and their scores are kept in the folder `out`, and a second run does what is missing."""
+    """The ETH/UCY benchmark. Models and scores are kept in the folder `out`, so a second run resumes."""
 
     def __init__(
         self,
@@ -61,7 +62,7 @@ class EthUcyBenchmark:
         out: PathLike,
         *,
         models: Sequence[str] = (),
-        predictors: Sequence[Named] | Mapping[str, Named] = (),
+        predictors: Sequence[PredictorOrName] | Mapping[str, PredictorOrName] = (),
         extra: Mapping[str, Scene] | None = None,
         steps: int | None = None,
         seed: int = 0,
@@ -71,13 +72,13 @@ class EthUcyBenchmark:
         models = [models] if isinstance(models, str) else models
         for model in models:
             check_choice("The model to train", model, NETWORKS)
-            Recipe(model, steps, seed, device=device)
+            TrainingConfig(model, steps, seed, device=device)
         if not models and (steps, seed, device) != (None, 0, "cpu"):
             raise AlongsideError("--steps, --seed and --device are for training. Add --model, or drop them.")
         self._options, self._out = {"steps": steps, "seed": seed, "device": device}, Path(out)
         self._files, self._predictors = _eight_files(scenes), beside_baseline(predictors)
         self._tests = {
-            fold: with_windows({name: self._files[name] for name in names}, Protocol())
+            fold: with_windows({name: self._files[name] for name in names}, ScoringProtocol())
             for fold, names in FOLDS.items()
         }
         self._extra_split, self._extra, self._extra_test = _split_extra(extra or {})
@@ -91,7 +92,7 @@ class EthUcyBenchmark:
 
     def run(
         self, *, workers: int | None = None, force: bool = False, on_job: Callable[[], object] = lambda: None
-    ) -> Results:
+    ) -> EthUcyResults:
         """`on_job` is called after each of `jobs`, which train."""
         if not self.jobs and (force or workers is not None):
             raise AlongsideError("--workers and --force are for training. Add --model, or drop them.")
@@ -113,7 +114,7 @@ class EthUcyBenchmark:
         for (row, _), scores in zip(self.jobs, parallel(calls), strict=True):
             found.setdefault(row, []).append(scores)
             on_job()
-        return Results({row: _row(scores) for row, scores in found.items()}, self._extra_split)
+        return EthUcyResults({row: _row(scores) for row, scores in found.items()}, self._extra_split)
 
 
 def _job(
@@ -134,20 +135,23 @@ def _job(
     of = f"{alongside.__version__} {zlib.crc32(path.read_bytes())} {joblib.hash(data)}"
     file = path.with_suffix(".scores.json")
     with suppress(OSError, ValidationError):  # lost scores are only made again
-        if (kept := _Kept.model_validate_json(file.read_bytes())).of == of and not options["force"]:
+        if (kept := _CachedScores.model_validate_json(file.read_bytes())).of == of and not options["force"]:
             return kept.scores
     scores = _scores(str(path), path, tests)
     with new_file(file, force=True) as scratch:
-        scratch.write_text(_Kept(of=of, scores=scores).model_dump_json(), encoding="utf-8")
+        scratch.write_text(_CachedScores(of=of, scores=scores).model_dump_json(), encoding="utf-8")
     return scores
 
 
-def _scores(name: str, predictor: Named, tests: dict[str, Scenes]) -> dict[str, Score]:
-    return {part: pooled(tally(name, predictor, scenes, Protocol())) for part, scenes in tests.items()}
+def _scores(name: str, predictor: PredictorOrName, tests: dict[str, Scenes]) -> dict[str, Score]:
+    return {
+        part: pooled(measure_scenes(name, predictor, scenes, ScoringProtocol()))
+        for part, scenes in tests.items()
+    }
 
 
 def _row(found: list[dict[str, Score]]) -> dict[str, Score]:
-    """On the extra data, the mean of the five folds' models."""
+    """One row of the table. Its score on the extra data is the mean of the five folds' models."""
     row = {fold: scores[fold] for scores in found for fold in FOLDS if fold in scores}
     row[AVERAGE] = averaged(list(row.values()))
     if EXTRA in found[0]:
@@ -193,4 +197,4 @@ def _split_extra(extra: Mapping[str, Scene]) -> tuple[str | None, Scenes, Scenes
         )
         training = {f"{name} (first 80%)": first for name, (first, _) in parts.items()}
         test = {f"{name} (last 20%)": rest for name, (_, rest) in parts.items()}
-    return how, with_windows(training, Protocol()), with_windows(test, Protocol())
+    return how, with_windows(training, ScoringProtocol()), with_windows(test, ScoringProtocol())

@@ -1,4 +1,4 @@
-"""Each person's view of each window with what they then did, and varied batches of them."""
+"""Training examples (a person's view of a window, and their true future), sampling and augmentation."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -9,14 +9,14 @@ from typing_extensions import Self
 
 from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import OBSERVED
-from alongside.predict.learned.focus import (
+from alongside.predict.learned.views import (
     NEAR,
+    Neighbourhood,
     Points,
-    Sight,
     Views,
     as_complex,
-    completed,
-    facing,
+    headings,
+    resampled_tracks,
     views_of,
 )
 from alongside.predict.windows import windows
@@ -27,7 +27,7 @@ from alongside.world.scene import Scene
 SMALL = 200  # examples in a scene
 
 
-class Variety(NamedTuple):
+class Augmentation(NamedTuple):
     """How examples are varied, since other walkers and trackers differ from the data's."""
 
     slowest: float = 0.75  # times the data's speed
@@ -36,18 +36,18 @@ class Variety(NamedTuple):
     noise: float = 0.05  # m, its largest deviation
     shortened: float = 0.1  # the share whose history starts late, as when someone has just come into view
     gappy: float = 0.0  # the share whose history has gaps
-    unnoticed: float = 0.0  # the share of neighbours who are left out
+    neighbours_dropped: float = 0.0  # the share of neighbours who are left out
     paces: tuple[tuple[float, float], ...] = ((1.0, 1.0),)  # playback speeds (below 0: backwards) and shares
 
 
-VARIETIES = {
-    "hst": Variety(),
-    "ddl": Variety(),
-    "stride": Variety(
+AUGMENTATIONS = {
+    "hst": Augmentation(),
+    "ddl": Augmentation(),
+    "stride": Augmentation(
         fastest=1.5,
         noise=0.07,
         gappy=0.15,
-        unnoticed=0.2,
+        neighbours_dropped=0.2,
         paces=((1.0, 0.5), (-1.0, 0.27), (1.5, 0.14), (-1.5, 0.09)),
     ),
 }
@@ -60,15 +60,15 @@ class Examples(NamedTuple):
     scene: Ints
 
     @classmethod
-    def of(cls, scenes: Mapping[str, Scene], sight: Sight = NEAR, pace: float = 1.0) -> Self:
-        """In the order in which they were recorded, at whatever `pace` they are played."""
-        shape = (0, 1 + sight.neighbours)
+    def of(cls, scenes: Mapping[str, Scene], neighbourhood: Neighbourhood = NEAR, pace: float = 1.0) -> Self:
+        """All examples, in the order in which they were recorded, at whatever `pace` they are played."""
+        shape = (0, 1 + neighbourhood.neighbours)
         nothing = np.empty((*shape, OBSERVED), "F"), np.empty(shape, bool), np.empty((0, STEPS), "F")
         parts: list[tuple[Any, ...]] = [(*nothing, np.empty(0, int))]
         for index, scene in enumerate(scenes.values()):
             first = len(parts)
             for history, scored, future in windows(_played(scene, pace)):
-                (tracks, is_robot, _), now = views_of(history, sight)
+                (tracks, is_robot, _), now = views_of(history, neighbourhood)
                 rows = (np.isfinite(now[:, 0]).cumsum() - 1)[scored]
                 ahead = as_complex(future - now[scored, None]).astype(np.complex64)
                 parts.append((tracks[rows], is_robot[rows], ahead, np.full(len(rows), index)))
@@ -82,8 +82,8 @@ class Examples(NamedTuple):
     def at(self, rows: Ints | Mask | slice) -> Self:
         return type(self)(self.tracks[rows], self.is_robot[rows], self.future[rows], self.scene[rows])
 
-    def drawn(self, count: int, random: np.random.Generator) -> Self:
-        """A scene is drawn by the root of its size, so that the most crowded does not drown out the rest."""
+    def sampled(self, count: int, random: np.random.Generator) -> Self:
+        """A random batch. A scene's chance is the root of its size, so that the largest does not dominate."""
         bounds = self.scene.searchsorted(np.arange(self.scene[-1] + 2))
         # A run of small scenes counts as one, or many short files would take over.
         is_small = np.diff(bounds) < SMALL
@@ -92,17 +92,17 @@ class Examples(NamedTuple):
         scenes = random.choice(len(roots), count, p=roots / roots.sum())
         return self.at(random.integers(bounds[scenes], bounds[scenes + 1]))
 
-    def faced(self) -> tuple[Views, Points]:
+    def in_own_frames(self) -> tuple[Views, Points]:
         """The views and futures as a predictor has them, each in its person's own frame."""
-        own, measured, _ = completed(as_pairs(self.tracks[:, 0]).astype(float), STEP, None)
+        own, measured, _ = resampled_tracks(as_pairs(self.tracks[:, 0]).astype(float), STEP, None)
         now = own[:, -1:].astype(np.complex64)
         tracks = self.tracks - now[..., None]
         tracks[:, 0] = own - now
-        turn = facing(tracks).conj()[:, None]
+        turn = headings(tracks).conj()[:, None]
         return Views(tracks * turn[..., None], self.is_robot, measured), (self.future - now) * turn
 
-    def varied(self, random: np.random.Generator, by: Variety) -> Self:
-        """Mirrored, scaled, blurred and thinned at random."""
+    def augmented(self, random: np.random.Generator, by: Augmentation) -> Self:
+        """Mirrored and scaled, with noise and missing points, all at random."""
         count = len(self.future)
         scale = by.slowest * (by.fastest / by.slowest) ** random.random((count, 1), np.float32)
         mirrored = random.random((count, 1)) < 0.5
@@ -120,8 +120,8 @@ class Examples(NamedTuple):
             unseen |= gaps & (random.random((count, 1)) < by.gappy)
             unseen[unseen.all(axis=1), -1] = False
         tracks[:, 0][unseen] = np.nan
-        if by.unnoticed:
-            shares = random.uniform(0, 2 * by.unnoticed, (count, 1))
+        if by.neighbours_dropped:
+            shares = random.uniform(0, 2 * by.neighbours_dropped, (count, 1))
             tracks[:, 1:][random.random((count, tracks.shape[1] - 1)) < shares] = np.nan
         return self._replace(tracks=tracks, future=future)
 

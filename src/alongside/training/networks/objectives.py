@@ -1,4 +1,4 @@
-"""What each network is trained to do, and how."""
+"""Each network's loss and hyperparameters."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,14 +11,14 @@ from torch.nn.functional import cross_entropy
 
 from alongside.files.model_file import Arrays
 from alongside.predict.learned import ddl, hst, stride_network
-from alongside.predict.learned.focus import Points, Views, as_inputs
 from alongside.predict.learned.goals import describe
 from alongside.predict.learned.layers import Layers
-from alongside.predict.learned.trained import MODES, Roots
-from alongside.training.networks.examples import Examples, Variety
+from alongside.predict.learned.trained import MODES, Cholesky
+from alongside.predict.learned.views import Points, Views, as_inputs
+from alongside.training.networks.examples import Augmentation, Examples
 
-SHARING = 0.2  # of the training, over which the number of modes that learn from an example falls to 1
-END, LIKELIEST, SPREAD, CHOICE = 0.5, 0.1, 0.05, 0.1  # weights beside the best mode's mean error
+ANNEALING = 0.2  # of the training, over which the number of modes that learn from an example falls to 1
+END, LIKELIEST, LIKELIHOOD, CROSS_ENTROPY = 0.5, 0.1, 0.05, 0.1  # weights beside the best mode's mean error
 MEDIAN, MEDIAN_END = 0.8, 0.3  # `stride`'s, of its first mode's mean error and of its last point's
 BANK_SIZE, BANK_SOURCES = 8192, 100_000
 
@@ -29,24 +29,24 @@ class Loss(NamedTuple):
 
 
 class Objective(NamedTuple):
-    loss: Callable[[Layers, Views, Points, float], Loss]  # also of the futures, and how far training is
+    loss: Callable[[Layers, Views, Points, float], Loss]  # the last two: true futures, progress from 0 to 1
     rate: float
     batch: int = 128
     decay: float = 0.05
-    extras: Callable[[Examples, np.random.Generator], Arrays] | None = None  # held besides the network
+    extras: Callable[[Examples, np.random.Generator], Arrays] | None = None  # other arrays to store
 
 
 def _hst_loss(layers: Layers, views: Views, future: Points, progress: float) -> Loss:
     """The paper's best-mode likelihood and cross-entropy, but the means learn from their plain distance."""
-    paths, logits, roots = hst.network(layers, views)
-    misses = paths - layers.array(as_inputs(future))[:, None]
-    distances = _length(misses)
+    paths, logits, factors = hst.network(layers, views)
+    residuals = paths - layers.array(as_inputs(future))[:, None]
+    distances = _length(residuals)
     errors, everyone = distances.mean(2), torch.arange(len(paths), device=paths.device)
     loss = _best_errors(distances, progress) + LIKELIEST * errors[everyone, logits.argmax(1)].mean()
 
     best = everyone, errors.argmin(1)
-    surprise = _surprise(misses[best].detach(), Roots(*(term[best] for term in roots)))
-    return Loss(loss + SPREAD * surprise.mean() + CHOICE * cross_entropy(logits, best[1]), loss)
+    nll = _negative_log_density(residuals[best].detach(), Cholesky(*(term[best] for term in factors)))
+    return Loss(loss + LIKELIHOOD * nll.mean() + CROSS_ENTROPY * cross_entropy(logits, best[1]), loss)
 
 
 def _stride_loss(layers: Layers, views: Views, future: Points, progress: float) -> Loss:
@@ -54,15 +54,15 @@ def _stride_loss(layers: Layers, views: Views, future: Points, progress: float) 
 
     A weight is the chance that its mode is the nearest. Given those, the Gaussians fit the whole mixture.
     """
-    paths, logits, roots = stride_network.network(layers, views)
-    misses = paths - layers.array(as_inputs(future))[:, None]
-    distances = _length(misses)
+    paths, logits, factors = stride_network.network(layers, views)
+    residuals = paths - layers.array(as_inputs(future))[:, None]
+    distances = _length(residuals)
     median = distances[:, 0].mean() + MEDIAN_END * distances[:, 0, -1].mean()
     loss = _best_errors(distances, progress) + MEDIAN * median
 
-    each = logits.detach().log_softmax(1)[..., None] - _surprise(misses.detach(), roots)
+    each = logits.detach().log_softmax(1)[..., None] - _negative_log_density(residuals.detach(), factors)
     choice = cross_entropy(logits, distances.mean(2).argmin(1))
-    return Loss(loss - SPREAD * each.logsumexp(1).mean() + CHOICE * choice, loss)
+    return Loss(loss - LIKELIHOOD * each.logsumexp(1).mean() + CROSS_ENTROPY * choice, loss)
 
 
 def _ddl_loss(layers: Layers, views: Views, future: Points, progress: float) -> Loss:
@@ -73,9 +73,9 @@ def _ddl_loss(layers: Layers, views: Views, future: Points, progress: float) -> 
 
 
 def _bank(examples: Examples, random: np.random.Generator) -> Arrays:
-    """Means of walks that are alike in past and future, so that a model's size is bounded."""
+    """DDL's bank: means of walks that are alike in past and future, so that a model's size is bounded."""
     count = min(BANK_SOURCES, 4 * len(examples.future))
-    views, future = examples.drawn(count, random).varied(random, Variety()).faced()
+    views, future = examples.sampled(count, random).augmented(random, Augmentation()).in_own_frames()
     steps, end, unit = describe(views.tracks)
     walks = as_inputs(np.column_stack([steps, (future[:, -1] - end) / unit])).reshape(count, -1)
     scaled = walks * np.append(np.ones(walks.shape[1] - 2), [0.2, 0.2])
@@ -91,8 +91,8 @@ def _bank(examples: Examples, random: np.random.Generator) -> Arrays:
 
 
 def _best_errors(distances: Tensor, progress: float) -> Tensor:
-    """Of the nearest modes on average and at the end. At first all count, so that none is left unused."""
-    winners = max(round(MODES * (1 - progress / SHARING) ** 2), 1) if progress < SHARING else 1
+    """The winner-takes-all loss on ADE and FDE. At first all modes win, so that none is left unused."""
+    winners = max(round(MODES * (1 - progress / ANNEALING) ** 2), 1) if progress < ANNEALING else 1
     mean, end = (
         errors.topk(winners, largest=False).values.mean()
         for errors in (distances.mean(2), distances[..., -1])
@@ -100,12 +100,12 @@ def _best_errors(distances: Tensor, progress: float) -> Tensor:
     return mean + END * end
 
 
-def _surprise(misses: Tensor, roots: Roots) -> Tensor:
-    """-log of a Gaussian's density, but for a constant."""
-    first = misses[..., 0] / roots.along
-    second = (misses[..., 1] - roots.shear * first) / roots.across
-    surprise: Tensor = (first**2 + second**2) / 2 + (roots.along * roots.across).log()
-    return surprise
+def _negative_log_density(residuals: Tensor, factors: Cholesky) -> Tensor:
+    """-log of a Gaussian's density, up to a constant."""
+    first = residuals[..., 0] / factors.along
+    second = (residuals[..., 1] - factors.shear * first) / factors.across
+    nll: Tensor = (first**2 + second**2) / 2 + (factors.along * factors.across).log()
+    return nll
 
 
 def _length(vectors: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""The networks' parts in PyTorch. A weight is drawn when it is first asked for."""
+"""The networks' parts in PyTorch. A weight is initialised when it is first asked for."""
 
 import torch
 from torch import Tensor
@@ -17,8 +17,8 @@ class TorchLayers(Layers):
 
     def weight(self, name: str, shape: tuple[int, ...], spread: float) -> Tensor:
         if name not in self.weights:
-            drawn = spread * torch.randn(shape, generator=self._random)
-            self.weights[name] = drawn.to(self._device).requires_grad_()
+            initial = spread * torch.randn(shape, generator=self._random)
+            self.weights[name] = initial.to(self._device).requires_grad_()
         return self.weights[name]
 
     def array(self, values: Array) -> Tensor:

@@ -15,11 +15,12 @@ from alongside.files.model_file import Arrays, Card, Sketch, read_model, write_m
 from alongside.files.model_names import is_model_path, shipped
 from alongside.predict.learned.loading import NETWORKS, stored_predictor
 from alongside.predict.provenance import sketch
-from alongside.predict.scoring import Protocol, with_windows
+from alongside.predict.scoring import with_windows
+from alongside.predict.scoring_protocol import ScoringProtocol
 from alongside.predict.splits import check_scenes, for_training
-from alongside.training.networks.examples import VARIETIES, Examples
+from alongside.training.config import TrainingConfig
+from alongside.training.networks.examples import AUGMENTATIONS, Examples
 from alongside.training.outputs import holds, training_into
-from alongside.training.recipe import Recipe
 from alongside.world.scene import Scene
 
 HELD_OUT = 0.1
@@ -40,24 +41,25 @@ def train_predictor(
     reuse: bool = False,
     on_step: Callable[[int], object] = int,
 ) -> None:
-    """After an interruption, the same call goes on. With `reuse`, this very model is not trained twice.
+    """Train "stride", "hst" or "ddl" into the file `out`. After an interruption, the same call resumes.
 
+    With `reuse`, nothing is trained if `out` already holds this very model.
     Scenes keep to their data set's split, unless `split` is "all". The checkpoint is chosen on `validation`,
     or else on the data's validation part, or else on the last tenth of each scene. `start_from` is a model
     to fine-tune: the shipped one by its name, or a file.
     """
     check_choice("The predictor to train", model, NETWORKS)
     earlier, start = _start(model, start_from)
-    recipe, path = Recipe(model, steps, seed, device=device, fine_tunes=bool(start)), Path(out)
+    config, path = TrainingConfig(model, steps, seed, device=device, fine_tunes=bool(start)), Path(out)
     check_scenes(scenes=scenes, validation=validation or {})
     scenes, own_validation = for_training(scenes, split)
     validation = own_validation if validation is None else validation
-    with_windows(scenes, Protocol())
-    if validation:  # which would else be passed over without a word
-        with_windows(validation, Protocol())
+    with_windows(scenes, ScoringProtocol())
+    if validation:  # which would otherwise be ignored silently
+        with_windows(validation, ScoringProtocol())
     examples = (training, *_), checked = _examples(model, scenes, validation)
     counts = np.bincount(training.scene, minlength=len(scenes))
-    settings = {"steps": recipe.steps, "seed": seed}
+    settings = {"steps": config.steps, "seed": seed}
     settings["data"] = _digest(part.future.round(2) for part in (training, checked))
     if start:
         settings["start"] = _digest(start[name] for name in sorted(start))
@@ -73,7 +75,7 @@ def train_predictor(
     from alongside.training.networks.fitting import fit_network
 
     with training_into(path, force) as (scratch, checkpoint):
-        write_model(scratch, card, fit_network(recipe, card, examples, start, checkpoint, force, on_step))
+        write_model(scratch, card, fit_network(config, card, examples, start, checkpoint, force, on_step))
 
 
 def _start(model: str, given: PathLike | None) -> tuple[tuple[Sketch, ...], Arrays]:
@@ -93,11 +95,11 @@ def _start(model: str, given: PathLike | None) -> tuple[tuple[Sketch, ...], Arra
 def _examples(
     model: str, scenes: Mapping[str, Scene], validation: Mapping[str, Scene]
 ) -> tuple[list[Examples], Examples]:
-    """To train on, at each of the model's paces; and to choose the checkpoint on."""
-    sight = NETWORKS[model].sight
-    training = [Examples.of(scenes, sight, pace) for pace, _ in VARIETIES[model].paces]
+    """The training examples at each playback speed, and the validation examples."""
+    neighbourhood = NETWORKS[model].neighbourhood
+    training = [Examples.of(scenes, neighbourhood, pace) for pace, _ in AUGMENTATIONS[model].paces]
     if validation:
-        return training, Examples.of(validation, sight)
+        return training, Examples.of(validation, neighbourhood)
     late = training[0].at(_is_late(training[0]))
     return [one.at(~_is_late(one)) for one in training], late if len(late.future) else training[0]
 

@@ -1,4 +1,4 @@
-"""Who has to mind whom. Parties that never come near each other are solved apart."""
+"""Which agents interact. The connected components of that graph are solved separately."""
 
 from collections.abc import Iterator
 
@@ -10,20 +10,20 @@ from alongside.jit import kernel
 from alongside.predict.cohan.bands import NOW
 from alongside.world.arrays import Ints
 
-NEAREST = 6  # others whom someone minds at each time, which bounds the work in a dense crowd
+NEAREST = 6  # neighbours of an agent at each time, which bounds the work in a dense crowd
 
 
-def parties(bands: Records, reach: float) -> Iterator[tuple[Ints, Ints]]:
-    """Each party's members in order, and its pairs (pairs, 2) as places among them, the lower first."""
+def components(bands: Records, reach: float) -> Iterator[tuple[Ints, Ints]]:
+    """Each component's sorted members, and its pairs (pairs, 2) as indices into them, the lower first."""
     pairs = _pairs(bands, reach)
-    leaders, places = np.arange(len(bands)), np.empty(len(bands), np.int64)
-    _follow(pairs, leaders)
-    members, pairs = leaders.argsort(kind="stable"), pairs[leaders[pairs[:, 0]].argsort(kind="stable")]
+    roots, places = np.arange(len(bands)), np.empty(len(bands), np.int64)
+    _union_find(pairs, roots)
+    members, pairs = roots.argsort(kind="stable"), pairs[roots[pairs[:, 0]].argsort(kind="stable")]
     places[members] = np.arange(len(bands))
     start = first_pair = 0
     ends, pair_ends = (
-        np.bincount(leaders).cumsum(),
-        np.bincount(leaders[pairs[:, 0]], minlength=len(bands)).cumsum(),
+        np.bincount(roots).cumsum(),
+        np.bincount(roots[pairs[:, 0]], minlength=len(bands)).cumsum(),
     )
     for end, pair_end in zip(ends.tolist(), pair_ends.tolist(), strict=False):
         if end > start:
@@ -32,7 +32,7 @@ def parties(bands: Records, reach: float) -> Iterator[tuple[Ints, Ints]]:
 
 
 def _pairs(bands: Records, reach: float) -> Ints:
-    """Those whose routes come within `reach` at the same time, unless both stand."""
+    """The pairs whose routes come within `reach` at the same time, unless both stand."""
     routes = bands["route"][:, NOW:]
     agents, times = routes.shape
     spots = np.empty((agents, times, 3))
@@ -47,14 +47,14 @@ def _pairs(bands: Records, reach: float) -> Ints:
 
 
 @kernel
-def _follow(pairs: Ints, leaders: Ints) -> None:
-    """Union-find: everyone's leader becomes the first member of their party."""
+def _union_find(pairs: Ints, roots: Ints) -> None:
+    """Set each agent's root to the first member of its component."""
     for pair in range(len(pairs)):
         a, b = pairs[pair, 0], pairs[pair, 1]
-        while leaders[a] != leaders[b]:  # Rem's algorithm, which shortens the chains as it climbs
-            if leaders[a] < leaders[b]:
+        while roots[a] != roots[b]:  # Rem's algorithm, which shortens the chains as it climbs
+            if roots[a] < roots[b]:
                 a, b = b, a
-            above, leaders[a] = leaders[a], leaders[b]
+            above, roots[a] = roots[a], roots[b]
             a = above
-    for agent in range(len(leaders)):
-        leaders[agent] = leaders[leaders[agent]]
+    for agent in range(len(roots)):
+        roots[agent] = roots[roots[agent]]

@@ -1,4 +1,4 @@
-"""From measured windows to figures with intervals."""
+"""Summarising the measures of all windows as means with confidence intervals."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,16 +10,31 @@ from alongside.analysis.intervals import Estimate, clustered_error, rate, t_quan
 from alongside.predict.scoring_measures import MEASURES
 from alongside.world.arrays import Floats
 
-SHARES = ("coverage", "collisions", "true_collisions")
+RATES = ("coverage", "collisions", "true_collisions")
 
 
-class Tally(NamedTuple):
-    """Of one predictor in one scene."""
+class Call(NamedTuple):
+    """One call of `predict`."""
+
+    seconds: float
+    people: int
+    modes: int
+
+
+class SceneTotals(NamedTuple):
+    """The summed measures of one predictor in one scene."""
 
     sums: Floats  # (people, MEASURES), over each person's samples
     samples: Floats  # (people,)
-    calls: Floats  # (calls, 3): the seconds taken, the people asked about, and the modes
+    calls: list[Call]
     trained_on: str | None  # what the scene has in common with the predictor's training data
+    by_minute: dict[int, Floats]  # if online: the sum of the ADE, and the samples
+
+
+class Minute(BaseModel):
+    minute: int  # of watching, from 0
+    samples: int
+    ade: float
 
 
 class Score(BaseModel):
@@ -32,23 +47,29 @@ class Score(BaseModel):
     latency_ms: float  # the median of a call
     people_per_call: float
     trained_on: dict[str, str]  # the scenes that are not held out, and what was seen of each
+    by_minute: list[Minute] = []  # if it was scored online
 
     def __getitem__(self, measure: str) -> Estimate:
         return self.measures[measure]
 
 
-def pooled(tallies: dict[str, Tally]) -> Score:
-    sums, samples, calls = (
-        np.concatenate(part) for part in zip(*(t[:3] for t in tallies.values()), strict=True)
-    )
+def pooled(totals: dict[str, SceneTotals]) -> Score:
+    """The score over all samples of these scenes."""
+    sums = np.concatenate([one.sums for one in totals.values()])
+    samples = np.concatenate([one.samples for one in totals.values()])
+    seconds, people, modes = np.array([call for one in totals.values() for call in one.calls]).T
+    minutes: dict[int, Floats] = {}
+    for one in totals.values():
+        minutes |= {at: minutes.get(at, 0) + own for at, own in one.by_minute.items()}
     return Score(
         samples=samples.sum(),
         people=len(samples),
-        modes=calls[:, 2].max(),
+        modes=modes.max(),
         measures={name: _by_person(name, own, samples) for name, own in zip(MEASURES, sums.T, strict=True)},
-        latency_ms=1000 * np.median(calls[:, 0]),
-        people_per_call=calls[:, 1].mean(),
-        trained_on={name: tally.trained_on for name, tally in tallies.items() if tally.trained_on},
+        latency_ms=1000 * np.median(seconds),
+        people_per_call=people.mean(),
+        trained_on={name: one.trained_on for name, one in totals.items() if one.trained_on},
+        by_minute=[Minute(minute=at, samples=n, ade=total / n) for at, (total, n) in sorted(minutes.items())],
     )
 
 
@@ -78,13 +99,13 @@ def _by_person(name: str, sums: Floats, samples: Floats) -> Estimate:
     people, value, half = len(sums), sums.sum() / samples.sum(), np.nan
     if people > 1:
         half = t_quantile(people - 1) * clustered_error(sums, samples)
-        if name in SHARES and value in (0, 1):
+        if name in RATES and value in (0, 1):
             # Without a spread, nothing shows how alike a person's windows are, so each person counts once.
             return rate(int(value) * people, people)
     return _estimate(name, value, half, half)
 
 
 def _estimate(name: str, value: float, below: float, above: float) -> Estimate:
-    limits = -np.inf if name == "nll" else 0, 1 if name in SHARES else np.inf
+    limits = -np.inf if name == "nll" else 0, 1 if name in RATES else np.inf
     figures = np.clip([value, value - below, value + above], *limits)
     return Estimate(*(float(figure) if np.isfinite(figure) else None for figure in figures))

@@ -1,4 +1,4 @@
-"""The walks that a force model is trained on, and the card that says so."""
+"""The trajectories that a force model is trained on, and the model card that records them."""
 
 import zlib
 from collections.abc import Mapping
@@ -14,15 +14,15 @@ from alongside.files.model_file import Card
 from alongside.forces.bodies import positions_of
 from alongside.forces.responses import ATTRACTION
 from alongside.predict.provenance import sketch
+from alongside.training.config import TrainingConfig
 from alongside.training.forces.synthetic import synthetic_scenes
-from alongside.training.forces.walks import Walks, no_walk_in
-from alongside.training.recipe import Recipe
+from alongside.training.forces.trajectories import Trajectories, no_walk_in
 from alongside.world.arrays import Ints
 from alongside.world.scene import Scene
 
 
-class Material(NamedTuple):
-    walks: Walks
+class ForceDataset(NamedTuple):
+    walks: Trajectories
     pools: tuple[Ints, Ints, Ints]  # the walks to train on: the data's own, extra ones and synthetic ones
     recorded: Mapping[str, Scene]  # all but the synthetic scenes
 
@@ -33,8 +33,8 @@ class Material(NamedTuple):
         """Scenes get detected groups if they have none, and with `label` the heuristic's responses too."""
         for name in scenes.keys() & extra.keys():
             raise AlongsideError(f"{name} is in both the data and the extra data. Give it once.")
-        recorded = {name: _completed(scene, label) for name, scene in {**scenes, **extra}.items()}
-        walks = Walks(recorded | synthetic_scenes(seed))
+        recorded = {name: _with_labels(scene, label) for name, scene in {**scenes, **extra}.items()}
+        walks = Trajectories(recorded | synthetic_scenes(seed))
         pool = np.digitize(walks.table["scene"], [len(scenes), len(recorded)])
         if not (pool == 0).any():
             raise no_walk_in(list(scenes))
@@ -47,29 +47,29 @@ class Material(NamedTuple):
         """With only these of the data's own walks."""
         return self._replace(pools=(own, *self.pools[1:]))
 
-    def pools_for(self, recipe: Recipe) -> tuple[Ints, Ints, Ints]:
-        """Synthetic walks teach only networks that are there: constants they would pull back."""
+    def pools_for(self, config: TrainingConfig) -> tuple[Ints, Ints, Ints]:
+        """Synthetic data trains only `neurosfm`. It would pull constants back to the published ones."""
         own, extra, synthetic = self.pools
         shown = [self.walks.names[scene].split()[1] for scene in self.walks.table["scene"][synthetic]]
-        return own, extra, synthetic[~np.isin(shown, list(recipe.without)) & (recipe.model == "neurosfm")]
+        return own, extra, synthetic[~np.isin(shown, list(config.without)) & (config.model == "neurosfm")]
 
 
-def card_of(recipe: Recipe, material: Material) -> Card:
-    walks, recorded = material.walks, np.concatenate(material.pools[:2])
-    rows = slice(walks.scene_starts[walks.table["scene"][material.pools[2][0]]])  # all but the synthetic
+def card_of(config: TrainingConfig, dataset: ForceDataset) -> Card:
+    walks, recorded = dataset.walks, np.concatenate(dataset.pools[:2])
+    rows = slice(walks.scene_starts[walks.table["scene"][dataset.pools[2][0]]])  # all but the synthetic
     data = [positions_of(walks.bodies[rows]).round(2), walks.bodies["group"][rows], walks.table[recorded]]
     data += [floor.edges for floor in walks.workspaces if floor]
-    settings = {"steps": recipe.steps, "seed": recipe.seed, "without": list(recipe.without)}
+    settings = {"steps": config.steps, "seed": config.seed, "without": list(config.without)}
     settings |= {
-        "extra tracks": len(material.pools[1]),
+        "extra tracks": len(dataset.pools[1]),
         "data": zlib.crc32(b"".join(one.tobytes() for one in data)),
     }
     tracks = walks.count_by_scene(recorded)
-    seen = sketch({name: material.recorded[name] for name in tracks})
-    return Card(model=recipe.model, trained_on=tracks, settings=settings, seen=seen)
+    seen = sketch({name: dataset.recorded[name] for name in tracks})
+    return Card(model=config.model, trained_on=tracks, settings=settings, seen=seen)
 
 
-def _completed(scene: Scene, label: bool) -> Scene:
+def _with_labels(scene: Scene, label: bool) -> Scene:
     if not scene.agents["group"].count() and scene.is_a("person").sum() > 1:
         scene = detect_groups(scene)
     return label_responses(scene) if label and scene.is_a("robot").any() else scene

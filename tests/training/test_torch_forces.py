@@ -8,15 +8,17 @@ from force_cases import busy_scene, fixed_model
 from alongside.forces import FORCES, MODELS, load_forces
 from alongside.training.descent import one_thread
 from alongside.training.forces.roll_outs import errors
-from alongside.training.forces.rolling import Windows, roll
-from alongside.training.forces.surroundings import Surroundings
-from alongside.training.forces.walks import Walks
+from alongside.training.forces.tensors import TrajectoryTensors
+from alongside.training.forces.torch_roll_outs import Batch, roll
+from alongside.training.forces.trajectories import Trajectories
 
 
 @pytest.fixture(scope="module")
 def walks():
     far_away = busy_scene(seed=1, apart=0.4, origin=(512_345.6, 5_412_345.7))
-    return Walks({"near": busy_scene(), "far": far_away, "bare": busy_scene(5, robot=False, groups=False)})
+    return Trajectories(
+        {"near": busy_scene(), "far": far_away, "bare": busy_scene(5, robot=False, groups=False)}
+    )
 
 
 def errors_in_pytorch(model, walks):
@@ -24,11 +26,11 @@ def errors_in_pytorch(model, walks):
     first, points = walks.table["first"][order], walks.table["points"][order]
     parameters = {name: torch.tensor(value) for name, value in model.parameters.items()}
     on = {force for force, name in enumerate(FORCES) if model.acts(name) and name != "goal"}
-    around, found = Surroundings(walks, "cpu"), np.empty((len(walks), 2))
+    tensors, found = TrajectoryTensors(walks, "cpu"), np.empty((len(walks), 2))
     for known in (0, 1):
-        windows = Windows(order, first + 1, first + points - 1, points - 2, np.full(len(order), known))
+        batch = Batch(order, first + 1, first + points - 1, points - 2, np.full(len(order), known))
         with one_thread():
-            found[order, known] = roll(parameters, around, windows, on).error
+            found[order, known] = roll(parameters, tensors, batch, on).error
     return found
 
 

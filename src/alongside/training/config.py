@@ -1,4 +1,4 @@
-"""What to train, and for how long. Nothing here needs PyTorch."""
+"""The settings of one training. Nothing here needs PyTorch."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from alongside.forces import FORCES
 # Of a force model, these are the steps of joint training.
 STEPS = {"sfm": 150, "srfm": 150, "neurosfm": 600, "hst": 2000, "ddl": 1000, "stride": 8000}
 FINE_TUNING_STEPS = 500
-ALONE = 0.06  # of that many steps, for which each network first trains alone
+ALONE = 0.06  # each network first trains alone for this fraction of the steps
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TrainingConfig:
     model: str
     steps: int | None = None
     seed: int = 0

@@ -1,4 +1,4 @@
-"""Recorded walks at 0.4 s, each among everyone else's recorded motion."""
+"""Recorded trajectories (walks) at 0.4 s, each among everyone else's recorded motion."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class ByFrame(NamedTuple):
         return self.rows[self.starts[frame] : self.starts[frame + 1]]
 
 
-class Walks:
+class Trajectories:
     """`bodies` and `frame` have a row for each agent in each frame, track by track and scene by scene.
 
     `table` has a row for each person's unbroken track of 4 points or more, in the order in which they begin.
@@ -96,7 +96,7 @@ def _bodies(scene: Scene, sampled: Frames, agents: Ints, is_robot: Mask) -> Reco
 
 
 def _velocities(sampled: Frames) -> Floats:
-    """Those of the step just taken. A track's first point has that of its first step."""
+    """The velocity of the step just taken. A track's first point has that of its first step."""
     velocities = np.diff(sampled.positions, axis=0, prepend=sampled.positions[:1]) / STEP
     firsts = sampled.bounds[:-1]
     moves = np.diff(sampled.bounds) > 1

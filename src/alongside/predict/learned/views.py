@@ -1,7 +1,7 @@
-"""A history as each person in it sees it: from where they are, facing the way they walk.
+"""Each person's view of a history: their own track and their neighbours', in their own frame.
 
 So a prediction cannot depend on the origin or the axes, and its cost is linear in the number of people.
-Points are complex numbers, which turn by a product.
+Points are complex numbers, which a product rotates.
 """
 
 from typing import Any, NamedTuple
@@ -19,26 +19,28 @@ from alongside.world.arrays import Floats, Ints, Mask
 
 Points = NDArray[np.complexfloating[Any, Any]]
 
-STILL = 0.005  # m; a shorter way shows no direction
+STILL = 0.005  # m; a shorter displacement shows no direction
 FARTHEST = 1e3  # m; no history is longer, and float32 could overflow
 
 
-class Sight(NamedTuple):
+class Neighbourhood(NamedTuple):
     neighbours: int = 4
     range: float = 6.0  # m within which a neighbour counts
 
 
-NEAR = Sight()
+NEAR = Neighbourhood()
 
 
 class Views(NamedTuple):
     tracks: Points  # (people, 1 + neighbours, OBSERVED): their own, then the nearest. NaN where unseen
     is_robot: Mask  # (people, 1 + neighbours)
-    measured: Mask  # (people, OBSERVED): which of their own points are no guess
+    measured: Mask  # (people, OBSERVED): which of their own points were observed, and not extrapolated
 
 
-def views_of(history: History, sight: Sight = NEAR, wanted: Mask | None = None) -> tuple[Views, Floats]:
-    """Those of the people who have been seen, along the world's axes; and where everyone is now.
+def views_of(
+    history: History, neighbourhood: Neighbourhood = NEAR, wanted: Mask | None = None
+) -> tuple[Views, Floats]:
+    """The views of all who have been seen, not yet rotated, and everyone's present position.
 
     People who are not `wanted` count only as neighbours, and their present position is NaN.
     """
@@ -46,17 +48,19 @@ def views_of(history: History, sight: Sight = NEAR, wanted: Mask | None = None) 
     if history.robot is not None:
         past = np.concatenate([past, history.robot[None]])
         given = None if given is None else np.concatenate([given, [(np.nan, np.nan)]])
-    tracks, measured, everyone = completed(past, history.step, given)
+    tracks, measured, everyone = resampled_tracks(past, history.step, given)
     now = everyone[:count] if wanted is None else np.where(wanted[:, None], everyone[:count], np.nan)
     people = np.isfinite(now[:, 0]).nonzero()[0]
-    near = nearest(everyone, everyone[:, 0].argsort(kind="stable"), people, sight.neighbours, sight.range)
+    near = nearest(
+        everyone, everyone[:, 0].argsort(kind="stable"), people, neighbourhood.neighbours, neighbourhood.range
+    )
     offsets, farthest = _gather(tracks, near)
     if farthest > FARTHEST:
         raise AlongsideError(f"Someone moves over {FARTHEST:g} m in 3 s. Positions must be in metres.")
     return Views(offsets, near == count, measured[people]), now
 
 
-def completed(past: Floats, step: float, velocities: Floats | None) -> tuple[Points, Mask, Floats]:
+def resampled_tracks(past: Floats, step: float, velocities: Floats | None) -> tuple[Points, Mask, Floats]:
     """Tracks 0.4 s apart, which of their points were measured, and the present positions.
 
     Everyone who was seen gets a last step, if need be the one that `cv` takes them to have made.
@@ -66,22 +70,22 @@ def completed(past: Floats, step: float, velocities: Floats | None) -> tuple[Poi
 
 
 @kernel
-def facing(tracks: Points) -> Points:
-    """Each view's direction: of the last step, else of the whole walk, else to the nearest neighbour."""
-    ways = np.empty(len(tracks), np.complex64)
+def headings(tracks: Points) -> Points:
+    """Each person's heading: that of the last step, else of the whole walk, else to the nearest neighbour."""
+    directions = np.empty(len(tracks), np.complex64)
     for person, view in enumerate(tracks):
-        way = -view[0, -2]
+        direction = -view[0, -2]
         for point in range(OBSERVED):
-            way = way if _shows_direction(way) else -view[0, point]
+            direction = direction if _shows_direction(direction) else -view[0, point]
         for other in range(1, len(view)):
-            way = way if _shows_direction(way) else view[other, -1]
-        ways[person] = way / abs(way) if _shows_direction(way) else 1
-    return ways
+            direction = direction if _shows_direction(direction) else view[other, -1]
+        directions[person] = direction / abs(direction) if _shows_direction(direction) else 1
+    return directions
 
 
 @routine
-def _shows_direction(way: complex) -> bool:
-    return way.real * way.real + way.imag * way.imag > STILL * STILL
+def _shows_direction(direction: complex) -> bool:
+    return direction.real * direction.real + direction.imag * direction.imag > STILL * STILL
 
 
 def steps_of(tracks: Points) -> Points:
@@ -105,7 +109,7 @@ def as_inputs(*parts: NDArray[Any]) -> NDArray[np.float32]:
 
 @kernel
 def _at_usual_step(past: Floats, step: float, now: Floats, velocity: Floats) -> tuple[Points, Mask]:
-    """Sightings up to a step or 0.4 s apart are joined by a line."""
+    """Observations up to a step or 0.4 s apart are joined by a line."""
     tracks, count = np.empty((len(past), OBSERVED), np.complex128), past.shape[1]
     measured = np.empty(tracks.shape, np.bool_)
     for person in range(len(past)):
@@ -123,8 +127,8 @@ def _at_usual_step(past: Floats, step: float, now: Floats, velocity: Floats) -> 
                 first, second = complex(x[before], y[before]), complex(x[after], y[after])
                 point = first + (wanted - before) / max(after - before, 1) * (second - first)
             elif back < 2:
-                way = complex(back * STEP * velocity[person, 0], back * STEP * velocity[person, 1])
-                point = complex(now[person, 0], now[person, 1]) - way
+                direction = complex(back * STEP * velocity[person, 0], back * STEP * velocity[person, 1])
+                point = complex(now[person, 0], now[person, 1]) - direction
             tracks[person, -1 - back], measured[person, -1 - back] = point, known
     return tracks, measured
 

@@ -1,33 +1,36 @@
-"""Whether a point is in the densest 90% region of a forecast's Gaussian mixture."""
+"""Coverage: whether a point is in the 90% highest-density region of a forecast's Gaussian mixture."""
 
 import math
 
 import numpy as np
 
-from alongside.jit import kernel, routine
+from alongside.jit import Record, kernel, routine
+from alongside.predict.learned.layers import Array
 from alongside.world.arrays import Floats, Mask
 
 REGION = 0.9
-NEGLIGIBLE = 40.0  # nats below the point's density
+NEGLIGIBLE = 40.0  # nats below the point's density, beyond which a Gaussian is skipped
 
 # Equally likely points of the standard normal, on a spiral. One lies on the edge of its 90% region.
 _NTH = np.arange(25) + 0.5
 _SPIRAL = np.sqrt(-2 * np.log1p(-_NTH / len(_NTH))) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * _NTH)
 NORMAL = np.column_stack([_SPIRAL.real, _SPIRAL.imag])
+# The Cholesky factor is [[xx, 0], [yx, yy]], and `log_peak` is log(weight / its determinant).
+GAUSSIAN = np.dtype([(name, np.float64) for name in ("x", "y", "xx", "yx", "yy", "log_peak")])
 
 
 @kernel
 def in_region(weights: Floats, positions: Floats, covariances: Floats, future: Floats) -> Mask:
-    """For each person, of the last point of `future`, (people, steps, 2). The rest are as in `Forecast`."""
-    inside, gaussians = np.empty(len(future), np.bool_), np.empty((len(weights), 6))
+    """For each person, whether the last point of `future`, (people, steps, 2), is in their region."""
+    inside, gaussians = np.empty(len(future), np.bool_), np.empty(len(weights), GAUSSIAN)
     for person in range(len(future)):
         for mode in range(len(weights)):
             one, covariance = gaussians[mode], covariances[mode, person, -1]
-            one[0], one[1] = positions[mode, person, -1, 0], positions[mode, person, -1, 1]
-            one[2] = math.sqrt(covariance[0, 0])  # the Cholesky factor is [[2, -], [3, 4]]
-            one[3] = covariance[1, 0] / one[2]
-            one[4] = math.sqrt(covariance[1, 1] - one[3] * one[3])
-            one[5] = math.log(weights[mode, person] / (one[2] * one[4]) + 1e-300)
+            one.x, one.y = positions[mode, person, -1, 0], positions[mode, person, -1, 1]
+            one.xx = math.sqrt(covariance[0, 0])
+            one.yx = covariance[1, 0] / one.xx
+            one.yy = math.sqrt(covariance[1, 1] - one.yx * one.yx)
+            one.log_peak = math.log(weights[mode, person] / (one.xx * one.yy) + 1e-300)
         inside[person] = _is_inside(
             weights[:, person], gaussians, future[person, -1, 0], future[person, -1, 1]
         )
@@ -35,8 +38,8 @@ def in_region(weights: Floats, positions: Floats, covariances: Floats, future: F
 
 
 @routine
-def _is_inside(weights: Floats, gaussians: Floats, x: float, y: float) -> bool:
-    """It is, if over a tenth of the probability lies where the density is no higher."""
+def _is_inside(weights: Floats, gaussians: Array, x: float, y: float) -> bool:
+    """A point is inside if over a tenth of the probability lies where the density is no higher."""
     top, total = -np.inf, 0.0
     for mode in range(len(weights)):
         top, total = max(top, _log_density(gaussians[mode], x, y)), total + weights[mode]
@@ -45,7 +48,7 @@ def _is_inside(weights: Floats, gaussians: Floats, x: float, y: float) -> bool:
         one = gaussians[mode]
         for point in range(len(NORMAL) - 1, -1, -1):  # from the outside in, which ends sooner
             u, v = NORMAL[point, 0], NORMAL[point, 1]
-            at_x, at_y = one[0] + one[2] * u, one[1] + one[3] * u + one[4] * v
+            at_x, at_y = one.x + one.xx * u, one.y + one.yx * u + one.yy * v
             if _log_density(one, at_x, at_y) - top > math.log(density):
                 break  # its own Gaussian is denser here, and still more so further in
             if _density(gaussians, at_x, at_y, top) <= density:
@@ -56,7 +59,7 @@ def _is_inside(weights: Floats, gaussians: Floats, x: float, y: float) -> bool:
 
 
 @routine
-def _density(gaussians: Floats, x: float, y: float, log_unit: float) -> float:
+def _density(gaussians: Array, x: float, y: float, log_unit: float) -> float:
     density = 0.0
     for mode in range(len(gaussians)):
         exponent = _log_density(gaussians[mode], x, y) - log_unit
@@ -65,8 +68,8 @@ def _density(gaussians: Floats, x: float, y: float, log_unit: float) -> float:
 
 
 @routine
-def _log_density(one: Floats, x: float, y: float) -> float:
-    """Times the weight, and but for a constant."""
-    u = (x - one[0]) / one[2]
-    v = (y - one[1] - one[3] * u) / one[4]
-    return float(one[5] - (u * u + v * v) / 2)
+def _log_density(one: Record, x: float, y: float) -> float:
+    """The log of the weighted density, up to a constant."""
+    u = (x - one.x) / one.xx
+    v = (y - one.y - one.yx * u) / one.yy
+    return float(one.log_peak - (u * u + v * v) / 2)

@@ -23,7 +23,7 @@ class Walkers(NamedTuple):
     heading: Tensor
     remaining: Tensor
     speed: Tensor
-    blur: Tensor  # (inputs, n), added to what the robot network sees
+    input_noise: Tensor  # (inputs, n), added to what the robot network sees
 
 
 class Encounters(NamedTuple):
@@ -52,20 +52,20 @@ def drive(parameters: Parameters, walkers: Walkers) -> Tensor:
     across = velocity - along * direction
     inputs = [along - 1, length(across, learned.SOFT_SPEED), speed - 1, speed - along]
     inputs += [2 / (1 + remaining) - 1, (remaining - FAR) / (remaining + FAR)]
-    forward, sideways, arrival = _share(network(parameters, "goal", torch.stack(inputs))).unbind()
+    forward, sideways, arrival = _squash(network(parameters, "goal", torch.stack(inputs))).unbind()
     least = (SLOWEST_RATE + float(learned.TURNING) * length(across)).clamp(max=FASTEST_RATE)
     forward, sideways = 1 + (FASTEST_RATE - 1) * forward, least + (FASTEST_RATE - least) * sideways
     arrival = SLOWEST_RATE + (FASTEST_RATE - SLOWEST_RATE) * arrival
     return forward * (torch.minimum(speed, remaining * arrival) - along) * direction - sideways * across
 
 
-def social(parameters: Parameters, walkers: Walkers, felt: Mapping[int, Encounters]) -> Tensor:
+def social(parameters: Parameters, walkers: Walkers, encounters: Mapping[int, Encounters]) -> Tensor:
     """The sum of the other forces. All kinds go through the arithmetic together, which saves calls."""
-    sizes = {force: len(things.walker) for force, things in felt.items()}
+    sizes = {force: len(things.walker) for force, things in encounters.items()}
     walker, offset, its_velocity, radii, company = (
-        torch.cat(parts, -1) for parts in zip(*felt.values(), strict=True)
+        torch.cat(parts, -1) for parts in zip(*encounters.values(), strict=True)
     )
-    force = torch.cat([torch.full_like(things.walker, force) for force, things in felt.items()])
+    force = torch.cat([torch.full_like(things.walker, force) for force, things in encounters.items()])
     heading, own_velocity = walkers.heading.index_select(1, walker), walkers.velocity.index_select(1, walker)
     gap = length(offset) - radii
     to_left = torch.stack([-heading[1], heading[0]])
@@ -94,15 +94,15 @@ def social(parameters: Parameters, walkers: Walkers, felt: Mapping[int, Encounte
     remaining = walkers.remaining[walker]
     inputs += [company.clamp(max=2), 2 * (remaining - FAR) / (remaining + FAR)]
     seen = torch.stack([*inputs, 2 * dot(direction, to_left) * dot(own_velocity, to_left)])
-    if ROBOT in felt:
-        seen = seen + (force == ROBOT) * walkers.blur.index_select(1, walker)
+    if ROBOT in encounters:
+        seen = seen + (force == ROBOT) * walkers.input_noise.index_select(1, walker)
     parts = torch.split(seen, list(sizes.values()), 1)
     out = torch.cat(
         [network(parameters, FORCES[kind], part) for kind, part in zip(sizes, parts, strict=True)], 1
     )
 
     free = (force == ROBOT) | (force == GROUP)
-    signed, shares = out[:5] * STRONGEST * (out[:5] ** 2 + STRONGEST**2).rsqrt(), _share(out[:4] - 2)
+    signed, shares = out[:5] * STRONGEST * (out[:5] ** 2 + STRONGEST**2).rsqrt(), _squash(out[:4] - 2)
     away, dodge = torch.where(free, signed[:2], STRONGEST * shares[:2])
     onward = torch.where(free, signed[3], -STRONGEST * shares[3])
     pushes = (FASTEST_RATE * (force != OBSTACLE) * shares[2]) * velocity + onward * heading
@@ -131,5 +131,5 @@ def _repulsion(
     )
 
 
-def _share(value: Tensor) -> Tensor:
+def _squash(value: Tensor) -> Tensor:
     return 0.5 + 0.5 * value * (1 + value * value).rsqrt()

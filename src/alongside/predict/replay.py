@@ -12,10 +12,10 @@ from alongside.world.arrays import Floats, Ints, Mask
 from alongside.world.resampling import Piece
 
 
-def follow(
+def replay(
     pieces: list[Piece], is_robot: Mask, asked: Ints, times: Floats, window: float
 ) -> tuple[Floats, Floats]:
-    """The histories (questions, 8, 2) and velocities of the pieces `asked`, at the ascending `times`.
+    """The filtered histories (queries, 8, 2) and velocities of the pieces `asked`, at ascending `times`.
 
     No time may precede its piece's first sample. `window` is as the planner's `velocity_window`.
     """
@@ -27,11 +27,11 @@ def follow(
     slots = _slots(np.array([piece.times[0] for piece in pieces]), ends)
     tracks, roughness = np.zeros(slots.max() + 1, TRACK), np.zeros(1, ROUGHNESS)
     samples = order, owners, clock, positions
-    return _follow(tracks, roughness, slots, is_robot, samples, asked, times, float(window))
+    return _replay(tracks, roughness, slots, is_robot, samples, asked, times, float(window))
 
 
 def _slots(starts: Floats, ends: Floats) -> Ints:
-    """A track takes 2 kB, so a piece takes over the track of one that has ended."""
+    """Give each piece a TRACK record. One takes 2 kB, so those of pieces that have ended are reused."""
     slots, in_use = np.empty(len(starts), np.intp), list[tuple[float, int]]()
     for piece in starts.argsort().tolist():
         slots[piece] = heapq.heappop(in_use)[1] if in_use and in_use[0][0] < starts[piece] else len(in_use)
@@ -40,7 +40,7 @@ def _slots(starts: Floats, ends: Floats) -> Ints:
 
 
 @kernel
-def _follow(
+def _replay(
     tracks: Array,
     roughness: Array,
     slots: Ints,
@@ -53,8 +53,8 @@ def _follow(
     order, owners, clock, positions = samples
     histories, velocities = np.empty((len(asked), OBSERVED, 2)), np.empty((len(asked), 2))
     done = 0
-    for question in range(len(asked)):
-        while done < len(order) and clock[order[done]] <= times[question]:
+    for query in range(len(asked)):
+        while done < len(order) and clock[order[done]] <= times[query]:
             row, done = order[done], done + 1
             track, x, y = tracks[slots[owners[row]]], positions[row, 0], positions[row, 1]
             if row == 0 or owners[row - 1] != owners[row]:
@@ -63,7 +63,7 @@ def _follow(
             observe(
                 track, track.roughness if is_robot[owners[row]] else roughness[0], clock[row], x, y, window
             )
-        track = tracks[slots[asked[question]]]
-        estimate(track, times[question], histories[question])
-        velocities[question, 0], velocities[question, 1] = track.now.vx, track.now.vy
+        track = tracks[slots[asked[query]]]
+        estimate(track, times[query], histories[query])
+        velocities[query, 0], velocities[query, 1] = track.now.vx, track.now.vy
     return histories, velocities

@@ -11,7 +11,7 @@ from alongside.checks import as_floats, check_number
 from alongside.errors import AlongsideError
 from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import OBSERVED, History
-from alongside.predict.learned.focus import Points
+from alongside.predict.learned.views import Points
 from alongside.predict.site.starts import LONGEST_STAY, STAYS_WITHIN, WHOLE_HISTORY
 from alongside.world.arrays import Floats, as_pairs
 
@@ -21,17 +21,17 @@ SHORTEST_PAST = 3  # points of a window's history
 WINDOW, KEPT = OBSERVED + STEPS, round(LONGEST_STAY / STEP)
 LATEST = 1e11  # s; Unix time in milliseconds is larger
 UNSEEN = complex(math.nan, math.nan)
-ROBOT = ...  # its id, which is no person's, and the same object in a copy
+ROBOT = ...  # the robot's id: no person has it, and a deep copy keeps it the same object
 
 
-class Windows(NamedTuple):
-    """Those that a report has completed."""
+class ObservedWindows(NamedTuple):
+    """The windows that one report has completed."""
 
     points: Points  # (windows, 8 + 12), NaN before the track began
     stays: Floats  # (windows,): the seconds for which each person had stayed in one place by the 8th point
 
 
-class Track:
+class ResampledTrack:
     """One person's positions at the ticks, which are 0.4 s apart."""
 
     def __init__(self, time: float, position: complex) -> None:
@@ -44,10 +44,10 @@ class Track:
         return seconds <= LONGEST_GAP and abs(position - self.position) <= JITTER + TOP_SPEED * seconds
 
     def append(self, time: float, position: complex) -> None:
-        """The point of the next tick, which lies before this observation."""
+        """Interpolate the point of the next tick, which lies before this observation."""
         self.last_tick += 1
-        share = (self.last_tick - self.time) / (time - self.time) if time > self.time else 1.0
-        point, earlier = self.position + share * (position - self.position), reversed(self.points)
+        fraction = (self.last_tick - self.time) / (time - self.time) if time > self.time else 1.0
+        point, earlier = self.position + fraction * (position - self.position), reversed(self.points)
         steps = next(
             (n for n, one in enumerate(earlier) if abs(one - point) > STAYS_WITHIN), len(self.points)
         )
@@ -61,16 +61,18 @@ class Track:
         return [self.points[at] if 0 <= at < len(self.points) else UNSEEN for at in range(end - count, end)]
 
 
-class Observed:
+class RecentTracks:
     """The tracks of the last seconds."""
 
     def __init__(self) -> None:
         self._start = self._time = -math.inf
-        self._tracks: dict[Hashable, Track] = {}
+        self._tracks: dict[Hashable, ResampledTrack] = {}
         self.tick = -1
 
-    def add(self, time: float, people: Mapping[Any, ArrayLike], robot: ArrayLike | None) -> Windows | None:
-        """After a pause, or if time has run backwards, every track begins anew."""
+    def add(
+        self, time: float, people: Mapping[Any, ArrayLike], robot: ArrayLike | None
+    ) -> ObservedWindows | None:
+        """Add a report. After a pause, or if time has run backwards, every track begins anew."""
         check_number("time, in seconds,", time, -LATEST, LATEST)
         positions = _checked(people, robot)
         if not 0 <= time - self._time <= LONGEST_GAP:
@@ -80,7 +82,7 @@ class Observed:
         for key, position in positions.items():
             track = self._tracks.get(key)
             if track is None or not track.leads_to(now, position):
-                track = self._tracks[key] = Track(now, position)
+                track = self._tracks[key] = ResampledTrack(now, position)
             while track.last_tick + 1 <= now:
                 track.append(now, position)
                 if len(track.points) >= SHORTEST_PAST + STEPS and key is not ROBOT:
@@ -95,9 +97,9 @@ class Observed:
                 if self.tick - track.time
                 < (STEPS + 1 if track.points else 1)  # they were someone's neighbour
             }
-        return Windows(np.array(points), np.array(stays)) if points else None
+        return ObservedWindows(np.array(points), np.array(stays)) if points else None
 
-    def in_hindsight(self) -> tuple[History, Windows]:
+    def in_hindsight(self) -> tuple[History, ObservedWindows]:
         """Everyone who was in view 4.8 s ago: their history then, and their window."""
         then = self.tick - STEPS
         tracks = [
@@ -110,7 +112,7 @@ class Observed:
         robot = (
             as_pairs(np.array(self._tracks[ROBOT].until(then, OBSERVED))) if ROBOT in self._tracks else None
         )
-        return History(as_pairs(points[:, :OBSERVED]), robot=robot), Windows(points, stays)
+        return History(as_pairs(points[:, :OBSERVED]), robot=robot), ObservedWindows(points, stays)
 
     def standing(self) -> Floats:
         """Rows of x, y and seconds, of those who have stayed in one place for longer than a history shows."""

@@ -1,4 +1,4 @@
-"""Recorded walks as tensors, and what acts on someone who takes a recorded person's place."""
+"""Recorded trajectories as tensors, and the encounters of someone who takes a recorded person's place."""
 
 from collections.abc import Collection
 
@@ -11,18 +11,18 @@ from alongside.forces.bodies import PERSON_RADIUS, positions_of, velocities_of
 from alongside.forces.encounters import GROUP, OBSTACLE, PEDESTRIAN, RANGES, ROBOT, VIEW
 from alongside.forces.responses import AVOIDANCE
 from alongside.forces.walls import SHADOW, WALL_RANGE
-from alongside.training.forces.differentiable import Encounters, dot, length
-from alongside.training.forces.walks import Walks
+from alongside.training.forces.torch_forces import Encounters, dot, length
+from alongside.training.forces.trajectories import Trajectories
 from alongside.world.arrays import Floats, Ints
 
 EDGES = 24  # of the walls nearest to a walk, which is as many as its roll-outs feel
 NOWHERE = 1e4  # m
 
 
-class Surroundings:
-    """Positions are measured from each scene's centre, so that float32 is enough."""
+class TrajectoryTensors:
+    """Positions are measured from each scene's centre, so that float32 is enough. States are x, y, vx, vy."""
 
-    def __init__(self, walks: Walks, device: str) -> None:
+    def __init__(self, walks: Trajectories, device: str) -> None:
         def tensor(values: Floats | Ints) -> Tensor:
             array = np.array(values, np.float32 if values.dtype.kind == "f" else np.int64, order="C")
             return torch.from_numpy(array).to(device)
@@ -34,30 +34,34 @@ class Surroundings:
         self.people = tensor(walks.people.rows)
         self.first_person = tensor(walks.people.starts[frame])
         self.crowd = tensor(np.diff(walks.people.starts)[frame])
-        self.robot = tensor(_nearest_robot(walks, np.column_stack([states, bodies["radius"]])).T)
-        self.companions = tensor(_companions(walks, states).T)
+        robot = _nearest_robot(walks, np.column_stack([states, bodies["radius"]]))
+        self.robot, self.robot_radius = tensor(robot[:, :-1].T), tensor(robot[:, -1])
+        centroids, sizes = _companions(walks, states)
+        self.companions, self.company = tensor(centroids.T), tensor(sizes)
         self.edges = tensor(_edges(walks, origins).transpose(2, 0, 1))
         self.avoids = tensor(walks.table["response"]) == AVOIDANCE
 
-    def felt(
+    def encounters(
         self, walk: Tensor, row: Tensor, position: Tensor, heading: Tensor | None, on: Collection[int]
     ) -> dict[int, Encounters]:
-        """By force, in the frames of these rows. With a `heading`, people out of view are left out."""
-        felt: dict[int, list[Encounters]] = {force: [] for force in on}
+        """The encounters in these rows' frames, by force. With a `heading`, people behind are left out."""
+        encounters: dict[int, list[Encounters]] = {force: [] for force in on}
         if OBSTACLE in on and len(self.edges[0, 0]):
-            felt[OBSTACLE].append(self._walls(walk, position))
+            encounters[OBSTACLE].append(self._walls(walk, position))
         if PEDESTRIAN in on:
-            felt[PEDESTRIAN].append(self._people(row, position, heading, GROUP in on))
+            encounters[PEDESTRIAN].append(self._people(row, position, heading, GROUP in on))
         if GROUP in on:
-            companions = self.companions.index_select(1, row)
-            felt[GROUP].append(_things(companions[4] > 0, position, companions, PERSON_RADIUS, companions[4]))
-        robot = self.robot.index_select(1, row)
+            centroid, size = self.companions.index_select(1, row), self.company[row]
+            encounters[GROUP].append(_things(size > 0, position, centroid, PERSON_RADIUS, size))
+        robot, radius = self.robot.index_select(1, row), self.robot_radius[row]
         distance, avoids = length(robot[:2] - position.detach()), self.avoids[walk] & (ROBOT in on)
         for force in {OBSTACLE, ROBOT}.intersection(on):
             who = (avoids == (force == ROBOT)) & (distance < float(RANGES[force]))
             if who.any():
-                felt[force].append(_things(who, position, robot, robot[4], torch.zeros_like(distance)))
-        return {force: _joined(parts) for force, parts in felt.items() if any(len(p.walker) for p in parts)}
+                encounters[force].append(_things(who, position, robot, radius, torch.zeros_like(distance)))
+        return {
+            force: _joined(parts) for force, parts in encounters.items() if any(len(p.walker) for p in parts)
+        }
 
     def _people(self, row: Tensor, position: Tensor, heading: Tensor | None, grouped: bool) -> Encounters:
         with torch.no_grad():
@@ -79,7 +83,7 @@ class Surroundings:
         )
 
     def _walls(self, walk: Tensor, position: Tensor) -> Encounters:
-        """As `forces.walls.next_wall`, twice."""
+        """The two nearest walls, as `forces.walls.next_wall` finds them."""
         edges = self.edges.index_select(1, walk)
         start, side = edges[:2] - position[..., None], edges[2:] - edges[:2]
         offsets = start + (-dot(start, side) / (dot(side, side) + 1e-12)).clamp(0, 1) * side
@@ -101,7 +105,7 @@ class Surroundings:
 def _things(
     who: Tensor, position: Tensor, states: Tensor, radius: Tensor | float, company: Tensor
 ) -> Encounters:
-    """One thing for each walker who has one."""
+    """One encounter for each walker in the mask `who`."""
     walker, radii = who.nonzero()[:, 0], torch.zeros_like(company) + radius + PERSON_RADIUS
     offset = (states[:2] - position).index_select(1, walker)
     return Encounters(walker, offset, states[2:4, walker], radii[walker], company[walker])
@@ -113,13 +117,13 @@ def _joined(parts: list[Encounters]) -> Encounters:
     )
 
 
-def _origins(walks: Walks) -> Floats:
+def _origins(walks: Trajectories) -> Floats:
     positions = positions_of(walks.bodies)
     scenes = np.split(positions, walks.scene_starts[1:])
     return np.concatenate([np.broadcast_to(one.mean(0) if len(one) else 0, one.shape) for one in scenes])
 
 
-def _nearest_robot(walks: Walks, states: Floats) -> Floats:
+def _nearest_robot(walks: Trajectories, states: Floats) -> Floats:
     """For each row, x, y, vx, vy and radius of the robot nearest to it."""
     nearest = np.full_like(states, NOWHERE)
     first, count = walks.robots.starts[walks.frame], np.diff(walks.robots.starts)[walks.frame]
@@ -131,7 +135,7 @@ def _nearest_robot(walks: Walks, states: Floats) -> Floats:
     return nearest
 
 
-def _companions(walks: Walks, states: Floats) -> Floats:
+def _companions(walks: Trajectories, states: Floats) -> tuple[Floats, Floats]:
     """For each row, the mean x, y, vx and vy of the rest of its group, and how many they are."""
     group = walks.bodies["group"].astype(np.int64)
     counts = np.zeros(len(group))
@@ -139,10 +143,10 @@ def _companions(walks: Walks, states: Floats) -> Floats:
     own = np.column_stack([states, np.ones(len(states))]) * counts[:, None]
     cells = np.unique_inverse(walks.frame * (group.max() + 2) + group + 1).inverse_indices
     rest = np.column_stack([np.bincount(cells, column) for column in own.T])[cells] - own
-    return np.column_stack([rest[:, :4] / np.maximum(rest[:, 4:], 1), rest[:, 4]])
+    return rest[:, :-1] / np.maximum(rest[:, -1:], 1), rest[:, -1]
 
 
-def _edges(walks: Walks, origins: Floats) -> Floats:
+def _edges(walks: Trajectories, origins: Floats) -> Floats:
     """For each walk, x0, y0, x1 and y1 of the edges that are nearest to one of its points or to its line."""
     walled = [index for index, floor in enumerate(walks.workspaces) if floor and len(floor.edges)]
     near = np.full((len(walks), EDGES if walled else 0, 4), NOWHERE)

@@ -1,4 +1,4 @@
-"""Which stretches of which walks a force model is shown."""
+"""Sampling the batches of trajectory segments on which a force model is trained."""
 
 from collections.abc import Sequence
 
@@ -8,23 +8,23 @@ from scipy.spatial import KDTree
 from alongside.forces.bodies import positions_of
 from alongside.forces.encounters import GOAL, GROUP, OBSTACLE, PEDESTRIAN, ROBOT
 from alongside.forces.responses import ATTRACTION, AVOIDANCE, SOCIAL_ZONE
-from alongside.training.forces.rolling import Windows
-from alongside.training.forces.walks import LONGEST, SHORTEST, ByFrame, Walks
+from alongside.training.forces.torch_roll_outs import Batch
+from alongside.training.forces.trajectories import LONGEST, SHORTEST, ByFrame, Trajectories
 from alongside.world.arrays import Floats, Ints, Mask
 
 CLOSE = 1.5  # m to a wall or a person
 STRAIGHT = 0.97  # distance over path length
 LEAD_IN = 6  # steps before the moment of interest
-SHORT, LONG = 12, 40  # steps of a first lesson, and the most of a part of a walk
-WHOLE = 0.8  # the share of later lessons that start at a walk's beginning
+SHORT, LONG = 12, 40  # steps: of a segment when one force trains alone; the most of a partial one
+WHOLE = 0.8  # the fraction of segments in joint training that start where their trajectory does
 
 
-class Lessons:
+class BatchSampler:
     """`pools` are sets of walks: the data's own, any extra ones, and the synthetic ones."""
 
-    def __init__(self, walks: Walks, pools: Sequence[Ints]) -> None:
+    def __init__(self, walks: Trajectories, pools: Sequence[Ints]) -> None:
         self._table = table = walks.table
-        # What the attracted do is a rule, not a fitted force.
+        # What attracted people do is a rule, not a fitted force.
         self._pools = [pool[table["response"][pool] != ATTRACTION] for pool in pools]
         walk = np.arange(len(table)).repeat(table["points"])
         rows = (
@@ -32,30 +32,28 @@ class Lessons:
         )
         self._moments = {
             force: [
-                (walk[mask], rows[mask]) for pool in self._pools for mask in [telling & np.isin(walk, pool)]
+                (walk[mask], rows[mask]) for pool in self._pools for mask in [showing & np.isin(walk, pool)]
             ]
-            for force, telling in _telling(walks, walk, rows).items()
+            for force, showing in _rows_showing(walks, walk, rows).items()
         }
 
-    def of_one_force(self, force: int, shares: Floats, count: int, random: np.random.Generator) -> Windows:
-        """Short stretches around moments in which this force is at work."""
+    def of_one_force(self, force: int, shares: Floats, count: int, random: np.random.Generator) -> Batch:
+        """Short segments around moments in which this force is at work."""
         moments = self._moments[force]
         picks = _draw([len(walk) for walk, _ in moments], shares, count, random)
         walk, row = (
             np.concatenate([pool[n][pick] for pool, pick in zip(moments, picks, strict=True)]) for n in (0, 1)
         )
-        return self._windows(walk, row - LEAD_IN, np.full(count, SHORT), random)
+        return self._batch(walk, row - LEAD_IN, np.full(count, SHORT), random)
 
-    def of_all_forces(self, shares: Floats, count: int, random: np.random.Generator) -> Windows:
+    def of_all_forces(self, shares: Floats, count: int, random: np.random.Generator) -> Batch:
         picks = _draw([len(pool) for pool in self._pools], shares, count, random)
         walk = np.concatenate([pool[pick] for pool, pick in zip(self._pools, picks, strict=True)])
         whole = random.random(count) < WHOLE
         start = self._table["first"][walk] + ~whole * random.integers(self._table["points"][walk])
-        return self._windows(
-            walk, start, np.where(whole, LONGEST, random.integers(SHORT, LONG, count)), random
-        )
+        return self._batch(walk, start, np.where(whole, LONGEST, random.integers(SHORT, LONG, count)), random)
 
-    def _windows(self, walk: Ints, start: Ints, most_steps: Ints, random: np.random.Generator) -> Windows:
+    def _batch(self, walk: Ints, start: Ints, most_steps: Ints, random: np.random.Generator) -> Batch:
         first = self._table["first"][walk]
         last = first + self._table["points"][walk] - 1
         start = np.clip(start, first + 1, np.maximum(last - 2 * SHORTEST, first + 1))
@@ -63,19 +61,17 @@ class Lessons:
         steps = np.minimum(goal - start, most_steps)
         steps = steps.clip(max=np.quantile(steps, 0.8, method="higher"))  # the longest sets the time taken
         order = np.argsort(-steps, kind="stable")
-        return Windows(
-            walk[order], start[order], goal[order], steps[order], random.integers(2, size=len(walk))
-        )
+        return Batch(walk[order], start[order], goal[order], steps[order], random.integers(2, size=len(walk)))
 
 
 def _draw(sizes: list[int], shares: Floats, count: int, random: np.random.Generator) -> list[Ints]:
-    """Places in each pool, `count` in all. An empty pool's share goes to the others."""
+    """Random indices into each pool, `count` in all. An empty pool's share goes to the others."""
     chances = shares * np.sign(sizes)
     counts = random.multinomial(count, chances / chances.sum())
     return [random.integers(max(size, 1), size=number) for size, number in zip(sizes, counts, strict=True)]
 
 
-def _telling(walks: Walks, walk: Ints, rows: Ints) -> dict[int, Mask]:
+def _rows_showing(walks: Trajectories, walk: Ints, rows: Ints) -> dict[int, Mask]:
     """For each force, which of these rows show it (PeRoI, section IV-B)."""
     table, positions = walks.table, positions_of(walks.bodies)
     walked = np.linalg.norm(np.diff(positions, axis=0, prepend=positions[:1]), axis=1).cumsum()
