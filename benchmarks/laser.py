@@ -1,9 +1,9 @@
-"""`LaserTracker` on real scans, and its speed. See docs/laser.md.
+"""`LaserTracker` on real scans, and its speed. See docs/benchmarks/laser.md.
 
-python benchmarks/laser.py --data LASER_PEOPLE
+python benchmarks/laser.py --data LASER_PEOPLE [--tuning]
 
 The folder holds leg_tracker's `rosbags`, and general_tracking_moving_1.bag.zip from leg_tracker_benchmarks.
-Choose no setting on that bag. For the closed loop, run benchmarks/field.py with --set sensing=laser.
+Choose no setting on that bag. For the closed loop, run benchmarks/field.py --rows crowds-laser.
 """
 
 import argparse
@@ -23,13 +23,18 @@ from alongside.formats.readers.bags.frames import IDENTITY, Tree
 from alongside.formats.readers.bags.messages import open_bag
 from alongside.formats.readers.bags.scans import read_scans
 from alongside.laser.scan import Transform
+from alongside.laser.segments import REACH
 from alongside.simulate.sensing.scanner import Scanner
 from alongside.simulate.sensing.settings import LASER
-from alongside.training.laser.recordings import read_recordings, split
+from alongside.training.laser.clips import UNKNOWN
+from alongside.training.laser.faults import darken
+from alongside.training.laser.recordings import read_recordings, split, vary
+from alongside.training.laser.synthetic import synthetic_clip, with_movers
 from alongside.world.transforms.matrices import yaw_of
 
 DATA = Path(os.environ.get("ALONGSIDE_TEST_DATA", "../shared/data"), "laser_people")
 RADIUS, LABEL_DELAY = 0.75, 0.07e9  # m; ns from the logging of a scan to that of its labels
+VIEWS = {"All round": (-180, 180), "The labelled sector": (-80, 12)}  # degrees
 
 
 def labelled_bag(folder):
@@ -43,24 +48,28 @@ def labelled_bag(folder):
                 (abs(when - logged - LABEL_DELAY).argmin(), one.id, one.pose.position.x, one.pose.position.y)
                 for _, when, one in bag.messages(["ground_truth_people_tracks"])
             ]
-    bearings = [math.atan2(y, x) for *_, x, y in labels]
-    print(f"The labels lie from {math.degrees(min(bearings)):.0f}° to {math.degrees(max(bearings)):.0f}°.\n")
-    print("| Given | Recall | False people per scan | Of those, at labelled bearings | Id switches | MOTA |")
-    print("|---" * 6 + "|")
+    print("| Given | Scored | Recall | False people per scan | Id switches | MOTA |\n" + "|---" * 6 + "|")
     for name, frame in [("Scans alone", None), ("Odometry", "odom")]:
-        tracker, found = LaserTracker(), []
-        for index, (scan, pose) in enumerate(zip(scans, poses_of(scans, tree, frame), strict=True)):
-            people = tracker.update(scan.stamp / 1e9, scan.ranges, scan.angles, pose)
-            back = Transform() if pose is None else Transform.of(*pose).inverse()
-            places = {key: back.apply(complex(*at)) for key, at in people.items()}
-            found += [(index, key, at.real, at.imag) for key, at in places.items()]
-        ahead = [row for row in found if min(bearings) <= math.atan2(row[3], row[2]) <= max(bearings)]
-        scores, in_sector = (
-            score_tracks(as_scene(rows), as_scene(labels), RADIUS) for rows in (found, ahead)
-        )
-        false = " | ".join(f"{one.false_positives / len(scans):.3f}" for one in (scores, in_sector))
-        recall = 1 - scores.misses / len(labels)
-        print(f"| {name} | {recall:.3f} | {false} | {scores.switches} | {scores.mota:.2f} |")
+        poses = poses_of(scans, tree, frame)
+        found = track([(one.stamp / 1e9, one.ranges, one.angles) for one in scans], poses)
+        for view, (low, high) in VIEWS.items():
+            ours, theirs = (
+                [row for row in rows if low <= math.degrees(math.atan2(row[3], row[2])) <= high]
+                for rows in (found, labels)
+            )
+            scores = score_tracks(as_scene(ours), as_scene(theirs), RADIUS)
+            rates = f"{1 - scores.misses / len(theirs):.2f} | {scores.false_positives / len(scans):.3f}"
+            print(f"| {name} | {view} | {rates} | {scores.switches} | {scores.mota:.2f} |")
+
+
+def track(scans, poses):
+    """Rows of the scan's number, an id, and x and y in the scanner's frame."""
+    tracker, found = LaserTracker(), []
+    for index, (scan, pose) in enumerate(zip(scans, poses, strict=True)):
+        back = Transform() if pose is None else Transform.of(*pose).inverse()
+        places = {key: back.apply(complex(*at)) for key, at in tracker.update(*scan, pose).items()}
+        found += [(index, key, at.real, at.imag) for key, at in places.items()]
+    return found
 
 
 def poses_of(scans, tree, frame):
@@ -77,14 +86,48 @@ def as_scene(rows):
     return Scene(table.with_columns(pl.col("agent").cast(str), pl.col("time") / 7.5))
 
 
-def empty_rooms(folder):
-    counts = []
-    for clip in split(read_recordings(folder)[0])[1]:
-        tracker = LaserTracker()
-        counts += [
-            len(tracker.update(*scan, clip.angles)) for scan in zip(clip.times, clip.ranges, strict=True)
-        ]
-    print(f"\nEmpty rooms, held out: {np.mean(counts):.3f} false people in each of {len(counts)} scans")
+def tuning_sets(folder, count=60):
+    """Clips that the network was not trained on: the ends of the training bags, and new simulated ones."""
+    (empty, people), random = (split(some)[1] for some in read_recordings(folder)), np.random.default_rng(1)
+    marked = [clip for clip in people if np.isfinite(clip.centres).any()]
+    filled = [with_movers(vary(empty[n % len(empty)], random, 1.0), random) for n in range(count)]
+    simulated = [synthetic_clip(random) for _ in range(2 * count)]
+    return {
+        "Real empty rooms": empty,
+        "Real legs": marked,
+        "Real legs, with dropouts": [darken(clip, random) for clip in 3 * marked],
+        "Simulated people in real rooms": filled,
+        "The same, with dropouts": [darken(clip, random) for clip in filled],
+        "Simulated, with odometry": [clip for clip in simulated if clip.poses is not None],
+        "Simulated, without": [clip for clip in simulated if clip.poses is None],
+    }
+
+
+def score_clips(clips):
+    """Recall of the people whom a beam hits, and the reports per scan that are near nobody."""
+    hits, false = [], 0
+    for clip in clips:
+        scans = [(time, ranges, clip.angles) for time, ranges in zip(clip.times, clip.ranges, strict=True)]
+        found = track(scans, [None] * len(scans) if clip.poses is None else clip.poses)
+        is_found = np.zeros(clip.centres.shape, bool)
+        for index, _, x, y in found:
+            distances = np.where(is_found[index], np.nan, abs(clip.centres[index] - complex(x, y)))
+            if (distances < RADIUS).any():
+                is_found[index, np.nanargmin(distances)] = True
+            else:
+                false += 1
+        owners = np.where(clip.ranges <= REACH, clip.owners, -1)
+        in_view = (owners[..., None] == np.arange(clip.centres.shape[1])).any(axis=1)
+        hits += is_found[in_view & np.isfinite(clip.centres)].tolist()
+    recall = f"{np.mean(hits):.2f}" if hits else ""
+    is_all_labelled = not any((clip.owners == UNKNOWN).any() for clip in clips)
+    return recall, f"{false / sum(len(clip.times) for clip in clips):.3f}" if is_all_labelled else ""
+
+
+def tuning(folder):
+    print("\n| Tuning set | Recall | False people per scan |\n" + "|---" * 3 + "|")
+    for name, clips in tuning_sets(folder).items():
+        print(f"| {name} | {' | '.join(score_clips(clips))} |")
 
 
 def speed():
@@ -121,7 +164,9 @@ def speed():
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, default=DATA)
-    data = parser.parse_args().data
-    labelled_bag(data)
-    empty_rooms(data)
-    speed()
+    parser.add_argument("--tuning", action="store_true", help="only the sets to choose settings on")
+    asked = parser.parse_args()
+    if not asked.tuning:
+        labelled_bag(asked.data)
+        speed()
+    tuning(asked.data)

@@ -10,7 +10,7 @@ from alongside.laser.scan import Beams, Points, Singles, Transform
 from alongside.laser.segments import FIRST, LAST
 from alongside.world.arrays import Floats, Ints
 
-STATIC, UNKNOWN = -1, -2  # what a beam hits, besides someone's index
+STATIC, UNKNOWN = -1, -2  # labels for a beam, besides the index of the person whom it hits
 
 
 class Clip(NamedTuple):
@@ -23,7 +23,7 @@ class Clip(NamedTuple):
     poses: Floats | None = None  # (scans, 3) by odometry
 
     def behind(self, front: "Clip", turn: float) -> "Clip":
-        """With the people of `front` too, who ride along with the scanner, turned by so many radians."""
+        """Paste in the people of `front`, turned by `turn` radians. They move along with the scanner."""
         beams = np.round((self.angles - turn - front.angles[0]) / (front.angles[1] - front.angles[0]))
         inside, count = (beams >= 0) & (beams < len(front.angles)), min(len(self.times), len(front.times))
         beams = np.where(inside, beams, 0).astype(int)

@@ -9,6 +9,7 @@ from alongside.simulate.sensing.rays import Gait
 from alongside.training.laser.places import CORNERS, outline, scatter
 from alongside.world.arrays import Floats, Ints
 
+NEAREST, FARTHEST = 0.7, 9.5  # m from the scanner, halfway through the clip
 ACROSS = np.linspace(-1, 1, 5)  # the discs that make up a torso or a dog
 
 
@@ -36,22 +37,35 @@ def walk(random: np.random.Generator, times: Floats, speed: float, turning: floa
     return np.cumsum(speeds * np.exp(1j * headings)) * times[1], headings
 
 
-def random_movers(random: np.random.Generator, times: Floats, scanner: Points, yaws: Floats) -> Movers:
+def free_spots(random: np.random.Generator, bearings: Floats, ranges: Floats) -> Points:
+    """Offsets from the scanner, in the free space that one scan shows. Long views, such as down a corridor,
+    get the most."""
+    free = np.minimum(ranges, FARTHEST).clip(NEAREST)
+    beams = random.choice(len(free), 30, p=free**2 / (free**2).sum())
+    return np.asarray(random.uniform(NEAREST, free[beams]) * np.exp(1j * bearings[beams]))
+
+
+def random_movers(
+    random: np.random.Generator, times: Floats, scanner: Points, yaws: Floats, spots: Points
+) -> Movers:
+    """Around a scanner with this path. Halfway through the clip, most of them are at one of `spots`."""
     count, at_torsos = random.choice([1, 1, 2, 3, 5, 9, 14, 28]), random.random() < 0.35
     kinds = random.choice(["person", "round", "cart", "dog"], count, p=[0.86, 0.07, 0.04, 0.03])
     paths: list[Points] = []
-    for kind in kinds:
-        speed, manner = random.uniform(0.2, 1.8), random.random() if kind == "person" else 1.0
-        path = walk(random, times, speed, 0.4)[0] * random.choice([1, -1, *scatter(random, 2, 1, 1)])
-        if manner < 0.24:  # stands, and perhaps sways
+    for kind, free in zip(kinds, spots, strict=False):
+        spot = free if random.random() < 0.6 else scatter(random, 1, NEAREST, FARTHEST)[0]
+        directions = [1, -1, spot / abs(spot), -spot / abs(spot), *scatter(random, 3, 1, 1)]
+        speed, behaviour = random.uniform(0.2, 2.0), random.random() if kind == "person" else 1.0
+        path = walk(random, times, speed, 0.4)[0] * random.choice(directions)
+        if behaviour < 0.24:  # stands, and perhaps sways
             path = (wander(random, times, 0.02) + 1j * wander(random, times, 0.02)) * random.integers(2)
-        elif manner < 0.32:  # stops or starts
-            moment, limit = random.integers(len(times)), np.minimum if manner < 0.28 else np.maximum
+        elif behaviour < 0.32:  # stops or starts
+            moment, limit = random.integers(len(times)), np.minimum if behaviour < 0.28 else np.maximum
             path = path[limit(np.arange(len(times)), moment)]
-        path = path - path[len(times) // 2] + scanner[len(times) // 2] + scatter(random, 1, 0.7, 8.5)
-        if 0.32 < manner < 0.55 and paths:  # keeps someone company
+        path = path - path[len(times) // 2] + scanner[len(times) // 2] + spot
+        if 0.32 < behaviour < 0.55 and paths:  # keeps someone company
             path = paths[-1] + scatter(random, 1, 0.5, 0.9) + wander(random, times, 0.06)
-        elif 0.32 < manner < 0.55:  # leads the robot
+        elif 0.32 < behaviour < 0.55:  # leads the robot
             path = scanner + np.exp(1j * yaws[len(times) // 2]) * (
                 random.uniform(0.6, 3) + wander(random, times, 0.15)
             )
@@ -98,7 +112,7 @@ def _bodies(
             flaps *= abs(np.gradient(at, axis=0)) > 0.02
             centres = legs[:, :, index].repeat(2, axis=1) + flaps
             centres += ahead * random.choice([0, 0.02]) * np.array([1, -1, 1, -1])
-            sizes = np.full(4, random.uniform(0.04, 0.085))
+            sizes = np.full(4, random.uniform(0.035, 0.085))
         discs.append(centres)
         radii.append(sizes)
         owners += [index] * len(sizes)

@@ -49,6 +49,9 @@ def random_place(random: np.random.Generator, path: Points) -> Place:
             edges.append(outline(corners))
         else:  # a chair or a table
             discs.append((corners, random.uniform(0.008, 0.035), 0.0))
+    if random.random() < 0.15:  # a railing
+        bars = scatter(random, 1, 1, 4) * (1 + 1j * np.arange(-40, 40) * random.uniform(0.03, 0.08))
+        discs.append((bars, random.uniform(0.005, 0.02), 0.0))
     for at in scatter(random, random.poisson(7 * clutter)):  # posts, trees, bins and pillars
         discs.append((np.array([at]), math.exp(random.uniform(math.log(0.02), math.log(0.45))), 0.0))
     # Bags, coats and soft chairs are mostly by the walls and the furniture.

@@ -18,7 +18,7 @@ SCANS = 30  # in a clip
 
 
 def read_recordings(folder: Path) -> tuple[list[Clip], list[Clip]]:
-    """Those of moving scanners among nobody, and those of fixed scanners among people."""
+    """Return the recordings of moving scanners in empty rooms, and those of fixed scanners among people."""
     empty = [_labelled(*one) for one in _scans(folder / "training" / "negative_2.bag")]
     people = [_marked(path) for path in sorted((folder / "training").glob("positive_*_extracted.bag"))]
     ((times, angles, ranges),) = _scans(folder / "demo_stationary_simple_environment.bag")
@@ -33,7 +33,7 @@ def part(clip: Clip, rows: slice) -> Clip:
 
 
 def split(recordings: list[Clip]) -> tuple[list[Clip], list[Clip]]:
-    """For training, and held out."""
+    """Return each recording's start, for training, and its end, which is held out."""
     cuts = [(one, round(len(one.times) * (1 - HELD_OUT))) for one in recordings]
     return [part(one, slice(cut)) for one, cut in cuts], [part(one, slice(cut, None)) for one, cut in cuts]
 
