@@ -33,12 +33,14 @@ from alongside.simulate.sensing import as_sensing
 
 ROWS = {
     "crowds": "Recorded crowds in the field",
+    "crowds-laser": "Recorded crowds, from laser scans alone",
     "walls": "Corridor, doorway and blind corner in the field",
     "busy-square": "Busy square",
     "crossing-5": "Circle crossing, 5 people",
     "crossing-10": "Circle crossing, 10 people",
     "crowds-exact": "Recorded crowds, exact",
 }
+SENSING = {"crowds": "field", "crowds-laser": "laser", "walls": "field"}  # the other rows are exact
 # Each reported recording, with the fold of `alongside predict benchmark eth-ucy` that leaves it out.
 REPORTED = {"biwi_hotel": "hotel", "crowds_zara01": "zara1", "crowds_zara02": "zara2", "students003": "univ"}
 TUNING = ("crowds_zara03", "students001", "uni_examples")
@@ -62,7 +64,7 @@ def scenarios(row, *, tuning=False, episodes=None, data=DATA, sensing=None, igno
 
     `sensing` is a mapping of changes to the row's own.
     """
-    senses = as_sensing(sensing, as_sensing("field" if row in ("crowds", "walls") else "exact"))
+    senses = as_sensing(sensing, as_sensing(SENSING.get(row, "exact")))
     count, seed = episodes or 500, 0 if tuning else 1000
     if row.startswith("crowds"):
         whole = replay(

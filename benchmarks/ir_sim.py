@@ -1,4 +1,4 @@
-"""From scan to command in ir-sim, a simulator that others wrote, beside its own avoidance. See docs/laser.md.
+"""From scan to command in the ir-sim simulator, beside its own avoidance. See docs/benchmarks/laser.md.
 
 pip install ir-sim; python benchmarks/ir_sim.py [--episodes N]
 

@@ -64,6 +64,19 @@ def test_the_observation_is_in_the_robots_frame(written):
     assert env.step((0.6, -0.15))[0][4:7] == pytest.approx((0.6 / 3, 0, -0.3 / 3), abs=0.005)
 
 
+def test_a_scanners_ranges_end_the_observation(written):
+    env = NavigationEnv(
+        written("""
+            workspace.boundary = [[-2, -1], [3, -1], [3, 30], [-2, 30]]
+            robot = { start = [0, 0], goal = [0, 25] }
+            sensing = { beam_spacing = 0.0174533, field_of_view = 3.1416, walls_hide = true }
+        """)
+    )
+    ranges = 10 * env.reset(seed=0)[0][63:]
+    assert env.observation_space.shape == (63 + 180,)
+    assert ranges[[0, 45, 90, 135]] == pytest.approx([3, 18**0.5, 10, 8**0.5], abs=0.01)
+
+
 def test_peoples_velocities_are_over_the_ground():
     env = recorded(p=[(0, 3, 3), (10, 3, -12)])
     env.reset(seed=0)
@@ -77,12 +90,14 @@ def test_seeds_choose_cases_that_runs_do_not_score_on():
     assert min(map(int, names)) >= 1_000_000
 
 
-@pytest.mark.parametrize("name", ["doorway", "crossing"])
-def test_a_policy_drives_in_a_run_as_it_did_in_the_environment(name):
+@pytest.mark.parametrize(("name", "sensing"), [("doorway", None), ("doorway", "laser"), ("crossing", None)])
+def test_a_policy_drives_in_a_run_as_it_did_in_the_environment(name, sensing):
     def policy(seen):
-        return 0.8 + 0.2 * seen[47], math.atan2(seen[3], seen[2]) - seen[8] + 0.1 * seen[[4, 6, 10]].sum()
+        return 0.8 + 0.2 * seen[47:].mean(), math.atan2(seen[3], seen[2]) - seen[8] + 0.1 * seen[
+            [4, 6, 10]
+        ].sum()
 
-    scenario = load_scenario(name, episodes=3)
+    scenario = load_scenario(name, episodes=3, sensing=sensing)
     env, case = NavigationEnv(scenario), scenario.cases[2]
     (seen, info), poses = env.reset(options={"case": 2}), [case.start]
     while "outcome" not in info:

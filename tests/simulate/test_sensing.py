@@ -8,7 +8,7 @@ from alongside import AlongsideError, Workspace
 from alongside.report import compare, score_episodes
 from alongside.simulate import Sensing, WithController, load_scenario, replay, run_experiment
 from alongside.simulate.episode import play
-from alongside.simulate.sensing import EXACT, FIELD, Sensors
+from alongside.simulate.sensing import EXACT, FIELD, Sensors, as_sensing
 
 ROOM = Workspace.box(-20, -20, 20, 20, [[(-1, 2), (1, 2)]])
 DRIVE = "robot = { start = [0, 0], goal = [6, 0] }\nepisodes = 1\ntime_limit = 8\n"
@@ -146,3 +146,26 @@ def test_a_third_of_the_built_in_people_ignore_it_and_are_otherwise_the_same():
     some, none = (load_scenario("plaza", ignore_robot=share).cases[0].people() for share in (None, 0))
     assert some.ids == none.ids
     assert 0.15 < np.mean(some.traits["ignores_robot"]) < 0.55
+
+
+def test_the_scanner_sees_walls_and_two_legs():
+    sensing = as_sensing({"preset": "laser", "noise": 0, "noise_per_metre": 0, "miss_chance": 0})
+    ranges, angles = readings(sensing, {"p": (3, 0)}, workspace=ROOM)[0].scan
+    points = ranges[ranges < np.inf] * np.exp(1j * angles[ranges < np.inf])
+    on_wall, on_legs = points[points.imag > 1], points[points.imag < 1]
+    assert len(angles) == 720
+    assert on_wall.imag == pytest.approx(2, abs=0.002)
+    assert len(on_wall) == pytest.approx(2 * math.degrees(math.atan(0.5)) / 0.5, abs=1)
+    assert 4 <= len(on_legs) <= 10  # two legs of 0.12 m at 3 m, unless one hides the other
+    assert abs(on_legs - 3).max() <= 0.16 + 1e-9
+
+
+def test_from_scans_a_walker_is_a_person_and_the_wall_is_obstacles():
+    sensing = as_sensing({"preset": "laser", "position_error": 0, "yaw_error": 0, "pose_jump_rate": 0})
+    last = readings(sensing, {"p": lambda tick: (3, -tick / 10)}, 15, ROOM)[-1]
+    (position,), (velocity,) = last.people.values(), last.velocities.values()
+    assert position == pytest.approx([3, -last.seen_at], abs=0.15)
+    assert velocity == pytest.approx([0, -1], abs=0.3)
+    assert last.obstacles[:, 1] == pytest.approx(2, abs=0.06)
+    with pytest.raises(AlongsideError, match="does not apply to a scanner"):
+        FIELD.changed({"beam_spacing": 0.01})

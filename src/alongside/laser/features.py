@@ -1,4 +1,4 @@
-"""What the network is told of each segment: the ranges round it, now and in earlier scans.
+"""The network's input for each segment: its shape, and the ranges around it, now and in earlier scans.
 
 As in DROW (Beyer, Hermans and Leibe, RA-L 2017), a cutout is a fixed number of ranges across a fixed width in
 metres, less the segment's own range. So it looks alike at any distance and any angular resolution.
@@ -16,9 +16,9 @@ from alongside.world.arrays import Floats, Ints
 LAGS = (0.1, 0.25, 0.5, 1.0, 2.0)  # s, the ages of the earlier scans
 CUTOUT_LAGS = 3  # the first so many give cutouts too
 # A cutout's samples, and its half width and half depth in m.
-CLOSE_UP, SURROUNDINGS, EARLIER = (16, 0.24, 0.2), (32, 0.8, 0.8), (20, 0.7, 0.6)
+CLOSE_UP, WIDE_VIEW, EARLIER = (16, 0.24, 0.2), (32, 0.8, 0.8), (20, 0.7, 0.6)
 SHAPE, CHANGE = 9, 4  # numbers for the segment itself, and for each lag
-FEATURES = SHAPE + CHANGE * len(LAGS) + CLOSE_UP[0] + SURROUNDINGS[0] + CUTOUT_LAGS * EARLIER[0]
+FEATURES = SHAPE + CHANGE * len(LAGS) + CLOSE_UP[0] + WIDE_VIEW[0] + CUTOUT_LAGS * EARLIER[0]
 PROBES, SLACK = 3, 0.04  # points of a segment that are sought in earlier scans, and how many m to each side
 MOST_SEGMENTS = 150  # the nearest are kept
 
@@ -57,7 +57,7 @@ def describe(
         row[SHAPE - 3], row[SHAPE - 2] = segments[index, IS_PART], segments[index, IS_WALL]
         row[SHAPE - 1] = fit
         column = _cut_out(row, SHAPE + CHANGE * len(earlier), by_bin, centroid, CLOSE_UP)
-        column = _cut_out(row, column, by_bin, centroid, SURROUNDINGS)
+        column = _cut_out(row, column, by_bin, centroid, WIDE_VIEW)
         for lag in range(CUTOUT_LAGS):
             then = earlier[lag]
             was = then.origin + then.turn * centroid
@@ -70,7 +70,7 @@ def describe(
 
 @kernel
 def _nearest_first(segments: Ints, ranges: Floats) -> Ints:
-    """To the nearest metre, which takes a fraction of the time to compile that a sort does."""
+    """Order the segments by their range in whole metres. A full sort would take much longer to compile."""
     order, count = np.empty(len(segments), np.intp), 0
     for metres in range(int(REACH) + 1):
         for index in range(len(segments)):

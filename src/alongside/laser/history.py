@@ -18,6 +18,7 @@ TOP_SPEED, TOP_TURN_RATE = 5.0, 6.0  # m/s and rad/s; a faster change of pose is
 ODOMETRY_ERROR, ODOMETRY_SLIP = 0.005, 0.05  # m or rad, and the fraction of the motion
 ACCELERATION, TURN_ACCELERATION = 2.0, 4.0  # m/s² and rad/s², by which the motion may differ from the last
 POOR_FIT, OTHER_YAWS = 0.4, (-0.13, 0.13)  # a poor match is tried again from these, in rad
+STILL = 0.06  # m plus rad from the keyframe
 SLOWING = 2.0  # s in which a motion that no scan confirms is forgotten
 
 
@@ -39,7 +40,8 @@ class ScanHistory:
 
     def __init__(self) -> None:
         self._stored, self._by_bin = deque[_Stored](maxlen=KEPT), np.zeros((KEPT, BINS), np.float32)
-        self._landmarks: Records = np.empty(0, LANDMARK)
+        self._landmarks: Records = np.empty(0, LANDMARK)  # of the keyframe, to which new scans are matched
+        self._keyframe, self._fit = Transform(), 0.0  # its pose, and how well the latest scan matched it
         self._now = _Stored(-math.inf, Transform(), None, 0)
         self._motion, self._duration = Transform(), 1.0  # since the last stored scan
         self.step = Transform()  # since the last scan
@@ -57,8 +59,8 @@ class ScanHistory:
         earlier = np.array([(-1, 0, 0, 1)] * len(LAGS), EARLIER_SCAN)
         if self._stored:
             last = self._stored[-1]
-            motion, fit = self._match(time - last.time, scan, last.given, given)
-            pose, row = last.pose.then(motion), (last.row + 1) % KEPT
+            pose, fit = self._match(time - last.time, scan, last, given)
+            motion, row = last.pose.inverse().then(pose), (last.row + 1) % KEPT
             if time - last.time >= PERIOD:
                 self._motion, self._duration = motion, time - last.time
             ages = time - np.array([one.time for one in self._stored])
@@ -66,33 +68,41 @@ class ScanHistory:
                 then = self._stored[index]
                 earlier[lag] = (then.row, ages[index] / LAGS[lag], *then.pose.inverse().then(pose))
         self.step, self._now = self._now.pose.inverse().then(pose), _Stored(time, pose, given, row)
-        found = find_segments(scan.ranges, scan.points, scan.spacing)
+        self._fit, found = fit, find_segments(scan.ranges, scan.points, scan.spacing)
         kept, centroids, features = describe(found, *scan, self._by_bin, earlier, fit)
         return Segments(found[kept], centroids, features)
 
     def store(self, scan: Scan, is_static: Mask) -> None:
-        """Later scans are matched to the static points of this one."""
+        """Keep the scan that `segments` was given. Later scans are matched to its static points."""
         if not self._stored or self.time - self._stored[-1].time >= PERIOD:
             self._stored.append(self._now)
             self._by_bin[self._now.row] = scan.by_bin
-            self._landmarks = find_landmarks(scan.ranges, scan.points, is_static, self._now.given is not None)
+            # A scanner that stands still keeps its keyframe. Otherwise the matches' errors would add up.
+            moved = self._keyframe.inverse().then(self._now.pose)
+            if abs(moved.origin) + abs(moved.yaw) > STILL or self._fit < POOR_FIT:
+                self._keyframe, has_pose = self._now.pose, self._now.given is not None
+                self._landmarks = find_landmarks(scan.ranges, scan.points, is_static, has_pose)
 
     def _match(
-        self, elapsed: float, scan: Scan, before: Transform | None, given: Transform | None
+        self, elapsed: float, scan: Scan, last: _Stored, given: Transform | None
     ) -> tuple[Transform, float]:
-        """Even odometry is corrected: one degree of error moves a post at 6 m by a leg's width."""
-        prior = before.inverse().then(given) if before and given else None
+        """Return the scan's pose, and how well it fits the keyframe.
+
+        Even odometry is corrected: one degree of error moves a post at 6 m by a leg's width.
+        """
+        prior = last.given.inverse().then(given) if last.given and given else None
         if prior and abs(prior.origin) < TOP_SPEED * elapsed and abs(prior.yaw) < TOP_TURN_RATE * elapsed:
             errors = [ODOMETRY_ERROR + ODOMETRY_SLIP * abs(part) for part in (prior.origin, prior.yaw)]
         else:
             prior = self._motion.scaled(elapsed / self._duration * math.exp(-elapsed / SLOWING))
             errors = [ODOMETRY_ERROR + rate * elapsed**2 for rate in (ACCELERATION, TURN_ACCELERATION)]
         if not len(self._landmarks):
-            return prior, 0.0
+            return last.pose.then(prior), 0.0
+        prior = self._keyframe.inverse().then(last.pose).then(prior)
         now = find_landmarks(scan.ranges, scan.points, scan.ranges > 0, given is not None)
         origin, yaw, fit = match(now, self._landmarks, prior.origin, prior.yaw, *errors)
         for offset in OTHER_YAWS if fit < POOR_FIT and given is None else ():
             other = match(now, self._landmarks, prior.origin, prior.yaw + offset, *errors)
             if other[2] > fit + POOR_FIT / 2:
                 origin, yaw, fit = other
-        return Transform.of(origin.real, origin.imag, yaw), fit
+        return self._keyframe.then(Transform.of(origin.real, origin.imag, yaw)), fit

@@ -24,7 +24,7 @@ FEWEST, LEAST_SPREAD = 3, 0.45  # landmarks and m: fewer or closer ones may all 
 
 @kernel
 def find_landmarks(ranges: Floats, points: Points, usable: Mask, lines_only: bool) -> Records:
-    """Points at least `APART`, by bearing. None if they cannot tell the scanner's motion."""
+    """Thin the scan to points at least `APART`. Return no points if they cannot tell the scanner's motion."""
     landmarks, count, last, total, squares = np.empty(len(ranges), LANDMARK), 0, 0j, 0j, 0.0
     for beam in range(len(ranges)):
         at = points[beam]

@@ -1,4 +1,4 @@
-"""One scan, checked and sorted by bearing, and the poses of the plane."""
+"""One scan, checked and sorted by bearing, and 2D rigid transforms. A point is a complex number, x + iy."""
 
 import cmath
 import math
@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from alongside.errors import AlongsideError
 from alongside.jit import routine
 from alongside.world.arrays import Floats, as_array
+from alongside.world.robot import Pose
 
 BINS = 2048  # of bearing, all round; a power of two
 MOST_BEAMS = 20_000
 NEAREST, FARTHEST = 0.05, 1000.0  # m; drivers write their error codes as ranges outside these
-REPEATS, SHORTEST_LIMIT = 8, 3.0  # a longest range that recurs so often, and is so many m, is the limit
+LEVEL = 0.97  # the cosine of the tilt, 14°, up to which a scan counts as parallel to the floor
+REPEATS, SHORTEST_LIMIT = 8, 3.0  # beams and m: a longest range that is so common means no return
 
 Points = NDArray[np.complex128]  # x + iy
 Records = NDArray[Any]  # a structured array
@@ -35,6 +37,10 @@ class Transform(NamedTuple):
     def yaw(self) -> float:
         return cmath.phase(self.turn)
 
+    @property
+    def pose(self) -> Pose:
+        return self.origin.real, self.origin.imag, self.yaw
+
     def apply(self, points: Any) -> Any:
         return self.origin + self.turn * points
 
@@ -46,7 +52,7 @@ class Transform(NamedTuple):
         return Transform(-self.origin / self.turn, self.turn.conjugate())
 
     def scaled(self, factor: float) -> "Transform":
-        """A small motion, kept up for `factor` times as long."""
+        """Extrapolate a small motion to `factor` times its duration."""
         return Transform(self.origin * factor, cmath.rect(1, self.yaw * factor))
 
 
@@ -60,7 +66,7 @@ class Scan(NamedTuple):
 
 
 class Beams:
-    """What follows from a scanner's angles alone, which seldom change."""
+    """Lookup tables for one scanner's beam angles, which are reused for as long as those stay the same."""
 
     def __init__(self, angles: Floats) -> None:
         if not 2 <= len(angles) <= MOST_BEAMS or not np.isfinite(angles).all():

@@ -1,4 +1,4 @@
-"""The tracker's public face: check a scan, find the people in it, and follow them."""
+"""`LaserTracker`: check a scan, find the people in it, and follow them."""
 
 import math
 from collections.abc import Hashable
@@ -11,11 +11,11 @@ from alongside.checks import as_floats, check_number
 from alongside.errors import AlongsideError
 from alongside.jit import kernel
 from alongside.laser.history import LONGEST_PAUSE, ScanHistory
-from alongside.laser.network import detect, forward, shipped_layers
+from alongside.laser.network import LOG_ODDS, detect, forward, shipped_layers
 from alongside.laser.scan import Beams, Points, Records, Scan, Transform
 from alongside.laser.segments import FIRST, LAST, REACH
 from alongside.laser.tracks import TRACK, update_tracks
-from alongside.laser.walls import Walls
+from alongside.laser.walls import MapWalls
 from alongside.world.arrays import Floats, Ints, Mask, as_array, as_pairs
 from alongside.world.robot import Point, Pose
 from alongside.world.workspace import Workspace, check_workspace
@@ -37,7 +37,7 @@ class _Scanner:
 class LaserTracker:
     """Finds and follows people, and anything else that moves, in the scans of one or more 2D lidars.
 
-    With a `workspace`, what is at its walls is hardly ever taken for a person. You may replace it later.
+    `workspace` is a map, which may be replaced later. Returns at its walls are hardly ever taken for people.
     """
 
     def __init__(self, workspace: Workspace | None = None) -> None:
@@ -51,27 +51,27 @@ class LaserTracker:
     @workspace.setter
     def workspace(self, workspace: Workspace | None) -> None:
         check_workspace("workspace", workspace)
-        self._walls = Walls(workspace) if workspace else None
+        self._walls = MapWalls(workspace) if workspace else None
 
     @property
     def obstacles(self) -> Floats:
-        """(points, 2): what is not on a reported person, in each scanner's last scan of the past second."""
+        """(points, 2): the returns that are not on a person, from each scanner's latest scan within 1 s."""
         recent = [one for one in self._scanners.values() if self._time - one.history.time <= LONGEST_PAUSE]
         return as_pairs(self._output.apply(np.concatenate([[], *(one.obstacles for one in recent)])))
 
     @property
     def pose(self) -> Pose:
-        """The robot's last: as given, or else by scan matching, from (0, 0, 0) at the first scan."""
-        return self._robot.origin.real, self._robot.origin.imag, self._robot.yaw
+        """The robot's latest pose: as given, or else by scan matching, from (0, 0, 0) at the first scan."""
+        return self._robot.pose
 
     @property
     def velocities(self) -> dict[int, Point]:
-        """Of the people last reported: over the ground, along the axes in which their positions are given."""
+        """The reported people's velocities over the ground, in the same frame as their positions."""
         return self._by_id(self._output.turn * self._reported["velocity"])
 
     @property
     def covariances(self) -> dict[int, Floats]:
-        """Of their (x, y, vx, vy)."""
+        """The 4 by 4 covariance of each reported person's (x, y, vx, vy)."""
         rows = self._reported[["id", "pp", "pv", "vv"]].tolist()
         return {
             key: np.array([[pp, 0, pv, 0], [0, pp, 0, pv], [pv, 0, vv, 0], [0, pv, 0, vv]])
@@ -84,7 +84,8 @@ class LaserTracker:
         self._tracks: Records = np.zeros(0, TRACK)
         self._reported = self._tracks
         self._time, self._last_id, self._has_pose = -math.inf, 0, False
-        self._robot = self._output = Transform()  # in the tracks' frame; and from that to the caller's
+        self._robot = Transform()  # in the frame in which the tracks are kept
+        self._output = Transform()  # from that frame to the caller's
 
     def update(
         self,
@@ -113,30 +114,30 @@ class LaserTracker:
 
         since_own, elapsed = time - own.history.time, max(time - self._time, 0.0)
         segments = own.history.segments(time, scan, given and given.then(on_robot))
-        if (
-            given is None and 0 < since_own < math.inf
-        ):  # this scanner's motion, for the time since any scanner's scan
+        if given is None and 0 < since_own < math.inf:
+            # Move the robot as this scanner has moved, but only for the time since any scanner's last scan.
             step = on_robot.then(own.history.step).then(on_robot.inverse())
             self._robot = self._robot.then(step.scaled(elapsed / since_own))
         self._time, self._has_pose, self._robot = max(time, self._time), bool(given), given or self._robot
-        self._output, placed = Transform() if given else self._robot.inverse(), self._robot.then(on_robot)
+        self._output = Transform() if given else self._robot.inverse()
+        scanner_pose = self._robot.then(on_robot)
 
         outputs = forward(segments.features, self._layers)
-        detections, owners = detect(outputs, segments.centroids, *placed)
+        detections, owners = detect(outputs, segments.centroids, *scanner_pose)
         if self._walls and len(detections):
-            detections["score"] -= MAP_PENALTY * self._walls.cover(detections["at"])
+            detections["score"] -= MAP_PENALTY * self._walls.cover(detections["position"])
         self._tracks, ids, self._last_id = update_tracks(
             self._tracks, detections, self._time, elapsed, self._last_id
         )
         on_people = np.append(ids, 0)[owners] > 0
-        own.history.store(
-            scan, beams_outside(segments.beams, on_people | (outputs[:, 0] > NOT_STATIC), scan.ranges)
-        )
-        own.obstacles = placed.apply(scan.points[beams_outside(segments.beams, on_people, scan.ranges)])
+        may_move = on_people | (outputs[:, LOG_ODDS] > NOT_STATIC)
+        own.history.store(scan, beams_outside(segments.beams, may_move, scan.ranges))
+        is_obstacle = beams_outside(segments.beams, on_people, scan.ranges)
+        own.obstacles = scanner_pose.apply(scan.points[is_obstacle])
 
         tracks = self._tracks
         self._reported = tracks[(tracks["id"] > 0) & (tracks["seen_at"] >= self._time - REPORTED_UNSEEN)]
-        return self._by_id(self._output.apply(self._reported["at"]))
+        return self._by_id(self._output.apply(self._reported["position"]))
 
     def _check_sequence(self, time: float, scanner: Hashable, has_pose: bool) -> None:
         """Scans of different scanners may arrive a little out of order."""

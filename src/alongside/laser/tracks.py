@@ -1,4 +1,4 @@
-"""Detections into tracks: a constant-velocity Kalman filter for each."""
+"""From detections to tracks, with a constant-velocity Kalman filter for each."""
 
 import math
 
@@ -12,15 +12,16 @@ from alongside.world.arrays import Floats, Ints
 
 # pp, pv and vv are the covariances of position and velocity on either axis. `id` is 0 until it is confirmed.
 TRACK = np.dtype(
-    [("at", np.complex128), ("velocity", np.complex128), ("id", np.int64)]
-    + [(name, np.float64) for name in ("pp", "pv", "vv", "score", "proof", "seen_at")]
+    [("position", np.complex128), ("velocity", np.complex128), ("id", np.int64)]
+    + [(name, np.float64) for name in ("pp", "pv", "vv", "score", "evidence", "seen_at")]
 )
 NOISE, VELOCITY_NOISE = 0.03, 0.3  # m and m/s, of a detection, besides what the network expects
 CORRELATION_TIME = 0.1  # s within which detections err alike, so that a faster scanner adds no certainty
-AGILITY = 0.5  # m²/s³, the spectral density of a walker's acceleration
+ACCELERATION_NOISE = 0.5  # m²/s³, the spectral density of a walker's acceleration
 GATE, WIDEST_GATE, SLACK = 3.0, 1.0, 0.2  # standard deviations, m, and m
 APART = 0.45  # m from every track that was just seen, for a new one to start
 NEAR = 0.25  # m from someone at rest, within which even a `WEAK` detection is of them
+UNCONFIRMED_COST = 3.0  # added to the cost of a match, so that confirmed tracks choose first
 STARTS = -1.0  # log-odds of a detection that starts a track
 KEPT_UNSEEN, KEPT_UNCONFIRMED = 1.5, 0.35  # s
 
@@ -42,7 +43,7 @@ def update_tracks(
             _correct(tracks[track_of[index]], detections[index], time)
     for index in range(len(detections)):
         one = detections[index]
-        if track_of[index] < 0 and one.score > STARTS and _is_apart(tracks[:count], one.at, time):
+        if track_of[index] < 0 and one.score > STARTS and _is_apart(tracks[:count], one.position, time):
             _start(tracks[count], one, time)
             track_of[index], count = count, count + 1
         if track_of[index] >= 0:
@@ -57,7 +58,7 @@ def update_tracks(
 
 @kernel
 def _associate(tracks: Records, detections: Records) -> Ints:
-    """The likeliest pair first. Confirmed tracks and sure detections are preferred."""
+    """Return each detection's track, or -1. The matching is greedy: the likeliest pair is taken first."""
     costs, track_of = np.full((len(tracks), len(detections)), np.inf), np.full(len(detections), -1)
     choice = np.full(len(tracks), -1)  # each track's best detection among those that are free
     for slot in range(len(tracks)):
@@ -65,16 +66,16 @@ def _associate(tracks: Records, detections: Records) -> Ints:
         weak_gate = NEAR * is_resting(track)
         for index in range(len(detections)):
             one = detections[index]
-            distance, score, variance = length(one.at - track.at), one.score, track.pp + one.pp + NOISE**2
-            if distance < (
-                min(SLACK + GATE * math.sqrt(variance), WIDEST_GATE) if score > WEAK else weak_gate
-            ):
-                surprise = (
-                    distance**2 / (2 * variance)
-                    + math.log(variance)
-                    + math.log1p(math.exp(-max(score, 2 * WEAK)))
-                )
-                costs[slot, index] = surprise + (0.0 if track.id else 3.0)
+            distance, score, variance = (
+                length(one.position - track.position),
+                one.score,
+                track.pp + one.pp + NOISE**2,
+            )
+            gate = min(SLACK + GATE * math.sqrt(variance), WIDEST_GATE) if score > WEAK else weak_gate
+            if distance < gate:
+                cost = distance**2 / (2 * variance) + math.log(variance)  # the negative log-likelihood
+                cost += math.log1p(math.exp(-max(score, 2 * WEAK)))
+                costs[slot, index] = cost + (0.0 if track.id else UNCONFIRMED_COST)
         choice[slot] = _best_free(costs[slot], track_of)
     while True:
         best = -1
@@ -100,42 +101,40 @@ def _best_free(costs: Floats, track_of: Ints) -> int:
 @routine
 def _is_apart(tracks: Records, at: complex, time: float) -> bool:
     for slot in range(len(tracks)):
-        if time - tracks[slot].seen_at < 0.9 * CORRELATION_TIME and length(tracks[slot].at - at) < APART:
+        if (
+            time - tracks[slot].seen_at < 0.9 * CORRELATION_TIME
+            and length(tracks[slot].position - at) < APART
+        ):
             return False
     return True
 
 
 @routine
 def _start(track: Record, one: Record, time: float) -> None:
-    track.at, track.velocity, track.pp, track.vv = (
-        one.at,
-        one.velocity,
-        one.pp + NOISE**2,
-        one.vv + VELOCITY_NOISE**2,
-    )
-    track.seen_at = time
+    track.position, track.velocity, track.seen_at = one.position, one.velocity, time
+    track.pp, track.vv = one.pp + NOISE**2, one.vv + VELOCITY_NOISE**2
     start_score(track, one.score)
 
 
 @routine
 def _predict(track: Record, dt: float) -> None:
-    track.at += track.velocity * dt
-    track.pp += dt * (2 * track.pv + dt * track.vv) + AGILITY * dt**3 / 3
-    track.pv += dt * track.vv + AGILITY * dt**2 / 2
-    track.vv += AGILITY * dt
+    track.position += track.velocity * dt
+    track.pp += dt * (2 * track.pv + dt * track.vv) + ACCELERATION_NOISE * dt**3 / 3
+    track.pv += dt * track.vv + ACCELERATION_NOISE * dt**2 / 2
+    track.vv += ACCELERATION_NOISE * dt
 
 
 @routine
 def _correct(track: Record, one: Record, time: float) -> None:
-    """By the position, and then by the velocity."""
+    """The Kalman update: first by the measured position, and then by the measured velocity."""
     if one.score > WEAK:
         repeats = CORRELATION_TIME / max(min(time - track.seen_at, CORRELATION_TIME), 0.01)
-        variance, error = track.pp + repeats * (one.pp + NOISE**2), one.at - track.at
+        variance, error = track.pp + repeats * (one.pp + NOISE**2), one.position - track.position
         _apply_gains(track, error, track.pp / variance, track.pv / variance, variance)
         variance, error = track.vv + repeats * (one.vv + VELOCITY_NOISE**2), one.velocity - track.velocity
         _apply_gains(track, error, track.pv / variance, track.vv / variance, variance)
         update_score(track, one.score, time - track.seen_at)
-    else:  # it must not creep along a wall
+    else:  # a weak detection only keeps a resting track alive, which must not creep along a wall
         track.velocity, track.pp, track.pv, track.vv = 0j, NOISE**2, 0.0, min(track.vv, VELOCITY_NOISE**2)
     track.seen_at = time
 
@@ -145,7 +144,7 @@ def _apply_gains(
     track: Record, error: complex, of_position: float, of_velocity: float, variance: float
 ) -> None:
     """x += K e and P -= K S Kᵀ, where S is the variance of the error e."""
-    track.at += of_position * error
+    track.position += of_position * error
     track.velocity += of_velocity * error
     track.pp -= variance * of_position**2
     track.pv -= variance * of_position * of_velocity

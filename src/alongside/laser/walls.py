@@ -1,4 +1,4 @@
-"""Which detections a map explains."""
+"""Finding the detections that lie on the walls of a map, and so are unlikely to be people."""
 
 import numpy as np
 import shapely
@@ -10,7 +10,7 @@ from alongside.world.workspace import Workspace
 NEAR = 0.15  # m; a person's centre is farther from a wall, unless the robot's pose is off
 
 
-class Walls:
+class MapWalls:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._lines = shapely.multilinestrings(workspace.edges[:, :4].reshape(-1, 2, 2))
@@ -18,10 +18,7 @@ class Walls:
 
     def cover(self, places: Points) -> Mask:
         """Whether each place is at a wall, or off the floor."""
-        floor, solid, points = (
-            self.workspace.boundary,
-            self.workspace.solid,
-            shapely.points(places.real, places.imag),
-        )
+        floor, solid = self.workspace.boundary, self.workspace.solid
+        points = shapely.points(places.real, places.imag)
         covered = shapely.dwithin(self._lines, points, NEAR) | shapely.intersects(solid, points)
         return np.asarray(covered if floor is None else covered | ~shapely.intersects(floor, points))

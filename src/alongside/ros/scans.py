@@ -6,6 +6,7 @@ import numpy as np
 
 from alongside.errors import AlongsideError
 from alongside.laser import LaserTracker
+from alongside.laser.scan import LEVEL
 from alongside.ros.config import Config
 from alongside.ros.link import Received
 from alongside.ros.messages import StopError, header_of, scan_beams
@@ -13,8 +14,6 @@ from alongside.ros.people import Seen
 from alongside.ros.reading import Reader, Reading
 from alongside.world.arrays import Floats
 from alongside.world.workspace import Workspace
-
-LEVEL = 0.97  # the cosine of the tilt, 14°, up to which a scan counts as parallel to the floor
 
 
 class ScanTracker:

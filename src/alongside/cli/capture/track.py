@@ -181,7 +181,7 @@ def _robot(
 
 @contextmanager
 def _progress_kept(folder: Path) -> Iterator[Path]:
-    """It stays only if there is something to resume from."""
+    """A folder for progress. It is kept after a failure only if there is something to resume from."""
     try:
         yield folder
     except BaseException:

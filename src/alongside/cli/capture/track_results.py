@@ -35,7 +35,7 @@ def track_scans(
 
 
 def curated(scene: "Scene", compiler: Any = None) -> tuple["Scene", int]:
-    """With the number of tracks that it removed."""
+    """Return the curated scene, and the number of tracks that were removed."""
     from alongside.analysis import curation
 
     with working("Curating"):

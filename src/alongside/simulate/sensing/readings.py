@@ -48,7 +48,7 @@ class Sensors:
             self._scanner, self._laser = Scanner(sensing, len(ids), walls, seed), LaserTracker(workspace)
         self._period = max(1 / (sensing.report_rate or math.inf), tick)
         self._due = -sensing.lead_ticks(tick) * tick  # when the next report is made
-        self._reports = deque[_Report]()  # the latest that arrived, then later
+        self._reports = deque[_Report]()  # the latest that has arrived, and those still on their way
         self._random = np.random.default_rng([seed, 4])
         self._drifts = bool(sensing.position_error or sensing.yaw_error or sensing.pose_jump_rate)
         self._drifts &= workspace is not None or not sensing.exact_pose_without_walls

@@ -29,11 +29,8 @@ class Scanner:
     def __init__(self, sensing: Sensing, people: int, walls: Floats, seed: int) -> None:
         self._sensing, self._walls, self._angles = sensing, walls, beam_angles(sensing)
         self._random = np.random.default_rng([seed, 5])
-        self._gait, self._radii, self._time = (
-            Gait(people, self._random),
-            np.full(2 * people, LEG_RADIUS),
-            -math.inf,
-        )
+        self._gait, self._radii = Gait(people, self._random), np.full(2 * people, LEG_RADIUS)
+        self._time = -math.inf
 
     def scan(self, time: float, pose: Pose, people: Floats) -> LaserScan:
         """`people` has NaN for the absent."""

@@ -86,11 +86,11 @@ class Sensing:
         return replace(self, **implied | {name: or_none(value) for name, value in changes.items()})
 
     def describe(self) -> dict[str, Any]:
-        """To be stored with a run."""
+        """Its name and values, to be stored with a run."""
         return {"name": self.name, **asdict(self)}
 
     def base_of(self, robot: Robot, stated: Collection[str] = ()) -> Robot:
-        """The robot with this base's limits, except those that it has, or that were `stated` as none."""
+        """Give the robot this sensing's acceleration limits and delay, unless it has or `stated` its own."""
         names = ("max_acceleration", "max_turn_acceleration", "delay")
         return replace(
             robot, **{n: getattr(self, n) for n in names if not (getattr(robot, n) or n in stated)}

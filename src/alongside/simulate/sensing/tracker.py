@@ -1,7 +1,8 @@
-"""What a people tracker on the robot reports."""
+"""A simulated tracker: the true positions, with occlusion, misses, noise, new ids and false people."""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,16 @@ from alongside.jit import kernel
 from alongside.simulate.sensing.settings import Sensing
 from alongside.world.arrays import Floats, Mask
 from alongside.world.geometry import crossing, nearest_squared
-from alongside.world.robot import Pose
+from alongside.world.robot import Point, Pose
 from alongside.world.timeline import EPSILON
 
 FALSE_DISTANCES, FALSE_LIFETIMES, FALSE_NOISE = (1.5, 8.0), (0.05, 0.3), 0.05  # m, s, m
+
+
+class _FalsePerson(NamedTuple):
+    id: str
+    position: Point
+    until: float  # s
 
 
 class PeopleTracker:
@@ -22,7 +29,7 @@ class PeopleTracker:
         self._sensing, self._walls, self._own_ids, self._ids = sensing, walls, ids, list(ids)
         self._random, self._false_random = np.random.default_rng([seed, 3]).spawn(2)
         self._last_seen, self._id_counts = np.full(len(ids), np.nan), [1] * len(ids)
-        self._false, self._false_count = list[tuple[str, float, float, float]](), 0  # id, x, y, until when
+        self._false, self._false_count = list[_FalsePerson](), 0
 
     def report(self, time: float, elapsed: float, pose: Pose, people: Floats) -> tuple[list[str], Floats]:
         """Ids and positions, `elapsed` seconds after the last report. `people` has NaN for the absent."""
@@ -43,25 +50,24 @@ class PeopleTracker:
         self._last_seen[rows] = time
 
         spread = sensing.noise + sensing.noise_per_metre * np.hypot(*offsets[rows].T)
-        ids, positions = (
-            [self._ids[row] for row in rows.tolist()],
-            people[rows] + spread[:, None] * errors[rows],
-        )
+        ids = [self._ids[row] for row in rows.tolist()]
+        positions = people[rows] + spread[:, None] * errors[rows]
         self._update_false_people(time, elapsed, pose)
         if self._false:
-            places = self._false_random.normal([one[1:3] for one in self._false], FALSE_NOISE)
-            ids, positions = ids + [one[0] for one in self._false], np.vstack([positions, places])
+            places = self._false_random.normal([one.position for one in self._false], FALSE_NOISE)
+            ids, positions = ids + [one.id for one in self._false], np.vstack([positions, places])
         return ids, positions
 
     def _update_false_people(self, time: float, elapsed: float, pose: Pose) -> None:
         sensing, random = self._sensing, self._false_random
-        self._false = [one for one in self._false if time < one[3]]
+        self._false = [one for one in self._false if time < one.until]
         for _ in range(random.poisson(sensing.false_rate * elapsed)):
             distance = random.uniform(*np.minimum(FALSE_DISTANCES, sensing.range or math.inf))
             bearing = pose[2] + (sensing.field_of_view or math.tau) * random.uniform(-0.5, 0.5)
             x, y = pose[0] + distance * math.cos(bearing), pose[1] + distance * math.sin(bearing)
             self._false_count += 1
-            self._false.append((f"#{self._false_count}", x, y, time + random.uniform(*FALSE_LIFETIMES)))
+            until = time + random.uniform(*FALSE_LIFETIMES)
+            self._false.append(_FalsePerson(f"#{self._false_count}", (x, y), until))
 
 
 @kernel
