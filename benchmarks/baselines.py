@@ -14,7 +14,7 @@ import polars as pl
 
 from alongside.analysis.intervals import rate
 from alongside.analysis.paired import paired_differences
-from alongside.report.comparison import spell
+from alongside.report.comparison import format_estimate
 from alongside.report.tables import number, p_value
 from alongside.simulate import WithController, WithPlanner
 from alongside.simulate.baselines import BASELINES
@@ -62,14 +62,16 @@ def table_rows(row, scores):
         cluster = "scenario" if row == "crowds" else None  # whose scenarios are recordings
         scores = scores.with_columns(passed=~pl.col("failed"))
         found = paired_differences(scores, ["passed"], against="planner", cluster=cluster)
-        differences = {one.second: [" ".join(spell(one.estimate, 3)), p_value(one.p_holm)] for one in found}
+        differences = {
+            one.second: [" ".join(format_estimate(one.estimate, 3)), p_value(one.p_holm)] for one in found
+        }
     for place, ((name,), own) in enumerate(scores.group_by("controller", maintain_order=True)):
         failures = own["failed"].sum()
         yield [
             "" if place else ROWS[row],
             "**Planner**" if name == "planner" else f"`{name}`",
             f"{failures} of {len(own)}",
-            " ".join(spell(rate(failures, len(own)), 3)),
+            " ".join(format_estimate(rate(failures, len(own)), 3)),
             *(str(len(own.filter(kind=kind))) for kind in KINDS),
             number(own.filter(kind="success")["time_ratio"].mean()),
             *differences.get(name, ["", ""]),

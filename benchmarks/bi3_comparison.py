@@ -27,7 +27,7 @@ PAPER = {
 }
 
 
-def spell(estimate):
+def format_estimate(estimate):
     value, low, high = estimate
     return "–" if value is None else f"{value:.3f}" + ("" if low is None else f" [{low:.3f}, {high:.3f}]")
 
@@ -50,7 +50,8 @@ def main():
         for name, (episodes, estimates) in compare(scores).items():
             paper = [f"{value:#.2g}" for value in PAPER[name][robot]] if name in PAPER else "–" * len(METRICS)
             cells = (
-                f"{spell(estimates[key])} | {theirs} |" for key, theirs in zip(METRICS, paper, strict=True)
+                f"{format_estimate(estimates[key])} | {theirs} |"
+                for key, theirs in zip(METRICS, paper, strict=True)
             )
             completed = round(estimates["success"].value * episodes)
             print(f"| {robot} | {name} | {completed} of {episodes} |", *cells, flush=True)

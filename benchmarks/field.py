@@ -23,7 +23,7 @@ import polars as pl
 from alongside import read_scene
 from alongside.cli.settings import parse_changes
 from alongside.plan.settings_file import load_settings
-from alongside.report.comparison import compare, spell
+from alongside.report.comparison import compare, format_estimate
 from alongside.runs.scores import TYPES, score
 from alongside.simulate import WithPlanner, busy_square, crossing, load_scenario, replay
 from alongside.simulate.episode import play
@@ -127,7 +127,7 @@ def _episode(info, case, contender):
 
 def _print_row(title, scores):
     estimates = compare(scores)[""].estimates
-    cells = [spell(estimates[key], 2 if key == "time_to_goal" else 3) for key in COLUMNS]
+    cells = [format_estimate(estimates[key], 2 if key == "time_to_goal" else 3) for key in COLUMNS]
     shown = [" ".join(cell) for cell in cells[:2]] + [value for value, _ in cells[2:]]
     print(f"| {title} | {len(scores)} | {' | '.join(shown)} |", flush=True)
 

@@ -3,7 +3,7 @@
 import textwrap
 from concurrent.futures import Future
 
-from alongside.simulate.sweeps.worker import work
+from alongside.simulate.sweeps.worker import run_job
 
 HALL = """
 time_limit = 3
@@ -68,15 +68,15 @@ def repeatable(sweep):
 class InProcess:
     """Workers that spare a test the start of a process."""
 
-    def __init__(self, kit, count):
-        self.kit = kit
+    def __init__(self, payload, count):
+        self.payload = payload
 
-    def room(self):
+    def capacity(self):
         return 2
 
     def submit(self, job):
         future = Future()
-        future.set_result(work(job, self.kit))
+        future.set_result(run_job(job, self.payload))
         return future
 
     def result(self, future):

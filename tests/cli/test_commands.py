@@ -177,7 +177,7 @@ def test_a_report_that_cannot_be_written_leaves_the_earlier_run_whole(alongside,
 
     paper_run("old")
     Path("old/report.html").write_text("the earlier report")
-    monkeypatch.setattr("alongside.report.page.render", fill)
+    monkeypatch.setattr("alongside.report.run_page.render", fill)
     status, _, errors = alongside(f"{ONE_CASE} --predictor none --out old --force")
     assert (status, errors.splitlines()[-1][:48]) == (2, "Error: old cannot be written: No space left on d")
     assert (read_run("old").info.scenario, Path("old/report.html").read_text()) == (

@@ -6,7 +6,7 @@ import pytest
 
 from alongside import Robot
 from alongside.report import compare
-from alongside.report.findings import findings, over_scenarios, standing, standings_of
+from alongside.report.findings import findings, over_scenarios, rank_by, rankings_of
 from alongside.runs import RunInfo
 
 INFO = RunInfo(
@@ -34,7 +34,7 @@ def scored(**controllers):
 
 
 def said(scores, summaries, info):
-    return findings(standings_of(scores, summaries, info), summaries, info)
+    return findings(rankings_of(scores, summaries, info), summaries, info)
 
 
 def test_a_quick_controller_that_mostly_fails_is_said_to():
@@ -62,8 +62,8 @@ def test_without_a_rival_nobody_is_called_best(controllers, sentence):
 def test_the_best_of_many_is_corrected_for_having_been_picked():
     """Eight more successes have p = 0.008, which is clear among three controllers and not among ten."""
     others = {f"c{number}": (12, 9, 1) for number in range(9)}
-    assert standing(*scored(**others, best=(20, 9, 1)), "success").level == list(others)
-    assert standing(*scored(c0=others["c0"], c1=others["c1"], best=(20, 9, 1)), "success").behind == [
+    assert rank_by(*scored(**others, best=(20, 9, 1)), "success").within_noise == list(others)
+    assert rank_by(*scored(c0=others["c0"], c1=others["c1"], best=(20, 9, 1)), "success").behind == [
         "c0",
         "c1",
     ]
@@ -71,7 +71,7 @@ def test_the_best_of_many_is_corrected_for_having_been_picked():
 
 def test_scenarios_are_summed_up_by_measure():
     successes = {"hall": (20, 9), "door": (18, 19), "yard": (20, 20)}
-    scenarios = {name: standings_of(*scored(a=(a, 9, 1), b=(b, 8, 1))) for name, (a, b) in successes.items()}
+    scenarios = {name: rankings_of(*scored(a=(a, 9, 1), b=(b, 8, 1))) for name, (a, b) in successes.items()}
     assert over_scenarios(scenarios) == [
         "Most often successful: a (clearly) in hall; b (within the noise) in door; no difference in yard.",
         "Furthest from people: no difference in hall, door and yard.",

@@ -40,7 +40,7 @@ def test_walls_push_straight_back(towards):
 
 def test_the_goal_force_relaxes_to_the_desired_speed():
     assert_allclose(goal_force(PUBLISHED, [0, 1.3, 1.9]), [1.3 / 0.6, 0, -1], atol=1e-5)
-    assert_allclose(goal_force(PUBLISHED, to_go=[0.7, 3]), [-1, 0], atol=1e-5)
+    assert_allclose(goal_force(PUBLISHED, goal_distance=[0.7, 3]), [-1, 0], atol=1e-5)
 
 
 @pytest.mark.parametrize("encounter", ENCOUNTERS, ids=BY_TITLE)

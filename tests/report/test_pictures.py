@@ -8,7 +8,7 @@ from scripted import paper_run
 from alongside import AlongsideError
 from alongside.report import export_picture
 from alongside.report.playback import _grid, play_back
-from alongside.report.replays import most_telling
+from alongside.report.replays import cases_by_interest
 from alongside.runs import Episode, Run
 from alongside.web.colours import COLOURS
 
@@ -76,7 +76,7 @@ def test_cases_with_differing_outcomes_come_first():
         "mixed": ("success", "timeout"),
     }
     episodes = [Episode("", case, one, 1, 0, "") for case, pair in outcomes.items() for one in pair]
-    assert most_telling(Run(None, None, episodes)) == ["mixed", "hard", "easy"]
+    assert cases_by_interest(Run(None, None, episodes)) == ["mixed", "hard", "easy"]
 
 
 @pytest.mark.parametrize(

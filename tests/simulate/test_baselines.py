@@ -8,7 +8,7 @@ from alongside import Robot
 from alongside.errors import AlongsideError
 from alongside.simulate import WithController, crossing
 from alongside.simulate.baselines import BASELINES
-from alongside.simulate.baselines.base import Situation
+from alongside.simulate.baselines.base import BaselineInput
 from alongside.simulate.episode import play
 from alongside.simulate.orca import HORIZON, PADDING, OrcaSolver
 
@@ -24,7 +24,9 @@ ROUND_A_WALL = """
 def situation(people=(), velocities=(), velocity=0j, walls=()):
     people, velocities, walls = (np.array(one, complex) for one in (people, velocities, walls))
     ends = np.c_[walls * (1 + 9j), walls * (1 - 9j)]
-    return Situation(0, (velocity.real, velocity.imag), velocity, 10, 1 + 0j, people, velocities, ends, walls)
+    return BaselineInput(
+        0, (velocity.real, velocity.imag), velocity, 10, 1 + 0j, people, velocities, ends, walls
+    )
 
 
 @pytest.mark.parametrize("drive", ["differential", "holonomic"])

@@ -14,7 +14,7 @@ from alongside.report.playback import play_back
 from alongside.simulate import Orca, PolicyController, WithController, WithPlanner, run_experiment
 from alongside.simulate.environment import NavigationEnv
 from alongside.simulate.episode import play
-from alongside.simulate.experiment import hindrances
+from alongside.simulate.experiment import impossible_settings
 from alongside.world.motion import DRIVES
 
 ROBOT = "time_limit = 20\nepisodes = 1\nplaces.desk = [2, 0]\n[robot]\nstart = [0, 0]\nyaw = 0\n"
@@ -78,7 +78,7 @@ def test_mistakes_are_named(written, text, message):
 
 def test_controllers_that_cannot_meet_the_heading_say_so(written):
     scenario = written(HOLONOMIC + "heading_tolerance = 0.1\ngoal = [2, 0, 1]")
-    assert [change for _, change in hindrances(scenario, Settings())] == ["heading_tolerance=0.1"]
+    assert [change for _, change in impossible_settings(scenario, Settings())] == ["heading_tolerance=0.1"]
     with pytest.raises(AlongsideError, match="does not turn"):
         Orca().start(scenario.cases[0])
 

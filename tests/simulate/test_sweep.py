@@ -18,7 +18,7 @@ from alongside.simulate import WithPlanner, crossing, load_scenario, replay, run
 from alongside.simulate.episode import play
 from alongside.simulate.sweeps import FailedEpisodesError, run_sweep
 from alongside.simulate.sweeps.grid import load_grid
-from alongside.simulate.sweeps.worker import Kit
+from alongside.simulate.sweeps.worker import WorkerPayload
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -168,9 +168,9 @@ def test_a_worker_needs_no_file_of_forces(tmp_path):
     here = WithPlanner("cv", Settings(samples=64, forces=str(tmp_path / "f.safetensors")))
     expected = [cycle.command for cycle in play(case, here.start(case)).cycles]
     (tmp_path / "f.safetensors").unlink()
-    (cell,) = Kit.of(grid).open().values()
-    assert [cycle.command for cycle in play(case, cell.contender.start(case)).cycles] == expected
-    assert cell.contender.threads == 1
+    (cell,) = WorkerPayload.of(grid).open().values()
+    assert [cycle.command for cycle in play(case, cell.controller.start(case)).cycles] == expected
+    assert cell.controller.threads == 1
 
 
 def test_force_drops_only_what_the_file_no_longer_asks_for(tmp_path):

@@ -18,7 +18,7 @@ from alongside.forces import ForceModel
 from alongside.runs import read_sweep
 from alongside.simulate.sweeps import FailedEpisodesError, run_sweep
 from alongside.simulate.sweeps.grid import load_grid
-from alongside.simulate.sweeps.worker import Kit
+from alongside.simulate.sweeps.worker import WorkerPayload
 
 pytestmark = pytest.mark.usefixtures("own_modules")
 
@@ -160,11 +160,11 @@ def test_a_cluster_without_the_package_is_refused(file, tmp_path_factory):
 
 
 def test_a_worker_refuses_other_code_and_names_a_missing_module(file):
-    kit = Kit.of(load_grid(file, print))
+    payload = WorkerPayload.of(load_grid(file, print))
     with pytest.raises(AlongsideError, match="another version of alongside"):
-        kit._replace(code="other").open()
+        payload._replace(code="other").open()
     with pytest.raises(AlongsideError, match="cannot import absent"):
-        kit._replace(modules={"absent": ""}).open()
+        payload._replace(modules={"absent": ""}).open()
 
 
 def test_options_that_cannot_apply_to_a_cluster(file):

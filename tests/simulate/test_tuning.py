@@ -16,7 +16,7 @@ from alongside.runs.sweeps.form import Failed, Finished
 from alongside.simulate.baselines import BASELINES
 from alongside.simulate.sweeps.worker import cell_of
 from alongside.simulate.tuning import read_tuning, tune
-from alongside.simulate.tuning.objective import Penalties, Scored
+from alongside.simulate.tuning.objective import EpisodeScore, Penalties
 from alongside.simulate.tuning.problem import load_problem
 from alongside.simulate.tuning.space import DEFAULT_SEARCH, Range
 
@@ -31,11 +31,11 @@ class Analytic(InProcess):
     Time is 1 + margin + log10(temperature / 0.1)², so the least cost is 1.45, at a margin of 0.45 and 0.1.
     """
 
-    def __init__(self, kit, log):
-        self.cells, self.log = kit.open(), log
+    def __init__(self, payload, log):
+        self.cells, self.log = payload.open(), log
 
     def submit(self, job):
-        settings, future = cell_of(self.cells, job).contender.settings, Future()
+        settings, future = cell_of(self.cells, job).controller.settings, Future()
         self.log.append(job)
         margin = settings.collision.margin or 0
         is_safe = margin >= job.seed % 10 / 20
@@ -48,7 +48,9 @@ class Analytic(InProcess):
 @pytest.fixture
 def jobs(monkeypatch):
     log = []
-    monkeypatch.setattr("alongside.simulate.sweeps.running.LocalWorkers", lambda kit, _: Analytic(kit, log))
+    monkeypatch.setattr(
+        "alongside.simulate.sweeps.running.LocalWorkers", lambda payload, _: Analytic(payload, log)
+    )
     return log
 
 
@@ -151,7 +153,7 @@ def test_a_failed_episode_stops_it_and_names_the_trial(tmp_path, jobs, monkeypat
 def test_an_episodes_risk(outcome, allow_contact, contact, risk):
     counts = {"contacts_driving": 2, "contacts_struck": 1, "wall_collisions": 0}
     score = json.dumps(counts | {"contact": contact, "time_ratio": 1.5})
-    scored = Scored.of(Finished("", outcome, 9, 0, score, b"", None), allow_contact)
+    scored = EpisodeScore.of(Finished("", outcome, 9, 0, score, b"", None), allow_contact)
     assert (scored.risk(Penalties()), scored.time_ratio) == (risk, 1.5 if outcome == "success" else None)
 
 

@@ -9,7 +9,7 @@ from alongside.cli.output import note
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
-    from alongside.simulate.controllers import Contender
+    from alongside.simulate.controllers import ControllerFactory
     from alongside.simulate.scenario import Scenario
 
 Names = list[str] | None
@@ -23,11 +23,11 @@ def choose_contenders(
     preset: str | None,
     changes: dict[str, Any],
     costs: Names,
-) -> dict[str, "Contender"]:
+) -> dict[str, "ControllerFactory"]:
     from alongside.plan.settings_file import load_settings
     from alongside.simulate import Orca, WithPlanner
     from alongside.simulate.controller_choice import checked, load_controller, split_parameters
-    from alongside.simulate.experiment import hindrances
+    from alongside.simulate.experiment import impossible_settings
 
     controllers = controllers or []
     named = [load_controller(name) for name in controllers]
@@ -49,9 +49,11 @@ def choose_contenders(
     find_own_modules((*predictors, *(one.name for one in named), *(costs or ())))
 
     settings = load_settings(preset or "default").changed(changes)
-    for problem, change in hindrances(scenario, settings) if predictors else ():
+    for problem, change in impossible_settings(scenario, settings) if predictors else ():
         note(f"{problem}. Add --set {change}")
-    contenders: dict[str, Contender] = {name: WithPlanner(name, settings, costs or ()) for name in predictors}
+    contenders: dict[str, ControllerFactory] = {
+        name: WithPlanner(name, settings, costs or ()) for name in predictors
+    }
     contenders |= dict(zip(controllers, map(checked, named, parameters), strict=True))
     return contenders | {"orca": Orca()} if orca else contenders
 

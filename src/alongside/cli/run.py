@@ -17,7 +17,7 @@ from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
     from alongside.runs import Run
-    from alongside.simulate.controllers import Contender
+    from alongside.simulate.controllers import ControllerFactory
     from alongside.simulate.scenario import Scenario
 
 # Listed from the folder, since importing the simulator would make --help slow.
@@ -49,7 +49,7 @@ def demo(out: Out = None, force: Force = False, as_json: AsJson = False) -> None
     from alongside.simulate.baselines import BASELINES
 
     scenario = load_scenario("lobby", episodes=DEMO_EPISODES)
-    contenders: dict[str, Contender] = {"alongside": WithPlanner()}
+    contenders: dict[str, ControllerFactory] = {"alongside": WithPlanner()}
     contenders |= {name: WithController(name) for name in BASELINES}
     _run(scenario, contenders, out or _default_folder("demo", scenario, contenders), None, force, as_json)
 
@@ -156,7 +156,7 @@ def run(
 
 def _run(
     scenario: "Scenario",
-    contenders: Mapping[str, "Contender"],
+    contenders: Mapping[str, "ControllerFactory"],
     out: Path,
     workers: int | None,
     force: bool,
@@ -201,7 +201,7 @@ def _refuse(scenario: str, options: dict[str, Any]) -> None:
         raise AlongsideError(f"--{name} does not apply to {scenario}. Leave it out.")
 
 
-def _default_folder(name: str, scenario: "Scenario", contenders: Mapping[str, "Contender"]) -> Path:
+def _default_folder(name: str, scenario: "Scenario", contenders: Mapping[str, "ControllerFactory"]) -> Path:
     """The one in which this very run was interrupted, or else a new one."""
     from alongside.runs.unfinished import is_resumable
     from alongside.simulate.fingerprint import fingerprint

@@ -87,7 +87,7 @@ def _print_cells(
     from alongside.report.comparison import method_of
     from alongside.report.difference_tables import difference_table
     from alongside.report.paper_tables import FAILURES
-    from alongside.report.sweep_comparison import cell_table, foremost, shortfall
+    from alongside.report.sweep_comparison import cell_table, main_measures, missing_episodes
     from alongside.report.tables import Table
 
     width = FIGURES + max(len(one.cell.controller) for cells in scenarios.values() for one in cells)
@@ -96,10 +96,10 @@ def _print_cells(
     tables, told = [], set[str]()
     for name, cells in scenarios.items():
         run, pairs = cells[0].cell.run, difference_table(differences[name], cells[0].cell.run)
-        measures, own = foremost(run), list[Table]()
+        measures, own = main_measures(run), list[Table]()
         failures = {key: one for key, one in measures.items() if narrow and key in FAILURES}
-        has_one_tally = len({one.tally for one in cells}) == 1
-        title = name + f" (episodes per cell: {cells[0].tally})" * has_one_tally
+        has_one_tally = len({one.episode_count for one in cells}) == 1
+        title = name + f" (episodes per cell: {cells[0].episode_count})" * has_one_tally
         method = "The report has the intervals, as has a wider terminal." if narrow else method_of(run)
         for heading, some in {
             title: {k: m for k, m in measures.items() if k not in failures},
@@ -117,7 +117,7 @@ def _print_cells(
         for table in (*own, *[pairs] * bool(pairs.rows)):
             tables.append(table._replace(note="" if table.note in told else table.note))
             told.add(table.note)
-    if missing := shortfall(scenarios):
+    if missing := missing_episodes(scenarios):
         tables.append(Table(missing, [], [], ""))
     print_tables(tables, width + TALLY, **files)
 

@@ -1,4 +1,4 @@
-"""What a stored run, a sweep or a data set amounts to: tables, a page, and pictures."""
+"""Tables, HTML pages and pictures of runs, sweeps, tunings, data sets and studies."""
 
 from typing import TYPE_CHECKING
 
@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from alongside.report.dataset_page import write_dataset_report as write_dataset_report
     from alongside.report.dataset_summary import dataset_tables as dataset_tables
     from alongside.report.differences import compare_pairs as compare_pairs
-    from alongside.report.page import write_report as write_report
     from alongside.report.paper_tables import write_latex as write_latex
     from alongside.report.pictures import export_picture as export_picture
+    from alongside.report.run_page import write_report as write_report
     from alongside.report.sweep_comparison import compare_cells as compare_cells
     from alongside.report.sweep_page import write_sweep_report as write_sweep_report
     from alongside.report.tuning_page import write_tuning_report as write_tuning_report
@@ -23,7 +23,7 @@ _MODULES = {
     "dataset_page": "write_dataset_report",
     "dataset_summary": "dataset_tables",
     "differences": "compare_pairs",
-    "page": "write_report",
+    "run_page": "write_report",
     "paper_tables": "write_latex",
     "pictures": "export_picture",
     "sweep_comparison": "compare_cells",

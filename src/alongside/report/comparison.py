@@ -6,6 +6,7 @@ import polars as pl
 
 from alongside.analysis import intervals
 from alongside.analysis.intervals import Estimate
+from alongside.report.tables import NONE
 from alongside.runs import Episode, Run, RunInfo
 from alongside.runs.scores import Score, score
 
@@ -13,8 +14,8 @@ from alongside.runs.scores import Score, score
 class Measure(NamedTuple):
     label: str
     digits: int
-    successes_only: bool = False  # since an episode that ends early is short for the wrong reason
-    headline: bool = True
+    successes_only: bool = False  # a collision shortens an episode, and must not count as a quick one
+    headline: bool = True  # in the main table, and not under "More metrics"
     better: int = -1  # 1 if more is better, and 0 if neither way is
 
 
@@ -56,13 +57,13 @@ LEGS = {
 }
 INTRUSION = {"path_intrusion": Measure("Steps in someone's path, share", 3)}
 AVERAGED = MEANS | COUNTS | LEGS | INTRUSION
-SHARES = ("space_intrusion", "path_intrusion", "path_efficiency", "leg_efficiency")  # from 0 to 1
+FRACTIONS = ("space_intrusion", "path_intrusion", "path_efficiency", "leg_efficiency")  # from 0 to 1
 MEASURES = RATES | MEANS
 METHOD = "Means over episodes, with 95% intervals (Wilson's for rates, else Student's t)."
 DISTANCES = " Minimum distance is between centres; the 0.5 m is between surfaces."
 
 
-class Summary(NamedTuple):
+class ControllerSummary(NamedTuple):
     episodes: int
     estimates: dict[str, Estimate]
     cancelled: int = 0  # of the episodes; they count towards none of the rates
@@ -73,7 +74,7 @@ def score_episodes(run: Run) -> pl.DataFrame:
     return pl.DataFrame([_score(run, episode) for episode in run.episodes], infer_schema_length=None)
 
 
-def compare(scores: pl.DataFrame) -> dict[str, Summary]:
+def compare(scores: pl.DataFrame) -> dict[str, ControllerSummary]:
     """Summarise `score_episodes`, or any of its rows, by controller."""
     summaries = {}
     for (name,), rows in scores.group_by("controller", maintain_order=True):
@@ -86,14 +87,14 @@ def compare(scores: pl.DataFrame) -> dict[str, Summary]:
                 estimates[key] = intervals.rate(kinds.count(key), 0 if None in kinds else len(rows))
         for key, measure in AVERAGED.items():
             if key in rows.columns:
-                within = intervals.SHARE if key in SHARES else intervals.NOT_NEGATIVE
+                within = intervals.SHARE if key in FRACTIONS else intervals.NOT_NEGATIVE
                 estimates[key] = intervals.mean((successes if measure.successes_only else rows)[key], within)
-        summaries[str(name)] = Summary(len(rows), estimates, len(rows.filter(outcome="cancelled")))
+        summaries[str(name)] = ControllerSummary(len(rows), estimates, len(rows.filter(outcome="cancelled")))
     return summaries
 
 
 def measures_of(info: RunInfo) -> dict[str, Measure]:
-    """Those that say something about this kind of run, in the order of its table."""
+    """The measures that apply to this kind of run, in the order of its table."""
     if not info.goals:
         keys = (
             ("people", "human_collisions", "min_distance", "space_intrusion") if info.robot else ("people",)
@@ -118,6 +119,7 @@ def measures_of(info: RunInfo) -> dict[str, Measure]:
 
 
 def method_of(info: RunInfo) -> str:
+    """The note under a table, which says how its figures were computed."""
     if info.robot is None:
         return METHOD
     counted = "Time to last goal counts" if info.goals > 1 else "Times and paths count"
@@ -128,7 +130,7 @@ def method_of(info: RunInfo) -> str:
 
 
 def table_rows(
-    summaries: dict[str, Summary], *, headline: bool, measures: dict[str, Measure] = MEASURES
+    summaries: dict[str, ControllerSummary], *, headline: bool, measures: dict[str, Measure] = MEASURES
 ) -> list[tuple[str, list[tuple[str, str]]]]:
     """For each measure, its label and every controller's value and interval, as text."""
     counts = [
@@ -139,15 +141,19 @@ def table_rows(
     for key, measure in measures.items():
         if measure.headline == headline:
             rows.append(
-                (measure.label, [spell(one.estimates[key], measure.digits) for one in summaries.values()])
+                (
+                    measure.label,
+                    [format_estimate(one.estimates[key], measure.digits) for one in summaries.values()],
+                )
             )
     return rows
 
 
-def spell(estimate: Estimate, digits: int) -> tuple[str, str]:
-    value, low, high = estimate
-    interval = "" if low is None else f"[{low:.{digits}f}, {high:.{digits}f}]"
-    return "–" if value is None else f"{value:.{digits}f}", interval
+def format_estimate(estimate: Estimate, digits: int, *, signed: bool = False) -> tuple[str, str]:
+    """The value and its interval, as text."""
+    (value, low, high), form = estimate, f"{'+' * signed}.{digits}f"
+    interval = "" if low is None else f"[{low:{form}}, {high:{form}}]"
+    return NONE if value is None else f"{value:{form}}", interval
 
 
 def _score(run: Run, episode: Episode) -> Score:

@@ -19,7 +19,7 @@ ROBOTS = {
 
 
 def people_figures(summaries: Mapping[str, Summary]) -> list[Figure]:
-    """A data set has the same colour in each."""
+    """Plots of people's speed and spacing. A data set has the same colour in all of them."""
     steps = {name: one.people.speed_histogram for name, one in summaries.items()}
     tracks = {name: histogram(one.track_speeds) for name, one in summaries.items()}
     figures = [
@@ -34,7 +34,7 @@ def people_figures(summaries: Mapping[str, Summary]) -> list[Figure]:
 
 
 def robot_figures(rows: Sequence[RobotMotion]) -> list[Figure]:
-    """Conditions along the axis and a colour for each site, or the other way round if sites are more."""
+    """Conditions are on the axis, with a colour for each site. If there are more sites, the two swap."""
     keys = [(row.condition or "", row.site or "") for row in rows]
     if len({site for _, site in keys}) > len({condition for condition, _ in keys}):
         keys = [(site, condition) for condition, site in keys]
@@ -44,7 +44,7 @@ def robot_figures(rows: Sequence[RobotMotion]) -> list[Figure]:
         for (along, coloured), row in zip(keys, rows, strict=True):
             series.setdefault(coloured, {})[along] = getattr(row, key)
         bars = [
-            _bars(*one) | {"marker": {"color": colour(place)}} for place, one in enumerate(series.items())
+            _bars(*one) | {"marker": {"color": colour(index)}} for index, one in enumerate(series.items())
         ]
         if any(getattr(row, key).count for row in rows):
             figures.append(_bar_chart(label, bars))
@@ -59,11 +59,11 @@ def _densities(title: str, histograms: Mapping[str, Sequence[int]]) -> Figure:
             "name": as_text(name),
             "x": [round(BIN * edge, 3) for edge in range(len(counts) + 1)],
             "y": [round(count / sum(counts) / BIN, 4) for count in (*counts, counts[-1])],
-            "line": {"shape": "hv", "color": colour(place)},
+            "line": {"shape": "hv", "color": colour(index)},
             "fill": "tozeroy",
-            "fillcolor": colour(place) + "22",
+            "fillcolor": colour(index) + "22",
         }
-        for place, (name, counts) in enumerate(histograms.items())
+        for index, (name, counts) in enumerate(histograms.items())
         if any(counts)
     ]
     return figure(title, traces, axis("Speed, m/s (the last bin takes all faster)"), axis("Density, s/m"))

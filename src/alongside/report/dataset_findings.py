@@ -26,9 +26,9 @@ def dataset_findings(comparison: Comparison) -> list[str]:
         slowest, fastest = (f"{speeds[name]:.2f} m/s in {name}" for name in (order[0], order[-1]))
         sentences.append(f"People's median speed ranges from {slowest} to {fastest}.")
     corrected = zip(tests, holm([one.test.p for one in tests]), strict=True)
-    if level := [f"{one.first} vs {one.second}" for one, p in corrected if p >= ALPHA]:
-        pairs = listed(level) if len(level) < 3 else f"{len(level)} of the {len(tests)} pairs"
+    if alike := [f"{one.first} vs {one.second}" for one, p in corrected if p >= ALPHA]:
+        pairs = listed(alike) if len(alike) < 3 else f"{len(alike)} of the {len(tests)} pairs"
         sentences.append(f"After Holm's correction, the difference is within the noise for {pairs}.")
     elif tests:
-        sentences.append(f"{'Each' if tests[1:] else 'The'} difference in speed is clear of the noise.")
+        sentences.append(f"{'Each' if tests[1:] else 'The'} difference in speed is significant.")
     return sentences

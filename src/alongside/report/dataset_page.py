@@ -1,4 +1,4 @@
-"""The report on data sets: one HTML file that needs nothing else."""
+"""The report on data sets: one self-contained HTML file."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -8,7 +8,7 @@ from alongside.analysis.spread import Spread
 from alongside.analysis.summary.datasets import Comparison, Counts, Summary
 from alongside.analysis.summary.influence import ZONE
 from alongside.analysis.summary.robot_profile import BODIES, PERSONAL_SPACE
-from alongside.report.tables import NONE, Table, joined, number
+from alongside.report.tables import NONE, Table, joined, number, p_value
 from alongside.world.scene import Scene
 
 LISTED = 10  # scenes
@@ -85,9 +85,8 @@ def _tests(comparison: Comparison) -> Table:
     for pair in comparison.speed_tests:
         sizes = (f"{len(comparison.summaries[name].track_speeds):,}" for name in (pair.first, pair.second))
         test, label = pair.test, f"{pair.first} vs {pair.second}"
-        p = "<0.001" if test.p < 0.001 else f"{test.p:.3f}"
         u = f"{test.u:,.1f}".removesuffix(".0")
-        rows.append([label, " / ".join(sizes), u, p, f"{test.delta:+.2f}", test.effect])
+        rows.append([label, " / ".join(sizes), u, p_value(test.p), f"{test.delta:+.2f}", test.effect])
     return Table(
         "Differences in speed (PeRoI's Fig. 6)",
         ["Data sets", "Tracks", "U", "p", "Cliff's δ", "Effect"],

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from alongside.analysis.paired import Difference
-from alongside.report.comparison import Measure, measures_of
+from alongside.report.comparison import Measure, format_estimate, measures_of
 from alongside.report.differences import compare_pairs
 from alongside.report.tables import NONE, Table, p_value
 from alongside.runs import RunInfo, Sweep
@@ -17,13 +17,13 @@ METHOD = (
 
 
 def tested_measures(info: RunInfo) -> dict[str, Measure]:
-    """The few whose differences are printed."""
+    """The three measures whose differences are printed: success, time, and distance or contacts."""
     measures, third = measures_of(info), "human_collisions" if info.allow_contact else "min_distance"
     return {key: measures[key] for key in ("success", "time_to_goal", third) if info.goals}
 
 
 def tested_scores(sweep: Sweep, scenario: str) -> pl.DataFrame:
-    """One scenario's episodes, with only their endings and the columns of `tested_measures`."""
+    """One scenario's episodes, with only their outcomes and the columns of `tested_measures`."""
     cells = sweep.scenarios[scenario]
     columns = ["case", "outcome", "contact", *list(tested_measures(cells[0].run))[1:]]
     return pl.concat(
@@ -42,7 +42,7 @@ def difference_table(differences: Sequence[Difference], info: RunInfo, title: st
     shown = [one for key in measures for one in differences if one.measure == key]
     for one in shown:
         row = rows.setdefault((one.first, one.second), [f"{one.first} − {one.second}"])
-        row += _spell(one, measures[one.measure].digits)
+        row += _format(one, measures[one.measure].digits)
     header = [text for measure in measures.values() for text in (measure.label, "p")]
     clusters = max((one.clusters or 0 for one in shown), default=0)
     note = {
@@ -56,17 +56,16 @@ def difference_table(differences: Sequence[Difference], info: RunInfo, title: st
 
 
 def as_records(differences: Iterable[Difference]) -> list[dict[str, object]]:
-    """For JSON."""
+    """The differences as plain dictionaries, for JSON."""
     return [
         {key: value for key, value in one._asdict().items() if key != "estimate"} | one.estimate._asdict()
         for one in differences
     ]
 
 
-def _spell(difference: Difference, digits: int) -> list[str]:
-    (value, low, high), p = difference.estimate, difference.p_holm
-    interval = "" if low is None else f" [{low:+.{digits}f}, {high:+.{digits}f}]"
+def _format(difference: Difference, digits: int) -> list[str]:
+    p = difference.p_holm
     return [
-        NONE if value is None else f"{value:+.{digits}f}{interval}",
+        " ".join(format_estimate(difference.estimate, digits, signed=True)).strip(),
         NONE if p is None else p_value(p) + "*" * difference.significant,
     ]

@@ -8,13 +8,13 @@ from alongside.analysis.paired import Difference, paired_differences
 from alongside.report.comparison import AVERAGED, CONTACTS, RATES, measures_of
 from alongside.runs import RunInfo
 
-MOST_FOR_ALL_PAIRS = 8  # controllers. More are each compared with the first
+MOST_FOR_ALL_PAIRS = 8  # with more controllers than this, each is compared only with the first
 
 
 def compare_pairs(
     scores: pl.DataFrame, info: RunInfo, keys: Iterable[str] | None = None, *, against: str | None = None
 ) -> list[Difference]:
-    """From `score_episodes`, or `Sweep.results` of one scenario. `keys` are by default all of its measures.
+    """Paired differences, from `score_episodes` or one scenario's `Sweep.results`. `keys` names measures.
 
     A measure that counts successes only is compared in the cases in which both controllers succeed.
     """

@@ -23,7 +23,7 @@ BASELINES = {
 
 
 def explain(controller: ControllerInfo) -> str:
-    """A sentence, from the settings that a run stores. It is empty if nothing was steered."""
+    """A sentence, from the settings that a run stores. It is empty for a run without a controller."""
     settings = controller.settings
     if (predictor := settings.get("predictor")) is not None:
         return (

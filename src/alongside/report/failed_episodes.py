@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from alongside.report.comparison import CONTACTS, RATES
-from alongside.report.replays import Replay, as_many_as_fit, replay_of
+from alongside.report.replays import Replay, replay_of, within_size_limit
 from alongside.runs import Sweep
 
 MOST_LISTED = 50  # cases of one scenario
@@ -33,12 +33,12 @@ def failed_episodes(sweep: Sweep, scenario: str, scores: pl.DataFrame) -> Failed
         what = (CONTACTS | RATES)[contact or outcome].label
         cases[case].setdefault(what, []).append(controller)
     replayed = [*cases][: max(MOST_REPLAYED // len(sweep.scenarios), 1)]
-    replays = as_many_as_fit(_replays(sweep, scenario, replayed), 1 / len(sweep.scenarios))
+    replays = within_size_limit(_replays(sweep, scenario, replayed), 1 / len(sweep.scenarios))
     return FailedEpisodes(len(failed), cases, replays)
 
 
 def _replays(sweep: Sweep, scenario: str, cases: list[str]) -> Iterator[Replay]:
-    """The failed episodes, and beside them as many of the others as there is room for."""
+    """For each case, the failed episodes and then successful ones, up to MOST_PANELS."""
     if not cases:
         return
     run = sweep.run(scenario, cases)

@@ -1,4 +1,4 @@
-"""A figure of points, lines and text as a file for a paper. Plotly itself would need a browser for that."""
+"""A Plotly figure as an SVG or PDF file for a paper. Matplotlib draws it: Plotly needs a browser."""
 
 import html
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The page of force fields: what each model does to one person, on scales that all share."""
+"""The page of force fields: each model's force on one person, with the same scales for all models."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -14,8 +14,8 @@ from alongside.forces.walls import WALL_RANGE
 from alongside.report.excerpts import Points
 from alongside.report.force_probes import (
     ENCOUNTERS,
+    GOAL_DISTANCE,
     SPEED,
-    TO_GO,
     Encounter,
     encounter_force,
     goal_force,
@@ -28,9 +28,9 @@ from alongside.web.colours import COLOURS
 from alongside.world.arrays import Floats
 
 XS, YS = np.arange(-50, 31) / 10, np.arange(-32, 33) / 10  # m
-PLACES = XS + 1j * YS[:, None]
-ARROWS = np.s_[2::5, 3::5]  # of PLACES
-ARROW = 0.34 * np.array([-0.5, 0.5, 0.15 + 0.2j, 0.5, 0.15 - 0.2j])  # m, a line that draws one along +x
+POSITIONS = XS + 1j * YS[:, None]
+ARROWS = np.s_[2::5, 3::5]  # of POSITIONS
+ARROW = 0.34 * np.array([-0.5, 0.5, 0.15 + 0.2j, 0.5, 0.15 - 0.2j])  # m: an arrow's polyline, along +x
 WEAKEST, STRONGEST = 0.01, 10.0  # m/s², the ends of the logarithmic colour scale
 SHADES = ("#ffffff", "#fdeec2", "#f7bd6b", "#ec7a4d", "#b8325a")
 
@@ -73,7 +73,7 @@ CURVES = (
     ),
     Curve(
         "Goal, by speed",
-        f"The person wants {SPEED} m/s, and has {TO_GO:g} m to go.",
+        f"The person wants {SPEED} m/s, and has {GOAL_DISTANCE:g} m to go.",
         "goal",
         ("Speed towards the goal, m/s", _FORWARD),
         np.linspace(0, 2.5, 101),
@@ -85,7 +85,7 @@ CURVES = (
         "goal",
         ("Distance to the goal, m", _FORWARD),
         np.linspace(0.05, 5, 100),
-        lambda model, distances: goal_force(model, to_go=distances).real,
+        lambda model, distances: goal_force(model, goal_distance=distances).real,
     ),
 )
 
@@ -112,7 +112,7 @@ def write_force_fields(
 
 def _panel(name: str, model: ForceModel, encounter: Encounter) -> tuple[Figure | None, str]:
     """A map, unless no force acts at all, and its caption."""
-    forces = encounter_force(model, encounter, PLACES)
+    forces = encounter_force(model, encounter, POSITIONS)
     strongest = np.nanmax(abs(forces))
     caption = f"At most {strongest:.2f} m/s²."
     if not model.acts(encounter.force):
@@ -120,8 +120,8 @@ def _panel(name: str, model: ForceModel, encounter: Encounter) -> tuple[Figure |
         if not strongest:
             return None, f"{name}: {off.lower()}."
         caption = f"{off}: this is the {'obstacle' if encounter.is_robot else 'pedestrian'} force. {caption}"
-    traces = [_shading(np.abs(forces)), *_arrows(PLACES[ARROWS], forces[ARROWS]), _thing(encounter)]
-    plot = floor(name, traces, PLACES[0, 0], PLACES[-1, -1], ("x, m", "y, m"))
+    traces = [_shading(np.abs(forces)), *_arrows(POSITIONS[ARROWS], forces[ARROWS]), _overlap_disc(encounter)]
+    plot = floor(name, traces, POSITIONS[0, 0], POSITIONS[-1, -1], ("x, m", "y, m"))
     plot["layout"] |= {"height": 320, "showlegend": False, "margin": {"l": 40, "r": 0, "t": 32, "b": 40}}
     for side in ("xaxis", "yaxis"):
         plot["layout"][side] |= {"constrain": "domain", "showline": True, "mirror": True, "showgrid": False}
@@ -150,13 +150,13 @@ def _shading(sizes: Floats) -> Part:
     }
 
 
-def _arrows(places: Points, forces: Points) -> list[Part]:
-    felt = abs(forces) >= WEAKEST
-    lines = places[felt, None] + np.sign(forces[felt, None]) * ARROW
+def _arrows(positions: Points, forces: Points) -> list[Part]:
+    is_drawn = abs(forces) >= WEAKEST
+    lines = positions[is_drawn, None] + np.sign(forces[is_drawn, None]) * ARROW
     return [trace | {"hoverinfo": "skip"} for trace in paths("force", list(lines), COLOURS["wall"], 0.8)[:1]]
 
 
-def _thing(encounter: Encounter) -> Part:
+def _overlap_disc(encounter: Encounter) -> Part:
     """The disc in which the two would overlap."""
     outline = (encounter.radius + PERSON_RADIUS) * np.exp(1j * np.linspace(0, 2 * np.pi, 49))
     shade = COLOURS["robot" if encounter.is_robot else "wall"]
@@ -171,9 +171,9 @@ def _curves(models: Mapping[str, ForceModel], curve: Curve) -> tuple[Figure | No
             "name": as_text(name),
             "x": curve.at.round(3).tolist(),
             "y": curve.read(model, curve.at).round(4).tolist(),
-            "line": {"color": colour(place)},
+            "line": {"color": colour(index)},
         }
-        for place, (name, model) in enumerate(models.items())
+        for index, (name, model) in enumerate(models.items())
         if model.acts(curve.force)
     ]
     without = ", ".join(name for name, model in models.items() if not model.acts(curve.force))

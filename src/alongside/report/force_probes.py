@@ -1,4 +1,4 @@
-"""A model's forces, read from one step of the engine on walkers too far apart to feel each other.
+"""A model's forces, sampled in one step of the engine on probe pedestrians too far apart to interact.
 
 Points and vectors are complex numbers. Everyone probed heads along +x, and wants to walk at `SPEED`.
 """
@@ -17,12 +17,12 @@ from alongside.world.arrays import Floats, as_pairs
 from alongside.world.robot import RESPONSES
 from alongside.world.workspace import Workspace
 
-SPEED, ROBOT_SPEED, TO_GO = 1.3, 0.7, 10.0  # m/s, m/s, m
-APART = 3 * ROBOT_RANGE  # m
+SPEED, ROBOT_SPEED, GOAL_DISTANCE = 1.3, 0.7, 10.0  # m/s, m/s, m
+PROBE_SPACING = 3 * ROBOT_RANGE  # m
 
 
 class Encounter(NamedTuple):
-    """Something at the origin, and the force that is meant for it."""
+    """A pedestrian or robot at the origin, and the name of the force term that it causes."""
 
     title: str
     caption: str
@@ -53,40 +53,48 @@ ENCOUNTERS = (
 )
 
 
-def encounter_force(model: ForceModel, encounter: Encounter, places: Points) -> Points:
-    """In m/s², on a person at each of `places`. NaN where the two would overlap."""
-    spots = _spots(places.size)
-    walkers = _walkers(spots + places.ravel())
+def encounter_force(model: ForceModel, encounter: Encounter, positions: Points) -> Points:
+    """In m/s², on a person at each of `positions`. NaN where the two would overlap."""
+    origins = _probe_origins(positions.size)
+    walkers = _walkers(origins + positions.ravel())
     walkers["response"] = RESPONSES.index(encounter.response)
-    things = new_bodies(as_pairs(spots), as_pairs(np.full_like(spots, encounter.velocity)), encounter.radius)
+    others = new_bodies(
+        as_pairs(origins), as_pairs(np.full_like(origins, encounter.velocity)), encounter.radius
+    )
     if encounter.force == "group":
-        walkers["group"] = things["group"] = np.arange(places.size)
-    Engine(model).step(walkers, 0.0, *((NOBODY, things) if encounter.is_robot else (things, NOBODY)))
-    forces = _force(walkers, "social").reshape(places.shape)
-    return np.where(abs(places) < PERSON_RADIUS + encounter.radius, np.nan, forces)
+        walkers["group"] = others["group"] = np.arange(positions.size)
+    Engine(model).step(walkers, 0.0, *((NOBODY, others) if encounter.is_robot else (others, NOBODY)))
+    forces = _force(walkers, "social").reshape(positions.shape)
+    return np.where(abs(positions) < PERSON_RADIUS + encounter.radius, np.nan, forces)
 
 
 def wall_force(model: ForceModel, distances: Floats, towards: complex) -> Points:
-    """Of a straight wall that lies `distances` from the person's centre, along the unit vector `towards`."""
-    walkers = _walkers(towards * (_spots(len(distances)) - distances))
-    corners = towards * APART * (np.array([0, 1, 1, 0]) + 1j * np.repeat([-1, len(distances)], 2))
+    """The force of a straight wall at `distances` from the person's centre, in the direction `towards`."""
+    walkers = _walkers(towards * (_probe_origins(len(distances)) - distances))
+    corners = towards * PROBE_SPACING * (np.array([0, 1, 1, 0]) + 1j * np.repeat([-1, len(distances)], 2))
     Engine(model, Workspace(obstacles=[as_pairs(corners)])).step(walkers, 0.0)
     return _force(walkers, "social")
 
 
-def goal_force(model: ForceModel, velocities: ArrayLike = SPEED, to_go: ArrayLike = TO_GO) -> Points:
-    walkers = _walkers(_spots(np.broadcast(velocities, to_go).size), velocities, to_go)
+def goal_force(
+    model: ForceModel, velocities: ArrayLike = SPEED, goal_distance: ArrayLike = GOAL_DISTANCE
+) -> Points:
+    walkers = _walkers(
+        _probe_origins(np.broadcast(velocities, goal_distance).size), velocities, goal_distance
+    )
     Engine(model).step(walkers, 0.0)
     return _force(walkers, "drive")
 
 
-def _spots(count: int) -> Points:
-    return np.asarray(APART * 1j * np.arange(count), np.complex128)
+def _probe_origins(count: int) -> Points:
+    return np.asarray(PROBE_SPACING * 1j * np.arange(count), np.complex128)
 
 
-def _walkers(places: Points, velocities: ArrayLike = SPEED, to_go: ArrayLike = TO_GO) -> Records:
-    moving, goals = np.broadcast_to(velocities, places.shape), places + np.asarray(to_go)
-    return new_walkers(as_pairs(places), as_pairs(moving), as_pairs(goals), np.full(len(places), SPEED))
+def _walkers(
+    positions: Points, velocities: ArrayLike = SPEED, goal_distance: ArrayLike = GOAL_DISTANCE
+) -> Records:
+    moving, goals = np.broadcast_to(velocities, positions.shape), positions + np.asarray(goal_distance)
+    return new_walkers(as_pairs(positions), as_pairs(moving), as_pairs(goals), np.full(len(positions), SPEED))
 
 
 def _force(walkers: Records, name: str) -> Points:

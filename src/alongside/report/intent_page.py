@@ -36,11 +36,11 @@ def write_intent_report(scores: Scores, path: PathLike, *, force: bool = False) 
     check_page_name(path := Path(path))
     check_new_file(path, force=force)
     samples = _samples(scores)
-    filmed = [one for one in scores.judged if samples and not samples.missing_video(one.event)]
-    among = filmed or scores.judged
+    with_video = [one for one in scores.judged if samples and not samples.missing_video(one.event)]
+    among = with_video or scores.judged
     shown = [among[at] for at in np.linspace(0, len(among) - 1, min(SHOWN, len(among)), dtype=int)]
-    found = samples.only(one.event for one in shown).attempts() if samples and filmed else ()
-    seen = {one.event.key: _seen(one) for one in found if isinstance(one, Sample)}
+    found = samples.only(one.event for one in shown).attempts() if samples and with_video else ()
+    seen = {one.event.key: _picture_and_speech(one) for one in found if isinstance(one, Sample)}
     cards = [_card(one, scores) | seen.get(one.event.key, {"picture": None, "speech": ()}) for one in shown]
     page = render(
         "intent.html",
@@ -80,7 +80,7 @@ def _samples(scores: Scores) -> Samples | None:
     return Samples(data, task, ALL, Inputs(context=not task.context_frames))
 
 
-def _seen(sample: Sample) -> dict[str, Any]:
+def _picture_and_speech(sample: Sample) -> dict[str, Any]:
     image, file = Image.fromarray(sample.moment.stills[-1].pixels), io.BytesIO()
     image.thumbnail((WIDTH, WIDTH))
     image.save(file, "JPEG", quality=80)

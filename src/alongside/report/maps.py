@@ -11,13 +11,14 @@ from alongside.report.plotting import Figure, Part, as_text, axis, figure
 from alongside.web.colours import COLOURS
 from alongside.world.workspace import Workspace
 
-MOST_WALLS, MOST_LABELS = 10_000, 12  # segments drawn; places named without hovering
+MOST_WALLS = 10_000  # segments that are drawn
+MOST_LABELS = 12  # with more places than this, names show only on hovering
 # In the order of drawing, so that the rarest lie on top. They stay apart for colour-blind readers.
 RESPONSE_COLOURS = {None: "#5b93cc", "neutral": "#9aa5b1", "avoidance": "#d55e00", "attraction": "#009e73"}
 
 
 def floor(title: str, traces: list[Part], low: complex, high: complex, labels: tuple[str, str]) -> Figure:
-    """The view takes in at least the corners `low` and `high`, at one scale on both axes."""
+    """The view includes at least the corners `low` and `high`, at one scale on both axes."""
     x_axis = axis(labels[0], range=[low.real, high.real], zeroline=False)
     y_axis = axis(labels[1], range=[low.imag, high.imag], zeroline=False, scaleanchor="x")
     return figure(as_text(title), traces, x_axis, y_axis, height=480)
@@ -33,7 +34,7 @@ def by_response(tracks: Mapping[str | None, list[Points]]) -> list[Part]:
 
 
 def paths(name: str, lines: Sequence[Points], colour: str, opacity: float = 1.0) -> list[Part]:
-    """With a dot where each ends, which shows its direction, and shows those who stand still at all."""
+    """Lines with a dot at the end. The dot shows the direction, and makes a standing person visible."""
     if not lines:
         return []
     ends = [line[np.isfinite(line)][-1:] for line in lines]

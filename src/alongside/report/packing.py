@@ -11,7 +11,7 @@ from alongside.world.arrays import Floats
 
 
 def pack(playback: Playback) -> str:
-    """Deflated: the header's length, a JSON header, and each point as its step in cm from the one before."""
+    """Base64 of zlib of: the header's length, a JSON header, and each point's offset in cm from the last."""
     header = {name: value for name, value in vars(playback).items() if name != "tracks"}
     header |= {"traces": playback.traces._asdict(), "sensed_radius": SENSED_RADIUS}
     header["frames"] = [

@@ -7,7 +7,14 @@ from pathlib import Path
 import polars as pl
 
 from alongside.files.atomic import PathLike, new_file
-from alongside.report.comparison import CONTACTS, compare, measures_of, method_of, score_episodes, spell
+from alongside.report.comparison import (
+    CONTACTS,
+    compare,
+    format_estimate,
+    measures_of,
+    method_of,
+    score_episodes,
+)
 from alongside.report.difference_tables import difference_table, tested_measures
 from alongside.report.differences import compare_pairs
 from alongside.report.latex import as_latex
@@ -44,7 +51,7 @@ def _tables(name: str, scores: pl.DataFrame, info: RunInfo) -> Iterator[Table]:
             [
                 label,
                 str(one.episodes),
-                *(" ".join(spell(one.estimates[key], measures[key].digits)) for key in keys),
+                *(" ".join(format_estimate(one.estimates[key], measures[key].digits)) for key in keys),
             ]
             for label, one in summaries.items()
             if keys

@@ -14,16 +14,16 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from alongside.analysis.bodies import Body
 from alongside.checks import check_choice
 from alongside.files.atomic import PathLike, new_file
+from alongside.report.legend import LegendEntry, legend_of
 from alongside.report.playback import SENSED_RADIUS, Frame, Playback, play_back
 from alongside.report.rendering import render
-from alongside.report.replays import most_telling
-from alongside.report.scene_key import Entry, key_of
+from alongside.report.replays import cases_by_interest
 from alongside.runs import Run
 from alongside.web.colours import COLOURS
 from alongside.world.arrays import Floats, as_pairs
 
-WIDTH, LINE, GAP = 300, 19, 6  # pixels
-MOST_COLUMNS, LETTERS = 4, 38  # in a row of panels, and in a line of a caption
+WIDTH, LINE_HEIGHT, GAP = 300, 19, 6  # pixels
+MOST_COLUMNS, CAPTION_CHARACTERS = 4, 38  # in a row of panels, and in a line of a caption
 RING = as_pairs(np.exp(1j * np.linspace(0, 2 * np.pi, 17)))
 OVERSAMPLING = 3  # Pillow draws without anti-aliasing
 FRAME_S, LAST_FRAME_S, MOST_FRAMES = 0.1, 1.5, 300
@@ -43,9 +43,9 @@ def export_picture(run: Run, path: PathLike, *, case: str | None = None, force: 
     suffix = Path(path).suffix.lower()
     check_choice(f"The suffix of {path}", suffix, (".gif", ".svg"))
     with new_file(path, force=force) as scratch:
-        playbacks = play_back(run, most_telling(run)[0] if case is None else case)
+        playbacks = play_back(run, cases_by_interest(run)[0] if case is None else case)
         if suffix == ".gif":
-            _write_gif(playbacks, key_of(playbacks), scratch)
+            _write_gif(playbacks, legend_of(playbacks), scratch)
         else:
             _write_svg(playbacks, scratch)
 
@@ -87,15 +87,18 @@ def _view(playback: Playback) -> tuple[int, int]:
 def _layout(playbacks: list[Playback]) -> tuple[tuple[int, int], list[tuple[int, int]]]:
     """The size of all panels with their captions, and each one's top left corner."""
     count, lines = len(playbacks), max(len(_caption(one, one.frames[-1])) for one in playbacks)
-    columns = math.ceil(count / math.ceil(count / MOST_COLUMNS))  # rows are equally full
-    across, down = WIDTH + GAP, _view(playbacks[0])[1] + lines * LINE + 2 * GAP
+    columns = math.ceil(count / math.ceil(count / MOST_COLUMNS))  # spread evenly over the rows
+    across, down = WIDTH + GAP, _view(playbacks[0])[1] + lines * LINE_HEIGHT + 2 * GAP
     corners = [(GAP + index % columns * across, GAP + index // columns * down) for index in range(count)]
     return (GAP + columns * across, corners[-1][1] + down), corners
 
 
 def _caption(playback: Playback, frame: Frame) -> list[str]:
     """The whole name, and under it what is happening."""
-    return [*textwrap.wrap(playback.title, LETTERS), *textwrap.wrap(frame.caption, LETTERS)]
+    return [
+        *textwrap.wrap(playback.title, CAPTION_CHARACTERS),
+        *textwrap.wrap(frame.caption, CAPTION_CHARACTERS),
+    ]
 
 
 def _write_svg(playbacks: list[Playback], path: Path) -> None:
@@ -111,20 +114,20 @@ def _write_svg(playbacks: list[Playback], path: Path) -> None:
     ]
     view = _view(playbacks[0])
     text = render(
-        "paths.svg", panels=panels, width=width, height=height, view=view, line=LINE, colours=COLOURS
+        "paths.svg", panels=panels, width=width, height=height, view=view, line=LINE_HEIGHT, colours=COLOURS
     )
     path.write_text(text, encoding="utf-8")
 
 
-def _write_gif(playbacks: list[Playback], meanings: list[Entry], path: Path) -> None:
-    """In real time. A long episode gets longer frames, which bounds the file and the memory."""
+def _write_gif(playbacks: list[Playback], entries: list[LegendEntry], path: Path) -> None:
+    """It plays in real time. A long episode gets longer frames, to limit the file's size and the memory."""
     (width, height), corners = _layout(playbacks)
     end = max(playback.frames[-1].time for playback in playbacks)
     step = FRAME_S * math.ceil(end / FRAME_S / MOST_FRAMES)
-    key, palette, images = _key(width, meanings), _palette(), []
+    legend, palette, images = _legend(width, entries), _palette(), []
     for time in (*np.arange(0, end - FRAME_S / 10, step), end):
-        image = Image.new("RGB", (width, height + key.height), "white")
-        image.paste(key, (0, height))
+        image = Image.new("RGB", (width, height + legend.height), "white")
+        image.paste(legend, (0, height))
         for playback, corner in zip(playbacks, corners, strict=True):
             image.paste(_panel(playback, playback.until(time)), corner)
         images.append(image.quantize(palette=palette, dither=Image.Dither.NONE))
@@ -136,7 +139,7 @@ def _panel(playback: Playback, frames: list[Frame]) -> Image.Image:
     """The view, and its caption below."""
     across, down = (side * OVERSAMPLING for side in _view(playback))
     caption = _caption(playback, frames[-1])
-    image = Image.new("RGB", (across, down + (len(caption) * LINE + GAP) * OVERSAMPLING), "white")
+    image = Image.new("RGB", (across, down + (len(caption) * LINE_HEIGHT + GAP) * OVERSAMPLING), "white")
     pen = ImageDraw.Draw(image)
     for points, colour, width, radius in _shapes(playback, frames):
         pixels = [(x * OVERSAMPLING, y * OVERSAMPLING) for x, y in points]
@@ -149,18 +152,18 @@ def _panel(playback: Playback, frames: list[Frame]) -> Image.Image:
     pen.rectangle((0, down, *image.size), "white")
     pen.rectangle((0, 0, across - 1, down - 1), outline=COLOURS["trail"], width=OVERSAMPLING)
     for row, line in enumerate(caption):
-        corner = 2 * OVERSAMPLING, down + (4 + row * LINE) * OVERSAMPLING
+        corner = 2 * OVERSAMPLING, down + (4 + row * LINE_HEIGHT) * OVERSAMPLING
         pen.text(corner, _unaccented(line), COLOURS["hit" if frames[-1].hit else "text"], _font(14))
     return image.reduce(OVERSAMPLING)
 
 
-def _key(width: int, meanings: list[Entry]) -> Image.Image:
+def _legend(width: int, entries: list[LegendEntry]) -> Image.Image:
     """What the colours mean, on as many lines as `width` needs."""
     line, dot, font = 20 * OVERSAMPLING, 5 * OVERSAMPLING, _font(13)
-    image = Image.new("RGB", (width * OVERSAMPLING, line * len(meanings)), "white")
+    image = Image.new("RGB", (width * OVERSAMPLING, line * len(entries)), "white")
     pen, left = ImageDraw.Draw(image), (GAP + 2) * OVERSAMPLING
     x, y = left, line // 2
-    for colour, form, meaning in meanings:
+    for colour, form, meaning in entries:
         length = 3 * dot + round(font.getlength(meaning))
         if x + length > image.width:
             x, y = left, y + line

@@ -1,4 +1,4 @@
-"""An episode as things to draw, for the player and the pictures alike."""
+"""A stored episode as frames to draw. The page's replay and the GIF and SVG pictures all use them."""
 
 import math
 from bisect import bisect_right
@@ -10,8 +10,8 @@ import polars as pl
 
 from alongside.analysis.neighbours import in_columns
 from alongside.predict.forecast import STEP, STEPS
-from alongside.report.decisions import Decision, cost_shares, decisions_of
-from alongside.report.touches import People, touches_in
+from alongside.report.contacts import PeopleInView, contacts_in
+from alongside.report.decisions import Decision, cost_fractions, decisions_of
 from alongside.runs import Episode, Run
 from alongside.world.arrays import Floats, as_pairs
 from alongside.world.scene import Scene
@@ -19,11 +19,11 @@ from alongside.world.timeline import EPSILON, Timeline
 from alongside.world.workspace import NO_EDGES
 
 BORDER = 1.5  # m shown around the robot's paths and goals, or people's paths if nothing is steered
-FLATTEST = 0.6  # the view's least height over its width; it is never taller than wide
-MOST_LINES = 1000  # of the grid, each way
+MIN_ASPECT = 0.6  # the view's least height over its width; it is never taller than wide
+MOST_GRID_LINES = 1000  # in each direction
 OUT_OF_VIEW = -100.0  # m: where a robot or goal that does not exist is drawn
 SENSED_RADIUS = 0.2  # m, of the ring round each reported position
-ARROW = 0.7 * np.array([0, 1, 0.7 + 0.2j, 1, 0.7 - 0.2j])  # m, a line that draws one along +x
+ARROW = 0.7 * np.array([0, 1, 0.7 + 0.2j, 1, 0.7 - 0.2j])  # m: the polyline of an arrow along +x
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,9 @@ class Frame:
     radii: Floats  # (people,)
     touched: list[int]  # the rows of those whom the robot touches
     sensed: Floats  # (reported, 2): where the controller was told that people are, unless that is exact
-    strides: Floats  # (people, 2): their moves up to the next frame
+    displacements: Floats  # (people, 2): their moves up to the next frame
     plan: Floats  # (points, 2)
-    predictions: Floats  # (predicted, points, 2), from where each is taken to be now
+    predictions: Floats  # (predicted, points, 2); each starts at the person's estimated position
 
 
 class Traces(NamedTuple):
@@ -49,7 +49,7 @@ class Traces(NamedTuple):
 
     speed: Floats
     gap: Floats  # m from its surface to the nearest person's; infinite with nobody there
-    shares: dict[str, Floats]  # of the plan's cost, by term
+    costs: dict[str, Floats]  # each term's fraction of the plan's cost
 
 
 @dataclass(frozen=True)
@@ -69,21 +69,21 @@ class Playback:
     traces: Traces
 
     def until(self, time: float) -> list[Frame]:
-        """The frames so far. In the last, everyone has moved on to `time`, so that slow ticks look smooth."""
+        """The frames up to `time`, and a last one that is interpolated, so that long ticks look smooth."""
         count = bisect_right(self.frames, time + EPSILON, key=lambda frame: frame.time)
         if count == len(self.frames):
             return self.frames
         before, after = self.frames[count - 1 : count + 1]
-        share = (time - before.time) / (after.time - before.time)
-        robot = before.robot + share * (after.robot - before.robot)
+        fraction = (time - before.time) / (after.time - before.time)
+        robot = before.robot + fraction * (after.robot - before.robot)
         first_steps = np.diff(before.predictions[:, :2], axis=1)
         now = replace(
             before,
             time=time,
             caption=f"{time:.1f} s",
             robot=robot,
-            nose=before.nose + share * (after.nose - before.nose),
-            people=before.people + share * before.strides,
+            nose=before.nose + fraction * (after.nose - before.nose),
+            people=before.people + fraction * before.displacements,
             plan=np.vstack([robot, before.plan[1:]]),
             predictions=before.predictions + (time - before.time) / STEP * first_steps,
         )
@@ -99,7 +99,7 @@ def play_back(run: Run, case: str) -> list[Playback]:
     covered = np.vstack([*goals, *(tracks.select("x", "y").to_numpy() for tracks in shown)])
     low, high = (covered.min(axis=0), covered.max(axis=0)) if len(covered) else np.zeros((2, 2))
     width = float((high - low).max()) + 2 * BORDER
-    size = np.array([width, max(high[1] - low[1] + 2 * BORDER, FLATTEST * width)])
+    size = np.array([width, max(high[1] - low[1] + 2 * BORDER, MIN_ASPECT * width)])
     corner = (low + high - size) / 2
     return [_playback(run, *parts, corner, size) for parts in zip(episodes, scenes, strict=True)]
 
@@ -112,20 +112,20 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
     else:
         times, poses = track["time"].to_numpy(), track.select("x", "y", "yaw").to_numpy()
     others = list(Timeline(scene).in_view(times, without=track["agent"][0] if robot else None))
-    positions, who = in_columns(others, len(times), pause=1)
+    positions, indices = in_columns(others, len(times), pause=1)
     positions, centres = positions - corner, poses[:, :2] - corner
     # A holonomic disc that never turns has no front.
     reach = 0.8 * robot.radius if robot and (robot.model.steers or np.ptp(poses[:, 2]) > EPSILON) else 0
     reach = robot.footprint[0] / 2 if robot and robot.footprint else reach
     noses = centres + reach * np.column_stack([np.cos(poses[:, 2]), np.sin(poses[:, 2])])
     in_view = np.isfinite(positions[:, :, 0])
-    strides = np.nan_to_num(np.diff(positions, axis=0, append=np.nan))
+    displacements = np.nan_to_num(np.diff(positions, axis=0, append=np.nan))
 
     sizes = dict(scene.agents.select("agent", pl.col("radius").fill_null(0)).iter_rows())
     names = list(dict.fromkeys(one.agent for one in others))
     radii = np.array([sizes[agent] for agent in names], float)
-    people = People(positions + corner, who, names, radii)
-    nearest, touched, hits, outcome = touches_in(run.info, episode, scene, poses, people)
+    people = PeopleInView(positions + corner, indices, names, radii)
+    nearest, touched, hits, outcome = contacts_in(run.info, episode, scene, poses, people)
 
     cycles = run.cycles(episode) if run.info.goals else pl.DataFrame()
     idle = Decision("", np.full(2, OUT_OF_VIEW), np.empty((0, 2)), np.empty((0, STEPS, 2)), np.empty((0, 2)))
@@ -137,19 +137,19 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
         track["goal_yaw"].to_numpy() if robot and "goal_yaw" in track.columns else np.full(len(times), np.nan)
     )
     frames = []
-    for tick, (caption, goal, plan, futures, sensed) in enumerate(decisions):
+    for tick, (caption, goal, plan, predicted, sensed) in enumerate(decisions):
         arrow = goal + as_pairs(ARROW * np.exp(1j * yaws[tick]) if np.isfinite(yaws[tick]) else ARROW[:0])
         here = in_view[tick]
         present = positions[tick, here]
-        # A controller's ids and positions are its own, so a prediction is not tied to anyone in the scene.
-        predictions = np.concatenate([2 * futures[:, :1] - futures[:, 1:2], futures], axis=1)
+        # The controller's ids need not match the scene's, so each start is extrapolated from the prediction.
+        predictions = np.concatenate([2 * predicted[:, :1] - predicted[:, 1:2], predicted], axis=1)
         robot_now = bool(hits[tick]), centres[tick], noses[tick], goal, arrow
         crowd_now = (
             present,
-            radii[who[tick, here]],
+            radii[indices[tick, here]],
             np.flatnonzero(touched[tick, here]).tolist(),
             sensed,
-            strides[tick, here],
+            displacements[tick, here],
         )
         plan = plan if len(plan) else centres[tick, None]
         frames.append(Frame(times[tick], caption, *robot_now, *crowd_now, plan, predictions))
@@ -166,19 +166,19 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
         footprint=robot.footprint if robot else None,
         frames=frames,
         tracks=[one.positions - corner for one in others],
-        traces=Traces(_speeds(times, centres), nearest, cost_shares(cycles, len(times)))
+        traces=Traces(_speeds(times, centres), nearest, cost_fractions(cycles, len(times)))
         if robot
         else Traces(np.empty(0), np.empty(0), {}),
     )
 
 
 def _speeds(times: Floats, centres: Floats) -> Floats:
-    """Over the step that led to each frame, so that the last is the speed of an impact."""
+    """The speed over the step before each frame, so that the last value is the speed at an impact."""
     speeds = np.hypot(*np.diff(centres, axis=0).T) / np.diff(times)
     return np.append(speeds[:1] if len(speeds) else 0.0, speeds)
 
 
 def _grid(corner: Floats, size: Floats) -> list[Floats]:
-    apart = 10 ** max(math.ceil(math.log10(size[0] / MOST_LINES)), 0)
-    xs, ys = (np.arange(-start % apart, side, apart) for start, side in zip(corner, size, strict=True))
+    spacing = 10 ** max(math.ceil(math.log10(size[0] / MOST_GRID_LINES)), 0)
+    xs, ys = (np.arange(-start % spacing, side, spacing) for start, side in zip(corner, size, strict=True))
     return [np.array([(x, 0), (x, size[1])]) for x in xs] + [np.array([(0, y), (size[0], y)]) for y in ys]

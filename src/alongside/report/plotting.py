@@ -28,7 +28,7 @@ def figure(title: str, traces: list[Part], x_axis: Part, y_axis: Part, **layout:
             "height": 340,
             "margin": {"l": 55, "r": 10, "t": 65, "b": 45},
             "showlegend": True,
-            # web/charts.js makes room for the title and the legend, however many lines they take.
+            # web/charts.js adds height for the title and the legend, however many lines they take.
             "legend": {
                 "orientation": "h",
                 "y": 1,
@@ -48,17 +48,17 @@ def axis(title: str, **settings: Any) -> Part:
     return {"title": {"text": title}, **settings}
 
 
-def colour(place: int) -> str:
-    return PALETTE[place % len(PALETTE)]
+def colour(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
 
 
 def as_text(name: str) -> str:
-    """Plotly reads tags and links in labels."""
+    """Escape a label, since Plotly would interpret HTML tags and links in it."""
     return html.escape(name, quote=False)
 
 
-def wrapped(name: str, letters: int) -> str:
-    """`as_text`, on as many lines as it takes. Names often differ only at their ends, so none is cut."""
+def wrapped(name: str, width: int) -> str:
+    """An escaped label, wrapped at `width` characters. It is never cut: names may differ only at the end."""
     breakable = re.sub(r"(?<=[_/])", "\t", name)  # a tab marks where else a line may end
-    lines = textwrap.wrap(breakable, letters, expand_tabs=False, replace_whitespace=False)
+    lines = textwrap.wrap(breakable, width, expand_tabs=False, replace_whitespace=False)
     return "<br>".join(as_text(line.replace("\t", "")) for line in lines)

@@ -3,22 +3,22 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from alongside.report.comparison import Measure, Summary, spell
+from alongside.report.comparison import ControllerSummary, Measure, format_estimate
 from alongside.report.tables import NONE
 
 ARROWS = {1: "\u00a0↑", -1: "\u00a0↓", 0: ""}
 MARKS = "↑ and ↓ show which way is better, and the best is bold."
 
 
-class Cell(NamedTuple):
+class TableCell(NamedTuple):
     value: str
     interval: str = ""
     best: bool = False
 
 
-class Ranked(NamedTuple):
+class MeasureRow(NamedTuple):
     name: str
-    cells: list[Cell]  # one for each controller
+    cells: list[TableCell]  # one for each controller
     better: int = 0
 
     @property
@@ -30,16 +30,20 @@ class Ranked(NamedTuple):
         return len(self.cells) > 1 and len({cell.value for cell in self.cells}) == 1
 
 
-def ranked(summaries: Sequence[Summary], measures: Mapping[str, Measure]) -> list[Ranked]:
-    """Figures that print alike are tied."""
+def measure_rows(summaries: Sequence[ControllerSummary], measures: Mapping[str, Measure]) -> list[MeasureRow]:
+    """A row for each measure. Values that are equal after rounding count as tied."""
     found = []
     for key, measure in measures.items():
         texts = [
-            spell(one.estimates[key], measure.digits) if key in one.estimates else (NONE, "")
+            format_estimate(one.estimates[key], measure.digits) if key in one.estimates else (NONE, "")
             for one in summaries
         ]
-        merits = {value: measure.better * float(value) for value, _ in texts if value != NONE}
-        best = max(merits, key=merits.__getitem__) if len(set(merits.values())) > 1 else None
-        cells = [Cell(value, interval, value == best) for value, interval in texts]
-        found.append(Ranked(measure.label, cells, measure.better))
+        signed_values = {value: measure.better * float(value) for value, _ in texts if value != NONE}
+        best = (
+            max(signed_values, key=signed_values.__getitem__)
+            if len(set(signed_values.values())) > 1
+            else None
+        )
+        cells = [TableCell(value, interval, value == best) for value, interval in texts]
+        found.append(MeasureRow(measure.label, cells, measure.better))
     return found

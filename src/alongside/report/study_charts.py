@@ -104,7 +104,7 @@ def _mean_marks(means: pl.DataFrame) -> Part:
 
 
 def _brackets(analysis: Analysis, measure: str, names: list[str], base: float, step: float) -> list[Part]:
-    """Of contrasts between single conditions. Short ones lie lowest, and share a row where they can."""
+    """Significance brackets between two conditions. Short ones are lowest, and share a row if they fit."""
     found = [row for row in significant_contrasts(analysis, measure) if row["first"] in names]
     found = sorted(found, key=lambda row: row["p_holm"])[:MOST_BRACKETS]
     spans = [

@@ -1,4 +1,4 @@
-"""A study's results as a folder: one HTML page that needs nothing else, and its tables as CSV and LaTeX."""
+"""A study's results as a folder: a self-contained HTML page, and its tables as CSV and LaTeX."""
 
 import json
 from collections.abc import Collection
@@ -20,7 +20,7 @@ from alongside.study.writing import write_csv
 
 VERSION = 1
 RESULTS, REPORT = "results.json", "report.html"
-OF_ONE_PERSON = ("scores", "motion")  # tables that are data rather than results
+RAW_TABLES = ("scores", "motion")  # tables that are data rather than results
 
 
 def write_study_report(
@@ -65,7 +65,7 @@ def results_of(analysis: Analysis) -> dict[str, Any]:
     study = analysis.study
     about = {"version": VERSION, "title": study.schedule.file.title, "synthetic": study.synthetic}
     counts = {"participants": study.scores["participant"].n_unique(), "trials": len(analysis.rows("motion"))}
-    tables = {name: analysis.rows(name) for name in analysis.tables if name not in OF_ONE_PERSON}
+    tables = {name: analysis.rows(name) for name in analysis.tables if name not in RAW_TABLES}
     return about | counts | {"summary": summary(analysis), "notes": analysis.notes} | tables
 
 

@@ -7,24 +7,28 @@ from alongside.report.tables import listed
 from alongside.study import Analysis
 from alongside.study.reading import METRICS
 
-MOST_NAMED = 3  # measures whose differences are spelt out
+MOST_NAMED = 3  # measures whose differences are described
 
 
 def summary(analysis: Analysis) -> list[str]:
-    """By the test that the study file names, after Holm's correction over the measures."""
+    """The opening sentences. They use the study file's test, with Holm's correction over the measures."""
     study, by_ranks = analysis.study, analysis.study.schedule.file.test == "ranks"
     tests = analysis.rows("rank_tests") if by_ranks else analysis.rows("models", problem=None)
     subscales = [key for one in study.instruments.values() for key in one.subscales]
     tested = [key for key in (*subscales, *METRICS) if any(row["measure"] == key for row in tests)]
-    clear = {key: [r["term"] for r in tests if r["measure"] == key and r["p_holm"] < ALPHA] for key in tested}
-    differing, level = ([key for key in tested if bool(clear[key]) == wanted] for wanted in (True, False))
-    findings = [_finding(analysis, key, clear[key]) for key in differing[:MOST_NAMED]]
+    significant = {
+        key: [r["term"] for r in tests if r["measure"] == key and r["p_holm"] < ALPHA] for key in tested
+    }
+    differing, alike = (
+        [key for key in tested if bool(significant[key]) == wanted] for wanted in (True, False)
+    )
+    findings = [_finding(analysis, key, significant[key]) for key in differing[:MOST_NAMED]]
     findings += [f"{_names(analysis, differing[MOST_NAMED:])} differed too"] if differing[MOST_NAMED:] else []
     is_repeated = study.scores["session"].is_duplicated().any() or study.schedule.design.trials > 1
     method = "rank tests" if by_ranks else "mixed models" if is_repeated else "analysis of variance"
     sentences = [f"{_design(analysis)}, compared by {method}." if tested else f"{_design(analysis)}."]
     sentences += ["; ".join(findings) + "."] if findings else []
-    sentences += [f"Differences in {_names(analysis, level)} are within the noise."] if level else []
+    sentences += [f"Differences in {_names(analysis, alike)} are within the noise."] if alike else []
     reasons = [row["problem"] for row in analysis.rows("models") if row["problem"] and not by_ranks]
     return sentences + [f"There is no test: {[*reasons, 'the data are too few'][0]}."] * (not tested)
 

@@ -21,7 +21,7 @@ def study_tables(analysis: Analysis) -> dict[str, dict[str, Table]]:
     sections = {
         "Participants": {"demographics": _demographics(analysis)},
         "Impressions": {
-            **{f"questionnaire-{place}": _questionnaire(analysis, one) for place, one in instruments},
+            **{f"questionnaire-{index}": _questionnaire(analysis, one) for index, one in instruments},
             "reliability": _reliability(analysis),
             "items": _items(analysis),
         },

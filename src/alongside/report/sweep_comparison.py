@@ -4,7 +4,15 @@ from typing import NamedTuple
 
 import polars as pl
 
-from alongside.report.comparison import AVERAGED, CONTACTS, Measure, Summary, compare, measures_of, spell
+from alongside.report.comparison import (
+    AVERAGED,
+    CONTACTS,
+    ControllerSummary,
+    Measure,
+    compare,
+    format_estimate,
+    measures_of,
+)
 from alongside.runs import RunInfo, Sweep
 from alongside.runs.sweeps.form import CellInfo
 
@@ -13,11 +21,11 @@ Row = list[str | tuple[str, str]]  # a label, then text or a value and its inter
 
 class CellSummary(NamedTuple):
     cell: CellInfo
-    summary: Summary
+    summary: ControllerSummary
     failed: int  # episodes that raised
 
     @property
-    def tally(self) -> str:
+    def episode_count(self) -> str:
         if self.cell.skipped:
             return "does not fit"
         done, planned = self.summary.episodes, self.cell.planned
@@ -27,14 +35,14 @@ class CellSummary(NamedTuple):
             + f", {self.failed:,} failed" * bool(self.failed)
         )
 
-    def spelt(self, key: str, measure: Measure) -> tuple[str, str]:
+    def formatted(self, key: str, measure: Measure) -> tuple[str, str]:
         estimate = self.summary.estimates.get(key)
-        value, interval = spell(estimate, measure.digits) if estimate else ("–", "")
+        value, interval = format_estimate(estimate, measure.digits) if estimate else ("–", "")
         return value, "" if key in (*CONTACTS, "timeout") else interval  # a terminal has no room for all
 
 
 def compare_cells(sweep: Sweep) -> dict[str, list[CellSummary]]:
-    """By scenario. Only one cell's scores are in memory at a time."""
+    """Each cell's estimates, by scenario. Only one cell's scores are in memory at a time."""
     failed = sweep.failed()
     return {
         scenario: [CellSummary(cell, _summary(sweep, cell), failed.get(cell.key, 0)) for cell in cells]
@@ -42,24 +50,25 @@ def compare_cells(sweep: Sweep) -> dict[str, list[CellSummary]]:
     }
 
 
-def shortfall(scenarios: dict[str, list[CellSummary]]) -> str:
-    """What a reader must know before trusting the figures, if anything."""
+def missing_episodes(scenarios: dict[str, list[CellSummary]]) -> str:
+    """A warning if the figures leave out episodes that raised or have not run. Otherwise it is empty."""
     cells = [one for cells in scenarios.values() for one in cells]
     planned, failed = sum(one.cell.planned for one in cells), sum(one.failed for one in cells)
     waiting = planned - failed - sum(one.summary.episodes for one in cells)
-    said = [f"{count:,} {what}" for count, what in ((failed, "failed"), (waiting, "yet to run")) if count]
-    return f"Of {planned:,} episodes, the figures leave out {' and '.join(said)}." if said else ""
+    parts = [f"{count:,} {what}" for count, what in ((failed, "failed"), (waiting, "yet to run")) if count]
+    return f"Of {planned:,} episodes, the figures leave out {' and '.join(parts)}." if parts else ""
 
 
 def cell_table(cells: list[CellSummary], measures: dict[str, Measure]) -> tuple[list[str], list[Row]]:
     """The header, and a row for each cell of one scenario."""
     rows: list[Row] = [
-        [one.cell.controller, one.tally, *(one.spelt(*pair) for pair in measures.items())] for one in cells
+        [one.cell.controller, one.episode_count, *(one.formatted(*pair) for pair in measures.items())]
+        for one in cells
     ]
     return ["", "Episodes", *(measure.label for measure in measures.values())], rows
 
 
-def foremost(info: RunInfo) -> dict[str, Measure]:
+def main_measures(info: RunInfo) -> dict[str, Measure]:
     """Success, the kinds of failure, the time and the distance."""
     measures = measures_of(info)
     hits = ("contacts_driving", "contacts_struck", "wall_collisions") if info.allow_contact else CONTACTS
@@ -67,7 +76,7 @@ def foremost(info: RunInfo) -> dict[str, Measure]:
     return {key: measures[key] for key in keys}
 
 
-def _summary(sweep: Sweep, cell: CellInfo) -> Summary:
+def _summary(sweep: Sweep, cell: CellInfo) -> ControllerSummary:
     keys = [key for key in AVERAGED if key in measures_of(cell.run)]
     rows = pl.concat(page.select("outcome", "contact", *keys) for page in sweep.pages(cell))
-    return compare(rows.with_columns(controller=pl.lit(""))).get("", Summary(0, {}))
+    return compare(rows.with_columns(controller=pl.lit(""))).get("", ControllerSummary(0, {}))

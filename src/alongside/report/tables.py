@@ -16,6 +16,7 @@ class Table(NamedTuple):
 
 
 def joined(*parts: str | None, otherwise: str = "not given") -> str:
+    """The parts that are not empty, with commas between them."""
     return ", ".join(filter(None, parts)) or otherwise
 
 

@@ -21,7 +21,7 @@ from alongside.world.scene import Scene
 MOST_SCENES, MOST_TRACKS = 5, 120  # drawn of a data set, and in a plot
 REACH = 2 * ZONE  # m shown around the robot
 BORDER = 2.0  # m shown around the tracks
-MOST_WHOLE = 20  # tracks round the robot; more would be a tangle
+MOST_FULL_TRACKS = 20  # tracks round the robot; more would be a tangle
 MOST_PASSES, TAIL = 300, 0.25  # closest approaches drawn then, and the seconds of track that lead to each
 
 
@@ -35,42 +35,42 @@ def track_plots(scenes: Mapping[str, Scene], seed: int) -> list[Plot]:
     rng = np.random.default_rng(seed)
     chosen = _across_sites(scenes, rng)[:MOST_TRACKS]
     sample = {name: labelled(scenes[name]) for name in chosen}
-    met = {name: encounters(scene) for name, scene in sample.items()}
-    worlds = [_world(name, sample[name], met[name], rng) for name in sorted(chosen[:MOST_SCENES])]
-    return [*_around_robot(sample, met, rng), *worlds]
+    encounters_of = {name: encounters(scene) for name, scene in sample.items()}
+    worlds = [_world(name, sample[name], encounters_of[name], rng) for name in sorted(chosen[:MOST_SCENES])]
+    return [*_around_robot(sample, encounters_of, rng), *worlds]
 
 
 def _across_sites(scenes: Mapping[str, Scene], rng: np.random.Generator) -> list[str]:
     """The scenes with anyone to draw, in random order, taking the sites in turn."""
     names = [name for name, scene in scenes.items() if any(map(len, people_and_robots(scene)))]
     sites = defaultdict(list)
-    for place in rng.permutation(len(names)):
-        sites[scenes[names[place]].meta.site].append(names[place])
+    for index in rng.permutation(len(names)):
+        sites[scenes[names[index]].meta.site].append(names[index])
     return [name for name in chain(*zip_longest(*sites.values())) if name is not None]
 
 
-def _world(name: str, scene: Scene, met: pl.DataFrame, rng: np.random.Generator) -> Plot:
+def _world(name: str, scene: Scene, encounters_of: pl.DataFrame, rng: np.random.Generator) -> Plot:
     people, robots = people_and_robots(scene)
-    robot_of = dict(met["agent", "robot"].iter_rows())
+    robot_of = dict(encounters_of["agent", "robot"].iter_rows())
     # Where most people never met a robot, a plain sample would show hardly a response.
     shuffled = scene.agents["agent", "response"][rng.permutation(people)].iter_rows()
     shown = sorted(shuffled, key=lambda person: person[0] not in robot_of)[:MOST_TRACKS]
-    tracks, drives = defaultdict(list), []
+    tracks, robot_paths = defaultdict(list), []
     for agent, response in shown:
         track, robot = track_of(scene, agent), track_of(scene, robot_of[agent]) if agent in robot_of else None
         times = times_to_show(track, robot)
         tracks[response].append(track.at(times))
         if robot is not None:
-            drives.append(robot.at(times))
-    if not drives:
+            robot_paths.append(robot.at(times))
+    if not robot_paths:
         alone = (track_of(scene, agent) for agent in scene.agents["agent"].gather(robots[:MOST_TRACKS]))
-        drives = [robot.at(times_to_show(robot, None)) for robot in alone]
+        robot_paths = [robot.at(times_to_show(robot, None)) for robot in alone]
 
-    low, high = _corners(np.concatenate([*chain(*tracks.values()), *drives]))
+    low, high = _corners(np.concatenate([*chain(*tracks.values()), *robot_paths]))
     traces = [
         *maps.walls(scene.workspace, (low + high) / 2),
         *maps.by_response(tracks),
-        *maps.paths("robot", drives, COLOURS["text"]),
+        *maps.paths("robot", robot_paths, COLOURS["text"]),
         *maps.places(scene.meta.places),
     ]
     caption = f"People's tracks: {len(shown):,} of {len(people):,}"
@@ -90,20 +90,20 @@ def _corners(points: Points) -> tuple[complex, complex]:
 
 
 def _around_robot(
-    scenes: Mapping[str, Scene], met: Mapping[str, pl.DataFrame], rng: np.random.Generator
+    scenes: Mapping[str, Scene], encounters_of: Mapping[str, pl.DataFrame], rng: np.random.Generator
 ) -> list[Plot]:
     near = [
         (scenes[name], person, robot)
-        for name, rows in met.items()
+        for name, rows in encounters_of.items()
         for person, robot, closest in rows["agent", "robot", "closest"].iter_rows()
         if closest < REACH
     ]
     if not near:
         return []
     tracks, sources = defaultdict(list), Counter[str]()
-    is_crowd, reach = len(near) > MOST_WHOLE, ZONE
-    for place in rng.permutation(len(near))[:MOST_PASSES]:
-        scene, person, robot = near[place]
+    is_crowd, reach = len(near) > MOST_FULL_TRACKS, ZONE
+    for index in rng.permutation(len(near))[:MOST_PASSES]:
+        scene, person, robot = near[index]
         points, source = seen_from(scene, track_of(scene, robot), track_of(scene, person))
         if is_crowd:
             closest = int(np.nan_to_num(abs(points), nan=np.inf).argmin())

@@ -3,15 +3,15 @@
 from typing import Any
 
 from alongside.analysis.intervals import Estimate
-from alongside.report.comparison import spell
-from alongside.report.tables import NONE, Table, number
-from alongside.simulate.tuning.results import Comparison, Trial, Tuning
+from alongside.report.comparison import format_estimate
+from alongside.report.tables import Table, number
+from alongside.simulate.tuning.results import HeldOutTest, Trial, Tuning
 from alongside.simulate.tuning.space import Range
 
 LABELS = {
     "success": "Success",
     "drove_into": "Drove into someone",
-    "hit_wall": "Touched a wall",
+    "hit_wall": "Hit a wall",
     "struck": "Was struck",
     "timeout": "Time-out",
     "risk": "Risk",
@@ -36,21 +36,21 @@ def settings_table(tuning: Tuning) -> Table:
     return Table("Settings", ["", "Searched", "Start", "Chosen"], rows, note)
 
 
-def comparison_table(comparison: Comparison, place: str = "") -> Table:
+def comparison_table(comparison: HeldOutTest, scenario: str = "") -> Table:
     rows = [
         [
             label,
-            *(" ".join(spell(one[key], 3)).strip() for one in (comparison.start, comparison.chosen)),
-            _signed(comparison.change[key]) if key in comparison.change else "",
+            *(_text(one[key]) for one in (comparison.start, comparison.chosen)),
+            _text(comparison.change[key], signed=True) if key in comparison.change else "",
         ]
         for key, label in LABELS.items()
     ]
-    title = f"{place or 'Test'}: {comparison.episodes:,} episodes each, none of them used in the search"
+    title = f"{scenario or 'Test'}: {comparison.episodes:,} episodes each, none of them used in the search"
     return Table(title, ["", "Start", "Chosen", "Change"], rows, METHOD)
 
 
-def verdict(tuning: Tuning, comparison: Comparison | None) -> str:
-    """What the test shows, since the best of many trials always looks good on the tuning cases."""
+def verdict(tuning: Tuning, comparison: HeldOutTest | None) -> str:
+    """One sentence on the held-out test. On the tuning cases, the best of many trials always looks good."""
     if tuning.chosen().number == 0:
         return "No trial did better than the starting settings, so they are the chosen ones."
     if comparison is None:
@@ -74,7 +74,7 @@ def trials_table(title: str, trials: list[Trial]) -> Table:
 
 
 def as_typed(value: Any) -> str:
-    """As `--set` takes it."""
+    """A setting's value, written as `--set` takes it."""
     return f"{value:.10g}" if isinstance(value, float) else str(value).lower()
 
 
@@ -84,12 +84,8 @@ def _searched(values: Range | list[Any]) -> str:
     return ", ".join(map(as_typed, values))
 
 
-def _signed(change: Estimate) -> str:
-    if change.value is None:
-        return NONE
-    return f"{change.value:+.3f}" + (
-        "" if change.low is None else f" [{change.low:+.3f}, {change.high:+.3f}]"
-    )
+def _text(estimate: Estimate, signed: bool = False) -> str:
+    return " ".join(format_estimate(estimate, 3, signed=signed)).strip()
 
 
 def _direction(change: Estimate, down: str, up: str, unclear: str) -> str:

@@ -14,7 +14,7 @@ from alongside.plan import Planner, Settings
 from alongside.predict import BUILT_IN
 from alongside.runs.scores import score
 from alongside.simulate.baselines import BASELINES
-from alongside.simulate.controllers import Contender, WithController, WithPlanner
+from alongside.simulate.controllers import ControllerFactory, WithController, WithPlanner
 from alongside.simulate.experiment import run_experiment
 from alongside.simulate.scenarios import load_scenario
 from alongside.world.motion import DRIVES
@@ -63,7 +63,7 @@ def _simulate(model: str, sensing: str) -> None:
     """A second among walls and people with a real robot's sensing, stored and scored."""
     scenario = load_scenario("blind-corner", model=model, episodes=1, sensing=sensing)
     scenario = replace(scenario, cases=[replace(scenario.cases[0], ticks=10)])
-    controllers: dict[str, Contender] = {"cv": WithPlanner("cv")}
+    controllers: dict[str, ControllerFactory] = {"cv": WithPlanner("cv")}
     controllers |= {name: WithController(name) for name in BASELINES}
     with tempfile.TemporaryDirectory() as folder:
         run = run_experiment(scenario, controllers, Path(folder, "run"), workers=1)

@@ -39,7 +39,7 @@ def split_parameters(
 
 
 def checked(controller: WithController | Orca, changes: Mapping[str, Any]) -> WithController | Orca:
-    """With these changes. It is made once, so that a mistake shows before any episode."""
+    """The controller with these changes. It is created once, so that a mistake shows before any episode."""
     if isinstance(controller, Orca):
         return controller
     with within(controller.name):

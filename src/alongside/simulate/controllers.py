@@ -1,4 +1,4 @@
-"""The things that a run compares. Each makes a fresh controller for every case."""
+"""What a run compares: the planner, a baseline or a user's code. Each starts afresh in every episode."""
 
 import copy
 import inspect
@@ -28,8 +28,10 @@ Controller = Callable[..., Plan]
 NOBODY = Forecast(np.empty((1, 0, STEPS, 2)))
 
 
-class Contender(Protocol):
-    def start(self, case: Case) -> Controller: ...
+class ControllerFactory(Protocol):
+    def start(self, case: Case) -> Controller:
+        """A new controller for one episode."""
+        ...
 
     def describe(self) -> dict[str, Any]:
         """Its settings, to be stored with the run."""
@@ -65,7 +67,7 @@ class WithPlanner:
             place = goal[0], goal[1]
             if case.accompany:
                 return planner.step(time, pose, case.accompany, people, **more)
-            if time < 0:  # it stands and watches
+            if time < 0:  # before the episode, the robot stands and only observes
                 return planner.step(time, pose, goal, people, **more)
             arrived, last_goal = place != last_goal, place
             if arrived and self.settings.turn_on_the_spot:  # it turns only once it has seen itself arrive
@@ -140,7 +142,7 @@ class WithController:
         own = create_controller(self.controller, self.parameters)
         decide = getattr(own, "step", own)
         try:
-            taken = keywords_of(decide)
+            taken = optional_keywords(decide)
             taken += inspect.signature(decide).parameters.keys() & {"goal_yaw"}
             inspect.signature(decide).bind("time", "pose", "goal", "people", **dict.fromkeys(taken))
         except TypeError:
@@ -184,7 +186,7 @@ class Orca:
         return {"controller": self.name}
 
 
-def keywords_of(controller: Callable[..., Any]) -> list[str]:
+def optional_keywords(controller: Callable[..., Any]) -> list[str]:
     """Which parts of a `Reading` it takes. Without seen_at, the other names may mean something else."""
     parameters = inspect.signature(controller).parameters
     taken = set(parameters)

@@ -1,4 +1,4 @@
-"""One case from start to end, and the scene that it leaves."""
+"""Running one episode from start to end, and turning its log into a `Scene`."""
 
 from contextlib import suppress
 from time import perf_counter
@@ -11,7 +11,7 @@ from alongside.analysis.bodies import with_footprint
 from alongside.errors import AlongsideError
 from alongside.plan import Plan
 from alongside.runs import Cycle, Outcome
-from alongside.simulate.controllers import Controller, keywords_of
+from alongside.simulate.controllers import Controller, optional_keywords
 from alongside.simulate.scenario import Case, Goal, People, Unsteered
 from alongside.simulate.sensing import Reading
 from alongside.simulate.simulation import Simulation
@@ -22,10 +22,10 @@ from alongside.world.scene import Scene
 from alongside.world.tables import AGENT_COLUMNS
 
 NOWHERE = (np.nan, np.nan)
-COURTESY = 0.1  # m short of someone, at which a robot on a fixed path waits
+WAITING_GAP = 0.1  # m short of someone, at which a robot on a fixed path waits
 
 
-class Moment(NamedTuple):
+class TrueState(NamedTuple):
     pose: Pose  # the robot's, and NaN without one
     goal: Point
     positions: Floats  # (people, 2)
@@ -33,16 +33,17 @@ class Moment(NamedTuple):
     heading: float | None = None  # that the robot must have at its goal
 
 
-class Played(NamedTuple):
+class EpisodeLog(NamedTuple):
     outcome: Outcome
     cycles: list[Cycle]
-    moments: list[Moment]  # one more than there are ticks, and then the case's `ticks_after`
+    moments: list[TrueState]  # one more than there are ticks, and then the case's `ticks_after`
     people: People
 
 
-def play(case: Case, controller: Controller) -> Played:
+def play(case: Case, controller: Controller) -> EpisodeLog:
+    """Run a case with a controller, until it succeeds, collides or times out."""
     now = Simulation(case)
-    people, cycles, keywords = now.people, [], keywords_of(controller)
+    people, cycles, keywords = now.people, [], optional_keywords(controller)
 
     def ask(reading: Reading, goal: Goal) -> Plan:
         more = {name: getattr(reading, name) for name in keywords}
@@ -51,7 +52,7 @@ def play(case: Case, controller: Controller) -> Played:
     for reading in now.watched:
         with suppress(ZeroDivisionError):  # by the distance to the goal; the command is not used anyway
             ask(reading, reading.pose[:2])
-    moments = [Moment(now.pose, now.goal, people.positions, people.goals, now.heading)]
+    moments = [TrueState(now.pose, now.goal, people.positions, people.goals, now.heading)]
     while now.outcome is None:
         reading, goal, started = now.reading, now.goal, perf_counter()
         plan = ask(reading, now.target)
@@ -65,29 +66,29 @@ def play(case: Case, controller: Controller) -> Played:
         decided = now.command, plan.status, plan.reason, seconds, plan.path, ids, futures
         sensed = reading.people, reading.seen_at
         cycles.append(Cycle(reading.time, reading.pose, goal, *decided, *sensed, dict(plan.costs)))
-        moments.append(Moment(now.pose, now.goal, people.positions, people.goals, now.heading))
+        moments.append(TrueState(now.pose, now.goal, people.positions, people.goals, now.heading))
     for _ in range(case.ticks_after):
         people.advance(NOWHERE, NOWHERE)
-        moments.append(Moment((*NOWHERE, np.nan), now.goal, people.positions, people.goals))
-    return Played(now.outcome, cycles, moments, people)
+        moments.append(TrueState((*NOWHERE, np.nan), now.goal, people.positions, people.goals))
+    return EpisodeLog(now.outcome, cycles, moments, people)
 
 
-def watch(case: Unsteered) -> Played:
-    """A robot on a fixed path waits for someone in its way, as its operator would."""
+def watch(case: Unsteered) -> EpisodeLog:
+    """Run a case without a controller. A robot on a fixed path waits for anyone in its way."""
     people, poses, done = case.people(), case.poses or [(np.nan, np.nan, np.nan)], 0
-    reach = (case.robot.radius if case.robot else 0) + case.person_radius + COURTESY
-    moments = [Moment(poses[0], NOWHERE, people.positions, people.goals)]
+    reach = (case.robot.radius if case.robot else 0) + case.person_radius + WAITING_GAP
+    moments = [TrueState(poses[0], NOWHERE, people.positions, people.goals)]
     for _ in range(case.ticks):
         here, following = poses[done][:2], min(done + 1, len(poses) - 1)
         now, then = (np.linalg.norm(people.positions - at, axis=1) for at in (here, poses[following][:2]))
         if not (then < np.minimum(now, reach)).any():
             done = following
         people.advance(here, poses[done][:2])
-        moments.append(Moment(poses[done], NOWHERE, people.positions, people.goals))
-    return Played("finished", [], moments, people)
+        moments.append(TrueState(poses[done], NOWHERE, people.positions, people.goals))
+    return EpisodeLog("finished", [], moments, people)
 
 
-def as_scene(case: Case | Unsteered, played: Played, meta: Meta) -> Scene:
+def as_scene(case: Case | Unsteered, played: EpisodeLog, meta: Meta) -> Scene:
     """Agents have their last goal. If anyone's changed, tracks have `goal_x` and `goal_y` too.
 
     If a goal of the robot's has a heading, its track has that as `goal_yaw`.

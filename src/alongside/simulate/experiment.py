@@ -18,18 +18,18 @@ from alongside.plan import Settings
 from alongside.predict import TRAINED, load_predictor
 from alongside.runs import ControllerInfo, Episode, Run, RunInfo, read_run
 from alongside.runs.unfinished import UnfinishedRun, unfinished_run
-from alongside.simulate.controllers import Contender, WithPlanner
-from alongside.simulate.episode import NOWHERE, Played, as_scene, play, watch
+from alongside.simulate.controllers import ControllerFactory, WithPlanner
+from alongside.simulate.episode import NOWHERE, EpisodeLog, as_scene, play, watch
 from alongside.simulate.scenario import Case, Scenario, Seeded, Unsteered
 from alongside.world.meta import Meta, Step
 from alongside.world.scene import Scene
 
-TICKS_PER_WORKER = 5000  # fewer are done sooner than a worker process starts
+TICKS_PER_WORKER = 5000  # with fewer, starting a worker process takes longer than it saves
 
 
 def run_experiment(
     scenario: Scenario,
-    contenders: Mapping[str, Contender],
+    contenders: Mapping[str, ControllerFactory],
     out: PathLike,
     *,
     workers: int | None = None,
@@ -40,8 +40,9 @@ def run_experiment(
 ) -> Run:
     """Store the run in the folder `out`. Apart from planning times, it does not depend on `workers`.
 
+    `contenders` maps a name to each controller, such as `WithPlanner()` or `WithController("dwa")`.
     After an interruption, the same call goes on from the finished episodes. A scenario with no robot to
-    steer takes no contenders. `on_finish` gets the run before it moves into `out`, and may add files to
+    steer takes no controllers. `on_finish` gets the run before it moves into `out`, and may add files to
     it, such as its report: an earlier run is then replaced only if those could be written too.
     """
     from alongside.simulate.fingerprint import fingerprint  # it imports the sweeps, which import this module
@@ -65,8 +66,8 @@ def run_experiment(
         if (workers := min(workers, len(cases))) > 1:
             contenders = {name: _on_one_thread(one) for name, one in contenders.items()}
         # Finds mistakes early, and compiles the planner's kernels and the others side by side.
-        rehearsals = (joblib.delayed(part)(first, contenders) for part in (_start_all, _move_and_predict))
-        list(in_processes(workers)(rehearsals))
+        warm_ups = (joblib.delayed(part)(first, contenders) for part in (_start_all, _move_and_predict))
+        list(in_processes(workers)(warm_ups))
         jobs = (
             joblib.delayed(_run_case)(scenario.name, index, case, contenders, unfinished)
             for index, case in enumerate(cases)
@@ -77,35 +78,35 @@ def run_experiment(
                 episodes += of_case
                 on_case()
         except BaseException as error:
-            results.throw(error)  # stops the workers, which would else write on after the lock is freed
+            results.throw(error)  # stops the workers, or they would keep writing after the lock is released
             raise
         on_finish(unfinished.finish(info, episodes))
     return read_run(out)
 
 
-def _on_one_thread(contender: Contender) -> Contender:
+def _on_one_thread(controller: ControllerFactory) -> ControllerFactory:
     return (
-        replace(contender, threads=contender.threads or 1)
-        if isinstance(contender, WithPlanner)
-        else contender
+        replace(controller, threads=controller.threads or 1)
+        if isinstance(controller, WithPlanner)
+        else controller
     )
 
 
-def _start_all(case: Case | Unsteered, contenders: Mapping[str, Contender]) -> None:
-    for contender in contenders.values():
+def _start_all(case: Case | Unsteered, controllers: Mapping[str, ControllerFactory]) -> None:
+    for controller in controllers.values():
         assert isinstance(case, Case)
-        contender.start(case)
+        controller.start(case)
 
 
-def _move_and_predict(case: Case | Unsteered, contenders: Mapping[str, Contender]) -> None:
+def _move_and_predict(case: Case | Unsteered, controllers: Mapping[str, ControllerFactory]) -> None:
     case.people().advance(NOWHERE, NOWHERE)
-    for contender in contenders.values():
-        if isinstance(contender, WithPlanner) and contender.predictor in TRAINED:
-            load_predictor(contender.predictor)
+    for controller in controllers.values():
+        if isinstance(controller, WithPlanner) and controller.predictor in TRAINED:
+            load_predictor(controller.predictor)
 
 
-def hindrances(scenario: Scenario, settings: Settings) -> Iterator[tuple[str, str]]:
-    """Why no episode can succeed, and the NAME=VALUE that mends it. bi3 is a preset for another robot."""
+def impossible_settings(scenario: Scenario, settings: Settings) -> Iterator[tuple[str, str]]:
+    """Each setting with which no episode can succeed, as the reason and a NAME=VALUE that fixes it."""
     first = cast(Case, scenario.cases[0])
     tolerance, angle, limit = first.goal_tolerance, first.heading_tolerance, settings.speed_limit
     if settings.goal_tolerance > tolerance:
@@ -124,7 +125,7 @@ def _least_speed(case: Case) -> float:
     return sum(math.dist(*leg) - case.goal_tolerance for leg in legs) / (case.ticks * case.tick)
 
 
-def describe_run(scenario: Scenario, contenders: Mapping[str, Contender]) -> RunInfo:
+def describe_run(scenario: Scenario, controllers: Mapping[str, ControllerFactory]) -> RunInfo:
     case = scenario.cases[0]
     task: dict[str, Any] = {"goals": 0, "goal_tolerance": 0, "allow_contact": True}
     if isinstance(case, Case):
@@ -135,7 +136,7 @@ def describe_run(scenario: Scenario, contenders: Mapping[str, Contender]) -> Run
         description=scenario.description,
         robot=case.robot,
         protocol=scenario.protocol,
-        controllers=[ControllerInfo(name=name, settings=one.describe()) for name, one in contenders.items()],
+        controllers=[ControllerInfo(name=name, settings=one.describe()) for name, one in controllers.items()],
         **task,
     )
 
@@ -144,15 +145,15 @@ def _run_case(
     scenario: str,
     index: int,
     case: Case | Unsteered,
-    contenders: Mapping[str, Contender],
+    controllers: Mapping[str, ControllerFactory],
     run: UnfinishedRun,
 ) -> list[Episode]:
     episodes = []
-    for place, name in enumerate([case.condition] if isinstance(case, Unsteered) else contenders):
+    for number, name in enumerate([case.condition] if isinstance(case, Unsteered) else controllers):
         label = re.sub(r"[^A-Za-z0-9_]+", "-", f"{case.name} {name}")[:80]
-        folder = f"{index * max(len(contenders), 1) + place:05d}-{label}"
+        folder = f"{index * max(len(controllers), 1) + number:05d}-{label}"
         if (episode := run.stored(folder)) is None:
-            played = _played(case, name, contenders)
+            played = _played(case, name, controllers)
             episode, scene = as_episode(scenario, name, case, played, folder)
             run.add(episode, scene, played.cycles)
         episodes.append(episode)
@@ -160,7 +161,7 @@ def _run_case(
 
 
 def as_episode(
-    scenario: str, controller: str, case: Case | Unsteered, played: Played, folder: str
+    scenario: str, controller: str, case: Case | Unsteered, played: EpisodeLog, folder: str
 ) -> tuple[Episode, Scene]:
     episode = Episode(controller, case.name, played.outcome, case.ticks * case.tick, case.seed, folder)
     step = Step(name="simulate", arguments={"case": case.name, "seed": case.seed})
@@ -168,10 +169,10 @@ def as_episode(
     return episode, as_scene(case, played, meta)
 
 
-def _played(case: Case | Unsteered, name: str, contenders: Mapping[str, Contender]) -> Played:
+def _played(case: Case | Unsteered, name: str, controllers: Mapping[str, ControllerFactory]) -> EpisodeLog:
     if isinstance(case, Unsteered):
         return watch(case)
     try:
-        return play(case, contenders[name].start(case))
+        return play(case, controllers[name].start(case))
     except AlongsideError as error:
         raise AlongsideError(f"{name}: {error}") from error

@@ -11,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 import polars as pl
 
-from alongside.simulate.controllers import Contender, WithController, WithPlanner
+from alongside.simulate.controllers import ControllerFactory, WithController, WithPlanner
 from alongside.simulate.guide import Guide
 from alongside.simulate.routes import Routes
 from alongside.simulate.scenario import Scenario
@@ -20,11 +20,14 @@ from alongside.simulate.sweeps import digests
 DERIVED = (Guide, Routes)  # they follow from the workspace, and fill caches as they are used
 
 
-def fingerprint(scenario: Scenario, contenders: Mapping[str, Contender]) -> str | None:
-    """None if a change could go unseen, as with a lambda or a class that was defined in a notebook."""
-    named, contents = [pair for contender in contenders.values() for pair in _names(contender)], _Contents()
+def fingerprint(scenario: Scenario, controllers: Mapping[str, ControllerFactory]) -> str | None:
+    """The digest, or None if a change could go unnoticed, as with a lambda or a class from a notebook."""
+    named, contents = (
+        [pair for controller in controllers.values() for pair in _names(controller)],
+        _Contents(),
+    )
     try:
-        objects = contents.digest((scenario.name, scenario.cases, dict(contenders)))
+        objects = contents.digest((scenario.name, scenario.cases, dict(controllers)))
         modules = contents.modules | {digests.module_of(*pair) for pair in named}
         own = sorted(filter(None, modules - sys.stdlib_module_names - {"alongside"}))
         files = digests.of_bytes(Path(name).read_bytes() for name, _ in named if Path(name).is_file())
@@ -34,7 +37,7 @@ def fingerprint(scenario: Scenario, contenders: Mapping[str, Contender]) -> str 
 
 
 class _Contents:
-    """Takes objects apart as pickle does. A pickle's own bytes would also depend on addresses and caches."""
+    """Hashes objects by the state that pickle would save. A pickle's bytes also depend on addresses."""
 
     def __init__(self) -> None:
         self.modules = set[str]()  # of every class and function that was met
@@ -80,14 +83,14 @@ class _Contents:
         return self.digest((make, arguments, state or None, [list(one or ()) for one in items[:2]]))
 
 
-def _names(contender: Contender) -> Iterator[tuple[str, str]]:
-    """What it names by text, which is a module's class or a model's file, and the group of entry points."""
+def _names(controller: ControllerFactory) -> Iterator[tuple[str, str]]:
+    """Each class or model file that it names by a string, with the entry-point group to look in."""
     groups = dict[str, Any]()
-    if isinstance(contender, WithPlanner):
-        groups = {"predictors": [contender.predictor], "costs": contender.costs}
-        groups["forces"] = contender.settings.flat().values()
-    elif isinstance(contender, WithController):
-        groups = {"controllers": [contender.controller]}
+    if isinstance(controller, WithPlanner):
+        groups = {"predictors": [controller.predictor], "costs": controller.costs}
+        groups["forces"] = controller.settings.flat().values()
+    elif isinstance(controller, WithController):
+        groups = {"controllers": [controller.controller]}
     for group, things in groups.items():
         yield from ((str(one), f"alongside.{group}") for one in things if isinstance(one, str | Path))
 

@@ -12,21 +12,21 @@ from alongside import plugins
 from alongside.errors import AlongsideError, suggestion, within
 from alongside.files.atomic import new_file
 from alongside.files.toml_file import NONE, or_none, read_toml
-from alongside.simulate.baselines import BASELINES, Driver
+from alongside.simulate.baselines import BASELINES, BaselineController
 
-TOLD = ("time", "pose", "goal", "people", "seen_at", "velocity", "goal_yaw")  # by the simulator, at each tick
-PLAIN = (bool, int, float, str, type(None))
+STEP_ARGUMENTS = ("time", "pose", "goal", "people", "seen_at", "velocity", "goal_yaw")  # not parameters
+PLAIN_TYPES = (bool, int, float, str, type(None))
 VERSION = 1  # of a controller's file
 
 
 def create_controller(controller: Any, parameters: Mapping[str, Any]) -> Any:
-    """A new one. Parameters are the keyword arguments of a class or function, or an object's attributes."""
+    """A new controller. Parameters are a class's or function's keywords, or an object's attributes."""
     found, known = _find(controller), default_parameters(controller) if parameters else {}
     for name in parameters.keys() - known:
         remedy = suggestion(name, known) if known else "Make it a keyword argument, with a default."
         raise AlongsideError(f"The controller has no parameter {name!r}. {remedy}")
     if isinstance(controller, str) and controller in BASELINES:
-        return Driver(found.checked(dict(parameters)))
+        return BaselineController(found.checked(dict(parameters)))
     if isinstance(controller, str) and plugins.is_factory(found, controller, "controller"):
         return copy.deepcopy(found(**parameters))
     if inspect.isroutine(found) and parameters:
@@ -46,12 +46,16 @@ def default_parameters(controller: Any) -> dict[str, Any]:
             taken = inspect.signature(found).parameters.values()
         except ValueError:  # compiled code may have no signature
             return {}
-        told = () if isinstance(found, type) else TOLD
+        step_arguments = () if isinstance(found, type) else STEP_ARGUMENTS
         return {
-            one.name: one.default for one in taken if one.default is not one.empty and one.name not in told
+            one.name: one.default
+            for one in taken
+            if one.default is not one.empty and one.name not in step_arguments
         }
     values = {**vars(type(found)), **getattr(found, "__dict__", {})}
-    return {name: one for name, one in values.items() if isinstance(one, PLAIN) and not name.startswith("_")}
+    return {
+        name: one for name, one in values.items() if isinstance(one, PLAIN_TYPES) and not name.startswith("_")
+    }
 
 
 def read_controller(path: Path) -> tuple[str, dict[str, Any]]:

@@ -23,7 +23,7 @@ BEARINGS = np.exp(1j * math.tau * np.arange(RAYS) / RAYS)[:, None]
 
 
 class Observer:
-    """Made only of what any controller is told. Points are complex numbers; x is ahead and y to the left."""
+    """Builds observations from what any controller is told. Points are complex: x ahead, y to the left."""
 
     def __init__(self, case: Case) -> None:
         self._case, self._velocities, self._time = case, Velocities(), 0.0
@@ -79,13 +79,13 @@ class Observer:
 
 
 def sizes_of(case: Case) -> tuple[int, int]:
-    """Of an observation and of an action. A holonomic robot needs to turn only for a goal's heading."""
+    """The lengths of an observation and of an action. A holonomic robot turns only for a goal's heading."""
     observed = SIZE + 2 * bool(case.headings) + len(beam_angles(case.sensing))
     return observed, 3 if case.headings and case.robot.holonomic else 2
 
 
 def as_command(action: object, case: Case, yaw: float) -> Command:
-    """An action is shares of the robot's limits: ahead and turning left, or ahead, leftwards and turning."""
+    """An action is fractions of the robot's limits: (forward, turn), or (forward, left[, turn])."""
     robot, names = case.robot, ("a", "b", "c")[: sizes_of(case)[1]]
     a, b, *turn = np.clip(as_floats("An action", action, names), -1, 1).tolist()
     if robot.holonomic:

@@ -21,7 +21,7 @@ from alongside.world.timeline import EPSILON, Timeline
 ROBOT = Robot("differential", radius=0.3, max_speed=1.0, max_turn_rate=2.0)
 PERSON_RADIUS, GOAL_TOLERANCE, TICK = 0.2, 0.3, 0.1
 SHORTEST_WALK, LONGEST_WALK, CLEAR_START = 6.0, 1000.0, 1.0  # m
-GRACE = 1.0  # s for which someone must have been in view before touching them counts
+GRACE = 1.0  # s for which someone must have been in view before a contact with them counts
 
 
 def replay(

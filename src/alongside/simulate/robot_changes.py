@@ -1,4 +1,4 @@
-"""Another robot in a scenario, as asked for by `robot.max_speed=0.5` in `--set` or in a sweep."""
+"""Changing a scenario's robot, as asked for by `robot.max_speed=0.5` in `--set` or in a sweep."""
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
@@ -66,8 +66,8 @@ def with_robot(
             cases = Seeded(partial(_of_seed, cases, changed), seeds)
         else:
             cases = [replace(cast(Case, case), robot=changed) for case in cases]
-    told = ", ".join(f"{key} = {value}" for key, value in robot.items())
-    return Scenario(scenario.name, f"{scenario.description} Here the robot has {told}.", protocol, cases)
+    values = ", ".join(f"{key} = {value}" for key, value in robot.items())
+    return Scenario(scenario.name, f"{scenario.description} Here the robot has {values}.", protocol, cases)
 
 
 def _of_seed(cases: Seeded[Case], robot: Robot, seed: int) -> Case:

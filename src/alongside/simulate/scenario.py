@@ -1,4 +1,4 @@
-"""What a scenario is made of."""
+"""A scenario is a list of cases. A case is one task: a robot, its goals, the walls and the people."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class People(Protocol):
     ids: list[str]
     positions: Floats  # (people, 2), NaN for those out of view
     goals: Floats  # (people, 2): where each is heading now, NaN if unknown
-    counts: Mask  # (people,): whether touching them is a contact
+    counts: Mask  # (people,): whether touching each one counts as a contact
 
     @property
     def traits(self) -> Mapping[str, Sequence[Any]]:
@@ -45,7 +45,7 @@ class People(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stage:
+class EpisodeSetup:
     """What every episode has, whether or not a robot is steered in it."""
 
     name: str
@@ -61,7 +61,7 @@ class Stage:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Case(Stage):
+class Case(EpisodeSetup):
     """One task, which every controller gets."""
 
     robot: Robot
@@ -86,7 +86,7 @@ class Case(Stage):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Unsteered(Stage):
+class Unsteered(EpisodeSetup):
     """People by themselves, or around a robot that stands or follows a fixed path."""
 
     robot: Robot | None = None

@@ -1,4 +1,4 @@
-"""The rules of an episode, a tick at a time. Runs and the Gymnasium environment both step this."""
+"""The state and rules of an episode, one tick at a time, for runs and the Gymnasium environment alike."""
 
 import math
 from collections import deque
@@ -26,14 +26,14 @@ class Simulation:
         self.touching = False  # a person or a wall
         self.outcome: Outcome | None = None
         self._in_flight = InFlight(case.robot)
-        self._goals, self._solid = case.goals, case.workspace
+        self._goals, self._walls = case.goals, case.workspace
         if case.open_boundary and case.workspace:
-            self._solid = Workspace(obstacles=case.workspace.obstacles)
+            self._walls = Workspace(obstacles=case.workspace.obstacles)
         self.radii = np.array(self.people.traits.get("radius", case.person_radius))
         # The commands that are still on their way, after the one that the base last carried out.
         lag = math.ceil(case.robot.delay / case.tick - EPSILON)
         self._commands = deque[Command]([self.command] * (lag + 1), maxlen=lag + 1)
-        self._sensors = Sensors(case.sensing, self.people.ids, self._solid, case.tick, case.seed)
+        self._sensors = Sensors(case.sensing, self.people.ids, self._walls, case.tick, case.seed)
         lead = range(case.sensing.lead_ticks(case.tick), 0, -1)
         before = [self._sense(-ticks * case.tick, self.people.earlier(ticks)) for ticks in lead]
         self.watched = [one for one in before if one.time >= -case.sensing.watch_time - EPSILON]
@@ -105,4 +105,4 @@ class Simulation:
 
     def _in_a_wall(self) -> bool:
         near = self.case.robot.max_speed * self.case.tick / 2  # so that no step can jump a thin wall
-        return self._solid is not None and bool(self._solid.clearance([self.pose[:2]])[0] <= near)
+        return self._walls is not None and bool(self._walls.clearance([self.pose[:2]])[0] <= near)

@@ -1,14 +1,14 @@
-// Draws each .chart from the Plotly figure that follows it, and lays it out for the room that it has.
+// Draws each .chart from the Plotly figure that follows it, and lays it out for its width.
 {
   const PRINTED = 420; // px: a chart's width on paper, before it is scaled to its column
   const LINE = 20; // px, of the title
-  const pen = document.createElement("canvas").getContext("2d");
-  const charts = new Map(); // to the width at which each was drawn
+  const context = document.createElement("canvas").getContext("2d");
+  const charts = new Map(); // the width at which each chart was last drawn
 
   // Breaks after spaces and punctuation, and within a word only if that is too long. Entities stay whole.
   const wrapped = (text, width, size) => {
-    pen.font = `${size}px system-ui, sans-serif`;
-    const fits = (line) => pen.measureText(line.replace(/&\w+;/g, "&")).width <= width;
+    context.font = `${size}px system-ui, sans-serif`;
+    const fits = (line) => context.measureText(line.replace(/&\w+;/g, "&")).width <= width;
     const words = text.split(/(?<=[\s/_-])/).flatMap((word) => (fits(word) ? word : word.match(/&\w+;|./gsu)));
     const lines = [""];
     for (const word of words) fits(lines.at(-1) + word.trimEnd()) ? (lines[lines.length - 1] += word) : lines.push(word);
@@ -32,7 +32,7 @@
     const options = { displaylogo: false, modeBarButtons: [buttons], toImageButtonOptions: { format: "svg" } };
     Plotly.newPlot(chart, data, { ...layout, width, dragmode: !touched && "zoom" }, options);
 
-    // The title and the legend get the room that they turned out to need, and the plot keeps its own.
+    // Grow the chart by the height that the title and the legend need, so that the plot keeps its size.
     const legend = Number(chart.querySelector(".legend .bg")?.getAttribute("height") ?? 0);
     const more = 14 + LINE * lines.length + legend - margin.t;
     if (more > 0) Plotly.relayout(chart, { "margin.t": margin.t + more, height: layout.height + more });
@@ -46,7 +46,7 @@
   for (const chart of document.querySelectorAll(".chart")) {
     fit(chart);
     observer.observe(chart);
-    // A laptop with a touch screen has both. Plotly would take the swipe for a drag.
+    // A laptop may have both a mouse and a touch screen. There, Plotly would treat a swipe as a drag.
     chart.addEventListener("touchstart", (event) => event.stopPropagation(), { capture: true, passive: true });
   }
 

@@ -3,14 +3,14 @@
 class EpisodeView extends View {
   // When zoomed in, the view follows the robot, as far as the scene's edges allow.
   paint(frame, index) {
-    const { episode, pen } = this;
+    const { episode, context } = this;
     const { zoom, offset } = this.camera;
     const size = [episode.width, episode.height];
     const centre = size.map((side, axis) => {
       const wanted = (episode.robot_radius ? frame.robot[axis] : side / 2) + offset[axis];
       return Math.min(Math.max(wanted, side / zoom / 2), side - side / zoom / 2);
     });
-    pen.transform(zoom, 0, 0, zoom, ...size.map((side, axis) => side / 2 - zoom * centre[axis]));
+    context.transform(zoom, 0, 0, zoom, ...size.map((side, axis) => side / 2 - zoom * centre[axis]));
     this.pixel /= zoom;
 
     for (const line of episode.grid) this.line(line, "grid", 1);
@@ -31,20 +31,20 @@ class EpisodeView extends View {
   }
 
   ring([x, y], radius, colour, width) {
-    this.pen.beginPath();
-    this.pen.arc(x, y, radius, 0, 2 * Math.PI);
-    this.pen.strokeStyle = this.colours[colour];
-    this.pen.lineWidth = width * this.pixel;
-    this.pen.stroke();
+    this.context.beginPath();
+    this.context.arc(x, y, radius, 0, 2 * Math.PI);
+    this.context.strokeStyle = this.colours[colour];
+    this.context.lineWidth = width * this.pixel;
+    this.context.stroke();
   }
 
   rectangle([x, y], [noseX, noseY], [length, width], colour) {
-    this.pen.save();
-    this.pen.translate(x, y);
-    this.pen.rotate(Math.atan2(noseY - y, noseX - x));
-    this.pen.fillStyle = this.colours[colour];
-    this.pen.fillRect(-length / 2, -width / 2, length, width);
-    this.pen.restore();
+    this.context.save();
+    this.context.translate(x, y);
+    this.context.rotate(Math.atan2(noseY - y, noseX - x));
+    this.context.fillStyle = this.colours[colour];
+    this.context.fillRect(-length / 2, -width / 2, length, width);
+    this.context.restore();
   }
 }
 

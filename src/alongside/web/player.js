@@ -21,27 +21,27 @@ class View {
 
     canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
     canvas.height = Math.round((canvas.width * episode.height) / episode.width);
-    const pen = (this.pen = canvas.getContext("2d"));
+    const context = (this.context = canvas.getContext("2d"));
     const scale = canvas.width / episode.width;
     this.pixel = devicePixelRatio / scale;
-    pen.setTransform(scale, 0, 0, -scale, 0, canvas.height);
-    pen.lineJoin = pen.lineCap = "round";
+    context.setTransform(scale, 0, 0, -scale, 0, canvas.height);
+    context.lineJoin = context.lineCap = "round";
     this.paint(frame, index);
   }
 
   line(points, colour, width) {
-    this.pen.beginPath();
-    for (const [x, y] of points) this.pen.lineTo(x, y);
-    this.pen.strokeStyle = this.colours[colour];
-    this.pen.lineWidth = width * this.pixel;
-    this.pen.stroke();
+    this.context.beginPath();
+    for (const [x, y] of points) this.context.lineTo(x, y);
+    this.context.strokeStyle = this.colours[colour];
+    this.context.lineWidth = width * this.pixel;
+    this.context.stroke();
   }
 
   disc([x, y], radius, colour) {
-    this.pen.beginPath();
-    this.pen.arc(x, y, radius, 0, 2 * Math.PI);
-    this.pen.fillStyle = this.colours[colour];
-    this.pen.fill();
+    this.context.beginPath();
+    this.context.arc(x, y, radius, 0, 2 * Math.PI);
+    this.context.fillStyle = this.colours[colour];
+    this.context.fill();
   }
 }
 

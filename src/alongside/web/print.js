@@ -17,7 +17,8 @@
     dispatchEvent(new CustomEvent("printing", { detail: printing }));
   };
 
-  // The medium alone changes in a preview by the developer tools. In a real print it can flicker.
+  // A real print fires these two events, and its media query can flicker. A preview in the developer tools
+  // changes only the media query.
   let announced = false;
   addEventListener("beforeprint", () => setPrinting((announced = true)));
   addEventListener("afterprint", () => setPrinting((announced = false)));

@@ -23,19 +23,19 @@ class Replay extends Player {
     part("closest").onclick = () => this.jump(this.closest.time);
     this.stage.onpointermove = (event) => this.pan(event);
     addEventListener("resize", () => this.arrange());
-    addEventListener("hashchange", () => this.follow());
-    addEventListener("click", ({ target }) => target.hash && target.hash === location.hash && this.follow());
-    // Paper shows the outcome, unless the reader has chosen a moment.
+    addEventListener("hashchange", () => this.showLinkedCase());
+    addEventListener("click", ({ target }) => target.hash && target.hash === location.hash && this.showLinkedCase());
+    // A print shows the last frame, unless the reader has chosen another time.
     addEventListener("printing", ({ detail: printing }) => {
       if (printing) this.before = this.time;
       this.jump(this.before || (printing ? this.end : 0));
       this.arrange();
     });
-    if (!this.follow()) this.load();
+    if (!this.showLinkedCase()) this.load();
   }
 
   // Shows the case that the address names, if any.
-  follow() {
+  showLinkedCase() {
     const id = new URLSearchParams(location.hash.slice(1)).get("case");
     const index = this.cases.findIndex((one) => one.id === id);
     if (index < 0) return false;
@@ -48,7 +48,7 @@ class Replay extends Player {
     const index = this.choice.selectedIndex;
     const episodes = await Promise.all(this.cases[index].episodes.map(unpack));
     if (index !== this.choice.selectedIndex) return;
-    const terms = [...new Set(episodes.flatMap(({ traces }) => Object.keys(traces.shares)))];
+    const terms = [...new Set(episodes.flatMap(({ traces }) => Object.keys(traces.costs)))];
     this.terms = [...new Set([...(this.terms ?? []), ...terms])]; // so that each keeps its colour from case to case
     this.scales = {
       end: Math.max(...episodes.map(({ frames }) => frames.at(-1).time)),
@@ -64,7 +64,7 @@ class Replay extends Player {
     this.camera.offset = [0, 0];
     this.show(episodes);
     this.arrange();
-    this.explain(this.cases[index].key, episodes[0].robot_radius > 0);
+    this.showLegend(this.cases[index].key, episodes[0].robot_radius > 0);
   }
 
   viewOf(episode) {
@@ -73,7 +73,7 @@ class Replay extends Player {
     return view;
   }
 
-  explain(key, hasRobot) {
+  showLegend(key, hasRobot) {
     const entry = (colour, form, text) => {
       const [node, mark] = [document.createElement("span"), document.createElement("span")];
       Object.assign(mark, { className: `key ${form}`, style: `background: ${colour}; border-color: ${colour}` });
@@ -86,7 +86,7 @@ class Replay extends Player {
     this.part("trace-key").replaceChildren(hasRobot ? scales : "", terms.length ? "Shares of the plan's cost: " : "", ...terms);
   }
 
-  // Rows are equally full, so that four panels never stand as three and one.
+  // Spreads the panels evenly over the rows, so that four never wrap as three and one.
   arrange() {
     const width = document.body.classList.contains("printing") ? PAPER : this.stage.clientWidth;
     const most = Math.min(Math.floor(width / NARROWEST), MOST_COLUMNS);

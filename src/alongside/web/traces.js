@@ -1,6 +1,6 @@
 // Speed, gap and cost terms over an episode's time, under its view. All episodes of a case share the scales.
 
-const WIDEST_GAP = 2; // m; what is further away lies along the top
+const WIDEST_GAP = 2; // m; a larger gap is drawn at the top edge
 
 class Traces {
   // `scales` has the case's `end`, top `speed` and the `colours` of its cost terms. `seek` is given a time.
@@ -8,11 +8,11 @@ class Traces {
     this.times = episode.frames.map((frame) => frame.time);
     Object.assign(this, { scales, seek, strips: [], node: parent.appendChild(document.createElement("div")) });
     this.node.className = "trace";
-    const { speed, gap, shares } = episode.traces;
+    const { speed, gap, costs } = episode.traces;
     const figure = (values, unit) => (index) => (values[index] === null ? "–" : `${values[index].toFixed(2)} ${unit}`);
     if (speed.length) this.strip("Speed", figure(speed, "m/s"), this.curves(speed, scales.speed, "#0b66c3"));
     if (gap.some((value) => value !== null)) this.strip("Gap", figure(gap, "m"), this.curves(gap, WIDEST_GAP, "#e07b1a"));
-    const terms = Object.entries(shares);
+    const terms = Object.entries(costs);
     const largest = (index) => terms.reduce((a, b) => (b[1][index] > a[1][index] ? b : a));
     const readout = (index) => `${largest(index)[0]} ${Math.round(100 * largest(index)[1][index])}%`;
     if (terms.length) this.strip("Cost", readout, this.stack(terms));

@@ -65,7 +65,7 @@ def curate(
 ) -> None:
     """Apply PeRoI's filters to tracks, fill short dropouts, and smooth if asked."""
     from alongside.analysis import curation
-    from alongside.report.processing import curation_summary, curation_tables
+    from alongside.report.curation_tables import curation_summary, curation_tables
 
     (filters,) = with_changes(changes, curation.Filters)
     results = _each("Curating", read([data]), lambda scene: curation.curate(scene, filters))
@@ -95,7 +95,7 @@ def label(
     """Label people's responses to the robot, and find walking groups."""
     from alongside.analysis.groups import Grouping, detect_groups
     from alongside.analysis.responses import Cone, label_responses
-    from alongside.report.processing import label_summary, label_tables
+    from alongside.report.curation_tables import label_summary, label_tables
 
     cone, grouping = with_changes(changes, Cone, Grouping)
     scenes = _each("Labelling", read([data]), lambda one: detect_groups(label_responses(one, cone), grouping))

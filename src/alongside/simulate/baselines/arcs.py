@@ -10,12 +10,12 @@ from alongside.simulate.baselines.base import Points
 from alongside.world.arrays import Floats
 from alongside.world.geometry import nearest_squared
 
-# The seconds until a wall, the least gap to a person in metres, and three of the terms.
+# Of one rollout: the seconds until it meets a wall, the least gap to a person in metres, and three terms.
 RESULT = np.dtype([(name, "f8") for name in ("wall_time", "least_gap", "heading", "distance", "clearance")])
-CLOSER = 1e-4  # m. Within a wall's margin already, only coming this much closer counts as a contact
+WALL_TOLERANCE = 1e-4  # m. A robot that is already within a wall's margin may come this much closer
 
 
-class Rollout(NamedTuple):
+class ArcSettings(NamedTuple):
     steers: bool  # commands are (v, omega), and not (vx, vy)
     step: float  # s
     steps: int
@@ -26,12 +26,12 @@ class Rollout(NamedTuple):
     to_people: float  # m between centres, at which there is a contact
     to_walls: float  # m from the robot's centre, likewise
     to_waypoint: float  # m, at which a rollout has arrived
-    ample_gap: float  # m
+    max_clearance: float  # m
 
 
 @lean_kernel
 def roll_out_arcs(
-    how: Rollout,
+    settings: ArcSettings,
     start: tuple[float, float, float],  # the present command, and the yaw
     commands: Floats,
     waypoint: complex,
@@ -41,51 +41,57 @@ def roll_out_arcs(
     results: Record,
 ) -> None:
     """Fill one `RESULT` for each command. A rollout that comes to a wall stands there from then on."""
-    to_walls = min(how.to_walls, _to_walls(walls, 0.0, 0.0) - CLOSER)
-    stride, horizon = how.top_speed * how.step, how.step * how.steps
+    to_walls = min(settings.to_walls, _to_walls(walls, 0.0, 0.0) - WALL_TOLERANCE)
+    stride, horizon = settings.top_speed * settings.step, settings.step * settings.steps
     for index in range(len(commands)):
         result = results[index]
         result.wall_time, result.least_gap, result.heading, result.clearance = math.inf, math.inf, 1.0, 0.0
         x = y = travelled = gaps = 0.0
         yaw, arrived = start[2], False
-        for step in range(how.steps):
+        for step in range(settings.steps):
             dx = dy = 0.0
             if result.wall_time == math.inf:
-                dx, dy, yaw = _move(how, start, commands[index], (step + 0.5) * how.step, yaw)
+                dx, dy, yaw = _move(settings, start, commands[index], (step + 0.5) * settings.step, yaw)
                 if _to_walls(walls, x + dx, y + dy) < to_walls:
-                    result.wall_time, dx, dy = step * how.step, 0.0, 0.0
-            gap = _to_people(people, velocities, step * how.step, how.step, x, y, dx, dy) - how.to_people
-            gaps += min(gap / how.ample_gap, 1.0)
+                    result.wall_time, dx, dy = step * settings.step, 0.0, 0.0
+            gap = (
+                _to_people(people, velocities, step * settings.step, settings.step, x, y, dx, dy)
+                - settings.to_people
+            )
+            gaps += min(gap / settings.max_clearance, 1.0)
             result.least_gap, result.clearance = min(result.least_gap, gap), gaps / (step + 1)
-            arrived = nearest_squared(x - waypoint.real, y - waypoint.imag, dx, dy) < how.to_waypoint**2
+            arrived = nearest_squared(x - waypoint.real, y - waypoint.imag, dx, dy) < settings.to_waypoint**2
             if arrived:
                 break
             x, y, travelled = x + dx, y + dy, travelled + math.hypot(dx, dy)
-            if step + 1 == how.heading_step:
+            if step + 1 == settings.heading_step:
                 error = (math.atan2(waypoint.imag - y, waypoint.real - x) - yaw) % math.tau
                 result.heading = abs(error - math.pi) / math.pi
         # A slow rollout ends before any obstacle. Its free distance is measured on, straight ahead.
-        while result.wall_time == math.inf and not arrived and travelled < stride * how.steps:
+        while result.wall_time == math.inf and not arrived and travelled < stride * settings.steps:
             x, y = x + stride * math.cos(yaw), y + stride * math.sin(yaw)
-            gap = _to_people(people, velocities, horizon, 0.0, x, y, 0.0, 0.0) - how.to_people
+            gap = _to_people(people, velocities, horizon, 0.0, x, y, 0.0, 0.0) - settings.to_people
             if gap < 0 or _to_walls(walls, x, y) < to_walls:
                 break
             travelled += stride
-        result.distance = 1.0 if arrived else min(travelled / (stride * how.steps), 1.0)
+        result.distance = 1.0 if arrived else min(travelled / (stride * settings.steps), 1.0)
 
 
 @routine
 def _move(
-    how: Rollout, start: tuple[float, float, float], command: Floats, time: float, yaw: float
+    settings: ArcSettings, start: tuple[float, float, float], command: Floats, time: float, yaw: float
 ) -> tuple[float, float, float]:
     """The displacement in the step around `time`, and the new yaw or, if holonomic, direction of travel."""
     change_a, change_b = command[0] - start[0], command[1] - start[1]
-    ramp_a, ramp_b = abs(change_a) * how.inverse_acceleration, abs(change_b) * how.inverse_turn_acceleration
-    if not how.steers:
-        ramp_a = ramp_b = math.hypot(change_a, change_b) * how.inverse_acceleration
-    a = (start[0] + change_a * time / max(ramp_a, time)) * how.step
-    b = (start[1] + change_b * time / max(ramp_b, time)) * how.step
-    if how.steers:
+    ramp_a, ramp_b = (
+        abs(change_a) * settings.inverse_acceleration,
+        abs(change_b) * settings.inverse_turn_acceleration,
+    )
+    if not settings.steers:
+        ramp_a = ramp_b = math.hypot(change_a, change_b) * settings.inverse_acceleration
+    a = (start[0] + change_a * time / max(ramp_a, time)) * settings.step
+    b = (start[1] + change_b * time / max(ramp_b, time)) * settings.step
+    if settings.steers:
         return a * math.cos(yaw + b / 2), a * math.sin(yaw + b / 2), yaw + b
     return a, b, math.atan2(b, a)
 

@@ -17,28 +17,28 @@ from alongside.world.robot import Command
 Points = NDArray[np.complexfloating[Any, Any]]
 
 
-class Situation(NamedTuple):
-    """As it will be when the next command takes effect."""
+class BaselineInput(NamedTuple):
+    """The state of the robot and its surroundings, at the time when the next command takes effect."""
 
     yaw: float
-    command: Command  # the one before, within the robot's limits
+    command: Command  # the previous one, within the robot's limits
     velocity: complex  # the robot's, under that command
     waypoint: complex  # the goal, or a point just past the route's next corner
     preferred: complex  # the velocity towards it
     people: Points
     people_velocities: Points
-    walls: Points  # (edges, 2 ends) of those nearby
-    wall_points: Points  # each edge's nearest
+    walls: Points  # (edges, 2 ends) of the walls nearby
+    wall_points: Points  # the nearest point of each edge
 
 
-Policy = Callable[[Situation], Command]
+Policy = Callable[[BaselineInput], Command]
 
 
 class Baseline(TomlTable, ABC):
-    """Its fields are its parameters."""
+    """A baseline method. Its fields are its parameters."""
 
     SEARCH: ClassVar[dict[str, list[float]]]  # the ranges for `alongside tune`
 
     @abstractmethod
     def policy(self, case: Case) -> Policy:
-        """A new one for each episode."""
+        """The function that chooses commands. Each episode gets a new one."""

@@ -15,15 +15,15 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from alongside.simulate.baselines.arcs import RESULT, Rollout, roll_out_arcs
-from alongside.simulate.baselines.base import Baseline, Policy, Situation
+from alongside.simulate.baselines.arcs import RESULT, ArcSettings, roll_out_arcs
+from alongside.simulate.baselines.base import Baseline, BaselineInput, Policy
 from alongside.simulate.scenario import Case
 from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Robot
 
 STEP = 0.2  # s of a rollout, or less if the robot would cover more than its radius
 SAME_GAP = 0.01  # m
-AMPLE_GAP = 1.0  # m, from which more clearance gains nothing
+MAX_CLEARANCE = 1.0  # m, from which more clearance gains nothing
 
 
 def _grid(first: int, second: int) -> Floats:
@@ -61,7 +61,7 @@ class DynamicWindow(Baseline):
         step = min(STEP, max(robot.outer_radius, 0.05) / robot.max_speed)
         stopping_time = robot.max_speed * limits.inverse_acceleration
         horizon = max(self.horizon, stopping_time + self.wall_horizon)
-        rollout = Rollout(
+        rollout = ArcSettings(
             steers=not robot.holonomic,
             step=step,
             steps=math.ceil(horizon / step),
@@ -72,12 +72,14 @@ class DynamicWindow(Baseline):
             to_people=robot.outer_radius + case.person_radius + self.margin,
             to_walls=robot.outer_radius + self.wall_margin,
             to_waypoint=case.goal_tolerance / 2,
-            ample_gap=AMPLE_GAP,
+            max_clearance=MAX_CLEARANCE,
         )
 
-        def decide(now: Situation) -> Command:
+        def decide(now: BaselineInput) -> Command:
             commands = _window(robot, now.command, max(self.window, case.tick), abs(now.preferred))
-            reach = (robot.max_speed + abs(now.people_velocities)) * horizon + rollout.to_people + AMPLE_GAP
+            reach = (
+                (robot.max_speed + abs(now.people_velocities)) * horizon + rollout.to_people + MAX_CLEARANCE
+            )
             near, arcs = abs(now.people) < reach, np.empty(len(commands), RESULT)
             start = (now.command[0], now.command[1], now.yaw)
             people = now.people[near], now.people_velocities[near]

@@ -12,8 +12,8 @@ import numpy as np
 from pydantic import Field
 
 from alongside.jit import lean_kernel, routine
-from alongside.simulate.baselines.base import Baseline, Points, Policy, Situation
-from alongside.simulate.baselines.tracking import track
+from alongside.simulate.baselines.base import Baseline, BaselineInput, Points, Policy
+from alongside.simulate.baselines.velocity_tracking import follow_velocity
 from alongside.simulate.scenario import Case
 from alongside.world.arrays import Floats
 from alongside.world.robot import Command
@@ -39,15 +39,15 @@ class VelocityObstacles(Baseline):
     }
 
     def policy(self, case: Case) -> Policy:
-        def step(now: Situation) -> Command:
-            return track(case, now, self.velocity(case, now), self.turn_time, self.wall_margin)
+        def step(now: BaselineInput) -> Command:
+            return follow_velocity(case, now, self.velocity(case, now), self.turn_time, self.wall_margin)
 
         return step
 
-    def velocity(self, case: Case, now: Situation) -> complex:
+    def velocity(self, case: Case, now: BaselineInput) -> complex:
         radius, distances = case.robot.outer_radius, np.maximum(abs(now.wall_points), TINY)
         gaps = np.maximum(distances - radius - self.wall_margin, 0)  # so standing is always allowed
-        normals, depths = _out_of_cones(
+        normals, depths = _half_planes(
             now.people,
             now.velocity - now.people_velocities,
             radius + case.person_radius + self.margin,
@@ -57,10 +57,10 @@ class VelocityObstacles(Baseline):
         offsets = (normals.conj() * now.velocity).real + self.responsibility * depths
         normals = np.concatenate([-now.wall_points / distances, normals])
         offsets = np.concatenate([-gaps / self.wall_horizon, offsets])
-        return complex(*_choose(normals, offsets, len(gaps), now.preferred, case.robot.max_speed))
+        return complex(*_solve(normals, offsets, len(gaps), now.preferred, case.robot.max_speed))
 
 
-def _out_of_cones(
+def _half_planes(
     positions: Points, velocities: Points, radius: float, horizon: float, tick: float
 ) -> tuple[Points, Floats]:
     """For each relative velocity, the outward normal at its velocity obstacle's nearest point, and its depth.
@@ -80,11 +80,11 @@ def _out_of_cones(
 
 
 @lean_kernel
-def _choose(
+def _solve(
     normals: Points, offsets: Floats, walls: int, preferred: complex, top_speed: float
 ) -> tuple[float, float]:
-    """If no velocity is safe, people's half-planes all move back by the least that allows one."""
-    found, x, y = _nearest(normals, offsets, walls, 0.0, preferred, top_speed)
+    """The allowed velocity nearest to `preferred`. If none, people's half-planes are relaxed until one is."""
+    found, x, y = _linear_program(normals, offsets, walls, 0.0, preferred, top_speed)
     if found:
         return x, y
     x = y = too_little = enough = 0.0
@@ -92,7 +92,7 @@ def _choose(
         enough = max(enough, offset)  # which allows standing
     for _ in range(BISECTIONS):
         slack = (too_little + enough) / 2
-        found, new_x, new_y = _nearest(normals, offsets, walls, slack, preferred, top_speed)
+        found, new_x, new_y = _linear_program(normals, offsets, walls, slack, preferred, top_speed)
         if found:
             enough, x, y = slack, new_x, new_y
         else:
@@ -101,7 +101,7 @@ def _choose(
 
 
 @routine
-def _nearest(
+def _linear_program(
     normals: Points, offsets: Floats, walls: int, slack: float, preferred: complex, top_speed: float
 ) -> tuple[bool, float, float]:
     """Half-planes are added one by one. If one excludes the best so far, the new best lies on its edge."""
@@ -117,13 +117,13 @@ def _nearest(
         low = -high
         for old in range(new):
             slope = nx * normals[old].imag - ny * normals[old].real
-            lacking = offsets[old] - slack * (old >= walls)
-            lacking -= offset * (nx * normals[old].real + ny * normals[old].imag)
+            violation = offsets[old] - slack * (old >= walls)
+            violation -= offset * (nx * normals[old].real + ny * normals[old].imag)
             if slope > TINY:
-                low = max(low, lacking / slope)
+                low = max(low, violation / slope)
             elif slope < -TINY:
-                high = min(high, lacking / slope)
-            elif lacking > TINY:
+                high = min(high, violation / slope)
+            elif violation > TINY:
                 return False, x, y
         if low > high + TINY:
             return False, x, y

@@ -13,8 +13,8 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from alongside.simulate.baselines.base import Baseline, Points, Policy, Situation
-from alongside.simulate.baselines.tracking import track
+from alongside.simulate.baselines.base import Baseline, BaselineInput, Points, Policy
+from alongside.simulate.baselines.velocity_tracking import follow_velocity
 from alongside.simulate.scenario import Case
 from alongside.world.robot import Command
 
@@ -47,18 +47,18 @@ class SocialForce(Baseline):
     def policy(self, case: Case) -> Policy:
         robot, kept, wanted = case.robot, math.exp(-case.tick / self.relaxation), 0j
 
-        def step(now: Situation) -> Command:
+        def step(now: BaselineInput) -> Command:
             nonlocal wanted
             force = self.from_people(now, robot.outer_radius + case.person_radius).sum()
             force += self.from_walls(now, robot.outer_radius)
             # The equation's exact solution over one tick, which is stable for any relaxation time.
             wanted = kept * wanted + (1 - kept) * complex(now.preferred + self.relaxation * force)
             wanted /= max(abs(wanted) / robot.max_speed, 1)
-            return track(case, now, wanted, self.turn_time, self.wall_margin)
+            return follow_velocity(case, now, wanted, self.turn_time, self.wall_margin)
 
         return step
 
-    def from_people(self, now: Situation, radii: float) -> Points:
+    def from_people(self, now: BaselineInput, radii: float) -> Points:
         """Minus the gradient of each one's potential, weighted by how far ahead they are."""
         away, step = -now.people, (now.people_velocities - now.velocity) * self.anticipation
         away_later = away - step
@@ -69,8 +69,8 @@ class SocialForce(Baseline):
         weight = self.behind + (1 - self.behind) * (1 + ahead) / 2
         return np.asarray(weight * self.strength * np.exp((radii - b) / self.reach) * gradient)
 
-    def from_walls(self, now: Situation, radius: float) -> complex:
-        """From the nearest wall point on each side, so that a wall pushes once, however many edges it has."""
+    def from_walls(self, now: BaselineInput, radius: float) -> complex:
+        """The force from the nearest wall point on each side, so that a wall of many edges pushes once."""
         force, points = 0j, now.wall_points
         while len(points):
             nearest = complex(points[abs(points).argmin()])

@@ -9,20 +9,20 @@ from typing import Any, cast
 from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.runs.sweeps.form import Job
-from alongside.simulate.sweeps.worker import Kit, Result
+from alongside.simulate.sweeps.worker import Result, WorkerPayload
 
 with needing("cluster", "--cluster"):
     from distributed import Client, KilledWorker
 
-PATIENCE, RECOUNT = 10, 2  # s to wait for the scheduler, and between counts of its workers
-LEAST_ROOM = 16  # so that a cluster which grows with its queue sees one
+CONNECT_TIMEOUT, RECOUNT_EVERY = 10, 2  # s to wait for the scheduler, and between counts of its workers
+MIN_CAPACITY = 16  # an adaptive cluster grows only if it sees tasks waiting
 
 
 class ClusterWorkers:
-    def __init__(self, kit: Kit, address: str, on_note: Callable[[str], object]) -> None:
+    def __init__(self, payload: WorkerPayload, address: str, on_note: Callable[[str], object]) -> None:
         self._address, self._threads, self._counted = address, 0, 0.0
         try:
-            self._client = cast(Any, Client)(address, timeout=PATIENCE, set_as_default=False)
+            self._client = cast(Any, Client)(address, timeout=CONNECT_TIMEOUT, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise AlongsideError(
                 f"No Dask scheduler can be used at {address} ({error}). Give its address as tcp://HOST:PORT."
@@ -31,22 +31,22 @@ class ClusterWorkers:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # A task, since scattered data would be lost with the workers that hold it.
-            self._kit = self._client.submit(list, list(kit), pure=False)
-        self.room()
+            self._payload = self._client.submit(list, list(payload), pure=False)
+        self.capacity()
         if not self._threads:
             on_note(f"{address} has no workers yet. Waiting for them.")
 
-    def room(self) -> int:
-        if time.monotonic() > self._counted + RECOUNT:
+    def capacity(self) -> int:
+        if time.monotonic() > self._counted + RECOUNT_EVERY:
             try:
                 self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
             except Exception as error:  # of several kinds, by how far the client has got with closing
                 raise self._lost() from error
-        return max(4 * self._threads, LEAST_ROOM)
+        return max(4 * self._threads, MIN_CAPACITY)
 
     def submit(self, job: Job) -> Future[Result]:
         try:
-            future: Future[Result] = self._executor.submit(self._task, self._kit, *job)
+            future: Future[Result] = self._executor.submit(self._task, self._payload, *job)
         except Exception as error:
             raise self._lost() from error
         return future
@@ -76,12 +76,12 @@ class ClusterWorkers:
 
 
 def _task() -> Callable[..., object]:
-    """Nested, and thus sent whole: a worker that cannot unpickle a task of ours would never answer."""
+    """A nested function is pickled by value. A worker that cannot import a task would never answer."""
 
-    def episode(kit: list[Any], *job: Any) -> object:  # its annotations travel too
+    def episode(payload: list[Any], *job: Any) -> object:  # the annotations are pickled too
         from alongside.runs.sweeps.form import Job
-        from alongside.simulate.sweeps.worker import Kit, work
+        from alongside.simulate.sweeps.worker import WorkerPayload, run_job
 
-        return work(Job(*job), Kit(*kit))
+        return run_job(Job(*job), WorkerPayload(*payload))
 
     return episode

@@ -1,4 +1,4 @@
-"""Digests of all that decides an episode. They go by content, so a sweep may move to another folder."""
+"""Digests of all that decides an episode. They depend on content alone, so a sweep can be moved."""
 
 import functools
 import hashlib
@@ -18,7 +18,7 @@ SUFFIXES = (".py", ".safetensors")
 
 
 def digest(*parts: object) -> str:
-    """Of values that JSON can hold."""
+    """A short hash of values that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
 
 

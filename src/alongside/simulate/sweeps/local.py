@@ -1,4 +1,4 @@
-"""Workers on this machine. Each is a pool of one, so that its death costs the others nothing."""
+"""Workers on this machine. Each is its own pool, so that one crash does not stop the others."""
 
 import os
 import pickle
@@ -10,7 +10,7 @@ from joblib.externals.loky import ProcessPoolExecutor  # type: ignore[import-unt
 
 from alongside.files.workers import end_with
 from alongside.runs.sweeps.form import Job
-from alongside.simulate.sweeps.worker import Kit, Result, work
+from alongside.simulate.sweeps.worker import Result, WorkerPayload, run_job
 
 ATTEMPTS = 3  # of an episode whose worker dies
 ONE_THREAD = {
@@ -19,12 +19,12 @@ ONE_THREAD = {
 
 
 class LocalWorkers:
-    def __init__(self, kit: Kit, count: int) -> None:
-        self._kit, self._count, self._threads = pickle.dumps(kit), count, ThreadPoolExecutor(count)
+    def __init__(self, payload: WorkerPayload, count: int) -> None:
+        self._payload, self._count, self._threads = pickle.dumps(payload), count, ThreadPoolExecutor(count)
         self._processes = dict[int, ProcessPoolExecutor]()  # by the thread that feeds each
         self._lock, self._closed = threading.Lock(), False
 
-    def room(self) -> int:
+    def capacity(self) -> int:
         return 4 * self._count
 
     def submit(self, job: Job) -> Future[Result]:
@@ -43,34 +43,34 @@ class LocalWorkers:
     def _work(self, job: Job) -> Result:
         for attempt in range(ATTEMPTS):
             try:
-                return self._send(job, anew=attempt > 0).result()
+                return self._send(job, restart=attempt > 0).result()
             except BrokenExecutor:
                 continue
         with self._lock:
             del self._processes[threading.get_ident()]
         return None
 
-    def _send(self, job: Job, anew: bool) -> Future[Result]:
+    def _send(self, job: Job, restart: bool) -> Future[Result]:
         thread = threading.get_ident()
         with self._lock:
             if self._closed:
                 raise RuntimeError("The sweep has stopped.")
-            if anew or thread not in self._processes:
-                self._processes[thread] = _start(self._kit)
-            future: Future[Result] = self._processes[thread].submit(work, job)
+            if restart or thread not in self._processes:
+                self._processes[thread] = _start(self._payload)
+            future: Future[Result] = self._processes[thread].submit(run_job, job)
         return future
 
 
-def _start(kit: bytes) -> ProcessPoolExecutor:
+def _start(payload: bytes) -> ProcessPoolExecutor:
     sweep = os.getpid()
 
-    # Nested, and thus sent whole: it runs before the seconds of importing this package.
+    # A nested function is pickled by value, so it can run before the slow import of this package.
     def prepare() -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the sweep's
         os.dup2(2, 1)  # what a user's code prints is no part of --json
         end_with(sweep)
-        from alongside.simulate.sweeps.worker import hold
+        from alongside.simulate.sweeps.worker import set_payload
 
-        hold(pickle.loads(kit))
+        set_payload(pickle.loads(payload))
 
     return ProcessPoolExecutor(1, initializer=prepare, env=ONE_THREAD)

@@ -20,17 +20,17 @@ from alongside.runs.sweeps.reading import Failure, Sweep
 from alongside.runs.sweeps.writing import Writer, writing
 from alongside.simulate.sweeps.grid import Grid, load_grid
 from alongside.simulate.sweeps.local import LocalWorkers
-from alongside.simulate.sweeps.worker import Kit, Result, cell_of
+from alongside.simulate.sweeps.worker import Result, WorkerPayload, cell_of
 
 DIED = "Its worker died each time that it was tried, as when memory runs out or compiled code crashes."
-STORE_EVERY = 0.25  # s; a commit for each short episode would take a share of the workers' cores
+STORE_EVERY = 0.25  # s; a commit for each short episode would take processor time from the workers
 LISTED = 5  # failures in a message
 
 Store = Callable[[Mapping[Job, Finished | Failed]], None]
 
 
 class Workers(Protocol):
-    def room(self) -> int:
+    def capacity(self) -> int:
         """How many episodes may be under way or waiting."""
         ...
 
@@ -48,7 +48,7 @@ class FailedEpisodesError(AlongsideError):
         first = "".join(f"\n  {failure}" for failure in sweep.failures(LISTED))
         super().__init__(
             f"Episodes failed, {sum(sweep.failed().values()):,} in all, and the results leave them out. The "
-            f"report has their tracebacks. Mend the cause, and run the sweep again.{first}"
+            f"report has their tracebacks. Fix the cause, and run the sweep again.{first}"
         )
         self.sweep = sweep
 
@@ -68,7 +68,7 @@ def run_sweep(
     Apart from planning times, they depend neither on `workers` nor on `cluster`, a Dask scheduler's address.
     `force` drops stored episodes that the file would no longer make.
     """
-    check_where(workers, cluster)
+    check_workers_or_cluster(workers, cluster)
     file = Path(file)
     grid, folder = load_grid(file, on_note), file.parent / "runs" / file.stem if out is None else Path(out)
     sweep, total = Sweep(folder, grid.info), sum(cell.planned for cell in grid.info.cells)
@@ -77,11 +77,11 @@ def run_sweep(
         if done:
             on_note(f"{folder} already holds {done:,} of the {total:,} episodes.")
         if done < total:
-            with closing(start_workers(Kit.of(grid), workers, cluster, on_note)) as pool:
+            with closing(start_workers(WorkerPayload.of(grid), workers, cluster, on_note)) as pool:
                 writer.drop_summaries()
                 on_progress(done, total)
-                store = _storing(grid, writer, on_note, lambda count: on_progress(done + count, total))
-                work_off(grid, pool, itertools.filterfalse(writer.has, grid.jobs()), store)
+                store = _store_function(grid, writer, on_note, lambda count: on_progress(done + count, total))
+                run_jobs(grid, pool, itertools.filterfalse(writer.has, grid.jobs()), store)
             writer.drop_summaries()  # a report may have been made meanwhile
         if not (folder / RESULTS).exists():
             sweep.write_results(folder / RESULTS)
@@ -90,7 +90,7 @@ def run_sweep(
     return sweep
 
 
-def check_where(workers: int | None, cluster: str | None) -> None:
+def check_workers_or_cluster(workers: int | None, cluster: str | None) -> None:
     check_workers(workers)
     if cluster is not None and workers is not None:
         raise AlongsideError("--workers does not apply to a cluster, which has its own. Leave it out.")
@@ -101,30 +101,30 @@ def check_where(workers: int | None, cluster: str | None) -> None:
 
 
 def start_workers(
-    kit: Kit, count: int | None, cluster: str | None, on_note: Callable[[str], object]
+    payload: WorkerPayload, count: int | None, cluster: str | None, on_note: Callable[[str], object]
 ) -> Workers:
     if cluster is None:
-        return LocalWorkers(kit, count or joblib.cpu_count())
+        return LocalWorkers(payload, count or joblib.cpu_count())
     from alongside.simulate.sweeps.cluster import ClusterWorkers
 
-    return ClusterWorkers(kit, cluster, on_note)
+    return ClusterWorkers(payload, cluster, on_note)
 
 
-def work_off(grid: Grid, pool: Workers, jobs: Iterator[Job], store: Store) -> None:
-    """`store` gets each result once, within STORE_EVERY of its coming back."""
-    pending, back, stored_at = dict[Future[Result], Job](), dict[Job, Finished | Failed](), -math.inf
+def run_jobs(grid: Grid, pool: Workers, jobs: Iterator[Job], store: Store) -> None:
+    """Keep the workers busy. `store` gets each result once, at most STORE_EVERY after it arrives."""
+    pending, finished, stored_at = dict[Future[Result], Job](), dict[Job, Finished | Failed](), -math.inf
 
     def collect(futures: Iterable[Future[Result]]) -> None:
         for one in futures:
-            back[pending[one]] = pool.result(one) or _death(grid, pending[one])
+            finished[pending[one]] = pool.result(one) or _worker_died(grid, pending[one])
             del pending[one]
 
     try:
         while True:
-            for job in itertools.islice(jobs, max(pool.room() - len(pending), 0)):
+            for job in itertools.islice(jobs, max(pool.capacity() - len(pending), 0)):
                 pending[pool.submit(job)] = job
-            if back and (not pending or monotonic() > stored_at + STORE_EVERY):
-                ready, back = back, {}
+            if finished and (not pending or monotonic() > stored_at + STORE_EVERY):
+                ready, finished = finished, {}
                 store(ready)
                 stored_at = monotonic()
             if not pending:
@@ -132,11 +132,11 @@ def work_off(grid: Grid, pool: Workers, jobs: Iterator[Job], store: Store) -> No
             collect(wait(pending, STORE_EVERY, FIRST_COMPLETED).done)
     finally:  # what came back while it was being stopped
         collect([one for one in pending if one.done() and not one.cancelled() and not one.exception()])
-        if back:
-            store(back)
+        if finished:
+            store(finished)
 
 
-def _death(grid: Grid, job: Job) -> Failed:
+def _worker_died(grid: Grid, job: Job) -> Failed:
     return Failed(cell_of(grid.cells, job).source.case_name(job.seed, job.place), DIED)
 
 
@@ -146,17 +146,17 @@ def _asks_for(grid: Grid) -> Callable[[str, int], bool]:
     return lambda key, seed: key in grid.cells and seed in seeds[grid.cells[key].source.label]
 
 
-def _storing(
+def _store_function(
     grid: Grid, writer: Writer, on_note: Callable[[str], object], on_count: Callable[[int], object]
 ) -> Store:
-    """It also tells of each cell's first failure at once, since the end may be hours away."""
-    counts, told = itertools.count(1), set[str]()
+    """Stores results, and reports each cell's first failure at once, since the end may be hours away."""
+    counts, reported = itertools.count(1), set[str]()
 
     def store(results: Mapping[Job, Finished | Failed]) -> None:
         writer.add(results.items())
         for job, result in results.items():
-            if isinstance(result, Failed) and job.cell not in told:
-                told.add(job.cell)
+            if isinstance(result, Failed) and job.cell not in reported:
+                reported.add(job.cell)
                 cell = grid.cells[job.cell].info
                 on_note(f"An episode failed. {Failure(cell.scenario, cell.controller, job.seed, *result)}")
             on_count(next(counts))

@@ -59,7 +59,7 @@ Seeds = Annotated[Sequence[int] | None, PlainValidator(parse_seeds)]
 
 
 class EntryTable(TomlTable):
-    """Of scenarios."""
+    """One entry of `scenarios`."""
 
     name: str
     label: str | None = Field(None, min_length=1)
@@ -98,7 +98,7 @@ class SweepTable(TomlTable):
 
     @property
     def controller_settings(self) -> dict[str, list[Any]]:
-        """Those of the planner and of the other controllers."""
+        """The axes that are for the planner or another controller, and not for the scenario."""
         return {name: values for name, values in self.settings.items() if not _is_of_scenario(name)}
 
     def axes_of(self, entry: EntryTable) -> dict[str, list[Any]]:
@@ -109,7 +109,7 @@ class SweepTable(TomlTable):
             "ignore_robot": entry.ignore_robot,
         }
         own = {name: values for name, values in own.items() if values}
-        return own | axes | own  # its own first, and they win
+        return own | axes | own  # the entry's own axes come first in the order, and override
 
     def check(self) -> None:
         if self.controllers and not self.predictors:

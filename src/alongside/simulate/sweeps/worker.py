@@ -23,18 +23,18 @@ from alongside.simulate.episode import play, watch
 from alongside.simulate.experiment import as_episode
 from alongside.simulate.scenario import Unsteered
 from alongside.simulate.sweeps import digests
-from alongside.simulate.sweeps.entrants import look_in
 from alongside.simulate.sweeps.grid import Cell, Grid, message_of
+from alongside.simulate.sweeps.grid_controllers import add_to_import_path
 
 Result = Finished | Failed | None  # None if its worker died at every attempt
 
-_held = threading.local()  # a Dask worker's threads share no cell
+_state = threading.local()  # a Dask worker's threads share no cell
 
 
-class Kit(NamedTuple):
-    """A grid on its way to the workers. It is never stored."""
+class WorkerPayload(NamedTuple):
+    """All that a worker needs to run a grid's jobs. It is never stored."""
 
-    code: str
+    code: str  # the digest of the sender's code
     folder: str
     modules: dict[str, str]
     cells: bytes  # a pickle, to be opened only by the same code
@@ -46,20 +46,20 @@ class Kit(NamedTuple):
 
     def open(self) -> dict[str, Cell]:
         if self.code != digests.of_code():
-            raise _unfit("has another version of alongside, NumPy or Numba")
+            raise _mismatch("has another version of alongside, NumPy or Numba")
         for name, digest in self.modules.items():
-            look_in(Path(self.folder))
+            add_to_import_path(Path(self.folder))
             try:
                 if digests.of_module(name) != digest:
-                    raise _unfit(f"has another version of the module {name}")
+                    raise _mismatch(f"has another version of the module {name}")
             except ImportError as error:
-                raise _unfit(f"cannot import {name} ({error})") from None
+                raise _mismatch(f"cannot import {name} ({error})") from None
         cells: dict[str, Cell] = pickle.loads(self.cells)
         return cells
 
 
 def with_changes(cell: str, changes: Mapping[str, Any]) -> str:
-    """A job's name for a cell with other settings or parameters. Workers thus need no new kit for those."""
+    """A cell's key with changed settings appended, so that a tuning's trials need no new payload."""
     return f"{cell} {json.dumps(changes)}"
 
 
@@ -67,26 +67,26 @@ def cell_of(cells: Mapping[str, Cell], job: Job) -> Cell:
     key, _, changes = job.cell.partition(" ")
     if not changes:
         return cells[key]
-    contender, values = cells[key].contender, json.loads(changes)
-    if isinstance(contender, WithController):
-        return replace(cells[key], contender=contender.changed(values))
-    assert isinstance(contender, WithPlanner)
-    return replace(cells[key], contender=replace(contender, settings=contender.settings.changed(values)))
+    controller, values = cells[key].controller, json.loads(changes)
+    if isinstance(controller, WithController):
+        return replace(cells[key], controller=controller.changed(values))
+    assert isinstance(controller, WithPlanner)
+    return replace(cells[key], controller=replace(controller, settings=controller.settings.changed(values)))
 
 
-def hold(kit: Kit) -> None:
-    if kit != getattr(_held, "kit", None):
-        _held.cells = None
-    _held.kit = kit  # since the same object compares at once
+def set_payload(payload: WorkerPayload) -> None:
+    if payload != getattr(_state, "payload", None):
+        _state.cells = None
+    _state.payload = payload  # since the same object compares at once
 
 
-def work(job: Job, kit: Kit | None = None) -> Finished | Failed:
-    """With the kit that this thread holds, unless one is given."""
-    hold(kit or _held.kit)
-    _held.cells = _held.cells or _held.kit.open()
-    cell = cell_of(_held.cells, job)
+def run_job(job: Job, payload: WorkerPayload | None = None) -> Finished | Failed:
+    """Run and score one episode. Without a `payload`, it uses the last one that this thread was given."""
+    set_payload(payload or _state.payload)
+    _state.cells = _state.cells or _state.payload.open()
+    cell = cell_of(_state.cells, job)
     try:
-        return _episode(cell, job, _held.kit.keeps_logs)
+        return _episode(cell, job, _state.payload.keeps_logs)
     except (Exception, SystemExit, PanicException) as error:
         return Failed(cell.source.case_name(job.seed, job.place), message_of(error), traceback.format_exc())
 
@@ -96,8 +96,8 @@ def _episode(cell: Cell, job: Job, keeps_logs: bool) -> Finished:
     if isinstance(case, Unsteered):
         played = watch(case)
     else:
-        assert cell.contender is not None
-        played = play(case, cell.contender.start(case))
+        assert cell.controller is not None
+        played = play(case, cell.controller.start(case))
     episode, scene = as_episode(info.run.scenario, info.controller, case, played, folder="")
     logs: tuple[bytes, bytes | None] = b"", None
     if keeps_logs:
@@ -110,7 +110,7 @@ def _episode(cell: Cell, job: Job, keeps_logs: bool) -> Finished:
     return Finished(name, episode.outcome, episode.time_limit, episode.seed, text, *logs)
 
 
-def _unfit(problem: str) -> AlongsideError:
+def _mismatch(problem: str) -> AlongsideError:
     return AlongsideError(
-        f"A worker {problem}. Install the same there as here, and start both the workers and the sweep anew."
+        f"A worker {problem}. Install the same there as here, and restart both the workers and the sweep."
     )

@@ -26,7 +26,7 @@ class Penalties(TomlTable):
     timeout: float = Field(default=20.0, ge=0)
 
 
-class Scored(NamedTuple):
+class EpisodeScore(NamedTuple):
     """What a tuning keeps of an episode. Where contact does not end one, several flags may be set."""
 
     success: bool
@@ -57,8 +57,8 @@ class Scored(NamedTuple):
         return float(sum(penalty * getattr(self, kind) for kind, penalty in penalties))
 
 
-def summarise(episodes: Sequence[Scored], penalties: Penalties) -> dict[str, Estimate]:
-    """Each field of `Scored`, and `risk`, with 95% intervals."""
+def summarise(episodes: Sequence[EpisodeScore], penalties: Penalties) -> dict[str, Estimate]:
+    """Each field of `EpisodeScore`, and `risk`, with 95% intervals."""
     rates = {
         kind: intervals.rate(sum(getattr(one, kind) for one in episodes), len(episodes))
         for kind in ("success", *Penalties.model_fields)
@@ -70,7 +70,7 @@ def summarise(episodes: Sequence[Scored], penalties: Penalties) -> dict[str, Est
 
 
 def paired_change(
-    before: Sequence[Scored], after: Sequence[Scored], penalties: Penalties
+    before: Sequence[EpisodeScore], after: Sequence[EpisodeScore], penalties: Penalties
 ) -> dict[str, Estimate]:
     """After minus before, on the same cases. Time counts those in which both arrive."""
     pairs = list(zip(before, after, strict=True))

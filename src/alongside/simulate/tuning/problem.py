@@ -1,4 +1,4 @@
-"""From a tuning's file to the episodes that judge a trial. docs/tuning.md says what each key means."""
+"""From a tuning's file to its search space and cases. docs/tuning.md says what each key means."""
 
 # ruff: noqa: RUF012 (Pydantic copies mutable defaults)
 
@@ -16,7 +16,6 @@ from alongside.runs.sweeps.form import SweepInfo
 from alongside.simulate.controllers import WithPlanner
 from alongside.simulate.scenario import Seeded, checked_seeds
 from alongside.simulate.sweeps import digests
-from alongside.simulate.sweeps.entrants import entrants_of
 from alongside.simulate.sweeps.grid import (
     MOST_EPISODES,
     Cell,
@@ -26,7 +25,8 @@ from alongside.simulate.sweeps.grid import (
     check_grid_size,
     notes_on,
 )
-from alongside.simulate.sweeps.sources import Source, sources_of
+from alongside.simulate.sweeps.grid_controllers import grid_controllers
+from alongside.simulate.sweeps.grid_scenarios import GridScenario, grid_scenarios
 from alongside.simulate.sweeps.tables import SweepTable, parse_axes, parse_seeds
 from alongside.simulate.tuning.objective import Penalties
 from alongside.simulate.tuning.results import Cases, TuningInfo
@@ -63,7 +63,7 @@ class TuningTable(SweepTable):
                 f"{name}: a tuning starts from one controller. Give one, or vary it {remedy}."
             )
         if all(entry.name.lower() == "replay" for entry in self.scenarios):
-            self.tune.refuse(["test_seeds"], "replay, which keeps half of its cases apart")
+            self.tune.refuse(["test_seeds"], "replay, which holds out half of its cases")
         super().check()
 
 
@@ -79,21 +79,19 @@ def load_problem(path: Path, on_note: Callable[[str], object]) -> Problem:
     with within(path):
         table = TuningTable.checked(parse_toml(text))
         check_grid_size(table, folder)
-        (entrant,) = entrants_of(table, folder)
-        start = (
-            entrant.contender.settings if isinstance(entrant.contender, WithPlanner) else entrant.contender
-        )
+        (tuned,) = grid_controllers(table, folder)
+        start = tuned.controller.settings if isinstance(tuned.controller, WithPlanner) else tuned.controller
         if not isinstance(start, Tunable):
-            raise AlongsideError(f"{entrant.label} has no parameters to tune. Use the controller orca.")
+            raise AlongsideError(f"{tuned.label} has no parameters to tune. Use the controller orca.")
         sources = _sources(table, folder)
         with within("tune.search"):
             space = space_of(table.tune.search, start, table.settings)
         tuning, test = _split(sources, table.tune.test_seeds)
         if (count := table.tune.trials * sum(map(len, tuning.values()))) > MOST_EPISODES:
             raise AlongsideError(f"It has {count:,} episodes, and the limit is {MOST_EPISODES:,}. Use fewer.")
-        cells: list[Cell] = [cell for source in sources for cell in cells_of(source, [entrant])]
+        cells: list[Cell] = [cell for source in sources for cell in cells_of(source, [tuned])]
         check_cells(cells)
-        for cell in (cell.info for cell in cells if cell.info.skipped):  # which would flatter every trial
+        for cell in (cell.info for cell in cells if cell.info.skipped):  # leaving it out would hide failures
             raise AlongsideError(f"{cell.name}: {cell.skipped}")
     for note in dict.fromkeys(note for cell in cells for note in notes_on(cell)):
         on_note(note)
@@ -110,39 +108,39 @@ def load_problem(path: Path, on_note: Callable[[str], object]) -> Problem:
         planned=table.tune.trials,
         trials=[{}],
     )
-    modules = {name: digests.of_module(name) for name in entrant.modules}
+    modules = {name: digests.of_module(name) for name in tuned.modules}
     by_key = {cell.info.key: cell for cell in cells}
     grid = Grid(SweepInfo(name=info.name, text=text, cells=info.cells), by_key, folder.resolve(), modules)
     return Problem(info, grid, start)
 
 
-def _sources(table: TuningTable, folder: Path) -> list[Source]:
-    sources = list[Source]()
+def _sources(table: TuningTable, folder: Path) -> list[GridScenario]:
+    sources = list[GridScenario]()
     for place, entry in enumerate(table.scenarios, 1):
         seeds = table.seeds or (None if entry.name.lower() == "replay" else TUNING_SEEDS)
         with within(f"scenarios: item {place}"):
-            sources += sources_of(entry, table.axes_of(entry), seeds, folder)
+            sources += grid_scenarios(entry, table.axes_of(entry), seeds, folder)
             for source in (one for one in sources if not one.scenario.steered):
                 raise AlongsideError(f"{source.label} has no robot to steer. Leave it out.")
     return sources
 
 
 def _split(
-    sources: list[Source], test_seeds: int | Sequence[int] | None
+    sources: list[GridScenario], test_seeds: int | Sequence[int] | None
 ) -> tuple[dict[str, Cases], dict[str, Cases]]:
-    """By scenario: the cases of every trial, and those that are kept apart for the report."""
+    """The tuning cases and the held-out test cases, each by scenario."""
     tuning, test = dict[str, Cases](), dict[str, Cases]()
     for source in sources:
         label, seeds, half = source.label, list(source.seeds), source.places // 2
         if not isinstance(source.scenario.cases, Seeded):  # another seed would replay the same people
             if not half:
-                raise AlongsideError(f"{label} has one case, and half are kept apart. Give more data.")
+                raise AlongsideError(f"{label} has one case, and half are held out. Give more data.")
             tuning[label] = Cases(seeds=seeds, places=list(range(half)))
             test[label] = Cases(seeds=seeds, places=list(range(half, source.places)))
             continue
-        apart = test_seeds or max(len(seeds), LEAST_TEST_SEEDS)
-        apart = checked_seeds(max(seeds) + 1, apart) if isinstance(apart, int) else apart
-        if shared := set(seeds).intersection(apart):
+        held_out = test_seeds or max(len(seeds), LEAST_TEST_SEEDS)
+        held_out = checked_seeds(max(seeds) + 1, held_out) if isinstance(held_out, int) else held_out
+        if shared := set(seeds).intersection(held_out):
             raise AlongsideError(f"tune.test_seeds: {label} is tuned on seed {min(shared)}. Choose others.")
-        tuning[label], test[label] = Cases(seeds=seeds), Cases(seeds=list(apart))
+        tuning[label], test[label] = Cases(seeds=seeds), Cases(seeds=list(held_out))
     return tuning, test

@@ -1,4 +1,4 @@
-"""A tuning's folder, and what follows from it.
+"""Reading a tuning's folder: its trials, the chosen one, and the held-out test.
 
 tuning.json       the format version, the problem, and each trial's values
 episodes.jsonl    a line for each finished episode, added as it comes back
@@ -21,19 +21,19 @@ from alongside.files.atomic import PathLike
 from alongside.files.sizes import LARGEST_TEXT, read_whole
 from alongside.files.versioned import Versioned
 from alongside.runs.sweeps.form import CellInfo
-from alongside.simulate.tuning.objective import Penalties, Scored, paired_change, summarise
+from alongside.simulate.tuning.objective import EpisodeScore, Penalties, paired_change, summarise
 from alongside.simulate.tuning.space import Space
 
 MARKER, EPISODES, PRESET = "tuning.json", "episodes.jsonl", "preset.toml"
 VERSION = 1
 
 Key = tuple[int, str, int, int]  # an episode's trial, scenario, seed and place
-LINE = TypeAdapter(tuple[Key, Scored])
+LINE = TypeAdapter(tuple[Key, EpisodeScore])
 
 
 class Cases(BaseModel):
     seeds: list[int]
-    places: list[int] = [0]  # among a seed's cases, of which only a replay has several
+    places: list[int] = [0]  # indices among one seed's cases; only `replay` has more than one
 
     def __len__(self) -> int:
         return len(self.seeds) * len(self.places)
@@ -72,7 +72,7 @@ class Trial(NamedTuple):
         return self.risk + (self.time_ratio or 0)
 
 
-class Comparison(NamedTuple):
+class HeldOutTest(NamedTuple):
     """The starting and the chosen settings on the test cases."""
 
     episodes: int  # of each
@@ -87,14 +87,14 @@ class Tuning:
 
     path: Path
     info: TuningInfo
-    episodes: dict[Key, Scored]
+    episodes: dict[Key, EpisodeScore]
 
     @property
     def preset(self) -> Path:
         return self.path / PRESET
 
     def trial(self, number: int) -> Trial | None:
-        """None while it lacks episodes."""
+        """A trial's result, or None while some of its episodes are missing."""
         episodes = self._episodes(self.info.keys(number))
         if not episodes:
             return None
@@ -104,7 +104,7 @@ class Tuning:
         return Trial(number, values, risk, sum(times) / len(times) if times else None)
 
     def trials(self) -> list[Trial]:
-        """Those that are finished."""
+        """The finished trials."""
         return list(filter(None, map(self.trial, range(min(self.info.planned, len(self.info.trials))))))
 
     def chosen(self) -> Trial:
@@ -122,8 +122,8 @@ class Tuning:
                 front.append(trial)
         return front
 
-    def comparison(self, scenario: str | None = None) -> Comparison | None:
-        """In one scenario or all. None until the test has run."""
+    def comparison(self, scenario: str | None = None) -> HeldOutTest | None:
+        """The held-out test, in one scenario or in all. It is None until the test has run."""
         start, chosen = (
             self._episodes(key for key in self.info.keys(number, test=True) if scenario in (None, key[1]))
             for number in (0, self.chosen().number)
@@ -132,10 +132,10 @@ class Tuning:
             return None
         penalties = self.info.penalties
         summaries = summarise(start, penalties), summarise(chosen, penalties)
-        return Comparison(len(start), *summaries, paired_change(start, chosen, penalties))
+        return HeldOutTest(len(start), *summaries, paired_change(start, chosen, penalties))
 
-    def _episodes(self, keys: Iterator[Key]) -> list[Scored]:
-        """All of them, or none."""
+    def _episodes(self, keys: Iterator[Key]) -> list[EpisodeScore]:
+        """The episodes of these keys, or an empty list if any is missing."""
         try:
             return [self.episodes[key] for key in keys]
         except KeyError:
@@ -144,7 +144,7 @@ class Tuning:
 
 def read_tuning(path: PathLike) -> Tuning:
     """Open a tuning's folder, even if it is unfinished."""
-    path, episodes = Path(path), dict[Key, Scored]()
+    path, episodes = Path(path), dict[Key, EpisodeScore]()
     if not (path / MARKER).is_file():
         raise AlongsideError(f"{path} holds no tuning. Give a folder that `alongside tune` made.")
     info = TuningInfo.parse(read_whole(path / MARKER, LARGEST_TEXT, "a tuning"), path / MARKER, VERSION)

@@ -9,9 +9,9 @@ from alongside.errors import AlongsideError, within
 from alongside.extras import require
 from alongside.files.atomic import PathLike
 from alongside.runs.sweeps.form import Failed, Finished, Job
-from alongside.simulate.sweeps.running import Workers, check_where, start_workers, work_off
-from alongside.simulate.sweeps.worker import Kit, with_changes
-from alongside.simulate.tuning.objective import Scored
+from alongside.simulate.sweeps.running import Workers, check_workers_or_cluster, run_jobs, start_workers
+from alongside.simulate.sweeps.worker import WorkerPayload, with_changes
+from alongside.simulate.tuning.objective import EpisodeScore
 from alongside.simulate.tuning.problem import Problem, load_problem
 from alongside.simulate.tuning.results import Key, Tuning
 from alongside.simulate.tuning.writing import add_episodes, resumed, save, write_preset
@@ -35,7 +35,7 @@ def tune(
     By default, `out` is runs/NAME beside the file. The result depends neither on `workers` nor on `cluster`,
     a Dask scheduler's address. `force` drops a tuning of other scenarios or settings that is stored there.
     """
-    check_where(workers, cluster)
+    check_workers_or_cluster(workers, cluster)
     require("tune", "alongside tune", "optuna")
     from alongside.simulate.tuning.search import propose
 
@@ -49,11 +49,13 @@ def tune(
 
         def start() -> Workers:
             return stack.enter_context(
-                closing(start_workers(Kit.of(problem.grid, keeps_logs=False), workers, cluster, on_note))
+                closing(
+                    start_workers(WorkerPayload.of(problem.grid, keeps_logs=False), workers, cluster, on_note)
+                )
             )
 
         runner, finished = _Runner(problem, tuning, start, on_progress), []
-        # The start runs alone, which shows a mistake early. Whole batches follow it.
+        # Trial 0 runs alone, so that a mistake shows early. Batches follow.
         for first, end in itertools.pairwise([0, *range(1, info.planned, BATCH), info.planned]):
             if len(info.trials) < end:
                 info.trials += propose(info.space, finished, info.seed, BATCH)
@@ -96,12 +98,14 @@ class _Runner:
         if waiting:
             self._pool = self._pool or self._start()
             self._on_progress(self._done, self._total)
-            work_off(self._problem.grid, self._pool, iter(waiting), lambda back: self._store(back, waiting))
+            run_jobs(
+                self._problem.grid, self._pool, iter(waiting), lambda finished: self._store(finished, waiting)
+            )
 
     def _store(self, results: Mapping[Job, Finished | Failed], waiting: Mapping[Job, list[Key]]) -> None:
         by_key = [(key, result) for job, result in results.items() for key in waiting[job]]
         scored = [
-            (key, Scored.of(result, self._cells[key[1]].run.allow_contact))
+            (key, EpisodeScore.of(result, self._cells[key[1]].run.allow_contact))
             for key, result in by_key
             if isinstance(result, Finished)
         ]
@@ -109,10 +113,10 @@ class _Runner:
         self._done += len(scored)
         self._on_progress(self._done, self._total)
         for (number, scenario, *_), result in by_key:
-            if isinstance(result, Failed):  # leaving it out would flatter the trial
+            if isinstance(result, Failed):  # leaving it out would make the trial look better than it is
                 raise AlongsideError(
                     f"{self._name(number)} failed in {scenario}, case {result.case}: {result.message}\n"
-                    f"{result.traceback}Finished episodes are kept. Mend the cause, and tune again."
+                    f"{result.traceback}Finished episodes are kept. Fix the cause, and tune again."
                 )
 
     def _name(self, number: int) -> str:

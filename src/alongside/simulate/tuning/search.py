@@ -18,9 +18,9 @@ DIGITS = 3  # significant ones of a proposed number, so that the preset can be r
 
 
 def propose(space: Space, finished: Sequence[Trial], seed: int, count: int) -> list[dict[str, Any]]:
-    """The values of the next `count` trials. They follow from the arguments alone.
+    """The values of the next `count` trials. They depend only on the arguments.
 
-    The study is therefore made anew each time, and a resumed search goes on as an unbroken one would.
+    Optuna's study is rebuilt each time, so that a resumed search proposes what an uninterrupted one would.
     """
     ranges = {name: _distribution(values) for name, values in space.items()}
     own_seed = int(np.random.SeedSequence([seed, len(finished)]).generate_state(1)[0])

@@ -13,8 +13,8 @@ from alongside.plan import Settings
 from alongside.simulate.baselines import BASELINES
 from alongside.simulate.controllers import WithController
 
-# For a file that names none. `samples` and `horizon` are left out: an episode does not wait for the
-# planner, so a search would not see what more of them costs.
+# For a file that names none. `samples` and `horizon` are left out: simulated time stops while the
+# planner computes, so a search would not see what larger values cost.
 DEFAULT_SEARCH: dict[str, list[Any]] = {
     "caution": [0.0, 1.0],
     "temperature": [0.01, 0.1],
@@ -46,7 +46,7 @@ Space = dict[str, Range | list[Any]]  # a list holds the choices
 
 
 def space_of(search: Mapping[str, list[Any]], start: Tunable, fixed: Collection[str]) -> Space:
-    """`search` is as in the file, and `fixed` names the settings that the file gives one value."""
+    """The checked search space. `search` is as in the file, and `fixed` names the file's fixed settings."""
     known, space = start.flat(), Space()
     usual = {
         name: ends for name, ends in _default_search(start).items() if name in known and name not in fixed

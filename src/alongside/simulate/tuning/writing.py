@@ -13,11 +13,11 @@ from alongside.plan.settings_file import write_settings
 from alongside.runs.sweeps.writing import CHANGES
 from alongside.simulate.named_controllers import write_controller
 from alongside.simulate.sweeps import digests
-from alongside.simulate.tuning.objective import Scored
+from alongside.simulate.tuning.objective import EpisodeScore
 from alongside.simulate.tuning.results import EPISODES, LINE, MARKER, Key, Tuning, TuningInfo, read_tuning
 from alongside.simulate.tuning.space import Tunable
 
-MUST_STAY = {  # for a search to go on
+MUST_STAY = {  # the fields that must be unchanged to resume, and the message if one is not
     "tuning": "its scenarios or seeds have changed",
     "space": "its search has changed",
     "penalties": "its penalties have changed",
@@ -41,7 +41,7 @@ def save(tuning: Tuning) -> None:
         scratch.write_text(tuning.info.model_dump_json(), encoding="utf-8")
 
 
-def add_episodes(tuning: Tuning, episodes: Mapping[Key, Scored]) -> None:
+def add_episodes(tuning: Tuning, episodes: Mapping[Key, EpisodeScore]) -> None:
     if episodes:
         with writing_to(tuning.path), (tuning.path / EPISODES).open("ab") as file:
             # Each line starts with its line break, which keeps it apart from one that was cut off.
@@ -59,7 +59,7 @@ def write_preset(tuning: Tuning, start: Tunable) -> None:
     if isinstance(chosen := start.changed(info.trials[number]), Settings):
         remarks.append(f"Predictor: {info.cells[0].values['predictor']}.")
         write_settings(chosen, tuning.preset, remarks=remarks, force=True)
-    else:  # the searched ones also where they keep their defaults
+    else:  # write every searched parameter, even one that keeps its default
         searched = chosen.changed(tuning.chosen().values)
         write_controller(chosen.name, searched.parameters, tuning.preset, remarks)
     info.preset = digests.of_bytes([tuning.preset.read_bytes()])

@@ -1,4 +1,4 @@
-"""How near the robot came to people in an episode, what it touched, and how that ended it."""
+"""For a replay: the robot's gap to people at each tick, what it touched, and the outcome in words."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,31 +13,33 @@ from alongside.world.arrays import Floats, Ints, Mask
 from alongside.world.scene import Scene
 
 
-class People(NamedTuple):
-    """Those in view at each tick, in columns."""
+class PeopleInView(NamedTuple):
+    """The people who are in view at each tick. A column holds one person at a time."""
 
     positions: Floats  # (ticks, columns, 2), NaN for nobody
-    who: Ints  # (ticks, columns): their places in `names` and `radii`
+    indices: Ints  # (ticks, columns): each column's index into `names` and `radii`
     names: Sequence[str]
     radii: Floats
 
 
-class Touches(NamedTuple):
+class Contacts(NamedTuple):
     gaps: Floats  # (ticks,): between the robot's surface and the nearest person's; infinite without one
     people: Mask  # (ticks, columns): who is touched
     anything: Mask  # (ticks,): a wall counts too
     outcome: str  # in words
 
 
-def touches_in(info: RunInfo, episode: Episode, scene: Scene, poses: Floats, people: People) -> Touches:
+def contacts_in(
+    info: RunInfo, episode: Episode, scene: Scene, poses: Floats, people: PeopleInView
+) -> Contacts:
     in_view = np.isfinite(people.positions[:, :, 0])
     gaps, hits = np.full(in_view.shape, np.inf), np.zeros(len(poses), np.bool_)
     if info.robot:
-        body, radii = Body.of_robot(info.robot, poses), people.radii[people.who[in_view]]
+        body, radii = Body.of_robot(info.robot, poses), people.radii[people.indices[in_view]]
         gaps[in_view] = body.during(in_view.nonzero()[0]).gaps_to_discs(people.positions[in_view], radii)
         if info.allow_contact and scene.workspace:
             hits = body.wall_gaps(scene.workspace) <= 0
-    # Where a contact ends the episode, an earlier overlap is one that the scenario's rules excuse.
+    # If contacts end the episode, any earlier overlap was excused by the scenario's rules, and is not shown.
     touched = (gaps < 0) & info.allow_contact
     outcome: str = "time-out" if episode.outcome == "timeout" else episode.outcome
     if episode.outcome == "collision":
@@ -46,5 +48,5 @@ def touches_in(info: RunInfo, episode: Episode, scene: Scene, poses: Floats, peo
         if kind != "hit_wall" and in_view[-1].any():
             nearest = gaps[-1].argmin()
             touched[-1, nearest] = True
-            outcome += f" ({people.names[people.who[-1, nearest]]})"
-    return Touches(gaps.min(axis=1, initial=np.inf), touched, hits | touched.any(axis=1), outcome)
+            outcome += f" ({people.names[people.indices[-1, nearest]]})"
+    return Contacts(gaps.min(axis=1, initial=np.inf), touched, hits | touched.any(axis=1), outcome)

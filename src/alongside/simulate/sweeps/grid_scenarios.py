@@ -1,4 +1,4 @@
-"""A sweep's scenarios, with every file that they name read, so that a worker needs none."""
+"""A sweep's scenarios, with all their files loaded, so that a worker needs no files."""
 
 import functools
 import itertools
@@ -25,14 +25,14 @@ from alongside.world.scene import Scene
 
 
 @dataclass(frozen=True)
-class Source:
+class GridScenario:
     label: str
     digest: str
     scenario: Scenario
     seeds: Sequence[int]
-    places: int  # cases per seed
-    case: Callable[[int, int], Case | Unsteered]  # of a seed and a place
-    values: dict[str, Any] = field(default_factory=dict)  # its place on the scenario's axes
+    places: int  # cases per seed; only `replay` has more than one
+    case: Callable[[int, int], Case | Unsteered]  # from a seed, and an index among that seed's cases
+    values: dict[str, Any] = field(default_factory=dict)  # its value on each axis
 
     def case_name(self, seed: int, place: int) -> str:
         if isinstance(self.scenario.cases, Seeded):
@@ -40,9 +40,9 @@ class Source:
         return self.scenario.cases[place].name + (f"@{seed}" if seed else "")
 
 
-def sources_of(
+def grid_scenarios(
     entry: EntryTable, axes: Mapping[str, list[Any]], seeds: Sequence[int] | None, folder: Path
-) -> Iterator[Source]:
+) -> Iterator[GridScenario]:
     """One for each combination of the entry's lists and the `axes`, which are named as for `--set`."""
     for chosen in itertools.product(*axes.values()):
         changes = dict(zip(axes, chosen, strict=True))
@@ -64,7 +64,7 @@ def _sources(
     robot: dict[str, Any],
     seeds: Sequence[int] | None,
     folder: Path,
-) -> Iterator[Source]:
+) -> Iterator[GridScenario]:
     seeds, name = entry.seeds or seeds, entry.label or entry.name
     if entry.name.lower() == "replay":
         if "ignore_robot" in options:
@@ -82,7 +82,7 @@ def _sources(
         parts = [name, *variants, model and f"model={model}", None if people is None else f"people={people}"]
         first, cases = scenario.protocol["seed"], cast(Seeded[Case | Unsteered], scenario.cases)
         chosen, case = seeds or range(first, first + len(cases)), functools.partial(_seeded, cases)
-        yield Source(", ".join(filter(None, parts)), digest, scenario, chosen, 1, case)
+        yield GridScenario(", ".join(filter(None, parts)), digest, scenario, chosen, 1, case)
 
 
 def _seeded(cases: Seeded[Case | Unsteered], seed: int, place: int) -> Case | Unsteered:
@@ -124,20 +124,20 @@ def _from_file(
 
 def _replay(
     entry: EntryTable, sensing: SensingLike, robot: dict[str, Any], seeds: Sequence[int], folder: Path
-) -> Source:
+) -> GridScenario:
     found = [pair for data in entry.data for pair in _read(data, entry.options, folder).items()]
     if len(scenes := dict(found)) < len(found):
         raise AlongsideError("Two scenes of data have the same name. Give each once, or give their folder.")
     scenario = with_robot(replay(scenes, episodes=entry.cases, sensing=sensing), robot)
     digest = digests.digest([(name, digests.of_scene(one)) for name, one in found], len(scenario.cases))
     label = entry.label or f"replay {' + '.join(entry.data)}"
-    return Source(
+    return GridScenario(
         label, digest, scenario, seeds, len(scenario.cases), _Replays(scenes, scenario, entry.cases, sensing)
     )
 
 
 class _Replays:
-    """Seeds come in turn, so the cases of the last are kept."""
+    """The cases of `replay` for any seed. Jobs come in order of seed, so the last seed's are cached."""
 
     def __init__(
         self, scenes: Mapping[str, Scene], of_seed_0: Scenario, count: int | None, sensing: SensingLike

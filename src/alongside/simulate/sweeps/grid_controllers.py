@@ -17,7 +17,7 @@ from alongside.plan import Settings
 from alongside.plan.settings_file import load_settings
 from alongside.predict import BUILT_IN, Predictor, load_predictor
 from alongside.simulate.controller_choice import checked, load_controller, split_parameters
-from alongside.simulate.controllers import Contender, Controller, Orca, WithController, WithPlanner
+from alongside.simulate.controllers import Controller, ControllerFactory, Orca, WithController, WithPlanner
 from alongside.simulate.scenario import Case
 from alongside.simulate.sweeps import digests
 from alongside.simulate.sweeps.tables import SweepTable
@@ -26,17 +26,17 @@ Axes = dict[str, list[Any]]
 
 
 @dataclass(frozen=True)
-class Entrant:
+class GridController:
     label: str
-    values: dict[str, Any]  # its place in the grid
-    contender: Contender
-    identity: object  # what decides its commands, apart from code
+    values: dict[str, Any]  # its value on each axis
+    controller: ControllerFactory
+    identity: object  # all that decides its commands, apart from code; it goes into the cell's digest
     modules: list[str]  # the user's own that it runs
 
 
 @dataclass(frozen=True)
 class _WithForces(WithPlanner):
-    """It carries the file that the setting `forces` names, which a worker may not see."""
+    """A planner that carries the file of the setting `forces`, which a remote worker may not have."""
 
     content: bytes = b""
 
@@ -46,33 +46,33 @@ class _WithForces(WithPlanner):
             return WithPlanner.start(replace(self, settings=replace(self.settings, forces=str(file))), case)
 
 
-def count_entrants(table: SweepTable, folder: Path) -> int:
-    """Without making them."""
+def count_controllers(table: SweepTable, folder: Path) -> int:
+    """How many controllers the file asks for, without creating them."""
     _, parameters, settings = _controllers(table, folder)
     sizes = [math.prod(map(len, axes.values())) for axes in (settings, *parameters)]
     return len(_predictors(table)) * len(table.presets) * sizes[0] + sum(sizes[1:])
 
 
-def entrants_of(table: SweepTable, folder: Path) -> Iterator[Entrant]:
+def grid_controllers(table: SweepTable, folder: Path) -> Iterator[GridController]:
     controllers, parameters, settings = _controllers(table, folder)
     if any(":" in name for name in (*table.predictors, *table.costs, *(one.name for one in controllers))):
-        look_in(folder.resolve())
+        add_to_import_path(folder.resolve())
     yield from _planners(table, settings, folder)
     for name, controller, axes in zip(table.controllers, controllers, parameters, strict=True):
         for changes, varied in _combinations(axes):
             with within("controllers"):
-                contender = checked(controller, changes)
+                controller = checked(controller, changes)
             module = digests.module_of(controller.name, "alongside.controllers")
-            yield Entrant(
+            yield GridController(
                 label=", ".join([name, *(one.removeprefix(f"{controller.name}.") for one in varied)]),
                 values=changes,
-                contender=contender,
-                identity=_as_floats(contender.describe()),
+                controller=controller,
+                identity=_as_floats(controller.describe()),
                 modules=[module] if module else [],
             )
 
 
-def look_in(folder: Path) -> None:
+def add_to_import_path(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
 
@@ -82,7 +82,7 @@ def _predictors(table: SweepTable) -> list[str]:
 
 
 def _controllers(table: SweepTable, folder: Path) -> tuple[list[WithController | Orca], list[Axes], Axes]:
-    """Those other than the planner, the parameters of each, and the planner's settings."""
+    """The controllers other than the planner, each one's parameter axes, and the planner's axes."""
     with within("controllers"):
         controllers = [load_controller(name, folder) for name in table.controllers]
     with within("settings"):
@@ -96,13 +96,13 @@ def _controllers(table: SweepTable, folder: Path) -> tuple[list[WithController |
 
 
 def _combinations(axes: Axes) -> Iterator[tuple[dict[str, Any], list[str]]]:
-    """Each one's values, and those that vary as text."""
+    """Each combination of the axes' values, and "name=value" for the axes that have several."""
     for chosen in itertools.product(*axes.values()):
         changes = dict(zip(axes, chosen, strict=True))
-        yield changes, [f"{key}={_spell(value)}" for key, value in changes.items() if axes[key][1:]]
+        yield changes, [f"{key}={_format(value)}" for key, value in changes.items() if axes[key][1:]]
 
 
-def _planners(table: SweepTable, axes: Axes, folder: Path) -> Iterator[Entrant]:
+def _planners(table: SweepTable, axes: Axes, folder: Path) -> Iterator[GridController]:
     with within("presets"):
         presets = dict(_preset(name, folder) for name in table.presets)
     with within("costs"):
@@ -116,10 +116,10 @@ def _planners(table: SweepTable, axes: Axes, folder: Path) -> Iterator[Entrant]:
             with within("settings"):
                 located = {"forces": model_in(folder, changes["forces"])} if "forces" in changes else {}
                 planner, forces = _planner(predictor, presets[preset].changed(changes | located), table.costs)
-            yield Entrant(
+            yield GridController(
                 label=", ".join([name, *[preset] * (len(presets) > 1), *varied]),
                 values={"predictor": name, "preset": preset} | changes,
-                contender=planner,
+                controller=planner,
                 identity=[identity, _as_floats(planner.settings.flat() | {"forces": forces}), table.costs],
                 modules=list(filter(None, [module, *of_costs])),
             )
@@ -137,7 +137,7 @@ def _preset(name: str, folder: Path) -> tuple[str, Settings]:
 
 
 def _planner(predictor: str | Predictor, settings: Settings, costs: list[str]) -> tuple[WithPlanner, str]:
-    """With what identifies its forces."""
+    """The planner, and the name or digest of its force model."""
     if not is_model_path(settings.forces):
         return WithPlanner(predictor, settings, costs, threads=1), settings.forces
     load_forces(settings.forces)
@@ -146,7 +146,7 @@ def _planner(predictor: str | Predictor, settings: Settings, costs: list[str]) -
 
 
 def _predictor(name: str, folder: Path) -> tuple[str | Predictor, str, str | None]:
-    """What the planner is given, what identifies it, and its module. A model travels as an object."""
+    """The predictor, its name or digest, and its module. A model's file is loaded, for remote workers."""
     path = folder / name
     if name in BUILT_IN:
         return name, name, None
@@ -156,5 +156,5 @@ def _predictor(name: str, folder: Path) -> tuple[str | Predictor, str, str | Non
     return name, name, digests.module_of(name, "alongside.predictors")
 
 
-def _spell(value: object) -> str:
+def _format(value: object) -> str:
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)

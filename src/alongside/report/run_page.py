@@ -1,4 +1,4 @@
-"""The report: one HTML file that needs nothing else."""
+"""A run's report: one self-contained HTML file."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,10 +11,10 @@ from alongside.report.comparison import compare, measures_of, method_of, score_e
 from alongside.report.difference_tables import difference_table, tested_measures
 from alongside.report.differences import compare_pairs
 from alongside.report.explanations import explain
-from alongside.report.findings import findings, standings_of
-from alongside.report.ranking import MARKS, Ranked, ranked
+from alongside.report.findings import findings, rankings_of
+from alongside.report.ranking import MARKS, MeasureRow, measure_rows
 from alongside.report.rendering import render
-from alongside.report.replays import as_many_as_fit, most_telling, replay_of
+from alongside.report.replays import cases_by_interest, replay_of, within_size_limit
 from alongside.runs import Run
 from alongside.runs.store import REPORT
 from alongside.web.colours import COLOURS
@@ -34,18 +34,18 @@ def write_report(
         scores = score_episodes(run) if scores is None else scores
         summaries, measures = compare(scores), measures_of(run.info)
         headline, more = (
-            ranked(
+            measure_rows(
                 [*summaries.values()], {key: one for key, one in measures.items() if one.headline == wanted}
             )
             for wanted in (True, False)
         )
         ((label, counts),) = table_rows(summaries, headline=True, measures={})
-        replays = (replay_of(run, case) for case in dict.fromkeys(cases) or most_telling(run))
+        replays = (replay_of(run, case) for case in dict.fromkeys(cases) or cases_by_interest(run))
         page = render(
-            "report.html",
+            "run.html",
             info=run.info,
             names=list(summaries),
-            summary=findings(standings_of(scores, summaries, run.info), summaries, run.info),
+            summary=findings(rankings_of(scores, summaries, run.info), summaries, run.info),
             explanations={one.name: line for one in run.info.controllers if (line := explain(one))},
             headline=[[label, *counts], *_flat(row for row in headline if not row.is_equal)],
             equal=_flat(row for row in headline if row.is_equal),
@@ -55,7 +55,7 @@ def write_report(
             pairs=difference_table(compare_pairs(scores, run.info, tested_measures(run.info)), run.info),
             settings=_settings_rows(run),
             figures=charts.figures(scores, summaries, measures),
-            replays=list(replays) if cases else as_many_as_fit(replays),
+            replays=list(replays) if cases else within_size_limit(replays),
             case_count=len(run.cases),
             colours=COLOURS,
         )
@@ -63,15 +63,15 @@ def write_report(
     return path
 
 
-def _flat(rows: Iterable[Ranked]) -> list[list[object]]:
+def _flat(rows: Iterable[MeasureRow]) -> list[list[object]]:
     return [[row.label, *row.cells] for row in rows]
 
 
 def _settings_rows(run: Run) -> list[list[str]]:
     settings = [controller.settings for controller in run.info.controllers]
     keys = dict.fromkeys(key for one in settings for key in one)
-    return [[key, *(_spell(one.get(key, "")) for one in settings)] for key in keys]
+    return [[key, *(_format(one.get(key, "")) for one in settings)] for key in keys]
 
 
-def _spell(value: object) -> str:
+def _format(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)

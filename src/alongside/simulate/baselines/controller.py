@@ -11,21 +11,21 @@ import shapely
 from alongside.errors import AlongsideError
 from alongside.plan.people.observations import check_observations
 from alongside.plan.people.track_filter import TrackFilter
-from alongside.simulate.baselines.base import Baseline, Points, Situation
-from alongside.simulate.baselines.tracking import turn_rate
+from alongside.simulate.baselines.base import Baseline, BaselineInput, Points
+from alongside.simulate.baselines.velocity_tracking import turn_rate
 from alongside.simulate.guide import Guide
 from alongside.simulate.scenario import Case
 from alongside.world.delay import InFlight
 from alongside.world.robot import Command, Point, Pose
 from alongside.world.workspace import NO_EDGES
 
-WALL_SECONDS = 4.0  # at top speed, within which walls are considered
-ARRIVED = 0.6  # of the goal's tolerance. It then stops, and turns to the goal's heading
+WALL_SECONDS = 4.0  # walls are considered if they can be reached in this time at top speed
+ARRIVED = 0.6  # within this fraction of the goal's tolerance, it stops and turns to the goal's heading
 TURN_TIME = 0.3  # s, for that turn
 
 
-class Driver:
-    """Makes a `Baseline` a controller of a run."""
+class BaselineController:
+    """Runs a `Baseline` as a controller: it prepares the baseline's input and limits its command."""
 
     def __init__(self, baseline: Baseline) -> None:
         self._baseline = baseline
@@ -54,7 +54,7 @@ class Driver:
     ) -> Command:
         case, robot = self._case, self._case.robot
         tracked = self._tracks.update(time, check_observations(time, people, seen_at, None, None))
-        if time < 0:  # it stands and watches
+        if time < 0:  # before the episode, the robot stands and only observes
             return self._command
         x, y, yaw = self._in_flight.move(pose, time, robot.delay)
         if math.dist((x, y), goal) < ARRIVED * case.goal_tolerance:
@@ -63,12 +63,12 @@ class Driver:
         else:
             velocities: Points = tracked.velocities @ (1, 1j)
             positions = tracked.histories[:, -1] @ (1, 1j) + velocities * robot.delay
-            wanted = self._policy(self._situation((x, y, yaw), goal, positions, velocities))
+            wanted = self._policy(self._input((x, y, yaw), goal, positions, velocities))
         self._command = robot.limit(wanted, self._command, case.tick)
         self._in_flight.send(time, self._command)
         return self._command
 
-    def _situation(self, pose: Pose, goal: Point, people: Points, velocities: Points) -> Situation:
+    def _input(self, pose: Pose, goal: Point, people: Points, velocities: Points) -> BaselineInput:
         robot, (x, y, yaw) = self._case.robot, pose
         here, left = complex(x, y), math.dist((x, y), goal)
         waypoint = complex(*self._guide.waypoint((x, y), goal)) - here
@@ -81,6 +81,6 @@ class Driver:
         starts, sides = walls[:, 0], walls[:, 1] - walls[:, 0]
         points = starts + sides * np.clip(-(starts * sides.conj()).real / (abs(sides) ** 2 + 1e-18), 0, 1)
         velocity = complex(*robot.twist(self._command, yaw)[:2])
-        return Situation(
+        return BaselineInput(
             yaw, self._command, velocity, waypoint, preferred, people - here, velocities, walls, points
         )

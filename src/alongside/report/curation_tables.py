@@ -1,4 +1,4 @@
-"""What curating and labelling did: as plain JSON values, and as tables of those."""
+"""Summaries of `data curate` and `data label`, as JSON values and as tables."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -36,8 +36,8 @@ def curation_tables(summary: dict[str, Any]) -> list[Table]:
     for rule, tracks in summary["removed"].items():
         names = [f"{one['scene']}/" * (summary["scenes"] > 1) + one["agent"] for one in tracks[:NAMED]]
         limit = summary["settings"][RULES[rule].setting]
-        spelled = "off" if limit is None else f"{limit:g} {RULES[rule].unit}"
-        rows.append([rule, spelled, f"{len(tracks):,}", ", ".join(names + ["…"] * (len(tracks) > NAMED))])
+        limit_text = "off" if limit is None else f"{limit:g} {RULES[rule].unit}"
+        rows.append([rule, limit_text, f"{len(tracks):,}", ", ".join(names + ["…"] * (len(tracks) > NAMED))])
     total = summary["kept"] + sum(map(len, summary["removed"].values()))
     note = (
         f"Kept {summary['kept']:,} of {total:,} people, and filled in {summary['filled']:,} points. "
@@ -47,7 +47,7 @@ def curation_tables(summary: dict[str, Any]) -> list[Table]:
 
 
 def label_summary(scenes: Mapping[str, Scene]) -> dict[str, Any]:
-    """Of scenes with both responses and groups."""
+    """Count the labels. The scenes must already have both response labels and detected groups."""
     counts = Counter(
         row for scene in scenes.values() for row in _people(scene)["response_origin", "response"].iter_rows()
     )
