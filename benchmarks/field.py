@@ -26,6 +26,7 @@ from alongside.plan.settings_file import load_settings
 from alongside.report.comparison import compare, format_estimate
 from alongside.runs.scores import TYPES, score
 from alongside.simulate import WithPlanner, busy_square, crossing, load_scenario, replay
+from alongside.simulate.controller_choice import load_controller
 from alongside.simulate.episode import play
 from alongside.simulate.experiment import as_episode, describe_run
 from alongside.simulate.scenarios.changes import split_changes
@@ -146,15 +147,20 @@ def main():
         help="the --out of `alongside predict benchmark eth-ucy`, whose\n"
         "stride models have not seen the reported recordings",
     )
+    parser.add_argument("--controller", help="in place of the planner, such as dwa")
     parser.add_argument("--preset", default="default")
     parser.add_argument("--set", action="append", metavar="NAME=VALUE", help="as for `alongside run`")
     parser.add_argument("--each", action="store_true", help="also print a row for each scenario or recording")
     parser.add_argument("--out", type=Path, help="a CSV file for every episode's scores")
     asked = parser.parse_args()
     of_scenario, of_planner = split_changes(parse_changes(asked.set))
+    if asked.controller and (of_planner or asked.folds or asked.preset != "default"):
+        parser.error("--folds, --preset and the planner's settings do not apply to --controller")
     settings, started, kept = load_settings(asked.preset).changed(of_planner), time.perf_counter(), []
 
     def contender(name):
+        if asked.controller:
+            return load_controller(asked.controller)
         if asked.folds and name in REPORTED:
             return WithPlanner(str(asked.folds / REPORTED[name] / "stride.safetensors"), settings)
         return WithPlanner(asked.predictor, settings)

@@ -9,14 +9,17 @@ import argparse
 import math
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import joblib
 import numpy as np
+import polars as pl
 import shapely
 
 from alongside.cli.settings import parse_changes
 from alongside.plan import Settings
 from alongside.simulate import WithPlanner, load_scenario
+from alongside.simulate.controller_choice import load_controller
 from alongside.simulate.episode import play
 
 DRIVES = {
@@ -168,8 +171,15 @@ def main():
     parser.add_argument("--workers", type=int, default=joblib.cpu_count())
     parser.add_argument("--predictor", default=WithPlanner().predictor)
     parser.add_argument("--set", action="append", metavar="NAME=VALUE", help="a setting of the planner")
+    parser.add_argument("--controller", help="in place of the planner, such as dwa; baselines steer no car")
+    parser.add_argument("--out", type=Path, help="a CSV file for every episode's fault")
     asked = parser.parse_args()
     contender = WithPlanner(asked.predictor, Settings().changed(parse_changes(asked.set)), threads=1)
+    if asked.controller:
+        if asked.set or asked.predictor != WithPlanner().predictor:
+            parser.error("--set and --predictor are for the planner")
+        contender = load_controller(asked.controller)
+    episodes = []
     seeds = range(first := 0 if asked.tuning else 1000, first + asked.episodes)
     columns = [(drive, sensing) for drive in asked.drives for sensing in asked.sensing]
     print(
@@ -179,6 +189,7 @@ def main():
         cells = []
         for column in columns:
             faults = measure(row, contender, seeds, *column, asked.workers)
+            episodes += [(row, *column, seed, what) for seed, what in faults.items()]
             failed = {seed: what for seed, what in faults.items() if what}
             listed = (
                 failed.items()
@@ -188,6 +199,10 @@ def main():
             why = ", ".join(f"{number} {what}" for number, what in listed)
             cells.append(f"{len(seeds) - len(failed)} ({why})" if failed else str(len(seeds)))
         print(f"| {row} | {' | '.join(cells)} |", flush=True)
+    if asked.out:
+        pl.DataFrame(episodes, ["row", "drive", "sensing", "seed", "fault"], orient="row").write_csv(
+            asked.out
+        )
 
 
 if __name__ == "__main__":
