@@ -49,17 +49,18 @@ def test_responses_by_robot_type_and_motion():
         }
     )
     assert [astuple(row) for row in summary.responses] == [
-        pytest.approx(("Go1", False, 4, 25, 50, 25, 3.5, 3.5)),
-        pytest.approx(("HSR", False, 1, 0, 100, 0, 2, 2)),
-        pytest.approx(("Go1", True, 1, 0, 0, 100, 2, 2)),
+        pytest.approx(("Go1", False, 3, 100 / 3, 100 / 3, 100 / 3, 8 / 3, 8 / 3, "data")),
+        pytest.approx(("Go1", False, 1, 0, 100, 0, 6, 6, "heuristic")),
+        pytest.approx(("HSR", False, 1, 0, 100, 0, 2, 2, "data")),
+        pytest.approx(("Go1", True, 1, 0, 0, 100, 2, 2, "data")),
     ]
-    assert astuple(summary.influence) == (10, 6, 4, 3, 30, 5, 1)
+    assert astuple(summary.influence) == (10, 6, 4, 3, 30, 5, 1, 0, 0, 0)
 
 
 def test_a_scene_is_labelled_unless_it_has_been():
     swerve = track("a", T, T - 5, 1.2 * np.exp(-((T - 5) ** 2) / 2))
     scene = scene_of(swerve, track("robot", T, 0, 0, "robot"))
-    assert astuple(summarise(scene).influence) == (1, 1, 1, 1, 100, 0, 1)
+    assert astuple(summarise(scene).influence) == (1, 1, 1, 1, 100, 0, 1, 0, 0, 1)
     done = label_responses(scene)
     changed = done.with_columns(done.meta.steps[-1], agents={"response": pl.lit("neutral")})
     assert summarise(changed).influence.influenced == 0
@@ -74,7 +75,7 @@ def test_stored_responses_are_kept_and_only_missing_ones_are_filled():
     }
     for stale in ({}, {"heuristic_response": ["neutral", None, None]}):
         scene = scene_of(*swerves, track("robot", T, 0, 0, "robot"), agents=agents | stale)
-        assert astuple(summarise(scene).influence) == pytest.approx((3, 3, 3, 1, 100 / 3, 1, 2))
+        assert astuple(summarise(scene).influence) == pytest.approx((3, 3, 3, 1, 100 / 3, 1, 2, 0, 0, 1))
 
 
 def test_path_efficiency_is_per_leg_between_goals():

@@ -156,3 +156,19 @@ def test_serving_leaves_the_interpreter_as_it_was(folder):
     with Project(folder) as project, pytest.raises(KeyboardInterrupt):
         serve(project, port=0, on_ready=Mock(side_effect=KeyboardInterrupt))
     assert (sys.getswitchinterval(), gc.get_freeze_count()) == before
+
+
+@pytest.mark.parametrize("database", [None])
+@pytest.mark.parametrize("accepted_only", [False, True])
+def test_data_info_reads_an_export_and_keeps_peoples_labels_apart(project, join, alongside, accepted_only):
+    ada, rex = join("ada"), join("rex", "reviewer")
+    rex.decide(ada.respond("none", "attraction"))
+    rex.decide(ada.mark(event()))
+    out = export_labels(project, accepted_only=accepted_only).folder
+    status, printed, messages = alongside(f"data info {out} --json")
+    assert (status, messages) == (0, "")
+    summary = json.loads(printed)
+    rows = [(row["origin"], row["tracks"], row["attraction"]) for row in summary["responses"]]
+    assert rows == [("heuristic", 2, 0), ("person", 1, 100)]
+    counts = [summary["influence"][f"labels_from_{origin}"] for origin in ("data", "people", "heuristic")]
+    assert counts == [0, 1, 2]

@@ -48,7 +48,7 @@ def test_tables_of_two_data_sets():
     )
     assert tests.rows[0][:3] + tests.rows[0][4:] == ["hall vs lab", "2 / 1", "2", "+1.00", "large"]
     assert influence.rows == [["hall", "2", "0", "0", "0", "0.00"], ["lab", "1", "1", "1", "1", "100.00"]]
-    assert responses.rows == [["robot, moving", "1", "0.0", "0.0", "100.0", "2.24", "2.24"]]
+    assert responses.rows == [["robot, moving", "data", "1", "0.0", "0.0", "100.0", "2.24", "2.24"]]
     assert responses.title.endswith(": lab")
     assert responses.note.endswith("Labels: 1 from the data.")
     assert motion.rows == [["um, cv", "1", "2.24", "0.00", "0.50", "1.00"]]

@@ -11,12 +11,13 @@ from alongside.annotate.consensus import WRITTEN, outcomes
 from alongside.annotate.export_material import add_material
 from alongside.annotate.export_scenes import write_scenes
 from alongside.annotate.footage import unless_damaged
-from alongside.annotate.project import EXPORT_MARKER, Project
+from alongside.annotate.project import Project
 from alongside.annotate.store.database import Row
 from alongside.annotate.store.listing import all_labels, credits_of
 from alongside.annotate.values import RESPONSE, Event, missing
 from alongside.capture.transcript import Transcript
 from alongside.errors import AlongsideError
+from alongside.files.annotation_export import EXPORT_MARKER
 from alongside.files.atomic import PathLike, new_folder
 from alongside.intent import events
 from alongside.intent.speech import phrases_in

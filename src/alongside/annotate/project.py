@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from alongside.annotate.tracks import Tracks
 
 HOST, PORT = "127.0.0.1", 8765
-EXPORT_MARKER = "export.json"
 
 
 class Project:
@@ -49,7 +48,7 @@ class Project:
     def tracks(self) -> "Tracks":
         from alongside.annotate.tracks import Tracks  # with its kernels, for which a link need not wait
 
-        return Tracks(self.folder, EXPORT_MARKER)
+        return Tracks(self.folder)
 
     @cached_property
     def footage(self) -> Footage:

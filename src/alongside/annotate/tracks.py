@@ -16,13 +16,12 @@ from alongside.analysis.responses.labelling import response_codes
 from alongside.annotate.clips import clip_of
 from alongside.annotate.refusals import AbsentError
 from alongside.errors import AlongsideError
+from alongside.files.annotation_export import COMIND_FOLDERS, EXPORT_MARKER
 from alongside.files.source import Source
 from alongside.formats import read_scene
 from alongside.formats.registry import FORMATS
 from alongside.world.scene import Scene
 from alongside.world.timeline import Timeline
-
-NOT_SCENES = ("recordings", "annotations", "split")
 
 # A track is uncertain if its label changes with the heuristic's thresholds.
 _THRESHOLDS = (("epsilon", "phi"), ("sidestep", "near"), ("hold", "pause", "company"), ("zone", "lead"))
@@ -41,13 +40,13 @@ class Track(NamedTuple):
 
 
 class Tracks:
-    def __init__(self, folder: Path, export_marker: str) -> None:
-        """A folder that holds `export_marker` is left alone."""
+    def __init__(self, folder: Path) -> None:
+        """Reads every scene under `folder`, except those of an earlier export."""
         self.scenes: dict[str, Scene] = {}
         self.problems: list[str] = []
         self._timelines: dict[str, Timeline] = {}
         found = []
-        for path in _files(folder, export_marker):
+        for path in _files(folder):
             try:
                 source = Source(path)
                 if format := next((name for name, one in FORMATS.items() if one.recognises(source)), None):
@@ -89,10 +88,10 @@ class Tracks:
         return clip | {"title": f"Person {agent} in {name}", "closest": track.closest}
 
 
-def _files(folder: Path, export_marker: str) -> Iterator[Path]:
+def _files(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
-        is_export = export_marker in files and Path(parent) != folder
-        skipped = NOT_SCENES if Path(parent) == folder else ()
+        is_export = EXPORT_MARKER in files and Path(parent) != folder
+        skipped = COMIND_FOLDERS if Path(parent) == folder else ()
         folders[:] = sorted(name for name in folders if not (is_export or name[0] == "." or name in skipped))
         paths = (Path(parent, name) for name in sorted(files) if not name.startswith((".", "labels.sqlite")))
         yield from (path for path in paths if path.is_file() and not is_export)

@@ -11,6 +11,7 @@ from typing_extensions import Unpack
 
 from alongside.checks import check_choice, check_number, check_positive
 from alongside.errors import AlongsideError
+from alongside.files.annotation_export import without_annotation_files
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
 from alongside.formats import unread
@@ -81,7 +82,7 @@ def _find(
     with _reading(path):
         source = Source(path, given.get("sheet"))
         found = format if format and asked_for and path.is_file() else _recognise(source, format, given)
-        entries = sorted(path.iterdir()) if path.is_dir() and not found else []
+        entries = without_annotation_files(path) if path.is_dir() and not found else []
     if found in PLAIN_TABLES and not format and given.keys() & {"scale", "homography"}:
         found = "table" if asked_for or own_table.recognises(source) else found
     if found:

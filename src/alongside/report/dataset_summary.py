@@ -100,8 +100,10 @@ def _influence(summaries: dict[str, Summary]) -> Table:
     rows, origins = [], ""
     for name, summary in summaries.items():
         i = summary.influence
-        if i.labels_from_data or i.labels_from_heuristic:
-            origins += f" Labels of {name}: {_origin(summary)}."
+        if labels := _origin(summary):
+            origins += f" Labels of {name}: {labels}."
+        if 0 < i.influenced_by_heuristic < i.influenced:
+            origins += f" Of the influenced tracks, {i.influenced_by_heuristic:,} have the heuristic's label."
         counts = (f"{count:,}" for count in (i.tracks, i.with_robot, i.in_zone, i.influenced))
         rows.append([name, *counts, number(i.percent)])
     return Table(
@@ -114,12 +116,14 @@ def _influence(summaries: dict[str, Summary]) -> Table:
 
 
 def _of_robots(summary: Summary, suffix: str) -> Iterator[Table]:
+    shares = ["Attraction, %", "Neutral, %", "Avoidance, %"]
     yield Table(
         f"Responses to robots (PeRoI's Table IV){suffix}",
-        ["Robot", "Tracks", "Attraction, %", "Neutral, %", "Avoidance, %", "Average, m", "Closest, m"],
+        ["Robot", "Labels by", "Tracks", *shares, "Average, m", "Closest, m"],
         [
             [
                 joined(r.robot_type or "robot", "moving" if r.moving else "stationary"),
+                r.origin,
                 f"{r.tracks:,}",
                 *(number(share, 1) for share in (r.attraction, r.neutral, r.avoidance)),
                 *map(number, (r.average_distance, r.closest_distance)),
@@ -127,7 +131,7 @@ def _of_robots(summary: Summary, suffix: str) -> Iterator[Table]:
             for r in summary.responses
         ],
         "Of people ever in view with a robot. Average is the distance between centres over that time, and "
-        f"closest its least; both are means over tracks. Labels: {_origin(summary)}.",
+        f"closest its least; both are means over tracks. Labels: {_origin(summary) or 'none'}.",
     )
     yield Table(
         f"Robots' motion (Bi³'s Fig. 7){suffix}",
@@ -163,9 +167,11 @@ def _of_robots(summary: Summary, suffix: str) -> Iterator[Table]:
 def _origin(summary: Summary) -> str:
     sources = {
         "from the data": summary.influence.labels_from_data,
+        "by people": summary.influence.labels_from_people,
+        "by programs": summary.influence.labels_from_programs,
         "by the cone heuristic": summary.influence.labels_from_heuristic,
     }
-    return " and ".join(f"{count:,} {source}" for source, count in sources.items() if count) or "none"
+    return " and ".join(f"{count:,} {source}" for source, count in sources.items() if count)
 
 
 def _spread(spread: Spread) -> str:

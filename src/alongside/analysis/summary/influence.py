@@ -1,5 +1,6 @@
 """How a data set's people respond to its robots: PeRoI's Tables IV and V."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -16,7 +17,10 @@ ZONE = DEFAULT_CONE.zone
 
 @dataclass(frozen=True)
 class Responses:
-    """Table IV: of the people who were in view with one type of robot, stationary or moving."""
+    """Table IV: of the people who were in view with one type of robot, stationary or moving.
+
+    Labels of different origins get a row each, so that the heuristic's never pass for people's.
+    """
 
     robot_type: str | None
     moving: bool
@@ -26,6 +30,7 @@ class Responses:
     avoidance: float | None
     average_distance: float  # m, the mean over tracks of the time-averaged distance to the robot
     closest_distance: float  # m, the mean over tracks of the closest approach
+    origin: str  # of the labels: "data", "person", "program" or "heuristic"
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,9 @@ class Influence:
     percent: float | None  # influenced, of all tracks
     labels_from_data: int
     labels_from_heuristic: int
+    labels_from_people: int  # made in `alongside annotate`
+    labels_from_programs: int  # sent to `alongside annotate`
+    influenced_by_heuristic: int  # those of `influenced` that have the heuristic's label
 
 
 def labelled(scene: Scene) -> Scene:
@@ -61,26 +69,32 @@ def influence(scenes: Iterable[Scene], tracks: int) -> tuple[Influence, tuple[Re
         met.append(_with_scene(found := encounters(scene, ZONE), place, found.columns))
     people = pl.concat([pl.DataFrame(schema={"response_origin": pl.String}), *agents], how="diagonal_relaxed")
     people = people.filter(pl.col("kind") == "person", pl.col("response").is_not_null())
+    people = people.with_columns(origin=pl.col("response_origin").fill_null("data"))
     meetings = pl.concat(met).join(people, on=("scene", "agent"), how="left")
 
-    influenced = int((people["response"] != "neutral").sum())
-    by_heuristic = int((people["response_origin"] == "heuristic").sum())
+    origins = Counter(people["origin"])
+    influenced = Counter(people.filter(pl.col("response") != "neutral")["origin"])
     totals = Influence(
         tracks=tracks,
         with_robot=len(meetings),
         in_zone=int((meetings["closest"] <= ZONE).sum()),
-        influenced=influenced,
-        percent=100 * influenced / tracks if tracks else None,
-        labels_from_data=len(people) - by_heuristic,
-        labels_from_heuristic=by_heuristic,
+        influenced=influenced.total(),
+        percent=100 * influenced.total() / tracks if tracks else None,
+        labels_from_data=len(people) - origins["heuristic"] - origins["person"] - origins["program"],
+        labels_from_heuristic=origins["heuristic"],
+        labels_from_people=origins["person"],
+        labels_from_programs=origins["program"],
+        influenced_by_heuristic=influenced["heuristic"],
     )
-    rows = meetings.group_by("robot_type", moving="robot_moving").agg(
+    origin = pl.col("origin").fill_null("heuristic")  # which found too few steps to label
+    rows = meetings.group_by("robot_type", origin, moving="robot_moving").agg(
         *((pl.col("response") == response).mean().mul(100).alias(response) for response in RESPONSES),
         tracks=pl.len(),
         average_distance=pl.col("mean_distance").mean(),
         closest_distance=pl.col("closest").mean(),
     )
-    return totals, tuple(Responses(**row) for row in rows.sort("moving", "robot_type").iter_rows(named=True))
+    rows = rows.sort("moving", "robot_type", "origin")
+    return totals, tuple(Responses(**row) for row in rows.iter_rows(named=True))
 
 
 def _with_scene(table: pl.DataFrame, place: int, columns: Iterable[str]) -> pl.DataFrame:
