@@ -104,20 +104,21 @@ def test_a_file_cut_within_its_last_number_is_noticed(read):
 @pytest.mark.parametrize(
     ("ends", "is_cut"),
     [
-        (["12490", "12500", "125"], True),
-        (["110", "110", "11"], True),
-        (["12.500", "12.500", "12.5"], True),
-        (["11", "10", "9"], False),
-        (["100", "100", "0"], False),
-        (["2.25", "2.75", "3"], False),
+        ("12460 12470 12480 12490 12500 125", True),
+        ("110 -320 110 -320 110 -32", True),
+        ("12.500 12.500 12.500 12.500 12.500 12.5", True),
+        ("14 13 12 11 10 9", False),
+        ("100 100 100 100 100 0", False),
+        ("0.5 1.0 1.5 2.0 2.5 3", False),
+        ("2.25 2.75 2.5", False),
     ],
 )
 def test_a_short_file_without_its_last_line_break(read, ends, is_cut):
-    text = "\n".join(f"{frame} 1 2 {end}" for frame, end in enumerate(ends, 1))
+    text = "\n".join(f"{frame} 1 2 {end}" for frame, end in enumerate(ends.split(), 1))
     if is_cut:
-        with pytest.raises(AlongsideError, match=r"line 3.*cut off"):
+        with pytest.raises(AlongsideError, match=r"line 6.*cut off"):
             read(text)
-    assert read(text + "\n" * is_cut)["y"].to_list() == list(map(float, ends))
+    assert read(text + "\n" * is_cut)["y"].to_list() == list(map(float, ends.split()))
 
 
 @pytest.mark.parametrize("last", ["9;1;2.5;3", "9;1;2,5;3", "9\t1\t2,5\t3"])

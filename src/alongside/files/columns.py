@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
 from alongside.errors import AlongsideError
-from alongside.files.layout import EMPTY, NO_NUMBER, NUMERAL
+from alongside.files.cells import EMPTY, NO_NUMBER, NUMERAL
 
 NUMBER, WHOLE, TEXT = pl.Float64(), pl.Int64(), pl.String()
 EXACT = pl.Decimal(38, 9)  # keeps the nanoseconds of a Unix time, which a float does not
@@ -27,6 +28,7 @@ class Column(NamedTuple):
         return [""] if self.verbatim else EMPTY if self.type == TEXT else NO_NUMBER
 
 
+@lru_cache(1 << 12)  # every reader asks about the same few names
 def key(name: str) -> str:
     """A column's name without case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", name.lower())

@@ -10,7 +10,8 @@ from typing import BinaryIO
 import polars as pl
 
 from alongside.errors import AlongsideError, damaged, within
-from alongside.files.layout import MINUS, find_layout
+from alongside.files.cells import MINUS
+from alongside.files.layout import find_layout
 from alongside.files.parquet_table import ParquetTable
 from alongside.files.table import Table
 from alongside.files.text import decoded
@@ -55,7 +56,6 @@ class Source:
         """Of several tables in a file, the one from this title to the next line that starts with a word."""
         with self._open() as file:
             text = file.read()
-        text = text if b"\n" in text else text.replace(b"\r", b"\n")  # lines end as on an old Mac
         if not (found := title.search(text)):
             return None
         header = re.compile(rb"(?:.*\n){0,%d}" % header_lines).match(text, found.start())
@@ -77,10 +77,10 @@ class Source:
         return damaged(self.path, error)
 
     def _open(self) -> BinaryIO:
-        """Its text as UTF-8, which is all that Polars parses. Only UTF-8 itself is read in blocks."""
+        """Its text as UTF-8, which is all that Polars parses. Most files are so, and stay on disk."""
         if self.is_workbook:
             return io.BytesIO(self._worksheet)
-        if self.encoding.startswith("utf-8"):
+        if self.encoding.startswith("utf-8") and b"\n" in self.start:  # or lines end as on an old Mac
             return self.path.open("rb")
         return io.BytesIO(decoded(self.path.read_bytes()).encode())
 

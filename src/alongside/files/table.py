@@ -1,17 +1,14 @@
 """The one table reader: what text, xlsx and Parquet tables have in common."""
 
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import NUMBER, Column, fits, key
-from alongside.files.layout import SEPARATORS, split_line
-
-Names = Mapping[str, Sequence[str]]  # each column's name, and the keys under which a header may list it
+from alongside.files.header import Names, column_order, find_header
 
 
 class Table(ABC):
@@ -47,7 +44,8 @@ class Table(ABC):
 
     def header(self, keys: Collection[str]) -> list[str]:
         """The row above the data that has most of `keys`. Units or comments may come after it."""
-        return max(reversed(self.headers), key=lambda row: len({*map(key, row)} & {*keys}), default=[])
+        rows = self.headers[::-1] or [[]]  # of rows that are as good, the nearest to the data
+        return rows[find_header(rows, keys)]
 
     def locate(self, *names: str) -> dict[str, int]:
         """The positions of those of `names` that the header has, in any case and punctuation."""
@@ -82,34 +80,5 @@ class Table(ABC):
             raise AlongsideError(
                 f"{self.path} has {len(self.span)} columns. Expected the columns {', '.join(names)}."
             )
-        places = zip(self._order(names), self.span, strict=True)
+        places = zip(column_order(self.path, self.above, names), self.span, strict=True)
         return {name: Column(place, types.get(name, NUMBER)) for name, place in places}
-
-    def _order(self, names: Names) -> list[str]:
-        meanings = {alias: name for name, aliases in names.items() for alias in (key(name), *aliases)}
-
-        def known(cells: list[str]) -> list[str]:
-            return [meanings[word] for word in map(key, cells) if word in meanings]
-
-        unclear = None
-        for number, line in reversed(list(enumerate(self.above, 1))):
-            for separator in SEPARATORS:
-                places = split_line(line.lstrip("#% "), separator)
-                named = known(cells := list(filter(None, places)))
-                if len(cells) < len(names) == len(places) and len(set(named)) > 1:  # as under pandas' index
-                    unclear = unclear or (number, line)
-                if len(cells) == len(names) and set(named) == set(names):
-                    return named
-                # Between spaces, a single known name is more likely a word of a title.
-                if len(cells) == len(names) and (separator != " " or len(set(named)) > 1):
-                    is_units = not named and max(map(len, cells)) <= len("[m/s]")
-                    unclear = unclear or (None if is_units else (number, line))
-            mentioned = list(dict.fromkeys(known(re.findall(r"\w+", line))))
-            if len(mentioned) == len(names) and mentioned != list(names):
-                unclear = unclear or (number, line)
-        if unclear:
-            raise AlongsideError(
-                f"{self.path}, line {unclear[0]} has the header {unclear[1].strip()[:80]!r}. "
-                f"Name the columns {', '.join(names)} in the order that they have, and nothing else."
-            )
-        return list(names)

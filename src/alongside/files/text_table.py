@@ -5,6 +5,7 @@ comments, a title and a header are all understood. Any other row is an error tha
 """
 
 import math
+import os
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -18,9 +19,12 @@ import numpy as np
 import polars as pl
 
 from alongside.errors import AlongsideError
+from alongside.files.cells import EMPTY, MINUS, PADDING, ROW, cell_pattern, split_line
 from alongside.files.columns import NUMBER, TEXT, Column, convert, inferred
 from alongside.files.damage import refuse_cut_end, refuse_false_comment
-from alongside.files.layout import EMPTY, MINUS, PADDING, ROW, Layout, cell_pattern, split_header, split_line
+from alongside.files.distinct import distinct
+from alongside.files.header import split_header
+from alongside.files.layout import Layout
 from alongside.files.sizes import MB
 from alongside.files.table import Table
 
@@ -85,18 +89,13 @@ class TextTable(Table):
             start = file.read(TOP_BYTES)
             above = re.match(rb"(\xef\xbb\xbf)?(?:[^\r\n]*+(?:\r\n?+|\n)){%d}" % len(self.above), start)
             place = above.end() if above else 0
-            if b"\n" not in start:  # lines end as on an old Mac
-                file.seek(place)
-                yield _with_hyphens(file.read().replace(b"\r", b"\n"))
-                return
-            while True:
+            end = file.seek(0, os.SEEK_END)
+            while place < end:
                 file.seek(place + BLOCK_BYTES)
-                size = BLOCK_BYTES + len(file.readline(LONGEST_LINE))
+                size = min(BLOCK_BYTES + len(file.readline(LONGEST_LINE)), end - place)
                 file.seek(place)
-                if not (block := file.read(size)):
-                    return
-                place += len(block)
-                yield _with_hyphens(block)
+                place += size
+                yield _with_hyphens(file.read(size))
 
     def _parse_regular(self, block: bytes, columns: Mapping[str, Column]) -> pl.DataFrame | None:
         """At the full speed of Polars, if every line is a whole row of clean cells."""
@@ -174,7 +173,7 @@ class TextTable(Table):
         """Without blank rows, comments, and the top of the file where joined files repeat it."""
         top = [text.strip() for text in self.above]
         lines = lines.filter(~pl.col("text").str.strip_chars("\ufeff \t\r").is_in(top))
-        is_row = lines["text"].str.contains(ROW)
+        is_row = lines["text"].str.contains(ROW.pattern)
         for line, text in lines.filter(~is_row).unique("text", keep="first", maintain_order=True).rows():
             refuse_false_comment(self.path, line, text, self._layout, self.headers)
         return lines.filter(is_row)
@@ -220,6 +219,6 @@ def _is_clean(cells: pl.Series, column: Column) -> bool:
     if cells.has_nulls() and not column.optional:
         return False
     if column.type == TEXT:
-        distinct = cells.rle().struct.field("value").unique()
-        return not (distinct.str.contains(r"^\s|\s$") | distinct.is_in(column.blanks)).any()
+        blanks = {*column.blanks}
+        return not any(text in blanks or text != text.strip() for text in distinct(cells) if text is not None)
     return column.type != NUMBER or math.isfinite(cells.sum())

@@ -71,8 +71,13 @@ class Format(NamedTuple):
     read: Callable[..., Scene]  # the source, and its options by keyword
 
     @property
-    def options(self) -> set[str]:
-        return set(list(inspect.signature(self.read).parameters)[1:])
+    def options(self) -> frozenset[str]:
+        return _parameters_after_first(self.read)
+
+
+@functools.cache
+def _parameters_after_first(function: Callable[..., Scene]) -> frozenset[str]:
+    return frozenset(list(inspect.signature(function).parameters)[1:])
 
 
 # The first that recognises a file reads it, so those with the plainest marks come first.

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from alongside.errors import AlongsideError
+from alongside.errors import AlongsideError, within
 from alongside.files.atomic import PathLike
+from alongside.files.cells import EMPTY, PADDING
 from alongside.files.columns import key, number_in
-from alongside.files.layout import EMPTY, SEPARATORS, split_line
-from alongside.intent.splits import text_lines
+from alongside.files.records import read_records
 
 _RECORDING = ("recording", "recordingid", "uuid", "videoid")
 _PEOPLE = ("leader", "leaderid", "helper", "helperid", "participant", "participantid")
@@ -69,18 +69,13 @@ def _person(name: str) -> str:
 
 
 def _rows(path: Path, wanted: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Line numbers and cells below the first line that names people and one of `wanted`."""
-    lines = text_lines(path)
-    headers = (
-        (number, separator, names)
-        for number, line in enumerate(lines, 1)
-        for separator in sorted(SEPARATORS, key=str.isspace)
-        if {*(names := list(map(key, split_line(line, separator))))} & {*wanted} and {*names} & {*_PEOPLE}
-    )
-    top, separator, names = next(headers, (0, "", []))
-    for number, line in enumerate(lines[top:], top + 1) if top else ():
-        cells = split_line(line, separator)
-        if any(cells[len(names) :]) and not line.startswith("#"):
+    """Row numbers and cells, if the header names people and one of `wanted`."""
+    with within(path):
+        header, *rows = read_records(path, keys={*wanted, *_PEOPLE})
+    names = {column: key(name) for column, name in header.cells.items()}
+    for number, cells in rows if {*names.values()} & {*wanted} and {*names.values()} & {*_PEOPLE} else ():
+        if cells.get(0, "").startswith("#") or {at: key(cell) for at, cell in cells.items()} == names:
+            continue
+        if max(cells) > max(names):
             raise AlongsideError(f"{path}, line {number} has more cells than the header. Mend it.")
-        if any(cells) and not line.startswith("#") and list(map(key, cells)) != names:
-            yield number, dict(zip(names, cells + [""] * len(names), strict=False))
+        yield number, {name: cells.get(column, "").strip(PADDING) for column, name in names.items()}

@@ -7,7 +7,7 @@ from pathlib import Path
 from alongside.checks import check_count, check_number
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
-from alongside.files.layout import PADDING
+from alongside.files.cells import PADDING
 from alongside.files.text import read_text
 
 ALL = "all"

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from alongside.errors import AlongsideError
+from alongside.files.distinct import distinct, factorised
 from alongside.world.arrays import Ints
 from alongside.world.robot import RESPONSES
 
@@ -21,21 +22,8 @@ AGENT_COLUMNS = pl.Schema(
         "radius": pl.Float64(),
     }
 )
-ONLY_A_PERSON = {
-    name: pl.lit("person" if name == "kind" else None, kind) for name, kind in list(AGENT_COLUMNS.items())[1:]
-}
 NO_AGENTS = pl.DataFrame(schema=AGENT_COLUMNS)
-_goal, _radius = pl.col("goal"), pl.col("radius")
-PROBLEMS = {
-    "has no name": pl.col("agent").is_null(),
-    "is listed twice, or has two kinds": pl.col("agent").is_duplicated()
-    | (pl.col("kind") != pl.col("seen as")),
-    f"has a kind other than {', '.join(KINDS)}": ~pl.col("kind").is_in(KINDS),
-    f"has a response other than {', '.join(RESPONSES)}": ~pl.col("response").is_in(RESPONSES),
-    "has a goal that is not a finite (x, y); null means none": (_goal.list.len() != 2)
-    | (_goal.list.eval(pl.element().is_finite()).list.sum() != 2),
-    "has a radius that is negative or not finite; null means unknown": (_radius < 0) | ~_radius.is_finite(),
-}
+UNKNOWN_AGENT = NO_AGENTS.clear(1)  # one row of nulls
 
 
 class RepeatedTimeError(AlongsideError):
@@ -50,32 +38,16 @@ def checked(tracks: pl.DataFrame, agents: pl.DataFrame | None) -> tuple[pl.DataF
     """The points in order, without agent and kind; the agents in order; and how many points each has."""
     tracks = _checked_tracks(tracks)
     ids, codes = factorised(tracks["agent"])  # so that only the distinct ids become text
-    names = as_names(ids).rename("agent")
-    if agents is None and "kind" not in tracks.columns:
-        agents = names.sort().to_frame().with_columns(**ONLY_A_PERSON)
-    else:
-        agents = _checked_agents(agents, _kinds_seen(tracks, names))
+    names = as_names(ids).to_list()
+    agents = _checked_agents(agents, names, _kinds_in_tracks(tracks, names, codes))
+    _check_labels(agents)
 
-    places = agents["agent"].search_sorted(names).to_numpy().astype(np.min_scalar_type(len(agents)))
+    row_of = {name: row for row, name in enumerate(agents["agent"].to_list())}
+    rows = np.array([row_of[name] for name in names], np.min_scalar_type(len(agents)))
     counts = np.zeros(len(agents), np.int64)
-    counts[places], codes = np.bincount(codes, minlength=len(ids)), places[codes]
+    counts[rows], codes = np.bincount(codes, minlength=len(ids)), rows[codes]
     points = pl.DataFrame([column for column in tracks if column.name not in ("agent", "kind")])
     return _in_order(points, codes, counts, agents["agent"]), agents, counts
-
-
-def factorised(ids: pl.Series) -> tuple[pl.Series, Ints]:
-    """The distinct ids, and each one's place among them."""
-    if len(ids) and ids.to_physical().dtype.is_integer():
-        numbers = ids.to_physical().to_numpy()
-        lowest, span = numbers.min(), int(numbers.max()) - int(numbers.min()) + 1
-        if span <= 4 * len(ids):  # near enough together to index an array, which beats hashing
-            offsets, rows = np.subtract(numbers, lowest, dtype=np.intp), np.full(span, -1)
-            rows[offsets] = np.arange(len(ids), dtype=np.int32)
-            return ids.gather(rows[rows >= 0]), (np.cumsum(rows >= 0, dtype=np.int32) - 1)[offsets]
-    lengths, values = ids.rle().struct.unnest()
-    distinct = values.unique()
-    places = values.replace_strict(distinct, np.arange(len(distinct)), return_dtype=pl.Int32)
-    return distinct, places.cast(pl.Int32).to_numpy().repeat(lengths.to_numpy())
 
 
 def as_names(ids: pl.Series) -> pl.Series:
@@ -128,29 +100,61 @@ def _stalls(points: pl.DataFrame, counts: Ints) -> Ints:
     return np.flatnonzero(stalls)
 
 
-def _kinds_seen(tracks: pl.DataFrame, names: pl.Series) -> pl.DataFrame:
-    """Each agent of the tracks, once for every kind that they give it."""
-    if "kind" not in tracks.columns:
-        return pl.DataFrame([names, names.clear(len(names)).rename("seen as")])
-    seen = tracks.select("agent", pl.col("kind").alias("seen as")).unique()
-    seen = seen.filter(pl.col("seen as").is_not_null() | pl.col("agent").is_unique())
-    return seen.with_columns(as_names(seen["agent"]))
+def _kinds_in_tracks(tracks: pl.DataFrame, names: list[str], codes: Ints) -> list[tuple[str, str]]:
+    """Each agent's name, with every kind that its rows give it. `codes` has each row's index in `names`."""
+    pairs = list[tuple[str, str]]()
+    for kind in distinct(tracks["kind"]) if "kind" in tracks.columns else ():
+        if kind is not None:
+            is_of_kind = np.zeros(len(names), np.bool_)
+            is_of_kind[codes[tracks["kind"].eq_missing(kind).to_numpy()]] = True
+            pairs += [(names[code], kind) for code in np.flatnonzero(is_of_kind).tolist()]
+            if kind not in KINDS:  # it is refused, so a column of any text need not be gone through
+                break
+    return pairs
 
 
-def _checked_agents(agents: pl.DataFrame | None, seen: pl.DataFrame) -> pl.DataFrame:
-    given = _typed("agents", NO_AGENTS if agents is None else agents, ("agent",), dict(AGENT_COLUMNS))
-    merged = (
-        pl.concat([NO_AGENTS.lazy(), given.lazy()], how="diagonal")
-        .join(seen.lazy(), on="agent", how="full", coalesce=True)
-        .with_columns(kind=pl.coalesce("kind", "seen as", pl.lit("person")))
-        .with_columns(**PROBLEMS)
-        .sort("agent")
-        .collect(engine="in-memory", optimizations=pl.QueryOptFlags.none())
-    )
-    for problem in PROBLEMS:
-        if merged[problem].any():
-            raise AlongsideError(f"Agent {merged.filter(pl.col(problem))['agent'][0]!r} {problem}.")
-    return merged[:, : -len(PROBLEMS) - 1]
+def _checked_agents(
+    agents: pl.DataFrame | None, names: list[str], kinds_in_tracks: list[tuple[str, str]]
+) -> pl.DataFrame:
+    """One row for each agent that is listed or has a track, by name, with every usual column."""
+    given = NO_AGENTS if agents is None else _typed("agents", agents, ("agent",), dict(AGENT_COLUMNS))
+    listed = given["agent"].to_list()
+    row_of = {name: row for row, name in enumerate(listed)}
+    if None in row_of:
+        raise AlongsideError("Agent None has no name.")
+    for name in (name for row, name in enumerate(listed) if row_of[name] != row):
+        raise AlongsideError(f"Agent {name!r} is listed twice.")
+    stated = zip(listed, given["kind"].to_list(), strict=True) if "kind" in given.columns else ()
+    kinds = {name: kind for name, kind in stated if kind is not None}
+    for name, kind in kinds_in_tracks:
+        if kinds.setdefault(name, kind) != kind:
+            raise AlongsideError(f"Agent {name!r} has two kinds.")
+
+    everyone = sorted({*names, *listed})
+    columns = UNKNOWN_AGENT[pl.Series(np.zeros(len(everyone), np.uint32))].to_dict()
+    if agents is not None:
+        rows = pl.Series([row_of.get(name) for name in everyone], dtype=pl.UInt32)
+        columns |= (given if listed == everyone else given.select(pl.all().gather(rows))).to_dict()
+    columns["agent"] = pl.Series(everyone, dtype=pl.String)
+    columns["kind"] = pl.Series([kinds.get(name, "person") for name in everyone], dtype=pl.String)
+    return pl.DataFrame(columns)
+
+
+def _check_labels(agents: pl.DataFrame) -> None:
+    def refuse(is_wrong: pl.Series, problem: str) -> None:
+        if is_wrong.any():
+            raise AlongsideError(f"Agent {agents['agent'].filter(is_wrong)[0]!r} has {problem}.")
+
+    for name, known in (("kind", KINDS), ("response", RESPONSES)):
+        for word in (word for word in distinct(agents[name]) if word not in (None, *known)):
+            refuse(agents[name] == word, f"a {name} other than {', '.join(known)}")
+    if (goal := agents["goal"]).null_count() < len(agents):
+        is_wrong = (goal.list.len() != 2) | (goal.list.eval(pl.element().is_finite()).list.sum() != 2)
+        refuse(is_wrong, "a goal that is not a finite (x, y); null means none")
+    if (radius := agents["radius"]).null_count() < len(agents):
+        refuse(
+            (radius < 0) | ~radius.is_finite(), "a radius that is negative or not finite; null means unknown"
+        )
 
 
 def _typed(

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alongside.analysis.motion import ACCELERATION, CURVATURE, SPEED, Motion, cut, measure_motion
+from alongside.analysis.motion import ACCELERATION, CURVATURE, SPEED, Motion, measure_motion
 from alongside.analysis.sightings import people_and_robots
 from alongside.analysis.spread import Spread
 from alongside.analysis.summary.proximity import least_distances
 from alongside.world.arrays import Floats
+from alongside.world.resampling import cut
 from alongside.world.scene import Scene
 
 BIN, BINS = 0.1, 40  # m/s; the last bin also takes everything faster

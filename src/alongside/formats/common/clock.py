@@ -55,7 +55,7 @@ def to_seconds(path: Path, rows: pl.DataFrame, unit: str | None, name: str) -> t
                 f"{path} has several dates, and {name} is no time of day. Save each date in a file of its "
                 "own or, if the time runs on through them, rename the column of dates."
             )
-        return rows.with_columns(stamps / (1e9 / NS_PER[unit or "s"])), 0
+        return (rows if unit is None else rows.with_columns(stamps / (1e9 / NS_PER[unit]))), 0
     first, (low, high) = float(stamps[0]), UNIX_SECONDS
     unit = unit or next((one for one, ns in NS_PER.items() if low <= first * ns / 1e9 <= high), None)
     if unit is None or abs(first) * NS_PER[unit] > LATEST_NS:

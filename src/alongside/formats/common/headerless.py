@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 import polars as pl
 
 from alongside.files.columns import number_in
+from alongside.files.header import Names
 from alongside.files.source import Source
-from alongside.files.table import Names
 
 
 def has_columns(

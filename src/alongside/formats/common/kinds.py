@@ -19,14 +19,14 @@ NOT = r"(^| )(no|non|not|with|without) ?(a |the )?"
 
 
 def kinds_of(classes: pl.Series, *, may_be_roles: bool = False) -> pl.Series:
-    """The kind for each class. An unknown class is "other".
+    """The kind for each agent's class. An unknown class is "other".
 
     With `may_be_roles` it is a person's role instead, unless the data has a class such as "person" for that.
     """
-    names = classes.drop_nulls().unique().to_list()
+    names = {*classes} - {None}
     are_roles = may_be_roles and not any(name.lower() in PEOPLE for name in names)
-    kinds = [_kind(name) or ("person" if are_roles else "other") for name in names]
-    return classes.replace_strict(names, kinds, default=None, return_dtype=pl.String).alias("kind")
+    kinds = {name: _kind(name) or ("person" if are_roles else "other") for name in names}
+    return pl.Series("kind", [kinds.get(name) for name in classes], pl.String)
 
 
 def names_a_robot(name: str) -> bool:

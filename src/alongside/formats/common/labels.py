@@ -1,6 +1,8 @@
 """Facts about an agent that a table repeats on each of their rows."""
 
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -21,27 +23,35 @@ def agent_labels(path: Path, runs: pl.DataFrame) -> pl.DataFrame:
     A neutral response is only the lack of another, so that one wins even if it is brief.
     """
     labels = [name for name in runs.columns if name not in ("agent", "line", "rows")]
-    runs = runs.with_columns(as_names(runs["agent"]))
+    owners = as_names(runs["agent"]).to_list()
+    values = {label: runs[label].to_list() for label in labels}
+    lines, counts = runs["line"].to_list(), runs["rows"].to_list()
+    order = sorted(range(len(runs)), key=lines.__getitem__)
     if "response" in labels:
-        word = pl.col("response").str.to_lowercase().replace("none", None)
-        for line, found in (
-            runs.filter(~word.is_in(list(RESPONSE_WORDS))).select("line", "response").sort("line")[:1].rows()
-        ):
-            raise AlongsideError(
-                f"{path}, line {line}: {found!r} is no response. "
-                f"Write one of {', '.join(RESPONSES)}, or nothing."
-            )
-        runs = runs.with_columns(word.replace(RESPONSE_WORDS))
-    agents = runs.select("agent").unique()
+        for run in order:
+            values["response"][run] = _response(path, lines[run], values["response"][run])
+    names = list(dict.fromkeys(owners))
+    agents = {"agent": pl.Series(names, dtype=pl.String)}
     for label in labels:
-        counts = runs.drop_nulls(label).group_by("agent", label).agg(pl.sum("rows"), pl.min("line"))
-        is_neutral = pl.col(label).eq("neutral") & (label == "response")
-        best = counts.sort(is_neutral, "rows", "line", descending=[False, True, False]).unique(
-            "agent", keep="first"
-        )
-        agents = agents.join(best.select("agent", label), on="agent", how="left")
+        votes = Counter[tuple[str, Any]]()
+        for run in (run for run in order if values[label][run] is not None):
+            is_neutral = label == "response" and values[label][run] == "neutral"
+            votes[owners[run], values[label][run]] += 0 if is_neutral else counts[run]
+        commonest = dict(reversed([pair for pair, _ in votes.most_common()]))  # the first line breaks a tie
+        agents[label] = pl.Series([commonest.get(name) for name in names], dtype=runs[label].dtype)
     if "response" in labels:
-        origin = pl.col("response_origin") if "response_origin" in labels else pl.lit(None, pl.String)
-        has_response = pl.col("response").is_not_null()
-        agents = agents.with_columns(response_origin=pl.when(has_response).then(origin.fill_null("data")))
-    return agents
+        pairs = zip(agents["response"], agents.get("response_origin", [None] * len(names)), strict=True)
+        agents["response_origin"] = pl.Series(
+            [one and (origin or "data") for one, origin in pairs], dtype=pl.String
+        )
+    return pl.DataFrame(agents)
+
+
+def _response(path: Path, line: int, word: str | None) -> str | None:
+    if word is None or word.lower() == "none":
+        return None
+    if word.lower() not in RESPONSE_WORDS:
+        raise AlongsideError(
+            f"{path}, line {line}: {word!r} is no response. Write one of {', '.join(RESPONSES)}, or nothing."
+        )
+    return RESPONSE_WORDS[word.lower()]

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from alongside.errors import AlongsideError
+from alongside.files.cells import split_line
 from alongside.files.columns import Column, key, number_in
-from alongside.files.layout import split_line
 from alongside.files.source import Source
 from alongside.files.table import Table
 from alongside.formats.common.markers import centre

@@ -45,9 +45,8 @@ def to_scene(
     rows, meta["left_out"] = tracked, dict(left_out)
     about = Meta(source=path.name, steps=(Step(name="read", arguments=how),), **meta)
     try:
-        return Scene(
-            rows.drop("line", strict=False), agents, start_ns=start_ns, meta=about, workspace=workspace
-        )
+        tracks = pl.DataFrame([column for column in rows if column.name != "line"])
+        return Scene(tracks, agents, start_ns=start_ns, meta=about, workspace=workspace)
     except RepeatedTimeError as error:
         pair = rows["line"].gather(list(error.rows)) if "line" in rows else None
         lines = "" if pair is None else f", {counted_in} {pair[0]} and {pair[1]}"

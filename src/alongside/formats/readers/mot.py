@@ -10,8 +10,8 @@ from alongside.checks import check_positive
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.columns import WHOLE, number_in
+from alongside.files.header import Names
 from alongside.files.source import Source
-from alongside.files.table import Names
 from alongside.files.text import read_text
 from alongside.formats.common.headerless import between, has_columns
 from alongside.formats.common.kinds import kinds_of

@@ -1,12 +1,14 @@
 """Who the rows of a user's own table belong to, and what kind of agent each is."""
 
+import re
 from pathlib import Path
 
 import polars as pl
 
 from alongside.errors import AlongsideError
+from alongside.files.cells import NO_NUMBER
 from alongside.files.columns import NUMBER, TEXT
-from alongside.files.layout import NO_NUMBER
+from alongside.files.distinct import distinct
 from alongside.formats.common.kinds import kinds_of, names_a_robot
 from alongside.formats.common.labels import agent_labels, label_runs
 from alongside.formats.common.rows import JITTER, NO_ID, is_break, robots_beside, without_lost
@@ -26,9 +28,10 @@ def with_agents(
     placed, left_out = without_lost(rows)
     rows = _with_ids(path, placed)
     left_out[NO_ID] = len(placed) - len(rows)
-    labels = [name for name in LABELS if name in rows]
-    agents = agent_labels(path, label_runs(rows, *labels))
-    rows = rows.drop(labels)
+    if labels := [name for name in LABELS if name in rows]:
+        rows, agents = rows.drop(labels), agent_labels(path, label_runs(rows, *labels))
+    else:
+        agents = pl.Series("agent", distinct(rows["agent"]), TEXT).to_frame()
     if len(robot):
         rows = pl.concat([rows, robot], how="diagonal")
         types = agents["robot_type"].drop_nulls().unique().to_list() if "robot_type" in agents else []
@@ -77,25 +80,23 @@ def _with_ids(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
                 f"{path} has several rows per time. Say whose they are: --columns agent=NAME."
             )
         rows = rows.with_columns(agent=pl.lit(path.stem))
-    ids = [
-        name
-        for name in ("agent", "group")
-        if name in rows and rows[name][:100].str.contains(r"[.,]0+$").any()
-    ]
-    rows = rows.with_columns(pl.col(ids).str.replace(r"^(-?\d+)[.,]0+$", "${1}"))
-    names = rows["agent"].rle().struct.field("value").unique()
-    given = names.filter(~names.is_in(NO_NUMBER))
-    if 0 < len(given) < len(names) and not given.cast(NUMBER, strict=False).has_nulls():
+    for name in (name for name in ("agent", "group") if name in rows):
+        if any(re.search(r"[.,]0+$", one or "") for one in distinct(rows[name][:100])):
+            rows = rows.with_columns(pl.col(name).str.replace(r"^(-?\d+)[.,]0+$", "${1}"))
+    names = distinct(rows["agent"])
+    given = [name for name in names if name not in NO_NUMBER]
+    if 0 < len(given) < len(names) and not pl.Series(given).cast(NUMBER, strict=False).has_nulls():
         return rows.filter(~pl.col("agent").is_in(NO_NUMBER))
     return rows
 
 
 def _with_kinds(agents: pl.DataFrame, usual_kind: str) -> pl.DataFrame:
     """By each agent's class or, without one, by its name."""
-    given = agents["kind"] if "kind" in agents else pl.repeat(None, len(agents), dtype=TEXT, eager=True)
-    mentions = agents["agent"].filter(agents["agent"].str.contains("(?i)robot"))
-    is_robot = pl.col("agent").is_in([name for name in mentions if names_a_robot(name)])
-    by_name = pl.when(is_robot).then(pl.lit("robot")).otherwise(pl.lit(usual_kind))
-    agents = agents.with_columns(kind=pl.coalesce(kinds_of(given, may_be_roles=True), by_name))
-    is_plain = (given.str.to_lowercase() == agents["kind"]).all()
-    return agents if is_plain else agents.with_columns(given.alias("class"))
+    classes = agents["kind"] if "kind" in agents else pl.Series([None] * len(agents), dtype=TEXT)
+    kinds = [
+        kind or ("robot" if "robot" in name.lower() and names_a_robot(name) else usual_kind)
+        for name, kind in zip(agents["agent"], kinds_of(classes, may_be_roles=True), strict=True)
+    ]
+    columns = agents.to_dict() | {"kind": pl.Series(kinds, dtype=TEXT)}
+    is_plain = all(word is None or word.lower() == kind for word, kind in zip(classes, kinds, strict=True))
+    return pl.DataFrame(columns if is_plain else columns | {"class": classes})

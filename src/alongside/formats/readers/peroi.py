@@ -7,6 +7,7 @@ import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import NUMBER, TEXT, WHOLE, Column, key
+from alongside.files.distinct import distinct, factorised
 from alongside.files.source import Source
 from alongside.formats.common.labels import agent_labels, label_runs
 from alongside.formats.common.names import RESPONSE_WORDS
@@ -19,7 +20,6 @@ from alongside.formats.common.rows import (
     without_lost,
 )
 from alongside.world.scene import Scene
-from alongside.world.tables import factorised
 
 # Ours, with the file's name, type, and whether it may be empty. Distance_Increment follows from the rest.
 COLUMNS = {
@@ -117,18 +117,18 @@ def _check_stamps(source: Source, rows: pl.DataFrame) -> None:
 
 
 def _presence(source: Source, chunk: pl.DataFrame) -> pl.Series:
-    words = chunk["present"].drop_nulls().rle().struct.field("value").unique()
-    for word in words.filter(~words.str.to_lowercase().is_in(PRESENT + ABSENT))[:1]:
+    words = distinct(chunk["present"].drop_nulls())
+    for word in (word for word in words if word.lower() not in PRESENT + ABSENT):
         line = chunk.filter(pl.col("present") == word)["line"][0]
         raise AlongsideError(f"{source.path}, line {line}: Robot_Presence must be 1 or 0, not {word!r}.")
-    present = chunk["present"].is_in(words.filter(words.str.to_lowercase().is_in(PRESENT)).to_list())
+    present = chunk["present"].is_in([word for word in words if word.lower() in PRESENT])
     return present.fill_null(chunk["robot_x"].is_not_null())
 
 
 def _as_category(ids: pl.Series, spellings: Mapping[str, str] | None = None) -> pl.Series:
     """Categories take a quarter of the room of text. Only the distinct ids pass through text."""
-    distinct, places = factorised(ids)
-    names = distinct.cast(TEXT)
+    found, places = factorised(ids)
+    names = found.cast(TEXT)
     if spellings:
         names = pl.Series([spellings.get(name.lower(), name) for name in names], dtype=TEXT)
     return names.cast(pl.Categorical).gather(places).rename(ids.name)

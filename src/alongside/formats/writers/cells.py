@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from alongside.files.layout import NO_NUMBER
+from alongside.files.cells import NO_NUMBER
 from alongside.formats.writers.losses import some
 
 FORMULA, NUMBER = r"^\s*[=+\-@]", r"^-[0-9]+(\.[0-9]+)?$"

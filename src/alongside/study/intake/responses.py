@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from alongside.errors import AlongsideError
-from alongside.files.layout import EMPTY, NO_NUMBER
+from alongside.files.cells import EMPTY, NO_NUMBER
+from alongside.files.records import Row
 from alongside.study.design import Levels
 from alongside.study.intake.columns import Slot, When, asked_in, find_slots
 from alongside.study.intake.questions import Question, questions_of, rating, tally, winner
 from alongside.study.intake.row_keys import RowKeys
-from alongside.study.intake.sheets import Row, Sheet
+from alongside.study.intake.sheets import Sheet
 from alongside.study.names import fold, plain
 from alongside.study.questionnaires import Instrument
 from alongside.study.schedule import Schedule

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from string import ascii_lowercase
 
 from alongside.errors import AlongsideError
+from alongside.files.records import Row
 from alongside.study.design import Design, Levels
 from alongside.study.intake.privacy import Redactor
 from alongside.study.intake.responses import Export
-from alongside.study.intake.sheets import Row
 from alongside.study.names import plain
 from alongside.study.schedule import Schedule, Session
 from alongside.study.study_file import LARGEST_GROUP, MOST_SESSIONS

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import key
+from alongside.files.records import Row
 from alongside.study.design import CONDITION, Design, Levels
-from alongside.study.intake.sheets import Row, Sheet
+from alongside.study.intake.sheets import Sheet
 from alongside.study.names import PRACTICE, trial_number
 from alongside.study.study_file import Constant, Origin, Responses, StudyFile
 

@@ -1,36 +1,19 @@
-"""A survey's export as rows of text.
+"""A survey's export as its header and its responses, without the extra rows that Qualtrics adds."""
 
-`files.source` reads tables of numbers, a line to a row. Here cells are words, and may span lines.
-"""
-
-import csv
-import io
 import os
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
-from statistics import mode
 from typing import NamedTuple
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import key
-from alongside.files.sizes import LARGEST_TEXT, MB
-from alongside.files.source import Source
-from alongside.files.text import decoded
-from alongside.files.workbook import read_sheets
+from alongside.files.records import Row, read_records
 
-TOP = 30  # rows, among which the header is
 QUALTRICS = ("startdate", "enddate", "recordeddate")  # columns that have a digit in every response
 NOT_REAL = {
     "status": ("1", "2", "8", "9", "17", "surveypreview", "surveytest", "spam"),
     "distributionchannel": ("preview", "test"),
 }
-
-
-class Row(NamedTuple):
-    number: int  # as a spreadsheet shows it
-    cells: dict[int, str]  # those that are not empty
 
 
 class Sheet(NamedTuple):
@@ -55,63 +38,7 @@ class Sheet(NamedTuple):
 
 def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
     """Messages leave out the path, which the caller adds without the names in it."""
-    try:
-        if path.stat().st_size > LARGEST_TEXT:
-            raise AlongsideError(f"It is over {LARGEST_TEXT // MB} MB, the limit for a table of responses.")
-        is_workbook = Source(path).is_workbook
-        if sheet is not None and not is_workbook:
-            raise AlongsideError("It is no workbook, so sheet does not apply. Leave it out.")
-        rows = _filled(_workbook(path, sheet) if is_workbook else _text(decoded(path.read_bytes(), "strict")))
-    except OSError as error:
-        raise AlongsideError(f"It cannot be read: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError:
-        raise AlongsideError(
-            "It is neither a workbook nor UTF-8 or UTF-16 text. Save it as xlsx or CSV UTF-8."
-        ) from None
-    if not rows:
-        raise AlongsideError("It is empty. Export it again.")
-    return _under_header(rows)
-
-
-def _filled(records: Iterable[Iterable[str | None]]) -> list[Row]:
-    rows = (
-        Row(number, {place: text for place, cell in enumerate(record) if (text := (cell or "").strip())})
-        for number, record in enumerate(records, 1)
-    )
-    return [row for row in rows if row.cells]
-
-
-def _text(text: str) -> Iterator[list[str]]:
-    def regularity(separator: str) -> int:
-        top = csv.reader(io.StringIO(text[:100_000]), delimiter=separator, skipinitialspace=True)
-        widths = [len(record) for record in islice(top, TOP) if len(record) > 1] or [0]
-        return mode(widths) * widths.count(mode(widths))
-
-    separator, count, width = max(",;\t|", key=regularity), 0, 0
-    record: list[str] = []
-    try:
-        for record in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True):
-            count, width = count + 1, max(width, len(record))
-            yield record
-    except csv.Error as error:
-        raise AlongsideError(
-            f"Row {count + 1} is damaged ({error}). Mend its quotes, or export it again."
-        ) from None
-    if 1 < len(record) < width and not text.endswith("\n"):
-        raise AlongsideError(f"Row {count} is short, so the file may be cut off. Export it again.")
-
-
-def _workbook(path: Path, sheet: str | None) -> list[tuple[str | None, ...]]:
-    if len(tables := [cells for cells in read_sheets(path, sheet).values() if cells.width > 1]) != 1:
-        raise AlongsideError(f'It has {len(tables)} such sheets with a table. Name one with sheet = "…".')
-    return tables[0].rows()
-
-
-def _under_header(rows: list[Row]) -> Sheet:
-    """Titles above the header have fewer cells than it."""
-    widest = max(len(row.cells) for row in rows[:TOP])
-    start = next(at for at, row in enumerate(rows) if len(row.cells) >= max(widest - 1, min(widest, 2)))
-    header, *body = rows[start:]
+    header, *body = read_records(path, sheet)
     # Qualtrics's older export numbers its own columns V1, V2 and so on, and names them in the second row.
     second = body[0].cells if body else {}
     is_older = {"responseid", "responseset"} <= {*map(key, second.values())}
