@@ -35,6 +35,12 @@ ROOT = Path(__file__).parents[2]
         (ROBOT + TOPICS + "[types]\nodometry = 'nav_msgs/Odometry'", "'odometry', which is no input"),
         (ROBOT + TOPICS + "[types]\nodom = 'Odometry'", "types.odom: "),
         (ROBOT + TOPICS + "goal = 'goal_pose'\n[nav2]", "Nav2 sends the goals and paths"),
+        (ROBOT + TOPICS + "[nav2]\n[planner]\nmake_way = true", "make_way does not apply with [nav2]"),
+        (ROBOT + TOPICS + "[accompany]\nwhere = 'ahead'", "accompany: where must be one of"),
+        (
+            ROBOT + TOPICS + "[accompany]\ndistance = 0.4",
+            "accompany: Accompany's distance is between centres",
+        ),
     ],
 )
 def test_a_mistake_is_named_with_its_file_and_place(tmp_path, text, message):

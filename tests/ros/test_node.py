@@ -20,9 +20,9 @@ from ros_messages import (
 from alongside.errors import AlongsideError
 from alongside.report import score_episodes, write_report
 from alongside.ros import episodes
+from alongside.ros.decision import STILL
 from alongside.ros.launch import describe
 from alongside.ros.log import RunLog
-from alongside.ros.pilot import STILL
 from alongside.ros.watchdog import Watchdog
 from alongside.runs import read_run
 

@@ -25,8 +25,8 @@ from ros_messages import (
 
 from alongside.predict.baselines import ConstantVelocity
 from alongside.ros import maps
+from alongside.ros.decision import STILL
 from alongside.ros.link import Received
-from alongside.ros.pilot import STILL
 
 NOW = START + 0.1
 WITH_MAP = ROBOT + TOPICS + 'map = "map"'

@@ -6,9 +6,9 @@ from types import SimpleNamespace as Fields
 import pytest
 from ros_messages import ROBOT, START, TOPICS, Rig, goal, people, stamped
 
+from alongside.ros.decision import STILL
 from alongside.ros.link import Received
 from alongside.ros.messages import StopError
-from alongside.ros.pilot import STILL
 from alongside.ros.progress import Progress
 from alongside.world.robot import Robot
 

@@ -10,10 +10,10 @@ from ros_messages import ROBOT, START, TOPICS, Rig, array, goal, odometry, peopl
 
 from alongside import Planner, read_scene
 from alongside.report import score_episodes
+from alongside.ros.decision import STILL
 from alongside.ros.launch import describe
 from alongside.ros.link import Received
 from alongside.ros.log import RunLog
-from alongside.ros.pilot import STILL
 from alongside.runs import read_run
 from alongside.world.motion import DRIVES
 

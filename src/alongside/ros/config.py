@@ -13,15 +13,16 @@ from alongside.errors import AlongsideError, within
 from alongside.files.model_names import model_in
 from alongside.files.toml_file import dotted, or_none, read_toml
 from alongside.files.toml_table import TomlTable
-from alongside.plan import Planner
+from alongside.plan import Accompany, Planner
 from alongside.plan.settings_file import load_settings
 from alongside.simulate.scenarios.floor import build_workspace
 from alongside.simulate.scenarios.tables import WorkspaceTable
 from alongside.simulate.scenarios.values import StatedRobot, Word
 from alongside.world.workspace import Workspace
 
+GOAL_ROLES = ("goal", "accompany", "accompany_at")  # a message on any of these replaces the goal
 # In the order of reading.
-ROLES = ("tf_static", "tf", "pose", "people", "scan", "map", "path", "speed_limit", "goal", "cancel")
+ROLES = ("tf_static", "tf", "pose", "people", "scan", "map", "path", "speed_limit", *GOAL_ROLES, "cancel")
 # What the planner takes, with its own defaults.
 DEFAULTS = {
     name: parameter.default
@@ -49,6 +50,8 @@ class Topics(TomlTable):
     path: Topic | None = None
     speed_limit: Topic | None = None
     goal: Topic | None = "goal_pose"  # None with Nav2
+    accompany: Topic = "alongside/accompany"
+    accompany_at: Topic = "alongside/accompany_at"
     cancel: Topic = "alongside/cancel"
     tf: Topic = "/tf"
     tf_static: Topic = "/tf_static"
@@ -85,6 +88,11 @@ class Timeouts(TomlTable):
     transform: Seconds = 0.5
 
 
+class AccompanyTable(TomlTable):
+    where: Annotated[str, Word] = Accompany.where
+    distance: float = Accompany.distance
+
+
 class Nav2Table(TomlTable):
     autostart: bool = False  # active without a lifecycle manager
     controllers: Annotated[list[str], Listed] = ["FollowPath"]
@@ -105,6 +113,7 @@ class Config(TomlTable):
     bodies: Bodies = Bodies()
     timeouts: Timeouts = Timeouts()
     workspace: WorkspaceTable | None = None
+    accompany: AccompanyTable = AccompanyTable()
     types: dict[str, Type] = {}  # by topic
     nav2: Nav2Table | None = None
 
@@ -154,7 +163,16 @@ def read_config(path: Path) -> tuple[Config, dict[str, Any], Workspace | None]:
             workspace = build_workspace(config.workspace, path.parent) if config.workspace else None
         with within("planner"):
             arguments = _arguments(config.planner, path.parent)
-            Planner(config.robot, **arguments)
+            planner = Planner(config.robot, **arguments)
+            if config.nav2 and planner.settings.make_way:
+                raise AlongsideError(
+                    "make_way does not apply with [nav2], which has the robot after it arrives."
+                )
+        if "accompany" in config.model_fields_set:
+            with within("accompany"):
+                planner.step(
+                    0, (0, 0, 0), Accompany("", config.accompany.where, config.accompany.distance), {}
+                )
     return config, arguments, workspace
 
 

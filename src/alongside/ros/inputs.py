@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from alongside.formats.common.ros_fields import LayoutError
-from alongside.ros.config import Config
+from alongside.plan import Accompany
+from alongside.ros.accompanying import Choice
+from alongside.ros.config import GOAL_ROLES, Config
 from alongside.ros.link import GONE, Received
 from alongside.ros.messages import StopError, hri_prefix
 from alongside.ros.people import Listed, People, Seen
@@ -41,27 +43,27 @@ class Inputs:
             for received in (one for one in batch if one.topic == topic):
                 if received.type == GONE and role != "people":  # a map, for one, outlasts its publisher
                     continue
-                self._drop(role, topic)
+                key = ("goal", self._topics.goal) if role in (*GOAL_ROLES, "cancel") else (role, topic)
+                self._drop(*key)
                 if role == "cancel":
-                    self.drop_goal()
                     continue
                 try:
                     if received.type == GONE:
                         raise StopError("its publisher has gone")
                     if (stated := self._config.types.get(topic, received.type)) != received.type:
                         raise StopError(f"its type is {received.type}, but [types] says {stated}")
-                    self._latest[role, topic] = self._readers[role](received, now)
+                    self._latest[key] = self._readers[role](received, now)
                 except (StopError, LayoutError) as error:
-                    self._problems[role, topic] = f"{topic}: {error}"
+                    self._problems[key] = f"{topic}: {error}"
                 except (AttributeError, TypeError, IndexError, ValueError):
-                    self._problems[role, topic] = f"{topic}: a {received.type} cannot serve as topics.{role}"
+                    self._problems[key] = f"{topic}: a {received.type} cannot serve as topics.{role}"
 
-    def set_goal(self, goal: Goal, path: Floats) -> None:
+    def set_goal(self, goal: Goal | Accompany, path: Floats | None = None) -> None:
+        self.drop_goal()
         self._latest["goal", self._topics.goal], self._given_path = Reading(0, goal), path
 
     def drop_goal(self) -> None:
         self._drop("goal", self._topics.goal)
-        self._given_path = None
 
     def forget_time(self) -> None:
         """After the clock has jumped back, only what is sent once still holds, such as the map."""
@@ -69,7 +71,6 @@ class Inputs:
             is_list = isinstance(self._latest.get((role, topic), Reading(0)).value, Listed)
             if role not in ("map", "tf_static", "speed_limit") and not is_list:
                 self._drop(role, topic)
-        self.drop_goal()
         self.reader.frames.forget_motion()
         self._people.forget()
         if self.scans:
@@ -82,8 +83,8 @@ class Inputs:
             raise StopError(problem)
 
     @property
-    def goal(self) -> Goal | None:
-        goal: Goal | None = self._kept("goal")
+    def goal(self) -> Goal | Choice | Accompany | None:
+        goal: Goal | Choice | Accompany | None = self._kept("goal")
         return goal
 
     @property

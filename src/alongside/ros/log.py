@@ -16,8 +16,8 @@ import numpy as np
 from alongside.errors import AlongsideError
 from alongside.predict.forecast import STEPS
 from alongside.processes import python_command
+from alongside.ros.decision import STILL, Decision
 from alongside.ros.episodes import LONGEST_EPISODE, Entry
-from alongside.ros.pilot import STILL, Decision
 from alongside.runs import Cycle, Outcome, RunInfo
 from alongside.world.robot import Pose
 from alongside.world.workspace import Workspace

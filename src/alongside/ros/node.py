@@ -11,12 +11,13 @@ from time import monotonic
 
 from alongside.plan.planner import SHORTEST_PERIOD
 from alongside.ros.config import Config
+from alongside.ros.decision import STILL, Decision, Twist
 from alongside.ros.link import Link, Received
 from alongside.ros.log import RunLog
 from alongside.ros.messages import hri_prefix
 from alongside.ros.nav2.server import ControllerServer
 from alongside.ros.outputs import Outputs
-from alongside.ros.pilot import STILL, Decision, Pilot, Twist, logger
+from alongside.ros.pilot import Pilot, logger
 from alongside.ros.rivals import Rivals
 from alongside.ros.subscriptions import subscribe_to_inputs
 from alongside.ros.watchdog import Watchdog
@@ -66,7 +67,8 @@ class Node:
                     continue
                 earliest, due = max(earliest, wall - BURST) + SHORTEST_PERIOD, wall + LONGEST_PERIOD
                 decision = self._pilot.decide(wall)
-                if decision.goal or self._outputs.warning():  # a base that is found late gets zero too
+                is_unheard = self._outputs.warning()  # a base that is found late gets zero too
+                if decision.goal or self._pilot.inputs.goal or is_unheard:
                     busy = wall
                 if wall - busy < self._hand_over:
                     self.watchdog.command(decision.twist)

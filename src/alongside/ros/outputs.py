@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from alongside.ros.config import Config
+from alongside.ros.decision import Decision, Twist
 from alongside.ros.link import NAME, TWISTS, Link
-from alongside.ros.pilot import Decision, Twist
 from alongside.web.colours import COLOURS
 
 STATUS, MARKERS = f"{NAME}/status", f"{NAME}/markers"

@@ -4,11 +4,13 @@ import logging
 import math
 from collections.abc import Sequence
 from time import perf_counter
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from alongside.plan import Plan, Planner
+from alongside.plan import Accompany, Planner
 from alongside.plan.motion.actuation import STOP
-from alongside.ros.config import Config
+from alongside.ros.config import GOAL_ROLES, Config
+from alongside.ros.decision import Decision, Status
+from alongside.ros.goals import Goals
 from alongside.ros.inputs import Inputs
 from alongside.ros.link import Received
 from alongside.ros.maps import Planners
@@ -19,31 +21,13 @@ from alongside.ros.reading import Location, turned
 from alongside.simulate.compiling import COURSE, rehearse
 from alongside.simulate.scenario import Goal
 from alongside.world.arrays import Floats
-from alongside.world.robot import Command, Point
+from alongside.world.robot import Command
 from alongside.world.workspace import Workspace
 
 JUMP = 0.1  # s; a clock that steps back by less is waited for
 PATIENCE = 0.25  # s of wall clock, for which a command may stand, and which a plan may take
 
-Twist = tuple[float, float, float]  # forwards, leftwards and about the vertical, in the robot's own frame
-STILL: Twist = (0.0, 0.0, 0.0)
-Status = Literal["waiting", "moving", "blocked", "arrived", "stopped"]
-
 logger = logging.getLogger("alongside.ros")
-
-
-class Decision(NamedTuple):
-    status: Status
-    reason: str
-    time: float
-    goal: Goal | None
-    location: Location | None = None  # if it is fresh
-    people: dict[str, Point] | None = None  # likewise
-    plan: Plan | None = None
-    twist: Twist = STILL
-    planning_s: float = 0.0
-    obstacles: Floats | None = None  # the points that the plan avoids
-    cause: type[Exception] | None = None  # of a stop
 
 
 class Pilot:
@@ -58,21 +42,18 @@ class Pilot:
         self._planned_at = -math.inf
         self._progress = Progress(config.robot, config.timeouts.pose)
         self._now, self._ticked = -math.inf, 0.0  # the clock, and the wall clock when it last moved
-        self._idle: tuple[Status, str] = (
-            "waiting",
-            "for a path from Nav2" if config.nav2 else f"for a goal on {config.topics.goal}",
-        )
-        self._waiting, self._failure = self._idle, ""
+        self._goals = Goals(config, self.inputs, self.planners.built.planner.settings.make_way)
+        self._goal_topics = {topic for role, topic in config.topics.inputs if role in GOAL_ROLES}
+        self._failure = ""
         rehearse(make(COURSE))  # compiles now what would else be compiled with the robot under way
 
     def receive(self, batch: Sequence[Received], now: float, wall: float) -> None:
         """`now` is ROS time, which may be simulated, and `wall` a steady clock."""
         if now < self._now - JUMP:
             self.inputs.forget_time()
-            self._progress.restart()
+            self.drop_goal(("waiting", "for a new goal, since the clock has jumped back"))
             self.stand()
-            self._now, self._idle = -math.inf, ("waiting", "for a new goal, since the clock has jumped back")
-            batch = [one for one in batch if one.topic != self._config.topics.goal]
+            self._now, batch = -math.inf, [one for one in batch if one.topic not in self._goal_topics]
         if now > self._now:
             self._now, self._ticked = now, wall
         self.inputs.receive(batch, self._now)
@@ -86,18 +67,19 @@ class Pilot:
 
     def drop_goal(self, idle: tuple[Status, str] | None = None) -> None:
         """`idle` is the status and the reason to give until the next goal."""
-        self.inputs.drop_goal()
+        self._goals.drop(idle)
         self._progress.restart()
-        self._idle = idle or self._waiting
 
     def stand(self) -> None:
         """The planner forgets what it has seen, and the next command ramps up from rest."""
+        if isinstance(self.inputs.goal, Accompany):
+            self._goals.end_accompanying("the planner had to start afresh")
         self.planners.built.planner.reset(keep_site=True)
         self._command, self._planner = STOP, None
 
     def decide(self, wall: float) -> Decision:
         cause: type[Exception]
-        known = Decision("stopped", "", self._now, self.inputs.goal)
+        known = Decision("stopped", "", self._now, self._goals.destination)
         try:
             if wall - self._ticked > self._config.timeouts.pose:
                 raise StopError("the clock stands still")
@@ -119,16 +101,25 @@ class Pilot:
             if self._failure != type(error).__name__:
                 logger.exception("The planner raised an error.")
             self._failure = type(error).__name__
+        self._goals.end_accompanying(reason)
         self.stand()
         return known._replace(reason=reason, cause=cause)
 
     def _plan(self, known: Decision, location: Location, seen: Seen) -> Decision:
         """Without a goal it plans to stay, and so knows how people walk by the time that one comes."""
-        (_, pose, velocity), goal, planner = location, known.goal, self.planners.built.planner
-        obstacles, path = self.inputs.obstacles(self._now), self.inputs.path(goal) if goal else None
+        (_, pose, velocity), planner, goals = location, self.planners.built.planner, self._goals
         was_held_up = self._now - self._planned_at > self._config.timeouts.pose
-        if was_held_up or (goal is None and any(self._command)):  # the base then gets zero, with no ramp
-            self.stand()
+        if was_held_up or (self.inputs.goal is None and any(self._command)):
+            self.stand()  # the base gets zero, with no ramp
+        obstacles, goal, path = (
+            self.inputs.obstacles(self._now),
+            goals.current(seen.positions, pose[:2]),
+            None,
+        )
+        if isinstance(goal, Accompany):
+            known = known._replace(goal=seen.positions.get(str(goal.person), pose[:2]))
+        elif goal:
+            path = self.inputs.path(goal)
         if self._planner and planner is not self._planner:  # the map has changed
             planner.take_over(self._planner)
         self._planner, self._planned_at, started = planner, self._now, perf_counter()
@@ -148,14 +139,12 @@ class Pilot:
         known = known._replace(plan=plan, planning_s=perf_counter() - started, obstacles=obstacles)
         if goal is None:
             self._command = STOP
-            return known._replace(status=self._idle[0], reason=self._idle[1])
+            return known._replace(status=goals.idle[0], reason=goals.idle[1])
         if not math.isfinite(sum(plan.command)):
             raise StopError("the planner's command is not finite")
         if known.planning_s > PATIENCE:
             raise StopError(f"planning took over {PATIENCE} s")
-        self._command, self._idle = plan.command, self._waiting
-        if plan.status == "arrived" and not any(plan.command):  # nor does it drive back if it is moved
-            self.drop_goal(("arrived", plan.reason))
+        self._command, status = plan.command, goals.update(plan, self._now)
         vx, vy, omega = self._config.robot.twist(plan.command)  # of a robot that steers, in its own frame
         twist = (vx, vy, omega) if self._config.robot.model.steers else (*turned(vx, vy, -pose[2]), omega)
-        return known._replace(status=plan.status, reason=plan.reason, twist=twist)
+        return known._replace(status=status, reason=plan.reason, twist=twist)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from alongside.formats.common.ros_types import CAPTURE_FRAME, ODOMETRY, SINGLES
+from alongside.ros.accompanying import Choice
 from alongside.ros.config import Config
 from alongside.ros.frames import Frames
 from alongside.ros.link import Received
@@ -87,6 +88,13 @@ class Reader:
         if not (ends := bodies_of(received)[-1:]):
             return Reading(now)
         return Reading(now, (*self.placed(ends, now)[0].tolist(), *self.heading(ends[0], now)))
+
+    def accompany(self, received: Received, now: float) -> Reading:
+        return Reading(now, Choice(received.message.data.strip()))
+
+    def accompany_at(self, received: Received, now: float) -> Reading:
+        x, y = self.placed(bodies_of(received), now)[0].tolist()
+        return Reading(now, Choice((x, y)))
 
     def speed_limit(self, received: Received, now: float) -> Reading:
         """In m/s, or None. Nav2 sends 0 for no limit, whereas a plain number of 0 holds the robot."""

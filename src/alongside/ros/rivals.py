@@ -8,8 +8,8 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
+from alongside.ros.decision import Twist
 from alongside.ros.link import TWISTS, Link, Received
-from alongside.ros.pilot import Twist
 
 GRACE = 0.5  # s at the start of a trip, in which the last commands of whoever drove before may still arrive
 ROUND_TRIP = 1.0  # s within which a command comes back to its sender

@@ -1,13 +1,13 @@
 """How the node subscribes to each of its inputs."""
 
-from alongside.ros.config import Config
+from alongside.ros.config import GOAL_ROLES, Config
 from alongside.ros.link import Delivery, Link
 from alongside.ros.messages import hri_prefix
 
 DELIVERIES: dict[str, Delivery] = {
     **dict.fromkeys(("pose", "people", "scan"), "latest"),
     **dict.fromkeys(("tf_static", "map", "path", "speed_limit"), "kept"),
-    **dict.fromkeys(("goal", "cancel"), "order"),
+    **dict.fromkeys((*GOAL_ROLES, "cancel"), "order"),
     "tf": "all",
 }
 USUAL_TYPES = {
@@ -17,6 +17,8 @@ USUAL_TYPES = {
     "path": "nav_msgs/Path",
     "speed_limit": "nav2_msgs/SpeedLimit",
     "goal": "geometry_msgs/PoseStamped",
+    "accompany": "std_msgs/String",
+    "accompany_at": "geometry_msgs/PointStamped",
     "cancel": "std_msgs/Empty",
 }
 

@@ -5,7 +5,8 @@ import threading
 from collections.abc import Callable
 from time import monotonic, sleep
 
-from alongside.ros.pilot import PATIENCE, STILL, Twist
+from alongside.ros.decision import STILL, Twist
+from alongside.ros.pilot import PATIENCE
 
 WATCH_EVERY = 0.02  # s
 FINAL_ZEROS = 10  # zero commands at the end, in case some are lost

@@ -10,10 +10,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from alongside.ros.decision import Decision
 from alongside.ros.frames import Frames
 from alongside.ros.link import Link
 from alongside.ros.messages import StopError
-from alongside.ros.pilot import Decision
 from alongside.world.arrays import as_pairs
 from alongside.world.robot import Robot
 

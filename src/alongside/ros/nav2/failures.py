@@ -4,8 +4,8 @@ import math
 from enum import IntEnum
 
 from alongside.ros.config import Nav2Table
+from alongside.ros.decision import Decision
 from alongside.ros.messages import StopError
-from alongside.ros.pilot import Decision
 from alongside.ros.progress import FrozenError
 from alongside.world.robot import Point
 

@@ -9,12 +9,13 @@ import numpy as np
 from alongside.formats.common.ros_fields import pose_of
 from alongside.plan.global_path.given_path import LONGEST
 from alongside.ros.config import Config, Nav2Table
+from alongside.ros.decision import Decision
 from alongside.ros.link import Link
 from alongside.ros.messages import Body, StopError, header_of
 from alongside.ros.nav2.failures import Code, PathError, Timers
 from alongside.ros.nav2.feedback import PathTracking
 from alongside.ros.nav2.services import Ending, GoalHandle
-from alongside.ros.pilot import Decision, Pilot
+from alongside.ros.pilot import Pilot
 from alongside.simulate.scenario import Goal
 from alongside.world.arrays import Floats
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from alongside.ros.config import Config, Nav2Table
+from alongside.ros.decision import Decision
 from alongside.ros.link import Link, Received
 from alongside.ros.nav2.costmap import LocalCostmap
 from alongside.ros.nav2.failures import Code
 from alongside.ros.nav2.follow_path import FollowPath
 from alongside.ros.nav2.lifecycle import Lifecycle
-from alongside.ros.pilot import Decision, Pilot
+from alongside.ros.pilot import Pilot
 
 CLEARING = {
     "entirely": "ClearEntireCostmap",
