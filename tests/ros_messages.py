@@ -6,8 +6,8 @@ from types import SimpleNamespace as Fields
 import numpy as np
 
 from alongside.ros.config import read_config
-from alongside.ros.link import Received
-from alongside.ros.pilot import Pilot
+from alongside.ros.connection import Received
+from alongside.ros.controller import Controller
 
 START = 1_700_000_000.0
 ROBOT = '[robot]\ndrive = "differential"\nradius = 0.3\nmax_speed = 1.0\n'
@@ -83,12 +83,12 @@ def settings(folder, text):
 class Rig:
     def __init__(self, folder, text=ROBOT + TOPICS):
         self.config, self.arguments, workspace = settings(folder, text)
-        self.pilot, self.wall = Pilot(self.config, self.arguments, workspace), 0.0
+        self.controller, self.wall = Controller(self.config, self.arguments, workspace), 0.0
 
     def decide(self, time, *batch):
         self.wall += 0.05
-        self.pilot.receive(batch, time, self.wall)
-        return self.pilot.decide(self.wall)
+        self.controller.receive(batch, time, self.wall)
+        return self.controller.decide(self.wall)
 
     def cycle(self, time, *more, at=(0.0, 0.0, 0.0)):
         """With a fresh pose and nobody in view, unless `more` says otherwise."""

@@ -4,11 +4,11 @@ import signal
 import sys
 
 import pytest
-from ros_link import Loopback
+from ros_loopback import Loopback
 from ros_messages import ROBOT, TOPICS, Rig
 
 from alongside.ros import node, watchdog
-from alongside.ros.launch import drive
+from alongside.ros.start import drive
 
 # Those tests start ROS, and so run only where `make test-ros` has cut off the network.
 collect_ignore = [] if os.environ.get("ALONGSIDE_ROS_CONFINED") else ["live"]
@@ -17,7 +17,7 @@ collect_ignore = [] if os.environ.get("ALONGSIDE_ROS_CONFINED") else ["live"]
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Runs the whole node over a `Loopback`. A script may be a dict, from ticks to messages or to a function
-    of the link, and then the node ends at its last tick.
+    of the connection, and then the node ends at its last tick.
     """
 
     def go(script, out=None, text=ROBOT + TOPICS, **attributes):
@@ -25,17 +25,17 @@ def run(tmp_path, monkeypatch):
             if tick == max(script):
                 os.kill(os.getpid(), signal.SIGINT)
             entry = script.get(tick, [])
-            return (entry(link) if callable(entry) else entry) or []
+            return (entry(connection) if callable(entry) else entry) or []
 
         rig = go.rig = Rig(tmp_path, text)
-        link = go.link = Loopback(rig.config, script if callable(script) else by_tick)
-        vars(link).update(attributes)
-        monkeypatch.setattr(node, "monotonic", link.now)
-        drive(link, rig.config, rig.arguments, rig.pilot, out)
-        return link
+        connection = go.connection = Loopback(rig.config, script if callable(script) else by_tick)
+        vars(connection).update(attributes)
+        monkeypatch.setattr(node, "monotonic", connection.now)
+        drive(connection, rig.config, rig.arguments, rig.controller, out)
+        return connection
 
-    monkeypatch.setattr(watchdog, "WATCH_EVERY", 0.002)
-    monkeypatch.setattr(watchdog, "PATIENCE", 60)  # of wall clock, which a busy computer might exceed
+    monkeypatch.setattr(watchdog, "WATCH_PERIOD", 0.002)
+    monkeypatch.setattr(watchdog, "COMMAND_TIMEOUT", 60)  # of wall clock, which a busy computer might exceed
     interval = sys.getswitchinterval()
     yield go
     gc.unfreeze()

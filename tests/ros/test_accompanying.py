@@ -6,8 +6,8 @@ from types import SimpleNamespace as Fields
 import pytest
 from ros_messages import ROBOT, START, TOPICS, Rig, goal, header, odometry, people, point
 
+from alongside.ros.connection import Received
 from alongside.ros.decision import STILL
-from alongside.ros.link import Received
 
 TICK = 0.1
 CANCEL = Received("alongside/cancel", "std_msgs/Empty", None)
@@ -75,7 +75,7 @@ def test_it_stops_for_a_lost_person_and_does_not_take_a_stranger_with_their_id(t
     walk.go(3, named("ada"))
     walk.crowd = lambda time: {"bo": (-1.0, -2.0)}
     lost = walk.go(4)[-1]
-    assert (lost.status, lost.twist, "lost" in lost.reason) == ("stopped", STILL, True)
+    assert (lost.status, lost.twist, "lost" in lost.reason) == ("blocked", STILL, True)
     walk.go(6)
     walk.crowd = lambda time: {"ada": (0.6 * time - 5, 1.0)}
     decisions = walk.go(2)

@@ -8,9 +8,9 @@ import pytest
 from numpy.testing import assert_allclose
 from ros_messages import ROBOT, START, TOPICS, array, header, point, pose, settings, stamped, tf, turn
 
-from alongside.ros import link
+from alongside.ros import connection
+from alongside.ros.connection import GONE, PublisherMonitor, Received
 from alongside.ros.inputs import Inputs
-from alongside.ros.link import GONE, Departures, Received
 from alongside.ros.messages import StopError
 
 OPTICAL = tf(0, "map", "optical", rotation=Fields(x=-0.5, y=0.5, z=-0.5, w=0.5), topic="/tf_static")
@@ -232,7 +232,7 @@ def test_ros4hris_list_holds_until_it_changes_and_people_follow_tf(tmp_path):
 
 
 def test_a_publishers_end_is_told_once(monkeypatch):
-    monkeypatch.setattr(link, "LOOK_EVERY", 0)
-    departures = Departures()
+    monkeypatch.setattr(connection, "POLL_PERIOD", 0)
+    departures = PublisherMonitor()
     departures.counts["list"] = iter([0, 1, 0, 0]).__next__
     assert [departures.news() for _ in range(4)] == [[], [], [Received("list", GONE, None)], []]

@@ -22,8 +22,8 @@ from ros_messages import (
 from scipy.spatial.transform import Rotation, Slerp
 
 from alongside.ros.config import read_config
+from alongside.ros.connection import Received
 from alongside.ros.inputs import Inputs
-from alongside.ros.link import Received
 from alongside.ros.messages import StopError
 
 HERE = pose(1, 2)

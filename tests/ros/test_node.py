@@ -8,7 +8,7 @@ import time
 
 import polars as pl
 import pytest
-from ros_link import TICK, command
+from ros_loopback import TICK, command
 from ros_messages import (
     ROBOT,
     START,
@@ -21,8 +21,8 @@ from alongside.errors import AlongsideError
 from alongside.report import score_episodes, write_report
 from alongside.ros import episodes
 from alongside.ros.decision import STILL
-from alongside.ros.launch import describe
 from alongside.ros.log import RunLog
+from alongside.ros.start import describe
 from alongside.ros.watchdog import Watchdog
 from alongside.runs import read_run
 
@@ -40,7 +40,7 @@ def test_it_passes_someone_arrives_and_leaves_a_run_that_the_report_opens(run, t
     text = (
         "stamped = true\n" + ROBOT + TOPICS + "[workspace]\nboundary = [[-9, -3], [9, -3], [9, 3], [-9, 3]]"
     )
-    link = run(until(240, goals=[(1, (4, 0)), (220, (8, 0))]), tmp_path / "run", text)
+    connection = run(until(240, goals=[(1, (4, 0)), (220, (8, 0))]), tmp_path / "run", text)
     stored = read_run(tmp_path / "run")
     assert [episode.outcome for episode in stored.episodes] == ["success", "cancelled"]
     first, scene = score_episodes(stored).row(0, named=True), stored.scene(stored.episodes[0])
@@ -54,21 +54,21 @@ def test_it_passes_someone_arrives_and_leaves_a_run_that_the_report_opens(run, t
     assert walker.select(((pl.col("x") + pl.col("time")) - 4.95).abs().max()).item() < 1e-5
     assert write_report(stored).stat().st_size > 10_000
 
-    statuses = [status.message for status in link.sent["alongside/status"]]
+    statuses = [status.message for status in connection.sent["alongside/status"]]
     assert [*dict.fromkeys(status for status in statuses if status != "blocked")] == ["moving", "arrived"]
-    assert link.sent["cmd_vel"][0].header.frame_id == "base_link"
-    assert len(link.commands) < 220, "it leaves the topic to others while it has no goal"
-    drawn = {marker.ns: len(marker.points) for marker in link.sent["alongside/markers"][0].markers}
+    assert connection.sent["cmd_vel"][0].header.frame_id == "base_link"
+    assert len(connection.commands) < 220, "it leaves the topic to others while it has no goal"
+    drawn = {marker.ns: len(marker.points) for marker in connection.sent["alongside/markers"][0].markers}
     assert drawn == {"person": 1, "prediction": 4, "plan": 24, "goal": 1}
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_stops_the_robot(run, number):
     before = signal.signal(number, signal.SIG_DFL)
-    link = run(until(10, number))
+    connection = run(until(10, number))
     assert signal.signal(number, before) == signal.SIG_DFL
-    assert link.commands[8][0] > 0
-    assert (link.commands[9:], link.closed) == ([(0, 0)] * 10, True)
+    assert connection.commands[8][0] > 0
+    assert (connection.commands[9:], connection.closed) == ([(0, 0)] * 10, True)
 
 
 def test_an_error_in_the_link_stops_the_robot(run):
@@ -79,43 +79,45 @@ def test_an_error_in_the_link_stops_the_robot(run):
 
     with pytest.raises(AlongsideError):
         run(script)
-    assert (run.link.commands[8][0] > 0, run.link.commands[-1]) == (True, (0, 0))
+    assert (run.connection.commands[8][0] > 0, run.connection.commands[-1]) == (True, (0, 0))
 
 
 @pytest.mark.parametrize("speed", [0.2, 0.0])
 def test_a_rivals_command_stops_the_robot_until_the_next_goal(run, speed):
-    link = run({1: [goal(9, 0)], 30: [command(speed)], 60: [goal(9, 0)], 65: []})
-    assert link.commands[28][0] > 0
-    assert set(link.commands[29:45]) == {(0, 0)}
-    assert "stopped another node also commands cmd_vel (one of /velocity_smoother)" in " ".join(link.said)
-    assert len(link.commands) < 70, "it leaves the topic to the rival"
-    assert link.said[-1].startswith("moving")
+    connection = run({1: [goal(9, 0)], 30: [command(speed)], 60: [goal(9, 0)], 65: []})
+    assert connection.commands[28][0] > 0
+    assert set(connection.commands[29:45]) == {(0, 0)}
+    assert "stopped another node also commands cmd_vel (one of /velocity_smoother)" in " ".join(
+        connection.said
+    )
+    assert len(connection.commands) < 70, "it leaves the topic to the rival"
+    assert connection.said[-1].startswith("moving")
 
 
 def test_teleoperation_before_a_goal_is_no_rival(run):
-    link = run({**{tick: [command(0.2)] for tick in range(1, 25)}, 22: [goal(9, 0)], 60: []})
-    assert not any("another node" in status for status in link.said)
-    assert link.pose[0] > 0.5
+    connection = run({**{tick: [command(0.2)] for tick in range(1, 25)}, 22: [goal(9, 0)], 60: []})
+    assert not any("another node" in status for status in connection.said)
+    assert connection.pose[0] > 0.5
 
 
 def test_commands_without_effect_are_named(run):
-    link = run({1: [goal(9, 0)], 40: []}, obeys=False)
-    assert link.said[-1].startswith("stopped commands have no effect")
-    assert "Stretch" in link.said[-1]
+    connection = run({1: [goal(9, 0)], 40: []}, obeys=False)
+    assert connection.said[-1].startswith("stopped commands have no effect")
+    assert "Stretch" in connection.said[-1]
 
 
 def test_a_topic_without_a_visible_publisher_points_to_the_discovery_server(run):
-    link = run({3: []}, hidden=["odom"])
-    assert link.said[-1].startswith("stopped odom: no message yet")
-    assert "discovery server" in link.said[-1]
+    connection = run({3: []}, hidden=["odom"])
+    assert connection.said[-1].startswith("stopped odom: no message yet")
+    assert "discovery server" in connection.said[-1]
 
 
 def test_a_stated_type_is_subscribed_to_and_must_be_the_publishers(run):
     types = "scan = 'scan'\n[types]\nodom = 'geometry_msgs/msg/PoseStamped'"
-    link = run({3: []}, text=ROBOT + TOPICS + types)
-    expected = [link.subscribed[topic][1] for topic in ("odom", "scan", "people")]
+    connection = run({3: []}, text=ROBOT + TOPICS + types)
+    expected = [connection.subscribed[topic][1] for topic in ("odom", "scan", "people")]
     assert expected == ["geometry_msgs/PoseStamped", "sensor_msgs/LaserScan", None]
-    assert "its type is nav_msgs/Odometry, but [types] says geometry_msgs/PoseStamped" in link.said[-1]
+    assert "its type is nav_msgs/Odometry, but [types] says geometry_msgs/PoseStamped" in connection.said[-1]
 
 
 def test_the_watchdog_takes_back_a_command_that_is_not_renewed():
@@ -123,7 +125,7 @@ def test_the_watchdog_takes_back_a_command_that_is_not_renewed():
     watchdog = Watchdog(lambda twist: (sent.append(twist), twist == STILL and stopped.set()))
     watchdog.command((1.0, 0.0, 0.0))
     assert stopped.wait(10)
-    watchdog.release()
+    watchdog.stop()
     watchdog.command((1.0, 0.0, 0.0))
     assert (sent[0], set(sent[1:])) == ((1, 0, 0), {STILL})
 
@@ -140,7 +142,7 @@ def test_the_log_outlasts_a_failing_disk_and_cuts_long_trips(tmp_path, monkeypat
     rig, blocker = Rig(tmp_path).under_way(), tmp_path / "disk"
     monkeypatch.setattr("alongside.ros.log.LONGEST_EPISODE", 12.05)
     blocker.touch()
-    log = RunLog(blocker / "run", describe(rig.config, rig.arguments, rig.pilot), 0.25)
+    log = RunLog(blocker / "run", describe(rig.config, rig.arguments, rig.controller), 0.25)
 
     def drive_on(steps):
         for step in steps:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from ros_messages import ROBOT, START, Rig, header, odometry, tf
 
-from alongside.ros.link import Received
+from alongside.ros.connection import Received
 
 ANGLES = np.radians(np.arange(-90, 90, 0.5))
 UPSIDE_DOWN_AND_BACKWARDS = Fields(x=0.0, y=1.0, z=0.0, w=0.0)
@@ -60,7 +60,7 @@ def test_a_walker_becomes_a_person_and_the_rest_stays_obstacles(tmp_path, start)
 def test_the_map_reaches_the_tracker(tmp_path):
     rig = Rig(tmp_path, SETTINGS + "[workspace]\nboundary = [[-9, -9], [9, -9], [9, 9], [-9, 9]]")
     watch(rig, 4, steps=2)
-    assert rig.pilot.inputs.scans._tracker.workspace.boundary.area == 18 * 18
+    assert rig.controller.inputs.scans._tracker.workspace.boundary.area == 18 * 18
 
 
 def test_with_an_empty_list_of_trackers_nobody_is_tracked(tmp_path):

@@ -13,10 +13,10 @@ from typer.testing import CliRunner
 from alongside.cli import app
 from alongside.cli.ros_setup import ROBOTS, SHARE
 from alongside.errors import AlongsideError
-from alongside.ros import link as links
+from alongside.ros import connection as links
 from alongside.ros.check import listening
 from alongside.ros.config import read_config
-from alongside.ros.link import Received, TopicInfo
+from alongside.ros.connection import Received, TopicInfo
 
 
 class Graph:

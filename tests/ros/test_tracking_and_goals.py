@@ -10,10 +10,10 @@ from ros_messages import ROBOT, START, TOPICS, Rig, array, goal, odometry, peopl
 
 from alongside import Planner, read_scene
 from alongside.report import score_episodes
+from alongside.ros.connection import Received
 from alongside.ros.decision import STILL
-from alongside.ros.launch import describe
-from alongside.ros.link import Received
 from alongside.ros.log import RunLog
+from alongside.ros.start import describe
 from alongside.runs import read_run
 from alongside.world.motion import DRIVES
 
@@ -110,7 +110,7 @@ def test_each_drive_is_steered_to_a_pose(tmp_path, drive):
 
 def test_the_log_has_the_footprint_the_heading_and_the_turn(tmp_path):
     rig = Rig(tmp_path, ROBOT.replace("differential", "holonomic") + "footprint = [0.8, 0.4]\n" + TOPICS)
-    log = RunLog(tmp_path / "run", describe(rig.config, rig.arguments, rig.pilot), 0.25)
+    log = RunLog(tmp_path / "run", describe(rig.config, rig.arguments, rig.controller), 0.25)
     for decision in (decisions := list(steer_to_a_pose(rig))):
         log.add(decision, None)
     log.close()

@@ -73,10 +73,10 @@ def ros(
 
 def _steer(file: Path, version: int, ros_arguments: list[str], folder: Path | None, as_json: bool) -> None:
     from alongside.ros.config import read_config
-    from alongside.ros.launch import drive
-    from alongside.ros.link import connect
+    from alongside.ros.connection import connect
+    from alongside.ros.controller import Controller, logger
     from alongside.ros.log import check_log_folder
-    from alongside.ros.pilot import Pilot, logger
+    from alongside.ros.start import drive
     from alongside.runs.store import MARKER
 
     if folder:
@@ -85,13 +85,13 @@ def _steer(file: Path, version: int, ros_arguments: list[str], folder: Path | No
         config, arguments, workspace = read_config(file)
         if config.nav2 and version == 1:
             raise AlongsideError(f"{file}: Nav2 is for ROS 2. In ROS 1, leave out [nav2].")
-        pilot = Pilot(config, arguments, workspace)
-    link = connect(version, ros_arguments)
+        controller = Controller(config, arguments, workspace)
+    connection = connect(version, ros_arguments)
     handler = logging.StreamHandler()  # unlike print, it outlives a full disk
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
     logger.handlers, logger.propagate = [handler], False
     logger.setLevel(logging.INFO)
-    drive(link, config, arguments, pilot, folder)
+    drive(connection, config, arguments, controller, folder)
     logged = folder if folder and (folder / MARKER).is_file() else None
     if as_json:
         print_json({"run": logged})

@@ -37,12 +37,12 @@ def check_robot(file: Path | None, version: int, ros_arguments: list[str], as_js
     from alongside.ros.check.advice import Advice
     from alongside.ros.check.listening import listen
     from alongside.ros.config import read_config
-    from alongside.ros.link import NAME, connect
+    from alongside.ros.connection import NAME, connect
 
     config = read_config(file)[0] if file else None
     os.environ["ROS_SUPER_CLIENT"] = "TRUE"  # a discovery server lists all topics only to such a client
-    with closing(connect(version, ros_arguments, f"{NAME}_check")) as link:
-        findings = listen(link, LISTEN_FOR, config)
+    with closing(connect(version, ros_arguments, f"{NAME}_check")) as connection:
+        findings = listen(connection, LISTEN_FOR, config)
     advice, heard = Advice(findings), sorted(findings.heard.items())
     notes = list(advice.notes())
     if findings.verdict is not None:

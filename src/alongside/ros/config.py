@@ -21,7 +21,7 @@ from alongside.simulate.scenarios.values import StatedRobot, Word
 from alongside.world.workspace import Workspace
 
 GOAL_ROLES = ("goal", "accompany", "accompany_at")  # a message on any of these replaces the goal
-# In the order of reading.
+# The keys of [topics] that are inputs, in the order in which their messages are read.
 ROLES = ("tf_static", "tf", "pose", "people", "scan", "map", "path", "speed_limit", *GOAL_ROLES, "cancel")
 # What the planner takes, with its own defaults.
 DEFAULTS = {
@@ -30,7 +30,7 @@ DEFAULTS = {
     if name not in ("robot", "workspace")
 }
 
-Listed = BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)
+OneOrMany = BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)
 Topic = Annotated[str, Field(min_length=1)]
 Frame = Annotated[
     Topic, BeforeValidator(lambda given: given.lstrip("/") if isinstance(given, str) else given)
@@ -44,8 +44,8 @@ Seconds = Annotated[float, Field(ge=0.01, le=2)]
 
 class Topics(TomlTable):
     pose: Topic | None = None  # without it, tf places the robot
-    people: Annotated[list[Topic], Listed] = []
-    scan: Annotated[list[Topic], Listed] = []
+    people: Annotated[list[Topic], OneOrMany] = []
+    scan: Annotated[list[Topic], OneOrMany] = []
     map: Topic | None = None
     path: Topic | None = None
     speed_limit: Topic | None = None
@@ -59,7 +59,7 @@ class Topics(TomlTable):
 
     @cached_property
     def inputs(self) -> list[tuple[str, str]]:
-        """Each role and a topic that plays it."""
+        """Pairs of a key, such as "scan", and one of its topics."""
         given = {role: getattr(self, role) or [] for role in ROLES}
         return [
             (role, one) for role, all_ in given.items() for one in ([all_] if isinstance(all_, str) else all_)
@@ -73,12 +73,12 @@ class Topics(TomlTable):
 class FrameNames(TomlTable):
     world: Frame = "map"
     base: Frame | None = None  # by default the pose's child frame, or else base_link
-    people: Annotated[list[Frame], Listed] = []
+    people: Annotated[list[Frame], OneOrMany] = []
 
 
 class Bodies(TomlTable):
     robot: Id | None = None
-    ignore: Annotated[list[Id], Listed] = []
+    ignore: Annotated[list[Id], OneOrMany] = []
 
 
 class Timeouts(TomlTable):
@@ -95,7 +95,7 @@ class AccompanyTable(TomlTable):
 
 class Nav2Table(TomlTable):
     autostart: bool = False  # active without a lifecycle manager
-    controllers: Annotated[list[str], Listed] = ["FollowPath"]
+    controllers: Annotated[list[str], OneOrMany] = ["FollowPath"]
     costmap_frame: Frame = "odom"
     patience: Annotated[float, Field(gt=0)] = 3.0  # s
     progress_timeout: Annotated[float, Field(gt=0)] = 30.0  # s

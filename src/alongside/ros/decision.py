@@ -1,4 +1,4 @@
-"""What the node has decided in one cycle."""
+"""The result of one control cycle."""
 
 from typing import Literal, NamedTuple
 
@@ -17,11 +17,11 @@ class Decision(NamedTuple):
     status: Status
     reason: str
     time: float
-    goal: Goal | None  # of the trip that is under way; a companion's position stands for it
+    goal: Goal | None  # of the current trip. When accompanying, the person's position
     location: Location | None = None  # if it is fresh
-    people: dict[str, Point] | None = None  # likewise
+    people: dict[str, Point] | None = None  # if they are fresh
     plan: Plan | None = None
     twist: Twist = STILL
     planning_s: float = 0.0
     obstacles: Floats | None = None  # the points that the plan avoids
-    cause: type[Exception] | None = None  # of a stop
+    cause: type[Exception] | None = None  # the type of the error that stopped the robot

@@ -17,14 +17,14 @@ from alongside.errors import AlongsideError
 from alongside.predict.forecast import STEPS
 from alongside.processes import python_command
 from alongside.ros.decision import STILL, Decision
-from alongside.ros.episodes import LONGEST_EPISODE, Entry
+from alongside.ros.log_writer import LONGEST_EPISODE, LogEntry
 from alongside.runs import Cycle, Outcome, RunInfo
 from alongside.world.robot import Pose
 from alongside.world.workspace import Workspace
 
-EVERY = 0.095  # s between logged cycles: 10 Hz, with room for jitter
-MOST_WAITING = 600  # cycles; more are dropped
-LAST_WRITE = 30  # s that the writer gets at the end
+LOG_PERIOD = 0.095  # s between logged cycles: 10 Hz, with room for jitter
+QUEUE_SIZE = 600  # cycles; more are dropped
+CLOSE_TIMEOUT = 30  # s that the writer gets at the end
 
 
 def check_log_folder(path: Path) -> None:
@@ -37,12 +37,12 @@ class RunLog:
 
     def __init__(self, path: Path, info: RunInfo, person_radius: float) -> None:
         self.problem = ""
-        self._queue = queue.Queue[Entry | None](MOST_WAITING)
+        self._queue = queue.Queue[LogEntry | None](QUEUE_SIZE)
         self._episode, self._start, self._time = 0, math.inf, -math.inf
         self._pose: Pose | None = None  # the last that was known in this episode
-        self._held: Entry | None = None  # the latest cycle, which is logged if it turns out to be the last
+        self._held: LogEntry | None = None  # the latest cycle, which is logged if it turns out to be the last
         self._writer = subprocess.Popen(
-            python_command("from alongside.ros.episodes import main; main()"),
+            python_command("from alongside.ros.log_writer import main; main()"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
@@ -64,9 +64,13 @@ class RunLog:
             return
         time = min(location.stamp, decision.time) if location else decision.time
         self._pose, self._start = pose, min(self._start, time)
-        path, ids, futures = np.empty((0, 2)), list[str](), np.empty((0, STEPS, 2))
+        path, ids, predictions = np.empty((0, 2)), list[str](), np.empty((0, STEPS, 2))
         if plan:
-            path, ids, futures = plan.path, list(map(str, plan.ids)), plan.forecast.most_likely().positions[0]
+            path, ids, predictions = (
+                plan.path,
+                list(map(str, plan.ids)),
+                plan.forecast.most_likely().positions[0],
+            )
         command = plan.command if plan else STILL[:2]
         cycle = Cycle(
             time,
@@ -78,21 +82,21 @@ class RunLog:
             decision.planning_s,
             path,
             ids,
-            futures,
+            predictions,
             costs=plan.costs if plan else None,
         )
         heading = goal[2] if len(goal) > 2 else None
-        self._held = Entry(self._episode, cycle, decision.people or {}, workspace, heading)
-        if time - self._time >= EVERY:
+        self._held = LogEntry(self._episode, cycle, decision.people or {}, workspace, heading)
+        if time - self._time >= LOG_PERIOD:
             self._time = time
             self._put(self._held)
 
     def close(self) -> None:
         self._end_episode("cancelled")
         with suppress(queue.Full):
-            self._queue.put(None, timeout=LAST_WRITE)
+            self._queue.put(None, timeout=CLOSE_TIMEOUT)
         with suppress(subprocess.TimeoutExpired):  # it then finishes by itself
-            self._writer.wait(LAST_WRITE)
+            self._writer.wait(CLOSE_TIMEOUT)
             for thread in self._threads:
                 thread.join()
 
@@ -102,7 +106,7 @@ class RunLog:
             self._episode += 1
         self._start, self._time, self._pose, self._held = math.inf, -math.inf, None, None
 
-    def _put(self, entry: Entry) -> None:
+    def _put(self, entry: LogEntry) -> None:
         try:
             self._queue.put_nowait(entry)
         except queue.Full:

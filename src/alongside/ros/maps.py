@@ -22,10 +22,10 @@ OCCUPIED = 50  # percent; unknown cells are −1, and are not free either
 OFF_THE_MAP = 1.0  # m from free space
 
 
-class Built(NamedTuple):
+class PlannerOnMap(NamedTuple):
     planner: Planner
     workspace: Workspace | None
-    source: object = None  # tells a map that is only sent again
+    source: object = None  # the map's content, by which a repeated map is recognised
 
     def check_position(self, position: Point) -> None:
         """The planner would drive such a robot back to the floor, but it is far likelier to be lost."""
@@ -39,28 +39,28 @@ class Built(NamedTuple):
             )
 
 
-class Planners:
+class PlannerBuilder:
     def __init__(self, make: Callable[[Workspace | None], Planner], workspace: Workspace | None) -> None:
-        self._make, self._builder = make, ThreadPoolExecutor(1)
-        self._job: Future[Built] | None = None
+        self._make, self._thread = make, ThreadPoolExecutor(1)
+        self._job: Future[PlannerOnMap] | None = None
         self._grid: Any = None
         self._problem = ""
-        self.built = Built(make(workspace), workspace)
+        self.current = PlannerOnMap(make(workspace), workspace)
 
     def follow(self, grid: Any) -> None:
-        """Move `built` on towards this OccupancyGrid. Raises StopError while there is no usable map."""
+        """Start building for a new grid, and adopt a finished build. Raises StopError without a map."""
         if self._job and self._job.done():
             job, self._job = self._job, None
             try:
-                self.built, self._problem = job.result(), ""
+                self.current, self._problem = job.result(), ""
             except Exception as error:
                 self._problem = f"the map cannot be used: {error}"
         if grid is not self._grid and not self._job:
-            self._grid, self._job = grid, self._builder.submit(self._build, grid, self.built)
-        if self._problem or self.built.source is None:
+            self._grid, self._job = grid, self._thread.submit(self._build, grid, self.current)
+        if self._problem or self.current.source is None:
             raise StopError(self._problem or ("no map yet" if grid is None else "reading the map"))
 
-    def _build(self, grid: Any, before: Built) -> Built:
+    def _build(self, grid: Any, before: PlannerOnMap) -> PlannerOnMap:
         info, origin = grid.info, pose_of(grid.info.origin)
         if not (0 < info.resolution < math.inf and math.isfinite(sum(origin))):
             raise StopError("its resolution or origin is not valid")
@@ -74,4 +74,4 @@ class Planners:
             return before
         yaw = float(yaw_of(as_matrix(origin)))
         workspace = grid_workspace(free, info.resolution, (origin[0], origin[1], yaw))
-        return Built(self._make(workspace), workspace, source)
+        return PlannerOnMap(self._make(workspace), workspace, source)

@@ -1,4 +1,4 @@
-"""What messages say, in ROS 1 and ROS 2 alike."""
+"""Stamps, poses and scans from messages, in ROS 1 and ROS 2 alike."""
 
 import math
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import numpy as np
 from alongside.formats.common import ros_fields
 from alongside.formats.common.ros_fields import pose_of
 from alongside.formats.common.ros_types import ARRAYS, CAPTURE_FRAME, SINGLES, TRANSFORMS, members_of
-from alongside.ros.link import Received
+from alongside.ros.connection import Received
 from alongside.world.arrays import Floats
 
 HRI_LIST = "hri_msgs/IdsList"
@@ -21,6 +21,8 @@ class StopError(Exception):
 
 
 class Body(NamedTuple):
+    """A stamped pose: of a person, a rigid body, a goal or a frame of tf."""
+
     name: str  # its id or its own frame; empty if it has neither
     frame: str  # in which the pose is given
     stamp: float  # s; 0 if unset

@@ -8,129 +8,146 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
+from typing import NamedTuple
 
 from alongside.plan.planner import SHORTEST_PERIOD
+from alongside.ros.competing_publishers import CompetingPublishers
 from alongside.ros.config import Config
+from alongside.ros.connection import Connection, Received
+from alongside.ros.controller import Controller, logger
 from alongside.ros.decision import STILL, Decision, Twist
-from alongside.ros.link import Link, Received
 from alongside.ros.log import RunLog
 from alongside.ros.messages import hri_prefix
 from alongside.ros.nav2.server import ControllerServer
 from alongside.ros.outputs import Outputs
-from alongside.ros.pilot import Pilot, logger
-from alongside.ros.rivals import Rivals
 from alongside.ros.subscriptions import subscribe_to_inputs
 from alongside.ros.watchdog import Watchdog
 
-LONGEST_PERIOD = 0.05  # s between cycles, when no message brings one about
-BURST = 0.02  # s; messages that come together are answered at once, as long as the mean rate is in bounds
-SHOW_EVERY, REPEAT_EVERY = 0.2, 1.0  # s between markers, and between statuses that are the same
+LONGEST_PERIOD = 0.05  # s between cycles, when no message triggers one
+BURST = 0.02  # s by which cycles may run ahead of the highest rate, for messages that come together
+MARKER_PERIOD, STATUS_PERIOD = 0.2, 1.0  # s between markers, and between statuses that are the same
 HAND_OVER = 1.0  # s of zero commands without a goal, after which the topic is left to others, such as teleop
 HAND_OVER_TO_NAV2 = 0.1  # s; its recoveries and docking start at once
 SWITCH_INTERVAL = 0.0002  # s for which a thread keeps the GIL from another, such as rospy's sender
-UNSEEN = (
+HIDDEN_PUBLISHER = (
     "no publisher of it is visible: check its name or, as a Fast DDS discovery server hides publishers, "
     "state its type in [types]"
 )
 
 
+class _Summary(NamedTuple):
+    """The status is published, and logged, whenever this changes."""
+
+    status: str = ""
+    reason: str = ""
+    warning: str = ""
+
+
 class Node:
     def __init__(
-        self, link: Link, config: Config, pilot: Pilot, person_radius: float, log: RunLog | None
+        self,
+        connection: Connection,
+        config: Config,
+        controller: Controller,
+        person_radius: float,
+        log: RunLog | None,
     ) -> None:
-        self._link, self._pilot, self._log = link, pilot, log
+        self._connection, self._controller, self._log = connection, controller, log
         topics = config.topics
-        subscribe_to_inputs(link, config)
-        by_tf = topics.pose is None or config.frames.people or any(map(hri_prefix, topics.people))
-        self._prompts = {topic for role, topic in topics.inputs if by_tf or role != "tf"}
-        tolerance = pilot.planners.built.planner.settings.goal_tolerance
-        self._outputs = Outputs(link, config, person_radius, tolerance)
-        self._said, self._shown, self._repeated = ("", "", ""), -math.inf, -math.inf
-        self._rivals = Rivals(link, topics.command, self._outputs.command_type)
-        self._nav2 = config.nav2 and ControllerServer(link, config, config.nav2, pilot, person_radius)
+        subscribe_to_inputs(connection, config)
+        needs_tf = topics.pose is None or config.frames.people or any(map(hri_prefix, topics.people))
+        self._triggers = {topic for role, topic in topics.inputs if needs_tf or role != "tf"}
+        tolerance = controller.builder.current.planner.settings.goal_tolerance
+        self._outputs = Outputs(connection, config, person_radius, tolerance)
+        self._last_status, self._markers_sent_at, self._status_sent_at = _Summary(), -math.inf, -math.inf
+        self._competitors = CompetingPublishers(connection, topics.command, self._outputs.command_type)
+        self._nav2 = config.nav2 and ControllerServer(
+            connection, config, config.nav2, controller, person_radius
+        )
         self._hand_over = HAND_OVER_TO_NAV2 if self._nav2 else HAND_OVER
         self.watchdog = Watchdog(self._send)
 
     def run(self) -> None:
-        """Until the watchdog is released, or an error; either way the robot is stopped."""
+        """Run until the watchdog is stopped, or an error is raised. Either way the robot is stopped."""
         try:
-            self._link.on_shutdown(self.watchdog.release)
+            self._connection.on_shutdown(self.watchdog.stop)
             gc.freeze()  # a full collection of all that the imports made would hold up a command
             sys.setswitchinterval(SWITCH_INTERVAL)
-            earliest = due = busy = monotonic()
-            while not self.watchdog.is_released:
-                batch = self._link.receive(max(due - monotonic(), 0))
+            earliest = due = active_at = monotonic()
+            while not self.watchdog.is_stopped:
+                batch = self._connection.receive(max(due - monotonic(), 0))
                 self._receive(batch, wall := monotonic())
-                if any(one.topic in self._prompts for one in batch):
+                if any(one.topic in self._triggers for one in batch):
                     due = earliest
                 if wall < due:
                     continue
                 earliest, due = max(earliest, wall - BURST) + SHORTEST_PERIOD, wall + LONGEST_PERIOD
-                decision = self._pilot.decide(wall)
-                is_unheard = self._outputs.warning()  # a base that is found late gets zero too
-                if decision.goal or self._pilot.inputs.goal or is_unheard:
-                    busy = wall
-                if wall - busy < self._hand_over:
+                decision = self._controller.decide(wall)
+                has_no_subscriber = self._outputs.warning()  # a base that subscribes late gets zero too
+                if decision.goal or self._controller.inputs.goal or has_no_subscriber:
+                    active_at = wall
+                if wall - active_at < self._hand_over:
                     self.watchdog.command(decision.twist)
                 if self._nav2:
                     self._nav2.report(decision, wall)
                 if self._log:
-                    self._log.add(decision, self._pilot.planners.built.workspace)
-                if not self.watchdog.is_released:
-                    self._tell(decision, wall)
+                    self._log.add(decision, self._controller.builder.current.workspace)
+                if not self.watchdog.is_stopped:
+                    self._publish_status(decision, wall)
         finally:
-            self.watchdog.release()
+            self.watchdog.stop()
             if self._nav2:
                 self._nav2.close(monotonic())
 
     def _send(self, twist: Twist) -> None:
-        self._rivals.note(twist, monotonic())
-        self._outputs.command(twist, self._pilot.inputs.reader.base)
+        self._competitors.note(twist, monotonic())
+        self._outputs.command(twist, self._controller.inputs.reader.base)
 
     def _receive(self, batch: list[Received], wall: float) -> None:
-        if self._rivals.are_in(batch, self._pilot.inputs.goal is not None, wall):
+        if self._competitors.detect(batch, self._controller.inputs.goal is not None, wall):
             self.watchdog.command(STILL)
-            self._pilot.drop_goal(("stopped", self._rivals.describe()))
-        self._pilot.receive(batch, now := self._link.now(), wall)
+            self._controller.drop_goal(("stopped", self._competitors.describe()))
+        self._controller.receive(batch, now := self._connection.now(), wall)
         if self._nav2:
             self._nav2.receive(batch, now)
 
-    def _tell(self, decision: Decision, wall: float) -> None:
-        unheard = self._outputs.warning() if decision.goal else ""
-        unseen = any(decision.reason.startswith(f"{topic}: ") for topic in self._link.unsubscribed())
+    def _publish_status(self, decision: Decision, wall: float) -> None:
+        no_subscriber = self._outputs.warning() if decision.goal else ""
+        is_hidden = any(decision.reason.startswith(f"{topic}: ") for topic in self._connection.unsubscribed())
         warning = (
-            unheard
-            or UNSEEN * unseen
+            no_subscriber
+            or HIDDEN_PUBLISHER * is_hidden
             or (self._nav2 and self._nav2.warning)
             or (self._log and self._log.problem)
             or ""
         )
         # The planner's reasons may change with every cycle, and so may the numbers in any other.
         reason = decision.reason if decision.status in ("stopped", "waiting") else ""
-        news = str(decision.status), re.sub(r"[\d.]+", "", reason), warning
-        if {decision.status, self._said[0]} == {"moving", "blocked"} and wall - self._repeated < SHOW_EVERY:
-            news = self._said  # in a crowd, these two may alternate with every cycle
-        if news != self._said:
+        status = _Summary(decision.status, re.sub(r"[\d.]+", "", reason), warning)
+        is_flicker = {decision.status, self._last_status.status} == {"moving", "blocked"}
+        if is_flicker and wall - self._status_sent_at < MARKER_PERIOD:
+            status = self._last_status  # in a crowd, these two may alternate with every cycle
+        if status != self._last_status:
             logger.info(
                 "; ".join(filter(None, [f"{decision.status}: {decision.reason}".rstrip(": "), warning]))
             )
-        if news != self._said or wall - self._repeated >= REPEAT_EVERY:
-            self._said, self._repeated = news, wall
+        if status != self._last_status or wall - self._status_sent_at >= STATUS_PERIOD:
+            self._last_status, self._status_sent_at = status, wall
             self._outputs.status(decision, warning)
-        if wall - self._shown >= SHOW_EVERY:
-            self._shown = wall
+        if wall - self._markers_sent_at >= MARKER_PERIOD:
+            self._markers_sent_at = wall
             self._outputs.markers(decision)
 
 
 @contextmanager
 def ended_by_signals(watchdog: Watchdog) -> Iterator[None]:
-    """Ctrl-C, a service's stop and a closed terminal all release the watchdog, however often they come."""
+    """Ctrl-C, a service's stop and a closed terminal all stop the watchdog, however often they come."""
 
-    def release(*_: object) -> None:
-        watchdog.is_released = True
+    def stop(*_: object) -> None:
+        watchdog.is_stopped = True
 
     hang_up = [signal.SIGHUP] if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN else []  # as under nohup
-    before = {number: signal.signal(number, release) for number in (signal.SIGINT, signal.SIGTERM, *hang_up)}
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM, *hang_up)}
     try:
         yield
     finally:

@@ -9,21 +9,21 @@ from typing import NamedTuple
 from alongside.formats.common.matching import Namer, are_distinct
 from alongside.formats.common.ros_types import MARKERS, MOST_BODIES, SINGLES, have_ids, source_of
 from alongside.ros.config import Config
-from alongside.ros.estimates import READERS, Estimate, estimates_of
-from alongside.ros.link import Received
-from alongside.ros.lost import LostBodies
+from alongside.ros.connection import Received
+from alongside.ros.lost_bodies import LostBodies
 from alongside.ros.messages import HRI_LIST, Body, StopError, bodies_of, header_of, hri_prefix
-from alongside.ros.reading import Reader, Reading
+from alongside.ros.reading import MessageReader, Reading
+from alongside.ros.tracker_estimates import READERS, Estimate, estimates_of
 from alongside.world.robot import Point
 
 
-class Listed(NamedTuple):
+class HriList(NamedTuple):
     """ROS4HRI's list. It says who is there, and tf says where they are now."""
 
     frames: dict[str, str]  # by name
 
 
-class Seen(NamedTuple):
+class PeopleReport(NamedTuple):
     """People in the world frame, by name."""
 
     positions: dict[str, Point]
@@ -31,8 +31,8 @@ class Seen(NamedTuple):
     estimates: Mapping[str, Estimate] = {}
 
 
-class People:
-    def __init__(self, config: Config, reader: Reader) -> None:
+class PeopleReader:
+    def __init__(self, config: Config, reader: MessageReader) -> None:
         self._config, self._reader, self._timeout = config, reader, config.timeouts.people
         self._namers = defaultdict[str, Namer](Namer)
         self._lost = defaultdict[str, LostBodies](lambda: LostBodies(self._timeout))  # by topic or frame
@@ -53,7 +53,7 @@ class People:
                 raise StopError(f"the position of {body.name or 'someone'} is lost or not finite")
         if kind in SINGLES or source_of(kind) == "capture":
             self._lost[topic].check(bodies, stamp)
-        positions, names = self._reader.placed(bodies, stamp), [body.name for body in bodies]
+        positions, names = self._reader.positions_in_world(bodies, stamp), [body.name for body in bodies]
         if kind == MARKERS:  # their ids are often just counted anew
             positions = positions[are_distinct(positions)]
         estimates = {}
@@ -63,16 +63,18 @@ class People:
             estimates = self._estimates(received, bodies, stamp)
         names = names if kind in SINGLES else [self._with_topic(topic, name) for name in names]
         named = dict(zip(names, map(tuple, positions.tolist()), strict=True))
-        return Reading(min(stamp, now), Seen(named, min(stamp, now), estimates))
+        return Reading(min(stamp, now), PeopleReport(named, min(stamp, now), estimates))
 
-    def of_list(self, listed: Listed, now: float) -> list[Seen]:
-        bodies = {name: self._in_tf(frame, now) for name, frame in listed.frames.items()}
-        return [Seen({name: (body.pose[0], body.pose[1])}, body.stamp) for name, body in bodies.items()]
+    def of_list(self, hri_list: HriList, now: float) -> list[PeopleReport]:
+        bodies = {name: self._in_tf(frame, now) for name, frame in hri_list.frames.items()}
+        return [
+            PeopleReport({name: (body.pose[0], body.pose[1])}, body.stamp) for name, body in bodies.items()
+        ]
 
-    def of_frame(self, frame: str, now: float) -> Seen:
+    def of_frame(self, frame: str, now: float) -> PeopleReport:
         body = self._in_tf(frame, now)
         self._lost[f"frame {frame}"].check([body], body.stamp)
-        return Seen({frame: (body.pose[0], body.pose[1])}, body.stamp)
+        return PeopleReport({frame: (body.pose[0], body.pose[1])}, body.stamp)
 
     def forget(self) -> None:
         self._lost.clear()
@@ -82,7 +84,7 @@ class People:
         frames, frame = self._reader.frames, bodies[0].frame
         if not frames.is_fixed(frame):
             return {}
-        found = estimates_of(received, frames.place(frame, stamp))
+        found = estimates_of(received, frames.to_world(frame, stamp))
         names = (body.name for body in bodies if body.name in found)
         return {self._with_topic(received.topic, name): found[name] for name in names}
 
@@ -101,14 +103,14 @@ class People:
             self._with_topic(topic, name): prefix + name for name in message.ids if self._is_person(name)
         }
         if frames or prefix == "person_":
-            return Reading(math.inf, Listed(frames))
+            return Reading(math.inf, HriList(frames))
         stamp = min(self._reader.measured_at(header_of(message)[1], now, self._timeout), now)
-        return Reading(stamp, Seen({}, stamp))
+        return Reading(stamp, PeopleReport({}, stamp))
 
     def _in_tf(self, frame: str, now: float) -> Body:
-        """As things stood when it was last seen, since the camera may have moved on."""
+        """Use the transforms from when the frame was last seen, since the camera may have moved on."""
         stamp = self._reader.last_seen(frame, now, self._timeout)
-        position = self._reader.frames.place(frame, stamp)[:3, 3]
+        position = self._reader.frames.to_world(frame, stamp)[:3, 3]
         return Body(frame, self._config.frames.world, stamp, tuple(position.tolist()))
 
     def _is_person(self, name: str) -> bool:

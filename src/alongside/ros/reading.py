@@ -1,4 +1,4 @@
-"""Each message in the world frame, placed as things stood at its stamp."""
+"""Reading each kind of message into the world frame, with the transforms at its stamp."""
 
 import math
 from typing import Any, NamedTuple
@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from alongside.formats.common.ros_types import CAPTURE_FRAME, ODOMETRY, SINGLES
-from alongside.ros.accompanying import Choice
+from alongside.ros.accompanying import PersonChoice
 from alongside.ros.config import Config
-from alongside.ros.frames import Frames
-from alongside.ros.link import Received
+from alongside.ros.connection import Received
 from alongside.ros.messages import Body, StopError, bodies_of, header_of, scan_points
+from alongside.ros.tf_buffer import TransformBuffer
 from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Point, Pose
 from alongside.world.transforms.matrices import yaw_of
@@ -20,7 +20,7 @@ UPRIGHT = 0.5  # the cosine of the tilt beyond which a turn is not one about the
 
 
 class Reading(NamedTuple):
-    since: float  # its age counts from its stamp or its arrival, whichever is earlier
+    since: float  # s: its stamp or its arrival, whichever is earlier. Its age counts from then
     value: Any = None
 
 
@@ -30,12 +30,12 @@ class Location(NamedTuple):
     velocity: Command | None = None  # if measured
 
 
-class Reader:
-    """A method for each role of a topic but people. It raises StopError if the message will not do."""
+class MessageReader:
+    """Has a method for each key of [topics] except `people`. Each raises StopError for a bad message."""
 
     def __init__(self, config: Config) -> None:
         self._config, self._timeouts = config, config.timeouts
-        self.frames = Frames(config.frames.world, config.timeouts.transform)
+        self.frames = TransformBuffer(config.frames.world, config.timeouts.transform)
         self.base = config.frames.base or "base_link"
 
     def tf(self, received: Received, now: float, is_static: bool = False) -> Reading:
@@ -60,12 +60,12 @@ class Reader:
             raise StopError(f"the robot's body {wanted} is lost")
         stamp = self.measured_at(bodies[0].stamp, now, self._timeouts.pose)
         self.frames.add_robot(bodies[0]._replace(name=child, stamp=stamp))
-        pose, velocity = self._from_above(self.base, stamp, on_robot=True), None
+        pose, velocity = self._pose_in_world(self.base, stamp, on_robot=True), None
         if received.type == ODOMETRY and child == self.base:
             twist = received.message.twist.twist  # in the robot's own frame
             if not math.isfinite(twist.linear.x + twist.linear.y + twist.angular.z):
                 raise StopError("its velocity is not finite")
-            in_world = (*turned(twist.linear.x, twist.linear.y, pose[2]), twist.angular.z)
+            in_world = (*rotated(twist.linear.x, twist.linear.y, pose[2]), twist.angular.z)
             velocity = self._config.robot.command_for(in_world, pose[2])
         return Reading(min(stamp, now), Location(stamp, pose, velocity))
 
@@ -76,25 +76,25 @@ class Reader:
 
     def map(self, received: Received, now: float) -> Reading:
         frame, _ = header_of(received.message)
-        if frame != self._config.frames.world:  # walls are placed once, whereas a transform may drift
+        if frame != self._config.frames.world:  # walls are built once, but a transform may drift
             raise StopError(f"its frame is {frame!r}; set frames.world to that")
         return Reading(now, received.message)
 
     def path(self, received: Received, now: float) -> Reading:
-        return Reading(now, self.placed(bodies_of(received), now))
+        return Reading(now, self.positions_in_world(bodies_of(received), now))
 
     def goal(self, received: Received, now: float) -> Reading:
         """A pose, or the end of a path."""
         if not (ends := bodies_of(received)[-1:]):
             return Reading(now)
-        return Reading(now, (*self.placed(ends, now)[0].tolist(), *self.heading(ends[0], now)))
+        return Reading(now, (*self.positions_in_world(ends, now)[0].tolist(), *self.heading(ends[0], now)))
 
     def accompany(self, received: Received, now: float) -> Reading:
-        return Reading(now, Choice(received.message.data.strip()))
+        return Reading(now, PersonChoice(received.message.data.strip()))
 
     def accompany_at(self, received: Received, now: float) -> Reading:
-        x, y = self.placed(bodies_of(received), now)[0].tolist()
-        return Reading(now, Choice((x, y)))
+        x, y = self.positions_in_world(bodies_of(received), now)[0].tolist()
+        return Reading(now, PersonChoice((x, y)))
 
     def speed_limit(self, received: Received, now: float) -> Reading:
         """In m/s, or None. Nav2 sends 0 for no limit, whereas a plain number of 0 holds the robot."""
@@ -111,8 +111,10 @@ class Reader:
         return Reading(now, None if math.isinf(limit) else float(limit))
 
     def locate(self, now: float) -> Location:
-        """The robot, as a frame of tf."""
-        return Location(self.last_seen(self.base, now, self._timeouts.pose), self._from_above(self.base, now))
+        """The robot's pose from tf, for use without a pose topic."""
+        return Location(
+            self.last_seen(self.base, now, self._timeouts.pose), self._pose_in_world(self.base, now)
+        )
 
     def last_seen(self, frame: str, now: float, timeout: float) -> float:
         stamp = min(self.frames.known_until(frame), now)
@@ -125,7 +127,7 @@ class Reader:
         return self._config.frames.world if topic == self._config.topics.pose else CAPTURE_FRAME
 
     def measured_at(self, stamp: float, now: float, timeout: float = math.inf) -> float:
-        """When a message was measured: on arrival, if it does not say."""
+        """When a message was measured: its stamp, or now if it has none."""
         if not (stamp and self._config.use_stamps):
             return now
         if abs(now - stamp) > timeout:
@@ -140,24 +142,23 @@ class Reader:
         (x, y, z, w), mode = goal.pose[3:], self._config.goal_heading
         if mode == "never" or not (math.hypot(x, y, z, w if mode == "always" else 0) > 0):  # a point has NaN
             return []
-        return [float(yaw_of(self.frames.place(goal.frame, now) @ as_matrix(goal.pose)))]
+        return [float(yaw_of(self.frames.to_world(goal.frame, now) @ as_matrix(goal.pose)))]
 
-    def _from_above(self, frame: str, stamp: float, on_robot: bool = False) -> Pose:
-        matrix = self.frames.place(frame, stamp, on_robot=on_robot)
-        (xx, _, _, x), (yx, _, _, y), (_, _, zz, _), _ = matrix.tolist()
-        if zz < UPRIGHT:
+    def _pose_in_world(self, frame: str, stamp: float, on_robot: bool = False) -> Pose:
+        matrix = self.frames.to_world(frame, stamp, on_robot=on_robot)
+        if matrix[2, 2] < UPRIGHT:
             raise StopError(
                 f"the z axis of {frame} does not point up in {self._config.frames.world}; check [frames]"
             )
-        return x, y, math.atan2(yx, xx)
+        return planar_pose(matrix)
 
     def in_world(self, points: Floats, frame: str, stamp: float) -> Floats:
         if not np.isfinite(points).all():
             raise StopError("a position is not finite")
-        matrix = self.frames.place(frame, stamp)
+        matrix = self.frames.to_world(frame, stamp)
         return np.asarray(points @ matrix[:2, :3].T + matrix[:2, 3])
 
-    def placed(self, bodies: list[Body], stamp: float) -> Floats:
+    def positions_in_world(self, bodies: list[Body], stamp: float) -> Floats:
         positions = np.empty((len(bodies), 2))
         for frame in dict.fromkeys(body.frame for body in bodies):
             rows = [row for row, body in enumerate(bodies) if body.frame == frame]
@@ -165,6 +166,12 @@ class Reader:
         return positions
 
 
-def turned(x: float, y: float, angle: float) -> Point:
+def planar_pose(matrix: Floats) -> Pose:
+    """The x, y and yaw of a 4 by 4 transform."""
+    x, y = matrix[:2, 3].tolist()
+    return x, y, float(yaw_of(matrix))
+
+
+def rotated(x: float, y: float, angle: float) -> Point:
     cos, sin = math.cos(angle), math.sin(angle)
     return cos * x - sin * y, sin * x + cos * y

@@ -1,4 +1,4 @@
-"""The link to ROS 1. rospy receives on threads of its own, which hand messages to the control thread."""
+"""The connection to ROS 1. rospy's own threads receive messages and hand them to the control thread."""
 
 import threading
 from collections import deque
@@ -12,13 +12,21 @@ from rosgraph.names import is_legal_name
 from rospy.numpy_msg import numpy_msg
 
 from alongside.errors import AlongsideError
-from alongside.ros.link import BACKLOG, Delivery, Departures, Publisher, Received, TopicInfo, import_message
+from alongside.ros.connection import (
+    BACKLOG,
+    Delivery,
+    Publisher,
+    PublisherMonitor,
+    Received,
+    TopicInfo,
+    import_message,
+)
 
-BULKY = ("nav_msgs/OccupancyGrid", "sensor_msgs/LaserScan")  # read as arrays, not number by number
+LARGE_TYPES = ("nav_msgs/OccupancyGrid", "sensor_msgs/LaserScan")  # read as arrays, not number by number
 BUFFER = 1 << 22  # bytes; with less than a few messages' worth, rospy hands over old ones
 
 
-class Shell:
+class RosConnection:
     message_class = staticmethod(import_message)
 
     def __init__(self, arguments: list[str], name: str) -> None:
@@ -30,7 +38,7 @@ class Shell:
         rospy.init_node(name, argv=[name, *arguments], disable_signals=True)
         self._inboxes: dict[str, deque[Any]] = {}
         self._arrived = threading.Event()
-        self._departures = Departures()
+        self._monitor = PublisherMonitor()
 
     def now(self) -> float:
         return float(rospy.get_time())
@@ -48,8 +56,8 @@ class Shell:
         subscriber = rospy.Subscriber(
             _checked(topic), rospy.AnyMsg, keep, queue_size=inbox.maxlen, buff_size=BUFFER, tcp_nodelay=True
         )
-        if delivery == "kept":
-            self._departures.counts[topic] = subscriber.get_num_connections
+        if delivery == "latched":
+            self._monitor.counts[topic] = subscriber.get_num_connections
 
     def unsubscribed(self) -> list[str]:
         return []
@@ -86,7 +94,7 @@ class Shell:
             _decoded(topic, inbox.popleft())
             for topic, inbox in self._inboxes.items()
             for _ in range(len(inbox))
-        ] + self._departures.news()
+        ] + self._monitor.departures()
 
     def on_shutdown(self, action: Callable[[], None]) -> None:
         rospy.on_shutdown(action)
@@ -113,4 +121,4 @@ def _decoded(topic: str, raw: Any) -> Received:
 
 @cache
 def _class_of(name: str) -> Any:
-    return numpy_msg(import_message(name)) if name in BULKY else import_message(name)
+    return numpy_msg(import_message(name)) if name in LARGE_TYPES else import_message(name)

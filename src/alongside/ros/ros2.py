@@ -1,4 +1,4 @@
-"""The link to ROS 2. The control thread runs the executor itself."""
+"""The connection to ROS 2. The control thread runs the executor itself."""
 
 import math
 import os
@@ -16,12 +16,12 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.validate_topic_name import validate_topic_name
 
 from alongside.errors import AlongsideError
-from alongside.ros.link import (
+from alongside.ros.connection import (
     BACKLOG,
-    LOOK_EVERY,
+    POLL_PERIOD,
     Delivery,
-    Departures,
     Publisher,
+    PublisherMonitor,
     Received,
     TopicInfo,
     import_message,
@@ -31,7 +31,7 @@ from alongside.ros.nav2.rclpy_services import RclpyServices
 ROS_OWN = {"use_sim_time", "start_type_description_service"}  # parameters that every node has
 
 
-class Shell:
+class RosConnection:
     message_class = staticmethod(import_message)
 
     def __init__(self, arguments: list[str], name: str) -> None:
@@ -57,11 +57,11 @@ class Shell:
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self._node)
         self._inbox: list[Received] = []
-        self._sought: dict[str, Delivery] = {}
+        self._watched: dict[str, Delivery] = {}
         self._subscriptions: dict[str, tuple[str, Any, Any]] = {}  # the type, the QoS and rclpy's handle
         self._services: RclpyServices | None = None
-        self._looked = -math.inf
-        self._departures = Departures()
+        self._polled_at = -math.inf
+        self._monitor = PublisherMonitor()
 
     def now(self) -> float:
         return float(self._node.get_clock().now().nanoseconds / 1e9)
@@ -71,16 +71,16 @@ class Shell:
 
     def subscribe(self, topic: str, delivery: Delivery, expected: str | None) -> None:
         _check(topic)
-        self._sought[topic] = delivery
+        self._watched[topic] = delivery
         if expected:  # at once: a goal's publisher may not stay, and a discovery server may hide any
-            with suppress(AlongsideError):  # then the publisher will have to show its type
-                self._listen(topic, expected, _qos(delivery, []), warn=delivery == "order")
-        if delivery == "kept":
+            with suppress(AlongsideError):  # not installed; the publisher's type may be
+                self._listen(topic, expected, _qos(delivery, []), warn=delivery == "request")
+        if delivery == "latched":
             name = self._node.resolve_topic_name(topic)
-            self._departures.counts[topic] = lambda: self._node.count_publishers(name)
+            self._monitor.counts[topic] = lambda: self._node.count_publishers(name)
 
     def unsubscribed(self) -> list[str]:
-        return [topic for topic in self._sought if topic not in self._subscriptions]
+        return [topic for topic in self._watched if topic not in self._subscriptions]
 
     def topics(self) -> list[TopicInfo]:
         node, found = self._node, []
@@ -107,7 +107,7 @@ class Shell:
         return Publisher(publisher.publish, publisher.get_subscription_count)
 
     def receive(self, timeout: float) -> list[Received]:
-        if self._sought and monotonic() - self._looked > LOOK_EVERY:
+        if self._watched and monotonic() - self._polled_at > POLL_PERIOD:
             self._find_publishers()
         try:
             for count in range(BACKLOG):
@@ -117,7 +117,7 @@ class Shell:
         except TimeoutException:
             pass
         received, self._inbox = self._inbox, []
-        return received + self._departures.news()
+        return received + self._monitor.departures()
 
     def on_shutdown(self, action: Callable[[], None]) -> None:
         """Only a signal ends a ROS 2 node."""
@@ -134,11 +134,11 @@ class Shell:
 
     def _find_publishers(self) -> None:
         """Subscribe with the type and the QoS that the publishers offer, unless those were expected."""
-        self._looked = monotonic()
-        for topic, delivery in list(self._sought.items()):
+        self._polled_at = monotonic()
+        for topic, delivery in list(self._watched.items()):
             if offers := self._offers(topic):
-                if delivery != "kept":  # there, a later publisher that does not latch would go unheard
-                    del self._sought[topic]
+                if delivery != "latched":  # a later publisher that does not latch needs another QoS
+                    del self._watched[topic]
                 qos = _qos(delivery, [offer.qos_profile for offer in offers])
                 names = [offer.topic_type.replace("/msg/", "/") for offer in offers]
                 name, before, subscription = self._subscriptions.get(topic, ("", None, None))
@@ -169,16 +169,16 @@ def _node_of(endpoint: Any) -> str:
 
 def _qos(delivery: Delivery, offers: list[Any]) -> Any:
     """Best effort suits every publisher. A subscriber that asks for more than is offered hears nothing."""
-    reliable = delivery in ("kept", "order") and all(
+    reliable = delivery in ("latched", "request") and all(
         offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers
     )
-    kept = delivery == "kept" and all(
+    latched = delivery == "latched" and all(
         offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers
     )
     return QoSProfile(
         depth=1 if delivery == "latest" else BACKLOG,
         reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
-        durability=DurabilityPolicy.TRANSIENT_LOCAL if kept else DurabilityPolicy.VOLATILE,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
     )
 
 

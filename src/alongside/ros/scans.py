@@ -8,19 +8,19 @@ from alongside.errors import AlongsideError
 from alongside.laser import LaserTracker
 from alongside.laser.scan import LEVEL
 from alongside.ros.config import Config
-from alongside.ros.link import Received
+from alongside.ros.connection import Received
 from alongside.ros.messages import StopError, header_of, scan_beams
-from alongside.ros.people import Seen
-from alongside.ros.reading import Reader, Reading
+from alongside.ros.people import PeopleReport
+from alongside.ros.reading import MessageReader, Reading, planar_pose
 from alongside.world.arrays import Floats
 from alongside.world.workspace import Workspace
 
 
 class ScanTracker:
-    def __init__(self, config: Config, reader: Reader) -> None:
+    def __init__(self, config: Config, reader: MessageReader) -> None:
         self._config, self._reader, self._tracker = config, reader, LaserTracker()
         angles = np.linspace(-math.pi, math.pi, 360, endpoint=False)
-        for step in range(3):  # compiles now what would else be compiled with the robot under way
+        for step in range(3):  # compiles the kernels now, before the robot moves
             self._tracker.update(
                 step / 10, np.where(abs(angles) < 0.05, 1.0, 2 + angles / 9), angles, (0, 0, 0)
             )
@@ -36,27 +36,27 @@ class ScanTracker:
 
     def forget(self) -> None:
         self._tracker.reset()
-        self.seen = Seen({}, -math.inf)
+        self.seen = PeopleReport({}, -math.inf)
 
     def read(self, received: Received, now: float) -> Reading:
         (frame, stamp), tracker = header_of(received.message), self._tracker
         ranges, angles = scan_beams(received.message)
         stamp = self._reader.measured_at(stamp, now, self._config.timeouts.scan)
-        (xx, _, _, x), (yx, _, _, y), (_, _, zz, _), _ = self._reader.frames.place(frame, stamp).tolist()
-        if abs(zz) < LEVEL:
+        to_world = self._reader.frames.to_world(frame, stamp)
+        if abs(up := float(to_world[2, 2])) < LEVEL:
             raise StopError(
                 f"{frame} is tilted, and people are found only in level scans; check its transform"
             )
         try:
             people = tracker.update(
-                stamp, ranges, angles, (x, y, math.atan2(yx, xx)), scanner=received.topic, upside_down=zz < 0
+                stamp, ranges, angles, planar_pose(to_world), scanner=received.topic, upside_down=up < 0
             )
         except AlongsideError as error:
             self.forget()
             raise StopError(f"the tracker cannot use it: {error}") from None
         velocities, covariances = tracker.velocities, tracker.covariances
         estimates = {str(key): (np.array(velocities[key]), covariances[key]) for key in people}
-        self.seen = Seen(
+        self.seen = PeopleReport(
             {str(key): position for key, position in people.items()},
             max(self.seen.stamp, min(stamp, now)),
             estimates if self._config.use_velocities else {},

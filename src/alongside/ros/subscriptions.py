@@ -1,13 +1,13 @@
 """How the node subscribes to each of its inputs."""
 
 from alongside.ros.config import GOAL_ROLES, Config
-from alongside.ros.link import Delivery, Link
+from alongside.ros.connection import Connection, Delivery
 from alongside.ros.messages import hri_prefix
 
 DELIVERIES: dict[str, Delivery] = {
     **dict.fromkeys(("pose", "people", "scan"), "latest"),
-    **dict.fromkeys(("tf_static", "map", "path", "speed_limit"), "kept"),
-    **dict.fromkeys((*GOAL_ROLES, "cancel"), "order"),
+    **dict.fromkeys(("tf_static", "map", "path", "speed_limit"), "latched"),
+    **dict.fromkeys((*GOAL_ROLES, "cancel"), "request"),
     "tf": "all",
 }
 USUAL_TYPES = {
@@ -23,11 +23,11 @@ USUAL_TYPES = {
 }
 
 
-def subscribe_to_inputs(link: Link, config: Config) -> None:
+def subscribe_to_inputs(connection: Connection, config: Config) -> None:
     for name in config.types.values():
-        link.message_class(name)  # refuses one that is not installed
+        connection.message_class(name)  # refuses one that is not installed
     topics = config.topics
     for topic, role in {topic: role for role, topic in reversed(topics.inputs)}.items():
-        delivery = "kept" if role == "people" and hri_prefix(topic) else DELIVERIES[role]
+        delivery = "latched" if role == "people" and hri_prefix(topic) else DELIVERIES[role]
         expected = config.types.get(topic, USUAL_TYPES.get(role))
-        link.subscribe(topic, "order" if topic == topics.goal else delivery, expected)
+        connection.subscribe(topic, "request" if topic == topics.goal else delivery, expected)

@@ -31,19 +31,22 @@ class Cycle(NamedTuple):
 
 def as_table(cycles: Sequence[Cycle]) -> pl.DataFrame:
     """One row per cycle. Paths and predictions are rounded to 1 mm, which shrinks the file by two thirds."""
-    times, poses, goals, commands, statuses, reasons, seconds, *rest = zip(*cycles, strict=True)
-    paths, people, predictions, sensed, seen_at, costs = rest
+    logged = dict(zip(Cycle._fields, zip(*cycles, strict=True), strict=True))
+    commands, paths, people, predictions = (
+        logged[name] for name in ("command", "path", "people", "prediction")
+    )
+    sensed, costs = logged["sensed"], logged["costs"]
     ids = pl.Series([person for cycle in people for person in cycle], dtype=pl.String)
     width = max(map(len, commands))  # a holonomic robot's has a turn rate only while it turns
     table = pl.DataFrame(
         {
-            "time": np.array(times, float),
-            "pose": np.array(poses, float),
-            "goal": np.array(goals, float),
+            "time": np.array(logged["time"], float),
+            "pose": np.array(logged["pose"], float),
+            "goal": np.array(logged["goal"], float),
             "command": np.array([(*command, 0.0)[:width] for command in commands], float),
-            "status": statuses,
-            "reason": reasons,
-            "planning_s": np.array(seconds, float),
+            "status": logged["status"],
+            "reason": logged["reason"],
+            "planning_s": np.array(logged["planning_s"], float),
             "people": _split(ids, people),
             "path": _split(pl.Series(np.concatenate(paths).round(3)), paths),
             "prediction": _split(pl.Series(np.concatenate(predictions).round(3)), predictions),
@@ -58,7 +61,7 @@ def as_table(cycles: Sequence[Cycle]) -> pl.DataFrame:
         return table
     positions = np.reshape([position for cycle in sensed for position in cycle.values()], (-1, 2))
     return table.with_columns(
-        seen_at=np.array(seen_at, float),
+        seen_at=np.array(logged["seen_at"], float),
         sensed_ids=_split(
             pl.Series([person for cycle in sensed for person in cycle], dtype=pl.String), sensed
         ),
@@ -67,6 +70,6 @@ def as_table(cycles: Sequence[Cycle]) -> pl.DataFrame:
 
 
 def _split(flat: pl.Series, parts: Sequence[Sized]) -> pl.Series:
-    """`flat` as lists as long as `parts`. Given the parts, Polars would convert them number by number."""
+    """Cut `flat` into lists with the lengths of `parts`. Polars would convert `parts` number by number."""
     ends = pairwise(accumulate(map(len, parts), initial=0))
     return pl.Series([flat.slice(start, stop - start) for start, stop in ends])

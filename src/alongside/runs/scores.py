@@ -1,4 +1,4 @@
-"""The metrics of one episode, from nothing but what is stored of it."""
+"""The metrics of one episode, computed only from its stored log."""
 
 from dataclasses import fields, replace
 from typing import Any, get_args
@@ -24,7 +24,7 @@ TYPES: dict[str, Any] = {
 
 
 def score(info: RunInfo, episode: Episode, scene: Scene, planning_s: ArrayLike) -> Score:
-    """Those of `TYPES` that apply to this kind of run."""
+    """The metrics in `TYPES` that apply to this kind of run."""
     found: Score = {"people": int(scene.is_a("person").sum())}
     if info.robot is None:
         return found

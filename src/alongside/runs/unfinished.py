@@ -1,8 +1,8 @@
 """A run under way. It is made inside its folder, and stays there after an interruption, to be resumed.
 
-run.unfinished/fingerprint     of all that decides the episodes
+run.unfinished/fingerprint     a hash of everything that determines the episodes
 run.unfinished/run/            what becomes the run
-run.unfinished/done/NAME       an episode's row, written once its files are whole
+run.unfinished/done/NAME       an episode's row, written once its files are complete
 """
 
 import json
@@ -46,7 +46,7 @@ class UnfinishedRun:
         return sum(1 for _ in self.path.glob("done/*"))
 
     def stored(self, folder: str) -> Episode | None:
-        """The episode, if it was finished and its files are as long as they were written."""
+        """The episode, if it was finished and its files still have the sizes that were recorded."""
         with suppress(OSError, ValueError, TypeError):
             row, sizes = json.loads((self.path / "done" / folder).read_bytes())
             if sizes == self._sizes(folder):
@@ -85,7 +85,7 @@ def unfinished_run(out: Path, fingerprint: str | None, force: bool) -> Iterator[
         if not (is_same or force) and _fingerprint(out) and run.count():
             contents = f"{run.count():,} episodes of an unfinished run with other options, files or code"
             raise cannot_resume(out, f"{contents}. Its own command resumes it", "drop them")
-        is_whole = False
+        is_complete = False
         try:
             if not is_same:
                 _start(run.path, fingerprint)
@@ -93,9 +93,9 @@ def unfinished_run(out: Path, fingerprint: str | None, force: bool) -> Iterator[
             check_new_folder(out, MARKER, force, besides=UNFINISHED)
             with scratch_for(out) as scratch, writing_to(out):
                 replace_result(run.path / "run", scratch, MARKER, _files_of_run(out))
-            is_whole = True
+            is_complete = True
         finally:
-            if is_whole or fingerprint is None or not run.count():
+            if is_complete or fingerprint is None or not run.count():
                 shutil.rmtree(run.path, ignore_errors=True)
                 lock.close()
                 with suppress(OSError):
@@ -127,7 +127,7 @@ def _fingerprint(out: Path) -> str:
 
 
 def _files_of_run(folder: Path) -> list[str] | None:
-    """Those of an earlier run, or None if it is too damaged to say."""
+    """The files of an earlier run, or None if it is too damaged to list them."""
     try:
         episodes = read_run(folder).episodes
     except AlongsideError:

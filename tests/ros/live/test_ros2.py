@@ -17,7 +17,7 @@ from ros_trial import ALONGSIDE, EXAMPLE, EXAMPLES, SETTINGS, START_UP, hall
 from std_msgs.msg import Float32
 from test_msgs.action import Fibonacci
 
-from alongside.ros.link import Publisher, import_message
+from alongside.ros.connection import Publisher, import_message
 from alongside.ros.nav2.lifecycle import Lifecycle
 from alongside.ros.nav2.rclpy_services import RclpyServices
 
@@ -77,11 +77,11 @@ def test_the_manager_reaches_our_lifecycle_and_not_that_of_nav2s_own_server(ros,
     rules = [f"controller_server:~/{name}:=~/unused/{name}" for name in ("change_state", "get_state")]
     stock = LifecycleNode("controller_server", cli_args=["--ros-args", "-r", rules[0], "-r", rules[1]])
     ros._executor.add_node(stock)
-    link = Fields(
+    connection = Fields(
         advertise=lambda topic, name: Publisher(print, int),
         message_class=lambda name: Fields if name == "bond/Status" else import_message(name),
     )
-    lifecycle = Lifecycle(link, services, autostart=False)
+    lifecycle = Lifecycle(connection, services, autostart=False)
     change = ros._node.create_client(ChangeState, "controller_server/change_state")
     tell = ros._node.create_client(GetState, "controller_server/get_state")
     theirs = ros._node.create_client(GetState, "controller_server/unused/get_state")

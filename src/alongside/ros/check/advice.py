@@ -1,4 +1,4 @@
-"""From what was heard to a starting TOML file, and to notes on what would keep the robot from driving."""
+"""A starting TOML file for the topics that were found, and notes on what would stop the robot."""
 
 import json
 import math
@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from alongside.formats.common.ros_types import ODOMETRY, source_of
-from alongside.ros.check.listening import Findings, Heard
+from alongside.ros.check.listening import Findings, TopicRecord
 from alongside.ros.config import Timeouts
-from alongside.ros.link import TWISTS, TopicInfo
+from alongside.ros.connection import TWISTS, TopicInfo
 
 NAV2 = "/navigate_to_pose/_action/status"  # a topic that shows that Nav2 is running
 LONGEST_TIMEOUT, OTHER_CLOCK = 2.0, 1.5  # s; a latency of over the latter is rather an offset between clocks
@@ -81,7 +81,7 @@ class Advice:
             namespace = f" Run the node with -- --ros-args -r __ns:={self._nav2}" * bool(self._nav2)
             yield f"Nav2 is running. Start it again by the launch file of docs/nav2.md.{namespace}"
 
-    def _notes_on(self, one: Heard) -> Iterator[str]:
+    def _notes_on(self, one: TopicRecord) -> Iterator[str]:
         name, root = one.info.name, self._findings.frames.root
         if one.problem:
             yield f"{name}: {one.problem}"
@@ -102,7 +102,7 @@ class Advice:
                 yield f"{name} has {count} returns within {OWN_BODY} m. Filter out those of the robot."
 
     def _timeouts(self) -> dict[str, float]:
-        """Raised where one lost message would make an input stale."""
+        """Longer time-outs, where one lost message would otherwise make an input stale."""
         found: dict[str, float] = {}
         for one in filter(None, [self._pose, self._people, *self._scans]):
             latency = one.latency if one.latency and 0 < one.latency < OTHER_CLOCK else 0
@@ -117,5 +117,5 @@ class Advice:
         return not is_for_smoother, not topic.name.endswith("/cmd_vel"), len(topic.name)
 
 
-def _filtered_first(topics: list[Heard]) -> list[Heard]:
+def _filtered_first(topics: list[TopicRecord]) -> list[TopicRecord]:
     return sorted(topics, key=lambda one: "filtered" not in one.info.name)

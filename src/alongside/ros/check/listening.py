@@ -9,20 +9,20 @@ from typing import Any
 from alongside.errors import AlongsideError
 from alongside.formats.common.ros_types import ARRAYS, MARKERS, SINGLES, TRANSFORMS
 from alongside.ros.config import Config
-from alongside.ros.frames import Edge
+from alongside.ros.connection import GONE, TWISTS, Connection, Received, TopicInfo
 from alongside.ros.inputs import Inputs
-from alongside.ros.link import GONE, TWISTS, Link, Received, TopicInfo
 from alongside.ros.messages import HRI_LIST, StopError, bodies_of, header_of
 from alongside.ros.subscriptions import DELIVERIES, USUAL_TYPES, subscribe_to_inputs
+from alongside.ros.tf_buffer import TransformHistory
 from alongside.world.transforms.tree import FrameTree
 
-LOOK_EVERY = 0.5  # s between looks for new topics
+POLL_PERIOD = 0.5  # s between checks for new topics
 STRETCH_MODE = "/mode"
 
 
 @dataclass(eq=False)
-class Heard:
-    """What came on one topic."""
+class TopicRecord:
+    """The messages received on one topic."""
 
     info: TopicInfo
     role: str
@@ -49,11 +49,11 @@ class Heard:
 @dataclass
 class Findings:
     topics: list[TopicInfo] = field(default_factory=list)
-    heard: dict[str, Heard] = field(default_factory=dict)  # by topic
-    frames: FrameTree[Edge] = field(default_factory=FrameTree)
+    heard: dict[str, TopicRecord] = field(default_factory=dict)  # by topic
+    frames: FrameTree[TransformHistory] = field(default_factory=FrameTree)
     verdict: str | None = None  # with settings: why the node would stop, or "" if it would drive
 
-    def of(self, role: str) -> list[Heard]:
+    def of(self, role: str) -> list[TopicRecord]:
         """The topics that could play a role and are alive, with the shortest names first."""
         found = (one for one in self.heard.values() if one.role == role and one.last is not None)
         return sorted(found, key=lambda one: (len(one.info.name), one.info.name))
@@ -63,22 +63,22 @@ class Findings:
         return [topic for topic in self.topics if topic.type in TWISTS and topic.subscribers]
 
 
-def listen(link: Link, seconds: float, config: Config | None) -> Findings:
+def listen(connection: Connection, seconds: float, config: Config | None) -> Findings:
     findings, inputs = Findings(), config and Inputs(config)
     if config:
-        subscribe_to_inputs(link, config)
+        subscribe_to_inputs(connection, config)
     taken = {topic for _, topic in config.topics.inputs} if config else set()
-    end, looked = monotonic() + seconds, -math.inf
+    end, polled_at = monotonic() + seconds, -math.inf
     while (left := end - monotonic()) > 0:
-        if monotonic() - looked > LOOK_EVERY:
-            findings.topics, looked = link.topics(), monotonic()
-            _subscribe_to_new(link, findings, taken)
-        batch, now = link.receive(min(left, LOOK_EVERY / 5)), link.now()
+        if monotonic() - polled_at > POLL_PERIOD:
+            findings.topics, polled_at = connection.topics(), monotonic()
+            _subscribe_to_new(connection, findings, taken)
+        batch, now = connection.receive(min(left, POLL_PERIOD / 5)), connection.now()
         for received in batch:
             _record(findings, received, now)
         if inputs:
             inputs.receive(batch, now)
-    findings.verdict = _verdict(inputs, config, link.now()) if inputs and config else None
+    findings.verdict = _verdict(inputs, config, connection.now()) if inputs and config else None
     return findings
 
 
@@ -97,24 +97,24 @@ def _role_of(topic: TopicInfo) -> str | None:
     return "scan" if topic.type == USUAL_TYPES["scan"] else None
 
 
-def _subscribe_to_new(link: Link, findings: Findings, taken: set[str]) -> None:
+def _subscribe_to_new(connection: Connection, findings: Findings, taken: set[str]) -> None:
     for topic in findings.topics:
         if topic.name in findings.heard or not (topic.publishers and (role := _role_of(topic))):
             continue
-        heard = findings.heard[topic.name] = Heard(topic, role)
+        heard = findings.heard[topic.name] = TopicRecord(topic, role)
         try:
-            link.message_class(topic.type)
+            connection.message_class(topic.type)
         except AlongsideError as error:
             heard.problem = str(error)
             continue
         if topic.name not in taken:
-            is_kept = DELIVERIES.get(role) == "kept" or topic.type == HRI_LIST
-            link.subscribe(topic.name, "kept" if is_kept else "all", topic.type)
+            is_latched = DELIVERIES.get(role) == "latched" or topic.type == HRI_LIST
+            connection.subscribe(topic.name, "latched" if is_latched else "all", topic.type)
 
 
 def _record(findings: Findings, received: Received, now: float) -> None:
     if received.type in (*TRANSFORMS, "geometry_msgs/TransformStamped"):
-        findings.frames.links |= {body.name: Edge(body) for body in bodies_of(received)}
+        findings.frames.links |= {body.name: TransformHistory(body) for body in bodies_of(received)}
     if (heard := findings.heard.get(received.topic)) and received.type != GONE:
         heard.last = received.message
         heard.arrivals.append(now)

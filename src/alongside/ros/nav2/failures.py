@@ -5,14 +5,14 @@ from enum import IntEnum
 
 from alongside.ros.config import Nav2Table
 from alongside.ros.decision import Decision
+from alongside.ros.frozen_pose import FrozenPoseError
 from alongside.ros.messages import StopError
-from alongside.ros.progress import FrozenError
 from alongside.world.robot import Point
 
 PROGRESS = 0.5  # m, as in Nav2's SimpleProgressChecker
 
 
-class Code(IntEnum):
+class ErrorCode(IntEnum):
     """After 100, 105 and 106 the stock tree tries its recoveries. Humble has no codes, and always does."""
 
     NONE = 0
@@ -26,35 +26,39 @@ class Code(IntEnum):
 
 
 class PathError(Exception):
-    def __init__(self, code: Code, reason: str) -> None:
+    def __init__(self, code: ErrorCode, reason: str) -> None:
         super().__init__(reason)
         self.code = code
 
 
-class Timers:
-    """For one trip. They run on when a new path replaces the old, as it does every second."""
+class TripTimeouts:
+    """For one trip. They keep running when a new path replaces the old, as it does every second."""
 
     def __init__(self, table: Nav2Table, now: float) -> None:
-        self._table, self._steered, self._progressed = table, now, now
+        self._table, self._controlled_at, self._progressed_at = table, now, now
         self._position: Point = math.inf, math.inf
 
     def check(self, decision: Decision) -> None:
-        """Raises PathError if the robot has been stopped, or has got nowhere, for too long."""
+        """Raises PathError if the robot has been stopped, or has made no progress, for too long."""
         if decision.status != "stopped":
-            self._steered = decision.time
-        elif decision.time - self._steered > self._table.patience:
+            self._controlled_at = decision.time
+        elif decision.time - self._controlled_at > self._table.patience:
             raise PathError(_code_of_stop(decision), decision.reason)
         if decision.location and math.dist(decision.location.pose[:2], self._position) > PROGRESS:
-            self._position, self._progressed = decision.location.pose[:2], decision.time
-        if decision.time - self._progressed > (limit := self._table.progress_timeout):
-            code = Code.NO_VALID_CONTROL if decision.status == "blocked" else Code.FAILED_TO_MAKE_PROGRESS
+            self._position, self._progressed_at = decision.location.pose[:2], decision.time
+        if decision.time - self._progressed_at > (limit := self._table.progress_timeout):
+            code = (
+                ErrorCode.NO_VALID_CONTROL
+                if decision.status == "blocked"
+                else ErrorCode.FAILED_TO_MAKE_PROGRESS
+            )
             reason = f"the robot has not moved by {PROGRESS} m in {limit:g} s: {decision.reason}"
             raise PathError(code, reason.rstrip(": "))
 
 
-def _code_of_stop(decision: Decision) -> Code:
-    if decision.cause is FrozenError:
-        return Code.FAILED_TO_MAKE_PROGRESS
+def _code_of_stop(decision: Decision) -> ErrorCode:
+    if decision.cause is FrozenPoseError:
+        return ErrorCode.FAILED_TO_MAKE_PROGRESS
     if decision.cause is StopError:
-        return Code.CONTROLLER_TIMED_OUT if decision.location else Code.TF_ERROR
-    return Code.UNKNOWN
+        return ErrorCode.CONTROLLER_TIMED_OUT if decision.location else ErrorCode.TF_ERROR
+    return ErrorCode.UNKNOWN

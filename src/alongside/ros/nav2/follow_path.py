@@ -1,4 +1,4 @@
-"""The FollowPath action: its goals become the pilot's, and the pilot's decisions its feedback and results."""
+"""The FollowPath action: it gives each path to the controller, and sends feedback and the result."""
 
 import math
 from dataclasses import dataclass
@@ -9,13 +9,13 @@ import numpy as np
 from alongside.formats.common.ros_fields import pose_of
 from alongside.plan.global_path.given_path import LONGEST
 from alongside.ros.config import Config, Nav2Table
+from alongside.ros.connection import Connection
+from alongside.ros.controller import Controller
 from alongside.ros.decision import Decision
-from alongside.ros.link import Link
 from alongside.ros.messages import Body, StopError, header_of
-from alongside.ros.nav2.failures import Code, PathError, Timers
+from alongside.ros.nav2.failures import ErrorCode, PathError, TripTimeouts
 from alongside.ros.nav2.feedback import PathTracking
 from alongside.ros.nav2.services import Ending, GoalHandle
-from alongside.ros.pilot import Pilot
 from alongside.simulate.scenario import Goal
 from alongside.world.arrays import Floats
 
@@ -27,24 +27,31 @@ class _Trip:
     handle: GoalHandle
     goal: Goal
     tracking: PathTracking
-    timers: Timers
+    timeouts: TripTimeouts
 
 
 class FollowPath:
-    def __init__(self, link: Link, config: Config, table: Nav2Table, pilot: Pilot) -> None:
-        self._link, self._world, self._table, self._pilot = link, config.frames.world, table, pilot
-        self.action = link.message_class("nav2_msgs/action/FollowPath")
+    def __init__(
+        self, connection: Connection, config: Config, table: Nav2Table, controller: Controller
+    ) -> None:
+        self._connection, self._world, self._table, self._controller = (
+            connection,
+            config.frames.world,
+            table,
+            controller,
+        )
+        self.action = connection.message_class("nav2_msgs/action/FollowPath")
         self._trip: _Trip | None = None
-        self._told = -math.inf
+        self._feedback_at = -math.inf
 
     @property
     def is_interrupted(self) -> bool:
         """Whether something other than Nav2 has dropped or replaced the path's goal."""
-        return self._trip is not None and self._pilot.inputs.goal is not self._trip.goal
+        return self._trip is not None and self._controller.inputs.goal is not self._trip.goal
 
     def start(self, handle: GoalHandle, now: float) -> None:
         """A new path replaces the old without a stop. As in Nav2, the old goal is aborted with no error."""
-        timers = self._trip.timers if self._trip else None
+        timeouts = self._trip.timeouts if self._trip else None
         try:
             goal, points = self._read(handle.request, now)
         except PathError as error:
@@ -54,39 +61,39 @@ class FollowPath:
         finally:
             handle.request.path.poses = []  # rclpy keeps each request until its result expires
         self.end("abort")
-        self._pilot.follow(goal, points, is_new_trip=timers is None)
+        self._controller.follow(goal, points, is_new_trip=timeouts is None)
         self._trip = _Trip(
-            handle, goal, PathTracking(points, self._world), timers or Timers(self._table, now)
+            handle, goal, PathTracking(points, self._world), timeouts or TripTimeouts(self._table, now)
         )
 
     def honour_cancel(self) -> None:
         if self._trip and self._trip.handle.is_cancel_requested:
-            self._pilot.drop_goal()
+            self._controller.drop_goal()
             self.end("canceled")
 
     def report(self, decision: Decision) -> None:
         if not (trip := self._trip):
             return
-        if decision.status == "arrived" and self._pilot.inputs.goal is None:
+        if decision.status == "arrived" and self._controller.inputs.goal is None:
             self.end("succeed")
             return
         try:
-            trip.timers.check(decision)
+            trip.timeouts.check(decision)
         except PathError as error:
             self._fail(error)
             return
-        if decision.location and abs(decision.time - self._told) >= FEEDBACK_PERIOD:
-            self._told, feedback = decision.time, self.action.Feedback()
+        if decision.location and abs(decision.time - self._feedback_at) >= FEEDBACK_PERIOD:
+            self._feedback_at, feedback = decision.time, self.action.Feedback()
             speed = math.hypot(*decision.twist[:2])
-            trip.tracking.fill(feedback, decision.location.pose, speed, self._link.stamp())
+            trip.tracking.fill(feedback, decision.location.pose, speed, self._connection.stamp())
             trip.handle.send_feedback(feedback)
 
-    def end(self, ending: Ending, code: Code = Code.NONE, reason: str = "") -> None:
+    def end(self, ending: Ending, code: ErrorCode = ErrorCode.NONE, reason: str = "") -> None:
         trip, self._trip = self._trip, None
         if trip:
             self.finish(trip.handle, ending, code, reason)
 
-    def finish(self, handle: GoalHandle, ending: Ending, code: Code, reason: str) -> None:
+    def finish(self, handle: GoalHandle, ending: Ending, code: ErrorCode, reason: str) -> None:
         result = self.action.Result()
         for field, value in (("error_code", int(code)), ("error_msg", reason)):
             if hasattr(result, field):  # Humble has neither
@@ -94,25 +101,27 @@ class FollowPath:
         handle.finish(ending, result)
 
     def _fail(self, error: PathError) -> None:
-        self._pilot.drop_goal(("waiting", f"for a path, as the last one has failed: {error}"))
+        self._controller.drop_goal(("waiting", f"for a path, as the last one has failed: {error}"))
         self.end("abort", error.code, str(error))
 
     def _read(self, request: Any, now: float) -> tuple[Goal, Floats]:
         if (name := request.controller_id) and name not in self._table.controllers:
-            raise PathError(Code.INVALID_CONTROLLER, f"the controller {name!r} is not in nav2.controllers")
+            raise PathError(
+                ErrorCode.INVALID_CONTROLLER, f"the controller {name!r} is not in nav2.controllers"
+            )
         if not (poses := request.path.poses):
-            raise PathError(Code.INVALID_PATH, "the path is empty")
+            raise PathError(ErrorCode.INVALID_PATH, "the path is empty")
         points = np.array([(at.x, at.y, at.z) for at in (one.pose.position for one in poses)])
         if not (
             np.isfinite(points).all() and np.linalg.norm(np.diff(points, axis=0), axis=1).sum() < LONGEST
         ):
-            raise PathError(Code.INVALID_PATH, f"the path is not finite, or over {LONGEST:,.0f} m long")
-        reader, frame = self._pilot.inputs.reader, header_of(request.path)[0] or header_of(poses[0])[0]
+            raise PathError(ErrorCode.INVALID_PATH, f"the path is not finite, or over {LONGEST:,.0f} m long")
+        reader, frame = self._controller.inputs.reader, header_of(request.path)[0] or header_of(poses[0])[0]
         try:
-            placed = reader.in_world(points, frame, now)
+            positions_in_world = reader.in_world(points, frame, now)
             return (
-                *placed[-1].tolist(),
+                *positions_in_world[-1].tolist(),
                 *reader.heading(Body("", frame, 0, pose_of(poses[-1])), now),
-            ), placed
+            ), positions_in_world
         except StopError as error:
-            raise PathError(Code.TF_ERROR, str(error)) from None
+            raise PathError(ErrorCode.TF_ERROR, str(error)) from None

@@ -13,12 +13,12 @@ from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.task import Future
 
-from alongside.ros.link import NAME, import_message
+from alongside.ros.connection import NAME, import_message
+from alongside.ros.controller import logger
 from alongside.ros.nav2.services import Ending, GoalHandle
-from alongside.ros.pilot import logger
 
 RESULT_TIMEOUT = 60  # s; Humble's default keeps 900 of the goals that Nav2 sends each second
-LAST_ANSWER = 1.0  # s for which closing waits for results to go out
+CLOSE_TIMEOUT = 1.0  # s for which closing waits for results to go out
 
 
 class RclpyServices:
@@ -67,7 +67,7 @@ class RclpyServices:
     def close(self) -> None:
         self._is_closing = True
         self._executor.wake()
-        self._thread.join(LAST_ANSWER)
+        self._thread.join(CLOSE_TIMEOUT)
         self._executor.shutdown()
         for server in self._servers:
             server.destroy()

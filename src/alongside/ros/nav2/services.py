@@ -1,4 +1,4 @@
-"""What standing in for the controller server asks of ROS 2, beyond topics."""
+"""The interface to ROS 2's services and actions. `rclpy_services` implements it."""
 
 from collections import deque
 from collections.abc import Callable

@@ -19,9 +19,9 @@ from alongside.runs.store import Outcome, RunInfo
 
 DATABASE, RESULTS = "sweep.sqlite", "results.csv"
 VERSION = 1
-PATIENCE = 120  # s for which a reader and the writer wait for each other
+LOCK_TIMEOUT = 120  # s for which a reader and the writer wait for each other
 
-# The logs stand apart, so that reading every score touches none of them.
+# The logs have a table of their own, so that reading the scores does not load them.
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS sweep (id INTEGER PRIMARY KEY, info TEXT);
 CREATE TABLE IF NOT EXISTS episodes (
@@ -39,9 +39,11 @@ CREATE TABLE IF NOT EXISTS failures (
 
 
 class Job(NamedTuple):
+    """One episode to run."""
+
     cell: str  # its key
     seed: int
-    place: int  # among the seed's cases, of which only a replay has several
+    place: int  # the index among the seed's cases. Only a replay has several
 
 
 class Finished(NamedTuple):
@@ -64,10 +66,10 @@ class CellInfo(BaseModel):
     """One controller in one scenario."""
 
     key: str  # a digest of `digests`
-    digests: dict[str, str]  # of all that decides an episode, apart from its seed
+    digests: dict[str, str]  # of everything that determines an episode, apart from its seed
     scenario: str
     controller: str
-    values: dict[str, Any]  # its place in the grid: predictor, preset and the file's settings
+    values: dict[str, Any]  # its coordinates in the grid: predictor, preset and the file's settings
     planned: int  # episodes
     run: RunInfo
     skipped: str = ""  # why the controller does not fit the scenario, if so. No episode is then planned
@@ -86,11 +88,11 @@ class SweepInfo(Versioned):
 
 @contextmanager
 def connect(folder: Path, mode: str = "rw") -> Iterator[sqlite3.Connection]:
-    """With SQLite's rollback journal: its write-ahead log would not work on a cluster's file system."""
+    """It uses SQLite's rollback journal, as the write-ahead log would not work on a cluster's file system."""
     path = folder / DATABASE
     try:
         with closing(
-            sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", timeout=PATIENCE, uri=True)
+            sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", timeout=LOCK_TIMEOUT, uri=True)
         ) as database:
             yield database
     except sqlite3.OperationalError as error:

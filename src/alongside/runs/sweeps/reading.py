@@ -18,7 +18,7 @@ from alongside.runs.scores import TYPES
 from alongside.runs.store import SCENE, ControllerInfo, Episode, Run, checked_episodes
 from alongside.runs.sweeps.form import DATABASE, CellInfo, SweepInfo, connect, damaged, stored_info
 
-PAGE = 1000  # episodes read at a time, so that neither memory nor a running sweep's wait grows with them
+PAGE = 1000  # episodes read at a time. This bounds the memory, and how long a running sweep is locked out
 ROW = {"seed": int, "case": str, "outcome": str}
 SCORES = pl.Schema(TYPES)
 
@@ -62,7 +62,7 @@ class Sweep:
                 rows.with_columns(texts).write_csv(file, include_header=not place)
 
     def pages(self, cell: CellInfo) -> Iterator[pl.DataFrame]:
-        """A cell's seeds, cases, outcomes and metrics, in one part or more."""
+        """A cell's seeds, cases, outcomes and metrics, in one page or more."""
         for rows in self._pages(cell, "name, outcome, score"):
             try:  # SQLite keeps whatever a cell holds, and has no checksums
                 names = pl.DataFrame([(seed, *rest) for seed, _, *rest, _ in rows], ROW, orient="row")
@@ -75,18 +75,18 @@ class Sweep:
             yield page
 
     def failed(self) -> dict[str, int]:
-        """How many episodes raised, by the cell's key."""
-        return dict(_ask(self.path, "SELECT cell, count(*) FROM failures GROUP BY cell"))
+        """How many episodes raised an error, by the cell's key."""
+        return dict(_query(self.path, "SELECT cell, count(*) FROM failures GROUP BY cell"))
 
     def failures(self, most: int = 100) -> list[Failure]:
-        """Each cell's first, then each cell's second, and so on."""
+        """Each cell's first failure, then each cell's second, and so on."""
         turn = "row_number() OVER (PARTITION BY cell ORDER BY seed, place)"
         first = f"SELECT rowid AS id, {turn} AS turn FROM failures ORDER BY turn, cell LIMIT ?"
         query = (
             f"SELECT cell, seed, name, message, traceback FROM ({first}) JOIN failures AS f ON f.rowid = id"
         )
         names = {cell.key: (cell.scenario, cell.controller) for cell in self.info.cells}
-        rows = _ask(self.path, f"{query} ORDER BY turn, cell", most)
+        rows = _query(self.path, f"{query} ORDER BY turn, cell", most)
         return [Failure(*names[key], *rest) for key, *rest in rows if key in names]
 
     def run(self, scenario: str | None = None, cases: Collection[str] | None = None) -> Run:
@@ -108,7 +108,7 @@ class Sweep:
             if not cell.skipped
         ]
         info = cells[0].run.model_copy(update={"controllers": controllers})
-        return _Part(self.path, info, checked_episodes(episodes, self.path / DATABASE))
+        return _SweepRun(self.path, info, checked_episodes(episodes, self.path / DATABASE))
 
     def _cells_of(self, scenario: str | None) -> list[CellInfo]:
         if scenario is None and len(self.scenarios) == 1:
@@ -130,13 +130,13 @@ class Sweep:
             f"SELECT seed, place, {columns} FROM episodes WHERE cell = ? AND (seed, place) > (?, ?) "
             f"ORDER BY seed, place LIMIT {PAGE}"
         )
-        yield (rows := _ask(self.path, query, cell.key, -1, -1))
+        yield (rows := _query(self.path, query, cell.key, -1, -1))
         while len(rows) == PAGE:
-            yield (rows := _ask(self.path, query, cell.key, *rows[-1][:2]))
+            yield (rows := _query(self.path, query, cell.key, *rows[-1][:2]))
 
 
-class _Part(Run):
-    """An episode's `folder` says where in the database its files are."""
+class _SweepRun(Run):
+    """A run that is stored in a sweep. An episode's `folder` says where in the database its files are."""
 
     @contextmanager
     def _file(self, episode: Episode, name: str) -> Iterator[Path]:
@@ -144,7 +144,7 @@ class _Part(Run):
             f"SELECT {'scene' if name == SCENE else 'cycles'} FROM logs WHERE (cell, seed, place) = (?, ?, ?)"
         )
         with tempfile.TemporaryDirectory() as folder:
-            for (content,) in _ask(self.path, query, *json.loads(episode.folder)):
+            for (content,) in _query(self.path, query, *json.loads(episode.folder)):
                 Path(folder, name).write_bytes(content if isinstance(content, bytes) else b"")
             yield Path(folder, name)
 
@@ -163,6 +163,6 @@ def read_sweep(path: PathLike) -> Sweep:
     raise AlongsideError(f"{path} holds no sweep. Give a folder that `alongside sweep` made.")
 
 
-def _ask(folder: Path, query: str, *values: object) -> list[Any]:
+def _query(folder: Path, query: str, *values: object) -> list[Any]:
     with connect(folder) as database:
         return database.execute(query, values).fetchall()

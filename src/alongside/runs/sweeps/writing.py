@@ -60,26 +60,25 @@ class Writer:
         return bool(self._database.execute(query, job).fetchall())
 
     def add(self, results: Iterable[tuple[Job, Finished | Failed]]) -> None:
-        """On the disk when this returns."""
+        """The results are on the disk when this returns."""
         with self._database as database:
             for job, result in results:
                 if isinstance(result, Failed):
                     database.execute("REPLACE INTO failures VALUES (?, ?, ?, ?, ?, ?)", job + result)
                 else:
-                    database.execute(
-                        "REPLACE INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", job + result[:-2]
-                    )
-                    database.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?)", job + result[-2:])
+                    *row, scene, cycles = result
+                    database.execute("REPLACE INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*job, *row))
+                    database.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?)", (*job, scene, cycles))
 
     def drop_summaries(self) -> None:
-        """So that one of fewer or other episodes never passes for the present one."""
+        """Delete the CSV file and the report, which no longer match the episodes."""
         for name in (RESULTS, REPORT):
             (self._folder / name).unlink(missing_ok=True)
 
 
 @contextmanager
 def writing(folder: Path) -> Iterator[Writer]:
-    """For a folder that is new, empty, or an earlier sweep's."""
+    """Lock and open a folder that is new, empty, or an earlier sweep's."""
     check_new_folder(folder, DATABASE, force=True)
     with exclusive_access(folder):
         check_database(folder / DATABASE, "sweep", delete="its folder")

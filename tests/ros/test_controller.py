@@ -25,8 +25,8 @@ from ros_messages import (
 
 from alongside.predict.baselines import ConstantVelocity
 from alongside.ros import maps
+from alongside.ros.connection import Received
 from alongside.ros.decision import STILL
-from alongside.ros.link import Received
 
 NOW = START + 0.1
 WITH_MAP = ROBOT + TOPICS + 'map = "map"'
@@ -160,7 +160,7 @@ def test_an_error_in_the_planner_stops_the_robot_and_is_shown_once(tmp_path, mon
 
 def test_a_plan_that_comes_late_is_not_carried_out(tmp_path, monkeypatch):
     rig = Rig(tmp_path).under_way()
-    monkeypatch.setattr("alongside.ros.pilot.perf_counter", iter([0, 1]).__next__)
+    monkeypatch.setattr("alongside.ros.controller.perf_counter", iter([0, 1]).__next__)
     assert rig.cycle(NOW)[:2] == ("stopped", "planning took over 0.25 s")
 
 
@@ -204,7 +204,7 @@ def test_a_map_becomes_the_workspace_with_unknown_cells_as_walls(tmp_path):
     assert rig.cycle(START).reason == "no map yet"
     cells[6, 2], cells[2, 10], cells[4, 4] = 100, -1, 20
     assert settled(rig, START, grid(cells, 2, -5, math.pi / 2)).status == "waiting"
-    workspace = rig.pilot.planners.built.workspace
+    workspace = rig.controller.builder.current.workspace
     assert_allclose(workspace.boundary.bounds, (-2, -5, 2, 5), atol=1e-9)
     centres = sorted(shape.centroid.coords[0] for shape in workspace.obstacles)
     assert_allclose(centres, [(-1.25, -3.75), (0.75, 0.25)], atol=1e-9)
@@ -226,14 +226,14 @@ def test_an_unusable_map_stops_the_robot(tmp_path, message, reason):
 def test_fresh_commands_go_on_while_a_new_map_is_read(tmp_path, monkeypatch):
     rig, go_on, build = Rig(tmp_path, WITH_MAP), threading.Event(), maps.grid_workspace
     settled(rig, START, grid(np.zeros((20, 40)), -5, -5), goal(5, 0))
-    first = rig.pilot.planners.built
+    first = rig.controller.builder.current
     monkeypatch.setattr(maps, "grid_workspace", lambda *given: go_on.wait(10) and build(*given))
     assert rig.cycle(START + 10, grid(np.zeros((30, 40)), -5, -5)).twist[0] > 0
     assert rig.cycle(START + 10.05, people(START + 10.05, a=(math.nan, 0))).twist == STILL
     go_on.set()
     for step in range(5000):
         assert rig.cycle(START + 10.1 + step / 1000, at=(step / 2000, 0, 0)).status == "moving"
-        if rig.pilot.planners.built is not first:
+        if rig.controller.builder.current is not first:
             break
         time.sleep(0.002)
-    assert rig.pilot.planners.built.workspace.boundary.area == 300
+    assert rig.controller.builder.current.workspace.boundary.area == 300

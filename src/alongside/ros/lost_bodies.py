@@ -2,20 +2,26 @@
 
 import math
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
 from alongside.formats.common.frozen import RECENT, froze
 from alongside.ros.messages import Body, StopError
-from alongside.world.arrays import Floats
+
+
+class Change(NamedTuple):
+    time: float
+    position: tuple[float, ...]  # x, y, z
+    rotation: tuple[float, ...]
 
 
 class LostBodies:
-    """For a source that is meant to follow the same bodies all the time. One of these watches one source."""
+    """Watches one source that should report the same bodies all the time."""
 
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
-        self._changes: dict[str, deque[tuple[float, ...]]] = {}  # by name: time and pose, of the last changes
+        self._changes: dict[str, deque[Change]] = {}  # the last changes of each body's pose
         self._is_measured = False  # a height has varied, which it does not in a simulator of the floor
 
     def check(self, bodies: list[Body], time: float) -> None:
@@ -26,15 +32,17 @@ class LostBodies:
         for name in sorted(self._changes.keys() - {body.name for body in bodies}):
             raise StopError(f"{name} is lost, as it is no longer listed")
         for name, changes in self._changes.items():
-            if time - changes[-1][0] > self._timeout and self._is_frozen(np.array(changes)):
+            if time - changes[-1].time > self._timeout and self._is_frozen(changes):
                 raise StopError(f"{name} is lost, as its pose has been frozen for over {self._timeout:g} s")
 
     def _add(self, body: Body, time: float) -> None:
         pose = tuple(part if math.isfinite(part) else 0.0 for part in body.pose)  # a point has no rotation
-        changes = self._changes.setdefault(body.name, deque([(time, *pose)], RECENT + 1))
-        if pose != changes[-1][1:]:
-            self._is_measured |= pose[2] != changes[-1][3]
-            changes.append((time, *pose))
+        new = Change(time, pose[:3], pose[3:])
+        changes = self._changes.setdefault(body.name, deque([new], RECENT + 1))
+        if new._replace(time=changes[-1].time) != changes[-1]:
+            self._is_measured |= new.position[2] != changes[-1].position[2]
+            changes.append(new)
 
-    def _is_frozen(self, changes: Floats) -> bool:
-        return froze(changes[:, 0], changes[:, 1:4]) if len(changes) > 1 else self._is_measured
+    def _is_frozen(self, changes: deque[Change]) -> bool:
+        times, positions, _ = map(np.array, zip(*changes, strict=True))
+        return froze(times, positions) if len(changes) > 1 else self._is_measured

@@ -1,5 +1,5 @@
-"""The process that writes a robot's run. It reads cycles from its standard input until that ends, and says
-on its standard output what keeps it from writing. The folder is a whole run at every moment.
+"""The process that writes a robot's run. It reads cycles from its standard input until that ends, and
+reports errors on its standard output. The folder is a valid run at every moment.
 """
 
 import os
@@ -25,29 +25,29 @@ from alongside.world.workspace import Workspace
 
 LONGEST_EPISODE = 300.0  # s; a longer trip goes on in the next, which bounds the memory
 SAVE_EVERY = 50  # cycles, so 5 s
-CLOSEST = 0.01  # s between an episode's last two points
+SHORTEST_STEP = 0.01  # s between an episode's last two points
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     episode: int
     cycle: Cycle  # at ROS time
     people: dict[str, Point]
-    workspace: Workspace | None  # through the pipe, only when it has changed
+    workspace: Workspace | None  # sent through the pipe only when it has changed
     heading: float | None = None  # of the goal
     ending: Outcome | None = None  # of an episode's last cycle, unless the robot has arrived
 
 
-class Writer:
+class EpisodeWriter:
     def __init__(self, path: Path, info: RunInfo, person_radius: float) -> None:
         self._path, self._info, self._person_radius = path, info, person_radius
         self._episodes: dict[int, Episode] = {}
-        self._entries: list[Entry] = []
+        self._entries: list[LogEntry] = []
         self._workspace: Workspace | None = None
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: LogEntry) -> None:
         if self._entries and self._entries[-1].episode != entry.episode:
             self.end_episode()
-        while self._entries and entry.cycle.time - self._entries[-1].cycle.time < CLOSEST:
+        while self._entries and entry.cycle.time - self._entries[-1].cycle.time < SHORTEST_STEP:
             self._entries.pop()
         self._entries.append(entry)
         self._workspace = entry.workspace or self._workspace
@@ -124,7 +124,7 @@ def main() -> None:
     os.nice(10)
     writer = None
     with suppress(EOFError, pickle.UnpicklingError):  # the latter if the node died in mid-message
-        writer = Writer(*pickle.load(sys.stdin.buffer))
+        writer = EpisodeWriter(*pickle.load(sys.stdin.buffer))
         while True:
             writer.add(pickle.load(sys.stdin.buffer))
     if writer:

@@ -7,22 +7,31 @@ frozen only after both a time and a commanded motion that are well above those b
 
 import cmath
 from collections import deque
+from typing import NamedTuple
 
 from alongside.ros.messages import StopError
 from alongside.world.robot import Command, Pose, Robot
 
 LEVER = 0.5  # m; a turn counts as the arc at this distance from the robot's centre
 NOISE = 0.01  # m; a smaller change of pose is none
-# The time (s) and the commanded distance (m) that may pass without a change of pose.
-LEAST, FROM_REST, MOST = (0.5, 0.1), (1.2, 0.3), (3.0, 0.6)
 REMEMBERED = 5  # changes of pose
 
 
-class FrozenError(StopError):
-    pass
+class Allowance(NamedTuple):
+    """How long and how far the robot may be commanded without a change of its pose."""
+
+    seconds: float
+    metres: float
 
 
-class Progress:
+LEAST, FROM_REST, MOST = Allowance(0.5, 0.1), Allowance(1.2, 0.3), Allowance(3.0, 0.6)
+
+
+class FrozenPoseError(StopError):
+    """The robot is commanded to move, and its pose does not change."""
+
+
+class FrozenPoseCheck:
     def __init__(self, robot: Robot, timeout: float) -> None:
         self._robot = robot
         self._position, self._heading = (_Coordinate(timeout, robot.delay) for _ in range(2))
@@ -34,7 +43,7 @@ class Progress:
         # A robot that is under way may be steered against a drift, and so keep its heading.
         self._heading.update(LEVER * cmath.exp(1j * pose[2]), LEVER * turn_rate, seconds, has_moved)
         if self._position.is_frozen or self._heading.is_frozen:
-            raise FrozenError(
+            raise FrozenPoseError(
                 "commands have no effect, as the robot's pose is frozen: its base is stopped or ignores "
                 "them, as a Stretch does outside navigation mode, or its localisation is lost; to try again, "
                 "cancel the goal and send it anew"
@@ -64,13 +73,12 @@ class _Coordinate:
             self._seconds += seconds
             self._commanded += velocity * seconds
         if is_alive or abs(value - self._last) > NOISE:
-            self._allowed.append((min(2 * self._seconds, MOST[0]), min(2 * abs(self._commanded), MOST[1])))
+            self._allowed.append(Allowance(*map(min, MOST, (2 * self._seconds, 2 * abs(self._commanded)))))
             self._last = value
             self.restart()
             return True
         if not velocity:
-            time, distance = map(max, self._allowed[-1], FROM_REST)
-            self._allowed[-1] = time, distance
+            self._allowed[-1] = Allowance(*map(max, self._allowed[-1], FROM_REST))
         time, distance = map(max, LEAST, *self._allowed)
         is_late = self._seconds > max(time, self._timeout) + self._delay
         self.is_frozen |= is_late and abs(self._commanded) > distance

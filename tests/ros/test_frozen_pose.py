@@ -6,10 +6,10 @@ from types import SimpleNamespace as Fields
 import pytest
 from ros_messages import ROBOT, START, TOPICS, Rig, goal, people, stamped
 
+from alongside.ros.connection import Received
 from alongside.ros.decision import STILL
-from alongside.ros.link import Received
+from alongside.ros.frozen_pose import FrozenPoseCheck
 from alongside.ros.messages import StopError
-from alongside.ros.progress import Progress
 from alongside.world.robot import Robot
 
 TICK = 0.05
@@ -18,7 +18,7 @@ TICK = 0.05
 def stopped_at(command, report, drive="differential", delay=0.0):
     """The time of the first stop within 20 s. `report` gives the pose from a time and the true poses."""
     robot, poses = Robot(drive, 0.3, 1.0, delay=delay), [(0.0, 0.0, 0.0)]
-    progress = Progress(robot, 0.3)
+    progress = FrozenPoseCheck(robot, 0.3)
     for step in range(400):
         held = command(step * TICK) if step else (0, 0)
         poses.append(robot.move(poses[-1], held, TICK))

@@ -8,30 +8,32 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
+from alongside.ros.connection import TWISTS, Connection, Received
 from alongside.ros.decision import Twist
-from alongside.ros.link import TWISTS, Link, Received
 
-GRACE = 0.5  # s at the start of a trip, in which the last commands of whoever drove before may still arrive
+GRACE_PERIOD = (
+    0.5  # s at the start of a trip, in which the last commands of whoever drove before may still arrive
+)
 ROUND_TRIP = 1.0  # s within which a command comes back to its sender
 REMEMBERED = 1000  # commands
 
 
-class Rivals:
-    def __init__(self, link: Link, topic: str, kind: str) -> None:
-        self._link, self._topic = link, topic
+class CompetingPublishers:
+    def __init__(self, connection: Connection, topic: str, kind: str) -> None:
+        self._connection, self._topic = connection, topic
         self._sent = deque[tuple[float, Twist]](maxlen=REMEMBERED)
-        self._looked = self._idle = -math.inf
-        link.subscribe(topic, "all", kind)
+        self._polled_at = self._idle_at = -math.inf
+        connection.subscribe(topic, "all", kind)
 
-    def note(self, twist: Twist, wall: float) -> None:
+    def record(self, twist: Twist, wall: float) -> None:
         """Call it before sending a command, from any thread."""
         self._sent.append((wall, twist))
 
-    def are_in(self, batch: Sequence[Received], has_goal: bool, wall: float) -> bool:
-        since, self._looked = self._looked - ROUND_TRIP, wall
-        self._idle = self._idle if has_goal else wall
+    def detect(self, batch: Sequence[Received], has_goal: bool, wall: float) -> bool:
+        since, self._polled_at = self._polled_at - ROUND_TRIP, wall
+        self._idle_at = self._idle_at if has_goal else wall
         heard = {_twist_of(one) for one in batch if one.topic == self._topic and one.type in TWISTS}
-        if not heard or wall - self._idle < GRACE:
+        if not heard or wall - self._idle_at < GRACE_PERIOD:
             return False
         for time, twist in reversed(self._sent.copy()):
             if time < since or not heard:
@@ -40,7 +42,7 @@ class Rivals:
         return bool(heard)
 
     def describe(self) -> str:
-        names = ", ".join(self._link.other_publishers(self._topic))
+        names = ", ".join(self._connection.other_publishers(self._topic))
         return (
             f"another node also commands {self._topic}{f' (one of {names})' * bool(names)}, so the goal is "
             "dropped; end that node or, if it is Nav2, see docs/nav2.md"

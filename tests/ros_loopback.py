@@ -1,11 +1,11 @@
-"""A link that stands in for ROS, with a robot on its other end."""
+"""A connection that stands in for ROS, with a robot on its other end."""
 
 from collections import defaultdict, deque
 from types import SimpleNamespace as Fields
 
 from ros_messages import START, odometry, people
 
-from alongside.ros.link import Publisher, Received
+from alongside.ros.connection import Publisher, Received
 
 TICK = 0.05
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from alongside.formats.common.ros_types import TORSO
-from alongside.ros.link import Received
+from alongside.ros.connection import Received
 from alongside.world.arrays import Floats
 
 UNSET = 99_999  # a variance from this up marks a value as unknown, by SPENCER's convention
@@ -48,7 +48,7 @@ READERS: dict[str, Callable[[Any], Iterator[tuple[Any, Fields]]]] = {
 
 
 def estimates_of(received: Received, to_world: Floats) -> dict[str, Estimate]:
-    """By id, for one of the types in `READERS`. `to_world` is the matrix that places the message's frame."""
+    """By id, for one of the types in `READERS`. `to_world` transforms the message's frame."""
     if to_world[2, 2] < LEVEL:
         return {}
     found = READERS[received.type](received.message)

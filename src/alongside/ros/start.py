@@ -1,14 +1,14 @@
-"""From a TOML file to a running node."""
+"""Starting the node and its log, and closing both."""
 
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from alongside.ros.config import Config
-from alongside.ros.link import Link
+from alongside.ros.connection import Connection
+from alongside.ros.controller import Controller
 from alongside.ros.log import RunLog
 from alongside.ros.node import Node, ended_by_signals
-from alongside.ros.pilot import Pilot
 from alongside.runs import ControllerInfo, RunInfo
 
 DESCRIPTION = (
@@ -17,22 +17,28 @@ DESCRIPTION = (
 )
 
 
-def drive(link: Link, config: Config, arguments: dict[str, Any], pilot: Pilot, out: Path | None) -> None:
-    """Steer until a signal or ROS ends the node, and log to the folder `out`."""
+def drive(
+    connection: Connection,
+    config: Config,
+    arguments: dict[str, Any],
+    controller: Controller,
+    out: Path | None,
+) -> None:
+    """Control the robot until a signal or ROS ends the node, and log to the folder `out`."""
     with ExitStack() as stack:
-        stack.callback(link.close)
+        stack.callback(connection.close)
         log = None
         if out:
-            log = RunLog(out.resolve(), describe(config, arguments, pilot), arguments["person_radius"])
+            log = RunLog(out.resolve(), describe(config, arguments, controller), arguments["person_radius"])
             stack.callback(log.close)
-        node = Node(link, config, pilot, arguments["person_radius"], log)
+        node = Node(connection, config, controller, arguments["person_radius"], log)
         with ended_by_signals(node.watchdog):
             node.run()
             stack.close()  # still safe from a second Ctrl-C
 
 
-def describe(config: Config, arguments: dict[str, Any], pilot: Pilot) -> RunInfo:
-    settings = pilot.planners.built.planner.settings
+def describe(config: Config, arguments: dict[str, Any], controller: Controller) -> RunInfo:
+    settings = controller.builder.current.planner.settings
     own = {key: value for key, value in arguments.items() if key != "preset"}
     return RunInfo(
         scenario="robot",

@@ -1,4 +1,4 @@
-"""All that the node asks of ROS."""
+"""The interface to ROS that the node uses. `ros1` and `ros2` implement it."""
 
 from collections.abc import Callable
 from functools import cache
@@ -13,13 +13,16 @@ if TYPE_CHECKING:
 
 NAME = "alongside"  # the node's
 BACKLOG = 100  # messages of one topic, where more than the latest matters
-LOOK_EVERY = 0.2  # s between looks for a topic's publishers
-GONE = "gone"  # in place of a type: the last publisher of a kept topic has left
+POLL_PERIOD = 0.2  # s between checks of a topic's publishers
+GONE = "gone"  # in place of a type: the last publisher of a latched topic has left
 TWISTS = ("geometry_msgs/Twist", "geometry_msgs/TwistStamped")
 
-# latest: a sensor, of which only the newest message counts. all: tf. kept: what was published before the
-# node started counts too. order: a goal, which must arrive, and must not be one from before the start.
-Delivery = Literal["latest", "all", "kept", "order"]
+# How a topic's messages are delivered:
+#   latest   only the newest counts, as from a sensor
+#   all      every one counts, as from tf
+#   latched  those from before the node started count too, as for a map
+#   request  reliably, and none from before the node started, as for a goal
+Delivery = Literal["latest", "all", "latched", "request"]
 
 
 class Received(NamedTuple):
@@ -40,35 +43,35 @@ class TopicInfo(NamedTuple):
     subscribers: list[str]
 
 
-class Departures:
-    """A topic that is sent only on change is silent anyway, so its publisher's end must be looked for."""
+class PublisherMonitor:
+    """Notices when a latched topic loses its last publisher. Such a topic is silent anyway."""
 
     def __init__(self) -> None:
-        self.counts: dict[str, Callable[[], int]] = {}  # of each kept topic's publishers
+        self.counts: dict[str, Callable[[], int]] = {}  # of each latched topic's publishers
         self._present: set[str] = set()
-        self._looked = monotonic()
+        self._polled_at = monotonic()
 
-    def news(self) -> list[Received]:
-        if monotonic() - self._looked < LOOK_EVERY:
+    def departures(self) -> list[Received]:
+        if monotonic() - self._polled_at < POLL_PERIOD:
             return []
-        before, self._looked = self._present, monotonic()
+        before, self._polled_at = self._present, monotonic()
         self._present = {topic for topic, count in self.counts.items() if count()}
         return [Received(topic, GONE, None) for topic in before - self._present]
 
 
-class Link(Protocol):
+class Connection(Protocol):
     def now(self) -> float:
         """ROS time, which may be simulated, in seconds."""
         ...
 
     def stamp(self) -> Any:
-        """The same, for a header."""
+        """ROS time, as a header's stamp."""
         ...
 
     def message_class(self, name: str) -> Any: ...
 
     def subscribe(self, topic: str, delivery: Delivery, expected: str | None) -> None:
-        """To messages of whichever type is published there. With `expected`, before that can be seen."""
+        """Subscribe with the publisher's type. If a type is `expected`, do not wait to see a publisher."""
         ...
 
     def unsubscribed(self) -> list[str]:
@@ -84,7 +87,7 @@ class Link(Protocol):
     def advertise(self, topic: str, name: str, *, latched: bool = False) -> Publisher: ...
 
     def receive(self, timeout: float) -> list[Received]:
-        """What has come since the last call, after waiting at most `timeout` wall-clock seconds for it."""
+        """The messages since the last call. It waits for one for at most `timeout` wall-clock seconds."""
         ...
 
     def on_shutdown(self, action: Callable[[], None]) -> None:
@@ -107,14 +110,14 @@ def import_message(name: str) -> Any:
         ) from error
 
 
-def connect(version: int, arguments: list[str], name: str = NAME) -> Link:
+def connect(version: int, arguments: list[str], name: str = NAME) -> Connection:
     """Start a node. `arguments` are ROS's own, such as remappings."""
     try:
-        shell = import_module(f"alongside.ros.ros{version}")
+        module = import_module(f"alongside.ros.ros{version}")
     except ImportError as error:
         raise AlongsideError(
             f"This Python cannot import ROS {version} ({error}). Source ROS's setup.bash, and install "
             "alongside in a venv made by ROS's own Python with --system-site-packages. See docs/ros.md."
         ) from error
-    link: Link = shell.Shell(arguments, name)
-    return link
+    connection: Connection = module.RosConnection(arguments, name)
+    return connection
