@@ -16,11 +16,11 @@ SETTINGS = ROBOT + "[topics]\npose = 'odom'\nscan = ['front', 'rear']\n"
 HERE, PILLAR = (1.0, 2.0, 0.5), 2.5 + 4.2j
 
 
-def scan_of(topic, time, walker):
+def scan_of(topic, time, walker, speed=1):
     """The rear scanner hangs upside down. The room is round, and has a thick pillar."""
     yaw, sign = (HERE[2], 1) if topic == "front" else (HERE[2] + math.pi, -1)
     origin, rays = complex(*HERE[:2]) + cmath.rect(0.2, yaw), np.exp(1j * (yaw + sign * ANGLES))
-    swing = 0.15j * math.sin(6 * time)
+    swing = 0.15j * speed * math.sin(6 * time)
     circles = [(walker + 0.1 + swing, 0.06), (walker - 0.1 - swing, 0.06), (PILLAR, 0.6)]
     ranges = np.full(len(rays), np.inf)
     with np.errstate(invalid="ignore"):
@@ -33,16 +33,16 @@ def scan_of(topic, time, walker):
     return Received(topic, "sensor_msgs/LaserScan", message)
 
 
-def watch(rig, start, steps=20, rotation=UPSIDE_DOWN_AND_BACKWARDS, topics=("front", "rear")):
-    """Someone walks along y at 1 m/s. Returns the last decision, and where they are then."""
+def watch(rig, start, steps=20, rotation=UPSIDE_DOWN_AND_BACKWARDS, topics=("front", "rear"), speed=1):
+    """Someone walks along y. Returns the last decision, and where they are then."""
     mounts = [
         tf(0, "base_link", "front", 0.2, topic="/tf_static"),
         tf(0, "base_link", "rear", -0.2, rotation=rotation, topic="/tf_static"),
     ]
     for time in np.arange(steps) / 10:
-        scans = [scan_of(topic, time, start + 1j * time) for topic in topics]
+        scans = [scan_of(topic, time, start + 1j * speed * time, speed) for topic in topics]
         decision = rig.decide(START + time, *mounts, odometry(START + time, *HERE), *scans)
-    return decision, start + 1j * time
+    return decision, start + 1j * speed * time
 
 
 @pytest.mark.parametrize("start", [4 + 0j, -1.5 + 0j], ids=["ahead", "behind"])
@@ -57,10 +57,12 @@ def test_a_walker_becomes_a_person_and_the_rest_stays_obstacles(tmp_path, start)
     assert np.count_nonzero(np.isclose(abs(points - PILLAR), 0.6)) > 20
 
 
-def test_the_map_reaches_the_tracker(tmp_path):
-    rig = Rig(tmp_path, SETTINGS + "[workspace]\nboundary = [[-9, -9], [9, -9], [9, 9], [-9, 9]]")
-    watch(rig, 4, steps=2)
-    assert rig.controller.inputs.scans._tracker.workspace.boundary.area == 18 * 18
+@pytest.mark.parametrize(("is_mapped", "count"), [(False, 1), (True, 0)])
+def test_posts_that_look_like_legs_are_no_person_if_the_map_has_them(tmp_path, is_mapped, count):
+    posts = [[[x - 0.05, 2.95], [x + 0.05, 3], [x, 3.05]] for x in (2.9, 3.1)] * is_mapped
+    walls = f"[workspace]\nboundary = [[-9, -9], [9, -9], [9, 9], [-9, 9]]\nobstacles = {posts}"
+    decision, _ = watch(Rig(tmp_path, SETTINGS + walls), 3 + 3j, steps=30, speed=0)
+    assert len(decision.people) == count
 
 
 def test_with_an_empty_list_of_trackers_nobody_is_tracked(tmp_path):
