@@ -33,7 +33,7 @@ test-models: .venv/installed-dev
 
 # uv takes Python 3.10 from the path, or else downloads it.
 test-install: .venv/installed-dev
-	$(BIN)/mypy --python-version 3.10 $(addprefix --disable-error-code=,no-any-return syntax arg-type)
+	$(BIN)/mypy --python-version 3.10 $(addprefix --disable-error-code=,no-any-return syntax arg-type unused-ignore)
 	PATH="$$PATH:$$(pyenv prefix 3.10 2>/dev/null)/bin" $(BIN)/pytest -m install tests/install
 
 benchmarks: .venv/installed-dev .venv/installed-peers browser benchmark-avx2

@@ -235,4 +235,4 @@ def test_a_publishers_end_is_told_once(monkeypatch):
     monkeypatch.setattr(connection, "POLL_PERIOD", 0)
     departures = PublisherMonitor()
     departures.counts["list"] = iter([0, 1, 0, 0]).__next__
-    assert [departures.news() for _ in range(4)] == [[], [], [Received("list", GONE, None)], []]
+    assert [departures.departures() for _ in range(4)] == [[], [], [Received("list", GONE, None)], []]

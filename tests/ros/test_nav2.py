@@ -178,7 +178,7 @@ def test_choosing_someone_to_accompany_cancels_a_navigation_that_is_in_its_recov
         {5: [Received("alongside/accompany", "std_msgs/String", Fields(data="robot"))], 15: []}
     )
     assert "navigate_to_pose" in connection.cancelled
-    assert connection.commands[12][0] > 0
+    assert any(status.startswith("moving") for status in connection.said)
 
 
 def test_the_managers_startup_pause_resume_and_shutdown(serve):

@@ -19,7 +19,7 @@ from ros_messages import (
 
 from alongside.errors import AlongsideError
 from alongside.report import score_episodes, write_report
-from alongside.ros import episodes
+from alongside.ros import log_writer
 from alongside.ros.decision import STILL
 from alongside.ros.log import RunLog
 from alongside.ros.start import describe
@@ -154,7 +154,7 @@ def test_the_log_outlasts_a_failing_disk_and_cuts_long_trips(tmp_path, monkeypat
     drive_on(range(60, 110))
     wait_for(lambda: not log.problem)
     stored = read_run(blocker / "run")  # as a power cut would leave it
-    assert len(stored.cycles(stored.episodes[0])) == 2 * episodes.SAVE_EVERY - 1
+    assert len(stored.cycles(stored.episodes[0])) == 2 * log_writer.SAVE_EVERY - 1
     drive_on(range(110, 131))
     log.close()
     stored = read_run(blocker / "run")

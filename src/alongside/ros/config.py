@@ -14,6 +14,7 @@ from alongside.files.model_names import model_in
 from alongside.files.toml_file import dotted, or_none, read_toml
 from alongside.files.toml_table import TomlTable
 from alongside.plan import Accompany, Planner
+from alongside.plan.manners.accompanying import Accompanying
 from alongside.plan.settings_file import load_settings
 from alongside.simulate.scenarios.floor import build_workspace
 from alongside.simulate.scenarios.tables import WorkspaceTable
@@ -170,9 +171,8 @@ def read_config(path: Path) -> tuple[Config, dict[str, Any], Workspace | None]:
                 )
         if "accompany" in config.model_fields_set:
             with within("accompany"):
-                planner.step(
-                    0, (0, 0, 0), Accompany("", config.accompany.where, config.accompany.distance), {}
-                )
+                wish = Accompany("", config.accompany.where, config.accompany.distance)
+                Accompanying.check(wish, config.robot, arguments["person_radius"])
     return config, arguments, workspace
 
 

@@ -100,7 +100,7 @@ class Node:
                 self._nav2.close(monotonic())
 
     def _send(self, twist: Twist) -> None:
-        self._competitors.note(twist, monotonic())
+        self._competitors.record(twist, monotonic())
         self._outputs.command(twist, self._controller.inputs.reader.base)
 
     def _receive(self, batch: list[Received], wall: float) -> None:

@@ -36,7 +36,7 @@ class ScanTracker:
 
     def forget(self) -> None:
         self._tracker.reset()
-        self.seen = PeopleReport({}, -math.inf)
+        self.report = PeopleReport({}, -math.inf)
 
     def read(self, received: Received, now: float) -> Reading:
         (frame, stamp), tracker = header_of(received.message), self._tracker
@@ -56,9 +56,9 @@ class ScanTracker:
             raise StopError(f"the tracker cannot use it: {error}") from None
         velocities, covariances = tracker.velocities, tracker.covariances
         estimates = {str(key): (np.array(velocities[key]), covariances[key]) for key in people}
-        self.seen = PeopleReport(
+        self.report = PeopleReport(
             {str(key): position for key, position in people.items()},
-            max(self.seen.stamp, min(stamp, now)),
+            max(self.report.stamp, min(stamp, now)),
             estimates if self._config.use_velocities else {},
         )
         return Reading(min(stamp, now))
