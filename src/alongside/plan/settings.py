@@ -3,12 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, Literal
 
 from typing_extensions import Self
 
-from alongside.checks import check_choice, check_count, check_number, check_positive
+from alongside.checks import check_count
 from alongside.errors import AlongsideError
+from alongside.files.settings import CheckedSettings, setting
 from alongside.plan.costs import NAMES, TERMS, Terms
 from alongside.plan.costs.detour import Detour
 from alongside.plan.costs.goal import Goal
@@ -22,51 +23,43 @@ MAX_HORIZON = 1000
 MAX_SAMPLE_STEPS = 20_000_000  # about 1.5 GB while the noise is drawn
 
 
+def _optional() -> Any:
+    return setting(None, ge=0.001, le=1000)
+
+
 @dataclass(frozen=True)
-class Settings(Terms):
+class Settings(Terms, CheckedSettings):
     """How the planner samples, and its cost terms. `changed` gives a copy with other values."""
 
     samples: int = 2000
-    horizon: int = 12  # steps
-    dt: float = 0.4  # s per step
-    temperature: float = 0.04  # MPPI's lambda, in units of cost
-    noise: float | None = None  # σ of plain Gaussian sampling, in m/s and rad/s; None mixes kinds of sample
-    velocity_window: float | None = None  # s over which people's velocity is taken; None follows the noise
-    goal_tolerance: float = 0.2  # m
+    horizon: int = setting(12, ge=1, le=MAX_HORIZON)  # steps
+    dt: float = setting(0.4, ge=0.001, le=10)  # s per step
+    temperature: float = setting(0.04, gt=0)  # MPPI's lambda, in units of cost
+    # σ of plain Gaussian sampling, in m/s and rad/s; None mixes kinds of sample.
+    noise: float | None = _optional()
+    # The seconds over which velocity is taken; None follows the noise.
+    velocity_window: float | None = _optional()
+    goal_tolerance: float = setting(0.2, gt=0)  # m
     stop_at_goal: bool = True  # rollouts slow down for the goal and end there
     find_way: bool = True  # round walls and live points; otherwise the goal pulls in a straight line
     all_modes: bool = True  # of a forecast count, by their weights; otherwise only the likeliest
-    reactive: bool | None = (
-        None  # people respond to each rollout; None only if `forces` or `detour` is changed
-    )
-    straight_on: float = 0.5  # the weight, beside a model's forecast, of someone's just walking on
+    # People respond to each rollout; None only if `forces` or `detour` is changed.
+    reactive: bool | None = None
+    # The weight, beside a model's forecast, of someone's just walking on.
+    straight_on: float = setting(0.5, ge=0, le=1)
     forces: str = "srfm"  # reactive: the model by which people respond
-    turn_on_the_spot: float | None = None  # rad/s at which to face the next goal, after arriving
-    speed_limit: float | None = None  # m/s in rollouts, where it is below the robot's own
-    turn_rate_limit: float | None = None  # rad/s, likewise
-    caution: float = 0.5  # from 0, brisk, to 1, most careful: it trades time against room
-    heading_tolerance: float = 0.2  # rad, for a goal with a heading
+    turn_on_the_spot: float | None = _optional()  # rad/s at which to face the next goal, after arriving
+    speed_limit: float | None = _optional()  # m/s in rollouts, where it is below the robot's own
+    turn_rate_limit: float | None = _optional()  # rad/s, likewise
+    # From 0, brisk, to 1, most careful: it trades time against room.
+    caution: float = setting(0.5, ge=0, le=1)
+    heading_tolerance: float = setting(0.2, gt=0)  # rad, for a goal with a heading
     face_travel: bool = False  # a holonomic robot turns to face where it is going
-    pass_on: str = "right"  # or "left": the side that it takes where either will do
+    pass_on: Literal["right", "left"] = "right"  # the side that it takes where either will do
     make_way: bool = False  # once it has arrived, it moves aside for someone who walks at it, and returns
 
-    def __post_init__(self) -> None:
-        check_count("horizon", self.horizon, 1, MAX_HORIZON)
+    def check(self) -> None:
         check_count("samples", self.samples, 8, MAX_SAMPLE_STEPS // self.horizon)
-        check_number("dt", self.dt, 0.001, 10)
-        for name in ("temperature", "goal_tolerance", "heading_tolerance"):
-            check_positive(name, getattr(self, name))
-        for name in ("noise", "velocity_window", "turn_on_the_spot", "speed_limit", "turn_rate_limit"):
-            if getattr(self, name) is not None:
-                check_number(name, getattr(self, name), 0.001, 1000)
-        for name in ("stop_at_goal", "find_way", "all_modes", "face_travel", "make_way"):
-            check_choice(name, getattr(self, name), (True, False))
-        check_choice("pass_on", self.pass_on, ("right", "left"))
-        check_choice("reactive", self.reactive, (True, False, None))
-        for name in ("straight_on", "caution"):
-            check_number(name, getattr(self, name), 0, 1)
-        if not isinstance(self.forces, str):
-            raise AlongsideError(f"forces must be a model's name or path, as text, not {self.forces!r}.")
         for term in TERMS:
             if not isinstance(getattr(self, term.name), term):
                 raise AlongsideError(f"{term.name} is a cost term: set a part, such as {term.name}.weight.")

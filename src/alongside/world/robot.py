@@ -1,12 +1,16 @@
 """A robot's body and limits, and how it moves under a command."""
 
 import math
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from operator import length_hint
+from typing import Annotated
 
-from alongside.checks import as_floats, check_choice, check_number, check_positive
+from pydantic import Field
+
+from alongside.checks import as_floats, check_choice, check_number
 from alongside.errors import AlongsideError
+from alongside.files.settings import CheckedSettings, setting
 from alongside.world.motion import DRIVES
 from alongside.world.motion.model import Limits, MotionModel
 
@@ -14,49 +18,40 @@ Point = tuple[float, float]
 Pose = tuple[float, float, float]  # x, y, yaw
 # (v, omega), or (vx, vy) in the world frame for a holonomic robot, with omega as a third value if it turns.
 Command = tuple[float, ...]
+Side = Annotated[float, Field(ge=0.02, le=6)]  # m, of a footprint
 
 RESPONSES = ("avoidance", "neutral", "attraction")  # of a person to a robot
 
 
 @dataclass(frozen=True)
-class Robot:
+class Robot(CheckedSettings):
     """A disc or a rectangle on wheels. An acceleration limit of None means that the base has none.
 
     With a `footprint`, that is what must touch nothing, and `radius` is only the size that people react to.
     """
 
     drive: str  # "differential", "holonomic" or "ackermann"
-    radius: float  # m
-    max_speed: float  # m/s
-    max_turn_rate: float = 2.0  # rad/s
+    radius: float = setting(ge=0, le=10)  # m
+    max_speed: float = setting(ge=0.001, le=50)  # m/s
+    max_turn_rate: float = setting(2.0, ge=0.001, le=50)  # rad/s
     _: KW_ONLY
     max_reverse_speed: float = 0.0  # m/s; 0 since most robots that steer cannot see behind them
-    max_acceleration: float | None = None  # m/s², braking included
-    max_turn_acceleration: float | None = None  # rad/s²
-    footprint: tuple[float, float] | None = None  # m: length and width, centred on the pose
-    delay: float = 0.0  # s from sending a command until the base carries it out
+    max_acceleration: float | None = setting(None, gt=0)  # m/s², braking included
+    max_turn_acceleration: float | None = setting(None, gt=0)  # rad/s²
+    footprint: tuple[Side, Side] | None = None  # m: length and width, centred on the pose
+    delay: float = setting(0.0, ge=0, le=2)  # s from sending a command until the base carries it out
     min_turn_radius: float | None = None  # m, for an ackermann robot
 
-    def __post_init__(self) -> None:
+    def name_of(self, field: str) -> str:
+        return {"delay": "delay, in seconds,", "footprint": "footprint (length, width)"}.get(field, field)
+
+    def check(self) -> None:
         check_choice("drive", self.drive, DRIVES)
-        check_number("radius", self.radius, 0, 10)
-        check_number("max_speed", self.max_speed, 0.001, 50)
-        check_number("max_turn_rate", self.max_turn_rate, 0.001, 50)
         check_number("max_reverse_speed", self.max_reverse_speed, 0, self.max_speed * self.model.steers)
-        for name in ("max_acceleration", "max_turn_acceleration"):
-            if getattr(self, name) is not None:
-                check_positive(name, getattr(self, name))
-        check_number("delay, in seconds,", self.delay, 0, 2)
         if not self.model.turns_on_the_spot:
             check_number(f"min_turn_radius, for the {self.drive} drive,", self.min_turn_radius, 0.05, 10)
         elif self.min_turn_radius is not None:
             raise AlongsideError(f"A {self.drive} robot turns on the spot. Leave min_turn_radius out.")
-        for name in (field.name for field in fields(self)[1:]):  # a float32 would spread to poses
-            if (value := getattr(self, name)) is not None:
-                plain = as_floats(name, value, ("length", "width")) if name == "footprint" else float(value)
-                object.__setattr__(self, name, plain)
-        for size in self.footprint or ():
-            check_number("Each side of footprint", size, 0.02, 6)
 
     @cached_property
     def model(self) -> type[MotionModel]:

@@ -12,8 +12,8 @@ from alongside.analysis.curation.dropouts import JITTER, filled_points, longest_
 from alongside.analysis.curation.queues import time_in_crowd
 from alongside.analysis.curation.walks import Limits, measure_walk
 from alongside.analysis.smoothing import INSTANT
-from alongside.checks import check_number, check_positive
 from alongside.errors import AlongsideError
+from alongside.files.settings import CheckedSettings, setting
 from alongside.jit import in_parts, kernel
 from alongside.world.arrays import Floats, Ints
 from alongside.world.meta import Step
@@ -41,30 +41,19 @@ LONGEST_FILL = 60.0  # s
 
 
 @dataclass(frozen=True)
-class Filters:
+class Filters(CheckedSettings):
     """What a person's track must meet to be kept. None switches a rule off."""
 
-    min_duration: float | None = 0.6  # s in view; 10 frames at 15 Hz
-    max_jump: float | None = JITTER  # m by which one step may outrun a walker
-    max_gap: float | None = LONGEST_STEP  # s; dropouts up to this are filled, longer ones stay gaps
-    min_length: float | None = 3.5  # m
-    max_speed: float | None = WALKING_SPEED  # m/s
-    max_loop: float | None = 5.0  # m walked only to come back
-    max_pause: float | None = 10.0  # s within a metre of one spot, unless in a waiting crowd
-    smooth: float | None = None  # s, the window of a moving average over the tracks that are kept
-
-    def __post_init__(self) -> None:
-        for name, value in asdict(self).items():
-            if value is None:
-                continue
-            if name == "max_gap":
-                check_number(name, value, 0, LONGEST_FILL)
-            elif name == "smooth":
-                check_number(name, value, *WINDOWS)
-            elif name.startswith("min_"):
-                check_number(name, value, 0)
-            else:
-                check_positive(name, value)
+    min_duration: float | None = setting(0.6, ge=0)  # s in view; 10 frames at 15 Hz
+    max_jump: float | None = setting(JITTER, gt=0)  # m by which one step may outrun a walker
+    # Dropouts up to this are filled, longer ones stay gaps.
+    max_gap: float | None = setting(LONGEST_STEP, ge=0, le=LONGEST_FILL)  # s
+    min_length: float | None = setting(3.5, ge=0)  # m
+    max_speed: float | None = setting(WALKING_SPEED, gt=0)  # m/s
+    max_loop: float | None = setting(5.0, gt=0)  # m walked only to come back
+    max_pause: float | None = setting(10.0, gt=0)  # s within a metre of one spot, unless in a waiting crowd
+    # The seconds of a moving average over the tracks that are kept.
+    smooth: float | None = setting(None, ge=WINDOWS[0], le=WINDOWS[1])
 
 
 class Curated(NamedTuple):

@@ -11,28 +11,22 @@ from scipy.sparse.csgraph import connected_components
 from alongside.analysis.groups.companions import time_together
 from alongside.analysis.smoothing import INSTANT
 from alongside.analysis.together import MOST_COMPANY, VELOCITY_DIFFERENCE
-from alongside.checks import check_count, check_number, check_positive
 from alongside.errors import AlongsideError
+from alongside.files.settings import CheckedSettings, setting
 from alongside.world.meta import Step
 from alongside.world.scene import Scene
 
 
 @dataclass(frozen=True)
-class Grouping:
+class Grouping(CheckedSettings):
     """When two people count as companions. A group is everyone joined by a chain of companions."""
 
-    max_distance: float = 1.5  # m
-    max_velocity_difference: float = VELOCITY_DIFFERENCE  # m/s
-    min_share: float = 0.7  # of the walking time of whichever walks less
-    min_time: float = 3.0  # s
-    max_company: int = MOST_COMPANY  # people within 4 m going one's way; among more, closeness says nothing
-
-    def __post_init__(self) -> None:
-        check_number("max_distance", self.max_distance, 0.1, 10)
-        check_positive("max_velocity_difference", self.max_velocity_difference)
-        check_number("min_share", self.min_share, 0, 1)
-        check_number("min_time", self.min_time, 0)
-        check_count("max_company", self.max_company, 1, 1000)
+    max_distance: float = setting(1.5, ge=0.1, le=10)  # m
+    max_velocity_difference: float = setting(VELOCITY_DIFFERENCE, gt=0)  # m/s
+    min_share: float = setting(0.7, ge=0, le=1)  # of the walking time of whichever walks less
+    min_time: float = setting(3.0, ge=0)  # s
+    # People within 4 m going one's way; among more, closeness says nothing.
+    max_company: int = setting(MOST_COMPANY, ge=1, le=1000)
 
 
 class GroupAgreement(NamedTuple):

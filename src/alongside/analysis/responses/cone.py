@@ -2,17 +2,20 @@
 
 import math
 from dataclasses import asdict, dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from alongside.checks import check_positive
 from alongside.errors import AlongsideError
+from alongside.files.settings import CheckedSettings
 from alongside.jit import Record
 
 
 @dataclass(frozen=True)
-class Cone:
+class Cone(CheckedSettings):
     """PeRoI's cone heuristic (section III-D) and what tells its labels apart. Metres, seconds, radians."""
+
+    usual_limits: ClassVar = {"gt": 0}
 
     zone: float = 3.0  # around the robot's centre; every step outside it is neutral
     epsilon: float = 0.14  # the cone's half angle, 8 degrees: 0.42 m to each side at 3 m
@@ -26,11 +29,10 @@ class Cone:
     pause: float = 1.0  # the same for a stop at the robot, or an approach to one that moves
     company: float = 3.0  # the same for keeping pace with it
 
-    def __post_init__(self) -> None:
-        for name, value in asdict(self).items():
-            check_positive(name, value)
-            if name in ("epsilon", "phi") and value >= math.pi / 2:
-                raise AlongsideError(f"{name} is in radians and must be below pi/2, not {value!r}.")
+    def check(self) -> None:
+        for name in ("epsilon", "phi"):
+            if (angle := getattr(self, name)) >= math.pi / 2:
+                raise AlongsideError(f"{name} is in radians and must be below pi/2, not {angle!r}.")
 
 
 DEFAULT_CONE = Cone()

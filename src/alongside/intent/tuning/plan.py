@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from alongside.checks import check_count, check_positive
 from alongside.errors import AlongsideError
+from alongside.files.settings import CheckedSettings, setting
 from alongside.intent.events import Event
 from alongside.intent.samples import Samples
 from alongside.intent.splits import held_out
@@ -17,22 +17,15 @@ WARM_UP = 0.03  # share of the steps, as in CoMind's release
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(CheckedSettings):
     """The defaults are those of CoMind's appendix S3."""
 
-    rank: int = 64
-    alpha: int = 128
-    learning_rate: float = 2e-4
-    batch_size: int = 4  # over all processes
-    epochs: int | None = None  # 5, or 3 for joint attention
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        for name in ("rank", "alpha", "batch_size", "epochs"):
-            if (name, getattr(self, name)) != ("epochs", None):
-                check_count(name.replace("_", " "), getattr(self, name), 1, 4096)
-        check_positive("learning rate", self.learning_rate)
-        check_count("seed", self.seed, 0, 2**63 - 1)
+    rank: int = setting(64, ge=1, le=4096)
+    alpha: int = setting(128, ge=1, le=4096)
+    learning_rate: float = setting(2e-4, gt=0)
+    batch_size: int = setting(4, ge=1, le=4096)  # over all processes
+    epochs: int | None = setting(None, ge=1, le=4096)  # 5, or 3 for joint attention
+    seed: int = setting(0, ge=0, le=2**63 - 1)
 
 
 class Plan(NamedTuple):

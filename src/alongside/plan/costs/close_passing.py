@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alongside.jit import Record, inline
-from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.costs.term import BuiltInTerm, nonzero
 from alongside.plan.mppi.block import Box, around, gap_squared, lanes
 from alongside.world.geometry import ONE, ZERO, greater, lesser, nearest_squared
 
@@ -28,14 +28,13 @@ class ClosePassing(BuiltInTerm):
     """Driving faster than `speed` within `gap` of someone. Farther off, the speed allowed rises quickly."""
 
     name = "close_passing"
-    never_zero = ("rise", "fade")
     person_fields = "inner sight rate"  # the distances up to which `speed` holds, and any limit does
 
     weight: float = 30.0
     speed: float = 0.4  # m/s
     gap: float = 0.25  # m between surfaces
-    rise: float = 4.0  # m/s for each metre more
-    fade: float = 0.6  # s
+    rise: float = nonzero(4.0)  # m/s for each metre more
+    fade: float = nonzero(0.6)  # s
 
     def scale(self, caution: float) -> float:
         return 2 * caution

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alongside.jit import Record, inline
-from alongside.plan.costs.term import BuiltInTerm, by_caution
+from alongside.plan.costs.term import BuiltInTerm, by_caution, nonzero
 from alongside.plan.motion import footprint
 from alongside.plan.mppi.block import FAR, Box, around, gap_squared, lanes
 from alongside.world.geometry import ONE, TINY, ZERO, Scalar, clip, greater, lesser, nearest_squared
@@ -41,16 +41,15 @@ class Collision(BuiltInTerm):
     """
 
     name = "collision"
-    never_zero = ("margin", "fade")
     is_harm = True
     # R; the factor before the bracket; h; the factor of n³ for a robot that stands; and see `prepare_person`.
     person_fields = "outer rate hard soft likely parts"
 
     weight: float = 30.0
-    margin: float | None = None  # m between surfaces, now
+    margin: float | None = nonzero(None)  # m between surfaces, now
     widening: float = 0.07  # m more per second of look-ahead, for the first two
     margin_share: float = 0.3  # the cost at the inner edge of the margin, over that of contact
-    fade: float = 0.9  # s: the cost falls as exp(-look-ahead / fade)
+    fade: float = nonzero(0.9)  # s: the cost falls as exp(-look-ahead / fade)
     wary_for: float | None = None  # s of look-ahead after which unlikely modes count for less and less
     driving: float = 8.0  # the extra risk of driving towards someone whose position is uncertain
     sigmas: float = 1.5  # standard deviations of a person's tracked position by which the margin is wider

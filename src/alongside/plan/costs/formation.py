@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alongside.jit import Record, inline
-from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.costs.term import BuiltInTerm, nonzero
 from alongside.plan.mppi.block import Array, floats, lanes, record, whole
 from alongside.predict.forecast import STEP, STEPS
 from alongside.world.geometry import ONE, TINY, ZERO, Scalar, greater, lesser, nearest_squared
@@ -30,10 +30,9 @@ class Formation(BuiltInTerm):
     """The time integral of the distance from the robot's place, and more for crowding the companion."""
 
     name = "formation"
-    never_zero = ("fade",)
 
     weight: float = 10.0
-    fade: float = 1.5  # s
+    fade: float = nonzero(1.5)  # s
     crowding: float = 4.0  # m from its place that are as bad as touching the companion
 
     @staticmethod

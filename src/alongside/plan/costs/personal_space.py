@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alongside.jit import Record, inline
-from alongside.plan.costs.term import BuiltInTerm, by_caution
+from alongside.plan.costs.term import BuiltInTerm, by_caution, nonzero
 from alongside.plan.mppi.block import Box, extent, gap_squared, lanes
 from alongside.world.geometry import HALF, ONE, TINY, ZERO, decay, greater
 
@@ -28,17 +28,16 @@ class PersonalSpace(BuiltInTerm):
     """
 
     name = "personal_space"
-    never_zero = ("front", "side_ratio", "rear_ratio", "standing", "standing_speed")
     # The axes are scaled so that the exponent is f² + s². The circle holds all that is not negligible.
     person_fields = "forward_x forward_y side_x side_y rear_gain x y centre_x centre_y radius"
 
     weight: float = 0.5
-    front: float = 0.9  # m: σ ahead is the larger of this and front_time × speed
+    front: float = nonzero(0.9)  # m: σ ahead is the larger of this and front_time × speed
     front_time: float | None = None  # s
-    side_ratio: float = 0.35  # σ to the side, over σ ahead
-    rear_ratio: float = 0.2
-    standing: float = 0.45  # m: σ all round someone who has no heading
-    standing_speed: float = 0.2  # m/s: below this, a heading is only noise
+    side_ratio: float = nonzero(0.35)  # σ to the side, over σ ahead
+    rear_ratio: float = nonzero(0.2)
+    standing: float = nonzero(0.45)  # m: σ all round someone who has no heading
+    standing_speed: float = nonzero(0.2)  # m/s: below this, a heading is only noise
     squared: bool = False
     offset: float = 0.1  # m by which it lies off the person
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alongside.jit import Record, inline
-from alongside.plan.costs.term import BuiltInTerm, by_caution
+from alongside.plan.costs.term import BuiltInTerm, by_caution, nonzero
 from alongside.plan.motion.braking import stopping_distance, stopping_speed
 from alongside.plan.mppi.block import Box, gap_squared, lanes
 from alongside.world.geometry import TINY, ZERO, greater
@@ -30,15 +30,14 @@ class Stopping(BuiltInTerm):
 
     name = "stopping"
     is_harm = True
-    never_zero = ("reaction_time", "fade")
     person_fields = (
         "contact sight rate"  # the distance at which the gap is 0, and the one at which it is ample
     )
 
     weight: float = 30.0
-    reaction_time: float | None = None  # s until the robot learns that someone has turned or stopped
+    reaction_time: float | None = nonzero(None)  # s until the robot learns that someone has turned or stopped
     sigmas: float = 1.0
-    fade: float = 0.8  # s
+    fade: float = nonzero(0.8)  # s
     hidden_speed: float | None = None  # m/s of someone who may step out from behind a wall; 0 expects nobody
 
     def defaults(self, dodging_time: float, caution: float) -> dict[str, float]:

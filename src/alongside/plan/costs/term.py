@@ -1,11 +1,16 @@
 """What a built-in cost term consists of: its settings, and the pieces of the kernel that charge for it."""
 
-from dataclasses import dataclass, fields
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
-from alongside.checks import check_choice, check_number
+from alongside.files.settings import CheckedSettings, setting
 from alongside.jit import Record
 from alongside.plan.mppi.block import Box
+
+
+def nonzero(default: float | None) -> Any:
+    """A setting that the kernel divides by."""
+    return setting(default, ge=1e-3)
 
 
 def by_caution(caution: float, brisk: float, usual: float, careful: float) -> float:
@@ -15,7 +20,7 @@ def by_caution(caution: float, brisk: float, usual: float, careful: float) -> fl
 
 
 @dataclass(frozen=True)
-class BuiltInTerm:
+class BuiltInTerm(CheckedSettings):
     """The kernel reads the fields as `problem.<name>.<field>`. A weight of 0 switches the term off.
 
     A term overrides the methods that it needs, as `jit.inline` functions. They add to `block.costs[row]`,
@@ -24,19 +29,14 @@ class BuiltInTerm:
     """
 
     name: ClassVar[str]
-    never_zero: ClassVar[tuple[str, ...]] = ()
+    usual_limits: ClassVar = {"ge": 0, "le": 1e9}
     is_harm: ClassVar[bool] = False  # it still counts in full when every rollout collides
     person_fields: ClassVar[str] = ""  # names of what `prepare_person` leaves in `person.<name>`
 
     weight: float
 
-    def __post_init__(self) -> None:
-        for field in fields(self):
-            name, value = f"{self.name}.{field.name}", getattr(self, field.name)
-            if field.type is bool:
-                check_choice(name, value, (True, False))
-            elif value is not None or field.default is not None:
-                check_number(name, value, 1e-3 if field.name in self.never_zero else 0, 1e9)
+    def name_of(self, field: str) -> str:
+        return f"{self.name}.{field}"
 
     def defaults(self, dodging_time: float, caution: float) -> dict[str, float]:
         """The values of the fields whose default is None. `dodging_time` is the robot's, in seconds."""

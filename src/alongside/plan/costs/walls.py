@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alongside.jit import Record, inline
-from alongside.plan.costs.term import BuiltInTerm
+from alongside.plan.costs.term import BuiltInTerm, nonzero
 from alongside.plan.mppi.block import lanes
 from alongside.world.geometry import ONE, ZERO, clip, greater, lesser
 
@@ -33,13 +33,12 @@ class Walls(BuiltInTerm):
     """
 
     name = "workspace"
-    never_zero = ("margin", "obstacle_ratio")
     is_harm = True
 
     weight: float = 100.0
-    margin: float = 0.1  # m between the robot's surface and a wall
+    margin: float = nonzero(0.1)  # m between the robot's surface and a wall
     margin_share: float = 0.03  # the cost at the inner edge of the margin, over that of contact
-    obstacle_ratio: float = 1.0  # an obstacle's cost over the boundary's
+    obstacle_ratio: float = nonzero(1.0)  # an obstacle's cost over the boundary's
     footprint: bool = True
     pose_error: float = 0.05  # m: the least that the pose's standard deviation is taken to be
 

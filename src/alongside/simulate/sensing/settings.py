@@ -3,71 +3,54 @@
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, fields, replace
-from typing import Any
+from typing import Any, ClassVar
 
-from alongside.checks import check_number
 from alongside.errors import AlongsideError, suggestion, within
+from alongside.files.settings import CheckedSettings, setting
 from alongside.files.toml_file import or_none
 from alongside.world.robot import Robot
 from alongside.world.timeline import EPSILON
 
-BOUNDS = {
-    "range": (0.1, 1000),
-    "field_of_view": (0.01, 6.2832),
-    "beam_spacing": (0.001, 0.1),
-    "miss_chance": (0, 1),
-    "report_rate": (0.1, 1000),
-    "latency": (0, 5),
-    "yaw_error": (0, 0.5),
-    "drift_time": (0.01, 1000),
-    "max_acceleration": (0.01, 1000),
-    "max_turn_acceleration": (0.01, 1000),
-    "delay": (0, 2),
-}  # all other numbers are from 0 to 10
 POSE_ERRORS = {"position_error", "yaw_error", "drift_time", "pose_jump", "pose_jump_rate"}
 TRACKER_FAULTS = ("people_hide", "new_id_after", "id_switch_rate", "false_rate")  # a scanner has its own
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sensing:
+class Sensing(CheckedSettings):
     """What a simulated robot senses, and how its base lags. The defaults are exact; None means no limit."""
 
-    range: float | None = None  # m between centres
-    field_of_view: float | None = None  # rad, centred on the robot's heading
-    beam_spacing: float | None = None  # rad. With it, the sensor is a 2D lidar that feeds a `LaserTracker`.
+    usual_limits: ClassVar = {"ge": 0, "le": 10}
+
+    range: float | None = setting(None, ge=0.1, le=1000)  # m between centres
+    field_of_view: float | None = setting(None, ge=0.01, le=6.2832)  # rad, centred on the robot's heading
+    # With it, the sensor is a 2D lidar that feeds a `LaserTracker`.
+    beam_spacing: float | None = setting(None, ge=0.001, le=0.1)  # rad
     walls_hide: bool = False
     people_hide: float = 0.0  # m: a nearer person's centre this close to the line of sight hides someone
-    miss_chance: float = 0.0  # for each person in each report, or for each beam
+    miss_chance: float = setting(0.0, le=1)  # for each person in each report, or for each beam
     noise: float = 0.0  # m, the standard deviation on each axis...
     noise_per_metre: float = 0.0  # ...and what each metre of distance adds to it
     new_id_after: float | None = None  # s unseen
     id_switch_rate: float = 0.0  # per second, at which someone in plain view gets a new id
     false_rate: float = 0.0  # false people per second
-    report_rate: float | None = None  # Hz; at most once per tick
-    latency: float = 0.0  # s from when a report was true until it arrives
+    report_rate: float | None = setting(None, ge=0.1, le=1000)  # Hz; at most once per tick
+    latency: float = setting(0.0, le=5)  # s from when a report was true until it arrives
 
     position_error: float = 0.0  # m, the standard deviation on each axis
-    yaw_error: float = 0.0  # rad, likewise
-    drift_time: float = 2.0  # s, the correlation time of both
+    yaw_error: float = setting(0.0, le=0.5)  # rad, likewise
+    drift_time: float = setting(2.0, ge=0.01, le=1000)  # s, the correlation time of both
     pose_jump: float = 0.1  # m
     pose_jump_rate: float = 0.0  # per second
     exact_pose_without_walls: bool = False  # with no map to be wrong about, only odometry matters
 
-    max_acceleration: float | None = None  # m/s². These three apply where the robot states none.
-    max_turn_acceleration: float | None = None  # rad/s²
-    delay: float = 0.0  # s
+    # These three apply where the robot states none.
+    max_acceleration: float | None = setting(None, ge=0.01, le=1000)  # m/s²
+    max_turn_acceleration: float | None = setting(None, ge=0.01, le=1000)  # rad/s²
+    delay: float = setting(0.0, le=2)  # s
     reports_velocity: bool = False
     watch_time: float = 0.0  # s for which the robot stands and senses before the episode begins
 
-    def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if isinstance(field.default, bool):
-                if not isinstance(value, bool):
-                    raise AlongsideError(f"{field.name} must be true or false, not {value!r}.")
-            elif value is not None or field.default is not None:
-                check_number(field.name, value, *BOUNDS.get(field.name, (0, 10)))
-                object.__setattr__(self, field.name, float(value))
+    def check(self) -> None:
         if self.beam_spacing and (given := [name for name in TRACKER_FAULTS if getattr(self, name)]):
             raise AlongsideError(
                 f"{given[0]} does not apply to a scanner (beam_spacing). Start from the preset laser."
