@@ -61,7 +61,7 @@ def test_everyone_in_range_is_felt_once(layout, share_moved):
 @pytest.mark.parametrize(("name", "groups"), [("srfm", None), ("neurosfm", np.arange(900) // 2)])
 def test_threads_do_not_change_the_result(name, groups, monkeypatch):
     def walk(cores):
-        monkeypatch.setattr(jit, "CORES", cores)
+        monkeypatch.setattr(jit.threads, "CORES", cores)
         random = np.random.default_rng(0)
         starts, goals = random.uniform(-20, 20, (2, 900, 2))
         floor = Workspace.box(-21, -21, 21, 21, [[(0, -5), (0, 5)]])
@@ -70,17 +70,17 @@ def test_threads_do_not_change_the_result(name, groups, monkeypatch):
             crowd.step(0.1, (3 + 0.05 * step, 0))
         return crowd.positions
 
-    monkeypatch.setattr(jit, "ITEMS_PER_THREAD", 100)
+    monkeypatch.setattr(jit.threads, "ITEMS_PER_THREAD", 100)
     np.testing.assert_array_equal(walk(3), walk(1))
 
 
 def test_threads_do_not_change_moussaids_force(monkeypatch):
     def walk(cores):
-        monkeypatch.setattr(jit, "CORES", cores)
+        monkeypatch.setattr(jit.threads, "CORES", cores)
         starts, goals = np.random.default_rng(0).uniform(-20, 20, (2, 900, 2))
         crowd = Crowd(starts, goals, fixed_model("sfm"), groups=np.arange(900) // 2)
         crowd.step(0.5)
         return crowd.positions
 
-    monkeypatch.setattr(jit, "ITEMS_PER_THREAD", 100)
+    monkeypatch.setattr(jit.threads, "ITEMS_PER_THREAD", 100)
     np.testing.assert_array_equal(walk(3), walk(1))

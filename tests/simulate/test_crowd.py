@@ -91,6 +91,7 @@ def test_a_jam_at_a_narrow_door_clears_with_nobody_in_a_wall(model, seed, both_w
         before = crowd.positions
         crowd.step(0.25)
         assert ROOMS.clearance(crowd.positions).min() > 0.24
+        assert pdist(crowd.positions).min(initial=1) > 0.4999
         assert abs(crowd.positions[before[:, 0] * crowd.positions[:, 0] < 0, 1]).max(initial=0) < 0.45
         crowd.remove(crowd.positions[:, 0] * np.sign(crowd.goals[:, 0]) > 4)
     assert len(crowd) == 0
@@ -105,7 +106,37 @@ def test_an_exactly_head_on_pair_passes(model, width, angle):
     crowd = Crowd(starts, starts[::-1], model, speeds=1.3, noise=0, workspace=floor)
     path = walk(crowd, 14)
     assert crowd.arrived.all()
-    assert min(map(pdist, path)) > 0.4
+    assert min(map(pdist, path)) > 0.4999
+
+
+@every_model
+@pytest.mark.parametrize("width", [1.0, 1.4])
+def test_a_door_passes_as_many_people_as_in_juelichs_bottleneck(model, width):
+    floor = Workspace.box(-8, -4, 8, 4, [[(0, -4), (0, -width / 2)], [(0, width / 2), (0, 4)]])
+    crowd = Crowd(block(6, 10, -5), np.tile((7, 0), (60, 1)), model, workspace=floor)
+    passed = []
+    while len(crowd) and crowd.time < 60:
+        crowd.step(0.2)
+        crowd.remove(crowd.positions[:, 0] > 3)
+        passed += [crowd.time] * (60 - len(crowd) - len(passed))
+    assert 48 / (passed[54] - passed[6]) / width == pytest.approx(2.32, rel=0.2)
+
+
+@every_model
+def test_in_a_passage_for_one_somebody_backs_out(model):
+    floor = Workspace.box(-7, -3, 7, 3, [shapely.box(-2, -3, 2, -0.35), shapely.box(-2, 0.35, 2, 3)])
+    starts = np.array([(-3.7, 0), (-3, 0), (3, 0), (3.7, 0)])
+    crowd = Crowd(starts, [(6, 1), (6, -1), (-6, 1), (-6, -1)], model, workspace=floor)
+    path = walk(crowd, 60)
+    assert crowd.arrived.all()
+    assert np.min([*map(pdist, path)]) > 0.4999
+
+
+@pytest.mark.parametrize("dt", [0.03, 0.1])
+def test_runners_and_strollers_who_cross_never_overlap(dt):
+    starts = turned(block(8, 8, -2.45), 0.3)
+    crowd = Crowd(starts, -starts, speeds=np.random.default_rng(0).uniform(0.1, 6, 64))
+    assert np.min([*map(pdist, walk(crowd, 15, dt))]) > 0.4999
 
 
 @every_model

@@ -19,7 +19,8 @@ BODY = np.dtype(
     [
         *((name, np.float64) for name in ("x", "y", "vx", "vy", "radius")),
         *((name, np.float32) for name in ("heading_x", "heading_y")),
-        ("held_up", np.bool_),
+        *((name, np.float32) for name in ("push_x", "push_y")),  # see WALKER
+        ("priority", np.float64),
         ("group", np.int32),
         ("walker", np.int32),  # their row among the walkers, or -1 if something else moves them
     ],
@@ -35,14 +36,18 @@ WALKER = np.dtype(
         ("beyond", np.float64),  # m from the target to the goal
         ("speed", np.float64),  # m/s, desired
         ("attracted", np.float64),  # s for which the robot has been the goal
-        ("stalled", np.float64),  # s for which they have been held up
-        ("stand_off", np.float64),  # s of that, face to face with someone
+        # For `right_of_way`:
+        *((name, np.float64) for name in ("held_up_for", "queueing_for", "blocked_for", "clear_for")),  # s
+        ("claim", np.float64),  # s since they claimed priority; 0 without a claim
+        ("inherited", np.float64),  # the priority of someone to whom they give way in this step, or 0
+        ("priority", np.float64),  # what others see: the inherited priority, or else their own claim
+        *((name, np.float32) for name in ("push_x", "push_y")),  # the direction in which they need room
         ("random", np.uint64),  # the state of their own noise
         ("group", np.int32),  # a number from 0 up, or ALONE
         ("response", np.int8),  # an index into RESPONSES
         ("arrived", np.bool_),
         # Worked out afresh in each step:
-        ("faced", np.bool_),  # they touch someone who comes the other way
+        ("noticed", np.uint8),  # bits of `right_of_way`
         ("robot", np.int32),  # the row of the robot that they respond to, or -1
         *((name, np.float64) for name in ("heading_x", "heading_y")),  # shrinks to nothing at the goal
         ("remaining", np.float64),  # m to go

@@ -8,8 +8,6 @@ from alongside.world.arrays import Floats, Ints
 
 PEOPLE_RANGE = 4.0  # m beyond which no model's people feel each other
 SPANS = 6  # runs of sorted bodies that hold a cell and the eight around it
-DISPLACED = 1.0  # m from their goal at which someone who had arrived is on their way again
-PATIENCE = 1.0  # s held up, after which someone presses on
 
 Grid = tuple[Records, Ints, int, int, float]  # sorted bodies, each cell's first, columns, rows, a cell's side
 
@@ -83,15 +81,10 @@ def _shape(bodies: Records, side: float) -> tuple[int, int]:
 
 
 @inline
-def is_settled(walker: Record) -> bool:
-    return bool(walker.arrived and walker.remaining < DISPLACED)
-
-
-@inline
 def _describe(walker: Record, row: int, body: Record) -> None:
     body.x, body.y, body.vx, body.vy, body.radius = walker.x, walker.y, walker.vx, walker.vy, walker.radius
     body.heading_x, body.heading_y = walker.heading_x, walker.heading_y
-    body.held_up = walker.stalled > PATIENCE and not is_settled(walker)
+    body.push_x, body.push_y, body.priority = walker.push_x, walker.push_y, walker.priority
     body.group, body.walker = walker.group, row
 
 

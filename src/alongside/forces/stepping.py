@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from alongside.forces import analytic, contact, learned
+from alongside.forces import analytic, contact, learned, right_of_way
 from alongside.forces.bodies import Records
+from alongside.forces.contact import LIMIT
 from alongside.forces.encounters import BLOCK, FORCES, GOAL, GROUP, OBSTACLE, PEDESTRIAN, ROBOT, relate
 from alongside.forces.neighbours import SPANS
 from alongside.forces.responses import aim
@@ -23,7 +24,7 @@ def advance(
     model, blocks = models[0], np.zeros(1, BLOCK)
     sums = np.zeros((BATCH, 3))  # each walker's, of weighted force and of weight
     spans, near = np.empty(2 * SPANS, np.int32), np.empty(len(grid[0]) + 1, np.int32)
-    limits = np.empty((len(grid[0]) + len(robots) + len(walls[0]), 3))  # to one walker's velocity
+    limits = np.empty(2 * len(grid[0]) + len(robots) + len(walls[0]), LIMIT)  # to one walker's velocity
     for first in range(0, len(rows), BATCH):
         batch = rows[first : first + BATCH]
         _start(model, walkers, batch, around, seconds, solid)
@@ -105,18 +106,17 @@ def _move(
     seconds: float,
     solid: bool,
     noise: float,
-    scratch: tuple[Ints, Floats],
+    scratch: tuple[Ints, Records],
 ) -> None:
     """Semi-implicit Euler: the velocity first, then the position."""
     for row in batch:
         walker = walkers[row]
-        heed = 1 - contact.impatience(walker)
-        vx = walker.vx + seconds * (walker.drive_x + heed * walker.social_x)
-        vy = walker.vy + seconds * (walker.drive_y + heed * walker.social_y)
         if solid:
-            shake_x, shake_y = contact.fluctuation(walker, noise * np.sqrt(seconds))
-            wanted = (vx + shake_x, vy + shake_y)
+            wanted = contact.wanted_velocity(walker, seconds, noise)
             vx, vy = contact.possible_velocity(walker, row, wanted, around, scratch[0], scratch[1])
+        else:
+            vx = walker.vx + seconds * (walker.drive_x + walker.social_x)
+            vy = walker.vy + seconds * (walker.drive_y + walker.social_y)
         walker.vx, walker.vy, walker.x, walker.y = vx, vy, walker.x + seconds * vx, walker.y + seconds * vy
         if solid:
-            contact.note_progress(walker, seconds)
+            right_of_way.update_timers(walker, row, seconds)

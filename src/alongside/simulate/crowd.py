@@ -22,8 +22,9 @@ from alongside.forces.bodies import (
     positions_of,
     velocities_of,
 )
-from alongside.forces.contact import ARRIVAL, LONGEST_STEP
+from alongside.forces.contact import LONGEST_STEP
 from alongside.forces.engine import Engine
+from alongside.forces.right_of_way import ARRIVAL
 from alongside.simulate.crowd_entry import FARTHEST, FASTEST, Entrance, Responses, as_points
 from alongside.world.arrays import Floats, Ints
 from alongside.world.robot import RESPONSES
@@ -165,7 +166,7 @@ class Crowd:
         """Everyone in turn, and each time those who are near a corner or held up."""
         walkers, self._routed_at, self._turn = self._walkers, self._time, (self._turn + 1) % TURNS
         due = (walkers["beyond"] > 0) & (walkers["remaining"] - walkers["beyond"] < NEAR_CORNER)
-        due |= walkers["stalled"] > 0
+        due |= walkers["held_up_for"] > 0
         due[self._turn :: TURNS] = True
         self._route(np.flatnonzero(due))
 
