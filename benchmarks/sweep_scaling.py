@@ -1,9 +1,10 @@
-"""How a sweep scales with workers and with episodes. See docs/sweeps.md.
+"""How a sweep scales with workers and with episodes. See docs/benchmarks/sweeps.md.
 
 python benchmarks/sweep_scaling.py speed [--episodes 3000] [--dask]
-python benchmarks/sweep_scaling.py memory [--episodes 100000] [--dask]
+python benchmarks/sweep_scaling.py memory [--episodes 100000] [--dask] [--copies]
 
 Both time the whole command, in a temporary folder. --dask starts a scheduler and its workers on loopback.
+--copies simulates one episode in 500 and repeats its result, which leaves only the sweep's bookkeeping.
 """
 
 import argparse
@@ -28,7 +29,29 @@ workspace.boundary = [[-4, -2], [4, -2], [4, 2], [-4, 2]]
 robot = {start = [0, 0], goal = [1, 0]}
 people = [{start = [2, 1], goal = [-3, 1], jitter = 0.3}]
 """
-SCENARIOS = {"speed": 'scenarios = "crossing"', "memory": 'scenarios = "short.toml"\nsettings.samples = 256'}
+# Each worker imports this module for its controller, and thereby starts to copy results.
+COPYING = """
+from alongside.simulate.sweeps import worker
+
+simulate, latest = worker.run_episode, {}
+
+def copy(cell, job, keeps_logs):
+    if job.cell not in latest or job.seed % 500 == 0:
+        latest[job.cell] = simulate(cell, job, keeps_logs)
+    return worker.Finished(str(job.seed), *latest[job.cell][1:])
+
+def straight(time, pose, goal, people, speed=1.0):
+    return speed, 0.0
+
+worker.run_episode = copy
+"""
+PLANNERS = 'predictors = ["static", "cv"]'
+GRIDS = {
+    "speed": f'scenarios = "crossing"\n{PLANNERS}',
+    "memory": f'scenarios = "short.toml"\n{PLANNERS}\nsettings.samples = 256',
+    "copies": 'scenarios = "short.toml"\ncontrollers = "copying:straight"\n'
+    'settings."copying:straight".speed = [0.9, 1.0]',
+}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -63,8 +86,8 @@ def workers(count, dask):
 
 def write_file(folder, kind, episodes):
     (folder / "short.toml").write_text(SHORT)
-    text = f'seeds = {episodes // 2}\npredictors = ["static", "cv"]\n{SCENARIOS[kind]}'
-    (folder / "grid.toml").write_text(text)
+    (folder / "copying.py").write_text(COPYING)
+    (folder / "grid.toml").write_text(f"seeds = {episodes // 2}\n{GRIDS[kind]}")
     return folder / "grid.toml"
 
 
@@ -95,9 +118,9 @@ def megabytes(process):
     return process.memory_info().rss / 1e6
 
 
-def memory(folder, episodes, dask):
-    seconds("sweep", write_file(folder, "memory", 2))
-    file, out = write_file(folder, "memory", episodes), folder / "runs/grid"
+def memory(folder, episodes, dask, kind):
+    seconds("sweep", write_file(folder, kind, 2))
+    file, out = write_file(folder, kind, episodes), folder / "runs/grid"
     marks = [round(share * episodes) for share in (0.1, 0.25, 0.5, 0.75, 0.98)]
     print("| Episodes | Seconds | Sweep, MB | Largest worker, MB |" + " Scheduler, MB |" * dask)
     print("|---" * (4 + dask) + "|")
@@ -116,7 +139,7 @@ def memory(folder, episodes, dask):
         f"\nIn all: {time.perf_counter() - start:.0f} s. Peak, with the table and the report: {peak:.0f} MB"
     )
     print(f"The same command again: {seconds('sweep', file):.1f} s")
-    print(f"With ten more episodes: {seconds('sweep', write_file(folder, 'memory', episodes + 10)):.1f} s")
+    print(f"With ten more episodes: {seconds('sweep', write_file(folder, kind, episodes + 10)):.1f} s")
     print(f"alongside report --force: {seconds('report', out, '--force'):.1f} s")
     print(", ".join(f"{path.name}: {path.stat().st_size / 1e6:.1f} MB" for path in sorted(out.glob("[!.]*"))))
 
@@ -125,10 +148,17 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("kind", choices=SCENARIOS)
+    parser.add_argument("kind", choices=["speed", "memory"])
     parser.add_argument("--episodes", type=int)
     parser.add_argument("--dask", action="store_true")
+    parser.add_argument("--copies", action="store_true")
     given = parser.parse_args()
-    measure, usual = {"speed": (speed, 3000), "memory": (memory, 100_000)}[given.kind]
+    if given.copies and given.kind == "speed":
+        parser.error("--copies is for memory")
     with tempfile.TemporaryDirectory() as scratch:
-        measure(Path(scratch), given.episodes or usual, given.dask)
+        if given.kind == "speed":
+            speed(Path(scratch), given.episodes or 3000, given.dask)
+        else:
+            memory(
+                Path(scratch), given.episodes or 100_000, given.dask, "copies" if given.copies else "memory"
+            )

@@ -1,4 +1,4 @@
-"""The classic local planners that a new one is compared with. docs/baselines.md says how they were tuned."""
+"""The classic local planners that a new one is compared with. docs/baselines.md describes them."""
 
 from alongside.simulate.baselines.base import Baseline
 from alongside.simulate.baselines.controller import BaselineController

@@ -86,12 +86,12 @@ def run_job(job: Job, payload: WorkerPayload | None = None) -> Finished | Failed
     _state.cells = _state.cells or _state.payload.open()
     cell = cell_of(_state.cells, job)
     try:
-        return _episode(cell, job, _state.payload.keeps_logs)
+        return run_episode(cell, job, _state.payload.keeps_logs)
     except (Exception, SystemExit, PanicException) as error:
         return Failed(cell.source.case_name(job.seed, job.place), message_of(error), traceback.format_exc())
 
 
-def _episode(cell: Cell, job: Job, keeps_logs: bool) -> Finished:
+def run_episode(cell: Cell, job: Job, keeps_logs: bool) -> Finished:
     case, info = cell.source.case(job.seed, job.place), cell.info
     if isinstance(case, Unsteered):
         played = watch(case)
