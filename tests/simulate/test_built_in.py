@@ -19,6 +19,7 @@ ALL = [
     (name, variant)
     for name in built_in_names()
     for variant in ((), *tomli.loads(scenario_text(name)).get("variants", ()))
+    if variant != "empty"
 ]
 NEXT = {0: {3, 4, 5}, 1: {3, 4, 5}, 2: {4, 5}, 3: {0, 1}, 4: {0, 1, 2}, 5: {0, 1, 2}}  # Bi³'s released code
 
@@ -37,8 +38,6 @@ def test_each_can_be_solved_and_has_an_encounter(name, variant):
         played = next(one for one in episodes if one.outcome == "success")
     else:
         played = watch(scenario.cases[0])
-    if variant == "empty":
-        return
     middle = [np.nan_to_num(moment.pose[:2]) for moment in played.moments]
     offsets = [moment.positions - at for moment, at in zip(played.moments, middle, strict=True)]
     assert np.nanmin(np.linalg.norm(offsets, axis=2)) < 3

@@ -56,7 +56,7 @@ class Companion:
     def _by_track(self, time: float, people: People) -> int | None:
         """The filter has joined a new id to their track. It has to go on as they did."""
         (slot, born_at), slots = self._track, people.slots.tolist()
-        if slot not in slots or people.lifetime(row := slots.index(slot))[0] != born_at:
+        if slot not in slots or people.lifetime(row := int(slots.index(slot)))[0] != born_at:
             return None
         at, velocity = _state(people, row)
         if self._doubted_since is None and people.lifetime(row)[1] - self._seen_at > BRIEF:
