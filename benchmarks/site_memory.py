@@ -109,7 +109,7 @@ def cost(*_):
 
 
 class NotWatching:
-    reactive, refresh = True, 0.2  # as `stride`
+    reactive, refresh = True, 0.4  # as `stride`
 
     def __init__(self):
         self.predict = load_predictor("stride").predict

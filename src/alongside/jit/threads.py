@@ -48,7 +48,9 @@ def one_blas_thread() -> Iterator[None]:
     with ExitStack() as leaving:
         if _limiting.acquire(blocking=False):
             leaving.callback(_limiting.release)
-            leaving.enter_context(_blas().limit(limits=1))
+            for library in _blas().lib_controllers:  # `limit` would first gather all that is known of each
+                leaving.callback(library.set_num_threads, library.num_threads)
+                library.set_num_threads(1)
         yield
 
 

@@ -79,6 +79,12 @@ class Forecast:
         forecast._held_within = workspace
         return forecast
 
+    def __copy__(self) -> Self:
+        """`copy.copy`'s own way takes several times as long, at every control step."""
+        copied = object.__new__(type(self))
+        copied.__dict__.update(self.__dict__)
+        return copied
+
     def at(self, times: ArrayLike) -> Floats:
         """Positions (modes, people, times, 2) at seconds from now. Past 4.8 s the last step continues."""
         steps = np.asarray(times, dtype=np.float64) / STEP

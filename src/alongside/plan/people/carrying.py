@@ -1,5 +1,7 @@
 """Carrying a forecast on between calls of a costly predictor, for as long as everyone keeps to it."""
 
+import numpy as np
+
 from alongside.jit import kernel, lean_kernel
 from alongside.predict.forecast import STEP, STEPS
 from alongside.world.arrays import Floats
@@ -24,8 +26,9 @@ def has_news(were: Floats, went: Floats, seconds: float, histories: Floats, velo
 @kernel
 def advanced(positions: Floats, seconds: float) -> Floats:
     """Each point moved along its path, by under a step. The last stays, since a wall may lie beyond it."""
-    later, share = positions.copy(), min(seconds / STEP, 1.0)
-    for path in later.reshape(-1, 2 * STEPS):
-        for at in range(2 * STEPS - 2):
-            path[at] += share * (path[at + 2] - path[at])
-    return later
+    points, later, fraction = positions.ravel(), np.empty(positions.size), seconds / STEP
+    for at in range(len(points) - 2):  # one flat loop, which is vectorised
+        later[at] = points[at] + fraction * (points[at + 2] - points[at])
+    for end in range(2 * STEPS, len(points) + 1, 2 * STEPS):
+        later[end - 2], later[end - 1] = points[end - 2], points[end - 1]
+    return later.reshape(positions.shape)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alongside.checks import check_number
 from alongside.errors import AlongsideError
 from alongside.plan.inputs import in_range
 from alongside.plan.obstacles.distance_field import NO_POINTS
@@ -33,8 +34,8 @@ class Modes(NamedTuple):
     uncertainty: Floats  # (people, 3) as in `Forecast.with_uncertainty`, or no rows
 
 
-class _Answer(NamedTuple):
-    """The predictor's last, without the track filter's uncertainty."""
+class _LastForecast(NamedTuple):
+    """The predictor's last forecast, without the track filter's uncertainty."""
 
     time: float
     people: People
@@ -53,13 +54,14 @@ class Forecaster:
         hides_robot = suits and (reactive or self._straight_on)
         self.shows_robot = not (hides_robot or type(predictor) in (ConstantVelocity, Static, NoPrediction))
         self._refresh, self._watches = getattr(predictor, "refresh", 0.0), hasattr(predictor, "watch")
+        check_number("A predictor's refresh, in seconds,", self._refresh, 0, STEP)
         if self._refresh:  # compiles them
             has_news(NO_POINTS, NO_POINTS, 0.0, np.empty((0, 1, 2)), NO_POINTS)
             advanced(NOBODY.positions, 0.0)
 
     def reset(self, keep_site: bool) -> None:
         """A predictor object is the user's, and so is what it has learned."""
-        self._last: _Answer | None = None
+        self._last: _LastForecast | None = None
         self._watched_at = -math.inf
         if self._is_own and not keep_site and hasattr(self.predictor, "forget"):
             self.predictor.forget()
@@ -77,13 +79,17 @@ class Forecaster:
             self._watch(time, people)
         if (last := self._last) and self._still_holds(last, time, people):
             origins, seconds, old = people.histories[:, -1].copy(), time - last.time, last.forecast
-            forecast = copy.copy(old)
-            forecast.origin, forecast.positions = origins, advanced(old.positions, seconds)
             modes = Modes(origins, advanced(last.modes.positions, seconds), last.modes.weights, EXACT)
+            forecast = copy.copy(old)
+            forecast.origin = origins
+            if self._settings.all_modes:  # then the forecast's modes are the last of these
+                forecast.positions = modes.positions[-len(old.positions) :]
+            else:
+                forecast.positions = advanced(old.positions, seconds)
         else:
-            forecast, modes = self._ask(people, robot, goal)
+            forecast, modes = self._new_forecast(people, robot, goal)
             self._last = (
-                _Answer(time, people, forecast, modes) if self._refresh and len(modes.origins) else None
+                _LastForecast(time, people, forecast, modes) if self._refresh and len(modes.origins) else None
             )
         if people.uncertainty is None or not len(modes.origins):
             return forecast, modes
@@ -98,7 +104,7 @@ class Forecaster:
         seen = dict(zip(people.slots[is_there].tolist(), points[is_there].tolist(), strict=True))
         self.predictor.watch(time - STEP, seen)  # type: ignore[attr-defined]
 
-    def _still_holds(self, last: _Answer, time: float, people: People) -> bool:
+    def _still_holds(self, last: _LastForecast, time: float, people: People) -> bool:
         seconds, before = time - last.time, last.people
         return (
             seconds < JITTER * self._refresh
@@ -108,7 +114,7 @@ class Forecaster:
             )
         )
 
-    def _ask(self, people: People, robot: Floats | None, goal: Point) -> tuple[Forecast, Modes]:
+    def _new_forecast(self, people: People, robot: Floats | None, goal: Point) -> tuple[Forecast, Modes]:
         context = (self._workspace, robot, goal if self.shows_robot else None)
         history = History.unchecked(people.histories, STEP, people.velocities, people.ids, *context)
         forecast = self.predictor.predict(history)
@@ -121,10 +127,10 @@ class Forecaster:
         modes = self.modes_of(forecast)
         if self._straight_on and count:
             straight = ConstantVelocity().predict(history)
-            share = self._straight_on * straight.weights
+            straight_weight = self._straight_on * straight.weights
             modes = modes._replace(
                 positions=np.concatenate([straight.positions, modes.positions]),
-                weights=np.concatenate([share, (1 - share) * modes.weights]),
+                weights=np.concatenate([straight_weight, (1 - straight_weight) * modes.weights]),
             )
         return forecast, modes
 

@@ -13,12 +13,16 @@ from alongside.plan.costs import table
 from alongside.plan.mppi.block import FAR, Array, floats
 from alongside.predict.forecast import STEP, STEPS
 from alongside.world.arrays import Floats
-from alongside.world.geometry import HALF, ONE, ZERO, Scalar, greater, lesser
+from alongside.world.geometry import HALF, ONE, ZERO, Scalar, clip, greater, lesser
 
 # The distance within which modes are one: in m, per second of look-ahead, and per second squared.
 ALIKE, ALIKE_GROWTH, ALIKE_ACCELERATION = np.float32(0.08), np.float32(0.06), np.float32(0.08)
 OUT_OF_REACH = np.float32(0.8)  # m more, for each metre by which a mode is out of every rollout's reach
 SAME_WAY = np.float32(0.35)  # m by which the steps of such modes may differ, since personal space lies ahead
+# Modes whose weights add up to under LIGHT are merged from farther apart, since the error in the cost grows
+# as weight × distance². That is by at most twice as far, and by at most LIGHT_MORE. A light mode is still
+# kept apart from a heavy one, so an unlikely turn towards the robot does not vanish.
+LIGHT, LIGHT_MORE = np.float32(0.16), np.float32(0.4)  # the second in m
 NEGLIGIBLE = np.float32(0.01)  # of the likeliest mode's weight, below which a sharpened one is left out
 SHARPENING = np.float32(1.5)  # 1/s, once the robot could still dodge a mode that comes true
 WIDEST_SPREAD = np.float32(1.0)  # m
@@ -93,7 +97,11 @@ def _cluster(
         x0, y0 = paths[person, step, mode, 0], paths[person, step, mode, 1]
         x1, y1 = paths[person, step + 1, mode, 0], paths[person, step + 1, mode, 1]
         beyond = greater(math.sqrt(lesser(x0 * x0 + y0 * y0, x1 * x1 + y1 * y1)) - touchable, ZERO)
-        while row < count and not _is_alike(clusters[row], x0, y0, x1, y1, alike, OUT_OF_REACH * beyond):
+        while row < count:
+            lightness = clip(math.sqrt(LIGHT / (weight + clusters[row].weight)) - ONE, ZERO, ONE)
+            within = alike + lightness * lesser(alike, LIGHT_MORE)
+            if _is_alike(clusters[row], x0, y0, x1, y1, within, OUT_OF_REACH * beyond):
+                break
             row += 1
         if weight > 0:
             one = clusters[row]

@@ -36,7 +36,7 @@ class NetworkOutput(NamedTuple):
 
 class NetworkPredictor(ABC):
     reactive = True  # see `Settings.reactive`
-    refresh = 0.2  # s for which the planner may carry a forecast on, while everyone keeps to it
+    refresh = 0.4  # s for which the planner may carry a forecast on, while everyone keeps to it
     neighbourhood = NEAR
     batch = 32  # people whose tokens stay in the cache together
 
