@@ -4,6 +4,7 @@ This package uses Numba's internals, which is why its minor version is pinned.
 """
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 import numba
@@ -72,8 +73,7 @@ def _piece(function: Function, **options: bool) -> Function:
 class _Piece(CPUDispatcher):  # type: ignore[misc]
     """Kernels call it compiled. From Python it runs as the plain function that it is."""
 
-    def __call__(self, *arguments: Any) -> Any:
-        return self.py_func(*arguments)
+    __call__ = property(attrgetter("py_func"))  # a method would add a call of its own to each
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         """Numba would compile it again for each literal that it is called with."""

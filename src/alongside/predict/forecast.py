@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from typing_extensions import Self
 
 from alongside.errors import AlongsideError
-from alongside.jit import routine
+from alongside.jit import inline
 from alongside.predict.hold import hold
 from alongside.world.arrays import Floats, as_array
 from alongside.world.workspace import Workspace
@@ -162,10 +162,10 @@ class Forecast:
         return self.origin[None].repeat(len(self.positions), axis=0)
 
 
-@routine
+@inline
 def coordinate_at(path: Floats, origin: Floats, axis: int, time: float) -> float:
     """`Forecast.at` for kernels: x or y of one predicted path (12, 2), `time` seconds from now."""
     steps = time / STEP
     before = min(int(steps), STEPS - 1)
-    start = path[before - 1, axis] if before else origin[axis]
-    return float(start + (steps - before) * (path[before, axis] - start))
+    start = path[np.uintp(before - 1), axis] if before else origin[axis]  # unsigned: no check for wrapping
+    return float(start + (steps - before) * (path[np.uintp(before), axis] - start))

@@ -96,16 +96,24 @@ class Collision(BuiltInTerm):
         closing_scale = ONE / (problem.now.stride * robot.contact + TINY)
         driving = problem.collision.driving * (ONE - own.hard)
         hard, deepest = own.hard, ONE + (ONE - own.hard)
+        per_margin, per_contact = ONE / (outer2 - contact2), ONE / (contact2 + TINY)
         if own.parts:
             _measure_in_parts(block, robot, person, own.parts)
-        elif not _measure(block, x0, y0, walk_x, walk_y, outer2):
-            return
+        else:
+            any_near, any_touch = _measure(block, x0, y0, walk_x, walk_y, outer2, contact2)
+            if not any_near:
+                return
+            if hard == ONE and not any_touch:  # the usual case, in which only the margin's part is left
+                for k in lanes(block):
+                    near = greater((outer2 - block.gap[k]) * per_margin, ZERO)
+                    block.costs[row, k] += block.exposed[k] * (rate * soft) * near * near * near
+                return
         for k in lanes(block):
             x, y = x0 - block.from_x[k], y0 - block.from_y[k]
             dx, dy = block.x[k] - block.from_x[k], block.y[k] - block.from_y[k]
             distance2 = block.gap[k]
-            near = clip((outer2 - distance2) / (outer2 - contact2), ZERO, deepest)
-            depth, closing = ONE - distance2 / (contact2 + TINY), (x * dx + y * dy) * closing_scale
+            near = clip((outer2 - distance2) * per_margin, ZERO, deepest)
+            depth, closing = ONE - distance2 * per_contact, (x * dx + y * dy) * closing_scale
             touch = ONE + depth + greater(closing, ZERO) if distance2 < contact2 else ZERO
             risk = (soft + driving * clip(closing + closing, ZERO, ONE)) * near * near * near
             block.costs[row, k] += block.exposed[k] * rate * (risk + hard * touch)
@@ -113,14 +121,17 @@ class Collision(BuiltInTerm):
 
 
 @inline
-def _measure(block: Record, x0: Scalar, y0: Scalar, walk_x: Scalar, walk_y: Scalar, outer2: Scalar) -> bool:
-    """Set `block.gap` to d². Return whether any rollout comes within R."""
-    within = False
+def _measure(
+    block: Record, x0: Scalar, y0: Scalar, walk_x: Scalar, walk_y: Scalar, outer2: Scalar, contact2: Scalar
+) -> tuple[bool, bool]:
+    """Set `block.gap` to d². Return whether any rollout comes within R, and whether any within r."""
+    within = touches = False
     for k in lanes(block):
         dx, dy = block.x[k] - block.from_x[k], block.y[k] - block.from_y[k]
         block.gap[k] = nearest_squared(x0 - block.from_x[k], y0 - block.from_y[k], walk_x - dx, walk_y - dy)
         within |= block.gap[k] < outer2
-    return within
+        touches |= block.gap[k] < contact2
+    return within, touches
 
 
 @inline

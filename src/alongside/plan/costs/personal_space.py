@@ -69,7 +69,12 @@ class PersonalSpace(BuiltInTerm):
         x, y = space.centre_x, space.centre_y = space.x + shift * cos, space.y + shift * sin
         space.radius = greater(SPAN * HALF * (front + rear), SPAN * side + abs(shift))
         reach = space.radius + person.reach
-        return bool(term.weight > 0 and x * x + y * y < reach * reach)
+        # The robot's offset, less all that it can drive, in units of σ.
+        forward, side_offset = -(cos * space.x + sin * space.y), abs(sin * space.x - cos * space.y)
+        along = greater(abs(forward) - person.reach, ZERO) / (front if forward > 0 else rear)
+        across = greater(side_offset - person.reach, ZERO) / side
+        is_near = x * x + y * y < reach * reach and along * along + across * across < SPAN * SPAN
+        return bool(term.weight > 0 and is_near)
 
     @staticmethod
     @inline

@@ -11,9 +11,9 @@ import numpy as np
 from alongside.jit import Record, inline, routine
 from alongside.plan.costs import table
 from alongside.plan.mppi.block import FAR, Array, floats
-from alongside.predict.forecast import STEP, STEPS
+from alongside.predict.forecast import coordinate_at
 from alongside.world.arrays import Floats
-from alongside.world.geometry import HALF, ONE, ZERO, Scalar, clip, greater, lesser
+from alongside.world.geometry import HALF, ONE, ZERO, Scalar, greater, lesser
 
 # The distance within which modes are one: in m, per second of look-ahead, and per second squared.
 ALIKE, ALIKE_GROWTH, ALIKE_ACCELERATION = np.float32(0.08), np.float32(0.06), np.float32(0.08)
@@ -34,15 +34,13 @@ def sample_paths(
     problem: Record, origins: Floats, positions: Floats, x: float, y: float, paths: Array
 ) -> None:
     """Fill `paths`, (people, 1 + steps, modes, 2), at the rollouts' times and relative to (x, y)."""
-    for step in range(paths.shape[1]):
-        at = (problem.robot.delay + step * np.float64(problem.now.dt)) / STEP
-        before = lesser(int(at), STEPS - 1)
-        for person in range(len(paths)):
+    for person in range(len(paths)):
+        for step in range(paths.shape[1]):
+            time = problem.robot.delay + step * np.float64(problem.now.dt)
             for mode in range(len(positions)):
-                for axis in range(2):
-                    start = positions[mode, person, before - 1, axis] if before else origins[person, axis]
-                    moved = (at - before) * (positions[mode, person, before, axis] - start)
-                    paths[person, step, mode, axis] = start - (y if axis else x) + moved
+                path, origin = positions[mode, person], origins[person]
+                paths[person, step, mode, 0] = coordinate_at(path, origin, 0, time) - x
+                paths[person, step, mode, 1] = coordinate_at(path, origin, 1, time) - y
 
 
 @routine
@@ -97,11 +95,7 @@ def _cluster(
         x0, y0 = paths[person, step, mode, 0], paths[person, step, mode, 1]
         x1, y1 = paths[person, step + 1, mode, 0], paths[person, step + 1, mode, 1]
         beyond = greater(math.sqrt(lesser(x0 * x0 + y0 * y0, x1 * x1 + y1 * y1)) - touchable, ZERO)
-        while row < count:
-            lightness = clip(math.sqrt(LIGHT / (weight + clusters[row].weight)) - ONE, ZERO, ONE)
-            within = alike + lightness * lesser(alike, LIGHT_MORE)
-            if _is_alike(clusters[row], x0, y0, x1, y1, within, OUT_OF_REACH * beyond):
-                break
+        while row < count and not _is_alike(clusters[row], x0, y0, x1, y1, weight, alike, beyond):
             row += 1
         if weight > 0:
             one = clusters[row]
@@ -117,11 +111,16 @@ def _cluster(
 
 @inline
 def _is_alike(
-    one: Record, x0: Scalar, y0: Scalar, x1: Scalar, y1: Scalar, alike: Scalar, more: Scalar
+    one: Record, x0: Scalar, y0: Scalar, x1: Scalar, y1: Scalar, weight: Scalar, alike: Scalar, beyond: Scalar
 ) -> bool:
     x0, y0, x1, y1 = x0 - one.x0, y0 - one.y0, x1 - one.x1, y1 - one.y1
-    alike += more if (x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0) < SAME_WAY * SAME_WAY else ZERO
-    return bool(greater(x0 * x0 + y0 * y0, x1 * x1 + y1 * y1) < alike * alike)
+    same_way = (x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0) < SAME_WAY * SAME_WAY
+    excess = math.sqrt(greater(x0 * x0 + y0 * y0, x1 * x1 + y1 * y1)) - alike
+    excess -= OUT_OF_REACH * beyond if same_way else ZERO
+    # That is, excess < more × clip(√(LIGHT / both weights) - 1, 0, 1), without a root or a branch.
+    more = lesser(alike, LIGHT_MORE)
+    is_light = (weight + one.weight) * (excess + more) * (excess + more) < LIGHT * more * more
+    return bool((excess < ZERO) | ((excess < more) & is_light))
 
 
 @inline
