@@ -18,15 +18,17 @@ from typer.testing import CliRunner
 
 from alongside.cli import app
 from alongside.intent import write_example
+from alongside.predict.scoring import score_predictors
 from alongside.report import write_dataset_report, write_report, write_sweep_report, write_tuning_report
 from alongside.report.force_fields import write_force_fields
+from alongside.report.learning_page import write_learning_page
 from alongside.simulate import replay, run_experiment
 from alongside.simulate.sweeps import run_sweep
 from alongside.simulate.tuning import read_tuning
 
 PHONE, PAPER = 375, 688  # px; the second is A4 within its margins
 NAMES = [f"PR2_Lab_with_the_long_corridor_and_a_queue, take {number}" for number in range(8)]
-KINDS = ["run", "sweep", "tuning", "datasets", "forces", "study", "sheet", "intent", "stats"]
+KINDS = ["run", "sweep", "tuning", "datasets", "learning", "forces", "study", "sheet", "intent", "stats"]
 FAULTS = Path(__file__).with_name("faults.js").read_text()
 # The texts that must be on paper, and those at the top and the bottom of each chart.
 PRINTED = """() => {
@@ -51,6 +53,8 @@ def write_pages(folder):
     time, rng = seconds(4), np.random.default_rng(0)
     walkers = [track(f"{n}", time, rng.uniform(0.5, 1.5) * time - 2, n - 1.5) for n in range(3)]
     datasets = {name: scene_of(*walkers, site=name) for name in NAMES}
+    walk = scene_of(track("a", seconds(70), seconds(70), 0))
+    learnt = score_predictors({"walk": walk}, "stride", online=True)
 
     (folder / "study").mkdir()
     design = {"conditions": [f"a_condition_called_{n}" for n in range(5)], "sessions": 3}
@@ -70,6 +74,7 @@ def write_pages(folder):
         "sweep": write_sweep_report(sweep),
         "tuning": write_tuning_report(tuning, folder / "tuning.html"),
         "datasets": write_dataset_report(datasets, folder / "datasets.html"),
+        "learning": write_learning_page(learnt, folder / "learning.html"),
         "forces": write_force_fields({NAMES[0]: "srfm"}, folder / "forces.html"),
         "study": folder / "study/analysis/report.html",
         "sheet": folder / "study/plan/run-sheet.html",

@@ -12,6 +12,7 @@ from alongside.predict.scoring_summary import Score
 from alongside.report.plotting import Figure, as_text, axis, colour, figure
 from alongside.report.prediction_tables import score_tables
 from alongside.report.rendering import render
+from alongside.report.tables import listed
 from alongside.world.arrays import Floats
 
 MOST_POINTS = 40  # of a curve
@@ -24,15 +25,22 @@ def write_learning_page(scores: Scores, path: PathLike, *, force: bool = False) 
     width = math.ceil((scores.overall[BASELINE].by_minute[-1].minute + 1) / MOST_POINTS)
     curves = {name: _curve(score, width) for name, score in scores.overall.items()}
     minutes, baseline = curves[BASELINE]
-    shares = {name: 100 * errors / np.maximum(baseline, 1e-9) for name, (_, errors) in curves.items()}
+    percentages = {name: 100 * errors / np.maximum(baseline, 1e-9) for name, (_, errors) in curves.items()}
     figures = [
         _figure("Mean error (ADE)", "m", minutes, {name: errors for name, (_, errors) in curves.items()}),
-        _figure("As a share of constant velocity's", "%", minutes, shares),
+        _figure("Relative to constant velocity", "%", minutes, percentages),
     ]
     with new_file(path, force=force) as scratch:
-        page = render("learning.html", figures=figures, tables=list(score_tables(scores)), width=width)
+        tables = list(score_tables(scores))
+        page = render("learning.html", summary=_summary(scores), figures=figures, tables=tables, width=width)
         scratch.write_text(page, encoding="utf-8")
     return Path(path)
+
+
+def _summary(scores: Scores) -> str:
+    errors = {name: score["ade"].value or 0.0 for name, score in scores.overall.items()}
+    best, *others = (f"{errors[name]:.2f} m for {name}" for name in sorted(errors, key=errors.__getitem__))
+    return f"The lowest mean error (ADE) is {best}. It is {listed(others)}."
 
 
 def _curve(score: Score, width: int) -> tuple[Floats, Floats]:
@@ -44,8 +52,8 @@ def _curve(score: Score, width: int) -> tuple[Floats, Floats]:
 
 def _figure(title: str, unit: str, minutes: Floats, curves: dict[str, Floats]) -> Figure:
     traces = [
-        {"type": "scatter", "mode": "lines+markers", "name": as_text(name), "line": {"color": colour(place)}}
+        {"type": "scatter", "mode": "lines+markers", "name": as_text(name), "line": {"color": colour(index)}}
         | {"x": minutes.tolist(), "y": values.round(3).tolist()}
-        for place, (name, values) in enumerate(curves.items())
+        for index, (name, values) in enumerate(curves.items())
     ]
     return figure(title, traces, axis("Minutes watched", rangemode="tozero"), axis(unit, rangemode="tozero"))
