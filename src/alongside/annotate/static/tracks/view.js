@@ -23,11 +23,11 @@ export class TrackView extends View {
     const around = frames.filter(({ time }) => Math.abs(time - frame.time) <= TRAIL);
     const subject = around.map((one) => one.subject[0]);
     this.stroke(this.grid, "grid", 1);
-    this.pen.translate(...this.margin);
+    this.context.translate(...this.margin);
     for (const robot of frame.robots) {
       this.disc(robot, zone, "zone");
-      this.pen.strokeStyle = this.colours.trail;
-      this.pen.stroke();
+      this.context.strokeStyle = this.colours.trail;
+      this.context.stroke();
     }
     this.stroke(this.walls, "other", 1.5);
     this.stroke(pathOf(around.map((one) => one.robots.at(-1))), "trail", 2);
@@ -39,8 +39,8 @@ export class TrackView extends View {
   }
 
   stroke(path, colour, width) {
-    Object.assign(this.pen, { strokeStyle: this.colours[colour], lineWidth: width * this.pixel });
-    this.pen.stroke(path);
+    Object.assign(this.context, { strokeStyle: this.colours[colour], lineWidth: width * this.pixel });
+    this.context.stroke(path);
   }
 }
 
