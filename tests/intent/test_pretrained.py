@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import pytest
 
 from alongside.intent import write_example
-from alongside.intent.hub.loading import fit_tiles, transformers
+from alongside.intent.huggingface.loading import fit_tiles, transformers
 from alongside.intent.models import load_model
 from alongside.intent.tasks import TASKS
 

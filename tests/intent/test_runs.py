@@ -24,10 +24,10 @@ from alongside.intent import (
     score,
     true_answer,
 )
+from alongside.intent.answer_folder import AnswerFolder
 from alongside.intent.events import Event, write_events
 from alongside.intent.recordings import recordings_in
 from alongside.intent.speech import phrases_in
-from alongside.intent.stored import AnswerFolder
 from alongside.intent.tasks import ANTICIPATION, TASKS
 
 
@@ -65,7 +65,7 @@ def test_nothing_after_the_prediction_frame_is_given(copy):
     recording.transcript_path("helper").write_text(json.dumps({"segments": [segment]}))
     recording.transcript_path("leader").unlink()
     found = {
-        one.event.frame: one for one in Samples(copy, "anticipation", "all", Inputs(gaze=True)).attempts()
+        one.event.frame: one for one in Samples(copy, "anticipation", "all", Inputs(gaze=True)).read_each()
     }
     moment, frames = found[385].moment, list(read_frames(recording.video("helper")))
     for still, number in zip(moment.stills, (85, 159, 234, 309, 384, 385), strict=True):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from alongside import AlongsideError
 from alongside.intent import CONVENTIONS, parse, read_participants, score
-from alongside.intent.finding import released_object
+from alongside.intent.json_extraction import official_object
 from alongside.intent.tasks import HANDOVER
 from alongside.intent.taxonomy import Synonyms
 
@@ -151,7 +151,7 @@ def test_joint_attention(tmp_path):
     ],
 )
 def test_the_released_scorers_choice_of_object(text, found):
-    assert released_object(text) == found
+    assert official_object(text) == found
 
 
 @given(st.integers(0, 60), st.text(max_size=4))

@@ -8,8 +8,8 @@ from scipy.special import expit
 from alongside import AlongsideError
 from alongside.intent import Inputs, Samples, ask, load_model
 from alongside.intent.events import Event, write_events
+from alongside.intent.models.small.regression import Regression
 from alongside.intent.recordings import Recording
-from alongside.intent.small.regression import Regression
 from alongside.intent.tasks import ANTICIPATION, HANDOVER
 
 FRAME = np.zeros((100, 100, 3), np.uint8)
@@ -62,4 +62,4 @@ def test_the_regression_finds_the_most_probable_weights():
     """By symmetry each weight is ±w, and at the optimum w is the three residuals' sum."""
     regression = Regression([({"a": 1.0}, "x"), ({"b": 1.0}, "y")] * 3)
     weight = brentq(lambda w: 3 * (1 - expit(2 * w)) - w, 0, 3)
-    assert regression.chances({"a": 1.0, "new": 1.0})["x"] == pytest.approx(expit(2 * weight), abs=1e-4)
+    assert regression.probabilities({"a": 1.0, "new": 1.0})["x"] == pytest.approx(expit(2 * weight), abs=1e-4)

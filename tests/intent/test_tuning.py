@@ -15,11 +15,11 @@ from safetensors.numpy import load_file
 
 from alongside import AlongsideError
 from alongside.intent import Inputs, Recipe, Samples, ask, finetune, load_model, say, true_answer
-from alongside.intent.hub.chat import Chat
+from alongside.intent.huggingface.chat import ChatEncoder
 from alongside.intent.recordings import Recording
 from alongside.intent.tuning.adapters import WEIGHTS, read_adapter, read_tuning
-from alongside.intent.tuning.learner import Learner
-from alongside.intent.tuning.plan import make_plan
+from alongside.intent.tuning.lora import LoraTrainer
+from alongside.intent.tuning.schedule import make_schedule
 
 TASK, PIXELS = "joint-attention", 8192
 QUICK = Recipe(rank=4, learning_rate=0.01, batch_size=2, epochs=2)
@@ -43,7 +43,7 @@ def adapter(qwen, samples, tmp_path_factory):
 
 
 def test_the_defaults_are_the_papers(example):
-    plans = [make_plan(Samples(example, task, "train"), Recipe()) for task in (TASK, "anticipation")]
+    plans = [make_schedule(Samples(example, task, "train"), Recipe()) for task in (TASK, "anticipation")]
     assert [plan.recipe for plan in plans] == [Recipe(64, 128, 2e-4, 4, epochs) for epochs in (3, 5)]
     plan = plans[0]
     epochs = [plan.batch(step) + plan.batch(step + 1) for step in (0, 2)]
@@ -53,16 +53,16 @@ def test_the_defaults_are_the_papers(example):
 
 
 def test_the_loss_is_of_the_answer_alone(qwen, samples):
-    chat, (event, moment, _) = Chat(str(qwen), None, PIXELS), samples[0]
+    chat, (event, moment, _) = ChatEncoder(str(qwen), None, PIXELS), samples[0]
     text = say(true_answer(event.label, moment.task), moment.task, chat.convention)
-    (inputs, answer), question = chat.lesson(moment, text), chat.question(moment)["input_ids"]
+    (inputs, answer), question = chat.encode_example(moment, text), chat.encode_prompt(moment)["input_ids"]
     assert (chat.text(answer), answer[-1], len(answer)) == (text, 0, len(text) + 1)
     assert inputs["input_ids"][0].tolist() == [*question[0].tolist(), *answer.tolist()]
-    learner = Learner(chat.network(), Recipe())
+    trainer = LoraTrainer(chat.network(), Recipe())
     labels = torch.cat([torch.full_like(question, -100), answer[None]], 1)
-    theirs = learner.network.eval()(**inputs, labels=labels).loss.item()
-    assert learner.loss(inputs, answer).item() / len(answer) == pytest.approx(theirs)
-    adapted = [name for name, one in learner.network.named_parameters() if one.requires_grad]
+    theirs = trainer.network.eval()(**inputs, labels=labels).loss.item()
+    assert trainer.loss(inputs, answer).item() / len(answer) == pytest.approx(theirs)
+    adapted = [name for name, one in trainer.network.named_parameters() if one.requires_grad]
     assert {name.split(".")[-4] for name in adapted} == {"q_proj", "k_proj", "v_proj", "o_proj"}
     assert all("language_model" in name for name in adapted)
 
@@ -77,7 +77,7 @@ def test_resuming_ends_with_the_same_weights(qwen, samples, adapter, tmp_path, m
             raise KeyboardInterrupt
 
     done = []
-    monkeypatch.setattr("alongside.intent.tuning.training.SAVING", 1e9)
+    monkeypatch.setattr("alongside.intent.tuning.training.CHECKPOINT_TIME", 1e9)
     with pytest.raises(KeyboardInterrupt):
         finetune(qwen, samples, tmp_path, QUICK, max_pixels=PIXELS, progress=stop)
     with pytest.raises(AlongsideError, match="not finished"):
@@ -121,7 +121,7 @@ def test_the_adapter_is_loaded(qwen, adapter, tmp_path):
     assert before[1:] == after[1:] == ("cut off", before.input_tokens, 6)
     with pytest.raises(AlongsideError, match="takes no audio"):
         ask(plain, TASK, FRAME, sound=np.zeros(99))
-    with pytest.raises(AlongsideError, match="learnt with --boxes xyxy_1000"):
+    with pytest.raises(AlongsideError, match="trained with --boxes xyxy_1000"):
         load_model(f"hf:{adapter}", boxes="claude")
     config = shutil.copytree(adapter, tmp_path / "other") / "adapter_config.json"
     config.write_text(config.read_text().replace('"r": 4', '"r": 8'))
@@ -157,7 +157,7 @@ def test_the_commands(alongside, qwen, copy):
     )
     assert (status, "1 cut off" in printed) == (0, True)
     assert "recordings of 1 of these" in cautions
-    assert "learnt with speech none, and is asked with text" in cautions
+    assert "trained with speech none, and is run with text" in cautions
 
 
 def test_a_model_that_hears_gets_the_sound(example, tmp_path):

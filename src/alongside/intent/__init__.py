@@ -10,19 +10,19 @@ if TYPE_CHECKING:
     from alongside.intent.answers import say as say
     from alongside.intent.answers import true_answer as true_answer
     from alongside.intent.asking import ask as ask
-    from alongside.intent.conventions import CONVENTIONS as CONVENTIONS
+    from alongside.intent.box_conventions import CONVENTIONS as CONVENTIONS
     from alongside.intent.example import write_example as write_example
-    from alongside.intent.models import Card as Card
-    from alongside.intent.models import Model as Model
-    from alongside.intent.models import NoReplyError as NoReplyError
-    from alongside.intent.models import Reply as Reply
+    from alongside.intent.interface import Card as Card
+    from alongside.intent.interface import Model as Model
+    from alongside.intent.interface import NoReplyError as NoReplyError
+    from alongside.intent.interface import Reply as Reply
     from alongside.intent.models import load_model as load_model
     from alongside.intent.moment import Inputs as Inputs
     from alongside.intent.moment import Moment as Moment
     from alongside.intent.moment import Sample as Sample
+    from alongside.intent.official_files import export_answers as export_answers
     from alongside.intent.participants import read_participants as read_participants
     from alongside.intent.prompts import prompt_for as prompt_for
-    from alongside.intent.released import export_answers as export_answers
     from alongside.intent.running import dry_run as dry_run
     from alongside.intent.running import run as run
     from alongside.intent.samples import Samples as Samples
@@ -37,13 +37,14 @@ if TYPE_CHECKING:
 _MODULES = {
     "answers": "Answer parse say true_answer",
     "asking": "ask",
-    "conventions": "CONVENTIONS",
+    "box_conventions": "CONVENTIONS",
     "example": "write_example",
-    "models": "Card Model NoReplyError Reply load_model",
+    "interface": "Card Model NoReplyError Reply",
+    "models": "load_model",
     "moment": "Inputs Moment Sample",
     "participants": "read_participants",
     "prompts": "prompt_for",
-    "released": "export_answers",
+    "official_files": "export_answers",
     "running": "dry_run run",
     "samples": "Samples",
     "scoring": "score",

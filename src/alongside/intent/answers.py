@@ -1,4 +1,4 @@
-"""An answer to a task, as it is read from a model's words and put into them."""
+"""An answer to a task: parsing it from a model's reply, and writing it as one."""
 
 import json
 import math
@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
+from alongside.intent.box_conventions import Convention
 from alongside.intent.boxes import Box
-from alongside.intent.conventions import Convention
-from alongside.intent.finding import Said, objects_from_last
+from alongside.intent.json_extraction import JsonObject, objects_from_last
 from alongside.intent.labels import Anticipation, Flow, Handover, Label, Side
 from alongside.intent.tasks import ANTICIPATION, HANDOVER, JOINT_ATTENTION, Task
 
@@ -49,7 +49,7 @@ _CUES = {"communication": "verbal", "gesture": "gestural", "other": "implicit"}
 
 
 class Answer(NamedTuple):
-    """Empty where the task has no such field, or the model gave nothing usable."""
+    """A parsed answer. A field is empty if the task lacks it, or the model gave nothing usable."""
 
     cues: frozenset[str] = frozenset()
     category: str | None = None
@@ -67,7 +67,7 @@ class Answer(NamedTuple):
 
 
 def true_answer(label: Label, task: Task) -> Answer:
-    """Of several verbs or nouns it has the first, and of several boxes in a view the largest."""
+    """The label as an answer, with its first verb and noun, and its largest box in each view."""
     answer = Answer(label.cues, next(iter(label.categories()), None))
     if isinstance(label, Anticipation):
         return answer._replace(verb=next(iter(label.verbs), None), box=label.bbox)
@@ -86,7 +86,7 @@ def true_answer(label: Label, task: Task) -> Answer:
 
 
 def say(answer: Answer, task: Task, convention: Convention) -> str:
-    """As the prompt asks a model to say it."""
+    """Write an answer as the JSON that the prompt asks for."""
     values = answer._asdict() | {
         "cues": sorted(answer.cues, reverse=True),
         "category": answer.category and answer.category.replace("_", " "),
@@ -97,24 +97,24 @@ def say(answer: Answer, task: Task, convention: Convention) -> str:
     return json.dumps({name: values[name] for name in FIELDS[task]}, ensure_ascii=False)
 
 
-def parse(text: str, task: Task, convention: Convention, found: Said | None = None) -> Answer | None:
-    """From the last object with one of the task's keys, ours or official, unless `found` has one."""
+def parse(text: str, task: Task, convention: Convention, found: JsonObject | None = None) -> Answer | None:
+    """Parse a reply from its last JSON object that has one of the task's keys. `found` is tried first."""
     candidates = chain([found or {}], objects_from_last(text))
-    if not (values := next(filter(None, (_fields(said, task) for said in candidates)), Said())):
+    if not (values := next(filter(None, (_fields(said, task) for said in candidates)), JsonObject())):
         return None
     cues = re.findall(r"[^\W_]+", _text(values.get("cues")).lower())
     return Answer(
         frozenset(_CUES.get(cue, cue) for cue in cues if cue != "and"),
         _text(values.get("category")) or None,
         _text(values.get("verb")) or None,
-        _sole(_FLOWS, values.get("flow")),
-        _sole(_SIDES, values.get("initiator")),
+        _only_choice(_FLOWS, values.get("flow")),
+        _only_choice(_SIDES, values.get("initiator")),
         _seconds(values.get("seconds")),
         *[convention.read(values.get(name), task) for name in ("box", "left_box", "right_box")],
     )
 
 
-def _fields(said: Said, task: Task) -> Said:
+def _fields(said: JsonObject, task: Task) -> JsonObject:
     return {name: said[key] for key, name in _known(tuple(said), task).items()}
 
 
@@ -133,8 +133,8 @@ def _text(value: Any) -> str:
     return value.strip() if isinstance(value, str) else ""
 
 
-def _sole(patterns: Mapping[Choice, str], value: Any) -> Choice | None:
-    """A reply that names both choices has made none."""
+def _only_choice(patterns: Mapping[Choice, str], value: Any) -> Choice | None:
+    """The one choice that `value` names. None if it names both or neither."""
     if value is None:
         return None
     words = re.sub(r"[\W_]+", " ", _text(value).lower())

@@ -1,4 +1,4 @@
-"""Asking a model, with the one layer of retries, for a run's samples or for a live moment."""
+"""Getting one reply from a model, with retries, for a run's sample or for live input."""
 
 import random
 import threading
@@ -14,7 +14,7 @@ from PIL import Image
 from alongside.checks import as_floats, check_choice, check_count, check_number
 from alongside.errors import AlongsideError
 from alongside.intent.answers import Answer, parse
-from alongside.intent.models.base import Card, Model, NoReplyError, Reply
+from alongside.intent.interface import Card, Model, NoReplyError, Reply
 from alongside.intent.moment import SOUND_RATE, Moment, Still, Utterance
 from alongside.intent.tasks import CONTEXT, ROLES, Role, Task, task_named
 
@@ -23,8 +23,8 @@ LONGEST_WAIT = 600.0  # A server that asks for more ends the run, which can be r
 Picture = Image.Image | NDArray[np.uint8]
 
 
-class Asker:
-    """Threads share one, so that all hold back when the server asks one of them to."""
+class Retrier:
+    """Retries with exponential backoff. Threads share one, so that all obey a server's Retry-After."""
 
     def __init__(self, model: Model, retries: int) -> None:
         check_count("retries", retries, 0, 100)
@@ -54,7 +54,7 @@ class Asker:
         raise NoReplyError("The run was stopped.")
 
 
-def check_hearing(card: Card) -> None:
+def check_takes_audio(card: Card) -> None:
     if not card.hears:
         raise AlongsideError(f"{card.name} takes no audio. Give it the speech as text.")
 
@@ -75,11 +75,11 @@ def ask(
     gaze: Mapping[Role, tuple[float, float]] | None = None,
     retries: int = 0,
 ) -> Prediction:
-    """One live moment. Boxes come back in the pixels of `frame`.
+    """Ask a model about live input. Boxes come back in the pixels of `frame`.
 
     Pictures are RGB, with both views side by side where the task has two. `context` is spread evenly over
     the last 10 s, oldest first, and the task's number of them is shown. `sound` is mono, at 16 kHz.
-    `gaze` is where each person looks now, as shares of the width and height of their own view.
+    `gaze` is where each person looks now, as fractions of the width and height of their own view.
     """
     task, shown = task_named(task), _image(frame)
     if len(context) and not task.context_frames:
@@ -92,12 +92,14 @@ def ask(
     for role in speech or ():
         check_choice("A speaker", role, ROLES)
     if sound is not None:
-        check_hearing(model.card)
+        check_takes_audio(model.card)
         if np.ndim(sound) != 1 or np.asarray(sound).dtype.kind != "f":
             raise AlongsideError("sound must be one channel of floats from -1 to 1.")
         sound = np.asarray(sound, np.float32)[-round(CONTEXT * SOUND_RATE) :]
     said = None if speech is None else tuple(Utterance(0.0, *one) for one in speech.items() if one[1])
-    reply = Asker(model, retries).reply(Moment(task, stills, said, sound, _looks(gaze or {}, model.card)))
+    reply = Retrier(model, retries).reply(
+        Moment(task, stills, said, sound, _gaze_rows(gaze or {}, model.card))
+    )
     answer = answer_in(reply, task, model.card)
     if answer is not None:
         scale = shown.width / task.size[0], shown.height / task.size[1]
@@ -107,17 +109,17 @@ def ask(
 
 
 def answer_in(reply: Reply, task: Task, card: Card) -> Answer | None:
-    """A reply that was cut off after a whole answer still has one."""
+    """Parse a reply. One that was cut off counts if its answer is complete."""
     return None if reply.outcome == "refused" else parse(reply.text, task, card.convention)
 
 
-def _looks(gaze: Mapping[Role, tuple[float, float]], card: Card) -> dict[Role, NDArray[np.float64]]:
+def _gaze_rows(gaze: Mapping[Role, tuple[float, float]], card: Card) -> dict[Role, NDArray[np.float64]]:
     if gaze and not card.gazes:
         raise AlongsideError(f"{card.name} takes no gaze. Leave it out.")
     for role, point in gaze.items():
-        check_choice("One who gazes", role, ROLES)
-        for share in as_floats("gaze", point, ("x", "y")):
-            check_number("A share of the view", share, 0, 1)
+        check_choice("A role in gaze", role, ROLES)
+        for fraction in as_floats("gaze", point, ("x", "y")):
+            check_number("A gaze coordinate", fraction, 0, 1)
     return {role: np.array([[0.0, *point]]) for role, point in gaze.items()}
 
 

@@ -1,4 +1,4 @@
-"""A box in a frame."""
+"""A bounding box in a frame."""
 
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ class Box(NamedTuple):
         return Box(self.x * across, self.y * down, self.width * across, self.height * down)
 
     def iou(self, other: "Box") -> float:
-        """From the corners, so that it rounds as in the released scorer."""
+        """Intersection over union. It is computed from the corners, to round as CoMind's scorer does."""
         (left, top, right, bottom), (x1, y1, x2, y2) = self.corners, other.corners
         if right <= x1 or x2 <= left or bottom <= y1 or y2 <= top:
             return 0.0

@@ -34,7 +34,7 @@ class Event(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """An event with its own spelling, on which the official score depends."""
+    """An event with its key and fields exactly as the file has them, which the official score needs."""
 
     event: Event
     key: str
@@ -46,7 +46,7 @@ class _File(BaseModel):
 
 
 def read_events(path: Path, task: Task) -> list[Event]:
-    """In the file's order."""
+    """The events of an annotation file, in the file's order."""
     return [entry.event for entry in read_entries(path, task)]
 
 
@@ -74,11 +74,13 @@ def read_entries(path: Path, task: Task) -> list[Entry]:
 
 
 def _check_task(path: Path, task: Task, fields: set[str]) -> None:
-    """Where all labels are held out, only the file's name tells."""
-    if fields.intersection(task.label.telling):
+    """Refuse another task's file. If all its labels are held out, only its name shows the task."""
+    if fields.intersection(task.label.distinctive_fields):
         return
     for other in TASKS.values():
-        if other != task and (fields.intersection(other.label.telling) or path.name == other.file_name):
+        if other != task and (
+            fields.intersection(other.label.distinctive_fields) or path.name == other.file_name
+        ):
             raise AlongsideError(
                 f"{path} holds the events of {other.name}, not of {task.name}. "
                 f"Give --task {other.name}, or the file {task.file_name}."

@@ -1,4 +1,4 @@
-"""What is true of an event. The fields are those of CoMind's files, and the properties are alike for all."""
+"""An event's ground truth. The fields are those of CoMind's files, and all tasks have the same properties."""
 
 import re
 from abc import abstractmethod
@@ -13,20 +13,20 @@ Level = Literal[1, 2, 3]  # of the noun hierarchy: knife, kitchen utensil, utens
 LEVELS: tuple[Level, ...] = (1, 2, 3)
 
 
-def _spelt(**other_words: str) -> BeforeValidator:
-    """In any letter case. An empty text is no value."""
+def _choice_spellings(**other_words: str) -> BeforeValidator:
+    """Accept a choice in any letter case, or by one of `other_words`. An empty text becomes None."""
 
-    def respelt(value: Any) -> Any:
+    def normalised(value: Any) -> Any:
         if not isinstance(value, str):
             return value
         word = value.strip().lower()
         return other_words.get(word.replace(" ", "_"), word or None)
 
-    return BeforeValidator(respelt)
+    return BeforeValidator(normalised)
 
 
 def _items(value: Any) -> Any:
-    """A list without its gaps. A lone text is a list of one."""
+    """Drop a list's empty entries. A single text becomes a list of one."""
     items = [value] if isinstance(value, str) else value or []
     return [item for item in items if item] if isinstance(items, list | tuple) else items
 
@@ -45,19 +45,20 @@ def _whole_boxes(value: Any) -> Any:
 _Names = Annotated[tuple[str, ...], BeforeValidator(_items)]
 _OneBox = Annotated[Box | None, BeforeValidator(lambda value: value or None)]
 _JointCue = Annotated[
-    Literal["action", "gaze", "communication", "gesture"], _spelt(verbal="communication", gestural="gesture")
+    Literal["action", "gaze", "communication", "gesture"],
+    _choice_spellings(verbal="communication", gestural="gesture"),
 ]
 _Initiation = Annotated[
-    Literal["verbal", "gestural", "implicit"], _spelt(gesture="gestural", other="implicit")
+    Literal["verbal", "gestural", "implicit"], _choice_spellings(gesture="gestural", other="implicit")
 ]
 Flow = Literal["ltr", "rtl"]
 Side = Literal["left", "right"]
 
 
 class Label(BaseModel, frozen=True, extra="allow"):
-    """Fields that are not named here are kept, and written again."""
+    """The base of each task's label. Unknown fields are kept, and written back."""
 
-    telling: ClassVar[tuple[str, ...]]  # the fields that no other task's labels have
+    distinctive_fields: ClassVar[tuple[str, ...]]  # the fields that no other task's labels have
     start_time: FiniteFloat | None = None
     end_time: FiniteFloat | None = None
     transcript_10s: str | None = None
@@ -101,7 +102,7 @@ _ANTICIPATION_CUES: dict[str | None, tuple[Cue, ...]] = {
 
 
 class JointAttention(_OfOneObject, frozen=True):
-    telling = ("bounding_boxes", "cue_types")
+    distinctive_fields = ("bounding_boxes", "cue_types")
     bounding_boxes: Annotated[tuple[Box, ...], BeforeValidator(_whole_boxes)] = ()  # any number in each view
     cue_types: Annotated[tuple[_JointCue, ...], BeforeValidator(_words)] = ()
 
@@ -115,10 +116,10 @@ class JointAttention(_OfOneObject, frozen=True):
 
 
 class Anticipation(Label, frozen=True):
-    telling = ("verbs", "nouns")
+    distinctive_fields = ("verbs", "nouns")
     bbox: _OneBox = None
     annot_type: Annotated[
-        Literal["A", "G", "AG", "O"] | None, _spelt(a="A", g="G", ag="AG", ga="AG", o="O")
+        Literal["A", "G", "AG", "O"] | None, _choice_spellings(a="A", g="G", ag="AG", ga="AG", o="O")
     ] = None
     verbs: _Names = ()
     nouns: _Names = ()
@@ -140,10 +141,12 @@ class Anticipation(Label, frozen=True):
 class Handover(_OfOneObject, frozen=True):
     """Left is the leader, and right the helper."""
 
-    telling = ("delivering_flow", "initiator", "initiation_type")
+    distinctive_fields = ("delivering_flow", "initiator", "initiation_type")
     bbox: _OneBox = None
-    delivering_flow: Annotated[Flow | None, _spelt(left_to_right="ltr", right_to_left="rtl")] = None
-    initiator: Annotated[Side | None, _spelt(left_person="left", right_person="right")] = None
+    delivering_flow: Annotated[Flow | None, _choice_spellings(left_to_right="ltr", right_to_left="rtl")] = (
+        None
+    )
+    initiator: Annotated[Side | None, _choice_spellings(left_person="left", right_person="right")] = None
     initiation_type: Annotated[tuple[_Initiation, ...], BeforeValidator(_words)] = ()
     skip: Annotated[bool, BeforeValidator(lambda value: value or False)] = False
 

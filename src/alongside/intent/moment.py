@@ -1,4 +1,4 @@
-"""What a model is given for an event."""
+"""A model's input for one event."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -19,12 +19,12 @@ Speech = Literal["text", "audio", "none"]
 
 @dataclass(frozen=True)
 class Inputs:
-    """What goes with the prediction frame. `context` and `speech` are the switches of CoMind's Table S6."""
+    """What a model gets besides the prediction frame. `context` and `speech` are CoMind's Table S6."""
 
     context: bool = True
     speech: Speech = "text"
     official: bool = False  # only the helper's transcript, and only its words with times
-    gaze: bool = False  # more than the paper's models had, so results are marked
+    gaze: bool = False  # the paper's models had none, so scores with it are marked
 
     def check(self, task: Task) -> None:
         check_choice("speech", self.speech, get_args(Speech))
@@ -34,20 +34,20 @@ class Inputs:
             raise AlongsideError(f"--official chooses a transcript, and --speech is {self.speech}. Drop one.")
 
 
-class Schooling(BaseModel, frozen=True):
-    """What a model learnt from."""
+class TrainingData(BaseModel, frozen=True):
+    """The task, inputs and recordings that a model was trained on."""
 
     task: str
     inputs: Inputs
     recordings: tuple[str, ...]
 
     @property
-    def given(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Any]:
         return {"task": self.task, **asdict(self.inputs)}
 
 
 class Still(NamedTuple):
-    time: float  # seconds from the prediction frame, so 0 or less, as all times here
+    time: float  # s relative to the prediction frame, so 0 or less, like all times here
     pixels: NDArray[np.uint8]  # RGB, at the task's size
 
 
@@ -59,14 +59,14 @@ class Utterance(NamedTuple):
 
 @dataclass(frozen=True)
 class Moment:
-    """It holds no label, and nothing from after the prediction frame."""
+    """The frames, speech and gaze that a model sees. It has no label and nothing from the future."""
 
     task: Task
     stills: tuple[Still, ...]  # the context, then the prediction frame
     speech: tuple[Utterance, ...] | None = None  # None without a transcript, and empty in silence
     sound: NDArray[np.float32] | None = None  # at SOUND_RATE
     gaze: Mapping[Role, NDArray[np.float64]] = field(default_factory=dict)  # as in Recording.gaze
-    key: str = ""  # the event's, by which a model may seed its choices
+    key: str = ""  # names the event. A model may seed its random choices with it
 
 
 class Sample(NamedTuple):
@@ -74,4 +74,4 @@ class Sample(NamedTuple):
 
     event: Event
     moment: Moment
-    notes: tuple[str, ...] = ()  # how it differs from a whole sample
+    notes: tuple[str, ...] = ()  # what is unusual about it, such as a missing transcript

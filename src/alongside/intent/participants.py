@@ -23,7 +23,7 @@ _COLUMNS = {
 
 
 def read_participants(path: PathLike) -> dict[str, set[str]]:
-    """Who is in each recording, from a row for each recording or for each person in it."""
+    """Read who is in each recording, from a table with a row per recording or per person."""
     people = defaultdict[str, set[str]](set)
     for number, row in _rows(Path(path), _RECORDING):
         recording = next(row[name] for name in _RECORDING if name in row)
@@ -64,7 +64,7 @@ def read_demographics(path: Path, recordings: Collection[str] | None = None) -> 
 
 
 def _person(name: str) -> str:
-    """A spreadsheet drops the zeros of 007, and one person must never pass for two."""
+    """Normalise an id. A spreadsheet turns 007 into 7, and the two must count as one person."""
     return name.casefold().lstrip("0") or "0"
 
 

@@ -1,4 +1,4 @@
-"""What a model is asked, in a form that belongs to no client."""
+"""The prompts, in a form that any client can send."""
 
 import json
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from alongside.intent.answers import FIELDS, FLOWS
-from alongside.intent.conventions import Convention
+from alongside.intent.box_conventions import Convention
 from alongside.intent.moment import SOUND_RATE, Moment
 from alongside.intent.tasks import ANTICIPATION, HANDOVER, JOINT_ATTENTION, Task
 from alongside.intent.taxonomy import VERBS
@@ -24,12 +24,12 @@ _QUESTIONS = {
     ANTICIPATION: "The leader has prompted the helper, who will act on an object within 10 s. How?",
     HANDOVER: "One of them is about to hand an object to the other. How will that go?",
 }
-_PROMPTING = {
+_REQUEST_CUES = {
     "verbal": "speech",
     "gestural": "pointing, reaching or showing",
     "implicit": "only the situation",
 }
-_SHARING = {
+_ATTENTION_CUES = {
     "action": "someone handles it",
     "gaze": "both look at it",
     "verbal": "someone speaks of it",
@@ -80,12 +80,12 @@ def prompt_for(moment: Moment, convention: Convention) -> Prompt:
 
 
 def _quoted(text: str) -> str:
-    """In JSON, so that it can spell no control token, such as <|im_end|> or [IMG]."""
+    """Quote as JSON and escape brackets, so that speech cannot form a token such as <|im_end|> or [IMG]."""
     return json.dumps(text, ensure_ascii=False).replace("<", r"\u003c").replace("[", r"\u005b")
 
 
 def _cues(task: Task) -> dict[str, str]:
-    return _SHARING if task == JOINT_ATTENTION else _PROMPTING
+    return _ATTENTION_CUES if task == JOINT_ATTENTION else _REQUEST_CUES
 
 
 def _meaning(name: str, task: Task) -> str:

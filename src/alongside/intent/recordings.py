@@ -19,11 +19,11 @@ class Recording(NamedTuple):
         return self.folder.name
 
     def video(self, *roles: Role) -> Path:
-        """One person's view, or both side by side. It may be missing."""
+        """The path of one person's video, or of both side by side. The file may be missing."""
         return self.folder / "mp4s" / f"{'_'.join(roles)}_trimmed_sync.mp4"
 
     def videos(self, views: tuple[Role, ...]) -> list[Path]:
-        """What shows these views from the left: the joined video if there is one, else each person's."""
+        """The videos of these views, left to right: the joined one if it exists, else each person's."""
         joined = self.video(*views)
         return [joined] if joined.is_file() else [self.video(role) for role in views]
 
@@ -35,7 +35,7 @@ class Recording(NamedTuple):
         return read_transcript(path) if path.is_file() else None
 
     def gaze(self, role: Role) -> NDArray[np.float64] | None:
-        """(n, 3): the video's time, and x and y as shares of the view's width and height."""
+        """(n, 3): the video's time, and x and y as fractions of the view's width and height."""
         path = self.folder / "gaze" / f"{role}.csv"
         return read_image_gaze(path) if path.is_file() else None
 

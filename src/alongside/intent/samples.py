@@ -1,4 +1,4 @@
-"""Events with what a model is given for each, read from the recordings only when asked for."""
+"""A task's samples in one split. Frames are decoded only when a sample is read."""
 
 import copy
 from collections import deque
@@ -14,13 +14,13 @@ from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.intent.events import Event, read_events
-from alongside.intent.moment import Inputs, Sample, Schooling
+from alongside.intent.moment import Inputs, Sample, TrainingData
 from alongside.intent.splits import default_split, read_split
 from alongside.intent.tasks import RATE, Task, task_named
 
 if TYPE_CHECKING:
     from alongside.intent.recordings import Recording
-    from alongside.intent.sampler import Sampler
+    from alongside.intent.sample_reader import SampleReader
 
 
 class Unreadable(NamedTuple):
@@ -29,7 +29,7 @@ class Unreadable(NamedTuple):
 
 
 class Samples(Sequence[Sample]):
-    """By recording and frame. Going through them decodes each video once; an index seeks."""
+    """A sequence ordered by recording and frame. Iterating decodes each video once, and indexing seeks."""
 
     def __init__(
         self, data: PathLike, task: str | Task, split: str | None = None, inputs: Inputs | None = None
@@ -40,10 +40,10 @@ class Samples(Sequence[Sample]):
         events = read_events(self.annotations, self.task)
         self.split = split or default_split(self.data)
         names = read_split(self.data, self.split)
-        events = sorted((one for one in events if names is None or one.recording in names), key=_place)
+        events = sorted((one for one in events if names is None or one.recording in names), key=_order)
         self.events = [event for event in events if not event.is_skipped]
         self.skipped = len(events) - len(self.events)
-        self._samplers: dict[str, Sampler] = {}  # a megabyte or two each
+        self._readers: dict[str, SampleReader] = {}  # a megabyte or two each
         if not self.events:
             raise AlongsideError(
                 f"{self.annotations} has no events in the split {self.split}. Choose another."
@@ -51,11 +51,11 @@ class Samples(Sequence[Sample]):
 
     def only(self, events: Iterable[Event]) -> Self:
         chosen = copy.copy(self)
-        chosen.events = sorted(events, key=_place)
+        chosen.events = sorted(events, key=_order)
         return chosen
 
     def first(self, count: int) -> Self:
-        """Those with videos go first, as a download may be partial."""
+        """The first `count` samples. Those with a video come first, as a download may be partial."""
         check_count("limit", count, 1, 10**9)
         return self.only(sorted(self.events, key=lambda event: bool(self.missing_video(event)))[:count])
 
@@ -77,23 +77,23 @@ class Samples(Sequence[Sample]):
         return sample
 
     def __iter__(self) -> Iterator[Sample]:
-        for sample in self.attempts():
+        for sample in self.read_each():
             if isinstance(sample, Unreadable):
                 raise AlongsideError(sample.reason)
             yield sample
 
-    def attempts(self) -> Iterator[Sample | Unreadable]:
-        """As going through them, but a missing or damaged file stops only the events that need it."""
-        from alongside.intent.sampler import Sampler  # which needs PyAV
+    def read_each(self) -> Iterator[Sample | Unreadable]:
+        """Iterate, but yield `Unreadable` for each event whose files are missing or damaged."""
+        from alongside.intent.sample_reader import SampleReader  # which needs PyAV
 
         for name, events in groupby(self.events, lambda event: event.recording):
             left, is_suspect = deque(events), False
             while left:
                 batch, is_suspect = [left[0]] if is_suspect else list(left), False
                 try:
-                    if name not in self._samplers:
-                        self._samplers[name] = Sampler(self._recording(name), self.task, self.inputs)
-                    for sample in self._samplers[name].samples(batch):
+                    if name not in self._readers:
+                        self._readers[name] = SampleReader(self._recording(name), self.task, self.inputs)
+                    for sample in self._readers[name].samples(batch):
                         left.popleft()
                         yield sample
                 except AlongsideError as error:
@@ -101,32 +101,32 @@ class Samples(Sequence[Sample]):
                     if not (is_suspect := len(batch) > 1):
                         yield Unreadable(left.popleft(), str(error))
 
-    def unseen(self) -> Iterator[Sample]:
-        """With speech and gaze alone. Where there is no video, frames are taken to come at RATE."""
-        from alongside.intent.surroundings import Surroundings
+    def without_frames(self) -> Iterator[Sample]:
+        """Iterate with speech and gaze only. Without a video, frame times assume RATE."""
+        from alongside.intent.speech_and_gaze import SpeechAndGaze
 
         for name, grouped in groupby(self.events, lambda event: event.recording):
             recording, events = self._recording(name), list(grouped)
             times = {event.frame: event.frame / RATE for event in events}
             if not self.missing_video(events[0]):
-                from alongside.intent.footage import Footage
+                from alongside.intent.frames import FrameReader
 
                 with suppress(AlongsideError):
-                    footage = Footage(recording, self.task)
-                    times.update((frame, footage.time_of(footage.shown_for(frame))) for frame in [*times])
-            surroundings = Surroundings(recording, self.task, self.inputs)
-            yield from (Sample(one, surroundings.moment(times[one.frame], one.key)) for one in events)
+                    frames = FrameReader(recording, self.task)
+                    times.update((frame, frames.time_of(frames.shown_for(frame))) for frame in [*times])
+            speech_and_gaze = SpeechAndGaze(recording, self.task, self.inputs)
+            yield from (Sample(one, speech_and_gaze.moment(times[one.frame], one.key)) for one in events)
 
-    def schooling(self) -> Schooling:
-        """Of a model that learns from them."""
+    def schooling(self) -> TrainingData:
+        """What to record in the card of a model that is trained on these samples."""
         recordings = sorted({event.recording for event in self.events if event.label})
-        return Schooling(task=self.task.name, inputs=self.inputs, recordings=tuple(recordings))
+        return TrainingData(task=self.task.name, inputs=self.inputs, recordings=tuple(recordings))
 
     def _recording(self, name: str) -> "Recording":
-        from alongside.intent.recordings import Recording  # scoring is spared the import of Polars
+        from alongside.intent.recordings import Recording  # late, so that scoring does not import Polars
 
         return Recording(self.data / "recordings" / name)
 
 
-def _place(event: Event) -> tuple[str, int]:
+def _order(event: Event) -> tuple[str, int]:
     return event.recording, event.frame

@@ -1,4 +1,4 @@
-"""What was said wholly inside a stretch of time."""
+"""Cutting a transcript to the words that lie wholly inside a time window."""
 
 from collections.abc import Iterator
 from itertools import accumulate
@@ -14,9 +14,9 @@ class Phrase(NamedTuple):
 
 
 def phrases_in(transcript: Transcript, start: float, end: float, *, untimed: bool = True) -> list[Phrase]:
-    """One for each segment with words inside.
+    """A phrase for each segment that has words between `start` and `end`.
 
-    A word without times counts if the whole gap in which it can lie is inside, and never unless `untimed`.
+    With `untimed`, a word without times counts if the whole gap between its timed neighbours is inside.
     """
     phrases = []
     for segment in transcript.segments:

@@ -15,7 +15,7 @@ TEST_SHARE = 25 / 80  # CoMind's
 
 
 def is_list(split: str) -> bool:
-    """A file's path, and not a split's name."""
+    """Whether `split` is the path of a list of recordings, and not a split's name."""
     return split.lower().endswith(".txt")
 
 
@@ -24,7 +24,7 @@ def default_split(data: Path) -> str:
 
 
 def training_split(split: str) -> str:
-    """The one that goes with `split`."""
+    """The training split that belongs to the test split `split`."""
     return str(Path(split).with_name("train.txt")) if is_list(split) else "train"
 
 
@@ -49,12 +49,12 @@ def held_out(data: Path, split: str) -> tuple[Path, set[str]]:
 def disjoint_splits(
     people: Mapping[str, set[str]], test_share: float = TEST_SHARE, seed: int = 0
 ) -> dict[str, list[str]]:
-    """Recordings that share a person, even through others, stay together."""
+    """Split recordings into train and test so that no person is in both."""
     check_number("test share", test_share, 0.01, 0.99)
     check_count("seed", seed, 0, 2**63)
     groups = _linked(people)
     if len(groups) < 2:
-        raise AlongsideError("People link all the recordings, so no split keeps them apart. Leave some out.")
+        raise AlongsideError("Any split would have a person on both sides. Leave some recordings out.")
     random.Random(seed).shuffle(groups)
     wanted, test = test_share * len(people), list[str]()
     for recordings in groups:
@@ -65,6 +65,7 @@ def disjoint_splits(
 
 
 def _linked(people: Mapping[str, set[str]]) -> list[list[str]]:
+    """The connected components of the graph in which recordings that share a person are joined."""
     appears_in: dict[str, list[str]] = {}
     for recording, names in people.items():
         for name in names:
@@ -82,7 +83,7 @@ def _linked(people: Mapping[str, set[str]]) -> list[list[str]]:
 
 
 def write_splits(splits: Mapping[str, list[str]], folder: PathLike, *, force: bool = False) -> None:
-    """A file NAME.txt for each split, with a recording on each line, as `--split` takes it."""
+    """Write NAME.txt for each split, with a recording on each line, as `--split` takes it."""
     with new_folder(folder, marker="test.txt", force=force) as scratch:
         for name, recordings in splits.items():
             (scratch / f"{name}.txt").write_text("".join(f"{one}\n" for one in recordings), "utf-8")

@@ -22,12 +22,12 @@ Counts = dict[str, int]  # the commonest first
 
 
 class TaskStats(NamedTuple):
-    events: int  # those without labels and those marked skip too
+    events: int  # including those without a label and those marked skip
     unlabelled: int
     skipped: int
     recordings: int
     events_per_hour: float | None  # in the recordings that have a video
-    transcribed: int  # labelled events with a transcript, of which `mentions` are shares
+    transcribed: int  # labelled events with a transcript, of which `mentions` are fractions
     mentions: dict[str, float]  # level_1 to level_3, and any
     categories: dict[Level, Counts]
     hierarchy: list[tuple[str, str, str, int]]  # levels 3, 2 and 1, and how often
@@ -39,7 +39,7 @@ class Stats(NamedTuple):
     data: str
     split: str
     minutes: dict[str, float]  # of each recording with a video
-    without_video: dict[str, str]  # and why
+    without_video: dict[str, str]  # for each such recording, the reason
     participants: int | None
     demographics: dict[str, Counts]
     tasks: dict[str, TaskStats]
@@ -55,7 +55,7 @@ class Stats(NamedTuple):
 
 
 def describe(data: PathLike, split: str = ALL, participants: PathLike | None = None) -> Stats:
-    """Demographics come from `participants`, or else from the data's participants.csv if that has any."""
+    """A data set's statistics. Demographics come from `participants`, or else its participants.csv."""
     chosen = read_split(data := Path(data), split)
     files = {task: data / "annotations" / task.file_name for task in TASKS.values()}
     events = {
@@ -142,7 +142,7 @@ def _spoken(data: Path, task: Task, events: list[Event]) -> list[tuple[Label, st
     """The annotation's own 10 s of speech, or else that of the transcripts."""
     texts = {one.key: one.label.transcript_10s for one in events if one.label}
     if lacking := [one for one in events if texts[one.key] is None]:
-        for event, moment, _ in Samples(data, task, ALL).only(lacking).unseen():
+        for event, moment, _ in Samples(data, task, ALL).only(lacking).without_frames():
             texts[event.key] = None if moment.speech is None else "\n".join(one.text for one in moment.speech)
     return [(one.label, text) for one in events if one.label and (text := texts[one.key]) is not None]
 

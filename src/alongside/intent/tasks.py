@@ -8,12 +8,12 @@ from alongside.intent.labels import Anticipation, Handover, JointAttention, Labe
 
 Role = Literal["leader", "helper"]
 ROLES: tuple[Role, ...] = ("leader", "helper")
-RATE, CONTEXT = 30, 10.0  # CoMind's frames a second; seconds before the prediction frame
+RATE, CONTEXT = 30, 10.0  # CoMind's frame rate in Hz; seconds of context before the prediction frame
 
 
 class Task(NamedTuple):
     name: str
-    released_name: str
+    released_name: str  # in the names of CoMind's files
     label: type[Label]
     views: tuple[Role, ...]  # side by side in the task's frame, from the left, in equal parts
     size: tuple[int, int]  # of that frame. Boxes are in its pixels, whatever size the videos have
@@ -24,7 +24,7 @@ class Task(NamedTuple):
         return f"dataset_{self.released_name}_consolidated.json"
 
     def boxes_in(self, view: Role, label: Label) -> list[Box]:
-        """A box belongs to the view that has its centre."""
+        """The label's boxes whose centre lies in `view`."""
         seam = self.size[0] / 2
         return [box for box in label.boxes if self.views[0 if box.x + box.width / 2 < seam else -1] == view]
 

@@ -14,7 +14,7 @@ VERBS = (
     *("grab", "receive", "pass", "place", "open", "add", "turn on", "cut", "pour", "press", "move"),
     *("rotate", "turn off", "scoop", "mix", "dispose", "apply", "clean", "close", "roll", "stretch"),
 )
-_ENDINGS = (  # a singular and its plural come out alike, if not always as a word
+_ENDINGS = (  # stemming rules that give a singular and its plural the same stem
     (r"(?<=kni)ves$", "fe"),
     (r"(?:(?<=lea|loa|hal)|(?<=shel))ves$", "f"),
     (r"(?<=..)(ies|ie|y)$", "i"),
@@ -41,11 +41,11 @@ class Synonyms:
             self._add(file)
 
     def verb(self, name: str) -> str:
-        """One of VERBS, if it is a known synonym."""
+        """The one of VERBS that `name` is a synonym of, or else `name` in lower case."""
         return self._groups["verbs"].get(words := _words(name), words)
 
     def noun(self, name: str) -> str:
-        """A key that the names of one thing share."""
+        """A key that is the same for a noun, its plural and its synonyms."""
         return self._groups["nouns"].get(stem := _stem(name), stem)
 
     def _add(self, path: Path) -> None:

@@ -14,8 +14,8 @@ from alongside.files.atomic import PathLike, check_new_file, new_file
 from alongside.intent.answers import FIELDS, FLOWS, Answer, true_answer
 from alongside.intent.moment import Inputs, Sample
 from alongside.intent.samples import Samples
-from alongside.intent.scoring import Judged, Scores
-from alongside.intent.scoring.wording import TITLES, score_table
+from alongside.intent.scoring import ScoredEvent, Scores
+from alongside.intent.scoring.table import TITLES, score_table
 from alongside.intent.splits import ALL
 from alongside.report.rendering import render
 from alongside.report.tables import NONE, Table
@@ -39,7 +39,7 @@ def write_intent_report(scores: Scores, path: PathLike, *, force: bool = False) 
     with_video = [one for one in scores.judged if samples and not samples.missing_video(one.event)]
     among = with_video or scores.judged
     shown = [among[at] for at in np.linspace(0, len(among) - 1, min(SHOWN, len(among)), dtype=int)]
-    found = samples.only(one.event for one in shown).attempts() if samples and with_video else ()
+    found = samples.only(one.event for one in shown).read_each() if samples and with_video else ()
     seen = {one.event.key: _picture_and_speech(one) for one in found if isinstance(one, Sample)}
     cards = [_card(one, scores) | seen.get(one.event.key, {"picture": None, "speech": ()}) for one in shown]
     page = render(
@@ -88,7 +88,7 @@ def _picture_and_speech(sample: Sample) -> dict[str, Any]:
     return {"picture": base64.b64encode(file.getvalue()).decode(), "speech": list(speech)}
 
 
-def _card(judged: Judged, scores: Scores) -> dict[str, Any]:
+def _card(judged: ScoredEvent, scores: Scores) -> dict[str, Any]:
     label, answer = judged.event.label, judged.answer or Answer()
     assert label is not None
     truth, metrics = (
@@ -103,7 +103,7 @@ def _card(judged: Judged, scores: Scores) -> dict[str, Any]:
     return {"event": judged.event, "outcome": judged.outcome, "rows": rows, "boxes": boxes}
 
 
-def _texts(name: str, truth: Answer, answer: Answer, judged: Judged) -> Iterator[str]:
+def _texts(name: str, truth: Answer, answer: Answer, judged: ScoredEvent) -> Iterator[str]:
     """The true value and the predicted one."""
     if name.endswith("box"):
         box, boxes = getattr(answer, name), judged.event.label.boxes if judged.event.label else ()

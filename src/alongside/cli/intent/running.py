@@ -25,8 +25,8 @@ from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
     from alongside.intent import Card
+    from alongside.intent.answer_folder import Tally
     from alongside.intent.running import DryRun
-    from alongside.intent.stored import Tally
 
 MODELS = (
     "On this machine: random, most-frequent, small, hf:NAME (from Hugging Face, or the folder of a model "
@@ -69,7 +69,7 @@ def run(
     """Ask a model about each event, and keep its replies. The same command resumes."""
     from alongside import intent
     from alongside.intent.models import options_of
-    from alongside.intent.running import cautions
+    from alongside.intent.running import training_warnings
     from alongside.intent.splits import training_split
 
     inputs = intent.Inputs(not no_context, cast(Any, speech), official, gaze=not no_gaze)
@@ -87,8 +87,8 @@ def run(
         if no_gaze:
             raise AlongsideError(f"{model} takes no gaze. Leave out --no-gaze.")
         samples.inputs = replace(inputs, gaze=False)
-    for caution in cautions(loaded.card, samples):
-        print(caution, file=sys.stderr)
+    for warning in training_warnings(loaded.card, samples):
+        print(warning, file=sys.stderr)
     out = out or Path("answers", folder_name(f"{task}-{model}" + (f"-{adapter.name}" if adapter else "")))
     about = {"task": task, "model": model, "sends_to": loaded.card.sends_to, "boxes": loaded.card.boxes}
     if dry_run:

@@ -32,7 +32,7 @@ def score(
 ) -> None:
     """Score answers by the paper's text (strict), and as the released scorer does (official)."""
     from alongside import intent
-    from alongside.intent.scoring.wording import score_table
+    from alongside.intent.scoring.table import score_table
 
     scores = intent.score(answers, task, annotations, split=split, boxes=boxes, synonyms=synonyms, seed=seed)
     if report:

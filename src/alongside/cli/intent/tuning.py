@@ -53,13 +53,13 @@ def finetune(
     """
     from alongside import intent
     from alongside.intent.splits import is_list
-    from alongside.intent.tuning.plan import make_plan
+    from alongside.intent.tuning.schedule import make_schedule
 
     samples = intent.Samples(data, task, split, intent.Inputs(not no_context, cast(Any, speech), official))
     samples = samples if limit is None else samples.first(limit)
     recipe = intent.Recipe(rank, alpha, learning_rate, batch_size, epochs, seed)
     out = out or Path("adapters", folder_name(f"{task}-{Path(model.removeprefix('hf:')).name}"))
-    steps, speaks = make_plan(samples, recipe).steps, os.environ.get("RANK", "0") == "0"
+    steps, speaks = make_schedule(samples, recipe).steps, os.environ.get("RANK", "0") == "0"
     with progress("Steps", steps) if speaks else nullcontext(lambda done: None) as shown:
         tuning = intent.finetune(
             model, samples, out, recipe, boxes=boxes, max_pixels=max_pixels, force=force, progress=shown

@@ -1,4 +1,4 @@
-"""Small made-up recordings in CoMind's layout, whose answers follow from picture and speech."""
+"""Small made-up recordings in CoMind's layout, whose labels can be told from the video and the speech."""
 
 import random
 import uuid
@@ -25,7 +25,7 @@ def write_example(
     force: bool = False,
     progress: Callable[[], object] = lambda: None,
 ) -> dict[str, int]:
-    """Returns each task's number of events. Unlike CoMind's, the test split has its labels."""
+    """Write the synthetic data set, and return each task's number of events. Its test split has labels."""
     from alongside.intent.example.drawing import COUNTERS
     from alongside.intent.example.filming import film
     from alongside.intent.example.script import write_script

@@ -1,4 +1,4 @@
-"""The counter from above, as each person sees it."""
+"""Drawing the example's frames: a kitchen counter from above, as each person sees it."""
 
 import math
 from functools import cache, lru_cache
@@ -63,14 +63,14 @@ _SHAPES: dict[str, list[tuple[str, tuple[int, ...], str]]] = {
 
 
 class Pose(NamedTuple):
-    """All that moves in an episode."""
+    """The positions of everything that moves in an episode."""
 
-    hands: tuple[Point, ...]  # of ROLES
+    hands: tuple[Point, ...]  # in the order of ROLES
     target: Point
 
 
 def pose_at(episode: Episode, time: float) -> Pose:
-    """`time` is within the episode. The other person reaches only after the prediction frame."""
+    """The pose at `time` s into the episode. The other person reaches only after the prediction frame."""
     place, asker, doer = episode.things[episode.target], episode.asker, other(episode.asker)
     hands, done = dict(_RESTS), PREDICTION + episode.delay
     if "G" in episode.cue:
@@ -122,7 +122,7 @@ def _counter(colour: str) -> Image.Image:
 
 @cache
 def _sprite(name: str, side: float) -> Image.Image:
-    """With a margin for its shadow."""
+    """An object's picture, with a margin for its shadow."""
     unit = side * SIZE * _FINE / 100
     image = Image.new("RGBA", (round(120 * unit),) * 2)
     pen = ImageDraw.Draw(image)
@@ -139,7 +139,7 @@ def _sprite(name: str, side: float) -> Image.Image:
 
 @lru_cache(256)
 def _arm(role: Role, turn: int) -> tuple[Image.Image, tuple[int, int]]:
-    """And its corner's place from the fingertip. Unturned, it points up."""
+    """An arm's picture, and its top left corner relative to the fingertip. At `turn` 0 it points up."""
     sin, cos, unit = math.sin(math.radians(turn)), math.cos(math.radians(turn)), 2 * SIZE / 100
     image = Image.new("RGBA", (4 * SIZE, 4 * SIZE))
     pen = ImageDraw.Draw(image)

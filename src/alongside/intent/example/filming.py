@@ -1,4 +1,4 @@
-"""A script as each person's video with sound, transcript and gaze."""
+"""Writing a script's episodes as each person's video with sound, transcript and gaze."""
 
 import random
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""What happens in a made-up recording. Places are shares of the helper's view, and times seconds."""
+"""What happens in a made-up recording. Positions are fractions of the helper's view."""
 
 import random
 from typing import NamedTuple
@@ -8,8 +8,8 @@ from alongside.intent.labels import Anticipation, Handover, JointAttention, Labe
 from alongside.intent.tasks import ANTICIPATION, HANDOVER, JOINT_ATTENTION, RATE, Role, Task
 
 Point = tuple[float, float]
-LENGTH = 4.0  # of an episode
-SPEAKS, WORD, POINTS, PREDICTION = 0.5, 0.25, 1.2, 2.0  # within it
+LENGTH, WORD = 4.0, 0.25  # s that an episode and a word last
+SPEAKS, POINTS, PREDICTION = 0.5, 1.2, 2.0  # s into an episode: the speech, the gesture, the prediction frame
 PLACES = ((0.27, 0.33), (0.73, 0.33), (0.27, 0.67), (0.73, 0.67))
 SIDE = 0.25  # of a thing's square
 THINGS = {  # what the helper does with each, and its levels 2 and 3
@@ -89,7 +89,7 @@ def other(role: Role) -> Role:
 
 
 def seen_by(view: Role, point: Point) -> Point:
-    """The two stand on opposite sides of the counter."""
+    """A point of the helper's view in `view`. The two stand on opposite sides of the counter."""
     return point if view == "helper" else (1 - point[0], 1 - point[1])
 
 

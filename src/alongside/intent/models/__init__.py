@@ -8,21 +8,22 @@ from typing import Any
 from alongside import plugins
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
-from alongside.intent.models.addresses import HOSTED, compatible, hosted
-from alongside.intent.models.base import Card, Model, NoReplyError, Reply, check_model
+from alongside.intent.interface import Model, check_model
+from alongside.intent.models.addresses import HOSTED
 from alongside.intent.models.baselines import MostFrequent, RandomSampling
+from alongside.intent.models.served import compatible, hosted
 from alongside.intent.samples import Samples
 
-__all__ = ["Card", "Model", "NoReplyError", "Reply", "load_model", "options_of"]
+__all__ = ["load_model", "options_of"]
 
 
 def _small(*, training: Samples, detector: Any = "google/owlvit-base-patch32") -> Model:
-    from alongside.intent.small import Small
+    from alongside.intent.models.small import SmallModel
 
-    return Small(training, detector)
+    return SmallModel(training, detector)
 
 
-def _from_hub(
+def _huggingface(
     name: str,
     *,
     adapter: PathLike | None = None,
@@ -30,9 +31,9 @@ def _from_hub(
     max_pixels: int | None = None,
     max_tokens: int = 512,
 ) -> Model:
-    from alongside.intent.hub.model import HubModel
+    from alongside.intent.models.huggingface_model import HuggingFaceModel
 
-    return HubModel(name, adapter, boxes, max_pixels, max_tokens)
+    return HuggingFaceModel(name, adapter, boxes, max_pixels, max_tokens)
 
 
 # A factory's keyword parameters are the options that it accepts. `training` is the training split's Samples.
@@ -42,7 +43,7 @@ PLAIN: dict[str, Callable[..., Model]] = {
     "small": _small,
 }
 KINDS: dict[str, Callable[..., Model]] = {
-    "hf": _from_hub,
+    "hf": _huggingface,
     **{kind: partial(hosted, kind) for kind in HOSTED},
     **{kind: partial(compatible, kind) for kind in ("local", "remote")},
 }
@@ -50,7 +51,7 @@ GROUP = "alongside.intent_models"
 
 
 def load_model(name: str, **options: Any) -> Model:
-    """Options that are None count as not given."""
+    """Load a model by name, such as `small` or `hf:NAME`. Options that are None are left out."""
     given = {option: value for option, value in options.items() if value is not None}
     accepted = options_of(name)
     for option in sorted(given.keys() - accepted):

@@ -8,9 +8,9 @@ from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.resuming import digest
 from alongside.intent.answers import FIELDS, Answer, say, true_answer
+from alongside.intent.box_conventions import CONVENTIONS
 from alongside.intent.boxes import Box
-from alongside.intent.conventions import CONVENTIONS
-from alongside.intent.models.base import Card, Reply
+from alongside.intent.interface import Card, Reply
 from alongside.intent.moment import Moment
 from alongside.intent.samples import Samples
 
@@ -47,7 +47,9 @@ class _Prior:
 
     def _reply(self, moment: Moment, fields: dict[str, Any]) -> Reply:
         if moment.task != self._task:
-            raise AlongsideError(f"This model learnt {self._task.name}. Give it {moment.task.name}'s labels.")
+            raise AlongsideError(
+                f"This model was trained for {self._task.name}. Give it {moment.task.name}'s labels."
+            )
         return Reply(say(Answer(**fields), self._task, self.card.convention))
 
 

@@ -20,7 +20,7 @@ _OPENAI_HOSTS = ("api.openai.com", ".openai.azure.com")
 
 
 def connect(address: Address, name: str, key: str, client: httpx2.AsyncClient) -> models.Model:
-    """Each provider's library takes a second to import."""
+    """Make the server's client. Imports are late, since each provider's library takes a second."""
     if address.api == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
@@ -44,7 +44,7 @@ def connect(address: Address, name: str, key: str, client: httpx2.AsyncClient) -
         return OpenAIChatModel(name, provider=OpenAIProvider(address.url, key, http_client=client))
 
     async def only_ours(request: httpx2.Request) -> None:
-        """OpenAI's library adds the account and headers that the environment holds for OpenAI."""
+        """Strip the OpenAI account headers that OpenAI's library takes from the environment."""
         kept = {header: value for header, value in request.headers.items() if header in _PLAIN_HEADERS}
         request.headers = httpx2.Headers(kept | ({"authorization": f"Bearer {key}"} if key else {}))
 

@@ -1,111 +1,88 @@
-"""One request to a served model, through Pydantic AI. Trying again is the job of `asking`."""
+"""Setting up a model that runs on a server: a provider's, or any with OpenAI's chat API."""
 
-from typing import Any, cast
+import os
+from typing import Any
+from urllib.parse import urlsplit
 
+from alongside.checks import check_count, check_positive
 from alongside.errors import AlongsideError
-from alongside.extras import needing
-from alongside.intent.models.addresses import Address
-from alongside.intent.models.base import Card, NoReplyError, Reply
-from alongside.intent.models.providers import connect, encoded
-from alongside.intent.models.truncation import TruncationCheck
-from alongside.intent.moment import Moment
-from alongside.intent.prompts import Part, prompt_for
+from alongside.intent import prompts
+from alongside.intent.box_conventions import convention_named, family_convention
+from alongside.intent.interface import Card, Model
+from alongside.intent.models.addresses import HOSTED, Address, host_of, is_loopback
 
-with needing("intent", "A served model"):
-    import httpx2
-    from anyio.from_thread import start_blocking_portal
-    from pydantic_ai import ModelRequest, ModelResponse, UserPromptPart, exceptions, models
-    from pydantic_ai.direct import model_request
-    from pydantic_ai.output import OutputObjectDefinition
-    from pydantic_ai.settings import ModelSettings
-
-_PASSING = (exceptions.ModelConnectionError, exceptions.ModelEmptyResponseError, httpx2.TransportError)
+TIMEOUT = 300.0  # seconds
 
 
-class Served:
-    def __init__(
-        self, card: Card, name: str, address: Address, settings: dict[str, Any], timeout: float
-    ) -> None:
-        self.card, self._name, self._address, self._timeout = card, name, address, timeout
-        self._settings = cast(ModelSettings, {**settings, "max_retries": 0, "timeout": timeout})
-        self._was_reached, self._truncation = False, TruncationCheck(address.url)
-
-    def reply(self, moment: Moment) -> Reply:
-        key, (parts, schema) = self._address.key(), prompt_for(moment, self.card.convention)
-        response = self._send(parts, schema, key, self._settings)
-        if self._address.api == "compatible":
-            brief = cast(ModelSettings, {**self._settings, "max_tokens": 1})
-            self._truncation.check(
-                parts,
-                response.usage.input_tokens,
-                lambda longer: self._send(longer, schema, key, brief).usage.input_tokens,
-            )
-        text = _without(key, response.text or (response.provider_details or {}).get("refusal") or "")
-        reply = Reply(text, "answered", response.usage.input_tokens, response.usage.output_tokens)
-        if response.finish_reason == "content_filter":
-            return reply._replace(outcome="refused")
-        return reply._replace(outcome="cut off") if response.finish_reason == "length" else reply
-
-    def _send(
-        self, parts: list[Part], schema: dict[str, Any], key: str, settings: ModelSettings
-    ) -> ModelResponse:
-        request = ModelRequest([UserPromptPart(list(map(encoded, parts)))])
-        # A thread of its own, as the caller's may be running an event loop.
-        with start_blocking_portal() as portal:
-            response: ModelResponse | Exception = portal.call(self._request, request, schema, key, settings)
-        if isinstance(response, Exception):  # raised afresh, so that no traceback leads to the key
-            raise self._explained(response, key)
-        self._was_reached = True
-        return response
-
-    async def _request(
-        self, request: ModelRequest, schema: dict[str, Any], key: str, settings: ModelSettings
-    ) -> ModelResponse | Exception:
-        # A redirect would take the key and the frames elsewhere, and so would a local server's proxy.
-        client = httpx2.AsyncClient(
-            timeout=self._timeout, follow_redirects=False, trust_env=bool(self.card.sends_to)
+def hosted(
+    kind: str,
+    name: str,
+    *,
+    boxes: str | None = None,
+    max_pixels: int | None = None,
+    max_tokens: int = 8192,
+    timeout: float = TIMEOUT,
+) -> Model:
+    """A provider's model. `max_tokens` is large, because reasoning tokens count towards it."""
+    address = HOSTED[kind]
+    if (os.environ.get(address.url_variable) or address.url).rstrip("/") != address.url:
+        # Obeying the variable could leak the key, and ignoring it could leak the frames.
+        raise AlongsideError(
+            f"{address.url_variable} names another server, but {kind}: goes only to {address.url}. "
+            "Unset it, or use local:NAME or remote:NAME with --url."
         )
-        client.event_hooks["response"].append(self._note_server)
-        async with client:
-            with needing("intent", "A served model"):
-                model = connect(self._address, self._name, key, client)
-            form = models.ModelRequestParameters()
-            if model.profile.get("supports_json_schema_output"):  # older ones go by the prompt
-                output = OutputObjectDefinition(schema, "answer", strict=True)
-                form = models.ModelRequestParameters(output_mode="native", output_object=output)
-            try:
-                return await model_request(
-                    model,
-                    [request],
-                    model_settings=settings,
-                    model_request_parameters=form,
-                    instrument=False,
-                )
-            except (exceptions.AgentRunError, exceptions.UserError, httpx2.HTTPError) as error:
-                return error
-
-    async def _note_server(self, response: httpx2.Response) -> None:
-        """By its `system_fingerprint`, which Pydantic AI does not pass on."""
-        self._truncation.is_ollama |= b'"fp_ollama"' in await response.aread()
-
-    def _explained(self, error: Exception, key: str) -> AlongsideError:
-        url, status = self._address.url, getattr(error, "status_code", None)
-        said = _without(key, str(getattr(error, "body", None) or error))[:400]
-        said = f"{url} answered {status}: {said}" if status else f"{url}: {said}"
-        if isinstance(error, exceptions.ModelAuthenticationError) or status in (401, 403):
-            variable = next(iter(self._address.key_variables), "--key-variable")
-            return AlongsideError(f"{url} does not accept the key for {self._name}. Check {variable}.")
-        if isinstance(error, exceptions.ModelQuotaExceededError):
-            return AlongsideError(f"{said} Top up the account or wait for its quota, and run again.")
-        if isinstance(error, exceptions.UserError) or status == 404 or (status or 400) < 400:
-            return AlongsideError(f"{said} Check the model's name and address, and what it takes.")
-        if getattr(error, "phase", None) == "connect" and not self._was_reached:
-            return AlongsideError(f"{url} cannot be reached. Check the address, and that the server runs.")
-        self._was_reached = True
-        is_passing = (status >= 500 or status in (408, 409, 429)) if status else isinstance(error, _PASSING)
-        return NoReplyError(said, passing=is_passing, wait=getattr(error, "retry_after", None))
+    return _served(kind, name, address, boxes, max_pixels, timeout, {"max_tokens": max_tokens})
 
 
-def _without(key: str, text: str) -> str:
-    """A server may echo the key. A stand-in such as "1" or "none" is no secret, and is part of answers."""
-    return text.replace(key, "[key]") if len(key) >= 8 else text
+def compatible(
+    kind: str,
+    name: str,
+    *,
+    url: str = "",
+    key_variable: str | None = None,
+    boxes: str | None = None,
+    max_pixels: int | None = None,
+    max_tokens: int = 1024,
+    timeout: float = TIMEOUT,
+    seed: int = 0,
+) -> Model:
+    """A server with OpenAI's chat API. It gets no key unless `key_variable` names one."""
+    check_count("seed", seed, 0, 2**31 - 1)
+    host = host_of(url)
+    if kind == "local" and not is_loopback(host):
+        raise AlongsideError(
+            f"{host} is not this machine. To send frames there, name the model remote:{name}."
+        )
+    if key_variable is not None and key_variable not in os.environ:  # it is not shown, as it may be the key
+        raise AlongsideError("--key-variable names no variable that is set. Give the name, not the key.")
+    for owner in (one for one in HOSTED.values() if key_variable in one.key_variables):
+        if (urlsplit(url).scheme, host) != ("https", host_of(owner.url)):
+            raise AlongsideError(f"{key_variable} is only for {owner.url}. Use another variable for {host}.")
+    address = Address("compatible", url.rstrip("/"), (key_variable,) if key_variable else ())
+    settings = {"max_tokens": max_tokens, "temperature": 0, "seed": seed}
+    return _served(kind, name, address, boxes, max_pixels, timeout, settings)
+
+
+def _served(
+    kind: str,
+    name: str,
+    address: Address,
+    boxes: str | None,
+    max_pixels: int | None,
+    timeout: float,
+    settings: dict[str, Any],
+) -> Model:
+    from alongside.intent.models.client import ServedModel  # needs the `intent` extra
+
+    check_count("max tokens", settings["max_tokens"], 1, 10**6)
+    check_positive("timeout", timeout)
+    card = Card(
+        name=f"{kind}:{name}",
+        boxes=(convention_named(boxes) if boxes else family_convention(name)).within(max_pixels).name,
+        max_pixels=max_pixels,
+        sends_to=None if kind == "local" else address.url,
+        settings={"prompts": prompts.VERSION, **settings},
+        hears=kind != "anthropic",
+        concurrent=True,
+    )
+    return ServedModel(card, name, address, settings, timeout)

@@ -1,8 +1,8 @@
-"""Noticing a server that shortens a prompt to fit its context length, and answers without saying so.
+"""Detecting a server that shortens a prompt to fit its context length, and answers without saying so.
 
 Ollama takes each part of a prompt as a message, and drops messages from the front until the rest fits. So the
-count of tokens that it reports need not be near its limit, and one count cannot tell. Two can: if the prompt
-was read whole, the count rises when text is put before it.
+token count that it reports need not be near its limit, and one request cannot reveal truncation. Two can: if
+the prompt was read whole, the count rises when text is put before it.
 """
 
 import math
@@ -25,7 +25,7 @@ class TruncationCheck:
         self._whole: list[tuple[int, ...]] = []  # the sizes of prompts that are known to fit
 
     def check(self, parts: list[Part], tokens: int, count: Callable[[list[Part]], int]) -> None:
-        """`tokens` is what the server read of `parts`. `count` sends another prompt, and gives the same."""
+        """Raise if `parts` were truncated. The server read `tokens`, and `count` gets that for a prompt."""
         if not (tokens and (self.is_ollama or _fills_a_context(tokens))):
             return
         size = _size(parts)

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
+from alongside.intent.answer_folder import MANIFEST, AnswerFolder
 from alongside.intent.answers import Answer
 from alongside.intent.events import Entry, Event, read_entries
-from alongside.intent.released import Given, Submission, from_files, from_run
+from alongside.intent.official_files import ParsedReply, Submission, from_files, from_run
 from alongside.intent.scoring.intervals import ByRecording, Score
 from alongside.intent.scoring.official import BOXES, average_precision, official_marks
 from alongside.intent.scoring.strict import CATEGORIES, Marks, StrictMarker
 from alongside.intent.splits import ALL, read_split
-from alongside.intent.stored import MANIFEST, AnswerFolder
 from alongside.intent.tasks import ANTICIPATION, HANDOVER, JOINT_ATTENTION, Task, task_named
 from alongside.intent.taxonomy import Synonyms
 
@@ -23,10 +23,10 @@ METRICS = {
     ANTICIPATION: ("iou50", "cue", "verb", "category"),
     HANDOVER: ("iou50", "flow", "initiator", "cue", "category", "tth"),
 }
-_MISSING = Given(None, None, "missing")
+_MISSING = ParsedReply(None, None, "missing")
 
 
-class Judged(NamedTuple):
+class ScoredEvent(NamedTuple):
     event: Event
     answer: Answer | None
     outcome: str
@@ -39,7 +39,7 @@ class Scores(NamedTuple):
     annotations: Path
     strict: dict[str, Score]  # METRICS, then category_2 and category_3
     official: dict[str, Score]
-    judged: list[Judged]
+    judged: list[ScoredEvent]
     left_out: dict[str, int]
     used_gaze: bool
 
@@ -86,14 +86,14 @@ def score(
     synonyms: PathLike | None = None,
     seed: int = 0,
 ) -> Scores:
-    """A run knows its task, annotations and events. Official files are to answer all events of `split`."""
+    """Score a run's folder, or official answer files, which also need `task` and `annotations`."""
     check_count("seed", seed, 0, 2**63)
     task, annotations, submission = _open(Path(answers), task, annotations, boxes)
     entries = read_entries(annotations, task)
     chosen, left_out = _chosen(
         entries, submission, read_split(annotations.resolve().parent.parent, split or ALL)
     )
-    # A file's name may have fewer zeros than ours, which only the released scorer minds.
+    # A file's frame number may lack leading zeros. Only the official score then counts it as missing.
     given = {_padded(key): one for key, one in submission.given.items()} | submission.given
     if not any(event.key in given for event, *_ in entries):
         raise AlongsideError(
@@ -104,17 +104,17 @@ def score(
             f"{annotations} has no labels for these events, as in CoMind's test split. Run on --split train, "
             "or send the files of `intent export` to the leaderboard."
         )
-    if strays := len({*map(_padded, submission.given)} - {event.key for event, *_ in entries}):
-        left_out["answers to no event"] = strays
+    if unknown := len({*map(_padded, submission.given)} - {event.key for event, *_ in entries}):
+        left_out["answers to no event"] = unknown
     labels = (event.label for event, *_ in entries if event.label)
     marker = StrictMarker(task, labels, Synonyms(Path(synonyms) if synonyms else None))
-    judged, released = list[Judged](), list[Marks]()
-    for event, spelt, fields in chosen:
+    judged, released = list[ScoredEvent](), list[Marks]()
+    for event, original_key, fields in chosen:
         assert event.label is not None
         answer, said, outcome = given.get(event.key, _MISSING)
         if submission.events is None:
-            said = submission.given.get(spelt, _MISSING).said
-        judged.append(Judged(event, answer, outcome, marker.marks(event.label, answer)))
+            said = submission.given.get(original_key, _MISSING).said
+        judged.append(ScoredEvent(event, answer, outcome, marker.marks(event.label, answer)))
         released.append(
             {} if said is None else official_marks(task, event.label, fields, said, submission.convention)
         )

@@ -26,7 +26,7 @@ class ByRecording:
         self._of_event, self._seed = np.array([numbers[name] for name in recordings]), seed
 
     def score(self, marks: Sequence[bool | None], statistic: Callable[[Hits], float] | None = None) -> Score:
-        """The share of hits, or else `statistic` of them in their order."""
+        """The fraction of hits, or else `statistic` of them in their order."""
         coded = np.array([-1 if mark is None else mark for mark in marks], np.int8)
         hits, recordings = coded[coded >= 0] == 1, self._of_event[coded >= 0]
         sizes = np.bincount(recordings)

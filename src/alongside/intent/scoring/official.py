@@ -1,4 +1,4 @@
-"""Right or wrong as CoMind's released scorer has it, quirks and all. docs/intent.md lists them.
+"""Marking answers exactly as CoMind's released scorer does. docs/intent.md lists its quirks.
 
 It compares texts as they stand in the files, so it reads an entry's own fields and not its tidied label.
 """
@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alongside.intent.answers import FIELDS, FLOWS
-from alongside.intent.conventions import Convention
-from alongside.intent.finding import Said
+from alongside.intent.box_conventions import Convention
+from alongside.intent.json_extraction import JsonObject
 from alongside.intent.labels import Anticipation, Handover, Label
 from alongside.intent.scoring.strict import CATEGORIES, OVERLAP, TOLERANCE, Marks
 from alongside.intent.tasks import Task
@@ -24,7 +24,9 @@ _JOINT_CUES = {"communication": "verbal", "gesture": "gestural"}
 _ANTICIPATION_CUES = {"A": "verbal", "G": "gestural", "AG": "verbal and gestural", "O": "other"}
 
 
-def official_marks(task: Task, label: Label, true: Said, said: Said, convention: Convention) -> Marks:
+def official_marks(
+    task: Task, label: Label, true: JsonObject, said: JsonObject, convention: Convention
+) -> Marks:
     given, marks = {name: said.get(key) for name, key in FIELDS[task].items()}, Marks()
     for name in BOXES.keys() & given if (boxes := label.boxes) else ():
         box = convention.read(given[name], task)
@@ -36,7 +38,7 @@ def official_marks(task: Task, label: Label, true: Said, said: Said, convention:
             marks[metric] = _is_named(noun, *names)
     if isinstance(label, Anticipation):
         verb = _bare(given["verb"])
-        marks["verb"] = bool(verb) and _is_akin(verb, map(_bare, true.get("verbs") or ()))
+        marks["verb"] = bool(verb) and _contains_or_is_in(verb, map(_bare, true.get("verbs") or ()))
         if code := true.get("annot_type"):
             marks["cue"] = _bare(given["cues"]) == _ANTICIPATION_CUES.get(code.strip(), code.strip().lower())
     elif isinstance(label, Handover):
@@ -77,11 +79,13 @@ def _underscored(value: Any) -> str:
 
 @lru_cache(4096)
 def _is_named(said: str, *names: str) -> bool:
-    return _is_akin(said, (part.strip() for name in names for part in _underscored(name).split("_or_")))
+    return _contains_or_is_in(
+        said, (part.strip() for name in names for part in _underscored(name).split("_or_"))
+    )
 
 
-def _is_akin(said: str, names: Iterable[str]) -> bool:
-    """So an empty text is akin to every name."""
+def _contains_or_is_in(said: str, names: Iterable[str]) -> bool:
+    """Whether `said` contains a name or is part of one. An empty text matches every name."""
     return any(said in name or name in said for name in names)
 
 

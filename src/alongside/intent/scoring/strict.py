@@ -1,4 +1,4 @@
-"""Right or wrong by the paper's text (CoMind, 4.1 to 4.3). A missing answer is wrong."""
+"""Marking answers by the paper's text (CoMind, 4.1 to 4.3). A missing answer is wrong."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -49,7 +49,7 @@ class StrictMarker:
         }
 
     def _categories(self, label: Label, answer: Answer) -> Marks:
-        """What is right at one level is right at those above it."""
+        """Mark the noun at each level. An answer that is right at one level is right at those above."""
         said, marks, is_right = self._noun(answer.category or ""), Marks(), False
         for level, group in zip(LEVELS, (said, *self._above.get(said, (said, said))), strict=True):
             names = [*map(self._noun, label.categories(level))]

@@ -7,7 +7,7 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.intent.samples import Samples
 from alongside.intent.tuning.adapters import Tuning, is_adapter
-from alongside.intent.tuning.plan import Recipe, make_plan
+from alongside.intent.tuning.schedule import Recipe, make_schedule
 
 __all__ = ["Recipe", "Tuning", "finetune"]
 
@@ -23,13 +23,13 @@ def finetune(
     force: bool = False,
     progress: Callable[[int], object] = lambda steps: None,
 ) -> Tuning:
-    """Writes an adapter to `out`, or goes on with the one there. `model` is a name or a folder."""
-    plan = make_plan(samples, recipe or Recipe())
-    from alongside.intent.hub.chat import Chat  # seconds to import, so after the checks
+    """Train a LoRA adapter into `out`, or resume the one there. `model` is a hub name or a folder."""
+    schedule = make_schedule(samples, recipe or Recipe())
+    from alongside.intent.huggingface.chat import ChatEncoder  # seconds to import, so after the checks
     from alongside.intent.tuning.training import train
 
     name = str(model).removeprefix("hf:")
     if is_adapter(Path(name)):
         raise AlongsideError(f"{name} is an adapter. Give its base model as --model.")
-    chat = Chat(str(Path(name).resolve()) if Path(name).is_dir() else name, boxes, max_pixels)
-    return train(chat, plan, Path(out), force, progress)
+    chat = ChatEncoder(str(Path(name).resolve()) if Path(name).is_dir() else name, boxes, max_pixels)
+    return train(chat, schedule, Path(out), force, progress)

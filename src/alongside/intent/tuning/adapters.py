@@ -1,4 +1,4 @@
-"""An adapter's folder: PEFT's two files, and in tuning.json how it was made."""
+"""An adapter's folder: PEFT's two files, and tuning.json, which says how it was trained."""
 
 import hashlib
 from dataclasses import asdict
@@ -10,14 +10,14 @@ from pydantic import BaseModel
 from alongside.errors import AlongsideError
 from alongside.files.json_file import read_json
 from alongside.files.versioned import Versioned
-from alongside.intent.moment import Schooling
-from alongside.intent.stored import read_bytes
-from alongside.intent.tuning.plan import Recipe
+from alongside.intent.answer_folder import read_bytes
+from alongside.intent.moment import TrainingData
+from alongside.intent.tuning.schedule import Recipe
 
 VERSION, TUNING = 1, "tuning.json"
 CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"  # only until it is finished
-REPLACEMENT = "replacement"  # the subfolder for a new fine-tuning, until it takes a finished one's place
+REPLACEMENT = "replacement"  # the subfolder in which --force trains, so that the old adapter stays usable
 
 
 class Tuning(Versioned):
@@ -27,19 +27,19 @@ class Tuning(Versioned):
     boxes: str
     max_pixels: int
     recipe: Recipe
-    schooling: Schooling
+    schooling: TrainingData
     events: int
-    labels: str  # their digest
+    labels: str  # a digest of the training labels
     left_out: dict[str, int]
     unreadable: tuple[str, ...] = ()  # events whose video or transcript turned out to be damaged
-    losses: tuple[float, ...] = ()  # of each epoch, per token of the answers. Empty until it is finished
+    losses: tuple[float, ...] = ()  # of each epoch, per answer token. Empty until training has finished
 
     def settings(self) -> dict[str, Any]:
         """What must stay the same on resuming."""
         about = self.model_dump(
             include={"model", "revision", "prompts", "boxes", "max_pixels", "events", "labels"}
         )
-        return self.schooling.given | about | asdict(self.recipe)
+        return self.schooling.settings | about | asdict(self.recipe)
 
 
 class Adapter(NamedTuple):

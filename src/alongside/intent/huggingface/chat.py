@@ -1,12 +1,12 @@
-"""Moments and answers as a model's tokens, alike for training and for asking."""
+"""Tokenising prompts and answers with a model's chat template, in one way for training and inference."""
 
 from typing import Any
 
 from PIL import Image
 
 from alongside.errors import AlongsideError
-from alongside.intent.conventions import Convention, convention_named, family_convention
-from alongside.intent.hub.loading import (
+from alongside.intent.box_conventions import Convention, convention_named, family_convention
+from alongside.intent.huggingface.loading import (
     fit_tiles,
     load_config,
     load_network,
@@ -23,8 +23,8 @@ Tensors = dict[str, Any]
 _PER_TOKEN = {"attention_mask": 1, "token_type_ids": 0, "mm_token_type_ids": 0}  # and their values for text
 
 
-class Chat:
-    """Making one reads a model's small files, and none of its weights."""
+class ChatEncoder:
+    """Creating one loads a model's configuration and processor, but not its weights."""
 
     def __init__(self, name: str, boxes: str | None, max_pixels: int | None) -> None:
         self.name, config = name, load_config(name)
@@ -47,19 +47,19 @@ class Chat:
     def network(self, device: Any = None) -> Any:
         return load_network(transformers.AutoModelForImageTextToText, self.name, device)
 
-    def question(self, moment: Moment) -> Tensors:
-        """A batch of one."""
+    def encode_prompt(self, moment: Moment) -> Tensors:
+        """The network's inputs for `moment`, as a batch of one."""
         content = list(map(_block, prompt_for(moment, self.convention).parts))
         options = {"tokenize": True, "return_dict": True, "return_tensors": "pt"}
         return dict(self._rendered([content], add_generation_prompt=True, **options))
 
-    def lesson(self, moment: Moment, answer: str) -> tuple[Tensors, Any]:
-        """The question's very tokens with the answer's after them, and the latter, which end the turn."""
+    def encode_example(self, moment: Moment, answer: str) -> tuple[Tensors, Any]:
+        """The prompt's inputs with the answer appended, and the answer's tokens with the end of turn."""
         asked, said = [_block("?")], [{"type": "text", "text": answer}]
         opening, whole = self._rendered([asked], add_generation_prompt=True), self._rendered([asked, said])
         turn = whole[len(opening) if whole.startswith(opening) else whole.rindex(answer) :].rstrip()
         tokens = self._processor.tokenizer(turn, add_special_tokens=False, return_tensors="pt")["input_ids"]
-        inputs = self.question(moment)
+        inputs = self.encode_prompt(moment)
         added = {name: torch.full_like(tokens, value) for name, value in _PER_TOKEN.items() if name in inputs}
         for name, tail in (added | {"input_ids": tokens}).items():
             inputs[name] = torch.cat([inputs[name], tail], 1)
@@ -75,7 +75,7 @@ class Chat:
         return self._processor.apply_chat_template(messages, **options, **self._options)
 
 
-def moved(inputs: Tensors, network: Any) -> Tensors:
+def to_network_device(inputs: Tensors, network: Any) -> Tensors:
     return dict(transformers.BatchFeature(inputs).to(device=network.device, dtype=network.dtype))
 
 

@@ -1,4 +1,4 @@
-"""A recording's frames and sound, as a task shows them."""
+"""Reading a recording's frames and sound, at a task's size and with its views side by side."""
 
 from collections import Counter
 from collections.abc import Generator, Iterator
@@ -17,8 +17,8 @@ from alongside.intent.tasks import CONTEXT, RATE, Task
 SLACK = 1e-3  # seconds by which containers round times
 
 
-class Footage:
-    """Events count the frames of the first video. Of a second, the last frame up to that time is shown."""
+class FrameReader:
+    """Frame numbers are the first video's. A second video gives its last frame up to the same time."""
 
     def __init__(self, recording: Recording, task: Task) -> None:
         self._videos = [FrameIndex(path) for path in recording.videos(task.views)]
@@ -26,7 +26,7 @@ class Footage:
         self._times = self._videos[0].times
 
     def shown_for(self, frame: int) -> int:
-        """A few of CoMind's events lie just past the end. As in its release, they get the last frame."""
+        """The frame to show for an event. As in CoMind's release, one just past the end gets the last."""
         number = min(frame, len(self._times) - 1)
         for video in self._videos:
             if frame >= len(self._times) + RATE or self._times[number] > video.times[-1] + 1:
@@ -40,17 +40,17 @@ class Footage:
         return number / RATE if abs(time - number / RATE) < SLACK else time
 
     def numbers_for(self, frame: int, context: int) -> list[int]:
-        """The context spreads evenly from 10 s before, or the start, to the frame before."""
+        """The numbers of `context` frames, spread evenly over the 10 s before `frame`, and then its own."""
         number = self.shown_for(frame)
         first = int(self._times.searchsorted(self._times[number] - CONTEXT - SLACK))
         spread = np.linspace(0, number - first - 1, min(context, number - first), dtype=int)
         return [*(first + spread).tolist(), number]
 
     def stills(self, wanted: list[list[int]]) -> Generator[tuple[Still, ...], None, None]:
-        """For each list of `numbers_for`, in one pass if they come in order."""
+        """Decode each list of frame numbers. Lists in rising order take one pass through the video."""
         with ExitStack() as stack:
             views = [
-                stack.enter_context(closing(_pictures(video, self._in(video, wanted), self._size)))
+                stack.enter_context(closing(_pictures(video, self._numbers_in(video, wanted), self._size)))
                 for video in self._videos
             ]
             for numbers, *parts in zip(wanted, *views, strict=True):
@@ -62,7 +62,7 @@ class Footage:
         sounds = [read_sound(video.path, SOUND_RATE, start, end) for video in self._videos]
         return np.asarray(np.mean(sounds, axis=0), np.float32)
 
-    def _in(self, video: FrameIndex, wanted: list[list[int]]) -> list[list[int]]:
+    def _numbers_in(self, video: FrameIndex, wanted: list[list[int]]) -> list[list[int]]:
         if video is self._videos[0]:
             return wanted
         latest = (video.times.searchsorted(self._times[numbers] + SLACK) - 1 for numbers in wanted)

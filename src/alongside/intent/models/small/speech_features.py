@@ -1,4 +1,4 @@
-"""What speech says about the object, and about the rest of an answer."""
+"""Evidence from the transcript: a model of which noun is the object, and features for the other fields."""
 
 import re
 from bisect import bisect
@@ -11,40 +11,40 @@ from alongside.intent.moment import Moment
 from alongside.intent.taxonomy import Synonyms
 from alongside.world.arrays import Floats
 
-AGES = (1.0, 2.0, 4.0, 7.0)  # seconds ago, which part speech into bands
+AGES = (1.0, 2.0, 4.0, 7.0)  # s ago: the edges of the bins into which speech is sorted
 LONGEST_NAME = 3  # words
 
 
-class Nouns:
-    """Naive Bayes: how often a noun is the object, times how much likelier its mention is if it is."""
+class NounModel:
+    """Naive Bayes: each noun's prior, times the likelihood ratio of how recently it was mentioned."""
 
     def __init__(self, named: Sequence[tuple[Moment, str]]) -> None:
         counts, self._synonyms = Counter(noun for _, noun in named), Synonyms()
         self.names = tuple(sorted(counts))
         self._prior = np.log([counts[name] for name in self.names])
         self._keys = [self._keys_of(name) for name in self.names]
-        bands = 2 * (len(AGES) + 1) + 1
-        right, wrong = np.zeros(bands), np.ones(bands)
+        bins = 2 * (len(AGES) + 1) + 1
+        right, wrong = np.zeros(bins), np.ones(bins)
         for moment, noun in named:
             mentions = self._mentions(moment)
             right[mentions[self.names.index(noun)]] += 1
-            wrong += np.bincount(np.delete(mentions, self.names.index(noun)), minlength=bands)
+            wrong += np.bincount(np.delete(mentions, self.names.index(noun)), minlength=bins)
         wrong /= wrong.sum()
-        # One made-up event that tells nothing, so that a band never met counts for nothing.
-        self._telling = np.log((right + wrong) / (right.sum() + 1) / wrong)
+        # Smoothing with one uninformative event, so that a bin without examples has a ratio near 1.
+        self._log_ratios = np.log((right + wrong) / (right.sum() + 1) / wrong)
 
     def log_odds(self, moment: Moment) -> Floats:
-        return np.asarray(self._prior + self._telling[self._mentions(moment)])
+        return np.asarray(self._prior + self._log_ratios[self._mentions(moment)])
 
     def mention(self, moment: Moment, noun: str | None) -> int:
         return self._mentions(moment)[self.names.index(noun)] if noun else 0
 
     def _keys_of(self, name: str) -> tuple[str, str]:
-        """Of the whole name, and of its last word, as people say "oil" for olive oil."""
+        """The keys of the whole name and of its last word, as people say "oil" for olive oil."""
         return self._synonyms.noun(name), self._synonyms.noun("".join(_words(name)[-1:]))
 
     def _mentions(self, moment: Moment) -> list[int]:
-        """Each noun's band: 0 if it was not said, else by how long ago, and whether in full."""
+        """Each noun's bin: 0 if it was not said, else by how long ago, and whether it was said in full."""
         ages = {
             self._synonyms.noun(" ".join(words[start : start + length])): bisect(AGES, -time)
             for time, words in ((time, _words(text)) for time, _, text in sorted(moment.speech or ()))
@@ -58,7 +58,7 @@ class Nouns:
 
 
 def features(moment: Moment) -> dict[str, float]:
-    """Whose microphone last heard speech when, the words of the last utterance, and all words."""
+    """When each microphone last heard speech, and bags of words of the last and of all utterances."""
     speech = sorted(moment.speech or ())
     latest = {role: time for time, role, _ in speech}
     found = {f"{role} {bisect(AGES, -time)}": 1.0 for role, time in latest.items()}

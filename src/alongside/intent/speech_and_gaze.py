@@ -6,7 +6,7 @@ from alongside.intent.speech import has_untimed_words, phrases_in
 from alongside.intent.tasks import CONTEXT, ROLES, Task
 
 
-class Surroundings:
+class SpeechAndGaze:
     def __init__(self, recording: Recording, task: Task, inputs: Inputs) -> None:
         self._task, self._untimed = task, not inputs.official
         self._heard = () if inputs.speech != "text" else ROLES[1:] if inputs.official else ROLES
@@ -15,7 +15,7 @@ class Surroundings:
         self._gaze = {role: rows for role in tracked if (rows := recording.gaze(role)) is not None}
 
     def moment(self, now: float, key: str) -> Moment:
-        """Without frames and sound."""
+        """The moment at the time `now`, without frames and sound."""
         start = max(now - CONTEXT, 0.0)
         speech = sorted(
             Utterance(phrase.end - now, role, phrase.text)

@@ -1,4 +1,4 @@
-"""The official layout of answers, a `<recording>_<frame>.txt` each, which our runs are exported to."""
+"""Reading and writing answers in CoMind's official layout: one `<recording>_<frame>.txt` per event."""
 
 import json
 from collections import Counter
@@ -10,26 +10,26 @@ from pydantic import BaseModel
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_folder
 from alongside.files.json_file import read_json
+from alongside.intent.answer_folder import MANIFEST, AnswerFolder, files_in
 from alongside.intent.answers import FIELDS, FLOWS, Answer, parse
 from alongside.intent.asking import answer_in
-from alongside.intent.conventions import Convention, convention_named, released_convention
-from alongside.intent.finding import Said, released_object
-from alongside.intent.stored import MANIFEST, AnswerFolder, files_in
+from alongside.intent.box_conventions import Convention, convention_named, released_convention
+from alongside.intent.json_extraction import JsonObject, official_object
 from alongside.intent.tasks import ANTICIPATION, HANDOVER, Task, task_named
 
 CONFIG, EXPORTED = "run_config.json", "exported.json"
 
 
-class Given(NamedTuple):
-    """One reply, as we read it and as the released scorer does."""
+class ParsedReply(NamedTuple):
+    """One reply, as we parse it (`answer`) and as CoMind's scorer does (`said`)."""
 
     answer: Answer | None
-    said: Said | None
+    said: JsonObject | None
     outcome: str  # "answered" if we could read it
 
 
 class Submission(NamedTuple):
-    given: dict[str, Given]  # by the file's name
+    given: dict[str, ParsedReply]  # by the file's name
     convention: Convention  # of what is `said`
     name: str
     used_gaze: bool
@@ -41,7 +41,7 @@ class _Config(BaseModel):
 
 
 class _Exported(BaseModel):
-    """What the official layout has no place for."""
+    """The run's details for which the official layout has no place."""
 
     version: int = 1
     model: str
@@ -50,13 +50,13 @@ class _Exported(BaseModel):
 
 
 def from_run(folder: AnswerFolder) -> Submission:
-    """The released scorer is given what `export_answers` would write."""
+    """A run's replies. Official scores are computed from what `export_answers` would write."""
     task, card, given = task_named(folder.manifest.task), folder.manifest.model, {}
     for key, record in folder.records.items():
         if reply := record.reply:
             answer = answer_in(reply, task, card)
             outcome = "answered" if answer else "unparsable" if reply.outcome == "answered" else reply.outcome
-            given[key] = Given(answer, None if answer is None else _released(answer, task), outcome)
+            given[key] = ParsedReply(answer, None if answer is None else _released(answer, task), outcome)
     used_gaze = any(record.used_gaze for record in folder.records.values())
     return Submission(given, released_convention(task), card.name, used_gaze, set(folder.manifest.events))
 
@@ -69,9 +69,9 @@ def from_files(path: Path, task: Task, boxes: str | None = None) -> Submission:
     convention, given = convention_named(boxes or config.bbox_format or released_convention(task).name), {}
     for key, content in files_in(path, ".txt"):
         if "_" in key:
-            said = released_object(text := content.decode(errors="replace"))
+            said = official_object(text := content.decode(errors="replace"))
             answer = parse(text, task, convention, said)
-            given[key] = Given(answer, said, "answered" if answer else "unparsable")
+            given[key] = ParsedReply(answer, said, "answered" if answer else "unparsable")
     keys = Counter(key for one in given.values() for key in one.said or ())
     found = {other: sum(keys[key] for key in fields.values()) for other, fields in FIELDS.items()}
     if found[likeliest := max(found, key=found.__getitem__)] > found[task]:
@@ -80,12 +80,15 @@ def from_files(path: Path, task: Task, boxes: str | None = None) -> Submission:
 
 
 def export_answers(answers: PathLike, out: PathLike, *, force: bool = False) -> dict[str, int]:
-    """Counts the events by outcome. A reply without an answer gets an empty file, and no reply none."""
+    """Write a run's answers in the official layout, and count the events by outcome.
+
+    A reply without a usable answer gets an empty file. An event without a reply gets no file.
+    """
     if not (Path(answers) / MANIFEST).is_file():
         raise AlongsideError(f"{answers} has no {MANIFEST}. Give the folder that `intent run` wrote.")
     given, convention, name, used_gaze, events = from_run(folder := AnswerFolder(Path(answers)))
     stale = {path.stem for path in Path(out).glob("*_[0-9]*.txt")} - {*given}
-    if stale and force:  # they would pass for this run's
+    if stale and force:  # they would be scored as this run's
         raise AlongsideError(f"{out} has answers to other events, such as {min(stale)}. Choose a new folder.")
     with new_folder(out, marker=EXPORTED, force=force) as scratch:
         for key, one in given.items():
@@ -96,7 +99,7 @@ def export_answers(answers: PathLike, out: PathLike, *, force: bool = False) -> 
     return dict(Counter(given[key].outcome if key in given else "missing" for key in sorted(events or ())))
 
 
-def _released(answer: Answer, task: Task) -> Said:
+def _released(answer: Answer, task: Task) -> JsonObject:
     listed = sorted(answer.cues, reverse=True)
     cues: str | list[str] = listed
     if task == ANTICIPATION:

@@ -12,15 +12,17 @@ PATCH = 28  # pixels across a visual token of Claude and Qwen2.5-VL
 
 
 class Convention(NamedTuple):
-    """Two corners, on a grid over the image or else in its pixels."""
+    """A box as two corners, scaled to 0..`grid` over the image, or in pixels if there is no grid."""
 
     name: str
     grid: int | None = None
     y_first: bool = False
-    patches: int | None = None  # an image with more would be shrunk unseen, and its pixels with it
+    patches: int | None = (
+        None  # the most visual tokens. A server would shrink a larger image, and shift boxes
+    )
 
     def within(self, pixels: int | None) -> "Convention":
-        """The same for images of at most that many pixels."""
+        """This convention, for images of at most that many pixels."""
         if pixels is None:
             return self
         check_count("max pixels", pixels, 64 * 64, 10**8)
@@ -38,7 +40,7 @@ class Convention(NamedTuple):
         return (self.grid, self.grid) if self.grid else self.image_size(task)
 
     def read(self, said: Any, task: Task) -> Box | None:
-        """None unless it is four numbers in order. The steps round as in the released scorer."""
+        """Convert a model's box to the task's pixels, rounding as CoMind's scorer does. None if invalid."""
         if not isinstance(said, list):
             return None
         try:
@@ -86,11 +88,11 @@ def convention_named(name: str) -> Convention:
 
 
 def family_convention(model: str) -> Convention:
-    """By the model's name. Qwen3-VL's is also that of unknown models, as no resizing can upset it."""
+    """Choose by the model's name. Unknown models get Qwen3-VL's grid, which resizing does not affect."""
     known = (name for pattern, name in _FAMILIES.items() if re.search(pattern, model, re.IGNORECASE))
     return CONVENTIONS[next(known, "xyxy_1000")]
 
 
 def released_convention(task: Task) -> Convention:
-    """That of the official answer files."""
+    """The convention of the official answer files."""
     return CONVENTIONS["yxyx_1000" if task == ANTICIPATION else "xyxy_pixels"]

@@ -1,4 +1,4 @@
-"""A run's folder: its settings in answers.json, and a file in replies/ for each event that it came to."""
+"""A run's folder: its settings in answers.json, and a file in replies/ for each event tried so far."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import new_file, new_folder
 from alongside.files.resuming import check_same
 from alongside.files.versioned import Versioned
-from alongside.intent.models.base import Card, Reply
+from alongside.intent.interface import Card, Reply
 from alongside.intent.moment import Inputs
 
 VERSION, MANIFEST, REPLIES = 1, "answers.json", "replies"
@@ -82,7 +82,7 @@ class AnswerFolder:
 
     @classmethod
     def start(cls, path: Path, manifest: Manifest, *, force: bool) -> "AnswerFolder":
-        """Takes up the run in `path`, unless it has no replies or `force` discards them."""
+        """Resume the run in `path`, or start anew if it has no replies or `force` is set."""
         if folder := None if force else cls.resumable(path, manifest):
             manifest.events = sorted({*manifest.events, *folder.manifest.events})
             folder.manifest = manifest
@@ -141,7 +141,7 @@ def files_in(folder: Path, suffix: str) -> Iterator[tuple[str, bytes]]:
 
 def read_bytes(path: Path | str) -> bytes:
     try:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123, as a Path for each would take as long again
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123, as making a Path doubles the time
             if os.fstat(file.fileno()).st_size > LONGEST:
                 raise AlongsideError(
                     f"{path} is over {LONGEST // 10**6} MB, too long for an answer. Remove it."

@@ -8,7 +8,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from alongside.errors import AlongsideError
-from alongside.intent.hub.loading import load_config, load_network, load_processor, torch, transformers
+from alongside.intent.huggingface.loading import (
+    load_config,
+    load_network,
+    load_processor,
+    torch,
+    transformers,
+)
 from alongside.world.arrays import Floats
 
 

@@ -12,14 +12,11 @@ from alongside.errors import AlongsideError
 from alongside.extras import needing
 
 with needing("finetune", "A Hugging Face model"):
-    import torch as torch  # for the other modules too, which then name no extra
+    import torch as torch  # re-exported, so that the missing extra is named in one place
     import transformers as transformers
     from transformers import processing_utils
     from transformers.utils.hub import cached_file
     from transformers.video_processing_utils import VideoProcessorMixin
-
-# Processors look this class up by name. It needs no torchvision, but transformers exports it only with that.
-vars(processing_utils)["transformers_module"].VideoProcessorMixin = VideoProcessorMixin
 
 
 class _NoVideo(VideoProcessorMixin):  # type: ignore[misc]
@@ -50,13 +47,16 @@ def revision_of(name: str) -> str | None:
 
 
 def load_processor(name: str) -> Any:
+    # A processor checks its video processor against this class, which it looks up by name in `transformers`.
+    # The class needs no torchvision, but is exported only with it, and so is `AutoVideoProcessor.register`.
+    vars(processing_utils)["transformers_module"].VideoProcessorMixin = VideoProcessorMixin
     with loading(name):
         processors: Any = transformers.AutoProcessor
         return processors.from_pretrained(name, trust_remote_code=False, video_processor=_NoVideo())
 
 
 def fit_tiles(processor: Any, pixels: int) -> None:
-    """SmolVLM and Idefics would enlarge any picture to 17 tiles."""
+    """Limit SmolVLM's and Idefics' tiling to `pixels`. They would enlarge any picture to 17 tiles."""
     pictures = processor.image_processor
     if hasattr(processor, "image_seq_len") and hasattr(pictures, "max_image_size"):
         tile, side = pictures.max_image_size["longest_edge"], math.isqrt(pixels)

@@ -1,4 +1,4 @@
-"""Where in a view the object tends to be, and how near to the gaze. Lengths are shares of the view."""
+"""A prior on the object's position, size and distance from the gaze. Lengths are fractions of the view."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,12 @@ from alongside.intent.moment import Moment
 from alongside.intent.tasks import Role, Task
 from alongside.world.arrays import Floats
 
-LEAST_SPREAD = (0.1, 0.1, 0.3, 0.3)  # of the centre, and of the logarithms of the sizes
-GLANCE = 0.5  # seconds of gaze that count
-USUAL_MISS, LEAST_MISS = 0.15, 0.03  # from the gaze to the object's centre
+MIN_DEVIATION = (0.1, 0.1, 0.3, 0.3)  # of the centre, and of the logarithms of the sizes
+GAZE_WINDOW = 0.5  # seconds of gaze that count
+DEFAULT_GAZE_ERROR, MIN_GAZE_ERROR = 0.15, 0.03  # from the gaze to the object's centre
 
 
-class Places:
+class BoxPrior:
     def __init__(self, task: Task, view: Role, seen: Sequence[tuple[Moment, Label]]) -> None:
         self._view, self._side = view, task.size[1]
         self._left = task.views.index(view) * self._side
@@ -23,18 +23,18 @@ class Places:
         self._mean, self._spread = np.zeros(4), np.full(4, np.inf)
         if pairs:
             shapes = _shapes(np.array([box for _, box in pairs]))
-            self._mean, self._spread = shapes.mean(axis=0), np.maximum(shapes.std(axis=0), LEAST_SPREAD)
-        misses = [
+            self._mean, self._spread = shapes.mean(axis=0), np.maximum(shapes.std(axis=0), MIN_DEVIATION)
+        errors = [
             np.hypot(*(box[:2] - at)) for moment, box in pairs if (at := self._gaze(moment)) is not None
         ]
-        self._miss = max(float(np.median(misses or [USUAL_MISS])), LEAST_MISS)
+        self._gaze_error = max(float(np.median(errors or [DEFAULT_GAZE_ERROR])), MIN_GAZE_ERROR)
 
     def log_density(self, boxes: Floats, moment: Moment) -> Floats:
-        """But for a constant. The gaze's miss is a 2-D Cauchy, as people often look elsewhere."""
+        """Up to a constant. The gaze error has a 2-D Cauchy distribution, as people often look elsewhere."""
         density = -0.5 * (((_shapes(boxes) - self._mean) / self._spread) ** 2).sum(axis=1)
         if (at := self._gaze(moment)) is not None:
             squared = ((boxes[:, :2] - at) ** 2).sum(axis=1)
-            density -= 1.5 * np.log1p(3 * squared / self._miss**2)  # its median is √3 times its scale
+            density -= 1.5 * np.log1p(3 * squared / self._gaze_error**2)  # its median is √3 times its scale
         return np.asarray(density)
 
     def in_frame(self, box: Floats) -> Box:
@@ -49,7 +49,7 @@ class Places:
 
     def _gaze(self, moment: Moment) -> Floats | None:
         rows = moment.gaze.get(self._view, np.empty((0, 3)))
-        recent = rows[rows[:, 0] >= -GLANCE, 1:]
+        recent = rows[rows[:, 0] >= -GAZE_WINDOW, 1:]
         return np.asarray(np.median(recent, axis=0)) if len(recent) else None
 
 

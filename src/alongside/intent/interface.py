@@ -1,19 +1,19 @@
-"""What a model is: a card that describes it, and one method."""
+"""The interface of an intent model: a card that describes it, and one method."""
 
 from typing import Any, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel, JsonValue
 
 from alongside.errors import AlongsideError
-from alongside.intent.conventions import Convention, convention_named
-from alongside.intent.moment import Moment, Schooling
+from alongside.intent.box_conventions import Convention, convention_named
+from alongside.intent.moment import Moment, TrainingData
 
 
 class Card(BaseModel, frozen=True):
-    """All that decides a model's answers. A run stores it, and is resumed only with an equal one."""
+    """A model's name, settings and abilities. A run stores it, and resumes only if it is unchanged."""
 
     name: str
-    boxes: str = "xyxy_pixels"  # the convention in which it replies
+    boxes: str = "xyxy_pixels"  # the box convention of its replies
     max_pixels: int | None = None  # of each picture that it is shown
     sends_to: str | None = None  # the address, if frames leave the machine
     settings: dict[str, JsonValue] = {}
@@ -21,7 +21,7 @@ class Card(BaseModel, frozen=True):
     hears: bool = False  # it takes audio
     gazes: bool = False  # it takes gaze, which `intent run` then gives it where a recording has any
     concurrent: bool = False  # several threads may ask it at once
-    schooling: Schooling | None = None
+    schooling: TrainingData | None = None  # what it was trained on, if known
 
     @property
     def convention(self) -> Convention:
@@ -29,9 +29,9 @@ class Card(BaseModel, frozen=True):
 
 
 class Reply(NamedTuple):
-    """Whatever its outcome, it was paid for, and is not asked for again."""
+    """A model's raw reply. Whatever its outcome, it was paid for, so it is never requested again."""
 
-    text: str  # as answers.say writes it, at best
+    text: str  # ideally JSON, as `say` writes it
     outcome: Literal["answered", "refused", "cut off"] = "answered"
     input_tokens: int = 0
     output_tokens: int = 0
@@ -44,14 +44,14 @@ class Model(Protocol):
     def card(self) -> Card: ...
 
     def reply(self, moment: Moment) -> Reply:
-        """Raises NoReplyError if another moment may fare better, and AlongsideError if none will."""
+        """Raises NoReplyError if only this moment failed, and AlongsideError if all would."""
 
 
 class NoReplyError(AlongsideError):
     """A model gave no reply for this moment. A run goes on with the others."""
 
     def __init__(self, message: str, *, passing: bool = False, wait: float | None = None) -> None:
-        """It is `passing` if trying again may help, after `wait` seconds where the server says so."""
+        """`passing` marks a transient error, worth a retry. `wait` is the server's Retry-After in s."""
         super().__init__(message)
         self.passing, self.wait = passing, wait
 

@@ -12,7 +12,7 @@ Row = Mapping[str, float]
 
 
 class Regression:
-    """Weights have a standard normal prior and the intercepts none, so by default the commonest wins."""
+    """L2-regularised, except the intercepts, so that without evidence the commonest class wins."""
 
     def __init__(self, examples: Sequence[tuple[Row, Hashable]]) -> None:
         self._classes = list(dict.fromkeys(value for _, value in examples))
@@ -33,17 +33,17 @@ class Regression:
             cost, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B"
         ).x.reshape(shape)
 
-    def chances(self, row: Row) -> dict[Hashable, float]:
+    def probabilities(self, row: Row) -> dict[Hashable, float]:
         return dict(
             zip(self._classes, special.softmax((self._matrix([row]) @ self._weights)[0]), strict=True)
         )
 
     def likeliest(self, row: Row) -> Hashable:
-        chances = self.chances(row)
-        return max(chances, key=chances.__getitem__)
+        probabilities = self.probabilities(row)
+        return max(probabilities, key=probabilities.__getitem__)
 
     def _matrix(self, rows: Sequence[Row]) -> Any:
-        """Sparse. The first column is the intercept's."""
+        """The sparse design matrix. Its first column is the intercept's."""
         matrix = sparse.dok_array((len(rows), len(self._columns) + 1))
         for number, row in enumerate(rows):
             matrix[number, 0] = 1.0

@@ -1,4 +1,4 @@
-"""Scores as a table of text. It is here and not in `report`, whose import takes longer than scoring."""
+"""Scores as a table of text. It is not in `report`, whose import takes longer than scoring does."""
 
 from alongside.analysis.intervals import FEWEST_TO_RESAMPLE
 from alongside.intent.scoring import Scores

@@ -9,9 +9,9 @@ from typing import Any
 from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.files.atomic import new_file, new_folder
-from alongside.intent.hub.chat import Tensors, moved
+from alongside.intent.huggingface.chat import Tensors, to_network_device
 from alongside.intent.tuning.adapters import CONFIG, TUNING, WEIGHTS, Tuning
-from alongside.intent.tuning.plan import Recipe
+from alongside.intent.tuning.schedule import Recipe
 
 with needing("finetune", "Fine-tuning"):
     import peft
@@ -20,10 +20,10 @@ with needing("finetune", "Fine-tuning"):
     from safetensors.torch import save_file
 
 DROPOUT, WEIGHT_DECAY = 0.05, 0.01  # as in CoMind's release
-LONGEST_GRADIENT = 1.0
+MAX_GRADIENT_NORM = 1.0
 
 
-class Learner:
+class LoraTrainer:
     def __init__(self, network: Any, recipe: Recipe) -> None:
         decoder = network.get_decoder()
         inside = set(decoder.modules())
@@ -49,16 +49,18 @@ class Learner:
         self._optimiser = torch.optim.AdamW(self._weights.values(), weight_decay=WEIGHT_DECAY)
 
     def loss(self, inputs: Tensors, answer: torch.Tensor) -> torch.Tensor:
-        """Summed over the answer's tokens, with which `inputs` end. No other logits are computed."""
-        found = self.network(**moved(inputs, self.network), logits_to_keep=len(answer) + 1, use_cache=False)
+        """Cross-entropy summed over the answer's tokens, which end `inputs`. No other logits are computed."""
+        found = self.network(
+            **to_network_device(inputs, self.network), logits_to_keep=len(answer) + 1, use_cache=False
+        )
         logits = found.logits[0, -len(answer) - 1 : -1].float()  # each is of the next token
         return torch.nn.functional.cross_entropy(logits, answer.to(logits.device), reduction="sum")
 
     def update(self, rate: float, tokens: float, summed: Callable[[Any], Any]) -> None:
-        """`summed` adds up a tensor over the processes, of which one may have had no sample."""
+        """One optimiser step. `summed` all-reduces a tensor. A process without samples adds zeros."""
         for weight in self._weights.values():
             weight.grad = summed(torch.zeros_like(weight) if weight.grad is None else weight.grad) / tokens
-        if not torch.nn.utils.clip_grad_norm_(self._weights.values(), LONGEST_GRADIENT).isfinite():
+        if not torch.nn.utils.clip_grad_norm_(self._weights.values(), MAX_GRADIENT_NORM).isfinite():
             raise AlongsideError("The training has diverged. Start again with a lower --learning-rate.")
         self._optimiser.param_groups[0]["lr"] = rate
         self._optimiser.step()
@@ -74,7 +76,7 @@ class Learner:
             save_file(tensors, scratch, {"note": note})
 
     def load_state(self, path: Path) -> str:
-        """Returns the note that it was saved with."""
+        """Restore the weights and the optimiser, and return the checkpoint's note."""
         stored: Any = safe_open
         try:
             with stored(path, "pt") as file, torch.no_grad():

@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-Said = dict[str, Any]
-TRIES = 200  # pairs of brackets, which bounds the time on a reply that runs wild
+JsonObject = dict[str, Any]
+MAX_PAIRS = 200  # of brackets to try, which bounds the time spent on an endless reply
 
 
-def released_object(text: str) -> Said | None:
-    """The one that the released scorer takes: all between the outermost brackets, or else the last."""
+def official_object(text: str) -> JsonObject | None:
+    """The object that CoMind's scorer takes: the text between the outermost brackets, or else the last."""
     spans = [(text.find(opening), text.rfind(closing)) for opening, closing in ("[]", "{}")]
     start, end = min((span for span in spans if 0 <= span[0] < span[1]), default=(0, -1))
     whole = _loaded(text[start : end + 1])
-    return next(objects_from_last(text), None) if whole is None else _leading(whole)
+    return next(objects_from_last(text), None) if whole is None else _first_object(whole)
 
 
-def objects_from_last(text: str) -> Iterator[Said]:
-    """Brackets are paired with no regard for quotes, so lists get a turn after the braces."""
+def objects_from_last(text: str) -> Iterator[JsonObject]:
+    """Yield the text's JSON objects, last first. Pairing ignores quotes, so lists are tried as well."""
     for brackets in (r"(\{)|\}", r"(\[)|\]"):
         opened, pairs = list[int](), list[slice]()
         for bracket in re.finditer(brackets, text):
@@ -27,8 +27,8 @@ def objects_from_last(text: str) -> Iterator[Said]:
                 opened.append(bracket.start())
             elif opened:
                 pairs.append(slice(opened.pop(), bracket.end()))
-        for pair in islice(reversed(pairs), TRIES):
-            if (found := _leading(_loaded(text[pair]))) is not None:
+        for pair in islice(reversed(pairs), MAX_PAIRS):
+            if (found := _first_object(_loaded(text[pair]))) is not None:
                 yield found
 
 
@@ -39,6 +39,6 @@ def _loaded(text: str) -> Any:
         return None
 
 
-def _leading(value: Any) -> Said | None:
+def _first_object(value: Any) -> JsonObject | None:
     first = value[0] if isinstance(value, list) and value else value
     return first if isinstance(first, dict) else None

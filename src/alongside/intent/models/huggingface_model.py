@@ -1,4 +1,4 @@
-"""Asking a Hugging Face model, with or without a LoRA adapter."""
+"""Running a Hugging Face model, with or without a LoRA adapter."""
 
 from functools import cached_property
 from pathlib import Path
@@ -9,14 +9,14 @@ from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.files.atomic import PathLike
 from alongside.intent import prompts
-from alongside.intent.hub.chat import Chat, moved
-from alongside.intent.hub.loading import loading, torch
-from alongside.intent.models.base import Card, Reply
+from alongside.intent.huggingface.chat import ChatEncoder, to_network_device
+from alongside.intent.huggingface.loading import loading, torch
+from alongside.intent.interface import Card, Reply
 from alongside.intent.moment import Moment
 from alongside.intent.tuning.adapters import is_adapter, read_adapter
 
 
-class HubModel:
+class HuggingFaceModel:
     """Its weights load at the first reply, so that a dry run fetches none."""
 
     def __init__(
@@ -37,9 +37,11 @@ class HubModel:
                 ("max-pixels", max_pixels, tuning.max_pixels),
             ):
                 if given not in (None, learnt):
-                    raise AlongsideError(f"{folder} learnt with --{option} {learnt}. Leave that option out.")
+                    raise AlongsideError(
+                        f"{folder} was trained with --{option} {learnt}. Leave that option out."
+                    )
             boxes, max_pixels = tuning.boxes, tuning.max_pixels
-        self._chat = chat = Chat(found.base if found and not adapter else name, boxes, max_pixels)
+        self._chat = chat = ChatEncoder(found.base if found and not adapter else name, boxes, max_pixels)
         self._max_tokens = max_tokens
         self.card = Card(
             name=title,
@@ -67,7 +69,7 @@ class HubModel:
             tuned = peft.PeftModel(network, peft.PeftConfig.from_pretrained(str(self._adapter.folder)))
             try:
                 report = tuned.load_adapter(str(self._adapter.folder), "default")
-            except RuntimeError:  # of other shapes
+            except RuntimeError:  # the weights have other shapes
                 report = None
             if report is None or report.missing_keys or report.unexpected_keys:
                 raise ValueError(f"it adapts {self._adapter.base}, and does not fit {self._chat.name}.")
@@ -75,9 +77,9 @@ class HubModel:
         return tuned.merge_and_unload() if network.dtype == torch.float32 else tuned.eval()
 
     def reply(self, moment: Moment) -> Reply:
-        inputs = moved(self._chat.question(moment), self.network)
+        inputs = to_network_device(self._chat.encode_prompt(moment), self.network)
         asked = inputs["input_ids"].shape[1]
-        # A penalty for repeats would push a box's digits apart.
+        # A repetition penalty would distort boxes whose coordinates share digits.
         said = self.network.generate(
             **inputs, max_new_tokens=self._max_tokens, do_sample=False, repetition_penalty=1.0
         )[0, asked:]

@@ -1,4 +1,4 @@
-"""What is learnt, in which order and at what rate. All of it follows from the step's number."""
+"""The training schedule: each step's batch and learning rate, as functions of the step's number."""
 
 import math
 import random
@@ -13,12 +13,12 @@ from alongside.intent.samples import Samples
 from alongside.intent.splits import held_out
 from alongside.intent.tasks import JOINT_ATTENTION
 
-WARM_UP = 0.03  # share of the steps, as in CoMind's release
+WARM_UP = 0.03  # fraction of the steps, as in CoMind's release
 
 
 @dataclass(frozen=True)
 class Recipe(CheckedSettings):
-    """The defaults are those of CoMind's appendix S3."""
+    """Fine-tuning's hyperparameters. The defaults are those of CoMind's appendix S3."""
 
     rank: int = setting(64, ge=1, le=4096)
     alpha: int = setting(128, ge=1, le=4096)
@@ -28,7 +28,7 @@ class Recipe(CheckedSettings):
     seed: int = setting(0, ge=0, le=2**63 - 1)
 
 
-class Plan(NamedTuple):
+class Schedule(NamedTuple):
     samples: Samples  # those with a label and a video
     recipe: Recipe
     left_out: dict[str, int]
@@ -47,16 +47,16 @@ class Plan(NamedTuple):
         return order[within * size :][:size]
 
     def rate(self, step: int) -> float:
-        """A linear rise, then half a cosine."""
+        """The learning rate: linear warm-up, then cosine decay."""
         rising = math.ceil(WARM_UP * self.steps)
         fallen = (step + 1 - rising) / (self.steps + 1 - rising)
-        share = (step + 1) / rising if step < rising else (1 + math.cos(math.pi * fallen)) / 2
-        return self.recipe.learning_rate * share
+        factor = (step + 1) / rising if step < rising else (1 + math.cos(math.pi * fallen)) / 2
+        return self.recipe.learning_rate * factor
 
 
-def make_plan(samples: Samples, recipe: Recipe) -> Plan:
+def make_schedule(samples: Samples, recipe: Recipe) -> Schedule:
     if samples.inputs.gaze:
-        raise AlongsideError("Prompts hold no gaze, so it cannot be learnt from. Leave out gaze=True.")
+        raise AlongsideError("Prompts hold no gaze, so a model cannot be trained on it. Leave out gaze=True.")
     listed, tested = held_out(samples.data, samples.split)
     for name in sorted(tested & {event.recording for event in samples.events}):
         raise AlongsideError(
@@ -76,4 +76,4 @@ def make_plan(samples: Samples, recipe: Recipe) -> Plan:
         )
     left_out["marked skip"] = samples.skipped
     epochs = recipe.epochs or (3 if samples.task == JOINT_ATTENTION else 5)
-    return Plan(samples.only(usable), replace(recipe, epochs=epochs), dict(+left_out))
+    return Schedule(samples.only(usable), replace(recipe, epochs=epochs), dict(+left_out))
