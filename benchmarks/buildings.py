@@ -14,7 +14,7 @@ import shapely
 
 from alongside import Planner, Robot
 from alongside.formats import read_map
-from alongside.simulate.routes import Routes
+from alongside.routes import Routes
 
 TICK, SPARE, SHORTEST_TRIP = 0.1, 0.05, 2.0  # s; m of room that a trip must have all the way; m
 LIMITS = {"max_acceleration": 0.8, "max_turn_acceleration": 2.0}

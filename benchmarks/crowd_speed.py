@@ -23,24 +23,35 @@ def ours(model, people, seed):
     return partial(crowd.step, DT), lambda: crowd.positions
 
 
-def in_a_room(model, people, seed):
-    """Walls 2 m around the grid and pillars 8 m apart, round which people have to find their way."""
-    starts, goals = grid(people, seed, beyond=1.0)
+def building(people, seed):
+    """Starts, goals, and walls 2 m around the grid with pillars 8 m apart. Goals are along the far wall."""
+    starts, goals = grid(people, seed, way=1.0)
     far = goals[:, 0].max() + 1
     spots = np.arange(1.0, far - 2, 4 * SPACING)
     pillars = [shapely.box(x - 0.3, y - 0.3, x + 0.3, y + 0.3) for x in spots for y in spots]
     goals[:, 1] = np.random.default_rng(seed).uniform(-1, far - 1, people)
-    crowd = Crowd(
-        starts, goals, model, seed, speeds=SPEED, workspace=Workspace.box(-2, -2, far, far, pillars)
-    )
+    return starts, goals, Workspace.box(-2, -2, far, far, pillars)
+
+
+def in_the_building(model, people, seed):
+    starts, goals, workspace = building(people, seed)
+    crowd = Crowd(starts, goals, model, seed, speeds=SPEED, workspace=workspace)
     return partial(crowd.step, DT), lambda: crowd.positions
 
 
 def jupedsim(people, seed):
+    starts, goals = grid(people, seed)
+    return jupedsim_on(shapely.box(*goals.min(axis=0) - WAY, *goals.max(axis=0) + WAY), starts, goals)
+
+
+def jupedsim_in_the_building(people, seed):
+    starts, goals, workspace = building(people, seed)
+    return jupedsim_on(workspace.boundary - workspace.solid, starts, goals)
+
+
+def jupedsim_on(floor, starts, goals):
     import jupedsim as jps
 
-    starts, goals = grid(people, seed)
-    floor = shapely.box(*goals.min(axis=0) - BEYOND, *goals.max(axis=0) + BEYOND)
     simulation, routes = jps.Simulation(model=jps.SocialForceModel(), geometry=floor, dt=DT), {}
     for start, goal in zip(map(tuple, starts), map(tuple, goals), strict=True):
         if goal not in routes:

@@ -11,7 +11,7 @@ from driving import DIFFERENTIAL, HOLONOMIC, dots, sample_costs, walls
 from alongside import Planner, Workspace
 from alongside.plan import PRESETS, Settings
 from alongside.plan.costs import NAMES
-from alongside.simulate.routes import Routes
+from alongside.routes import Routes
 
 WORKSPACE = Workspace.box(-1, -1.2, 4.5, 2.5, obstacles=[[(0.8, 0.6), (1.4, 0.6), (1.4, 1.1), (0.8, 1.1)]])
 POSE, GOAL, VELOCITY, PERSON_RADIUS = (0.1, -0.1, 0.3), np.array([3.0, 0.5]), (0.2, 0.1), 0.25

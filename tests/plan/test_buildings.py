@@ -16,7 +16,7 @@ from alongside.plan import Settings, Stopping
 from alongside.plan.global_path.cost_to_go import CostToGo
 from alongside.plan.global_path.fast_marching import CELLS, SIDE
 from alongside.plan.global_path.local_map import LocalMap
-from alongside.simulate.routes import Routes
+from alongside.routes import Routes
 
 Planner = partial(alongside.Planner, predictor="cv")
 LIMITS = {"max_acceleration": 0.8, "max_turn_acceleration": 2.0}

@@ -128,7 +128,7 @@ def test_new_goals():
     crowd = Crowd([(0, 0), (0, 2)], [(0, 0), (0, 2)], workspace=SPLIT)
     assert crowd.arrived.tolist() == [True, True]
     crowd.set_goals([(-5, 1.5)], [1])
-    with pytest.raises(AlongsideError, match=r"Person 1 has no way from \(0, 2\) to \(5, 0\)"):
+    with pytest.raises(AlongsideError, match=r"Person 1: The goal \[5, 0\] cannot be reached from \[0, 2\]"):
         crowd.set_goals([(1, 1), (5, 0)])
     assert (crowd.arrived.tolist(), crowd.goals.tolist()) == ([True, False], [[0, 0], [-5, 1.5]])
     crowd.step(15)
@@ -183,12 +183,12 @@ def test_a_trained_file_is_a_model(tmp_path):
         ({"noise": np.inf}, "noise"),
         *(({"without": without}, "force to switch off") for without in ("walls", ["walls"], None, True)),
         ({"workspace": [(0, 0), (1, 0), (1, 1)]}, "must be a Workspace"),
-        ({"workspace": SPLIT}, r"Person 0 has no way from \(-2, 0\) to \(5, 0\)"),
+        ({"workspace": SPLIT}, r"Person 0: The goal \[5, 0\] cannot be reached from \[-2, 0\]"),
         (
             {"workspace": SPLIT, "goals": [(0, 0), (-3.5, 1.5), (0, 1)]},
-            "Person 1 has the goal.*inside a wall",
+            "Person 1: The goal.*inside a wall",
         ),
-        ({"workspace": SPLIT, "positions": [(0, 0), (0, 1), (0, 9)]}, r"Person 2 starts at \(0, 9\)"),
+        ({"workspace": SPLIT, "positions": [(0, 0), (0, 1), (0, 9)]}, r"Person 2: The start \[0, 9\]"),
     ],
 )
 def test_bad_settings_are_refused(settings, message):

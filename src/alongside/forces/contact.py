@@ -12,10 +12,10 @@ from alongside.forces.bodies import Records
 from alongside.forces.neighbours import find_spans
 from alongside.forces.right_of_way import CLOSE, ROOM, impatience, queueing
 from alongside.forces.sensing import Around
-from alongside.forces.walls import near_edges, to_edge
 from alongside.jit import Record, inline
 from alongside.world.arrays import Ints
 from alongside.world.geometry import clip
+from alongside.world.segment_grid import entries_at, offset_to
 
 LONGEST_STEP = 0.1  # s
 TIME_GAP = 0.4  # s, when walking freely. In a queue it falls to LONGEST_STEP.
@@ -64,9 +64,9 @@ def possible_velocity(
         closing = clip(-(robot.vx * x + robot.vy * y) / np.sqrt(x * x + y * y + 1e-30), 0.0, STEP_ASIDE)
         _keep_distance(limits[count], x, y, walker.radius + robot.radius + closing * TIME_GAP, TIME_GAP)
         count += 1
-    first, last = near_edges(walls, walker.x, walker.y)
+    first, last = entries_at(walls, walker.x, walker.y)
     for entry in range(first, last):
-        x, y = to_edge(walls, entry, walker.x, walker.y)
+        x, y = offset_to(walls, entry, walker.x, walker.y)
         if x * x + y * y < reach**2:
             _keep_distance(limits[count], x, y, walker.radius, LONGEST_STEP)
             count += 1

@@ -25,8 +25,11 @@ from alongside.forces.bodies import (
 from alongside.forces.contact import LONGEST_STEP
 from alongside.forces.engine import Engine
 from alongside.forces.right_of_way import ARRIVAL
+from alongside.jit import kernel
+from alongside.routes import Routes
+from alongside.routes.search import TRIP
 from alongside.simulate.crowd_entry import FARTHEST, FASTEST, Entrance, Responses, as_points
-from alongside.world.arrays import Floats, Ints
+from alongside.world.arrays import Floats, Ints, as_pairs
 from alongside.world.robot import RESPONSES
 from alongside.world.workspace import Workspace, check_workspace
 
@@ -68,11 +71,11 @@ class Crowd:
         check_workspace("workspace", workspace)
         off = [without] if isinstance(without, str) or not np.iterable(without) else without
         self.model = load_forces(model).without(*off)
-        self._entrance = Entrance(self.model, int(seed), radius, workspace, responses, robot_type)
+        self._routes = Routes(workspace, radius)
+        self._entrance = Entrance(self.model, int(seed), self._routes, responses, robot_type)
         self._engine = Engine(self.model, workspace, solid=True, noise=noise, radius=radius)
-        self._routes = self._entrance.routes
         self._walkers: Records = np.zeros(0, WALKER)
-        self._goals: Floats = np.empty((0, 2))
+        self._trips: Records = np.zeros(0, TRIP)
         self._robot = new_bodies(np.zeros((1, 2)), np.zeros((1, 2)), robot_radius)
         self._robot_at: tuple[float, ...] | None = None
         self._radius, self._time, self._routed_at, self._turn = radius, 0.0, 0.0, 0
@@ -95,7 +98,7 @@ class Crowd:
 
     @property
     def goals(self) -> Floats:
-        return _frozen(self._goals.copy())
+        return _frozen(as_pairs(self._trips["goal"]))
 
     @property
     def arrived(self) -> NDArray[np.bool_]:
@@ -122,7 +125,7 @@ class Crowd:
             if step:
                 _drift(robots, seconds)
                 _drift(bodies, seconds)
-            if self._routes and self._time - self._routed_at >= REROUTE_AFTER - 1e-9:
+            if not self._routes.direct and self._time - self._routed_at >= REROUTE_AFTER - 1e-9:
                 self._reroute()
             self._engine.step(self._walkers, seconds, bodies, robots)
             self._time += seconds
@@ -139,42 +142,35 @@ class Crowd:
     ) -> None:
         """Let more people in. They take the last rows."""
         before = len(self)
-        new = self._entrance.admit(self._walkers, positions, goals, speeds, velocities, groups, responses)
-        self._walkers = np.concatenate([self._walkers, new], dtype=WALKER)
-        self._goals = np.concatenate([self._goals, np.column_stack([new["target_x"], new["target_y"]])])
+        walkers, trips = self._entrance.admit(
+            self._walkers, positions, goals, speeds, velocities, groups, responses
+        )
+        self._walkers = np.concatenate([self._walkers, walkers], dtype=WALKER)
+        self._trips = np.concatenate([self._trips, trips], dtype=TRIP)
         self._set_out(np.arange(before, len(self)))
 
     def remove(self, who: ArrayLike) -> None:
         """Take out the people of these rows, or of this mask. Later rows move up."""
         rows = self._rows(who)
-        self._walkers, self._goals = np.delete(self._walkers, rows), np.delete(self._goals, rows, axis=0)
+        self._walkers, self._trips = np.delete(self._walkers, rows), np.delete(self._trips, rows)
 
     def set_goals(self, goals: ArrayLike, who: ArrayLike | None = None) -> None:
         """New goals for everyone, or for the people of these rows."""
         rows = np.arange(len(self)) if who is None else self._rows(who)
         points = as_points("goals", goals, len(rows))
-        self._entrance.check_ways(positions_of(self._walkers[rows]), points, rows)
-        self._goals[rows] = points
+        self._trips[rows] = self._entrance.plan_trips(positions_of(self._walkers[rows]), points, rows)
         self._set_out(rows)
 
     def _set_out(self, rows: Ints) -> None:
-        self._route(rows)
-        left = np.linalg.norm(self._goals[rows] - positions_of(self._walkers[rows]), axis=1)
+        _take_targets(self._walkers, self._trips, rows)
+        left = np.linalg.norm(self.goals[rows] - positions_of(self._walkers[rows]), axis=1)
         self._walkers["arrived"][rows] = (left <= ARRIVAL) & (self._walkers["beyond"][rows] == 0)
 
     def _reroute(self) -> None:
-        """Everyone in turn, and each time those who are near a corner or held up."""
-        walkers, self._routed_at, self._turn = self._walkers, self._time, (self._turn + 1) % TURNS
-        due = (walkers["beyond"] > 0) & (walkers["remaining"] - walkers["beyond"] < NEAR_CORNER)
-        due |= walkers["held_up_for"] > 0
-        due[self._turn :: TURNS] = True
-        self._route(np.flatnonzero(due))
-
-    def _route(self, rows: Ints) -> None:
-        walkers, targets = self._walkers, self._goals[rows]
-        if self._routes:
-            targets, walkers["beyond"][rows] = self._routes.next_targets(positions_of(walkers[rows]), targets)
-        walkers["target_x"][rows], walkers["target_y"][rows] = targets.T
+        self._routed_at, self._turn = self._time, (self._turn + 1) % TURNS
+        rows, positions = _due_for_target(self._walkers, self._turn)
+        self._routes.update(self._trips, rows, positions)
+        _take_targets(self._walkers, self._trips, rows)
 
     def _rows(self, who: ArrayLike) -> Ints:
         try:
@@ -204,6 +200,25 @@ class Crowd:
         body["x"], body["y"] = start
         body["vx"], body["vy"] = (end[0] - start[0]) / dt, (end[1] - start[1]) / dt
         return self._robot
+
+
+@kernel
+def _due_for_target(walkers: Records, turn: int) -> tuple[Ints, Floats]:
+    """The rows and positions of those who are near a corner or held up, and of everyone else in turn."""
+    rows, positions, count = np.empty(len(walkers), np.int64), np.empty((len(walkers), 2)), 0
+    for row, walker in enumerate(walkers):
+        is_near_corner = walker.beyond > 0 and walker.remaining - walker.beyond < NEAR_CORNER
+        if is_near_corner or walker.held_up_for > 0 or row % TURNS == turn:
+            rows[count], positions[count, 0], positions[count, 1] = row, walker.x, walker.y
+            count += 1
+    return rows[:count], positions[:count]
+
+
+@kernel
+def _take_targets(walkers: Records, trips: Records, rows: Ints) -> None:
+    for row in rows:
+        walker, trip = walkers[row], trips[row]
+        walker.target_x, walker.target_y, walker.beyond = trip.target.real, trip.target.imag, trip.beyond
 
 
 def _drift(bodies: Records, seconds: float) -> None:

@@ -11,10 +11,9 @@ from alongside.errors import AlongsideError
 from alongside.forces import ForceModel, response_mix
 from alongside.forces.bodies import ALONE, Records, new_walkers, number_groups, positions_of
 from alongside.forces.neighbours import PEOPLE_RANGE
-from alongside.simulate.routes import Routes
+from alongside.routes import Routes
 from alongside.world.arrays import Floats, Ints, as_array
 from alongside.world.robot import RESPONSES
-from alongside.world.workspace import Workspace
 
 Responses = str | Sequence[str | None] | Mapping[str, float] | None
 
@@ -29,12 +28,11 @@ class Entrance:
         self,
         model: ForceModel,
         seed: int,
-        radius: float,
-        workspace: Workspace | None,
+        routes: Routes,
         responses: Responses,
         robot_type: str | None,
     ) -> None:
-        self._model, self._radius, self._workspace = model, radius, workspace
+        self._model, self._routes = model, routes
         # Streams of their own, so that stating one thing does not change what is drawn for another.
         self._speeds, self._responses, self._noise = np.random.default_rng(seed).spawn(3)
         if robot_type is not None:
@@ -43,8 +41,6 @@ class Entrance:
                 raise AlongsideError("robot_type is a name that picks the mix of responses. Give it or them.")
         self._mix = _shares(responses if isinstance(responses, str | Mapping) else response_mix(robot_type))
         self._groups, self._group_speeds = dict[Hashable, int](), dict[int, float]()
-        routes = None if workspace is None else Routes(workspace, radius)
-        self.routes = None if routes is None or routes.direct else routes
 
     def admit(
         self,
@@ -55,14 +51,15 @@ class Entrance:
         velocities: ArrayLike | None,
         groups: Sequence[Hashable] | None,
         responses: Responses,
-    ) -> Records:
+    ) -> tuple[Records, Records]:
+        """Return the new people's walkers and trips."""
         starts = as_points("positions", positions)
         count = len(starts)
         ends = as_points("goals", goals, count)
         moving = np.zeros((count, 2)) if velocities is None else as_points("velocities", velocities, count)
         _check_speeds("The size of each velocity", np.linalg.norm(moving, axis=1))
         _check_density(np.concatenate([positions_of(present), starts]))
-        self.check_ways(starts, ends, len(present) + np.arange(count))
+        trips = self.plan_trips(starts, ends, len(present) + np.arange(count))
         if speeds is not None:
             speeds = as_array("speeds", speeds, (count,) if np.iterable(speeds) else ())
             _check_speeds("speeds", speeds)
@@ -71,29 +68,15 @@ class Entrance:
         # The responses' checks are the last: nothing is drawn for people who are refused.
         chosen = self._choose_responses(responses, count)
         walkers = new_walkers(starts, moving, ends, draw_speeds(self._speeds, count))
-        walkers["radius"], walkers["random"] = self._radius, self._noise.integers(2**63, size=count)
+        walkers["radius"], walkers["random"] = self._routes.radius, self._noise.integers(2**63, size=count)
         walkers["response"], walkers["group"] = chosen, numbers
         self._match_speeds(walkers)
         if speeds is not None:
             walkers["speed"] = speeds
-        return walkers
+        return walkers, trips
 
-    def check_ways(self, starts: Floats, goals: Floats, rows: Ints) -> None:
-        if self._workspace is None:
-            return
-        problems = {
-            "starts at {start}, inside a wall or outside the boundary": self._workspace.clearance(starts)
-            == 0,
-            "has the goal {goal}, inside a wall or outside the boundary": self._workspace.clearance(goals)
-            == 0,
-        }
-        if self.routes:
-            blocked = np.isinf(self.routes.lengths(starts, goals))
-            problems["has no way from {start} to {goal} that is wide enough"] = blocked
-        for problem, who in problems.items():
-            for index in np.flatnonzero(who):
-                start, goal = ("({:g}, {:g})".format(*points[index]) for points in (starts, goals))
-                raise AlongsideError(f"Person {rows[index]} {problem.format(start=start, goal=goal)}.")
+    def plan_trips(self, starts: Floats, goals: Floats, rows: Ints) -> Records:
+        return self._routes.check(starts, goals, must_fit=False, who=lambda index: f"Person {rows[index]}: ")
 
     def _choose_responses(self, responses: Responses, count: int) -> Ints:
         if responses is not None:

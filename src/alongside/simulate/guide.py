@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from alongside.simulate.routes import Routes
+from alongside.routes import Routes
 from alongside.world.robot import Point
 from alongside.world.workspace import Workspace
 

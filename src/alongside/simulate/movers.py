@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from alongside.forces import ForceModel
+from alongside.routes import Routes
 from alongside.simulate.crowd import Crowd
 from alongside.simulate.orca import OrcaSolver
-from alongside.simulate.routes import Routes
 from alongside.world.arrays import Floats
 from alongside.world.robot import Point
 from alongside.world.workspace import Workspace

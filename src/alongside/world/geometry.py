@@ -37,10 +37,16 @@ def decay(q: Scalar) -> Scalar:
 
 
 @inline
-def nearest_squared(x: Scalar, y: Scalar, dx: Scalar, dy: Scalar) -> Scalar:
-    """The squared distance from the origin to the segment from (x, y) to (x + dx, y + dy)."""
+def nearest_offset(x: Scalar, y: Scalar, dx: Scalar, dy: Scalar) -> tuple[Scalar, Scalar]:
+    """The point nearest to the origin on the segment from (x, y) to (x + dx, y + dy)."""
     along = clip(-(x * dx + y * dy) / (dx * dx + dy * dy + TINY), ZERO, ONE)
-    x, y = x + along * dx, y + along * dy
+    return x + along * dx, y + along * dy
+
+
+@inline
+def nearest_squared(x: Scalar, y: Scalar, dx: Scalar, dy: Scalar) -> Scalar:
+    """The squared distance from the origin to that point."""
+    x, y = nearest_offset(x, y, dx, dy)
     return x * x + y * y
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from alongside.errors import AlongsideError
 from alongside.formats import read_map
-from alongside.simulate.routes import Routes
+from alongside.routes import Routes
 from alongside.simulate.scenarios.tables import WorkspaceTable
 from alongside.simulate.scenarios.values import spell
 from alongside.world.arrays import Floats

@@ -6,7 +6,7 @@ import shapely
 from scipy.sparse.csgraph import dijkstra
 
 from alongside.errors import AlongsideError
-from alongside.simulate.routes import Routes
+from alongside.routes import Routes
 from alongside.world.workspace import Workspace
 
 RADIUS = 0.25
@@ -229,8 +229,8 @@ def test_refusals():
 
     with pytest.raises(AlongsideError, match=r"2,601 free-standing obstacles.*at most 2,500"):
         Routes(forest(51), RADIUS)
-    with pytest.raises(AlongsideError, match=r"corners to walk round.*at most 4,000"):
-        Routes(forest(30), RADIUS)
+    with pytest.raises(AlongsideError, match=r"bends round obstacles.*at most 32,000"):
+        Routes(Workspace(obstacles=[forest(50).obstacles[0].buffer(0.7, quad_segs=4)]), 0.05)
     with pytest.raises(AlongsideError, match=r"wall edges.*at most 50,000"):
         Routes(Workspace(shapely.Point(0, 0).buffer(9, quad_segs=13_000)), RADIUS)
     with pytest.raises(AlongsideError, match="radius"):
