@@ -25,7 +25,7 @@ def ours(model, people, seed):
 
 def building(people, seed):
     """Starts, goals, and walls 2 m around the grid with pillars 8 m apart. Goals are along the far wall."""
-    starts, goals = grid(people, seed, way=1.0)
+    starts, goals = grid(people, seed, beyond=1.0)
     far = goals[:, 0].max() + 1
     spots = np.arange(1.0, far - 2, 4 * SPACING)
     pillars = [shapely.box(x - 0.3, y - 0.3, x + 0.3, y + 0.3) for x in spots for y in spots]
@@ -41,7 +41,7 @@ def in_the_building(model, people, seed):
 
 def jupedsim(people, seed):
     starts, goals = grid(people, seed)
-    return jupedsim_on(shapely.box(*goals.min(axis=0) - WAY, *goals.max(axis=0) + WAY), starts, goals)
+    return jupedsim_on(shapely.box(*goals.min(axis=0) - BEYOND, *goals.max(axis=0) + BEYOND), starts, goals)
 
 
 def jupedsim_in_the_building(people, seed):
