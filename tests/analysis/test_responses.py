@@ -14,8 +14,8 @@ RATES = (2.5, 10, 15, 100)
 TIMES = np.arange(0, 14, 0.1)
 
 
-def response(scene, **settings):
-    return label_responses(scene, Cone(**settings)).agents["response"][0]
+def response(scene, method="site", **settings):
+    return label_responses(scene, Cone(**settings), method=method).agents["response"][0]
 
 
 def steps(scene):
@@ -50,7 +50,7 @@ def test_jitter_changes_few_labels(rate):
             clean.with_columns(pl.col("time") + 100 * i, pl.col("agent") + str(i)) for i in range(seeds)
         )
         noisy = Scene(repeats.with_columns(pl.col("x") + noise[0], pl.col("y") + noise[1]))
-        kept.append((label_responses(noisy).agents["response"] == label).sum())
+        kept.append((label_responses(noisy, method="causal").agents["response"] == label).sum())
     print(f"\n{rate} Hz: {sum(kept)} of {seeds * len(CASES)} labels kept")
     assert min(kept) >= 0.8 * seeds
     assert sum(kept) >= 0.98 * seeds * len(CASES)
@@ -92,12 +92,12 @@ def test_settings_take_effect(case, settings):
 
 
 def test_the_angles_take_effect():
-    wide = label_responses(staged("straight past at 1 m"), Cone(epsilon=0.5)).tracks
+    wide = label_responses(staged("straight past at 1 m"), Cone(epsilon=0.5), method="causal").tracks
     last = wide.filter(step_response="attraction")["x"].max()
     assert last == pytest.approx(-1 / math.tan(0.5), abs=0.09)
     veers = track("p", route((-9, 2), (-1.5, 2), (3, 5)), TIMES)
     scene = Scene(pl.concat([veers, track("r", STANDS, TIMES, "robot")]))
-    assert (response(scene), response(scene, phi=0.7)) == ("avoidance", "neutral")
+    assert (response(scene, "causal"), response(scene, "causal", phi=0.7)) == ("avoidance", "neutral")
 
 
 @pytest.mark.parametrize("rate", RATES)

@@ -24,7 +24,7 @@ def test_streaming_equals_offline_with_uneven_steps_gaps_and_people_who_come_and
         parts.append(track(case, rows, times[seen & (abs(times - 2 * i) > 1.5)]))
     tracks = pl.concat(parts)
     tracks = tracks.with_columns(pl.col("y") + rng.normal(0, 0.03, len(tracks)))
-    offline = label_responses(Scene(tracks))
+    offline = label_responses(Scene(tracks), method="causal")
 
     classifier, latest = ResponseClassifier(), {}
     for (time,), frame in offline.tracks.sort("time").group_by("time", maintain_order=True):

@@ -48,19 +48,21 @@ def test_responses_by_robot_type_and_motion():
             "4": beside("HSR", 0, a="neutral"),
         }
     )
-    assert [astuple(row) for row in summary.responses] == [
+    assert [astuple(row)[:9] for row in summary.responses] == [
         pytest.approx(("Go1", False, 3, 100 / 3, 100 / 3, 100 / 3, 8 / 3, 8 / 3, "data")),
         pytest.approx(("Go1", False, 1, 0, 100, 0, 6, 6, "heuristic")),
         pytest.approx(("HSR", False, 1, 0, 100, 0, 2, 2, "data")),
         pytest.approx(("Go1", True, 1, 0, 0, 100, 2, 2, "data")),
     ]
-    assert astuple(summary.influence) == (10, 6, 4, 3, 30, 5, 1, 0, 0, 0)
+    assert astuple(summary.influence)[:10] == (10, 6, 4, 3, 30, 5, 1, 0, 0, 0)
+    assert astuple(summary.influence.share) == pytest.approx((30, 10.78, 60.32), abs=0.01)  # Wilson's
+    assert [row.ghost is None for row in summary.responses] == [True, False, True, True]
 
 
 def test_a_scene_is_labelled_unless_it_has_been():
     swerve = track("a", T, T - 5, 1.2 * np.exp(-((T - 5) ** 2) / 2))
     scene = scene_of(swerve, track("robot", T, 0, 0, "robot"))
-    assert astuple(summarise(scene).influence) == (1, 1, 1, 1, 100, 0, 1, 0, 0, 1)
+    assert astuple(summarise(scene).influence)[:10] == (1, 1, 1, 1, 100, 0, 1, 0, 0, 1)
     done = label_responses(scene)
     changed = done.with_columns(done.meta.steps[-1], agents={"response": pl.lit("neutral")})
     assert summarise(changed).influence.influenced == 0
@@ -75,7 +77,7 @@ def test_stored_responses_are_kept_and_only_missing_ones_are_filled():
     }
     for stale in ({}, {"heuristic_response": ["neutral", None, None]}):
         scene = scene_of(*swerves, track("robot", T, 0, 0, "robot"), agents=agents | stale)
-        assert astuple(summarise(scene).influence) == pytest.approx((3, 3, 3, 1, 100 / 3, 1, 2, 0, 0, 1))
+        assert astuple(summarise(scene).influence)[:10] == pytest.approx((3, 3, 3, 1, 100 / 3, 1, 2, 0, 0, 1))
 
 
 def test_path_efficiency_is_per_leg_between_goals():

@@ -1,6 +1,7 @@
 """Agents on one even clock, so that they can be compared with each other whatever their own rates."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,14 @@ class States(NamedTuple):
     place: Points  # the mean position over the tick
     velocity: Points  # from the tick before to the one after
 
+    @property
+    def acceleration(self) -> Points:
+        """0 at the ends of a stretch."""
+        change = np.zeros_like(self.place)
+        change[1:-1] = np.diff(self.place, 2) / INTERVAL**2
+        change[self.edges[:-1]] = change[self.edges[1:] - 1] = 0
+        return change
+
 
 def on_clock(
     packed: Packed, agents: Ints, *, step: float = INTERVAL, origin: float = 0.0, reach: int = 1
@@ -34,6 +43,17 @@ def on_clock(
     A stretch that spans fewer than two ticks is left out.
     """
     return States(*_sample(packed, agents, cut(packed, agents), step, origin, reach))
+
+
+def joined(parts: Sequence[States]) -> States:
+    """One after the other. The agents of each further part are numbered on from those before."""
+    whole = parts[0]
+    for part in parts[1:]:
+        part = part._replace(
+            edges=part.edges[1:] + whole.edges[-1], agent=part.agent + whole.agent.max(initial=0) + 1
+        )
+        whole = States(*map(np.concatenate, zip(whole, part, strict=True)))
+    return whole
 
 
 def in_space_time(states: States, rows: Ints, radius: float) -> Floats:

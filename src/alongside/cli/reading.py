@@ -67,6 +67,9 @@ class Reader:
             raise AlongsideError("The same scene is named twice. Give each once, or give their folder.")
         return scenes
 
+    def without(self, option: str) -> "Reader":
+        return Reader(**self.options | {option: None})
+
     def _read(self, path: Path) -> dict[str, "Scene"]:
         from alongside.formats import read_scenes
 

@@ -10,6 +10,8 @@ import polars as pl
 from alongside.analysis.curation import RULES, Curated, Filters
 from alongside.analysis.groups import group_agreement
 from alongside.analysis.responses import response_agreement
+from alongside.analysis.summary.influence import Influence
+from alongside.report.dataset_summary import GHOSTS, INFLUENCED, percent, where_ghosts
 from alongside.report.tables import Table, number
 from alongside.world.robot import RESPONSES
 from alongside.world.scene import Scene
@@ -86,6 +88,16 @@ def label_tables(summary: dict[str, Any]) -> list[Table]:
     note = f"Found {summary['groups']:,} groups, with {summary['people_in_groups']:,} people."
     note += " Scores are over pairs, against the data's own groups, which are kept." * bool(rows)
     return [*tables, Table("Walking groups", ["Scene", "Precision", "Recall", "F1"], rows, note)]
+
+
+def influence_tables(found: Influence) -> list[Table]:
+    if not found.with_robot:
+        return []
+    row = [f"{found.tracks:,}", f"{found.influenced:,}", percent(found.share), percent(found.ghost)]
+    header = ["Labelled", "Influenced", *INFLUENCED]
+    return [
+        Table("Influenced by the robot", header, [row], GHOSTS + where_ghosts(found).replace("Its", "The"))
+    ]
 
 
 def _people(scene: Scene) -> pl.DataFrame:

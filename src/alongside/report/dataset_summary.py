@@ -6,12 +6,14 @@ from itertools import islice
 from alongside.analysis.motion import ARC, INTERVAL
 from alongside.analysis.spread import Spread
 from alongside.analysis.summary.datasets import Comparison, Counts, Summary
-from alongside.analysis.summary.influence import ZONE
+from alongside.analysis.summary.influence import ZONE, Influence, Share
 from alongside.analysis.summary.robot_profile import BODIES, PERSONAL_SPACE
-from alongside.report.tables import NONE, Table, joined, number, p_value
+from alongside.report.tables import NONE, Table, joined, number, p_value, span
 from alongside.world.scene import Scene
 
 LISTED = 10  # scenes
+INFLUENCED = ("Influenced, %", "Ghost, %")
+GHOSTS = "Ghost is the share that the heuristic finds for a robot that is not there. Intervals are 95%."
 
 
 def dataset_tables(comparison: Comparison) -> list[Table]:
@@ -101,22 +103,22 @@ def _influence(summaries: dict[str, Summary]) -> Table:
     for name, summary in summaries.items():
         i = summary.influence
         if labels := _origin(summary):
-            origins += f" Labels of {name}: {labels}."
+            origins += f" Labels of {name}: {labels}.{where_ghosts(i)}"
         if 0 < i.influenced_by_heuristic < i.influenced:
             origins += f" Of the influenced tracks, {i.influenced_by_heuristic:,} have the heuristic's label."
         counts = (f"{count:,}" for count in (i.tracks, i.with_robot, i.in_zone, i.influenced))
-        rows.append([name, *counts, number(i.percent)])
+        rows.append([name, *counts, percent(i.share), percent(i.ghost)])
     return Table(
         "Robot-influenced tracks (PeRoI's Table V)",
-        ["Data set", "Tracks", "With a robot", f"Within {ZONE:g} m", "Influenced", "Influenced, %"],
+        ["Data set", "Tracks", "With a robot", f"Within {ZONE:g} m", "Influenced", *INFLUENCED],
         rows,
         "A track is robot-influenced if it is labelled avoidance or attraction. PeRoI's own count is "
-        f"nearer to those with a robot in view.{origins}",
+        f"nearer to those with a robot in view. {GHOSTS}{origins}",
     )
 
 
 def _of_robots(summary: Summary, suffix: str) -> Iterator[Table]:
-    shares = ["Attraction, %", "Neutral, %", "Avoidance, %"]
+    shares = ["Attraction, %", "Neutral, %", "Avoidance, %", *INFLUENCED]
     yield Table(
         f"Responses to robots (PeRoI's Table IV){suffix}",
         ["Robot", "Labels by", "Tracks", *shares, "Average, m", "Closest, m"],
@@ -126,6 +128,7 @@ def _of_robots(summary: Summary, suffix: str) -> Iterator[Table]:
                 r.origin,
                 f"{r.tracks:,}",
                 *(number(share, 1) for share in (r.attraction, r.neutral, r.avoidance)),
+                *map(percent, (r.influenced, r.ghost)),
                 *map(number, (r.average_distance, r.closest_distance)),
             ]
             for r in summary.responses
@@ -164,12 +167,26 @@ def _of_robots(summary: Summary, suffix: str) -> Iterator[Table]:
     )
 
 
+def percent(share: Share | None) -> str:
+    if share is None:
+        return NONE
+    return f"{share.percent:.1f} ({span(share.low, share.high, 0 if share.percent >= 10 else 1)})"
+
+
+def where_ghosts(influence: Influence) -> str:
+    if influence.ghost is None:
+        return ""
+    if influence.ghosts_in_control:
+        return " Its ghosts are in the recordings without a robot."
+    return " Its ghosts share recordings with the real robot, which can raise their rate."
+
+
 def _origin(summary: Summary) -> str:
     sources = {
         "from the data": summary.influence.labels_from_data,
         "by people": summary.influence.labels_from_people,
         "by programs": summary.influence.labels_from_programs,
-        "by the cone heuristic": summary.influence.labels_from_heuristic,
+        "by the heuristic": summary.influence.labels_from_heuristic,
     }
     return " and ".join(f"{count:,} {source}" for source, count in sources.items() if count)
 

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from alongside.analysis.responses import encounters
+from alongside.analysis.responses.control import find_controls
 from alongside.analysis.sightings import people_and_robots
 from alongside.analysis.summary.influence import ZONE, labelled
 from alongside.report import maps
@@ -34,7 +35,8 @@ def track_plots(scenes: Mapping[str, Scene], seed: int) -> list[Plot]:
     """One plot in the robot's frame, and one for each of a few scenes, which need not share a frame."""
     rng = np.random.default_rng(seed)
     chosen = _across_sites(scenes, rng)[:MOST_TRACKS]
-    sample = {name: labelled(scenes[name]) for name in chosen}
+    controls = dict(zip(scenes, find_controls(list(scenes.values())), strict=True))
+    sample = {name: labelled(scenes[name], controls[name]) for name in chosen}
     encounters_of = {name: encounters(scene) for name, scene in sample.items()}
     worlds = [_world(name, sample[name], encounters_of[name], rng) for name in sorted(chosen[:MOST_SCENES])]
     return [*_around_robot(sample, encounters_of, rng), *worlds]

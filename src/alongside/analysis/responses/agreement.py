@@ -1,15 +1,13 @@
 """How well the heuristic's responses agree with those that came with the data."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import polars as pl
 
 from alongside.analysis.agreement import kappa
-from alongside.analysis.responses.labelling import given_responses, label_responses
+from alongside.analysis.responses.labelling import Scenes, given_responses, label_responses, listed
 from alongside.world.robot import RESPONSES
-from alongside.world.scene import Scene
 
 
 class Agreement(NamedTuple):
@@ -21,11 +19,10 @@ class Agreement(NamedTuple):
     confusion: pl.DataFrame  # a row for each label in `data`, and a column for each of the heuristic's
 
 
-def response_agreement(scenes: Scene | Iterable[Scene] | Mapping[str, Scene]) -> Agreement | None:
-    """Pooled over `scenes`, or None if nobody has both labels. Unlabelled scenes get the default cone."""
+def response_agreement(scenes: Scenes) -> Agreement | None:
+    """Pooled over `scenes`, or None if nobody has both labels. Unlabelled scenes get the default labels."""
     counts = Counter[tuple[str, str]]()
-    several = scenes.values() if isinstance(scenes, Mapping) else scenes
-    for scene in [several] if isinstance(several, Scene) else several:
+    for scene in listed(scenes):
         stored = scene.agents.get_column("heuristic_response", default=pl.Series())
         agents = (scene if stored.count() else label_responses(scene)).agents
         pairs = pl.DataFrame([given_responses(agents)[0], agents["heuristic_response"]]).drop_nulls()

@@ -1,4 +1,4 @@
-"""One causal step of the response heuristic, which recorded scenes and live robots both run."""
+"""The causal rules, which label a step from the past alone. Recorded scenes and live robots both run them."""
 
 from alongside.analysis.responses.walker import (
     dot,

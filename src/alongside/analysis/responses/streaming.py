@@ -24,11 +24,11 @@ class Response(NamedTuple):
     """A person's response to the robot at this instant, and over their track so far."""
 
     step: str | None  # None while the robot's position is unknown
-    track: str | None  # what `label_responses` would give if the track ended now
+    track: str | None  # what the method "causal" would give if the track ended now
 
 
 class ResponseClassifier:
-    """The heuristic of `label_responses`, one instant at a time, at any steady or uneven rate.
+    """The causal rules of `label_responses`, one instant at a time, at any steady or uneven rate.
 
     An encounter goes on while the person or the robot is unseen for up to `longest_step` seconds. Someone
     unseen for more than `forget_after` seconds is forgotten, and is a new person if their id comes back.

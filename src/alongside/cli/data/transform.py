@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -89,22 +90,42 @@ def label(
             "Responses: zone, epsilon, phi (radians) and more. Groups: max_distance, min_time and more."
         ),
     ] = None,
+    method: Annotated[
+        str, Option(metavar="NAME", help="site; causal, as on a live robot; or cone, the plain one of PeRoI.")
+    ] = "site",
+    control: Annotated[
+        Path | None,
+        Option(metavar="PATH", help="Recordings of the place without a robot.  [default: those in DATA]"),
+    ] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Label people's responses to the robot, and find walking groups."""
     from alongside.analysis.groups import Grouping, detect_groups
     from alongside.analysis.responses import Cone, label_responses
-    from alongside.report.curation_tables import label_summary, label_tables
+    from alongside.analysis.responses.control import find_controls
+    from alongside.analysis.summary.influence import influence
+    from alongside.report.curation_tables import influence_tables, label_summary, label_tables
 
     cone, grouping = with_changes(changes, Cone, Grouping)
-    scenes = _each("Labelling", read([data]), lambda one: detect_groups(label_responses(one, cone), grouping))
+    scenes = read([data])
+    given = list(read.without("robot")([control]).values()) if control else []
+    controls = find_controls(list(scenes.values()), given)
+    with working("Labelling"):
+        for name, own in zip(scenes, controls, strict=True):
+            labelled = label_responses(
+                scenes[name], cone, method=method, control=own if method == "site" else ()
+            )
+            scenes[name] = detect_groups(labelled, grouping)
+        has_label = [scene.agents.filter(kind="person")["response"].count() for scene in scenes.values()]
+        found = influence(list(scenes.values()), sum(has_label), controls)[0]
     notes = _write(scenes, out, to, force)
     summary = label_summary(scenes)
     if as_json:
-        print_json(summary | {"written": out, "notes": notes})
+        print_json(summary | {"influence": asdict(found), "written": out, "notes": notes})
     else:
-        print_tables(label_tables(summary), written=out)
+        responses, *others = label_tables(summary)
+        print_tables([responses, *influence_tables(found), *others], written=out)
 
 
 def _each(doing: str, scenes: dict[str, "Scene"], change: Callable[["Scene"], Result]) -> dict[str, Result]:
