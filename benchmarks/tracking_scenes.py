@@ -12,7 +12,7 @@ from scipy.signal import lfilter
 from alongside import Scene, read_scene
 from alongside.capture.calibration import Calibration
 from alongside.capture.tracking.colours import DRIFT, HIDDEN, covered
-from alongside.capture.tracking.sightings import Sightings
+from alongside.capture.tracking.observations import Observations
 
 SIZE = (1280, 720)
 
@@ -38,7 +38,7 @@ CASES = (
 )
 
 
-def film(data: Path, case: Case, seed: int) -> tuple[Sightings, Calibration, Scene]:
+def film(data: Path, case: Case, seed: int) -> tuple[Observations, Calibration, Scene]:
     rng = np.random.default_rng(seed)
     # 25 frames a second for all, as in the prediction benchmark. biwi_eth's people then move fast.
     tracks = read_scene(data / "eth_ucy" / f"{case.walks}.txt", fps=25).tracks
@@ -81,7 +81,7 @@ def film(data: Path, case: Case, seed: int) -> tuple[Sightings, Calibration, Sce
     seen = seen[np.argsort(seen[:, 0], kind="stable")]
     truth = Scene(pl.DataFrame(table[:, :4], ["time", "agent", "x", "y"]))
     calibration = Calibration(np.linalg.inv(projection[:, [0, 1, 3]])).for_size(SIZE)
-    return Sightings(times, seen[:, :6], seen[:, 6:], np.empty((0, 9))), calibration, truth
+    return Observations(times, seen[:, :6], seen[:, 6:], np.empty((0, 9))), calibration, truth
 
 
 def _camera(case: Case, target: tuple[float, float], heading: float) -> np.ndarray:

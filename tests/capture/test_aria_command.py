@@ -187,7 +187,7 @@ def test_only_the_world_that_both_share_is_kept(pair):
         ("mps_ann_vrs --video", "No VRS file"),
         ("mps_ann_vrs --scan a.ply", "--rerun"),
         ("mps_ann_vrs --rerun --mesh missing.obj", "missing.obj is no file"),
-        ("mps_ann_vrs --box 1,500,500,90,90", "in shares"),
+        ("mps_ann_vrs --box 1,500,500,90,90", "in fractions"),
         ("mps_ann_vrs --box 60,0.4,0.4,0.1,0.1", "not tracked"),
         ("mps_ann_vrs late.vrs", "of another recording"),
         (".", "several recordings"),

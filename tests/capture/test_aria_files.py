@@ -42,7 +42,7 @@ def test_a_header_alone_is_no_intervals(tmp_path):
 @pytest.mark.parametrize(
     ("read", "content", "problem"),
     [
-        (read_image_gaze, "time,x,y\n0,700,300\n1,710,320\n", "line 2: x and y must be shares"),
+        (read_image_gaze, "time,x,y\n0,700,300\n1,710,320\n", "line 2: x and y must be fractions"),
         (read_image_gaze, "time,u,v\n0,0.1,0.2\n", "no column x, y"),
         (read_intervals, "start,end\n1,2\n5,4\n", "line 3: the end is before"),
         (mps.read_gaze, "tracking_timestamp_us,yaw_rads_cpf,pitch_rads_cpf\n1,12.5,3\n", "radians"),

@@ -15,8 +15,8 @@ from wearing import POT, write_mps, write_video
 
 from alongside.annotate import Project
 from alongside.capture.aria.mps import read_trajectory
-from alongside.capture.aria.props import scans_of
 from alongside.capture.aria.session import read_session
+from alongside.capture.aria.static_geometry import scans_of
 from alongside.capture.named_columns import members_of, unpacking
 from alongside.capture.scans import Cloud, write_cloud
 from alongside.intent import Samples

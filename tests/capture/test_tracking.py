@@ -33,9 +33,9 @@ from alongside.capture.tracking import (
     track_detections,
     track_video,
 )
-from alongside.capture.tracking.ground import POINT
-from alongside.capture.tracking.joining import _probabilities
-from alongside.capture.tracking.paths import smooth
+from alongside.capture.tracking.ground_plane import POINT
+from alongside.capture.tracking.linking import link_probabilities
+from alongside.capture.tracking.smoothing import smooth
 from alongside.errors import AlongsideError
 
 
@@ -68,7 +68,7 @@ def test_links_have_the_probabilities_of_all_matchings():
     choices = [np.array(one, bool) for one in itertools.product((0, 1), repeat=4)]
     valid = np.array([one for one in choices if len({*before[one]}) == len({*after[one]}) == one.sum()])
     weights = np.where(valid, odds, 1).prod(axis=1)
-    assert _probabilities(before, after, odds, 5) == pytest.approx(weights @ valid / weights.sum())
+    assert link_probabilities(before, after, odds, 5) == pytest.approx(weights @ valid / weights.sum())
 
 
 @pytest.mark.parametrize("fps", [2.5, 10, 60])
@@ -292,6 +292,6 @@ def test_what_stands_still_and_is_mostly_missed_is_no_person(tmp_path, seen_of_3
 
 def test_a_glimpse_fills_no_long_gap():
     points = np.zeros(50, POINT)
-    points["time"], points["trust"], points["noise"] = np.r_[:24, 30:53, 90:93] / 10, 1, 0.01 * np.eye(2)
+    points["time"], points["confidence"], points["noise"] = np.r_[:24, 30:53, 90:93] / 10, 1, 0.01 * np.eye(2)
     walk = smooth(points, np.arange(93) / 10, Tracking(), 0.1)
     assert (10 * walk.time).round().tolist() == [*range(53), 90, 91, 92]

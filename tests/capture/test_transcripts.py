@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sounding import RATE, babble, write_sound, write_video
 
 from alongside.capture.audio import read_sound
-from alongside.capture.speech import Transcriber, _segments
+from alongside.capture.speech import Transcriber, to_segments
 from alongside.capture.transcript import Segment, Transcript, Word, read_transcript
 from alongside.capture.transcript_files import as_webvtt, transcript_paths, write_transcript
 from alongside.errors import AlongsideError
@@ -74,7 +74,7 @@ def test_words_keep_out_of_pauses():
         SimpleNamespace(word=word, start=start, end=end, probability=1)
         for word, start, end in ((" one", 0, 1.5), (" two", 1.5, 4.1), (" three", 4.1, 6))
     ]
-    segments = list(_segments([SimpleNamespace(words=words)], speech + np.array([-RATE, RATE]), speech))
+    segments = list(to_segments([SimpleNamespace(words=words)], speech + np.array([-RATE, RATE]), speech))
     assert [one.text for one in segments] == [" one two", " three"]
     times = [(word.start, word.end) for one in segments for word in one.words]
     assert times == [(11, 11.5), (11.5, 12), (51.1, 52)]

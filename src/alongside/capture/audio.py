@@ -46,7 +46,7 @@ def has_sound(path: Path) -> bool:
 
 
 def stream_sound(path: Path, rate: int, start: float = 0.0) -> Iterator[tuple[int, Sound]]:
-    """Blocks, each with the number of its first sample after `start`. Damaged parts are left out."""
+    """Yield blocks of sound, each with the index of its first sample after `start`. Damage is skipped."""
     with open_media(path) as container:
         if not container.streams.audio:
             raise AlongsideError(f"{path} has no sound. Give a recording that has.")
@@ -80,7 +80,7 @@ def _decoded(container: "InputContainer") -> Iterator["AudioFrame"]:
 
 
 def _blocks(container: "InputContainer") -> Iterator[_Block]:
-    """A codec's frames are so short that converting them one by one would take longer than decoding."""
+    """Gather the codec's short frames into blocks. Converting each would take longer than decoding."""
     from av import AudioFifo
 
     waiting, began, count, form = AudioFifo(), 0.0, 0, (1, "", 0)
@@ -100,7 +100,7 @@ def _blocks(container: "InputContainer") -> Iterator[_Block]:
 
 
 def _mixed(frame: "AudioFrame") -> Sound:
-    """The channels' mean, in which one that is wired the other way round is first turned over."""
+    """Mix down to mono. A channel with reversed polarity is inverted first, or it would cancel the rest."""
     count, kind = frame.layout.nb_channels, frame.format.packed.name
     dtype = np.dtype({"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}[kind])
     # Through the planes, since PyAV's own conversion does not take every layout.

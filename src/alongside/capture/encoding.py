@@ -16,7 +16,7 @@ H264 = {"crf": "18", "preset": "veryfast"}
 
 
 def open_output(path: Path) -> "OutputContainer":
-    """An MP4 file gets its index first."""
+    """Open a file to write. An MP4 file gets its index at the start, so that browsers can stream it."""
     import av
 
     options = {"movflags": "+faststart"} if path.suffix.lower() == ".mp4" else {}
@@ -31,7 +31,7 @@ def add_h264(output: "OutputContainer", size: Size, fps: int) -> "VideoStream":
 
 
 def shown_size(path: Path, frame: Frame) -> Size:
-    """As a player shows it: upright, and stretched where the stored pixels are not square."""
+    """The size at which a player shows it: upright, and stretched if the stored pixels are not square."""
     with open_media(path) as container:
         aspect = video_stream(container, path).sample_aspect_ratio or Fraction(1)
     aspect = aspect if 1 / 4 <= aspect <= 4 else Fraction(1)
@@ -39,5 +39,5 @@ def shown_size(path: Path, frame: Frame) -> Size:
 
 
 def nearest(times: Floats, wanted: Floats) -> list[int]:
-    """Which of the rising `times` stands for each that is wanted."""
+    """For each wanted time, the index of the nearest of the rising `times`."""
     return [int(number) for number in ((times[1:] + times[:-1]) / 2).searchsorted(wanted)]

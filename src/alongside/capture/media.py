@@ -32,7 +32,7 @@ def open_media(path: Path) -> Iterator[InputContainer]:
 
 
 def start_of(container: InputContainer) -> float:
-    """What to subtract from a timestamp, in seconds."""
+    """The file's first timestamp in seconds, which a player shows as time 0."""
     return (container.start_time or 0) / av.time_base
 
 

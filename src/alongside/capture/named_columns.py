@@ -13,7 +13,7 @@ from typing import IO, BinaryIO, cast
 import numpy as np
 import polars as pl
 
-from alongside.capture.cut_zip import open_member, whole_members
+from alongside.capture.truncated_zip import open_member, whole_members
 from alongside.errors import AlongsideError, damaged
 from alongside.files.columns import NUMBER, TEXT, Column
 from alongside.files.sizes import MB, most_unpacked
@@ -23,7 +23,7 @@ from alongside.files.text_table import TOP_BYTES
 from alongside.world.arrays import Floats
 
 QUICKEST = 1 / 4000  # s between the samples of any sensor here
-FEWEST_STEPS = 5  # that tell a pace
+FEWEST_STEPS = 5  # needed to judge the sample rate
 
 
 @contextmanager
@@ -51,7 +51,7 @@ def _archive_of(path: Path) -> Path | None:
 
 
 def members_of(archive: Path) -> list[Path]:
-    """Of an archive that was cut off, those that are whole."""
+    """List an archive's members. If it was cut off, only those that are whole."""
     with unpacking(archive) as opened:
         file = cast(BinaryIO, opened)
         members = zipfile.ZipFile(file).infolist() if zipfile.is_zipfile(file) else whole_members(file)
@@ -86,7 +86,7 @@ class NoRowsError(AlongsideError):
 
 
 def table_at(path: Path, name: str) -> Table:
-    """`name` is that of a column, by which a header is known."""
+    """Open a table. `name` is one of its columns, by which a file with only a header is recognised."""
     source = source_at(path)
     if source.table is not None:
         return source.table
@@ -101,7 +101,7 @@ def table_at(path: Path, name: str) -> Table:
 def read_named(
     table: Table, needed: Collection[str], optional: Collection[str] = (), *, gaps: Collection[str] = ()
 ) -> pl.DataFrame:
-    """With each row's `line`. Cells may be empty in `optional` columns and in `gaps`. An id is text."""
+    """Read columns by name, with each row's `line`. Cells may be empty in `optional` and in `gaps`."""
     places = table.locate_to_read(*needed, *optional)
     if missing := [name for name in needed if name not in places]:
         raise AlongsideError(
@@ -120,13 +120,13 @@ def refuse_rows(path: Path, rows: pl.DataFrame, wrong: pl.Expr, problem: str) ->
         raise AlongsideError(f"{path}, line {line}: {problem}.")
 
 
-def refuse_skewed(path: Path, rows: pl.DataFrame, quaternion: list[str]) -> None:
+def refuse_bad_quaternions(path: Path, rows: pl.DataFrame, quaternion: list[str]) -> None:
     length = pl.sum_horizontal(pl.col(quaternion) ** 2)
     refuse_rows(path, rows, (length - 1).abs() > 0.02, "the rotation is not of length 1. Mend the line")
 
 
-def check_pace(path: Path, seconds: Floats, slowest: float, remedy: str) -> None:
-    """Times in another unit are a thousand times too close or too far apart. `slowest` is in s a sample."""
+def check_sample_rate(path: Path, seconds: Floats, slowest: float, remedy: str) -> None:
+    """Refuse times in a wrong unit, by their median step. `slowest` is the longest step, in seconds."""
     steps = np.diff(seconds)
     if len(steps := steps[steps > 0]) >= FEWEST_STEPS and not QUICKEST <= np.median(steps) <= slowest:
         raise AlongsideError(f"{path} would have a sample every {np.median(steps):.3g} s. {remedy}.")

@@ -1,4 +1,4 @@
-"""OpenCV, or the error that names its extra."""
+"""Imports OpenCV, with an error that names the extra to install if it is missing."""
 
 from alongside.extras import needing
 

@@ -1,4 +1,4 @@
-"""Exactly the frames with given numbers, without decoding the whole video."""
+"""Decoding the frames with given numbers exactly, without decoding the whole video."""
 
 import os
 from collections import deque
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from alongside.capture.media import open_media, start_of
-from alongside.capture.timestamps import DEEPEST, read_timestamps
+from alongside.capture.timestamps import MOST_REORDERING, read_timestamps
 from alongside.capture.video import Frame, video_stream
 from alongside.errors import AlongsideError
 
@@ -26,7 +26,7 @@ FALLBACKS = 4  # key frames to go back, as a seek may overshoot and a picture ma
 
 
 class FrameIndex:
-    """Frame n is the nth that is shown, at any frame rate, steady or not."""
+    """Random access to a video's frames. Frame n is the nth that is shown, even at a variable rate."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -39,7 +39,7 @@ class FrameIndex:
         return len(self._stamps)
 
     def pick(self, numbers: Iterable[int]) -> Generator[Frame, None, None]:
-        """In rising order, each once. Frames of different key frames are decoded on different cores."""
+        """Yield these frames in rising order, each once. Groups of pictures are decoded in parallel."""
         wanted = sorted(set(map(int, numbers)))
         for number in (number for number in wanted if not 0 <= number < len(self)):
             raise AlongsideError(f"{self.path} has {len(self)} frames, so no frame {number}.")
@@ -48,13 +48,13 @@ class FrameIndex:
         # Long runs would wait for each other, so there one decoder gets all the threads.
         count = min(cores, len(runs)) if len(wanted) <= 2 * AHEAD * len(runs) else 1
         with ExitStack() as stack:
-            lanes = []
-            for lane in range(count):
-                frames = stack.enter_context(closing(self._decode(runs[lane::count], cores // count)))
-                lanes.append((frames, thread := ThreadPoolExecutor(1)))
+            decoders = []
+            for decoder in range(count):
+                frames = stack.enter_context(closing(self._decode(runs[decoder::count], cores // count)))
+                decoders.append((frames, thread := ThreadPoolExecutor(1)))
                 stack.callback(thread.shutdown, cancel_futures=True)
             coming = deque[Future[Frame]]()
-            for frames, thread in (lanes[turn % count] for turn, run in enumerate(runs) for _ in run):
+            for frames, thread in (decoders[turn % count] for turn, run in enumerate(runs) for _ in run):
                 coming.append(thread.submit(frames.__next__))
                 if len(coming) > AHEAD * count:
                     yield coming.popleft().result()
@@ -62,7 +62,7 @@ class FrameIndex:
                 yield coming.popleft().result()
 
     def _latest_start(self, number: int) -> int:
-        return int(self._stamps[max(number - DEEPEST, 0) if self._lag else number])
+        return int(self._stamps[max(number - MOST_REORDERING, 0) if self._lag else number])
 
     def _key_of(self, number: int) -> int:
         return max(int(self._keys.searchsorted(self._latest_start(number), "right")) - 1, 0)
@@ -87,7 +87,7 @@ class FrameIndex:
                     raise AlongsideError(f"{self.path} is damaged at frame {left[0]}. Copy it again.")
 
     def _take(self, left: deque[int], stream: "VideoStream", packets: "Packets") -> Iterator[Frame]:
-        """Moves as many from `left` as these packets give."""
+        """Yield the wanted frames that these packets give, and remove their numbers from `left`."""
         for number, picture in self._counted(packets) if self._lag else self._stamped(left, stream, packets):
             if number == left[0] and not picture.is_corrupt:
                 yield Frame(left.popleft(), float(self.times[number]), picture)
@@ -95,6 +95,7 @@ class FrameIndex:
                 return
 
     def _stamped(self, numbers: deque[int], stream: "VideoStream", packets: "Packets") -> "Numbered":
+        """Number the decoded frames by their presentation timestamps."""
         wanted = {int(self._stamps[number]): number for number in numbers}
         for packet in _needed(set(wanted), stream, packets):
             for picture in stream.codec_context.decode(packet):
@@ -102,7 +103,7 @@ class FrameIndex:
                     yield wanted[picture.pts], picture
 
     def _counted(self, packets: "Packets") -> "Numbered":
-        """Frame n comes out as packet n + lag goes in, and the last ones after all packets."""
+        """Number the frames by counting: frame n leaves the decoder as packet n + lag enters it."""
         number = None
         for picture in (picture for packet in packets for picture in packet.decode()):
             if picture.dts is not None:
@@ -117,7 +118,7 @@ class FrameIndex:
 def _needed(
     stamps: set[int], stream: "VideoStream", packets: "Packets"
 ) -> Iterator["Packet[VideoStream] | None"]:
-    """The packets up to the last with one of `stamps`, then None, which empties the decoder."""
+    """Yield the packets up to the last with one of `stamps`, and then None, which flushes the decoder."""
     first = next(packets, None)
     if first is None or first.pts is None or first.pts > min(stamps):
         return

@@ -1,4 +1,4 @@
-"""Whisper, given only the stretches in which a voice is heard, so that silence has no words."""
+"""Transcribing with Whisper. It is given only the stretches with a voice, so that silence gives no words."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from alongside.capture.spool import Spool
+from alongside.capture.sound_buffer import SoundBuffer
 from alongside.capture.transcript import Segment, Transcript, Word
 from alongside.capture.whisper_models import load_whisper
 from alongside.checks import check_choice
@@ -19,9 +19,9 @@ Spans = NDArray[np.int64]  # (n, 2): the first sample of each stretch of speech,
 RATE = 16_000
 PASSAGE = 28 * RATE  # Whisper hears 30 s at a time
 LOOK_AHEAD = 120 * RATE
-MARGIN = RATE // 5  # heard around speech, for soft first and last sounds
-PAUSE = RATE  # a longer one is cut out
-SURE = 0.9  # of the language, after which it is not detected again
+MARGIN = RATE // 5  # samples that are kept around speech, for soft first and last sounds
+PAUSE = RATE  # samples; a longer pause is cut out
+SURE = 0.9  # the probability of a language, above which it is not detected again
 
 
 class Transcriber:
@@ -30,34 +30,34 @@ class Transcriber:
         check_choice("--language", self._language, [None, *self._whisper.supported_languages])
 
     def transcribe(
-        self, path: PathLike, progress: Callable[[float], None] = lambda share: None
+        self, path: PathLike, progress: Callable[[float], None] = lambda fraction: None
     ) -> Transcript:
         segments: list[Segment] = []
         language, languages = self._language, Counter[str]()
-        with Spool(Path(path), RATE) as spool:
-            for speech in _passages(spool.fill()):
+        with SoundBuffer(Path(path), RATE) as buffer:
+            for speech in _passages(buffer.fill()):
                 heard = _joined(speech, PAUSE) + np.array([-MARGIN, MARGIN])
                 found, about = self._whisper.transcribe(
-                    np.concatenate([spool.read(first, end - first) for first, end in heard]),
+                    np.concatenate([buffer.read(first, end - first) for first, end in heard]),
                     language=language,
                     word_timestamps=True,
                     condition_on_previous_text=False,  # which makes Whisper repeat itself
                     temperature=0.0,  # sampling would differ from run to run
                 )
-                segments += _segments(found, heard, speech)
+                segments += to_segments(found, heard, speech)
                 languages[about.language] += int(np.diff(speech).sum())
                 language = about.language if about.language_probability > SURE else None
-                progress(speech[-1, 1] / spool.samples)
+                progress(speech[-1, 1] / buffer.samples)
         progress(1)
         return Transcript(
             segments=tuple(segments), language=max(languages, key=languages.__getitem__, default=language)
         )
 
 
-def _passages(spool: Spool) -> Iterator[Spans]:
-    """Runs of speech that fit Whisper's window, and that end at the longest pause near its end."""
+def _passages(buffer: SoundBuffer) -> Iterator[Spans]:
+    """Group stretches of speech to fit Whisper's 30 s window, cutting at a long pause near its end."""
     waiting: list[tuple[int, int]] = []
-    for span in _speech(spool):
+    for span in _speech(buffer):
         waiting.append(span)
         while np.sum(np.diff(_joined(np.array(waiting), PAUSE)) + 2 * MARGIN) > PASSAGE and len(waiting) > 1:
             cuts = range(max(len(waiting) // 2, 1), len(waiting))
@@ -68,18 +68,18 @@ def _passages(spool: Spool) -> Iterator[Spans]:
         yield np.array(waiting)
 
 
-def _speech(spool: Spool) -> Iterator[tuple[int, int]]:
+def _speech(buffer: SoundBuffer) -> Iterator[tuple[int, int]]:
     from faster_whisper.vad import VadOptions, get_speech_timestamps
 
     options = VadOptions(
         threshold=0.3, min_silence_duration_ms=100, speech_pad_ms=30, max_speech_duration_s=25
     )
     at = 0
-    while at < spool.samples:
-        sound = spool.read(at, min(LOOK_AHEAD, spool.samples - at))
+    while at < buffer.samples:
+        sound = buffer.read(at, min(LOOK_AHEAD, buffer.samples - at))
         spans = [(at + one["start"], at + one["end"]) for one in get_speech_timestamps(sound, options)]
         at += LOOK_AHEAD
-        if at < spool.samples and spans and spans[-1][1] > at - RATE:  # it may go on, so it is heard again
+        if at < buffer.samples and spans and spans[-1][1] > at - RATE:  # it may go on, so it is heard again
             at = spans.pop()[0]
         yield from spans
 
@@ -89,8 +89,8 @@ def _joined(spans: Spans, pause: int) -> Spans:
     return np.column_stack([spans[np.r_[True, is_break], 0], spans[np.r_[is_break, True], 1]])
 
 
-def _segments(found: Iterator[Any], heard: Spans, speech: Spans) -> Iterator[Segment]:
-    """Whisper's segments on the recording's clock, divided wherever a pause was cut out."""
+def to_segments(found: Iterator[Any], heard: Spans, speech: Spans) -> Iterator[Segment]:
+    """Map Whisper's segments back to the recording's time, and split them where a pause was cut out."""
     lengths = np.diff(heard).ravel()
     part = heard[:, 0].searchsorted(speech[:, 0], "right") - 1
     removed = (heard[:, 0] - (lengths.cumsum() - lengths))[part] / RATE  # before each stretch of speech

@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from av import Packet, VideoStream
     from av.container import InputContainer
 
-DEEPEST = 16  # frames by which H.264 and HEVC may store a frame out of its turn
+MOST_REORDERING = 16  # frames by which H.264 and HEVC may store a frame out of display order
 IN_STORED_ORDER = ("avi", "asf")  # containers that do not say when a frame is shown
 
 
 class Timestamps(NamedTuple):
-    """In the stream's time base, rising."""
+    """Rising timestamps of all frames and of the key frames, in the stream's time base."""
 
     frames: NDArray[np.int64]
     keys: NDArray[np.int64]  # may be a few frames early
@@ -31,7 +31,7 @@ def read_timestamps(container: "InputContainer", stream: "VideoStream", path: Pa
 
     lag = stream.codec_context.reorder_depth if container.format.name in IN_STORED_ORDER else 0
     try:
-        if "mp4" in container.format.name and len(stream.index_entries) > 4 * DEEPEST:
+        if "mp4" in container.format.name and len(stream.index_entries) > 4 * MOST_REORDERING:
             if steady := _from_table(container, stream):
                 return steady
             container.seek(stream.index_entries[0].timestamp, stream=stream)
@@ -50,15 +50,15 @@ def read_timestamps(container: "InputContainer", stream: "VideoStream", path: Pa
 
 
 def _from_table(container: "InputContainer", stream: "VideoStream") -> Timestamps | None:
-    """An MP4 file lists when each frame is decoded. At a steady rate that spares reading all of it."""
+    """Read the times from an MP4 file's index, which spares reading the file. None for a variable rate."""
     entries = [(entry.timestamp, entry.flags) for entry in stream.index_entries]
     decoded, flags = np.array(entries).T
     is_key, is_hidden = flags & 1 > 0, flags & 2 > 0
     steps = np.unique(np.diff(decoded))
     if len(steps) > 1 or not is_key[0]:
         return None
-    head = list(islice(container.demux(stream), int(is_hidden.argmin()) + DEEPEST + 1))
-    container.seek(int(decoded[-DEEPEST - 1]), stream=stream)
+    head = list(islice(container.demux(stream), int(is_hidden.argmin()) + MOST_REORDERING + 1))
+    container.seek(int(decoded[-MOST_REORDERING - 1]), stream=stream)
     first, last = _shown(head), _shown(container.demux(stream))
     if not (first and last) or min(first) < (head[0].pts or 0):
         return None

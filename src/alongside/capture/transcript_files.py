@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from alongside.capture.audio import has_sound
-from alongside.capture.guarding import check_outputs
+from alongside.capture.outputs import check_outputs
 from alongside.capture.transcript import Transcript
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
 
 
 def transcript_paths(source: Path, out: Path | None = None, *, force: bool = False) -> dict[Path, Path]:
-    """The recordings in `source` and each one's JSON file, checked before any slow work begins."""
+    """Map each recording in `source` to its JSON file. Mistakes are found before any slow work begins."""
     if source.is_dir():
         found = (path for kind in ("mp4s/[!.]*.mp4", "audio/[!.]*.wav") for path in sorted(source.glob(kind)))
         recordings, folder = list(filter(has_sound, found)), out or source / "transcripts"

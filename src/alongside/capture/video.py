@@ -22,7 +22,7 @@ SHORTFALL = 0.5  # s by which an intact video's last frame may end before the ti
 
 
 class Frame(NamedTuple):
-    """Decoded, but not yet converted, which can take as long again."""
+    """A decoded frame. Its pixels are converted only on request, which can take as long as decoding."""
 
     number: int  # from 0, in the order shown
     time: float
@@ -46,7 +46,7 @@ class Frame(NamedTuple):
         return np.ascontiguousarray(self.upright(stored), np.uint8)
 
     def upright(self, stored: NDArray[Any]) -> NDArray[Any]:
-        """Turned and mirrored as a player shows it. The first two axes are rows and columns."""
+        """Rotate and mirror a stored picture as a player does. The first two axes are rows and columns."""
         transposed, across, down = self._orientation
         return (stored.swapaxes(0, 1) if transposed else stored)[::down, ::across]
 
@@ -56,7 +56,7 @@ class Frame(NamedTuple):
 
     @property
     def _orientation(self) -> tuple[bool, int, int]:
-        """Whether rows become columns, and then the signs of x and y. An angle cannot tell of a mirror."""
+        """Whether the picture is transposed, and the signs of x and y. An angle cannot express a mirror."""
         a, b, c, d = display_matrix(self.picture)
         transposed = abs(b) + abs(c) > abs(a) + abs(d)
         across, down = (c, b) if transposed else (a, d)
@@ -64,7 +64,7 @@ class Frame(NamedTuple):
 
 
 def video_stream(container: "InputContainer", path: Path) -> "VideoStream":
-    if not (stream := next(_filmed(container), None)):
+    if not (stream := next(_video_streams(container), None)):
         raise AlongsideError(f"{path} has no video. Give a video file.")
     stream.thread_type = "AUTO"
     return stream
@@ -72,11 +72,11 @@ def video_stream(container: "InputContainer", path: Path) -> "VideoStream":
 
 def has_video(path: Path) -> bool:
     with open_media(path) as container:
-        return any(_filmed(container))
+        return any(_video_streams(container))
 
 
 def count_frames(path: Path) -> int | None:
-    """From the header, so an estimate."""
+    """Estimate the number of frames from the file's header."""
     with open_media(path) as container:
         stream = video_stream(container, path)
         return stream.frames or round(_duration(container, stream) * float(stream.average_rate or 0)) or None
@@ -85,7 +85,7 @@ def count_frames(path: Path) -> int | None:
 def read_frames(
     path: Path, fps: float | None = None, on_damage: Callable[[str], object] | None = None
 ) -> Generator[Frame]:
-    """`fps` replaces the file's times. Damage is an error unless `on_damage` takes the news of it."""
+    """`fps` replaces the file's times. Damage raises an error, or is described to `on_damage` if given."""
 
     def damaged(how: str) -> None:
         if on_damage is None or number < 0:
@@ -115,20 +115,20 @@ def read_frames(
             damaged(f"is damaged after {damaged_at:.2f} s, and some frames cannot be decoded")
 
 
-def _filmed(container: "InputContainer") -> Iterator["VideoStream"]:
-    """A sound file's cover counts as a video stream."""
+def _video_streams(container: "InputContainer") -> Iterator["VideoStream"]:
+    """All but a sound file's cover picture, which FFmpeg counts as a video stream."""
     return (one for one in container.streams.video if not one.disposition & one.disposition.attached_pic)
 
 
 def _pictures(container: "InputContainer", stream: "VideoStream") -> Iterator["VideoFrame | None"]:
-    """None stands for damage."""
-    is_jumbled = container.format.name == "avi" and stream.codec_context.has_b_frames
+    """Yield the decoded pictures, and None for each damaged part."""
+    is_reordered = container.format.name == "avi" and stream.codec_context.has_b_frames
     stamps: list[int] = []
     try:
         for packet in container.demux(stream):
             try:
                 for picture in [None] if packet.is_corrupt else packet.decode():
-                    if picture and is_jumbled:
+                    if picture and is_reordered:
                         _restamp(picture, stamps)
                     yield picture
             except FFmpegError:
@@ -138,14 +138,14 @@ def _pictures(container: "InputContainer", stream: "VideoStream") -> Iterator["V
 
 
 def _restamp(picture: "VideoFrame", stamps: list[int]) -> None:
-    """AVI stamps frames in the order stored. The times at which they leave the decoder are those shown."""
+    """Give a picture its display time. AVI stamps frames in stored order, which B-frames change."""
     guess = 2 * stamps[-1] - stamps[-2] if len(stamps) > 1 else sum(stamps) + 1  # the last few have none
     stamps[1:] = [*stamps[1:][-1:], guess if picture.dts is None else picture.dts]
     picture.pts = stamps[-1] - stamps[0]
 
 
 def _duration(container: "InputContainer", stream: "VideoStream") -> float:
-    """What the header promises of the video, in seconds, or 0. The sound may last longer."""
+    """The video's duration by the header, in seconds, or 0 if unknown. The sound may last longer."""
     if container.format.name == "avi" and stream.average_rate:  # whose duration shrinks with the file
         return float(stream.frames / stream.average_rate)
     if stream.duration:

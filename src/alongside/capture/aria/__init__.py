@@ -1,1 +1,1 @@
-"""Project Aria glasses: their recordings, Meta's results for them, and what follows for two wearers."""
+"""Project Aria glasses: their recordings, the results of Meta's MPS, and several wearers together."""

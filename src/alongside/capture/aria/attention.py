@@ -16,12 +16,12 @@ BLINK, SHORTEST = 0.3, 0.5  # s: the longest break within an interval, and the s
 
 
 def meeting_points(one: Rays, other: Rays) -> Floats:
-    """(n, 3) at the times of `one`: midway between the rays where they pass closest, if that is close."""
+    """At each time of `one`, the midpoint where the two rays pass closest, or NaN if they do not meet."""
     if not len(other.time):
         return np.full_like(one.origins, np.nan)
-    before, after, share = between(other.time, one.time)
+    before, after, fraction = between(other.time, one.time)
     origins, directions, depths = (
-        (part[before].T * (1 - share) + part[after].T * share).T for part in other[1:]
+        (part[before].T * (1 - fraction) + part[after].T * fraction).T for part in other[1:]
     )
     directions, apart = unit(directions), origins - one.origins
     cosine, own, others = (

@@ -37,7 +37,7 @@ class Camera(NamedTuple):
     glasses_from_camera: Floats
 
     def project(self, points: Floats) -> Floats:
-        """(n, 3) to (n, 2): shares of the upright picture's width and height. NaN out of sight."""
+        """(n, 3) to (n, 2): fractions of the upright picture's width and height. NaN out of sight."""
         x, y, z = points[:, 1], -points[:, 0], points[:, 2]
         off_axis = np.hypot(x, y)
         angle = np.arctan2(off_axis, z)
@@ -47,9 +47,9 @@ class Camera(NamedTuple):
         squared, tangential, prism = (bent**2).sum(0), self.lens[9:11], self.lens[11:].reshape(2, 2)
         bent += 2 * (tangential @ bent) * bent + np.outer(tangential, squared) + prism @ [squared, squared**2]
         u, v = (self.lens[0] * bent + self.lens[1:3, None] + 0.5) / self.size
-        shares = np.column_stack([1 - v, u])
-        shares[~((angle <= WIDEST_ANGLE) & (np.abs(shares - 0.5) <= 0.5).all(1))] = np.nan
-        return shares
+        fractions = np.column_stack([1 - v, u])
+        fractions[~((angle <= WIDEST_ANGLE) & (np.abs(fractions - 0.5) <= 0.5).all(1))] = np.nan
+        return fractions
 
 
 def camera_in(path: Path, calibration: Mapping[str, Any], size: int | None) -> Camera:

@@ -7,15 +7,15 @@ import numpy as np
 from alongside.world.arrays import Floats
 
 
-class Clock(NamedTuple):
-    """Some instants by both. Between them the offset is interpolated, and beyond them it stays."""
+class TimelineClock(NamedTuple):
+    """Matching times on both clocks. The offset is interpolated between them, and constant beyond them."""
 
     own: Floats
     timeline: Floats
-    basis: str  # what it rests on, in words
+    basis: str  # how the clocks were tied together, in words
 
     @classmethod
-    def starting(cls, own: float, basis: str) -> "Clock":
+    def starting(cls, own: float, basis: str) -> "TimelineClock":
         return cls(np.array([own]), np.zeros(1), basis)
 
     def to_timeline(self, own: Floats) -> Floats:

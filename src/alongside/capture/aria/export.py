@@ -1,4 +1,4 @@
-"""Writing what a session gives, all or none, in the layout that annotation and the intent tasks read."""
+"""Writing a session's results, all or none of them, in the layout that annotation and intent tasks read."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from alongside.capture.aria.finding import VIDEO
-from alongside.capture.aria.lifting import Box
+from alongside.capture.aria.lifting import WorldBox
 from alongside.capture.aria.mps import LANDMARKS, SIDES
 from alongside.capture.aria.session import Session
 from alongside.capture.aria.wearer import Wearer
@@ -30,7 +30,7 @@ def export_session(
     rerun: bool = False,
     scans: Sequence[PathLike] = (),
     meshes: Sequence[PathLike] = (),
-    boxes: Mapping[str, Box] | None = None,
+    boxes: Mapping[str, WorldBox] | None = None,
     force: bool = False,
     on_file: Callable[[Path], None] = lambda _: None,
 ) -> list[Path]:
@@ -46,8 +46,8 @@ def export_session(
     if rerun:
         from alongside.capture.aria.rerun_file import write_rerun
 
-        props = [*map(Path, scans)], [*map(Path, meshes)]
-        writers["aria/recording.rrd"] = lambda path: write_rerun(session, path, *props, boxes)
+        geometry = [*map(Path, scans)], [*map(Path, meshes)]
+        writers["aria/recording.rrd"] = lambda path: write_rerun(session, path, *geometry, boxes)
     paths = [Path(folder, name) for name in writers]
     for path in paths:
         check_new_file(path, force=force)
@@ -99,7 +99,7 @@ def _from_vrs(wearer: Wearer, video: bool, imu: bool) -> Writers:
 
 
 def _timed(rows: Floats, names: list[str]) -> Callable[[Path], object]:
-    """Without what came before the timeline's start."""
+    """A writer of these rows as CSV, without those before the timeline's start."""
     table = pl.DataFrame(rows, ["time", *names], orient="row", nan_to_null=True)
     return _csv(table.filter(pl.col("time") > -1e-3).with_columns(pl.col("time").clip(0)))
 

@@ -23,7 +23,7 @@ ROLES = ("leader", "helper")
 VIDEO, TRANSCRIPT = "mp4s/{}_trimmed_sync.mp4", "transcripts/{}_trimmed_sync_transcript.json"
 
 
-class Found(NamedTuple):
+class WearerFiles(NamedTuple):
     name: str
     candidates: dict[str, list[Path]]  # by kind, the best first. Some may be of other recordings
     certain: tuple[Path, ...] = ()  # named by the user or by the layout, so they must fit
@@ -35,7 +35,7 @@ def is_recording(folder: Path) -> bool:
     return any(_own_mps(folder, role).is_dir() or _own_vrs(folder, role).is_file() for role in ROLES)
 
 
-def find_wearers(paths: Sequence[Path]) -> list[Found]:
+def find_wearers(paths: Sequence[Path]) -> list[WearerFiles]:
     for path in paths:
         if not path.exists():
             raise AlongsideError(f"{path} does not exist. Check the path.")
@@ -50,7 +50,7 @@ def find_wearers(paths: Sequence[Path]) -> list[Found]:
     return list(map(_wearer, folders, files))
 
 
-def _wearer(folder: Path, vrs: Path | None) -> Found:
+def _wearer(folder: Path, vrs: Path | None) -> WearerFiles:
     candidates = _by_kind(_files_in(folder)) | ({"vrs": [vrs]} if vrs else {})
     if len(tracks := candidates.get("trajectory", [])) > 1 and tracks[0].name == tracks[1].name:
         raise AlongsideError(f"{folder} holds several recordings. Give each wearer's own folder.")
@@ -60,15 +60,15 @@ def _wearer(folder: Path, vrs: Path | None) -> Found:
             "or one recording's folder in CoMind's layout."
         )
     name = re.sub(r"^mps_(.+)_vrs$", r"\1", folder.resolve().name)
-    return Found(re.sub(r"[^\w-]", "_", name), candidates, (vrs,) if vrs else ())
+    return WearerFiles(re.sub(r"[^\w-]", "_", name), candidates, (vrs,) if vrs else ())
 
 
-def _role(folder: Path, role: str) -> Found:
+def _role(folder: Path, role: str) -> WearerFiles:
     candidates = _by_kind(_files_in(_own_mps(folder, role)))
     if _own_vrs(folder, role).is_file():
         candidates["vrs"] = [_own_vrs(folder, role)]
     if not candidates:
-        return Found(role, {})
+        return WearerFiles(role, {})
     joint, notes = _multi_slam(folder / "multislam_output", role)
     if "trajectory" in joint:
         # The wearer's own map is in another world frame, and so are its points.
@@ -77,7 +77,7 @@ def _role(folder: Path, role: str) -> Found:
         candidates.setdefault("calibration", joint.get("calibration", []))
     for kind, pattern in (("video", VIDEO), ("transcript", TRANSCRIPT)):
         candidates[kind] = [path for path in [folder / pattern.format(role)] if path.is_file()]
-    return Found(role, candidates, tuple(candidates.get("vrs", ())), notes)
+    return WearerFiles(role, candidates, tuple(candidates.get("vrs", ())), notes)
 
 
 def _multi_slam(folder: Path, role: str) -> tuple[dict[str, list[Path]], tuple[str, ...]]:

@@ -12,7 +12,7 @@ import numpy as np
 SCALARS = {"Bool": "?", "char": "S1", "float": "<f4", "double": "<f8"}
 
 
-class Layout:
+class RecordLayout:
     def __init__(self, description: str) -> None:
         pieces = json.loads(description)["data_layout"]
         fixed: Any = {

@@ -1,8 +1,8 @@
 """A box in the picture to a box in the world, through the point cloud.
 
-A cloud hides nothing, so the box also holds the table under the object, the wall behind it and the next room.
-Planes that go on around the box are dropped, and of the rest, the nearest thing that fills it is kept.
-Where nothing stands out from them, as a drawer or a poster does not, the surface in front is.
+A cloud has no occlusion, so the box also holds the table under the object and the wall behind it.
+Planes that continue around the box are dropped, and of the rest, the nearest cluster that fills it is kept.
+If nothing stands out from the planes, as with a drawer or a poster, the front surface is kept.
 """
 
 from typing import NamedTuple
@@ -19,11 +19,11 @@ from alongside.world.transforms.matrices import dots, inverse, moved
 SURROUND = 1.8  # the size of the frame around the box in which planes are sought, in boxes
 ON_PLANE = 0.015  # m for each metre of range, and at least that
 MOST_PLANES, FEWEST_POINTS, MOST_POINTS = 6, 6, 3000
-GRID = 4  # cells a side, by which a thing's share of the box is counted
+GRID = 4  # cells a side, by which a cluster's fraction of the box is counted
 
 
-class Box(NamedTuple):
-    """Along the world's axes, around the points of the object that the glasses have mapped."""
+class WorldBox(NamedTuple):
+    """An axis-aligned box in the world, around the object's points that the glasses have mapped."""
 
     centre: Floats
     size: Floats
@@ -31,8 +31,8 @@ class Box(NamedTuple):
     flush: bool  # nothing stood out: this is the surface in the box, and an unmapped object may be before it
 
 
-def lift_box(box: Floats, camera: Camera, world_from_camera: Floats, cloud: Floats) -> Box | None:
-    """`box` is left, top, width and height, as shares. None if too few points lie in it."""
+def lift_box(box: Floats, camera: Camera, world_from_camera: Floats, cloud: Floats) -> WorldBox | None:
+    """`box` is left, top, width and height, as fractions. None if too few points lie in it."""
     rng = np.random.default_rng(0)
     points = moved(inverse(world_from_camera), cloud)
     places = (camera.project(points) - box[:2]) / box[2:] * 2 - 1  # from -1 to 1 within the box
@@ -43,10 +43,10 @@ def lift_box(box: Floats, camera: Camera, world_from_camera: Floats, cloud: Floa
     )
     standing = inside[~_background(points[inside], points[around], places[around], rng)]
     width = np.sqrt(box[2] * box[3]) * camera.size / camera.lens[0]  # rad
-    for flush, rows, find in ((False, standing[:MOST_POINTS], _nearest_thing), (True, inside, _front)):
+    for flush, rows, find in ((False, standing[:MOST_POINTS], _nearest_cluster), (True, inside, _front)):
         if len(rows) >= FEWEST_POINTS and (kept := find(points[rows], places[rows], width)) is not None:
             low, high = np.quantile(own := cloud[rows[kept]], (0.02, 0.98), axis=0)
-            return Box((low + high) / 2, high - low, own, flush)
+            return WorldBox((low + high) / 2, high - low, own, flush)
     return None
 
 
@@ -82,7 +82,7 @@ def _tolerance(points: Floats) -> Floats:
     return np.asarray(ON_PLANE * np.maximum(np.linalg.norm(points, axis=1), 1))
 
 
-def _nearest_thing(points: Floats, places: Floats, width: float) -> Mask | None:
+def _nearest_cluster(points: Floats, places: Floats, width: float) -> Mask | None:
     ranges = np.linalg.norm(points, axis=1)
     # Neighbours are linked mainly by range, in widths of the box, since a bare face leaves a hole across it.
     spread = np.column_stack([places / 4, np.log(ranges) / min(width, 0.5)])
@@ -91,15 +91,15 @@ def _nearest_thing(points: Floats, places: Floats, width: float) -> Mask | None:
     links = coo_array((np.ones(len(rows)), (rows, neighbours[rows, columns])), shape=(len(points),) * 2)
     labels = connected_components(links, directed=False)[1]
     cells = _cells(places)
-    things = [labels == label for label in np.flatnonzero(np.bincount(labels) >= FEWEST_POINTS)]
-    filled = [len(np.unique(cells[thing])) for thing in things]
+    clusters = [labels == label for label in np.flatnonzero(np.bincount(labels) >= FEWEST_POINTS)]
+    filled = [len(np.unique(cells[cluster])) for cluster in clusters]
     enough = max(GRID, max(filled, default=0) / 2)
-    things = [thing for thing, count in zip(things, filled, strict=True) if count >= enough]
-    return min(things, key=lambda thing: np.median(ranges[thing]), default=None)
+    clusters = [cluster for cluster, count in zip(clusters, filled, strict=True) if count >= enough]
+    return min(clusters, key=lambda cluster: np.median(ranges[cluster]), default=None)
 
 
 def _front(points: Floats, places: Floats, width: float) -> Mask | None:
-    """What is in sight at the range at which most of the box is first hit."""
+    """Choose the points at the range at which most of the box first meets a surface."""
     ranges, cells = np.linalg.norm(points, axis=1), _cells(places)
     fronts = np.full(GRID**2, np.inf)
     np.minimum.at(fronts, cells, ranges)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from alongside.capture.aria.camera import read_online_camera
-from alongside.capture.aria.clocks import Clock
-from alongside.capture.aria.finding import Found
+from alongside.capture.aria.clocks import TimelineClock
+from alongside.capture.aria.finding import WearerFiles
 from alongside.capture.aria.mps import read_gaze, read_hands, read_trajectory
 from alongside.capture.aria.wearer import Wearer
 from alongside.capture.named_columns import NoRowsError
@@ -24,8 +24,8 @@ LONGEST = 24 * 3600  # s
 Part = TypeVar("Part")
 
 
-def load_wearer(found: Found, notes: list[str]) -> Wearer:
-    """Still on the glasses' own clock. What is left out is added to `notes`."""
+def load_wearer(found: WearerFiles, notes: list[str]) -> Wearer:
+    """Read a wearer's files, with times on the glasses' own clock. What is left out is added to `notes`."""
     notes += found.notes
     files: dict[str, Path] = {}
     spans: list[tuple[Path, float, float]] = []
@@ -72,7 +72,9 @@ def load_wearer(found: Found, notes: list[str]) -> Wearer:
     )
     if gaze and not camera:
         notes.append(f"{found.name} has no VRS file or online_calibration.jsonl, so no gaze in the picture.")
-    return Wearer(found.name, Clock.starting(0, "its own"), trajectory, gaze, hands, camera, vrs, files)
+    return Wearer(
+        found.name, TimelineClock.starting(0, "its own"), trajectory, gaze, hands, camera, vrs, files
+    )
 
 
 def _open_vrs(path: Path) -> "Vrs":

@@ -68,7 +68,7 @@ def _sound_at(vrs: Vrs, own: Floats) -> NDArray[np.float32]:
 
 
 def _gain(vrs: Vrs) -> float:
-    """That brings the loudest moment near full scale. Speech fills little of the microphones' range."""
+    """The gain that brings the loudest moment near full scale. Speech fills little of the range."""
     starts = np.arange(vrs.frame_times[0] - 1, vrs.frame_times[-1] + 1, 10)
     peak = max(np.abs(vrs.sound(start, start + 10).samples.mean(1)).max(initial=0) for start in starts)
     return 0.9 / max(float(peak), 1e-6)

@@ -7,7 +7,13 @@ import numpy as np
 import polars as pl
 
 from alongside.capture.aria.trajectory import Trajectory
-from alongside.capture.named_columns import check_pace, read_named, refuse_rows, refuse_skewed, table_at
+from alongside.capture.named_columns import (
+    check_sample_rate,
+    read_named,
+    refuse_bad_quaternions,
+    refuse_rows,
+    table_at,
+)
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.table import Table
@@ -16,7 +22,7 @@ from alongside.world.transforms.matrices import unit
 
 TIME, GRAPH, UTC = "tracking_timestamp_us", "graph_uid", "utc_timestamp_ns"
 POINT = [f"p{axis}_world" for axis in "xyz"]
-DOUBTS = {"inv_dist_std": 0.005, "dist_std": 0.01}  # 1/m and m: Meta's nominal limits for a point
+UNCERTAINTY_LIMITS = {"inv_dist_std": 0.005, "dist_std": 0.01}  # 1/m and m: Meta's nominal limits for a point
 SIDES = ("left", "right")
 LANDMARKS, WRIST, PALM = 21, 5, 20
 SLOWEST_POSES, SLOWEST = 0.6, 10  # s between samples: under those of 1 kHz and 90 Hz that are stamped in ns
@@ -44,7 +50,7 @@ def read_trajectory(path: PathLike) -> Trajectory:
     rows = _in_order(
         table, read_named(table, [TIME, GRAPH, *position, *turn], [UTC, *gravity]), SLOWEST_POSES
     )
-    refuse_skewed(table.path, rows, turn)
+    refuse_bad_quaternions(table.path, rows, turn)
     down = rows.select(pl.col(name).median() for name in gravity if name in rows).to_numpy().ravel()
     dated = rows.filter(pl.col(UTC) > 0) if UTC in rows else rows.clear()
     # UTC may rise in steps. Then it is right only where it has just changed, and is stale in between.
@@ -107,14 +113,14 @@ def read_points(path: PathLike, *, graph: str | None = None, confident: bool = T
 
 
 def points_in(table: Table, graph: str | None = None, confident: bool = True) -> Floats:
-    rows = read_named(table, POINT, [GRAPH, *DOUBTS])
+    rows = read_named(table, POINT, [GRAPH, *UNCERTAINTY_LIMITS])
     graphs = rows[GRAPH].drop_nulls().unique().sort().to_list() if GRAPH in rows else []
     if graphs and (graph not in graphs if graph else len(graphs) > 1):
         raise AlongsideError(
             f"{table.path} has points in the world frames (graph_uid) {', '.join(graphs[:5])}. "
             + (f"Give the points of {graph}." if graph else "Keep the rows of one.")
         )
-    kept = [pl.col(name) <= limit for name, limit in DOUBTS.items() if confident and name in rows]
+    kept = [pl.col(name) <= limit for name, limit in UNCERTAINTY_LIMITS.items() if confident and name in rows]
     kept += [pl.col(GRAPH) == graph] if graph and graphs else []
     return rows.filter(True, *kept).select(POINT).to_numpy()
 
@@ -126,7 +132,7 @@ def _table(path: PathLike) -> Table:
 def _in_order(table: Table, rows: pl.DataFrame, slowest: float = SLOWEST) -> pl.DataFrame:
     if not (np.diff(rows[TIME].to_numpy()) > 0).all():
         rows = rows.unique(TIME, keep="first").sort(TIME)
-    check_pace(table.path, _seconds(rows), slowest, f"Give {TIME} in microseconds")
+    check_sample_rate(table.path, _seconds(rows), slowest, f"Give {TIME} in microseconds")
     return rows
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from alongside.capture.aria.layouts import Layout
+from alongside.capture.aria.layouts import RecordLayout
 from alongside.capture.named_columns import unpacking
 from alongside.errors import AlongsideError, damaged
 from alongside.extras import needing
@@ -45,16 +45,16 @@ class Records:
                     f"{path} is no VRS file. Give the recording, or the folder of MPS results."
                 )
         self._bytes = np.asarray(np.memmap(path, np.uint8, "r"))
-        self._layouts: dict[str, Layout] = {}
+        self._layouts: dict[str, RecordLayout] = {}
         with self.reading():
             self._head_size, index, description, first = struct.unpack_from("<Iqqq", self._bytes.data, 20)
             self.streams, self.tags = _described(io.BytesIO(self._payload(description)))
             first = first or description + int(self._heads([description])["size"][0])
-            self._offsets, self._entries = self._indexed(index, first) or self._walked(first)
+            self._offsets, self._entries = self._indexed(index, first) or self._scanned(first)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Around all that takes the file's word for a size, a name or a type."""
+        """A context that turns the errors that a damaged file causes into one message."""
         try:
             yield
         except (
@@ -70,7 +70,7 @@ class Records:
             raise damaged(self.path, str(error)[:100]) from error
 
     def find(self, stream: Stream, kind: str = "Data") -> Ints:
-        """Where its records begin, in the file's order."""
+        """The byte offsets of a stream's records, in the file's order."""
         entries = self._entries
         of_stream = (entries["type"] == stream[0]) & (entries["instance"] == stream[1])
         return np.compress(of_stream & (entries["kind"] == KINDS[kind]), self._offsets)
@@ -94,15 +94,15 @@ class Records:
                 rows[row] = np.frombuffer(self._payload(offsets[row]), fixed, 1)[0]
             return rows
 
-    def _layout(self, head: np.void) -> Layout:
+    def _layout(self, head: np.void) -> RecordLayout:
         kind = "Data" if head["kind"] == KINDS["Data"] else "Configuration"
         description = self.streams[head["type"], head["instance"]][f"DL:{kind}:{head['version']}:0"]
         if description not in self._layouts:
-            self._layouts[description] = Layout(description)
+            self._layouts[description] = RecordLayout(description)
         return self._layouts[description]
 
     def _listed_heads(self, offsets: Ints) -> NDArray[np.void]:
-        """Each must be as the index lists it, or bytes have been lost or added before it."""
+        """Read record headers, and check them against the index to detect lost or added bytes."""
         heads, listed = self._heads(offsets), self._entries[self._offsets.searchsorted(offsets)]
         for offset in offsets[(heads["size"] != listed["size"]) | (heads["type"] != listed["type"])][:1]:
             raise ValueError(f"the record at byte {offset} is not the one that its index lists")
@@ -130,7 +130,7 @@ class Records:
         return zstandard.ZstdDecompressor().stream_reader(stored.tobytes()).read(max(unpacked - skip, 0))
 
     def _indexed(self, index: int, first: int) -> tuple[Ints, NDArray[np.void]] | None:
-        """None where the recording was not closed, or its index lies in parts."""
+        """The records' offsets and entries from the index. None if it is missing or split into parts."""
         if index <= 0 or self._heads([index])["version"][0] != WHOLE_INDEX:
             return None
         # A list of the streams and the number of entries come first, and are never packed.
@@ -142,7 +142,8 @@ class Records:
             raise ValueError(f"it has {len(self._bytes)} of {ends[-1]} bytes")
         return (ends - entries["size"], entries) if len(ends) else None
 
-    def _walked(self, offset: int) -> tuple[Ints, NDArray[np.void]]:
+    def _scanned(self, offset: int) -> tuple[Ints, NDArray[np.void]]:
+        """The records' offsets and headers, from reading through the whole file."""
         offsets = []
         while offset < len(self._bytes):
             (size,) = struct.unpack_from("<I", self._bytes.data, offset)

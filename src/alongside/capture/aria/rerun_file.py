@@ -9,11 +9,11 @@ import numpy as np
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from alongside.capture.aria.lifting import Box
+from alongside.capture.aria.lifting import WorldBox
 from alongside.capture.aria.movie import frames_at
 from alongside.capture.aria.mps import SIDES
-from alongside.capture.aria.props import Mesh, read_mesh, scans_of
 from alongside.capture.aria.session import Session
+from alongside.capture.aria.static_geometry import Mesh, read_mesh, scans_of
 from alongside.capture.aria.wearer import USUAL_DEPTH, Wearer
 from alongside.capture.transcript import read_transcript
 from alongside.capture.video import read_frames
@@ -33,7 +33,7 @@ def write_rerun(
     path: Path,
     scans: Sequence[Path] = (),
     meshes: Sequence[Path] = (),
-    boxes: Mapping[str, Box] | None = None,
+    boxes: Mapping[str, WorldBox] | None = None,
 ) -> None:
     tracked, clouds, objects = session.tracked(), scans_of(session, scans), list(map(read_mesh, meshes))
     log = rr.RecordingStream("alongside")

@@ -1,4 +1,4 @@
-"""The wearers of one recording on one timeline, and what needs them to be in one world too."""
+"""A recording of one or more wearers on one timeline, and the results that need a shared world frame."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from alongside.capture.aria.attention import shared_gaze
 from alongside.capture.aria.finding import find_wearers, is_recording
-from alongside.capture.aria.lifting import Box, lift_box
+from alongside.capture.aria.lifting import WorldBox, lift_box
 from alongside.capture.aria.loading import load_wearer
 from alongside.capture.aria.timing import clocks_of
 from alongside.capture.aria.wearer import Wearer
@@ -45,13 +45,13 @@ class Session:
         return None
 
     def tracked(self) -> list[Wearer]:
-        """Those with a trajectory, all in one world."""
+        """The wearers who have a trajectory. It raises an error if they are in different world frames."""
         if problem := self.apart():
             raise AlongsideError(problem)
         return [one for one in self.wearers.values() if one.trajectory]
 
     def shared_gaze(self) -> pl.DataFrame:
-        """Candidate intervals of joint attention of each two: start, end, x, y, z, and who they are."""
+        """Candidate intervals of joint attention for each pair: start, end, x, y, z and the two wearers."""
         rays = {one.name: one.gaze_rays() for one in self.tracked() if one.gaze}
         if len(rays) < 2:
             raise AlongsideError("Shared gaze needs two wearers with gaze and a trajectory. Give both.")
@@ -78,24 +78,24 @@ class Session:
         step = Step(name="read aria", arguments={"graph_uid": first.graphs[0], "rate": PATH_RATE})
         return Scene(pl.concat(tracks), start_ns=round(start * 1e9), meta=Meta(source="aria", steps=(step,)))
 
-    def lift(self, name: str, time: float, box: ArrayLike, cloud: ArrayLike | None = None) -> Box | None:
-        """`box` is left, top, width and height as shares of the upright picture. None if it is unmapped."""
+    def lift(self, name: str, time: float, box: ArrayLike, cloud: ArrayLike | None = None) -> WorldBox | None:
+        """Lift a box (left, top, width, height, as fractions of the picture) to 3D. None without points."""
         check_choice("The wearer", name, self.wearers)
         check_number("The box's time", time, -1e10)
-        shares, wearer = (
+        fractions, wearer = (
             np.array(as_floats("The box", box, ("left", "top", "width", "height"))),
             self.wearers[name],
         )
-        if shares[2:].min() <= 0 or np.abs(shares[:2] + shares[2:] / 2 - 0.5).max() > 0.5:
+        if fractions[2:].min() <= 0 or np.abs(fractions[:2] + fractions[2:] / 2 - 0.5).max() > 0.5:
             raise AlongsideError(
-                f"The box {shares.tolist()} is not in the picture. Give it in shares, from 0 to 1."
+                f"The box {fractions.tolist()} is not in the picture. Give it in fractions, from 0 to 1."
             )
         if np.isnan(pose := wearer.camera_poses(np.array([time], float))[0]).any():
             raise AlongsideError(
                 f"The glasses of {name} were not tracked at {time:g} s. Choose another time."
             )
         points = wearer.points() if cloud is None else as_array("cloud", cloud, ("points", 3))
-        return lift_box(shares, wearer.needs(wearer.camera, "calibration"), pose, points)
+        return lift_box(fractions, wearer.needs(wearer.camera, "calibration"), pose, points)
 
 
 def read_session(
@@ -126,7 +126,7 @@ def read_session(
 
 
 def _in_one_frame(wearers: list[Wearer], notes: list[str]) -> list[Wearer]:
-    """Each keeps one world frame: that which all share the longest, or else its own longest."""
+    """Cut each trajectory to one world frame: that which all share the longest, or else its own longest."""
     tracks = [one.trajectory for one in wearers if one.trajectory]
     for number, one in enumerate(wearers):
         if (track := one.trajectory) and len(track.graphs) > 1:

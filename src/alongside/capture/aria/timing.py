@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from alongside.capture.aria.clocks import Clock
+from alongside.capture.aria.clocks import TimelineClock
 from alongside.capture.aria.wearer import Wearer
 from alongside.checks import check_choice, check_number
 from alongside.errors import AlongsideError
@@ -17,7 +17,9 @@ REMEDY = (
 )
 
 
-def clocks_of(wearers: Sequence[Wearer], starts: Mapping[str, float], clock: str | None) -> list[Clock]:
+def clocks_of(
+    wearers: Sequence[Wearer], starts: Mapping[str, float], clock: str | None
+) -> list[TimelineClock]:
     """The timeline is that of the videos, if there are any. Else it starts when the last wearer does."""
     for name, start in starts.items():
         check_choice("The name of a start", name, [wearer.name for wearer in wearers])
@@ -40,9 +42,9 @@ def clocks_of(wearers: Sequence[Wearer], starts: Mapping[str, float], clock: str
     return clocks
 
 
-def _by_start_or_video(wearer: Wearer, start: float | None) -> Clock:
+def _by_start_or_video(wearer: Wearer, start: float | None) -> TimelineClock:
     if start is not None:
-        return Clock.starting(start, "the given start")
+        return TimelineClock.starting(start, "the given start")
     if "video" not in wearer.files:
         raise AlongsideError(
             f"{wearer.name} has neither a video nor a start. Give its own time at the timeline's start "
@@ -53,14 +55,14 @@ def _by_start_or_video(wearer: Wearer, start: float | None) -> Clock:
     return clock_of_video(wearer)
 
 
-def _on_a_shared_clock(wearers: Sequence[Wearer], clock: str | None) -> list[Clock]:
+def _on_a_shared_clock(wearers: Sequence[Wearer], clock: str | None) -> list[TimelineClock]:
     if clock:
         check_choice("clock", clock, CLOCKS)
     if clock == "utc":
         dates = (one.needs(one.trajectory and one.trajectory.utc, "trajectory with UTC") for one in wearers)
-        return [Clock.starting(-date, "UTC, good to about a second") for date in dates]
+        return [TimelineClock.starting(-date, "UTC, good to about a second") for date in dates]
     if clock or len(wearers) == 1:
-        return [Clock.starting(0, "the glasses' own clock")] * len(wearers)
+        return [TimelineClock.starting(0, "the glasses' own clock")] * len(wearers)
     shared = [found for one in wearers if one.vrs and (found := one.vrs.shared_clock())]
     days = [day for one in wearers if one.vrs and isinstance(day := one.vrs.metadata.get("start_time"), int)]
     if len(shared) < len(wearers) or len({name for name, *_ in shared}) > 1 or np.ptp(days or 0) > SAME_DAY:
@@ -68,4 +70,4 @@ def _on_a_shared_clock(wearers: Sequence[Wearer], clock: str | None) -> list[Clo
             f"{' and '.join(one.name for one in wearers)} are on different clocks: no VRS files tie them "
             f"together by one TICSync session or timecode. {REMEDY}"
         )
-    return [Clock(own, common, name) for name, own, common in shared]
+    return [TimelineClock(own, common, name) for name, own, common in shared]

@@ -22,11 +22,11 @@ class Trajectory(NamedTuple):
 
     def at(self, times: Floats) -> Floats:
         """(n, 4, 4): world from glasses. NaN outside the track, in its gaps and between world frames."""
-        before, after, share = between(self.time, times)
-        share[self.graph[before] != self.graph[after]] = np.nan
+        before, after, fraction = between(self.time, times)
+        fraction[self.graph[before] != self.graph[after]] = np.nan
         samples = Poses(self.positions, self.rotations)
-        poses = samples.take(before).towards(samples.take(after), share).matrices()
-        poses[np.isnan(share)] = np.nan
+        poses = samples.take(before).towards(samples.take(after), fraction).matrices()
+        poses[np.isnan(fraction)] = np.nan
         return poses
 
     def seconds_in(self, graph: str) -> float:
@@ -42,14 +42,14 @@ class Trajectory(NamedTuple):
 
 
 def between(samples: Floats, times: Floats) -> tuple[Ints, Ints, Floats]:
-    """The samples on either side of each time, and how far it is towards the second. NaN in a gap."""
+    """The samples before and after each time, and the fraction of the way between them (NaN in a gap)."""
     after = np.minimum(np.searchsorted(samples, times), len(samples) - 1)
     before = np.maximum(after - 1, 0)
     nearest = np.where(times - samples[before] < samples[after] - times, before, after)
     inside = (samples[before] <= times) & (times <= samples[after])
     inside &= samples[after] - samples[before] <= LONGEST_GAP
     before, after = np.where(inside, before, nearest), np.where(inside, after, nearest)
-    share = np.where(
+    fraction = np.where(
         inside, (times - samples[before]) / np.maximum(samples[after] - samples[before], 1e-9), 0
     )
-    return before, after, np.where(inside | (np.abs(times - samples[nearest]) <= SLACK), share, np.nan)
+    return before, after, np.where(inside | (np.abs(times - samples[nearest]) <= SLACK), fraction, np.nan)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.signal import correlate
 
-from alongside.capture.aria.clocks import Clock
+from alongside.capture.aria.clocks import TimelineClock
 from alongside.capture.aria.wearer import Wearer
 from alongside.capture.media import open_media
 from alongside.capture.seeking import FrameIndex
@@ -26,18 +26,18 @@ OVERHANG = 4.0  # s by which the video may begin before the glasses' streams, or
 FROZEN = 0.5  # of a grey level, the mean difference under which a frame is a copy of the last one
 
 
-def clock_of_video(wearer: Wearer) -> Clock:
+def clock_of_video(wearer: Wearer) -> TimelineClock:
     frames = FrameIndex(path := wearer.files["video"])
     start, end = wearer.span()
     with open_media(path) as container:  # Meta's vrs_to_mp4 lists each frame's time there, and so do we
         stamps = np.array(re.findall(r"\d+", container.metadata.get("description", "")), float) / 1e9
     if len(stamps) == len(frames) > 0 and stamps[0] <= end and start <= stamps[-1]:
-        return Clock(stamps, frames.times, "the times stored in the video")
+        return TimelineClock(stamps, frames.times, "the times stored in the video")
     live = _live_frames(frames)
     if wearer.trajectory and wearer.camera and live > 30 and (clock := _by_turns(wearer, frames, live)):
         return clock
     if live and np.abs(frames.times[[live - 1, -1]] - (end - start)).min() <= SAME_LENGTH:
-        return Clock.starting(start, "the video's equal length, good to about a second")
+        return TimelineClock.starting(start, "the video's equal length, good to about a second")
     raise AlongsideError(
         f"{path} cannot be placed in the recording of {wearer.name}, which runs from {start:.3f} to "
         f"{end:.3f} s. Give the time of its first frame with --start {wearer.name}=SECONDS (starts=)."
@@ -45,18 +45,18 @@ def clock_of_video(wearer: Wearer) -> Clock:
 
 
 def _live_frames(frames: FrameIndex) -> int:
-    """How many come before the copies of its last frame with which a video is padded to another's length."""
+    """Count the frames before any copies of the last one, with which a video may have been padded."""
     numbers = range(max(len(frames) - STRETCH, 0), len(frames))
     greys = np.array([frame.pixels((SIDE, SIDE), grey=True) for frame in frames.pick(numbers)], np.int16)
     moving = [at for at, grey in enumerate(greys) if np.abs(grey - greys[-1]).mean() > FROZEN]
     return numbers[moving[-1] + 1] + 1 if moving else len(frames)
 
 
-def _by_turns(wearer: Wearer, frames: FrameIndex, live: int) -> Clock | None:
-    """The picture slides as the head turns. Most of the stretches that are matched must agree."""
+def _by_turns(wearer: Wearer, frames: FrameIndex, live: int) -> TimelineClock | None:
+    """Match the picture's motion with the head's rotation in several stretches, most of which must agree."""
     firsts = sorted({round(place * max(live - STRETCH, 0)) for place in PLACES})
     stretches = [range(first, min(first + STRETCH, live)) for first in firsts]
-    seen = [(frames.times[numbers], _slides(frames, numbers)) for numbers in stretches]
+    seen = [(frames.times[numbers], _image_shifts(frames, numbers)) for numbers in stretches]
     (start, end), length = wearer.span(), frames.times[live - 1]
     # People repeat their movements. So those offsets come first at which one recording contains the other.
     for offsets in (sorted((start, end - length)), (start - length, end)):
@@ -65,20 +65,20 @@ def _by_turns(wearer: Wearer, frames: FrameIndex, live: int) -> Clock | None:
             found = matches[:, 0] - matches[:, 1]
             agreeing = matches[np.abs(found - np.median(found)) < SAME_LENGTH / 2]
             if 2 * len(agreeing) > len(matches):
-                return Clock(agreeing[:, 0], agreeing[:, 1], "the head's turns, as seen in the video")
+                return TimelineClock(agreeing[:, 0], agreeing[:, 1], "the head's turns, as seen in the video")
     return None
 
 
 def _match(
-    wearer: Wearer, times: Floats, slides: Floats, least: float, most: float
+    wearer: Wearer, times: Floats, shifts: Floats, least: float, most: float
 ) -> tuple[float, float] | None:
-    """One instant by the glasses' clock and by the video's, whose offset is about from `least` to `most`."""
+    """Return one instant on the glasses' clock and on the video's, at an offset from `least` to `most`."""
     ticks, (start, end) = np.arange(times[0], times[-1], STEP), wearer.span()
-    seen = np.column_stack([np.interp(ticks, (times[1:] + times[:-1]) / 2, axis) for axis in slides.T])
+    seen = np.column_stack([np.interp(ticks, (times[1:] + times[:-1]) / 2, axis) for axis in shifts.T])
     own = np.arange(max(start, least + times[0]) - OVERHANG, min(end, most + times[-1]) + OVERHANG, STEP)
     if len(own) < len(seen):
         return None
-    expected, seen = _expected_slides(wearer, own, float(np.median(np.diff(times)))), seen - seen.mean(0)
+    expected, seen = _expected_shifts(wearer, own, float(np.median(np.diff(times)))), seen - seen.mean(0)
     power = correlate((expected**2).sum(1), np.ones(len(seen)), "valid")
     scores = correlate(expected, seen, "valid")[:, 0] / np.sqrt(np.maximum(power * (seen**2).sum(), 1e-9))
     best = int(scores.argmax())
@@ -88,17 +88,17 @@ def _match(
     return own[best + len(ticks) // 2], ticks[len(ticks) // 2]
 
 
-def _slides(frames: FrameIndex, numbers: range) -> Floats:
-    """(n - 1, 2) in pixels, to the right and down."""
+def _image_shifts(frames: FrameIndex, numbers: range) -> Floats:
+    """How far the picture shifts between frames: (n - 1, 2) in pixels, to the right and down."""
     window = cv2.createHanningWindow((SIDE, SIDE), cv2.CV_32F)
     greys = (frame.pixels((SIDE, SIDE), grey=True).astype(np.float32) for frame in frames.pick(numbers))
     windowed = ((grey - grey.mean()) * window for grey in greys)
-    slides = np.array([cv2.phaseCorrelate(*pair)[0] for pair in pairwise(windowed)])
-    return np.where(np.abs(slides) < SIDE / 6, slides, 0)  # beyond any turn of the head: a failure
+    shifts = np.array([cv2.phaseCorrelate(*pair)[0] for pair in pairwise(windowed)])
+    return np.where(np.abs(shifts) < SIDE / 6, shifts, 0)  # beyond any turn of the head: a failure
 
 
-def _expected_slides(wearer: Wearer, own: Floats, interval: float) -> Floats:
-    """In radians, over one frame's interval about each time."""
+def _expected_shifts(wearer: Wearer, own: Floats, interval: float) -> Floats:
+    """The picture's shift that the head's rotation predicts over one frame, in radians, at each time."""
     before, after = (wearer.camera_poses(own + half)[:, :3, :3] for half in (-interval / 2, interval / 2))
     ahead = np.einsum("nji,nj->ni", after, before[:, :, 2])  # where the middle of the picture has gone
     return np.asarray(np.nan_to_num(ahead[:, :2]))

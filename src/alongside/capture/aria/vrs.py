@@ -34,13 +34,13 @@ class Imu(NamedTuple):
     turn_rate: Floats  # (n, 3) in rad/s
 
 
-class Sound(NamedTuple):
+class SoundSamples(NamedTuple):
     time: Floats
     samples: NDArray[np.float32]  # (n, microphones), from -1 to 1
 
 
 class Vrs:
-    """Times are the glasses' own, in seconds."""
+    """A VRS recording. Times are the glasses' own, in seconds."""
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
@@ -94,7 +94,7 @@ class Vrs:
         with self._records.reading():
             return int(self._sound_settings["audio_sample_rate"]) if len(self._sound_blocks[0]) else None
 
-    def sound(self, start: float = -np.inf, end: float = np.inf) -> Sound:
+    def sound(self, start: float = -np.inf, end: float = np.inf) -> SoundSamples:
         if self.sound_rate is None:
             raise AlongsideError(f"{self.path} has no sound. Give a recording that has.")
         offsets, starts = self._sound_blocks
@@ -106,7 +106,9 @@ class Vrs:
             samples = np.frombuffer(b"".join(content for _, content in blocks), kind)
             samples = samples.reshape(len(time), self._sound_settings["audio_channel_count"])
         kept = (start <= time) & (time < end)
-        return Sound(time[kept], samples[kept].astype(np.float32) / np.float32(2 ** (8 * kind.itemsize - 1)))
+        return SoundSamples(
+            time[kept], samples[kept].astype(np.float32) / np.float32(2 ** (8 * kind.itemsize - 1))
+        )
 
     def shared_clock(self) -> tuple[str, Floats, Floats] | None:
         """A clock that other glasses may follow too: its name, and some times by this clock and by that."""

@@ -1,4 +1,4 @@
-"""One person's glasses, and what follows from their streams together. Times are those of the timeline."""
+"""One person's glasses, and results that combine their streams. Times are those of the shared timeline."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import numpy as np
 
 from alongside.capture.aria.camera import GLASSES_FROM_EYES, USUAL_FRAME, Camera
-from alongside.capture.aria.clocks import Clock
+from alongside.capture.aria.clocks import TimelineClock
 from alongside.capture.aria.mps import Gaze, Hands, read_points
 from alongside.capture.aria.trajectory import Trajectory
 from alongside.errors import AlongsideError
@@ -35,7 +35,7 @@ class Rays(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Wearer:
     name: str
-    clock: Clock
+    clock: TimelineClock
     trajectory: Trajectory | None = None
     gaze: Gaze | None = None
     hands: Hands | None = None
@@ -48,7 +48,7 @@ class Wearer:
         return self.vrs.glasses_from_eyes if self.vrs else GLASSES_FROM_EYES[USUAL_FRAME]
 
     def span(self) -> tuple[float, float]:
-        """Of all streams, by the glasses' own clock."""
+        """The first and last time of any stream, by the glasses' own clock."""
         times = [part.time for part in (self.trajectory, self.gaze, self.hands) if part]
         times += [self.vrs.frame_times] if self.vrs else []
         return min(one[0] for one in times), max(one[-1] for one in times)
@@ -61,14 +61,16 @@ class Wearer:
         return self.poses(times) @ self.needs(self.camera, "calibration").glasses_from_camera
 
     def gaze_in_picture(self) -> Floats:
-        """(n, 3): time, and x and y as shares of the upright picture. Gaze outside it is left out."""
+        """(n, 3): time, and x and y as fractions of the upright picture. Gaze outside it is left out."""
         gaze, camera = self.needs(self.gaze, "gaze"), self.needs(self.camera, "calibration")
         points = gaze.directions * np.nan_to_num(gaze.depths, nan=USUAL_DEPTH)[:, None]
-        shares = camera.project(moved(inverse(camera.glasses_from_camera) @ self.glasses_from_eyes, points))
-        return np.column_stack([self.clock.to_timeline(gaze.time), shares])[np.isfinite(shares[:, 0])]
+        fractions = camera.project(
+            moved(inverse(camera.glasses_from_camera) @ self.glasses_from_eyes, points)
+        )
+        return np.column_stack([self.clock.to_timeline(gaze.time), fractions])[np.isfinite(fractions[:, 0])]
 
     def gaze_rays(self) -> Rays:
-        """At those of the gaze's times at which the glasses were tracked."""
+        """The gaze in the world frame, at those samples at which the glasses were tracked."""
         gaze = self.needs(self.gaze, "gaze")
         eyes = self.needs(self.trajectory, "trajectory").at(gaze.time) @ self.glasses_from_eyes
         directions = np.einsum("nij,nj->ni", eyes[:, :3, :3], gaze.directions)
@@ -91,6 +93,7 @@ class Wearer:
         return read_points(self.needs(self.files.get("points"), "point cloud"), graph=graph)
 
     def needs(self, part: Part | None, name: str) -> Part:
+        """Return `part`, or raise an error that says that it is missing."""
         if part is None:
             raise AlongsideError(
                 f"No {name} was found for {self.name}. Give the whole MPS folder, and the VRS file beside it."

@@ -20,7 +20,7 @@ MIRRORED = (
 )
 
 
-class View(NamedTuple):
+class FloorView(NamedTuple):
     """How the floor looks at some pixels. NaN above the horizon."""
 
     position: Floats  # (n, 2) m
@@ -35,13 +35,13 @@ class View(NamedTuple):
 
     @property
     def person_height(self) -> Floats:
-        """In pixels."""
+        """How many pixels tall a standing person looks."""
         return self.scale * (STATURE * np.sqrt(1 - self.steepness**2) + BREADTH * self.steepness / 2)
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Pixels count from the upright picture's top left corner."""
+    """The map from a fixed camera's pixels, counted from the upright picture's top left, to the floor."""
 
     homography: Floats  # (3, 3), from undistorted pixels to metres; w is positive on the floor
     lens: Lens | None = None
@@ -55,7 +55,7 @@ class Calibration:
         self.__dict__.update(homography=homography)
 
     def for_size(self, size: Size) -> Self:
-        """For the same view at this resolution. Without a size of its own, it is taken to have this one."""
+        """Rescale to this resolution. A calibration without a size of its own is taken to have this one."""
         stretch = rescaling(self.size or (self.lens and self.lens.size) or size, size)
         lens = self.lens and self.lens.for_size(self.lens.size or self.size or size)
         pairs = None if self.pairs is None else self.pairs * [*stretch.diagonal()[:2], 1, 1]
@@ -71,11 +71,11 @@ class Calibration:
         return sized.with_floor_at((size[0] / 2, size[1]))
 
     def with_floor_at(self, pixel: tuple[float, float]) -> Self:
-        """A matrix and its negative are one map, so it takes a pixel to tell the floor from the sky."""
+        """Choose the homography's sign so that this pixel is on the floor, and not above the horizon."""
         return self if self.homography[2] @ (*pixel, 1) > 0 else replace(self, homography=-self.homography)
 
     def flipped(self) -> Self:
-        """With y reversed."""
+        """Return a copy with the floor's y axis reversed."""
         pairs = None if self.pairs is None else self.pairs * [1, 1, 1, -1]
         return replace(self, homography=self.homography * [[1], [-1], [1]], pairs=pairs)
 
@@ -91,15 +91,15 @@ class Calibration:
         return np.asarray(np.linalg.norm(self.to_floor(pairs[:, :2]) - pairs[:, 2:], axis=1))
 
     def to_floor(self, pixels: Floats) -> Floats:
-        """(n, 2), NaN above the horizon."""
+        """Map (n, 2) pixels to metres on the floor. NaN above the horizon."""
         return _mapped(self.homography, self.lens.undistort(pixels) if self.lens else pixels)
 
     def to_pixels(self, points: Floats) -> Floats:
-        """(n, 2), NaN behind the camera."""
+        """Map (n, 2) points on the floor to pixels. NaN behind the camera."""
         ideal = _mapped(self._projection, points)
         return self.lens.distort(ideal) if self.lens else ideal
 
-    def view(self, pixels: Floats) -> View:
+    def view(self, pixels: Floats) -> FloorView:
         position = self.to_floor(pixels)
         steps = [(self.to_floor(pixels + step) - position) / 0.5 for step in 0.5 * np.eye(2)]
         jacobian = np.stack(steps, axis=-1)
@@ -107,7 +107,7 @@ class Calibration:
         (a, b), (c, d) = jacobian.transpose(1, 2, 0)
         first, second = np.hypot(a + d, c - b), np.hypot(a - d, c + b)
         long, short = (first + second) / 2, np.maximum(np.abs(first - second) / 2, 1e-12)
-        return View(position, jacobian, 1 / short, np.minimum(short / long, 1))
+        return FloorView(position, jacobian, 1 / short, np.minimum(short / long, 1))
 
     def viewpoint(self) -> Floats:
         """The camera's x, y and height, from K⁻¹ H⁻¹ = λ [r₁ r₂ t]."""

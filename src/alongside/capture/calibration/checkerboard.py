@@ -21,7 +21,7 @@ LEAST_TILT = np.radians(10)  # between two views; parallel boards do not settle 
 
 
 def fit_lens(video: PathLike, board: tuple[int, int], on_frame: Callable[[int], object] = int) -> Lens:
-    """`board` counts the inner corners, where four squares meet, along each side."""
+    """Fit a lens to a video of a checkerboard. `board` counts the inner corners along each side."""
     for count in board:
         check_count("The board's inner corners", count, 3, 100)
     path, views = Path(video), list[Floats]()
@@ -75,7 +75,7 @@ def _fisheye(grid: NDArray[np.float32], views: list[NDArray[np.float32]], pinhol
 
 
 def _corners(frame: Frame, board: tuple[int, int]) -> Floats | None:
-    """Found in a small picture, and refined in the whole one."""
+    """Find the board's corners in a shrunken picture, and refine them at full size."""
     small = frame.size_within(1280)
     flags = cv2.CALIB_CB_ADAPTIVE_THRESH | cv2.CALIB_CB_NORMALIZE_IMAGE | cv2.CALIB_CB_FAST_CHECK
     is_found, found = cv2.findChessboardCorners(frame.pixels(small, grey=True), board, flags=flags)

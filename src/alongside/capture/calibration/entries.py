@@ -73,7 +73,7 @@ def size_in(entries: dict[str, Any]) -> Size | None:
 
 
 def numbers_in(entries: dict[str, Any], *names: str) -> Floats | None:
-    """Under the first of the names that is there. OpenCV and ROS put a matrix's numbers under `data`."""
+    """The numbers under the first of these names that exists. OpenCV and ROS nest them under `data`."""
     for name in (name for name in names if name in entries):
         value = entries[name]
         try:

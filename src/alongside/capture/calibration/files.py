@@ -44,7 +44,7 @@ COLUMNS = {  # a plain x and y are whichever pair has no plainer name
 def read_calibration(
     path: PathLike, lens: Lens | None = None, size: Size | None = None, *, pixel_order: str | None = None
 ) -> Calibration:
-    """`size` is that of the picture in which the file counts pixels, if the file does not say.
+    """Read a homography or point pairs. `size` is the picture's, if the file does not say.
 
     `pixel_order` is "column,row" or "row,column". By default it is the first, unless that looks wrong.
     """

@@ -46,7 +46,7 @@ def draw_grid(picture: Pixels, calibration: Calibration) -> Pixels:
 
 
 def draw_path(picture: Pixels, pixels: Floats, colour: tuple[int, ...], thickness: int) -> None:
-    """NaN breaks it."""
+    """Draw a polyline, which is broken at NaN."""
     steps = np.stack([pixels[:-1], pixels[1:]], axis=1)
     sixteenths = np.round(16 * steps[(np.abs(steps) < 1e5).all(axis=(1, 2))]).astype(np.int32)
     cv2.polylines(picture, list(sixteenths), False, colour, thickness, cv2.LINE_AA, shift=4)

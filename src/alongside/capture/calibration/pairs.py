@@ -14,7 +14,7 @@ WORST_FIT = 0.05  # the residual in pixels, over the points' distance from their
 
 
 def fit_homography(pairs: ArrayLike, lens: Lens | None = None) -> Calibration:
-    """From rows of u and v in pixels, and x and y in metres. It minimises the error in pixels."""
+    """Fit to rows of u and v in pixels, and x and y in metres, minimising the error in pixels."""
     table = as_array("The point pairs", pairs, ("pairs", 4))
     if len(table) < 4 or not (np.abs(table) < 1e9).all():
         raise AlongsideError(f"A homography needs 4 or more pairs of finite points. There are {len(table)}.")

@@ -57,18 +57,18 @@ def write_cloud(cloud: Cloud, path: PathLike, *, force: bool = False) -> None:
         np.rec.fromarrays(columns, dtype=[(name, code) for name, _, code in fields]).tofile(file)
 
 
-def thinned(count: int, most: int) -> NDArray[np.intp]:
-    """At most `most` of `count` rows, in order: one at random from each equal stretch."""
+def subsample(count: int, most: int) -> NDArray[np.intp]:
+    """Choose at most `most` of `count` row indices, in order: one at random from each equal stretch."""
     if count <= most:
         return np.arange(count)
     return ((np.arange(most) + np.random.default_rng(0).random(most)) * (count / most)).astype(np.intp)
 
 
 def usable_points(name: str, cloud: Cloud | ArrayLike, most: int) -> Floats:
-    """At most `most`, and without those that a scanner marks as missed: not finite, or all zero."""
+    """Return at most `most` points, without those that a scanner marks as missed (not finite, or zero)."""
     points = cloud.points if isinstance(cloud, Cloud) else cloud
     if isinstance(points, np.ndarray) and points.ndim == 2 and len(points) > most:
-        points = points[thinned(len(points), most)]
+        points = points[subsample(len(points), most)]
     with np.errstate(invalid="ignore", over="ignore"):
         points = as_array(f"The {name}", points, ("points", 3))
         size = np.abs(points) @ np.ones(3)

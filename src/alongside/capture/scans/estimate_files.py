@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from alongside.capture.named_columns import read_named, refuse_skewed, source_at
+from alongside.capture.named_columns import read_named, refuse_bad_quaternions, source_at
 from alongside.capture.scans.estimates import checked_estimates
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
@@ -52,7 +52,7 @@ def write_transform(transform: Floats, path: PathLike, *, force: bool = False) -
 
 
 def _content(source: Source) -> Any:
-    """As nested lists and objects. None for a table."""
+    """Parse the file into nested lists and objects. Return None if it is a table."""
     path = source.path
     if source.start.startswith(b"\x93NUMPY"):
         return np.load(path, mmap_mode="r").tolist()
@@ -75,7 +75,7 @@ def _content(source: Source) -> Any:
 
 
 def _matrices_in(path: Path, value: Any) -> Iterator[Floats]:
-    """Wherever they lie in nested lists and objects. A camera's 3 by 3 matrix, a name or a score is none."""
+    """Yield the transforms anywhere in nested lists and objects. Other values are passed over."""
     if isinstance(value, dict):
         parts = {str(key).lower(): part for key, part in value.items()}
         turns, shifts = ([parts[key] for key in keys if key in parts] for keys in (ROTATIONS, SHIFTS))
@@ -86,7 +86,7 @@ def _matrices_in(path: Path, value: Any) -> Iterator[Floats]:
         rows = value if all(isinstance(row, list) for row in value) else [value]
         numeric = all(cell is None or type(cell) in (int, float) for row in rows for cell in row)
         if numeric and len({*map(len, rows)}) == 1 and np.shape(value) in SHAPES:
-            yield _whole(np.array(value, float))
+            yield _as_matrix(np.array(value, float))
             return
         if rows is value and len(rows[0]) == 4 and np.isscalar(rows[0][0]):
             raise AlongsideError(
@@ -115,18 +115,18 @@ def _from_table(source: Source) -> list[Floats]:
     columns = {f"column {place + 1}": Column(place, optional=len(places) > 4) for place in places}
     rows = table.read(columns).drop("line").to_numpy()
     if len(places) > 4:
-        return list(map(_whole, rows))
+        return list(map(_as_matrix, rows))
     height = 4 if (rows[:, :3] == 0).all(1).any() else 3
     if len(rows) % height:
         raise source.damaged(f"its last matrix has {len(rows) % height} rows of {height}")
-    return list(map(_whole, rows.reshape(-1, height, 4)))
+    return list(map(_as_matrix, rows.reshape(-1, height, 4)))
 
 
 def _from_quaternions(table: Table) -> list[Floats]:
-    """Only under a header, since some write w first and others last."""
+    """Read positions and quaternions. This needs a header, since some write w first and others last."""
     shift = [*"xyz"] if table.locate("x") and not table.locate("tx") else ["tx", "ty", "tz"]
     rows = read_named(table, [*shift, *QUATERNION])
-    refuse_skewed(table.path, rows, QUATERNION)
+    refuse_bad_quaternions(table.path, rows, QUATERNION)
     return list(
         rigid(
             Rotation.from_quat(rows[QUATERNION].to_numpy(writable=True)).as_matrix(), rows[shift].to_numpy()
@@ -134,5 +134,5 @@ def _from_quaternions(table: Table) -> list[Floats]:
     )
 
 
-def _whole(numbers: Floats) -> Floats:
+def _as_matrix(numbers: Floats) -> Floats:
     return np.append(numbers, (0, 0, 0, 1))[:16].reshape(4, 4)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from alongside.capture.scans.views import View
+from alongside.capture.scans.views import PosedImage
 from alongside.errors import AlongsideError
 from alongside.extras import needing
 from alongside.world.arrays import Floats, Ints
@@ -31,13 +31,13 @@ class Features(NamedTuple):
 
 
 def localise(
-    scanner: Sequence[View], glasses: Sequence[View], on_view: Callable[[], None] = lambda: None
+    scanner: Sequence[PosedImage], glasses: Sequence[PosedImage], on_view: Callable[[], None] = lambda: None
 ) -> Floats:
-    """(n, 4, 4): the glasses' world from the scanner's, once for each of its pictures that can be placed."""
+    """Estimate the transform from the scanner's world to the glasses', once for each picture: (n, 4, 4)."""
     options = pycolmap.FeatureExtractionOptions(sift={"max_num_features": FEATURES, "first_octave": 0})
     extractor = pycolmap.FeatureExtractor.create(options, pycolmap.Device.cpu)
 
-    def features_of(view: View) -> Features:
+    def features_of(view: PosedImage) -> Features:
         bitmap = pycolmap.Bitmap.from_array(view.picture())
         scale = max(max(bitmap.width, bitmap.height) / LARGEST_SIDE, 1)
         if scale > 1:
@@ -75,8 +75,8 @@ def localise(
     return np.array(estimates)
 
 
-def spread_out(views: Sequence[View], most: int) -> list[View]:
-    """Each next one is the farthest from those before it, where a radian of turn counts as a metre."""
+def spread_out(views: Sequence[PosedImage], most: int) -> list[PosedImage]:
+    """Choose `most` views by farthest-point sampling. A radian of rotation counts as a metre."""
     if len(views) <= most:
         return list(views)
     places = np.array([view.pose[:3, 2:].ravel() for view in views])
@@ -87,8 +87,8 @@ def spread_out(views: Sequence[View], most: int) -> list[View]:
     return [views[number] for number in sorted(set(chosen))]
 
 
-def _build_map(views: list[View], features: list[Features]) -> tuple[Floats, Descriptors]:
-    """Each landmark's place, and the mean of its descriptors."""
+def _build_map(views: list[PosedImage], features: list[Features]) -> tuple[Floats, Descriptors]:
+    """Triangulate landmarks. Return each one's position, and the mean of its descriptors."""
     if len(views) < 2:
         raise AlongsideError(f"The glasses have {len(views)} pictures with poses. A map needs at least two.")
     owners = np.repeat(np.arange(len(views)), [len(one.pixels) for one in features])
@@ -99,17 +99,17 @@ def _build_map(views: list[View], features: list[Features]) -> tuple[Floats, Des
     settings = {"min_tri_angle": np.radians(2), "ransac": {"max_error": RAY_ERROR, "random_seed": 0}}
     options, linked = pycolmap.EstimateTriangulationOptions(settings), np.unique(links)
     linked = linked[np.argsort(tracks[linked], kind="stable")]
-    places, looks = [], []
+    places, mean_descriptors = [], []
     for rows in np.split(linked, np.flatnonzero(np.diff(tracks[linked])) + 1) if len(linked) else ():
         seen_from, cameras = [poses[one] for one in owners[rows]], [views[one].camera for one in owners[rows]]
         if found := pycolmap.estimate_triangulation(pixels[rows], seen_from, cameras, options):
             places.append(found["xyz"])
-            looks.append(descriptors[rows[found["inliers"]]].mean(0))
-    return np.reshape(places, (-1, 3)), unit(np.reshape(looks, (-1, 128))).astype(np.float32)
+            mean_descriptors.append(descriptors[rows[found["inliers"]]].mean(0))
+    return np.reshape(places, (-1, 3)), unit(np.reshape(mean_descriptors, (-1, 128))).astype(np.float32)
 
 
-def _links(views: list[View], features: list[Features]) -> Iterator[Ints]:
-    """(2, n) for each two neighbours: matched features whose rays meet, as rows among those of all views."""
+def _links(views: list[PosedImage], features: list[Features]) -> Iterator[Ints]:
+    """For each pair of nearby views, yield the matches that obey the epipolar constraint, as (2, n) rows."""
     firsts = np.cumsum([0] + [len(one.pixels) for one in features])
     centres, ahead = (
         np.array([view.pose[:3, 3] for view in views]),
@@ -133,17 +133,17 @@ def _links(views: list[View], features: list[Features]) -> Iterator[Ints]:
         yield np.array([firsts[a] + own[meet], firsts[b] + other[meet]])
 
 
-def _rays(view: View, pixels: Floats) -> Floats:
+def _rays(view: PosedImage, pixels: Floats) -> Floats:
     flat = np.asarray(view.camera.cam_from_img(pixels)).reshape(-1, 2)
     return unit(np.column_stack([flat, np.ones(len(flat))]) @ view.pose[:3, :3].T)
 
 
 def _matches(some: Descriptors, others: Descriptors) -> tuple[Ints, Ints]:
-    """Rows of each that are clearly more alike than the next best, by Lowe's ratio."""
+    """Match descriptors by Lowe's ratio test. Return the matched rows of each."""
     if len(others) < 2:
         return np.empty(0, int), np.empty(0, int)
-    likeness, rows = some @ others.T, np.arange(len(some))
-    best = likeness.argmax(1)
-    first, likeness[rows, best] = likeness[rows, best], -1
-    clear = 1 - first < 0.85**2 * (1 - likeness.max(1))
+    similarity, rows = some @ others.T, np.arange(len(some))
+    best = similarity.argmax(1)
+    first, similarity[rows, best] = similarity[rows, best], -1
+    clear = 1 - first < 0.85**2 * (1 - similarity.max(1))
     return rows[clear], best[clear]

@@ -1,6 +1,7 @@
-"""The kernels that thin a cloud and find neighbours in it.
+"""Compiled voxel downsampling, and a k-d tree for nearest neighbours.
 
-Unlike SciPy's tree, this one can be searched from another kernel. None allocates, so they compile quickly.
+Unlike SciPy's tree, this one can be searched from another kernel. No kernel allocates, so they compile
+quickly.
 """
 
 import numpy as np
@@ -30,7 +31,7 @@ def build_tree(points: Floats) -> tuple[Floats, Ints, Floats]:
 
 @lean_kernel
 def _sum_voxels(points: Floats, voxel: float, slots: Ints, keys: Ints, sums: Floats) -> int:
-    """Through a hash table whose `slots` hold rows of `keys` and `sums`, from 1."""
+    """Sum the points of each voxel. `slots` is a hash table of rows of `keys` and `sums`, from 1."""
     count, mask = 0, len(slots) - 1
     for row in range(len(points)):
         key = 0
@@ -51,7 +52,7 @@ def _sum_voxels(points: Floats, voxel: float, slots: Ints, keys: Ints, sums: Flo
 
 @lean_kernel
 def _split(points: Floats, nodes: Ints, splits: Floats) -> int:
-    """Each node in the middle of its longest side."""
+    """Build the tree by splitting each node in the middle of its longest side. Return the node count."""
     nodes[0, END], count = len(points), 1
     for node in range(len(nodes)):
         if node == count:

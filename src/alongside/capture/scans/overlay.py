@@ -36,7 +36,7 @@ def draw_overlay(
     for number, (name, (across, up, through)) in enumerate(VIEWS.items()):
         depth = max((high - low)[through] / 3, span / 100)
         slices = (cloud[np.abs(cloud[:, through] - middle[through]) < depth] - middle for cloud in clouds)
-        one, other = map(_inked, (part[:, [across, up]] / span for part in slices), (SOURCE, TARGET))
+        one, other = map(_plot, (part[:, [across, up]] / span for part in slices), (SOURCE, TARGET))
         picture.paste(Image.fromarray((255 * one * other).astype(np.uint8)), (number * SIDE, HEAD))
         draw.rectangle((number * SIDE, HEAD, (number + 1) * SIDE - 1, HEAD + SIDE - 1), outline="silver")
         draw.text((number * SIDE + 8, HEAD - 22), f"{name}, {span:.3g} m across", "black", font)
@@ -51,8 +51,8 @@ def draw_overlay(
         picture.save(scratch, "PNG", compress_level=1)
 
 
-def _inked(places: Floats, colour: tuple[int, int, int]) -> Floats:
-    """White, and the colour where there are `places`, which run from -1/2 to 1/2."""
+def _plot(places: Floats, colour: tuple[int, int, int]) -> Floats:
+    """A white picture with a dot of this colour at each of `places`, which run from -1/2 to 1/2."""
     columns, rows = (((0.5, 0.5) + places * (1, -1)) * SIDE).T
     inside = (np.abs(places) < 0.499).all(1)
     ink = np.ones((SIDE, SIDE, 3))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alongside.capture.scans.clouds import thinned
+from alongside.capture.scans.clouds import subsample
 from alongside.capture.scans.neighbours import build_tree, find_nearest, voxel_means
 from alongside.jit import lean_kernel, routine
 from alongside.world.arrays import Floats, Ints
@@ -14,43 +14,43 @@ from alongside.world.arrays import Floats, Ints
 NEIGHBOURS = 12  # that a plane is fitted to
 
 
-class Pairs(NamedTuple):
+class Correspondences(NamedTuple):
     """Points of one cloud, and the nearest plane of the other, in that other's frame."""
 
     points: Floats  # (3, n)
-    slopes: Floats  # (6, n): how each height changes with a rotation vector and with a translation
-    heights: Floats  # voxels over the plane
+    jacobians: Floats  # (6, n): how each residual changes with a rotation vector and with a translation
+    residuals: Floats  # signed distances from the planes, in voxels
     distances: Floats  # voxels to the nearest point
     roughness: Floats  # the variance of the plane's own points about it, in square voxels
 
     @property
     def normals(self) -> Floats:
-        return self.slopes[3:]
+        return self.jacobians[3:]
 
 
 class Surface:
     def __init__(self, points: Floats, voxel: float) -> None:
         self.voxel, self.points = voxel, voxel_means(points, voxel)
-        self._probes: dict[int, Floats] = {}
+        self._samples: dict[int, Floats] = {}
 
     @cached_property
     def _index(self) -> tuple[Floats, Ints, Floats, Floats]:
-        """The points, their tree, and each one's normal and roughness, which are fitted when first met."""
+        """The points, their tree, and each one's normal and roughness, which are fitted on first use."""
         return *build_tree(self.points), np.full((len(self.points), 4), -1.0)
 
-    def probes(self, most: int) -> Floats:
+    def samples(self, most: int) -> Floats:
         """Points to look up in the other cloud. Taken in the tree's order, they are spread evenly."""
-        if most not in self._probes:
-            self._probes[most] = self._index[0][thinned(len(self.points), most)]
-        return self._probes[most]
+        if most not in self._samples:
+            self._samples[most] = self._index[0][subsample(len(self.points), most)]
+        return self._samples[most]
 
-    def pairs(self, probes: Floats, motion: Floats, reach: float) -> Pairs:
-        """For those `probes` that `motion` brings within `reach` voxels."""
-        found, room = np.empty((12, len(probes))), NEIGHBOURS + len(self._index[1]) + 1
+    def pairs(self, samples: Floats, motion: Floats, reach: float) -> Correspondences:
+        """Pair each sample with its nearest plane, if `motion` brings it within `reach` voxels."""
+        found, room = np.empty((12, len(samples))), NEIGHBOURS + len(self._index[1]) + 1
         scratch = np.empty(room, np.int64), np.empty(room)
         motion = np.ascontiguousarray(motion)
-        count = _pair(*self._index, probes, motion, float(self.voxel), float(reach), *scratch, found)
-        return Pairs(found[:3, :count], found[3:9, :count], *found[9:, :count])
+        count = _pair(*self._index, samples, motion, float(self.voxel), float(reach), *scratch, found)
+        return Correspondences(found[:3, :count], found[3:9, :count], *found[9:, :count])
 
 
 @lean_kernel
@@ -59,7 +59,7 @@ def _pair(
     nodes: Ints,
     splits: Floats,
     planes: Floats,
-    probes: Floats,
+    samples: Floats,
     motion: Floats,
     voxel: float,
     reach: float,
@@ -67,14 +67,14 @@ def _pair(
     squares: Floats,
     found: Floats,
 ) -> int:
-    """Fills columns of `found` with the fields of `Pairs`, and counts them."""
+    """Fills columns of `found` with the fields of `Correspondences`, and counts them."""
     count, one = 0, int(np.intp(1))  # for a literal 1, Numba would compile the search once more
     around = NEIGHBOURS if len(points) > NEIGHBOURS else len(points)
-    for probe in range(len(probes)):
+    for probe in range(len(samples)):
         for axis in range(3):
             found[axis, count] = motion[axis, 3]
             for other in range(3):
-                found[axis, count] += motion[axis, other] * probes[probe, other]
+                found[axis, count] += motion[axis, other] * samples[probe, other]
         x, y, z = found[0, count], found[1, count], found[2, count]
         find_nearest(points, nodes, splits, (x, y, z), one, reach * voxel, rows, squares)
         row, distance = rows[0], math.sqrt(squares[0])
@@ -95,7 +95,7 @@ def _pair(
 
 @routine
 def _fit_plane(points: Floats, rows: Ints, count: int, planes: Floats, own: int) -> None:
-    """The covariance's least eigenvalue by Viète's formula. The normal is 0 where no way is the thinnest."""
+    """The covariance's least eigenvalue by Viète's formula. The normal is 0 if it is not unique."""
     near = points[own, 0], points[own, 1], points[own, 2]
     mx = my = mz = xx = yy = zz = xy = xz = yz = 0.0
     for rank in range(count):

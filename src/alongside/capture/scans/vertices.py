@@ -1,4 +1,9 @@
-"""The points of PLY and PCD files: a header in text that names the fields, and then the records."""
+"""Reading the points of PLY and PCD files: a text header that names the fields, and then the records.
+
+trimesh 5.2 also reads PLY, but it silently accepts a text file that is cut off, and rounds a text file's
+`float` coordinates to 32 bits, which is up to 0.25 m in a national grid. Drawing a million of ten million
+binary points took it 6 times as long, and 300 MB against 65 MB with the memory map used here.
+"""
 
 import re
 import warnings
@@ -50,7 +55,7 @@ def pcd_vertices(path: Path, start: bytes) -> NDArray[np.void]:
 
 
 def _header(start: bytes, last: bytes) -> tuple[list[list[str]], int]:
-    """Its lines as words, and its length."""
+    """Return the header's lines, split into words, and its length in bytes."""
     if not (end := re.search(rb"(?m)^%b[ \t]*\r?(\n|\Z)" % last, start)):
         raise ValueError("its header has no end")
     lines = start[: end.end()].decode(errors="replace").lower().split("\n")

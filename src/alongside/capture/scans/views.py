@@ -29,13 +29,13 @@ SIDE, FOCAL = 1024, 512  # pixels of a pinhole view that is cut from the fisheye
 Grey = NDArray[np.uint8]
 
 
-class View(NamedTuple):
+class PosedImage(NamedTuple):
     camera: pycolmap.Camera
     pose: Floats  # world from camera, which has x to the right, y down and z forward
     picture: Callable[[], Grey]
 
 
-def read_views(path: PathLike) -> list[View]:
+def read_views(path: PathLike) -> list[PosedImage]:
     path = Path(path)
     for model in (path, path / "sparse", path / "sparse/0"):
         if any((model / f"images.{suffix}").is_file() for suffix in ("txt", "bin")):
@@ -51,7 +51,7 @@ def read_views(path: PathLike) -> list[View]:
     return [view for wearer in session.tracked() or session.wearers.values() for view in _of_glasses(wearer)]
 
 
-def _of_model(folder: Path, pictures: Path) -> list[View]:
+def _of_model(folder: Path, pictures: Path) -> list[PosedImage]:
     try:
         model = pycolmap.Reconstruction(folder)
     except (ValueError, IndexError, RuntimeError) as error:
@@ -60,11 +60,11 @@ def _of_model(folder: Path, pictures: Path) -> list[View]:
     for image in sorted(model.images.values(), key=lambda image: image.name):
         camera, pose = pycolmap.Camera(model.cameras[image.camera_id].todict()), image.cam_from_world()
         picture = partial(_grey, pictures / image.name, camera)
-        views.append(View(camera, inverse(rigid(pose.rotation.matrix(), pose.translation)), picture))
+        views.append(PosedImage(camera, inverse(rigid(pose.rotation.matrix(), pose.translation)), picture))
     return views
 
 
-def _of_scanner(picture: Path) -> View:
+def _of_scanner(picture: Path) -> PosedImage:
     path = picture.with_suffix(".yml")
     about = read_yaml(path, "Export it again")
     try:
@@ -80,7 +80,7 @@ def _of_scanner(picture: Path) -> View:
             f"{path} is no picture's pose ({error!r:.100}). It needs Position, Rotation, Width, Height, "
             "FocalLength_X_Pixel, PrincipalPoint_X_Pixel and the same two for Y."
         ) from error
-    return View(camera, checked_estimates(str(path), [pose])[0], partial(_grey, picture, camera))
+    return PosedImage(camera, checked_estimates(str(path), [pose])[0], partial(_grey, picture, camera))
 
 
 def _grey(path: Path, camera: pycolmap.Camera) -> Grey:
@@ -95,24 +95,30 @@ def _grey(path: Path, camera: pycolmap.Camera) -> Grey:
         raise AlongsideError(f"{path} cannot be read as a picture: {error}. Copy it again.") from error
 
 
-def _of_glasses(wearer: Wearer) -> list[View]:
+def _of_glasses(wearer: Wearer) -> list[PosedImage]:
     fisheye = wearer.needs(wearer.camera, "calibration")
     if vrs := wearer.vrs:
         times = wearer.clock.to_timeline(vrs.frame_times)
     else:
         times = (frames := FrameIndex(wearer.needs(wearer.files.get("video"), "VRS file or video"))).times
     across = (np.arange(SIDE) + 0.5 - SIDE / 2) / FOCAL
-    shares = fisheye.project(np.dstack([*np.meshgrid(across, across), np.ones((SIDE, SIDE))]).reshape(-1, 3))
-    shares = np.nan_to_num(shares, nan=-1).reshape(SIDE, SIDE, 2)
+    fractions = fisheye.project(
+        np.dstack([*np.meshgrid(across, across), np.ones((SIDE, SIDE))]).reshape(-1, 3)
+    )
+    fractions = np.nan_to_num(fractions, nan=-1).reshape(SIDE, SIDE, 2)
 
     def picture(number: int) -> Grey:
         pixels = vrs.picture(number) if vrs else next(frames.pick([number])).pixels()
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-        across, down = np.moveaxis(shares * len(grey) - 0.5, -1, 0).astype(np.float32)
+        across, down = np.moveaxis(fractions * len(grey) - 0.5, -1, 0).astype(np.float32)
         return np.asarray(cv2.remap(grey, across, down, cv2.INTER_LINEAR), np.uint8)
 
     camera = pycolmap.Camera(
         model="SIMPLE_PINHOLE", width=SIDE, height=SIDE, params=[FOCAL, SIDE / 2, SIDE / 2]
     )
     poses = enumerate(wearer.camera_poses(times))
-    return [View(camera, pose, partial(picture, number)) for number, pose in poses if np.isfinite(pose[0, 0])]
+    return [
+        PosedImage(camera, pose, partial(picture, number))
+        for number, pose in poses
+        if np.isfinite(pose[0, 0])
+    ]

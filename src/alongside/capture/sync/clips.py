@@ -1,4 +1,4 @@
-"""Writing one recording again on another clock."""
+"""Re-encoding one recording on another clock."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -12,7 +12,7 @@ import numpy as np
 from alongside.capture.audio import has_sound
 from alongside.capture.encoding import add_h264, nearest, open_output, shown_size
 from alongside.capture.seeking import FrameIndex
-from alongside.capture.spool import Spool
+from alongside.capture.sound_buffer import SoundBuffer
 from alongside.capture.sync.clock import Times
 from alongside.capture.video import Frame
 
@@ -32,7 +32,7 @@ def write_clip(
     fps: int,
     advance: Callable[[], None],
 ) -> None:
-    """`count` frames, and as much sound. `source_time` maps the clip's times to the source's."""
+    """Write `count` frames and their sound. `source_time` maps the clip's times to the source's."""
     import av
 
     with ExitStack() as stack:
@@ -44,8 +44,8 @@ def write_clip(
             pictures = _pictures(frames, source_time(np.arange(count) / fps), video, fps)
         if has_sound(source):
             audio = output.add_stream("aac" if frames else "pcm_s16le", RATE, layout="mono")
-            spool = stack.enter_context(Spool(source, RATE)).fill()
-            sounds = _sounds(spool, source_time, round(count / fps * RATE))
+            buffer = stack.enter_context(SoundBuffer(source, RATE)).fill()
+            sounds = _sounds(buffer, source_time, round(count / fps * RATE))
         for frame in merge(pictures, sounds, key=lambda one: one.time or 0):
             if isinstance(frame, av.VideoFrame):
                 output.mux(video.encode(frame))
@@ -67,7 +67,7 @@ def _add_video(output: "OutputContainer", frames: FrameIndex, fps: int) -> "Vide
 
 
 def _pictures(frames: FrameIndex, times: Times, stream: "VideoStream", fps: int) -> Iterator["VideoFrame"]:
-    """For each time the frame taken nearest to it, so that drift and an uneven rate repeat or drop some."""
+    """Yield the frame nearest to each time. Drift and a variable rate thus repeat or drop some frames."""
     numbers = nearest(frames.times, times)
     picked, shown = frames.pick(numbers), -1
     for place, number in enumerate(numbers):
@@ -88,11 +88,13 @@ def _upright(frame: Frame, width: int, height: int) -> "VideoFrame":
     return VideoFrame.from_ndarray(turned.reshape(-1, width), "yuv420p")
 
 
-def _sounds(spool: Spool, source_time: Callable[[Times], Times], samples: int) -> Iterator["AudioFrame"]:
+def _sounds(
+    buffer: SoundBuffer, source_time: Callable[[Times], Times], samples: int
+) -> Iterator["AudioFrame"]:
     from av import AudioFrame
 
     for first in range(0, samples, RATE // 2):
-        sound = spool.at(source_time(np.arange(first, min(first + RATE // 2, samples)) / RATE))
+        sound = buffer.at(source_time(np.arange(first, min(first + RATE // 2, samples)) / RATE))
         frame = AudioFrame.from_ndarray(sound[None], "flt", "mono")
         frame.sample_rate, frame.pts, frame.time_base = RATE, first, Fraction(1, RATE)
         yield frame

@@ -33,7 +33,7 @@ class Clock(NamedTuple):
         return np.asarray(offsets[starts.searchsorted(own, "right")] + own * self.pace)
 
     def to_own(self, times: ArrayLike) -> Times:
-        """Own time stands still through what this recording lost."""
+        """The inverse of `to_reference`. Own time stands still during a stretch that this recording lost."""
         reference = np.asarray(times, float)
         starts, offsets = self._pieces()
         piece = np.maximum.accumulate(offsets[1:] + starts * self.pace).searchsorted(reference, "right")
@@ -44,7 +44,7 @@ class Clock(NamedTuple):
         return Clock(-self.offset_s / self.pace, -self.drift_ppm / self.pace, tuple(sorted(jumps)))
 
     def then(self, outer: "Clock") -> "Clock":
-        """For a reference that has a reference of its own."""
+        """Compose with `outer`, which maps this clock's reference to a further one."""
         jumps = [Jump(at, by * outer.pace) for at, by in self.jumps]
         jumps += [Jump(float(self.to_own(at)), by) for at, by in outer.jumps]
         return Clock(
@@ -65,5 +65,5 @@ class Placed(NamedTuple):
     clock: Clock
     method: Literal["reference", "sound", "timestamps"]
     confidence: float | None = None  # from 0 to 1; timestamps cannot be checked, and have none
-    drift_measured: bool = False  # if not, the clocks are taken to run alike
+    drift_measured: bool = False  # if not, the clocks are taken to run at the same rate
     start_ns: int | None = None  # since 1970, where timestamps were read

@@ -1,9 +1,8 @@
-"""Moving a match from the loudest sound to the direct one, by correlations that show the rooms alone."""
+"""Correcting a match from the loudest sound to the direct one, by correlations that show only the echoes."""
 
 import numpy as np
 
-from alongside.capture.sync.following import Match, Pair
-from alongside.capture.sync.paths import (
+from alongside.capture.sync.direct_path import (
     LAGS,
     PEAK,
     REACH,
@@ -13,23 +12,33 @@ from alongside.capture.sync.paths import (
     direct_lag,
     in_deviations,
 )
-from alongside.capture.sync.signals import RATE, TINY, Array, Line, power_of, smoothed, spread_best, tapered
+from alongside.capture.sync.fine_search import Match, RecordingPair
+from alongside.capture.sync.signals import (
+    RATE,
+    TINY,
+    Array,
+    LagLine,
+    power_of,
+    smoothed,
+    spread_best,
+    tapered,
+)
 
 SIZE, EXCERPTS = 1 << 14, 48  # samples of an excerpt, and their number
 
 
-def direct_line(pair: Pair, match: Match) -> tuple[Line, bool]:
-    """The line of the earliest paths, and whether they could be told from the others."""
+def direct_line(pair: RecordingPair, match: Match) -> tuple[LagLine, bool]:
+    """Return the line of the direct sound, and whether that could be told from the echoes."""
     shift, is_sure = direct_lag(_correlations(*_spectra(pair, match)))
     moved = match.line._replace(offset=match.line.offset + shift / LAGS)
     return moved if abs(shift) > PEAK else match.line, is_sure
 
 
-def _spectra(pair: Pair, match: Match) -> tuple[Array, Array]:
+def _spectra(pair: RecordingPair, match: Match) -> tuple[Array, Array]:
     """The cross spectrum and the two recordings' powers, summed over the excerpts that agree best."""
     cross, powers = np.zeros(SIZE + 1, complex), np.full((2, SIZE + 1), TINY)
-    times = match.times[match.heard]
-    for middle in times[spread_best((match.peaks * match.weights)[match.heard], EXCERPTS)]:
+    times = match.times[match.agrees]
+    for middle in times[spread_best((match.peaks * match.weights)[match.agrees], EXCERPTS)]:
         own = (round(middle * RATE) + np.arange(SIZE) - SIZE // 2) / RATE
         sounds = np.array([pair.long.sound.at(own + match.line.lag(own)), pair.short.sound.at(own)])
         sounds /= sounds.std(axis=1, keepdims=True) + 1e-9

@@ -1,4 +1,4 @@
-"""Where a recorder lost samples without saying so, the line goes on at another offset."""
+"""Finding jumps in the offset, where a recorder dropped samples without marking it."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from alongside.capture.sync.clock import Jump
-from alongside.capture.sync.following import CERTAIN, Match, Pair
-from alongside.capture.sync.signals import WINDOW_S, Lead, Line
+from alongside.capture.sync.fine_search import CERTAIN, Match, RecordingPair
+from alongside.capture.sync.signals import WINDOW_S, Candidate, LagLine
 
 SMALLEST_S = 0.015  # less may be a person who moved
 FEWEST_WINDOWS = 5
@@ -17,7 +17,7 @@ TRIES = 200
 class _Gap(NamedTuple):
     """A stretch of each recording that no piece explains yet."""
 
-    line: Line  # of the piece beside it
+    line: LagLine  # of the piece beside it
     short: tuple[float, float]
     long: tuple[float, float]
 
@@ -28,26 +28,26 @@ class _Gap(NamedTuple):
             _Gap(line, (last, self.short[1]), (last + line.lag(last), self.long[1])),
         ]
 
-    def along(self, line: Line) -> tuple[float, float]:
+    def along(self, line: LagLine) -> tuple[float, float]:
         start, end = (np.array(self.long) - line.offset) / (1 + line.slope)
         return max(start, self.short[0]), min(end, self.short[1])
 
 
-def pieces_around(pair: Pair, match: Match, leads: list[Lead]) -> list[Match]:
-    """The match, and those that go on where it ends, in order of time."""
-    pieces = [match.held_part()]
+def pieces_around(pair: RecordingPair, match: Match, candidates: list[Candidate]) -> list[Match]:
+    """Return the match and the further matches before and after it, in order of time."""
+    pieces = [match.best_run()]
     gaps = _Gap(match.line, (0, pair.short.duration), (0, pair.long.duration)).split_by(pieces[0])
     for _ in range(TRIES):
         if not gaps:
             break
         gap = gaps.pop()
-        if piece := _best_within(pair, gap, leads):
+        if piece := _best_within(pair, gap, candidates):
             pieces.append(piece)
             gaps += gap.split_by(piece)
     return sorted(pieces, key=lambda piece: piece.times[0])
 
 
-def jumps_between(pair: Pair, pieces: list[Match], lines: list[Line]) -> tuple[Jump, ...]:
+def jumps_between(pair: RecordingPair, pieces: list[Match], lines: list[LagLine]) -> tuple[Jump, ...]:
     """`lines` are the pieces' direct paths, all with one slope. A jump lies where the next piece begins."""
     return tuple(
         Jump(_changeover(pair, before, after) + max(-float(step), 0), float(step))
@@ -58,30 +58,31 @@ def jumps_between(pair: Pair, pieces: list[Match], lines: list[Line]) -> tuple[J
     )
 
 
-def _best_within(pair: Pair, gap: _Gap, leads: list[Lead]) -> Match | None:
-    """The line beside a gap, if it holds there after all, or else a clearly better one of the same slope."""
+def _best_within(pair: RecordingPair, gap: _Gap, candidates: list[Candidate]) -> Match | None:
+    """Match within a gap: on the neighbouring line if it holds there, or on a clearly better parallel."""
     line, (start, end) = gap.line, gap.short
     steps = (
-        lead.line.lag(lead.start) - line.lag(lead.start)
-        for lead in leads
-        if lead.start < end and start < lead.end
+        candidate.line.lag(candidate.start) - line.lag(candidate.start)
+        for candidate in candidates
+        if candidate.start < end and start < candidate.end
     )
-    others = [Line(line.offset + step, line.slope) for step in steps if abs(step) > WINDOW_S / 3][:3]
+    others = [LagLine(line.offset + step, line.slope) for step in steps if abs(step) > WINDOW_S / 3][:3]
     matches = [
         pair.fit(one, times, 0)
         for one in (line, *others)
         if len(times := pair.windows(one, *gap.along(one))) >= FEWEST_WINDOWS
     ]
-    held = [match.held_part() for match in matches if match.surprise > 35]
-    sound = [one for one in held if one.heard.sum() >= FEWEST_WINDOWS and one.agreement > 0.7]
+    held = [match.best_run() for match in matches if match.significance > 35]
+    sound = [one for one in held if one.agrees.sum() >= FEWEST_WINDOWS and one.agreement > 0.7]
     if not sound:
         return None
-    best = max(sound, key=lambda one: one.surprise)
+    best = max(sound, key=lambda one: one.significance)
     unmoved = pair.fit(line, best.times, 0, reach=0)
     return unmoved._replace(line=line) if unmoved.mean_peak - 1 > (best.mean_peak - 1) / 4 else best
 
 
-def _changeover(pair: Pair, before: Match, after: Match) -> float:
+def _changeover(pair: RecordingPair, before: Match, after: Match) -> float:
+    """Estimate the time at which the line of `before` gives way to that of `after`."""
     times = pair.windows(before.line, before.times[-1] - WINDOW_S / 2, after.times[0] + WINDOW_S / 2)
     if len(times) < 2:
         return float(before.times[-1] + after.times[0]) / 2

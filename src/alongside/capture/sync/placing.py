@@ -7,10 +7,10 @@ from datetime import datetime
 from pathlib import Path
 
 from alongside.capture.audio import has_sound
-from alongside.capture.spool import Spool
+from alongside.capture.sound_buffer import SoundBuffer
 from alongside.capture.sync.clock import Clock, Placed
 from alongside.capture.sync.matching import NoMatchError, match_sound
-from alongside.capture.sync.signals import RATE, Track
+from alongside.capture.sync.signals import RATE, AudioTrack
 from alongside.capture.sync.timestamps import is_bag, period_of
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
@@ -29,19 +29,19 @@ def synchronise(
     if len(paths) < 2:
         raise AlongsideError("Synchronising takes two recordings or more. Give another.")
     media = [path for path in paths if not is_bag(path)]
-    heard = [] if timestamps or len(media) < 2 else media
-    stamped = [] if heard == paths else [path for path in paths if path not in heard[1:]]
-    if rough and not heard:
+    by_sound = [] if timestamps or len(media) < 2 else media
+    stamped = [] if by_sound == paths else [path for path in paths if path not in by_sound[1:]]
+    if rough and not by_sound:
         raise AlongsideError("--rough is for recordings that are matched by sound. Leave it out.")
     if began and not (stamped and media):
         raise AlongsideError("--began is for a video that is placed by timestamps. Leave it out.")
     if began and not began.tzinfo:
         raise AlongsideError(f"--began needs a time zone, as in {began.isoformat()}+01:00.")
     if not stamped:
-        return _by_sound(heard, rough)
+        return _by_sound(by_sound, rough)
     placed = {one.path: one for one in _by_timestamps(stamped, {media[0]: began} if began else {})}
-    if heard:
-        placed |= {one.path: _through(placed[media[0]], one) for one in _by_sound(heard, rough)[1:]}
+    if by_sound:
+        placed |= {one.path: _through(placed[media[0]], one) for one in _by_sound(by_sound, rough)[1:]}
     return [placed[path] for path in paths]
 
 
@@ -66,17 +66,17 @@ def _by_sound(paths: list[Path], rough: bool) -> list[Placed]:
                 f"{path} has no sound. Give a recording that has, or go by metadata with --timestamps."
             )
     with ThreadPoolExecutor(4) as pool, ExitStack() as stack:
-        tracks = list(pool.map(Track, [stack.enter_context(Spool(path, RATE)) for path in paths]))
+        tracks = list(pool.map(AudioTrack, [stack.enter_context(SoundBuffer(path, RATE)) for path in paths]))
         for track in tracks:
             if track.is_silent:
                 raise AlongsideError(f"{track.path} is silent. Give a recording with sound.")
         return _chained(tracks, rough)
 
 
-def _chained(tracks: Sequence[Track], rough: bool) -> list[Placed]:
+def _chained(tracks: Sequence[AudioTrack], rough: bool) -> list[Placed]:
     """A recording that shares no sound with the first is placed through one that does."""
     placed = {tracks[0]: Placed(tracks[0].path, Clock(), "reference")}
-    references, refusals = [tracks[0]], dict[Track, NoMatchError]()
+    references, refusals = [tracks[0]], dict[AudioTrack, NoMatchError]()
     for reference in references:
         for track in (one for one in tracks if one not in placed):
             try:
@@ -91,7 +91,7 @@ def _chained(tracks: Sequence[Track], rough: bool) -> list[Placed]:
 
 
 def _through(outer: Placed, inner: Placed) -> Placed:
-    """A chain is as good as its weakest link."""
+    """Place `inner` by way of `outer`. The confidence is the lower of the two."""
     if outer.method == "reference":
         return inner
     return inner._replace(

@@ -1,4 +1,4 @@
-"""What the stages of matching by sound share."""
+"""Types and signal processing that the stages of matching by sound share."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from alongside.capture.spool import Spool
+from alongside.capture.sound_buffer import SoundBuffer
 
 Array = NDArray[Any]
 
@@ -18,7 +18,7 @@ ECHO_S = 0.6  # matches that lie closer than this are paths of one sound
 TINY = 1e-20
 
 
-class Line(NamedTuple):
+class LagLine(NamedTuple):
     """The long recording's time less the short one's, as a function of the short one's."""
 
     offset: float
@@ -28,27 +28,27 @@ class Line(NamedTuple):
         return self.offset + self.slope * times
 
 
-class Lead(NamedTuple):
-    """A line worth following, and the times in the short recording that suggest it."""
+class Candidate(NamedTuple):
+    """A line from the coarse search, and the span of the short recording that supports it."""
 
-    line: Line
+    line: LagLine
     start: float
     end: float
     strength: float
 
 
-class Track:
-    """A recording's sound, and how much goes on in each window of it."""
+class AudioTrack:
+    """A recording's sound, and its loudness over the background (`activity`) in each window."""
 
-    def __init__(self, spool: Spool) -> None:
-        self.sound = spool.fill()
-        self.path: Path = spool.path
-        self.duration = spool.duration
-        chunks = (spool.read(at, 64 * WINDOW) for at in range(0, spool.samples, 64 * WINDOW))
+    def __init__(self, buffer: SoundBuffer) -> None:
+        self.sound = buffer.fill()
+        self.path: Path = buffer.path
+        self.duration = buffer.duration
+        chunks = (buffer.read(at, 64 * WINDOW) for at in range(0, buffer.samples, 64 * WINDOW))
         # Differences between samples, so that hum and rumble count for little.
         steps = (np.diff(chunk.reshape(-1, WINDOW)) for chunk in chunks)
         power = np.concatenate([np.einsum("ij,ij->i", one, one) for one in steps])
-        power = power[: -(-spool.samples // WINDOW)]
+        power = power[: -(-buffer.samples // WINDOW)]
         self.is_silent = not power.any()
         floor = np.quantile(power, 0.1) + 1e-6 * power.mean() + TINY
         # 0 for no sound at all, 0.15 for the background, and about 2 for what stands well above it.
@@ -59,14 +59,14 @@ class Track:
         return np.asarray(np.interp(times / WINDOW_S - 0.5, np.arange(len(self.activity)), self.activity))
 
 
-def spread_best(merit: Array, count: int) -> Array:
-    """Up to `count` rising indices: the best of each stretch, and the best of all."""
-    if len(merit) <= count:
-        return np.arange(len(merit))
-    merit = merit.astype(float)
-    for part in np.array_split(np.arange(len(merit)), 2 * count // 3):
-        merit[part[merit[part].argmax()]] = np.inf
-    return np.sort(np.argsort(-merit, kind="stable")[:count])
+def spread_best(scores: Array, count: int) -> Array:
+    """Choose up to `count` rising indices: the best of each stretch, and then the best of the rest."""
+    if len(scores) <= count:
+        return np.arange(len(scores))
+    scores = scores.astype(float)
+    for part in np.array_split(np.arange(len(scores)), 2 * count // 3):
+        scores[part[scores[part].argmax()]] = np.inf
+    return np.sort(np.argsort(-scores, kind="stable")[:count])
 
 
 def power_of(values: Array) -> Array:
@@ -82,13 +82,13 @@ def smoothed(values: Array, width: int) -> Array:
 
 
 def white_spectrum(sound: Array, size: int, bins: int) -> Array:
-    """Each stretch of `bins` gets the same power, so that no hum or tone outweighs the rest."""
+    """The spectrum with equal power in each stretch of `bins`, so that no hum or tone dominates."""
     spectrum = np.fft.rfft(tapered(sound), size, norm="ortho")
     return np.asarray(spectrum / np.sqrt(smoothed(power_of(spectrum), bins) + TINY))
 
 
 def tapered(sound: Array) -> Array:
-    """Cut edges would match each other as clicks do."""
+    """Fade both ends in and out, since abrupt edges would match each other like clicks."""
     count = sound.shape[-1]
     rise = (np.minimum(np.arange(count), np.arange(count)[::-1]) / 256).clip(0, 1)
     return np.asarray(sound * (np.sin(np.pi / 2 * rise) ** 2).astype(np.float32))

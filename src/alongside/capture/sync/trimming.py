@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from alongside.capture.guarding import check_outputs
+from alongside.capture.outputs import check_outputs
 from alongside.capture.seeking import FrameIndex
-from alongside.capture.spool import Spool
+from alongside.capture.sound_buffer import SoundBuffer
 from alongside.capture.sync.clips import write_clip
 from alongside.capture.sync.clock import Clock, Placed, Times
 from alongside.capture.sync.timestamps import is_bag, period_of
@@ -25,7 +25,7 @@ VERSION, RECORD = 1, "sync.json"
 NAME = r"\w[\w .()+-]{0,99}"
 
 
-class Clip(BaseModel, frozen=True):
+class ClipRecord(BaseModel, frozen=True):
     source: str
     file: str | None  # within the folder; a bag is not copied
     clock: Clock  # from the source's time to the clips'
@@ -36,7 +36,7 @@ class Cut(Versioned):
     fps: int
     frames: int
     start_s: float  # in the first recording
-    clips: dict[str, Clip]
+    clips: dict[str, ClipRecord]
 
 
 class _Source(NamedTuple):
@@ -61,7 +61,7 @@ def trim(
     end: float | None = None,
     fps: int = 30,
     force: bool = False,
-    progress: Callable[[float], None] = lambda share: None,
+    progress: Callable[[float], None] = lambda fraction: None,
 ) -> Cut:
     """Writes CoMind's layout. `start` and `end` narrow the shared time, in the first recording's seconds."""
     check_count("fps", fps, 1, 240)
@@ -69,7 +69,7 @@ def trim(
     sources = [_inspect(one.path) for one in placed]
     start, count = _shared_time(placed, sources, start, end, fps)
     clips = {
-        name: Clip(
+        name: ClipRecord(
             source=str(one.path),
             file=None if is_bag(one.path) else _file_name(name, source),
             clock=one.clock.then(Clock(-start)),
@@ -82,7 +82,7 @@ def trim(
     check_outputs([Path(folder, file) for file in files], [one.path for one in placed], force=force)
     _check_leftovers(Path(folder), files)
     total = count * sum(source.frames is not None for source in sources)
-    shares = (done / total for done in range(1, total + 1))
+    fractions = (done / total for done in range(1, total + 1))
     with ExitStack() as stack:  # no file takes its place before all are whole
         scratch = {file: stack.enter_context(new_file(Path(folder, file), force=force)) for file in files}
         scratch[RECORD].write_text(cut.model_dump_json(indent=2), "utf-8")
@@ -91,13 +91,13 @@ def trim(
                 source_time = partial(_source_time, one.clock, start)
                 write_clip(
                     one.path, source.frames, scratch[clip.file], source_time, count, fps,
-                    lambda: progress(next(shares)),
+                    lambda: progress(next(fractions)),
                 )  # fmt: skip
     return cut
 
 
 def _check_leftovers(folder: Path, files: list[str]) -> None:
-    """A clip of an earlier cut that stayed would pass for one on the new clock."""
+    """Refuse to leave a clip of an earlier cut in the folder, where it would pass for one of this cut."""
     earlier = read_cut(folder).clips.values() if (folder / RECORD).is_file() else ()
     for file in (clip.file for clip in earlier if clip.file and clip.file not in files):
         if (folder / file).exists():
@@ -132,8 +132,8 @@ def _inspect(path: Path) -> _Source:
     if is_bag(path):
         return _Source(None, 0, period_of(path).duration)
     if not has_video(path):
-        with Spool(path, 8000) as spool:
-            return _Source(None, 0, spool.fill().duration)
+        with SoundBuffer(path, 8000) as buffer:
+            return _Source(None, 0, buffer.fill().duration)
     frames, back = FrameIndex(path), 1
     while back <= len(frames):  # past a damaged tail
         with suppress(AlongsideError, ValueError):
@@ -145,7 +145,7 @@ def _inspect(path: Path) -> _Source:
 def _shared_time(
     placed: Sequence[Placed], sources: list[_Source], start: float | None, end: float | None, fps: int
 ) -> tuple[float, int]:
-    """Its start, moved on to a frame of the first video, and its number of frames."""
+    """Return the shared time's start, moved on to a frame of the first video, and its number of frames."""
     spans = [one.clock.to_reference(source[1:]) for one, source in zip(placed, sources, strict=True)]
     first, last = float(max(span[0] for span in spans)), float(min(span[1] for span in spans))
     if first >= last:

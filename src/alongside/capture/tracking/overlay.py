@@ -10,9 +10,9 @@ import numpy as np
 from alongside.capture.calibration import Calibration
 from alongside.capture.calibration.grid import draw_label, draw_path
 from alongside.capture.encoding import add_h264, open_output, shown_size
-from alongside.capture.guarding import check_outputs
 from alongside.capture.media import VideoFrame
-from alongside.capture.tracking.watching import paced
+from alongside.capture.outputs import check_outputs
+from alongside.capture.tracking.detection import ordered_frames
 from alongside.capture.video import read_frames
 from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
@@ -44,7 +44,7 @@ def write_overlay(
     check_overlay(Path(path), Path(video), force=force)
     bounds, time, x, y, *_ = scene.packed
     names, firsts, lasts = scene.agents["agent"], time[bounds[:-1]], time[bounds[1:] - 1]
-    frames = paced(read_frames(Path(video), fps, str), None, video)
+    frames = ordered_frames(read_frames(Path(video), fps, str), None, video)
     first = next(frames)
     shown = np.array(shown_size(Path(video), first))
     width, height = (shown * min(LONGEST / shown.max(), 1)).round().astype(int).tolist()

@@ -15,15 +15,15 @@ import polars as pl
 from alongside.capture.calibration import Calibration, read_calibration
 from alongside.capture.calibration.camera import MIRRORED, STATURE
 from alongside.capture.tracking.colours import CHANNELS
+from alongside.capture.tracking.detection import detect_in_frames, ordered_frames
 from alongside.capture.tracking.detectors import Detector, load_detector
 from alongside.capture.tracking.detectors.background import Background
 from alongside.capture.tracking.detectors.mot_file import MotFile
 from alongside.capture.tracking.live import LiveCamera
+from alongside.capture.tracking.observations import Observations, ObservationStore
 from alongside.capture.tracking.people import track_people
 from alongside.capture.tracking.robot import Marker, RobotLog
 from alongside.capture.tracking.settings import DEFAULTS, Tracking
-from alongside.capture.tracking.sightings import Journal, Sightings
-from alongside.capture.tracking.watching import paced, watch
 from alongside.capture.video import read_frames
 from alongside.checks import check_number
 from alongside.errors import AlongsideError
@@ -80,11 +80,11 @@ def track_video(
 
     with ExitStack() as stack:
         folder = Path(resume_in or stack.enter_context(tempfile.TemporaryDirectory()))
-        journal = Journal(folder, job, is_live * time.time_ns())
-        if journal.reached > -np.inf:
-            notes.append(f"Resumed after {journal.reached:.1f} s.")
+        store = ObservationStore(folder, job, is_live * time.time_ns())
+        if store.reached > -np.inf:
+            notes.append(f"Resumed after {store.reached:.1f} s.")
         frames = (
-            source.frames(journal.start_ns, notes.append)
+            source.frames(store.start_ns, notes.append)
             if isinstance(source, LiveCamera)
             else read_frames(source, fps, notes.append)
         )
@@ -97,12 +97,17 @@ def track_video(
         if isinstance(find, Background) and isinstance(source, Path):
             find.preview(read_frames(source, fps, str))
         with suppress(*(KeyboardInterrupt, SystemExit) if is_live else ()):
-            count = watch(
-                paced(chain([first], frames), rate, source), find, marker, settings.colour, journal, on_frame
+            count = detect_in_frames(
+                ordered_frames(chain([first], frames), rate, source),
+                find,
+                marker,
+                settings.colour,
+                store,
+                on_frame,
             )
         if isinstance(find, MotFile) and count <= find.frames[-1] and not rate:
             notes.append(f"{find.path} has {find.frames[-1] + 1:,} frames, and the video only {count:,}.")
-        return _finished(source, journal, camera, robot, settings, how, notes, journal.start_ns)
+        return _finished(source, store, camera, robot, settings, how, notes, store.start_ns)
 
 
 def track_detections(
@@ -125,13 +130,15 @@ def track_detections(
     for first in range(file.frames[0], file.frames[-1] + 1, PART):
         own = boxes[slice(*np.searchsorted(file.frames, [first, first + PART]))]
         times = np.arange(first, min(first + PART, file.frames[-1] + 1)) / fps
-        parts.append(Sightings(times, own, np.broadcast_to(np.nan, (len(own), CHANNELS)), np.empty((0, 9))))
+        parts.append(
+            Observations(times, own, np.broadcast_to(np.nan, (len(own), CHANNELS)), np.empty((0, 9)))
+        )
     return _finished(path, parts, camera, robot, settings, {"detector": str(path), "fps": fps}, [], 0)
 
 
 def _finished(
     source: object,
-    parts: Iterable[Sightings],
+    parts: Iterable[Observations],
     camera: Calibration,
     robot: Marker | RobotLog | None,
     settings: Tracking,
@@ -176,6 +183,6 @@ def _calibration(given: Calibration | PathLike) -> Calibration:
 
 
 def _identity(name: str) -> list[object]:
-    """What tells a file from another of its name."""
+    """A file's path, size and time of change, by which a resumed run knows that it is the same."""
     path = Path(name)
     return [str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns] if path.is_file() else [name]

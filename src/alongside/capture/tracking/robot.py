@@ -17,7 +17,7 @@ from alongside.world.scene import Scene
 
 FAMILIES = {name.removeprefix("DICT_").lower(): name for name in dir(cv2.aruco) if name.startswith("DICT_")}
 UNIX_TIME = 10**17  # ns; a clock that reads more did not start with the video
-TOP_SPEED, SLACK = 5.0, 0.3  # m/s and m; a sighting that no robot could reach is of something else
+TOP_SPEED, SLACK = 5.0, 0.3  # m/s and m; a detection that no robot could reach is of something else
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Marker:
         return np.array(own if len(own) == 1 else [], np.float64).reshape(-1, 8)
 
     def lowered(self, points: Floats, calibration: Calibration) -> Floats:
-        """A raised point is seen against the floor behind it, so it lies that much nearer the camera."""
+        """Remove parallax: a raised marker is seen against the floor behind it, but is nearer the camera."""
         if not self.height:
             return points
         *below, altitude = calibration.viewpoint()
@@ -67,7 +67,7 @@ class Marker:
 
 @dataclass(frozen=True)
 class RobotLog:
-    """The robot of a scene, or its only agent."""
+    """The robot's own record of its poses: the robot of a scene, or its only agent."""
 
     scene: Scene
     offset: float | None = None  # s; the time in the video at which the robot's track begins

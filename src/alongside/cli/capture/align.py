@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from alongside.capture.guarding import check_outputs
+from alongside.capture.outputs import check_outputs
 from alongside.cli.output import AsJson, Force, print_json, print_tables, progress, working
 from alongside.errors import AlongsideError
 from alongside.files.atomic import new_file

@@ -10,7 +10,7 @@ from alongside.cli.output import AsJson, Force, print_json, print_tables
 from alongside.errors import AlongsideError
 
 if TYPE_CHECKING:
-    from alongside.capture.aria.lifting import Box
+    from alongside.capture.aria.lifting import WorldBox
     from alongside.capture.aria.session import Session
     from alongside.capture.aria.wearer import Wearer
 
@@ -32,7 +32,7 @@ def aria(
     ] = None,
     clock: Annotated[str | None, typer.Option(help="Take 'device' or 'utc' times as one clock.")] = None,
     box: Annotated[
-        list[str] | None, typer.Option(metavar=BOX, help="Lift a box, in shares of the picture, to 3D.")
+        list[str] | None, typer.Option(metavar=BOX, help="Lift a box, in fractions of the picture, to 3D.")
     ] = None,
     video: Annotated[bool, typer.Option("--video", help="Write the upright video with its sound.")] = False,
     imu: Annotated[bool, typer.Option("--imu", help="Write the inertial samples.")] = False,
@@ -105,11 +105,11 @@ def _named(option: str, form: str, text: str) -> tuple[str, list[float]]:
     raise AlongsideError(f"{option} must be {form}, not {text!r}.")
 
 
-def _lifted(session: "Session", text: str) -> "Box | None":
-    name, (time, *shares) = _named("--box", BOX, text)
+def _lifted(session: "Session", text: str) -> "WorldBox | None":
+    name, (time, *fractions) = _named("--box", BOX, text)
     if not name and len(session.wearers) > 1:
         raise AlongsideError(f"Say in whose picture the box lies, as in --box {min(session.wearers)}={text}.")
-    return session.lift(name or min(session.wearers), time, shares)
+    return session.lift(name or min(session.wearers), time, fractions)
 
 
 def _summary(wearer: "Wearer") -> dict[str, Any]:
@@ -127,7 +127,7 @@ def _summary(wearer: "Wearer") -> dict[str, Any]:
     }
 
 
-def _box_summary(text: str, box: "Box | None") -> dict[str, Any]:
+def _box_summary(text: str, box: "WorldBox | None") -> dict[str, Any]:
     centre, size = (box.centre.tolist(), box.size.tolist()) if box else (None, None)
     points = len(box.points) if box else 0
     return {"box": text, "centre": centre, "size": size, "points": points, "flush": box and box.flush}

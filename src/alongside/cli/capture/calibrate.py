@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from alongside.capture.guarding import check_outputs
+from alongside.capture.outputs import check_outputs
 from alongside.cli.output import AsJson, Force, print_json, print_tables, progress
 from alongside.errors import AlongsideError
 

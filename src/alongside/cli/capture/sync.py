@@ -72,7 +72,7 @@ def sync(
                 end=end,
                 fps=30 if fps is None else fps,
                 force=force,
-                progress=lambda share: advance(int(100 * share)),
+                progress=lambda done: advance(int(100 * done)),
             )
         clips = {name: out / clip.file for name, clip in cut.clips.items() if clip.file}
         result |= {"start_s": cut.start_s, "fps": cut.fps, "frames": cut.frames, "clips": clips}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from alongside.capture.guarding import check_outputs
+from alongside.capture.outputs import check_outputs
 from alongside.checks import as_floats
 from alongside.cli.capture.compiling import compiling_curation
 from alongside.cli.capture.options import refuse

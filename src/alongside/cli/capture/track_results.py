@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from alongside.capture.guarding import check_outputs
+from alongside.capture.outputs import check_outputs
 from alongside.cli.output import print_json, print_tables, progress, working
 
 if TYPE_CHECKING:

@@ -38,7 +38,7 @@ def transcribe(
     transcriber, entries = Transcriber(model, language), []
     for recording, target in targets.items():
         with progress("Transcribing", 100) as advance:
-            transcript = transcriber.transcribe(recording, lambda share: advance(int(100 * share)))
+            transcript = transcriber.transcribe(recording, lambda done: advance(int(100 * done)))
         subtitles = write_transcript(transcript, target, force=force)
         words = sum(len(segment.words) for segment in transcript.segments)
         entries.append(

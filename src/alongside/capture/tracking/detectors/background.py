@@ -1,4 +1,4 @@
-"""People as what differs from the empty scene. It needs no download, and takes whatever moves for one."""
+"""Detection by background subtraction. It needs no download, and takes whatever moves for a person."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -41,7 +41,7 @@ class Background:
         self._samples.extend(pictures[round(at)] for at in np.linspace(0, len(pictures) - 1, SAMPLES))
 
     def watch(self, frame: Frame) -> None:
-        """Without a preview, the first samples come sooner."""
+        """Add a frame to the background's samples if one is due. Without a preview, the first come sooner."""
         is_early = len(self._samples) < SAMPLES // 2
         if frame.time // INTERVAL > self._slot or (is_early and frame.time >= self._taken + INTERVAL / 4):
             self._slot, self._taken, self._model = frame.time // INTERVAL, frame.time, None
@@ -73,7 +73,7 @@ def _change(picture: NDArray[Any], empty: Pixels) -> Pixels:
 
 
 def _median(pictures: Iterable[Pixels]) -> Pixels:
-    """By half a bubble sort of whole pictures, which is ten times as fast as sorting each pixel."""
+    """Each pixel's median, by half a bubble sort of whole pictures: ten times as fast as sorting each."""
     rows = [picture.copy() for picture in pictures]
     middle, spare = (len(rows) - 1) // 2, np.empty_like(rows[0])
     for end in range(len(rows) - 1, middle - 1, -1):

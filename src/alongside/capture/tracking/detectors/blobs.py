@@ -12,7 +12,7 @@ from alongside.world.arrays import Floats
 
 Box = tuple[float, float, float, float, float]
 
-RIFT = 0.2  # m between the parts of one figure, where clothes match what is behind them
+GAP = 0.2  # m between the parts of one figure, where clothes match what is behind them
 LEAST_FILL, USUAL_FILL = 0.25, 0.55  # of a person's box
 SOLID = 0.9  # a blob that fills this much of its own box is one thing
 CROWD = 30  # people in one blob; more is a change of light
@@ -21,9 +21,9 @@ CROWD = 30  # people in one blob; more is a change of light
 def people_in(mask: Pixels, calibration: Calibration) -> Floats:
     height, width = mask.shape
     metre = calibration.view(np.array([[width / 2, 0.75 * height]])).scale[0]
-    rift = int(np.clip(np.nan_to_num(RIFT * metre / 2), 1, height / 40))
+    gap = int(np.clip(np.nan_to_num(GAP * metre / 2), 1, height / 40))
     cleared = cv2.medianBlur(mask, 3)
-    closed = cv2.morphologyEx(cleared, cv2.MORPH_CLOSE, np.ones((2 * rift + 1, 3), np.uint8))
+    closed = cv2.morphologyEx(cleared, cv2.MORPH_CLOSE, np.ones((2 * gap + 1, 3), np.uint8))
     # Outlines take a tenth of the time that labelling each pixel does.
     outlines = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     blobs = np.array([cv2.boundingRect(outline) for outline in outlines], np.int64).reshape(-1, 4)
@@ -48,7 +48,7 @@ def people_in(mask: Pixels, calibration: Calibration) -> Floats:
 
 
 def _figures(blob: Pixels, breadth: int, stature: int) -> Iterator[Box]:
-    """Puts a person's box where it covers most, again and again. A shadow lies flat, and fills none."""
+    """Split a blob into people, greedily placing a person's box where it covers most. Shadows fill none."""
     unexplained = blob.astype(np.float32)
     for count in range(CROWD):
         if cv2.countNonZero(unexplained) < LEAST_FILL * breadth * stature:
@@ -57,8 +57,8 @@ def _figures(blob: Pixels, breadth: int, stature: int) -> Iterator[Box]:
             cv2.blur(unexplained, (across, stature), borderType=cv2.BORDER_CONSTANT)
             for across in (breadth, 2 * breadth)
         )
-        merit = fill - 0.5 * wider  # a group is taken apart from its sides, not from between two people
-        ties = np.argwhere(merit > merit.max() - 1e-4)
+        score_map = fill - 0.5 * wider  # a group is taken apart from its sides, not from between two people
+        ties = np.argwhere(score_map > score_map.max() - 1e-4)
         row, column = ties[len(ties) // 2]
         if (best := float(fill[row, column])) < LEAST_FILL * (1.3 if count else 1):
             return

@@ -29,7 +29,7 @@ class MotFile:
             )
         if np.median((rows["width"] * rows["height"]).to_numpy()) <= 1:
             raise AlongsideError(
-                f"{path} has boxes under a pixel in size. Give them in pixels, not as shares."
+                f"{path} has boxes under a pixel in size. Give them in pixels, not as fractions."
             )
         rows = rows.filter(pl.col("width") * pl.col("height") > 0)
         rows = rows.sort("frame", "left", "top")
@@ -54,7 +54,7 @@ class MotFile:
 
 
 def _score(confidence: pl.Series) -> pl.Series:
-    """Scores that are no probabilities, as older detectors give, say only which boxes are better."""
+    """Scale confidences to at most 1. Those that are no probabilities are replaced by their rank."""
     if confidence.n_unique() == 1:
         return confidence * 0 + 1
     if confidence.is_between(0, 1).all():

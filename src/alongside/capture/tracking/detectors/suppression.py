@@ -1,4 +1,4 @@
-"""One box for each person."""
+"""Non-maximum suppression, which leaves one box for each person."""
 
 import numpy as np
 

@@ -18,7 +18,9 @@ with needing("detect", "A YOLO model"):
 
 LEAST_SCORE, OVERLAP, PADDING, SIDE = 0.25, 0.7, 114, 640  # Ultralytics' own
 MOST_COLUMNS = 2000  # of classes and more, where they outnumber the boxes
-LARGEST_SHARE = 1.5  # Boxes whose numbers all stay below this are in shares of the picture, not in pixels
+LARGEST_FRACTION = (
+    1.5  # Boxes whose numbers all stay below this are in fractions of the picture, not in pixels
+)
 
 
 class Yolo:
@@ -26,8 +28,8 @@ class Yolo:
 
     YOLO                  (1, 4 + classes + more, anchors)  centre and size in pixels, each class's score
     with NMS, end to end  (1, boxes, 6 + more)              corners in pixels, score, class
-    RT-DETR               (1, queries, 4 + classes)         centre and size in shares, each class's score
-    newer RT-DETR         (1, queries, 6)                   centre and size in shares, score, class
+    RT-DETR               (1, queries, 4 + classes)         centre and size in fractions, each class's score
+    newer RT-DETR         (1, queries, 6)                   centre and size in fractions, score, class
 
     "More" is a pose model's keypoints or a segmentation model's mask coefficients, which are not used.
     YOLO gets the frame centred on grey, and RT-DETR gets it stretched to fill the input.
@@ -55,7 +57,7 @@ class Yolo:
         # Older exports do not name their kind, but their output for an empty picture shows it.
         rows = self._run(self._grey())
         is_named = re.search(r"rt-?detr", notes.get("head", notes.get("description", "")), re.IGNORECASE)
-        self._is_detr = bool(is_named) or 0 < np.abs(rows[:, :4]).max(initial=0) < LARGEST_SHARE
+        self._is_detr = bool(is_named) or 0 < np.abs(rows[:, :4]).max(initial=0) < LARGEST_FRACTION
 
     def __call__(self, frame: Frame) -> Floats:
         room = np.array(self._shape[:1:-1])
@@ -89,7 +91,7 @@ class Yolo:
         has_too_many = rows.shape[1] > max(len(rows), MOST_COLUMNS)  # so they are anchors, not classes
         if rows.shape[1] > 4 + max(self._people) and not has_too_many:
             scores = rows[:, 4:][:, self._people].max(axis=1)
-            is_in_shares = 0 < rows[:, :4].max(initial=0) < LARGEST_SHARE
+            is_in_shares = 0 < rows[:, :4].max(initial=0) < LARGEST_FRACTION
             # Else it is another layout, such as YOLOv5's, which is transposed.
             if is_in_shares == self._is_detr and scores.max(initial=0) <= 1.001:
                 return _corners(rows[:, :4]), scores

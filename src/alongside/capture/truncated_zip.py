@@ -17,7 +17,7 @@ BLOCK = 1 << 16
 
 
 def whole_members(file: BinaryIO) -> Iterator[zipfile.ZipInfo]:
-    """Up to the first that is cut or damaged. The `header_offset` of each is where its data begin."""
+    """Yield the members before the first damaged one. Each `header_offset` is where the data begin."""
     length, start = file.seek(0, 2), 0
     with suppress(struct.error, zlib.error, EOFError):
         while True:
@@ -45,7 +45,7 @@ def whole_members(file: BinaryIO) -> Iterator[zipfile.ZipInfo]:
 
 
 def open_member(file: BinaryIO, name: str) -> zipfile.ZipExtFile:
-    """It is compared with its checksum as it is read."""
+    """Open a member, whose checksum is verified as it is read."""
     for member in whole_members(file):
         if member.filename == name:
             file.seek(member.header_offset)

@@ -8,7 +8,7 @@ import numpy as np
 
 from alongside.capture.aria.mps import read_trajectory
 from alongside.capture.aria.session import Session
-from alongside.capture.scans.clouds import Cloud, read_cloud, thinned
+from alongside.capture.scans.clouds import Cloud, read_cloud, subsample
 from alongside.capture.scans.estimate_files import read_estimates
 from alongside.errors import AlongsideError, damaged
 from alongside.extras import needing
@@ -44,15 +44,15 @@ def read_mesh(path: Path) -> Mesh:
 
 
 def scans_of(session: Session, given: Sequence[Path]) -> dict[str, Cloud]:
-    """By name, in the wearers' world. Those `given` must be in it already."""
+    """The point clouds to show, by name, in the wearers' world frame. Those `given` must be in it already."""
     clouds = {one.name: Cloud(one.points()) for one in session.tracked() if "points" in one.files}
-    clouds |= {path.name: _thinned(read_cloud(path)) for path in given}
+    clouds |= {path.name: _subsampled(read_cloud(path)) for path in given}
     leader = session.wearers.get("leader")
     if not given and session.folder and (session.folder / SCAN).is_file() and leader and leader.trajectory:
         # CoMind aligns it with the leader's own map. Their two trajectories tie that to the shared one.
-        scan, shared = _thinned(read_cloud(session.folder / SCAN)), leader.trajectory
+        scan, shared = _subsampled(read_cloud(session.folder / SCAN)), leader.trajectory
         if own := leader.files.get("own trajectory"):
-            times = shared.time[thinned(len(shared.time), 1000)]
+            times = shared.time[subsample(len(shared.time), 1000)]
             motions = shared.at(times) @ inverse(read_trajectory(own).at(times))
             motions = motions[np.isfinite(motions[:, 0, 0])]
             if not len(motions):
@@ -62,6 +62,6 @@ def scans_of(session: Session, given: Sequence[Path]) -> dict[str, Cloud]:
     return clouds
 
 
-def _thinned(cloud: Cloud) -> Cloud:
-    rows = thinned(len(cloud.points), MOST_POINTS)
+def _subsampled(cloud: Cloud) -> Cloud:
+    rows = subsample(len(cloud.points), MOST_POINTS)
     return Cloud(cloud.points[rows], None if cloud.colours is None else cloud.colours[rows].astype(np.uint8))

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from alongside.capture.calibration import Calibration
 from alongside.capture.calibration.camera import STATURE, STEEP
+from alongside.capture.tracking.observations import Observations
 from alongside.capture.tracking.settings import Tracking
-from alongside.capture.tracking.sightings import Sightings
 from alongside.errors import AlongsideError
 from alongside.formats.common.lens import homogeneous
 from alongside.world.arrays import Floats, Mask
@@ -22,36 +22,34 @@ POINT = np.dtype(
         ("place", "f8", 2),  # m
         ("noise", "f4", (2, 2)),  # m², the place's covariance
         ("size", "f4"),  # log of the box's height over that of others at its place
-        ("trust", "f4"),  # from 0 to 1
-        ("piece", "i4"),  # the piece of track that it belongs to
+        ("confidence", "f4"),  # from 0 to 1
+        ("tracklet", "i4"),  # the tracklets that it belongs to
     ],
     align=True,
 )
 SAMPLE = 20_000  # boxes
-USUAL_SIZES, POSSIBLE_SIZES = (
-    0.12,
-    np.log(2.5),
-)  # as logs: adults' statures with the detector's error; anyone's
-SWAY = 0.03  # m by which a body strays from its path
+USUAL_SIZES = 0.12  # the spread of the log of adults' heights, with the detector's error
+POSSIBLE_SIZES = np.log(2.5)  # beyond which a box is of no person
+SWAY = 0.03  # m by which a body deviates from its path
 CHECK = (
     "It must lead from this video's pixels to metres: check its direction, unit and resolution with "
     "capture calibrate."
 )
 
 
-class Ground:
+class GroundPlane:
     """Learns from a sample of a recording's boxes how large people look in it, and what a good score is."""
 
-    def __init__(self, parts: Iterable[Sightings], calibration: Calibration, settings: Tracking) -> None:
+    def __init__(self, parts: Iterable[Observations], calibration: Calibration, settings: Tracking) -> None:
         self.settings, self.left_out = settings, Counter[str]()
-        boxes = _sample(parts)
-        feet = np.column_stack([boxes[:, [1, 3]].mean(axis=1), boxes[:, 4]])
+        _, left, top, right, bottom, score = _sample(parts).T
+        feet = np.column_stack([(left + right) / 2, bottom])
         if not calibration.size:
             calibration = calibration.with_floor_at((np.median(feet[:, 0]), np.quantile(feet[:, 1], 0.9)))
-        self.calibration, self._good_score = calibration, max(np.quantile(boxes[:, 5], 0.8), 1e-9)
-        view, (width, height) = calibration.view(feet), (boxes[:, 3:5] - boxes[:, 1:3]).T
-        used = (view.depth < settings.max_depth) & (boxes[:, 5] >= 0.7 * self._good_score)
-        if used.sum() < 0.1 * len(boxes):
+        self.calibration, self._good_score = calibration, max(np.quantile(score, 0.8), 1e-9)
+        view, width, height = calibration.view(feet), right - left, bottom - top
+        used = (view.depth < settings.max_depth) & (score >= 0.7 * self._good_score)
+        if used.sum() < 0.1 * len(score):
             raise AlongsideError("The calibration puts the people at or above the horizon. " + CHECK)
         is_steep = bool(np.median(view.steepness[used]) > STEEP)
         is_squat = bool(np.median((height / width)[used]) < 1.8)
@@ -65,7 +63,7 @@ class Ground:
         self._trend = _robust_plane(self._terms(feet[used]), np.log(height / view.scale)[used])
 
     def place(self, boxes: Floats) -> tuple[Points, Mask]:
-        """The points of those boxes that can be people on the floor, and which those are."""
+        """Return the floor points of the boxes that can be people, and a mask of those boxes."""
         time, left, top, right, bottom, score = boxes.T
         pixels = np.column_stack([(left + right) / 2, (top + bottom) / 2 if self.overhead else bottom])
         view = self.calibration.view(pixels)
@@ -77,8 +75,8 @@ class Ground:
             view, size = self.calibration.view(pixels), np.where(is_cut, size / 2, size)
         # A box of an odd size has lost the legs or taken in a neighbour, so its foot may be off by as much.
         jitter, misfit = self.settings.jitter / STATURE, np.maximum(np.abs(size) - USUAL_SIZES, 0)
-        stray = usual[:, None] * np.hypot(jitter, np.outer(misfit, [0.2, 1]))
-        factor = view.jacobian * stray[:, None]
+        deviation = usual[:, None] * np.hypot(jitter, np.outer(misfit, [0.2, 1]))
+        factor = view.jacobian * deviation[:, None]
 
         kept = np.ones(len(boxes), bool)
         for reason, passes in {
@@ -91,15 +89,15 @@ class Ground:
         points = np.zeros(kept.sum(), POINT)
         points["time"], points["place"], points["size"] = time[kept], view.position[kept], size[kept]
         points["noise"] = factor[kept] @ factor[kept].mT + SWAY**2 * np.eye(2)
-        points["trust"] = (score[kept] / self._good_score).clip(0.05, 1)
+        points["confidence"] = (score[kept] / self._good_score).clip(0.05, 1)
         return points, kept
 
     def _terms(self, pixels: Floats) -> Floats:
         return homogeneous((pixels - self._middle) / self._reach)
 
 
-def _sample(parts: Iterable[Sightings]) -> Floats:
-    """Evenly from the whole recording."""
+def _sample(parts: Iterable[Observations]) -> Floats:
+    """Take up to `SAMPLE` boxes, evenly from the whole recording."""
     boxes, stride = np.empty((0, 6)), 1
     for part in parts:
         boxes = np.vstack([boxes, part.boxes[::stride]])
@@ -109,7 +107,7 @@ def _sample(parts: Iterable[Sightings]) -> Floats:
 
 
 def _robust_plane(terms: Floats, values: Floats) -> Floats:
-    """Level unless the values say otherwise."""
+    """Fit a plane by reweighted least squares, with a prior that it is level."""
     plane = np.array([0, 0, np.median(values)])
     for _ in range(6):
         weighted = terms.T / (1 + ((values - terms @ plane) / USUAL_SIZES) ** 2)

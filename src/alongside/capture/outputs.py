@@ -1,4 +1,4 @@
-"""Keeping results off the recordings that they are made from."""
+"""Checking that a command's outputs do not replace its inputs, or other files without `force`."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The rough search: excerpts of the short recording slide along the whole of the long one."""
+"""The coarse search: excerpts of the short recording are cross-correlated with all of the long one."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,9 +12,9 @@ from alongside.capture.sync.signals import (
     RATE,
     TINY,
     Array,
-    Lead,
-    Line,
-    Track,
+    AudioTrack,
+    Candidate,
+    LagLine,
     spread_best,
     white_spectrum,
 )
@@ -23,7 +23,7 @@ PEAKS = 4  # kept for each excerpt
 AGREEMENT_S = 0.06  # between peaks on one line
 
 
-class View(NamedTuple):
+class Representation(NamedTuple):
     """A form in which sounds are compared."""
 
     describe: Callable[[Array], Array]  # sound to (bands, frames)
@@ -50,57 +50,65 @@ def _waveform(sound: Array) -> Array:
 
 
 # Changes of loudness in each band are quick to compare, and outlast echo and drift.
-ONSETS = View(_onsets, hop=160, excerpt=1024, block=4096, excerpts=48)
+ONSETS = Representation(_onsets, hop=160, excerpt=1024, block=4096, excerpts=48)
 # The waveform below 2 kHz is slower, but finds a few seconds, a faint sound, or one beat among many.
-WAVEFORM = View(_waveform, hop=2, excerpt=8192, block=65536, excerpts=14)
+WAVEFORM = Representation(_waveform, hop=2, excerpt=8192, block=65536, excerpts=14)
 
 
-def find_leads(long: Track, short: Track, view: View) -> list[Lead]:
-    """The strongest first."""
-    length = view.excerpt * view.hop
+def find_candidates(long: AudioTrack, short: AudioTrack, representation: Representation) -> list[Candidate]:
+    """Return candidate lines of lag against time, the strongest first."""
+    length = representation.excerpt * representation.hop
     starts = np.unique(
         np.arange(0, short.sound.samples, length).clip(0, max(short.sound.samples - length, 0))
     )
-    merit = short.activity_at((starts[:, None] + np.linspace(0, length, 40)) / RATE).sum(axis=1)
-    merit[[0, -1]] = np.inf  # any overlap holds one of the short recording's ends
-    starts = starts[spread_best(merit, view.excerpts)]
-    excerpts = [view.describe(short.sound.read(start, length)) for start in starts]
-    strengths, places = _peaks(long, np.array(excerpts), view)
+    scores = short.activity_at((starts[:, None] + np.linspace(0, length, 40)) / RATE).sum(axis=1)
+    scores[[0, -1]] = np.inf  # any overlap holds one of the short recording's ends
+    starts = starts[spread_best(scores, representation.excerpts)]
+    excerpts = [representation.describe(short.sound.read(start, length)) for start in starts]
+    strengths, places = _peaks(long, np.array(excerpts), representation)
     times = np.repeat(starts + min(length, short.sound.samples) / 2, PEAKS) / RATE
     lags = (places - starts[:, None]).ravel() / RATE
     return _lines(times, lags, strengths.ravel(), length / RATE)
 
 
-def _peaks(long: Track, excerpts: Array, view: View) -> tuple[Array, Array]:
-    """For each excerpt, how well it fits at its best places, and those as samples: both (excerpts, PEAKS)."""
+def _peaks(long: AudioTrack, excerpts: Array, representation: Representation) -> tuple[Array, Array]:
+    """Return each excerpt's highest correlation peaks and their sample positions, both (excerpts, PEAKS)."""
 
     def spectra(bands: Array) -> tuple[Array, Array]:
         power = np.square(bands).sum(axis=-2)
-        return np.fft.rfft(bands, view.block, norm="ortho"), np.fft.rfft(power, view.block, norm="ortho")
+        return np.fft.rfft(bands, representation.block, norm="ortho"), np.fft.rfft(
+            power, representation.block, norm="ortho"
+        )
 
     shapes, powers = (part.conj() for part in spectra(excerpts))
-    step, rows = view.block - view.excerpt, np.arange(len(excerpts))
-    apart = round(ECHO_S * RATE / view.hop)
+    step, rows = representation.block - representation.excerpt, np.arange(len(excerpts))
+    apart = round(ECHO_S * RATE / representation.hop)
     best = np.zeros((2, len(excerpts), PEAKS))
-    for first in range(-view.excerpt * view.hop, long.sound.samples, step * view.hop):
-        shape, power = spectra(view.describe(long.sound.read(first, view.block * view.hop)))
+    for first in range(
+        -representation.excerpt * representation.hop, long.sound.samples, step * representation.hop
+    ):
+        shape, power = spectra(
+            representation.describe(long.sound.read(first, representation.block * representation.hop))
+        )
         products = np.fft.irfft(np.einsum("ebf,bf->ef", shapes, shape), norm="ortho")[:, :step]
         variances = np.fft.irfft(powers * power, norm="ortho")[:, :step].clip(0)
         # In units of what chance gives, so that a short overlap or a quiet part competes fairly.
         fits = products / np.sqrt(variances + 0.02 * variances.mean(axis=1, keepdims=True) + TINY)
-        fits = np.abs(fits) if view is WAVEFORM else fits  # a microphone may be wired the other way round
+        fits = (
+            np.abs(fits) if representation is WAVEFORM else fits
+        )  # a microphone may be wired the other way round
         for _ in range(PEAKS):
             at = fits.argmax(axis=1)
-            best = np.dstack([best, [fits[rows, at], first + at * view.hop]])
+            best = np.dstack([best, [fits[rows, at], first + at * representation.hop]])
             for row in rows:
                 fits[row, max(at[row] - apart, 0) : at[row] + apart] = 0
         best = np.take_along_axis(best, np.argsort(-best[:1], kind="stable")[..., :PEAKS], axis=2)
     return best[0], best[1]
 
 
-def _lines(times: Array, lags: Array, strengths: Array, length: float) -> list[Lead]:
-    """Each peak in turn, from the strongest, gathers those that lie on one line with it."""
-    leads, votes = [], strengths**2
+def _lines(times: Array, lags: Array, strengths: Array, length: float) -> list[Candidate]:
+    """Group the peaks that lie on one line, starting from the strongest peak."""
+    candidates, votes = [], strengths**2
     while votes.any():
         seed = votes.argmax()
         apart, rise = times - times[seed], lags - lags[seed]
@@ -109,7 +117,9 @@ def _lines(times: Array, lags: Array, strengths: Array, length: float) -> list[L
         closeness = (1 - ((rise - slopes[:, None] * apart) / AGREEMENT_S) ** 2).clip(0)
         chosen = (closeness @ votes).argmax()
         on = (closeness[chosen] > 0) & (votes > 0)
-        line = Line(lags[seed] - slopes[chosen] * times[seed], slopes[chosen])
-        leads.append(Lead(line, times[on].min() - length / 2, times[on].max() + length / 2, votes[on].sum()))
+        line = LagLine(lags[seed] - slopes[chosen] * times[seed], slopes[chosen])
+        candidates.append(
+            Candidate(line, times[on].min() - length / 2, times[on].max() + length / 2, votes[on].sum())
+        )
         votes = np.where(on, 0, votes)
-    return sorted(leads, key=lambda lead: -lead.strength)
+    return sorted(candidates, key=lambda candidate: -candidate.strength)

@@ -16,8 +16,8 @@ from alongside.world.arrays import Floats
 VERSION = 1
 
 
-class Sightings(NamedTuple):
-    """Of some consecutive frames, in order of time. There is no picture in it."""
+class Observations(NamedTuple):
+    """The detections in some consecutive frames, in order of time. It holds no picture."""
 
     times: Floats  # (frames,) s
     boxes: Floats  # (boxes, 6): time, left, top, right, bottom, score
@@ -25,8 +25,8 @@ class Sightings(NamedTuple):
     marks: Floats  # (marks, 9): time, and the pixels of the robot marker's four corners
 
 
-class Journal:
-    """Sightings in parts, of which one at a time is in memory."""
+class ObservationStore:
+    """A folder of observations in parts, of which one at a time is in memory."""
 
     def __init__(self, folder: Path, job: dict[str, Any], start_ns: int = 0) -> None:
         """Another job's parts are dropped, unless it has a `start_ns`: a live camera cannot be replayed."""
@@ -48,7 +48,7 @@ class Journal:
         with new_file(heading, force=True) as scratch:
             scratch.write_text(json.dumps(job | {"start_ns": start_ns}))
 
-    def __iter__(self) -> Iterator[Sightings]:
+    def __iter__(self) -> Iterator[Observations]:
         return map(self._read, self._parts)
 
     @property
@@ -56,17 +56,17 @@ class Journal:
         """The time of the last frame."""
         return float(self._read(self._parts[-1]).times[-1]) if self._parts else -np.inf
 
-    def add(self, frames: list[Sightings]) -> None:
+    def add(self, frames: list[Observations]) -> None:
         if frames:
             path = self.folder / f"sightings-{len(self._parts):08}.npz"
             arrays: list[Any] = [np.concatenate(field) for field in zip(*frames, strict=True)]
             with new_file(path) as scratch:
-                np.savez(scratch, **dict(zip(Sightings._fields, arrays, strict=True)))
+                np.savez(scratch, **dict(zip(Observations._fields, arrays, strict=True)))
             self._parts.append(path)
 
-    def _read(self, path: Path) -> Sightings:
+    def _read(self, path: Path) -> Observations:
         try:
             with path.open("rb") as file, np.load(file) as arrays:
-                return Sightings(*(arrays[name] for name in Sightings._fields))
+                return Observations(*(arrays[name] for name in Observations._fields))
         except (BadZipFile, EOFError, KeyError, ValueError) as error:
             raise AlongsideError(f"{path} is damaged. Delete {self.folder} to start afresh.") from error

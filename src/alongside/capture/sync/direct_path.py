@@ -11,11 +11,11 @@ import numpy as np
 
 from alongside.capture.sync.signals import ECHO_S, RATE, TINY, Array, smoothed
 
-LAGS = 2 * RATE  # in a second, so that no peak falls between two
+LAGS = 2 * RATE  # per second, oversampled so that no peak falls between two
 REACH, MILLISECOND, PEAK = round(ECHO_S * LAGS), LAGS // 1000, 3  # lags
 LONGEST_PITCH, SHORTEST_BEAT = 20 * MILLISECOND, 100 * MILLISECOND
 PATHS = 12
-FAINTEST = 0.14  # direct sound, as a share of the loudest echo's amplitude
+FAINTEST = 0.14  # direct sound, as a fraction of the loudest echo's amplitude
 # In standard deviations of the reverberation around a peak:
 LIKELY, SURE = 4.5, 6.0
 DISTINCT = 4.5  # the highest of a few hundred chance peaks is about 3.5
@@ -35,7 +35,7 @@ class _Path(NamedTuple):
 
 
 def direct_lag(correlations: Correlations) -> tuple[int, bool]:
-    """That of the earliest paths, and whether they could be told from the others."""
+    """Return the lag between the direct sounds, and whether they could be told from the echoes."""
     top, both, own, beat = correlations
     if in_deviations(both)[2 * REACH] < DISTINCT:
         edge = _edge(both)
@@ -46,13 +46,13 @@ def direct_lag(correlations: Correlations) -> tuple[int, bool]:
 
 
 def in_deviations(values: Array) -> Array:
-    """Over the usual size of their neighbours, which a few peaks do not raise."""
+    """Divide by a robust local standard deviation, which a few peaks do not raise."""
     usual = np.exp(smoothed(np.log(smoothed(values**2, MILLISECOND) + TINY), 16 * MILLISECOND) / 2)
     return np.asarray(values / (1.15 * usual))
 
 
 def _paths(both: Array, own: Array, reach: int) -> list[list[_Path]]:
-    """To each microphone, the loudest first. One must show in `both` and in its own autocorrelation."""
+    """Find the sound's paths to each microphone. A path must show in `both` and in its `own` correlation."""
     middle, delays = 2 * REACH, np.arange(-REACH, REACH + 1)
     shared, alone = in_deviations(both), in_deviations(own)
     for values in (shared, *alone):
@@ -72,8 +72,8 @@ def _paths(both: Array, own: Array, reach: int) -> list[list[_Path]]:
         second = signs * [gathered(alone[side], paths[side]) for side in (0, 1)]
         evidence = np.minimum((first + second) / np.sqrt(2), 1.8 * np.minimum(first, second))
         # The peak of two lesser paths together is lower than that of either, so it is explained first.
-        merit = np.where(evidence > SURE, SURE + np.abs(amplitudes), evidence)
-        side, at = divmod(int(merit.argmax()), len(delays))
+        scores = np.where(evidence > SURE, SURE + np.abs(amplitudes), evidence)
+        side, at = divmod(int(scores.argmax()), len(delays))
         if evidence[side, at] < LIKELY:
             break
         delay, width = int(delays[at]), np.arange(-PEAK, PEAK + 1)
@@ -87,21 +87,21 @@ def _paths(both: Array, own: Array, reach: int) -> list[list[_Path]]:
 
 
 def _earliest(paths: list[_Path]) -> tuple[int, int]:
-    """Of all, and of the sure ones. A path that is high but shows much less than the others may be none."""
+    """The earliest delay of all paths, and of the sure ones, whose evidence suits their amplitude."""
     usual = paths[1].evidence / abs(paths[1].amplitude) if paths[1:] else 0
     sure = (one for one in paths if one.evidence > max(SURE, 0.5 * usual * abs(one.amplitude)))
     return min(one.delay for one in paths), min(one.delay for one in sure)
 
 
 def _belongs_to(peak: int, amplitudes: Array) -> Array:
-    """The peak's own lags, and the twins that a voice's pitch puts on both sides of it alike."""
+    """Mark the lags of this peak, and of the symmetric side peaks that a voice's pitch causes."""
     apart = np.arange(len(amplitudes)) - peak
     is_twin = amplitudes.take(peak - apart, mode="clip") * amplitudes > 0.6 * amplitudes**2
     return np.asarray(np.abs(apart) <= np.where(is_twin, LONGEST_PITCH, MILLISECOND))
 
 
 def _edge(both: Array) -> int | None:
-    """Where reverberation that drowns every path sets in. It has an edge only if one recording is dry."""
+    """Find the lag at which dense reverberation begins. It has such an edge only if one recording is dry."""
     width, best = 8 * MILLISECOND, (0.0, 0)
     for way in (1, -1):
         side = both[2 * REACH :: way]

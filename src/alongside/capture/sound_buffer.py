@@ -1,4 +1,4 @@
-"""Sound that is decoded once into a temporary file, so that any part is at hand and none is in memory."""
+"""Sound that is decoded once into a temporary file, for random access without holding it in memory."""
 
 import tempfile
 from pathlib import Path
@@ -15,7 +15,7 @@ STORED = np.dtype(np.float16)  # rounding stays 66 dB below the sound, however q
 LOUDEST = 6e4  # some files of floats are scaled as 16-bit integers are
 
 
-class Spool:
+class SoundBuffer:
     """A context manager, which is empty until `fill` has run."""
 
     def __init__(self, path: Path, rate: int) -> None:
@@ -59,7 +59,7 @@ class Spool:
         return stored.astype(np.float32)
 
     def at(self, times: NDArray[np.float64]) -> Sound:
-        """The sound at rising times that may lie between samples."""
+        """Interpolate the sound at rising times, in seconds."""
         places = times * self.rate
         first = int(np.floor(places.min()))
         sound = self.read(first, int(places.max()) - first + 2)
