@@ -3,7 +3,9 @@
 import json
 import random
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from functools import cache
 
 import av
@@ -109,6 +111,58 @@ def optitrack(path, scale):
     poses[:, :, [4, 6]] = places
     top.append(["Frame", "Time (Seconds)", *"XYZWXYZ" * 5])
     wide(path, top, [np.arange(len(time)), time, *poses.reshape(-1, 35).T])
+
+
+def markers(scale):
+    """The times, and three markers in mm for each of five people."""
+    time, places = five(scale)
+    hips = np.dstack([1000 * places, np.full((len(time), 5), 900)])
+    return time, (hips[:, :, None] + [(100, 20, 0), (-60, 90, 0), (-40, -110, 0)]).reshape(-1, 45)
+
+
+def vicon(path, scale):
+    time, columns = markers(scale)
+    names = [cell for person in "ABCDE" for n in range(3) for cell in (f"{person}:hip{n}", "", "")]
+    top = [
+        ["Trajectories"],
+        [100],
+        ["", "", *names],
+        ["Frame", "Sub Frame", *"XYZ" * 15],
+        ["", "", *["mm"] * 45],
+    ]
+    wide(path, top, [np.arange(len(time)) + 1, np.zeros(len(time), int), *columns.T])
+
+
+def qualisys(path, scale):
+    time, columns = markers(scale)
+    names = [f"{person}:hip{n}" for person in "ABCDE" for n in range(3)]
+    top = [["NO_OF_FRAMES", len(time)], ["FREQUENCY", 100], ["MARKER_NAMES", *names]]
+    wide(path, top, [np.arange(len(time)) + 1, time, *columns.T], "\t")
+
+
+def deeplabcut(path, scale):
+    time, columns = markers(scale)
+    top = [["scorer", *["net"] * 45], ["individuals", *np.repeat([*"ABCDE"], 9)]]
+    top += [["bodyparts", *np.tile(np.repeat(["hip0", "hip1", "hip2"], 3), 5)]]
+    top += [["coords", *["x", "y", "likelihood"] * 15]]
+    wide(path, top, [np.arange(len(time)), *(columns * np.tile([0.1, 0.1, 0.001], 15)).T])
+
+
+def ultralytics(path, scale):
+    """A file for each of about 1,000 frames."""
+    path.mkdir()
+    for frame, rows in walks(scale / 10).rows_by_key("frame").items():
+        lines = (f"0 {0.5 + x / 100:.6f} {0.5 + y / 100:.6f} 0.01 0.02 {agent}\n" for agent, x, y in rows)
+        (path / f"hall_{frame + 1}.txt").write_text("".join(lines))
+
+
+def jupedsim(path, scale):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("CREATE TABLE trajectory_data (frame INTEGER, id INTEGER, pos_x REAL, pos_y REAL)")
+        database.executemany("INSERT INTO trajectory_data VALUES (?, ?, ?, ?)", walks(scale).iter_rows())
+        database.execute("CREATE TABLE metadata (key TEXT, value TEXT)")
+        database.executemany("INSERT INTO metadata VALUES (?, ?)", [("version", 3), ("fps", RATE)])
+        database.execute("CREATE TABLE geometry (wkt TEXT)")
 
 
 def each_walk(scale):
@@ -255,7 +309,6 @@ def participants(path, scale):
 
 
 def kitchens(path, scale):
-
     intent.write_example(path, recordings=2, episodes=3 * scale)
 
 
@@ -323,6 +376,20 @@ MAKERS = {
     "navwareset.csv": navwareset,
     "thor.tsv": thor,
     "optitrack.csv": optitrack,
+    "vicon.csv": vicon,
+    "qualisys.tsv": qualisys,
+    "deeplabcut.csv": deeplabcut,
+    "sleap.csv": text(
+        "id",
+        FRAME,
+        1,
+        pixels(X),
+        pixels(Y),
+        0.9,
+        top="track,frame_idx,instance.score,hip.x,hip.y,hip.score\n",
+    ),
+    "ultralytics": ultralytics,
+    "jupedsim.sqlite": jupedsim,
     "edinburgh.txt": edinburgh,
     "ucy.vsp": vsp,
     "bi3.json": bi3,

@@ -12,11 +12,12 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import chdir, contextmanager
+from contextlib import chdir, closing, contextmanager
 from functools import cache, partial
 from pathlib import Path
 from time import perf_counter, process_time
@@ -30,7 +31,17 @@ import psutil
 from playwright.sync_api import sync_playwright
 from rosbags.highlevel import AnyReader
 
-from alongside import annotate, intent, read_run, read_scene, read_scenes, report, study, training
+from alongside import (
+    annotate,
+    intent,
+    load_predictor,
+    read_run,
+    read_scene,
+    read_scenes,
+    report,
+    study,
+    training,
+)
 from alongside.analysis.curation import curate
 from alongside.analysis.groups import detect_groups
 from alongside.analysis.responses import label_responses
@@ -40,6 +51,7 @@ from alongside.formats import export_scene
 from alongside.predict.scoring import score_predictors
 from alongside.report.force_fields import write_force_fields
 from alongside.report.intent_page import write_intent_report
+from alongside.report.intent_stats import write_stats_report
 from alongside.report.rendering import render
 from alongside.report.run_sheet import write_run_sheet
 from alongside.report.study_page import write_study_report
@@ -78,6 +90,11 @@ def words(path):
     return path.read_text().split()
 
 
+def sqlite_rows(path):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute("SELECT * FROM trajectory_data").fetchall()
+
+
 def messages(path):
     with AnyReader([path]) as bag:
         return [bag.deserialize(data, topic.msgtype) for topic, _, data in bag.messages()]
@@ -100,7 +117,7 @@ def decode(*paths):
 
 
 def reading(name, floor, **options):
-    flags = "".join(f" --{option} {value}" for option, value in options.items())
+    flags = "".join(f" --{option.replace('_', '-')} {value}" for option, value in options.items())
     return Case(f"data convert {{{name}}} --out out{flags}", partial(read_scenes, **options), floor)
 
 
@@ -139,6 +156,7 @@ MODELS = ("sfm", "srfm", "neurosfm")
 # fmt: off
 CASES = {
     "--help": Case("--help"),
+    "compile, already done": Case("compile"),
     "read stored": reading("scene.parquet", tables),
     "read table": reading("table.csv", pl.read_csv),
     "read xlsx": reading("table.xlsx", pl.read_excel),
@@ -151,6 +169,12 @@ CASES = {
     "read mot": reading("mot.txt", csv, fps=10),
     "read thor": reading("thor.tsv", partial(csv, separator="\t", skip_lines=5)),
     "read optitrack": reading("optitrack.csv", partial(csv, skip_lines=7)),
+    "read vicon": reading("vicon.csv", partial(csv, skip_lines=5), point="hip?"),
+    "read qualisys": reading("qualisys.tsv", partial(csv, separator="\t", skip_lines=3), point="hip?"),
+    "read deeplabcut": reading("deeplabcut.csv", partial(csv, skip_lines=4), point="hip?", scale=0.01, fps=100),
+    "read sleap": reading("sleap.csv", pl.read_csv, point="hip", scale=0.05, fps=10),
+    "read ultralytics": reading("ultralytics", all_bytes, image_size="1000x1000", scale=0.1, fps=10),
+    "read jupedsim": reading("jupedsim.sqlite", sqlite_rows),
     "read edinburgh": reading("edinburgh.txt", words),
     "read vsp": reading("ucy.vsp", words, scale=0.05),
     "read trajnetpp": reading("trajnetpp.ndjson", pl.read_ndjson),
@@ -176,6 +200,12 @@ CASES = {
     "predict score": Case(
         "predict score {short.parquet} --predictor stride",
         lambda path: score_predictors(read_scenes(path), ["stride"]), tables),
+    "predict score --online": Case(
+        "predict score {short.parquet} --predictor stride --online",
+        lambda path: score_predictors(read_scenes(path), ["stride"], online=True), tables),
+    "predict watch": Case(
+        "predict watch {short.parquet}", lambda path: load_predictor("stride").watch_scene(read_scene(path)),
+        tables),
     "predict benchmark eth-ucy": Case(
         "predict benchmark eth-ucy {eth-ucy}",
         lambda path: training.EthUcyBenchmark(read_scenes(path), "out").run(), all_bytes),
@@ -209,6 +239,9 @@ CASES = {
     "intent split": Case(
         "intent split {people.csv} --out out",
         lambda path: intent.disjoint_splits(intent.read_participants(path)), csv),
+    "intent stats": Case(
+        "intent stats {kitchens} --report out.html",
+        lambda path: write_stats_report(intent.describe(path), "out.html"), all_bytes, "out.html"),
     "intent run": Case(
         "intent run {kitchens} --task handover --model random --split all",
         lambda path: inputs.ask(path, "out"), all_bytes),
