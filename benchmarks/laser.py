@@ -19,7 +19,7 @@ import polars as pl
 
 from alongside import LaserTracker, Scene, Workspace
 from alongside.capture.tracking.scoring import score_tracks
-from alongside.formats.readers.bags.frames import IDENTITY, Tree
+from alongside.formats.readers.bags.frames import IDENTITY, BagFrameTree
 from alongside.formats.readers.bags.messages import open_bag
 from alongside.formats.readers.bags.scans import read_scans
 from alongside.laser.scan import Transform
@@ -42,7 +42,7 @@ def labelled_bag(folder):
     with tempfile.TemporaryDirectory() as scratch:
         zipfile.ZipFile(folder / "general_tracking_moving_1.bag.zip").extractall(scratch)
         with open_bag(next(Path(scratch).rglob("*.bag"))) as bag:
-            scans, tree = list(read_scans(bag, ["scan"])), Tree(bag.path, bag.streams(["tf"]))
+            scans, tree = list(read_scans(bag, ["scan"])), BagFrameTree(bag.path, bag.streams(["tf"]))
             logged = np.array([when for _, when, _ in bag.messages(["scan"])])
             labels = [
                 (abs(when - logged - LABEL_DELAY).argmin(), one.id, one.pose.position.x, one.pose.position.y)
@@ -76,7 +76,7 @@ def poses_of(scans, tree, frame):
     """The scanner's, held over the few scans at either end that no transform covers."""
     if frame is None:
         return [None] * len(scans)
-    poses = tree.carry(IDENTITY, np.array([scan.stamp for scan in scans]), scans[0].frame, frame)
+    poses = tree.transform(IDENTITY, np.array([scan.stamp for scan in scans]), scans[0].frame, frame)
     table = pl.DataFrame(np.column_stack([poses[:, :2, 3], yaw_of(poses)])).fill_nan(None)
     return table.fill_null(strategy="forward").fill_null(strategy="backward").rows()
 

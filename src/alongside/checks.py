@@ -1,4 +1,4 @@
-"""Checks of single values at the public entries."""
+"""Checks of the arguments of public functions. Classes of settings use `files.settings`."""
 
 import math
 from collections.abc import Collection

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 class AlongsideError(ValueError):
-    """A mistake that the user can mend. The message names the place and the remedy."""
+    """A mistake that the user can fix. The message names the place and the remedy."""
 
 
 def suggestion(word: str, known: Collection[str]) -> str:
@@ -16,7 +16,7 @@ def suggestion(word: str, known: Collection[str]) -> str:
 
 @contextmanager
 def within(place: object) -> Iterator[None]:
-    """Put a file or an entry in front of any message. A path that the system refuses is a mistake too."""
+    """Prefix messages with `place`, such as a file. An OSError about a path becomes an AlongsideError too."""
     try:
         yield
     except AlongsideError as error:
@@ -28,5 +28,5 @@ def within(place: object) -> Iterator[None]:
 
 
 def damaged(path: object, cause: object) -> AlongsideError:
-    """Of a file from outside."""
+    """The error for a file that another program wrote, and that cannot be parsed."""
     return AlongsideError(f"{path} is cut off or damaged ({cause}). Copy or export it again.")

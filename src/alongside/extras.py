@@ -1,4 +1,4 @@
-"""Imports that wait until they are needed, and naming the extra that a feature lacks."""
+"""Naming the optional dependency (the extra) to install when a feature's import fails."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from alongside.errors import AlongsideError
 
 @contextmanager
 def needing(extra: str, feature: str) -> Iterator[None]:
-    """Put it around the imports of an extra's libraries."""
+    """Wrap the imports of an extra's libraries in this."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -17,7 +17,7 @@ def needing(extra: str, feature: str) -> Iterator[None]:
 
 
 def require(extra: str, feature: str, module: str) -> None:
-    """The same for a check ahead of time, without the wait for the import."""
+    """Raise the same error early if `module` is not installed, without importing it."""
     if find_spec(module) is None:
         raise _missing(extra, feature)
 

@@ -8,7 +8,7 @@ from typing import Any
 def exports(
     package: str, modules: Mapping[str, str]
 ) -> tuple[list[str], Callable[[str], Any], Callable[[], list[str]]]:
-    """The package's `__all__`, `__getattr__` and `__dir__`, from each module's names with spaces between."""
+    """A package's `__all__`, `__getattr__` and `__dir__`. Each module's names have spaces between."""
     homes = {name: module for module, names in modules.items() for name in names.split()}
 
     def find(name: str) -> Any:

@@ -10,7 +10,7 @@ from alongside.errors import AlongsideError
 
 
 def create(name: str, *, noun: str, group: str, built_in: Mapping[str, Callable[[], Any]]) -> Any:
-    """Make what `name` stands for: a built-in, an entry point of `group`, or "module:Class"."""
+    """Create the object called `name`: a built-in, an entry point of `group`, or "module:Class"."""
     if name in built_in:
         return built_in[name]()
     found = find(name, noun=noun, group=group, built_in=built_in)
@@ -18,7 +18,7 @@ def create(name: str, *, noun: str, group: str, built_in: Mapping[str, Callable[
 
 
 def find(name: str, *, noun: str, group: str, built_in: Mapping[str, Any]) -> Any:
-    """What `name` stands for, without calling it."""
+    """As `create`, but return the class or function without calling it."""
     if name in built_in:
         return built_in[name]
     installed = entry_points(group=group)
@@ -34,7 +34,7 @@ def find(name: str, *, noun: str, group: str, built_in: Mapping[str, Any]) -> An
 
 
 def is_factory(factory: Any, name: str, noun: str) -> bool:
-    """Whether it is to be called with no arguments, to make the thing that `name` stands for."""
+    """Whether it is a class or function that makes the object when called without arguments."""
     try:
         inspect.signature(factory).bind()  # not the call itself, whose own errors need their traceback
     except TypeError as error:

@@ -20,7 +20,7 @@ READERS = {
     "hall.toml": load_scenario,
     "grid.toml": run_sweep,
     "nouns.toml": lambda path: read_nouns(path.parent),
-    "map.yaml": lambda path: read_yaml(path, "Mend it"),
+    "map.yaml": lambda path: read_yaml(path, "Fix it"),
 }
 
 

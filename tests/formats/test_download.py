@@ -8,7 +8,7 @@ import pytest
 
 from alongside.errors import AlongsideError
 from alongside.formats import download, read_scenes
-from alongside.formats.download import DATASETS, File, get_dataset
+from alongside.formats.download import DATASETS, RemoteFile, get_dataset
 
 WALKS = {f"walk{n}.txt": f"0\t1\t0.5\t{n}.5\n10\t1\t0.9\t{n}.5\n".encode() for n in range(6)}
 
@@ -44,10 +44,10 @@ def server(monkeypatch):
 def get(server, monkeypatch, tmp_path):
     """Fetches a made-up data set into the cache."""
     files = [
-        File(name, f"repo/{name}", len(text), hashlib.sha256(text).hexdigest())
+        RemoteFile(name, f"repo/{name}", len(text), hashlib.sha256(text).hexdigest())
         for name, text in WALKS.items()
     ]
-    monkeypatch.setattr(download, "_listing", lambda: {"eth-ucy": files})
+    monkeypatch.setattr(download, "published_files", lambda: {"eth-ucy": files})
     monkeypatch.setenv("ALONGSIDE_DATA", str(tmp_path))
     server.pages = {f"repo/{name}": text for name, text in WALKS.items()}
     return lambda **options: get_dataset("eth-ucy", mirror=server.address + "/", **options)

@@ -56,7 +56,7 @@ def test_another_header_is_not_claimed(read):
     ("header", "how", "message"),
     [
         ("", {"size": 100}, "Give --fps"),
-        ("# framerate: 16", {"z": 0}, "does not settle its unit"),
+        ("# framerate: 16", {"z": 0}, "does not state its unit"),
         ("# framerate: 16\n# it has frame, id, x, y and z", {"format": "juelich"}, "Give --columns"),
         ("# framerate: 0", {}, "line 1: the frame rate must be"),
         ("# framerate: -8", {}, "line 1: the frame rate must be"),

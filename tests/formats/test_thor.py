@@ -6,7 +6,7 @@ import pytest
 from damage import check_damaged
 
 from alongside import AlongsideError, read_scene, read_scenes
-from alongside.formats.common.markers import centre
+from alongside.formats.common.rigid_body import centre
 
 TIME = np.arange(200) / 100
 WALK = 1000 * TIME + 2000j  # mm, as x + iy

@@ -14,7 +14,7 @@ from alongside.formats import read_scene
 from alongside.formats.writing import WRITERS, export_scene
 from alongside.world.robot import RESPONSES
 from alongside.world.scene import Scene
-from alongside.world.tables import KINDS
+from alongside.world.scene_tables import KINDS
 from alongside.world.timeline import Timeline
 from alongside.world.workspace import Workspace
 

@@ -82,7 +82,7 @@ WALKER = ADA + "start = [-1, 0]\ngoal = [-2, 1]\n"
         ("", "There is nobody in it"),
         (
             "a =\xa01",
-            r"This is not valid TOML: Invalid value (at line 6, column 4). Mend that place, at '\xa0'",
+            r"This is not valid TOML: Invalid value (at line 6, column 4). Fix that place, at '\xa0'",
         ),
     ],
 )

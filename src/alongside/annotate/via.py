@@ -63,7 +63,7 @@ def import_via(
                 events.append(Imported(chosen.name, item, key, checked(chosen.name, event)))
             except ValueError as error:
                 reason = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
-                raise AlongsideError(f"{path}, entry {key}: {reason}. Mend it in VIA.") from None
+                raise AlongsideError(f"{path}, entry {key}: {reason}. Fix it in VIA.") from None
     source, new, differing = add_imported(project.database, path, events, source)
     if differing:
         note = (

@@ -25,7 +25,7 @@ def read_image_gaze(path: Path) -> Floats:
 def read_intervals(path: Path) -> Floats:
     """Return rows of start and end, in order of their starts."""
     rows = _read(path, ("start", "end"))
-    refuse_rows(path, rows, pl.col("end") < pl.col("start"), "the end is before the start. Mend the line")
+    refuse_rows(path, rows, pl.col("end") < pl.col("start"), "the end is before the start. Fix the line")
     return rows.select("start", "end").sort("start").to_numpy()
 
 

@@ -122,7 +122,7 @@ def refuse_rows(path: Path, rows: pl.DataFrame, wrong: pl.Expr, problem: str) ->
 
 def refuse_bad_quaternions(path: Path, rows: pl.DataFrame, quaternion: list[str]) -> None:
     length = pl.sum_horizontal(pl.col(quaternion) ** 2)
-    refuse_rows(path, rows, (length - 1).abs() > 0.02, "the rotation is not of length 1. Mend the line")
+    refuse_rows(path, rows, (length - 1).abs() > 0.02, "the rotation is not of length 1. Fix the line")
 
 
 def check_sample_rate(path: Path, seconds: Floats, slowest: float, remedy: str) -> None:

@@ -1,1 +1,1 @@
-"""Atomic writes, and the one reader of text tables."""
+"""Reading tables, JSON, TOML and YAML within limits, checking settings, and writing results atomically."""

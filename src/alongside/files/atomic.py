@@ -1,4 +1,4 @@
-"""Writing results whole or not at all, and over nothing unless asked."""
+"""Atomic writes: a result is written completely or not at all, and overwrites nothing without `force`."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -16,7 +16,7 @@ PathLike = str | os.PathLike[str]
 
 @contextmanager
 def new_file(path: PathLike, *, force: bool = False) -> Iterator[Path]:
-    """Yield a place to write to. It becomes `path` once the block has finished."""
+    """Yield a temporary path to write to. It is renamed to `path` once the block has finished."""
     path = Path(path)
     check_new_file(path, force=force)
     with scratch_for(path) as scratch, writing_to(path):

@@ -1,4 +1,4 @@
-"""What a table's columns hold, and turning cells into it."""
+"""The types of a table's columns, and converting cells to those types."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -44,7 +44,7 @@ def fits(cell: str, kind: pl.DataType) -> bool:
 
 
 def convert(path: Path, cells: pl.DataFrame, columns: Mapping[str, Column], comma: bool) -> pl.DataFrame:
-    """Cast text or typed `cells`, which have a `line`. A cell that does not fit is an error."""
+    """Cast `cells` to the types of `columns`. A cell that does not fit is an error that names its `line`."""
     converted = [cells["line"]]
     for name, column in columns.items():
         wanted, optional = column.type, column.optional
@@ -59,14 +59,14 @@ def convert(path: Path, cells: pl.DataFrame, columns: Mapping[str, Column], comm
             expected = "given" if wanted == TEXT else "a whole number" if wanted == WHOLE else "a number"
             raise AlongsideError(
                 f"{path}, line {cells['line'][row]}: {name} must be {expected}, not "
-                f"{str(cells[name][row] or '')[:40]!r}. Mend or remove the line."
+                f"{str(cells[name][row] or '')[:40]!r}. Fix or remove the line."
             )
         converted.append(values)
     return pl.DataFrame(converted)
 
 
 def inferred(cells: pl.Series, comma: bool) -> pl.Series:
-    """Text as numbers or truth values, if all of it is. A code such as 007 is neither.
+    """Convert text to numbers or Booleans if every cell allows it. A code such as 007 stays text.
 
     Among numbers, NA is a missing value. Among words it is a word, such as a region or someone's initials.
     """
@@ -81,7 +81,7 @@ def _as_values(cells: pl.Series, comma: bool) -> pl.Series:
         lambda text: (text.str.replace(",", ".", literal=True) if comma else text).cast(NUMBER, strict=False),
         lambda text: text.str.to_lowercase().replace_strict(TRUTH, default=None, return_dtype=pl.Boolean),
     )
-    top = cells.drop_nulls()[:100]  # most fail at once
+    top = cells.drop_nulls()[:100]  # a wrong type mostly fails on these already
     for reading in readings:
         if not reading(top).has_nulls() and (values := reading(cells)).null_count() == cells.null_count():
             return cells if cells.str.contains(r"^[+-]?0\d").any() else values

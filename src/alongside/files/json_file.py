@@ -40,4 +40,4 @@ def read_json(path: Path, kind: type[Content], *, skip: Sequence[str] = ()) -> C
             ) from None
         if fault.startswith("Invalid JSON"):
             raise damaged(path, fault) from None
-        raise AlongsideError(f"{path}, at {place}: {fault}. Mend or remove the entry.") from None
+        raise AlongsideError(f"{path}, at {place}: {fault}. Fix or remove the entry.") from None

@@ -15,7 +15,7 @@ from alongside.files.header import split_header
 SAMPLE_ROWS = 24
 
 
-class Layout(NamedTuple):
+class TextLayout(NamedTuple):
     separator: str  # " " stands for any run of white space
     decimal_comma: bool | None  # None if the sample has only whole numbers
     first_line: int  # of the data, from 0. Titles, comments and a header lie above
@@ -29,7 +29,7 @@ class Layout(NamedTuple):
         return len(cells) == self.width and count_numbers(cells) >= max(2, self.numbers - 1)
 
 
-def find_layout(lines: Sequence[str]) -> Layout | None:
+def find_layout(lines: Sequence[str]) -> TextLayout | None:
     """None if the lines are no table: most rows must have two numbers, or a time with no position."""
     filled = [index for index, line in enumerate(lines) if ROW.match(line)]
     separator, typical = _typical_rows([lines[index] for index in filled])
@@ -48,7 +48,7 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     sample = sample or typical
     used = [[column for column, cell in enumerate(row) if cell] or [0] for row in sample]
     marks = "".join(cell for row in sample for cell in filter(NUMERAL.fullmatch, row))
-    layout = Layout(
+    layout = TextLayout(
         separator,
         decimal_comma=marks.count(",") > marks.count(".") if {",", "."} & {*marks} else None,
         first_line=filled[len(above)],
@@ -83,7 +83,7 @@ def _numbers_found(row: list[str]) -> int:
     return numbers + sum(map(count_numbers, words)) if (numbers := count_numbers(row)) > 1 else 0
 
 
-def _first_below_header(lines: Sequence[str], layout: Layout) -> int:
+def _first_below_header(lines: Sequence[str], layout: TextLayout) -> int:
     """Titles stand above a header. Below it, any line with a number is data, however damaged."""
     first = layout.first_line
     for index in reversed(range(first)):

@@ -25,7 +25,7 @@ Words = Annotated[str, Field(pattern="^([0-9a-f]{8})*$", repr=False)]  # of 32 b
 
 
 class Sketch(BaseModel):
-    """Enough to recognise the data that a model has seen, from `predict.provenance.sketch`."""
+    """Hashes by which a model's training data is recognised, from `predict.provenance.sketch`."""
 
     model_config = ConfigDict(frozen=True)
 

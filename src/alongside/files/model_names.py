@@ -1,4 +1,4 @@
-"""Telling a model's file from a model's name, without loading what reads one."""
+"""Telling a model's path from a model's name, without importing safetensors."""
 
 from pathlib import Path
 
@@ -16,6 +16,6 @@ def is_model_path(name: object) -> bool:
 
 
 def model_in(folder: Path, name: object) -> object:
-    """What a file in `folder` means by a model: a path counts from there, and a name stays as it is."""
+    """Resolve a model that a file in `folder` mentions: a path is relative to it, and a name is kept."""
     is_file = isinstance(name, str) and (is_model_path(name) or (folder / name).is_file())
     return str(folder / str(name)) if is_file else name

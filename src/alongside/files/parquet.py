@@ -14,7 +14,7 @@ CELL_BYTES = 8
 
 
 def scan_parquet(path: Path) -> pl.LazyFrame:
-    """Collect it under `reading_parquet`, since damage shows only then."""
+    """Collect the result inside `reading_parquet`, since most damage is found only then."""
     with reading_parquet(path):
         frame = pl.scan_parquet(path, glob=False, hive_partitioning=False)
         cells = frame.select(pl.len()).collect().item() * len(frame.collect_schema())

@@ -12,7 +12,7 @@ from alongside.files.table import Table
 
 
 class ParquetTable(Table):
-    """Its columns have names and types already. A line is a row's number."""
+    """Its columns have names and types already. A row's `line` is its number, from 1."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._given = path, scan_parquet(path)

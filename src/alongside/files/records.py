@@ -75,7 +75,7 @@ def _from_text(text: str, keys: Collection[str]) -> Iterator[list[str]]:
             yield record
     except csv.Error as error:
         raise AlongsideError(
-            f"Row {count + 1} is damaged ({error}). Mend its quotes, or export it again."
+            f"Row {count + 1} is damaged ({error}). Fix its quotes, or export it again."
         ) from None
     if 1 < len(record) < width and not text.endswith("\n"):
         raise AlongsideError(f"Row {count} is short, so the file may be cut off. Export it again.")

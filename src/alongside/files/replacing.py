@@ -33,8 +33,9 @@ def files_in(folder: Path, prefix: str = "") -> Iterator[str]:
 def replace_result(new: Path, scratch: Path, marker: str, earlier: Collection[str] | None = None) -> None:
     """Move the files of `new` up into the folder that holds it and `scratch`, all of them or none.
 
-    The files `earlier` go, or else those of the folder's listing. Others stay. If nothing says who wrote a
-    subfolder's files, they are set aside: they could be the user's, or could pass for the new result's.
+    The earlier result's files are removed: those in `earlier`, or else in the folder's LISTING. Other files
+    stay. Those of a subfolder that no list mentions are moved aside, since they may be the user's, and would
+    otherwise look like part of the new result.
     """
     folder = scratch.parent
     source = new.resolve().relative_to(folder.resolve()).as_posix()

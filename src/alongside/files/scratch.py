@@ -23,7 +23,7 @@ from alongside.files.write_errors import UnwritableError, writing_to
 
 SCRATCH, NEW = ".unfinished-", "new"
 RANDOM_NAME = re.compile(re.escape(SCRATCH) + "[a-z0-9_]{8}")  # as tempfile makes them
-# Some network file systems keep locks for each machine apart, so only this machine's are trusted.
+# Some network file systems do not share locks between machines, so each machine has its own lock file.
 LOCK = f"lock-{zlib.crc32(os.fsencode(platform.node())):08x}"
 TAKEN = "taken"  # made once the lock is held, since its file exists a moment earlier
 STALE_AFTER = 30 * 24 * 3600  # s, for a scratch folder without such a lock
@@ -36,13 +36,13 @@ def scratch_for(path: Path) -> Iterator[Path]:
         with writing_to(path):
             parent = path if path.is_dir() else path.parent
             parent.mkdir(parents=True, exist_ok=True)
-            _clear_now_and_then(parent, int(time.monotonic()))
+            _clear_throttled(parent, int(time.monotonic()))
             scratch = Path(tempfile.mkdtemp(prefix=SCRATCH, dir=parent))
             stack.callback(_remove, scratch)
             stack.enter_context(locked(scratch / LOCK))
             (scratch / TAKEN).touch()
             (scratch / NEW).mkdir()
-        with speaking_of(path, scratch):
+        with _naming_result(path, scratch):
             yield scratch
 
 
@@ -60,8 +60,8 @@ def locked(file: Path) -> Iterator[None]:
 
 
 @contextmanager
-def speaking_of(path: Path, scratch: Path) -> Iterator[None]:
-    """Errors name the result, since the user has never heard of the files in its scratch folder."""
+def _naming_result(path: Path, scratch: Path) -> Iterator[None]:
+    """Make write errors name the result, and not a temporary file in its scratch folder."""
     try:
         yield
     except UnwritableError as error:
@@ -80,7 +80,7 @@ def clear_abandoned(folder: Path) -> None:
 
 
 @functools.lru_cache(maxsize=16)
-def _clear_now_and_then(folder: Path, second: int) -> None:
+def _clear_throttled(folder: Path, second: int) -> None:
     """At most once a second, or writing many files into one folder would take quadratic time."""
     clear_abandoned(folder)
 

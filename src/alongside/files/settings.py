@@ -31,7 +31,7 @@ class CheckedSettings:
         self.check()
 
     def check(self) -> None:
-        """Whatever concerns several fields."""
+        """Override this for checks that involve several fields."""
 
     def name_of(self, field: str) -> str:
         """What messages call a field."""

@@ -1,4 +1,4 @@
-"""A file or folder that may hold data. Its top is read once, and shown to everyone who might know it."""
+"""A file or folder that may hold data. Its first bytes are read once, for all readers to look at."""
 
 import io
 import json
@@ -37,7 +37,7 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
-        """The first lines of text or of a workbook's table; none of anything else."""
+        """The first lines of a text file or of a workbook's table. Empty for any other file."""
         return _top_lines(self._worksheet[:TOP_BYTES] if self.is_workbook else self.start)
 
     @cached_property
@@ -48,12 +48,12 @@ class Source:
         return self.table_from(None)
 
     def table_from(self, first_line: int | None) -> Table | None:
-        """For a text format whose header has rows of numbers: the table whose data starts there, from 0."""
+        """The table whose data starts at `first_line`, from 0. For formats with numbers in the header."""
         layout = find_layout([""] * (first_line or 0) + self.lines[first_line:])
         return layout and TextTable(self.path, self.lines, layout, self._open)
 
     def section(self, title: re.Pattern[bytes], header_lines: int) -> Table | None:
-        """Of several tables in a file, the one from this title to the next line that starts with a word."""
+        """Of several tables, the one under `title`. It ends at the next line that starts with a word."""
         with self._open() as file:
             text = file.read()
         if not (found := title.search(text)):
@@ -77,7 +77,7 @@ class Source:
         return damaged(self.path, error)
 
     def _open(self) -> BinaryIO:
-        """Its text as UTF-8, which is all that Polars parses. Most files are so, and stay on disk."""
+        """The text as UTF-8, the only encoding that Polars parses. Others are converted in memory."""
         if self.is_workbook:
             return io.BytesIO(self._worksheet)
         if self.encoding.startswith("utf-8") and b"\n" in self.start:  # or lines end as on an old Mac
@@ -106,7 +106,7 @@ class Source:
 
 
 def _top_lines(start: bytes) -> list[str]:
-    """Whole lines. Most files have enough of them in a small part of `start`, which is quicker to decode."""
+    """The first complete lines. All of `start` is decoded only if its first 16 kB have too few."""
     if "\0" in (text := decoded(start[: 1 << 14])):
         return []
     lines = (

@@ -1,4 +1,4 @@
-"""The one table reader: what text, xlsx and Parquet tables have in common."""
+"""The interface that text, xlsx and Parquet tables share, and finding columns by name."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
@@ -28,7 +28,7 @@ class Table(ABC):
         """A column that was read as text, in the type that the file gives it."""
 
     def lines_up(self, header: list[str]) -> bool:
-        """Whether each of its names surely stands above its own column."""
+        """Whether `header` has a name for each column, so that names and columns cannot be shifted."""
         return len(header) >= self.span.stop
 
     def check_header(self, header: list[str]) -> None:
@@ -44,7 +44,7 @@ class Table(ABC):
 
     def header(self, keys: Collection[str]) -> list[str]:
         """The row above the data that has most of `keys`. Units or comments may come after it."""
-        rows = self.headers[::-1] or [[]]  # of rows that are as good, the nearest to the data
+        rows = self.headers[::-1] or [[]]  # so that a tie goes to the row nearest to the data
         return rows[find_header(rows, keys)]
 
     def locate(self, *names: str) -> dict[str, int]:
@@ -54,9 +54,9 @@ class Table(ABC):
 
     def locate_to_read(self, *names: str) -> dict[str, int]:
         """As `locate`, but a header that does not line up with the rows is an error."""
-        if places := self.locate(*names):
+        if indices := self.locate(*names):
             self.check_header(self.header(list(map(key, names))))
-        return places
+        return indices
 
     def sampled(self, position: int) -> list[str]:
         return [row[position] for row in self.sample if position < len(row) and row[position]]
@@ -66,12 +66,12 @@ class Table(ABC):
         return self.read(self.in_order(names, types or {})).select("line", *names)
 
     def has_only(self, names: Names, types: Mapping[str, pl.DataType] | None = None) -> bool:
-        """Whether `read_in_order` fits most of the sample, under no header or one of just those names."""
+        """Whether the table has exactly these columns: by its header, if any, and by most sampled cells."""
         try:
             columns = self.in_order(names, types or {})
         except AlongsideError:
             return False
-        samples = ((self.sampled(place), kind) for place, kind, *_ in columns.values())
+        samples = ((self.sampled(index), kind) for index, kind, *_ in columns.values())
         return all(2 * sum(fits(cell, kind) for cell in cells) > len(cells) for cells, kind in samples)
 
     def in_order(self, names: Names, types: Mapping[str, pl.DataType]) -> dict[str, Column]:
@@ -80,5 +80,5 @@ class Table(ABC):
             raise AlongsideError(
                 f"{self.path} has {len(self.span)} columns. Expected the columns {', '.join(names)}."
             )
-        places = zip(column_order(self.path, self.above, names), self.span, strict=True)
-        return {name: Column(place, types.get(name, NUMBER)) for name, place in places}
+        indices = zip(column_order(self.path, self.above, names), self.span, strict=True)
+        return {name: Column(index, types.get(name, NUMBER)) for name, index in indices}

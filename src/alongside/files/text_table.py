@@ -21,11 +21,11 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.cells import EMPTY, MINUS, PADDING, ROW, cell_pattern, split_line
 from alongside.files.columns import NUMBER, TEXT, Column, convert, inferred
-from alongside.files.damage import refuse_cut_end, refuse_false_comment
 from alongside.files.distinct import distinct
 from alongside.files.header import split_header
-from alongside.files.layout import Layout
+from alongside.files.layout import TextLayout
 from alongside.files.sizes import MB
+from alongside.files.suspect_lines import refuse_cut_end, refuse_false_comment
 from alongside.files.table import Table
 
 TOP_BYTES = 1 << 18  # of a file, in which its data must begin
@@ -38,9 +38,14 @@ Parsed = TypeVar("Parsed")
 
 class TextTable(Table):
     def __init__(
-        self, path: Path, lines: Sequence[str], layout: Layout, open: Callable[[], BinaryIO], skipped: int = 0
+        self,
+        path: Path,
+        lines: Sequence[str],
+        layout: TextLayout,
+        open: Callable[[], BinaryIO],
+        skipped: int = 0,
     ) -> None:
-        """`skipped` lines of the file come before what `open` gives."""
+        """`open` gives the table's text. If that is a section of a file, `skipped` lines come before it."""
         self.path, self._layout, self._open, self._skipped = path, layout, open, skipped
         self.above, self.span, self.sample = list(lines[: layout.first_line]), layout.span, layout.sample
         self.width = layout.width
@@ -62,7 +67,7 @@ class TextTable(Table):
 
     @cached_property
     def _decimal_comma(self) -> bool:
-        """Below a top of whole numbers, the first decimal mark decides."""
+        """If the sample has only whole numbers, the first decimal mark in the file decides."""
         if self._layout.decimal_comma is not None or self._layout.separator == ",":
             return bool(self._layout.decimal_comma)
         marks = (DECIMAL_MARK.search(block) for block in self._blocks() if b"," in block)
@@ -76,7 +81,7 @@ class TextTable(Table):
                 f"{self.path}, line {line} looks like a header that numbers the columns, as pandas writes. "
                 "Remove the line. If it is data, write its last number with a decimal point."
             )
-        for block, regular in _ahead(partial(self._parse_regular, columns=columns), self._blocks()):
+        for block, regular in _prefetched(partial(self._parse_fast, columns=columns), self._blocks()):
             rows, lines = self._parse(block, line, columns) if regular is None else _numbered(regular, line)
             line += lines
             if not block.endswith(b"\n"):
@@ -84,24 +89,24 @@ class TextTable(Table):
             yield rows
 
     def _blocks(self) -> Iterator[bytes]:
-        """Whole lines of the data."""
+        """The data below the header, in blocks that end at a line break."""
         with self._open() as file:
             start = file.read(TOP_BYTES)
             above = re.match(rb"(\xef\xbb\xbf)?(?:[^\r\n]*+(?:\r\n?+|\n)){%d}" % len(self.above), start)
-            place = above.end() if above else 0
+            offset = above.end() if above else 0
             end = file.seek(0, os.SEEK_END)
-            while place < end:
-                file.seek(place + BLOCK_BYTES)
-                size = min(BLOCK_BYTES + len(file.readline(LONGEST_LINE)), end - place)
-                file.seek(place)
-                place += size
+            while offset < end:
+                file.seek(offset + BLOCK_BYTES)
+                size = min(BLOCK_BYTES + len(file.readline(LONGEST_LINE)), end - offset)
+                file.seek(offset)
+                offset += size
                 yield _with_hyphens(file.read(size))
 
-    def _parse_regular(self, block: bytes, columns: Mapping[str, Column]) -> pl.DataFrame | None:
-        """At the full speed of Polars, if every line is a whole row of clean cells."""
+    def _parse_fast(self, block: bytes, columns: Mapping[str, Column]) -> pl.DataFrame | None:
+        """Parse with Polars' CSV reader. None if any line or cell is irregular, and needs `_parse`."""
         separator, comma, width = self._layout.separator, self._decimal_comma, self._layout.width
-        places = {column.position for column in columns.values()}
-        if len(places) < len(columns) or max(places) >= width or (comma and b"." in block):
+        indices = {column.position for column in columns.values()}
+        if len(indices) < len(columns) or max(indices) >= width or (comma and b"." in block):
             return None
         if all(column.optional for column in columns.values()):  # a blank row would pass
             return None
@@ -143,6 +148,7 @@ class TextTable(Table):
         return pl.DataFrame({name: rows[str(column.position)] for name, column in columns.items()})
 
     def _parse(self, block: bytes, line: int, columns: Mapping[str, Column]) -> tuple[pl.DataFrame, int]:
+        """The slower parser, which names the line of any fault. Also returns the number of lines."""
         separator, cells = self._layout.separator, pl.col("cells")
         lines = (
             pl.Series("text", [block.decode(errors="replace").removesuffix("\n")]).str.split("\n").explode()
@@ -150,7 +156,7 @@ class TextTable(Table):
         for row in (lines.str.len_bytes() > LONGEST_LINE).arg_true()[:1]:
             raise AlongsideError(
                 f"{self.path}, line {line + row} is over {LONGEST_LINE // MB} MB, the limit for a line. "
-                "Mend its line breaks, or remove it."
+                "Fix its line breaks, or remove it."
             )
         split = (pl.col("text") + separator).str.extract_all(cell_pattern(separator))
         rows = self._data_lines(lines.to_frame().with_row_index("line", line)).with_columns(cells=split)
@@ -160,7 +166,7 @@ class TextTable(Table):
         for number, text, found in rows.filter((cells.list.len() < fewest) | beyond)[:1].rows():
             raise AlongsideError(
                 f"{self.path}, line {number}: expected {self._layout.width} cells but found {len(found)} in "
-                f"{text.strip()[:80]!r}. Mend or remove the line. "
+                f"{text.strip()[:80]!r}. Fix or remove the line. "
                 "If it is the last one, the file may have been cut off."
             )
         picked = {
@@ -170,7 +176,7 @@ class TextTable(Table):
         return convert(self.path, rows.select("line", **picked), columns, self._decimal_comma), len(lines)
 
     def _data_lines(self, lines: pl.DataFrame) -> pl.DataFrame:
-        """Without blank rows, comments, and the top of the file where joined files repeat it."""
+        """Drop blank rows, comments, and the repeated headers of concatenated files."""
         top = [text.strip() for text in self.above]
         lines = lines.filter(~pl.col("text").str.strip_chars("\ufeff \t\r").is_in(top))
         is_row = lines["text"].str.contains(ROW.pattern)
@@ -179,7 +185,7 @@ class TextTable(Table):
         return lines.filter(is_row)
 
 
-def _ahead(parse: Callable[[bytes], Parsed], blocks: Iterator[bytes]) -> Iterator[tuple[bytes, Parsed]]:
+def _prefetched(parse: Callable[[bytes], Parsed], blocks: Iterator[bytes]) -> Iterator[tuple[bytes, Parsed]]:
     """The next blocks are parsed while the caller works on this one."""
     first = list(islice(blocks, 2))
     if len(first) < 2:

@@ -38,9 +38,9 @@ def parse_toml(text: str, subject: str = "This") -> dict[str, Any]:
     except ValueError as error:
         remedy = "Check its brackets and quotes."
         if place := re.search(r"\(at line (\d+), column (\d+)", str(error)):
-            # Python's spelling shows what an editor hides. The whole line might hold someone's name.
+            # repr shows invisible characters. The rest of the line is not quoted, as it may hold a name.
             character = (text.split("\n")[int(place[1]) - 1] + "\n")[int(place[2]) - 1]
-            remedy = f"Mend that place, at {character!r}."
+            remedy = f"Fix that place, at {character!r}."
         raise AlongsideError(f"{subject} is not valid TOML: {error}. {remedy}") from None
     if not table:  # as a crash or a full disk leaves it; the defaults must not stand in for what was lost
         raise AlongsideError(f"{subject} is empty, or holds only comments. Restore it, or write its values.")
@@ -49,12 +49,12 @@ def parse_toml(text: str, subject: str = "This") -> dict[str, Any]:
 
 
 def _check_values(table: dict[str, Any], subject: str) -> None:
-    """Level by level, for what tomli lets through and floats or paths cannot hold."""
+    """Refuse what tomli accepts but later code cannot take: huge integers, NUL in text, deep nesting."""
     values: list[Any] = [table]
     for _ in range(DEEPEST + 1):
         values = [inner for value in values for inner in _members(value)]
         if any(type(value) is int and not -(2**63) <= value < 2**63 for value in values):
-            raise AlongsideError(f"{subject} has a whole number beyond TOML's 64 bits. Mend it.")
+            raise AlongsideError(f"{subject} has a whole number beyond TOML's 64 bits. Fix it.")
         if any(isinstance(value, str) and "\0" in value for value in values):
             raise AlongsideError(f"{subject} has text with the character \\u0000. Remove that.")
     if values:

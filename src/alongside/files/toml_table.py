@@ -40,7 +40,7 @@ class TomlTable(BaseModel):
         return self
 
     def check(self) -> None:
-        """Whatever concerns several keys."""
+        """Override this for checks that involve several keys."""
 
     def refuse(self, keys: Collection[str], subject: str) -> None:
         for key in sorted(self.model_fields_set.intersection(keys)):

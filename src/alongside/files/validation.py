@@ -1,4 +1,4 @@
-"""Pydantic's errors in our words."""
+"""Turning Pydantic's validation errors into messages for users."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -54,7 +54,7 @@ def expected(schema: Mapping[str, Any]) -> str:
 
 
 def cause_of(fault: ErrorDetails) -> Exception | None:
-    """What one of our own checks raised."""
+    """The exception that a validator of this package raised, if that caused the error."""
     cause: Exception | None = fault.get("ctx", {}).get("error")
     return cause
 

@@ -1,4 +1,4 @@
-"""The part of a stored form that every version shares."""
+"""Parsing a stored JSON header after checking its format version."""
 
 from pathlib import Path
 

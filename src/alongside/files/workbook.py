@@ -23,7 +23,7 @@ def is_workbook(path: Path, start: bytes) -> bool:
 
 
 def read_sheets(path: Path, only: str | None = None) -> dict[str, pl.DataFrame]:
-    """By name, with their titles and blank rows. There are none if it lacks the `only` one asked for."""
+    """All sheets by name, or `only` that one if it exists. Titles and blank rows are kept."""
     import fastexcel
 
     check_unpacked(path, _unpacked_size(path))
@@ -54,7 +54,10 @@ def _unpacked_size(path: Path) -> int:
 
 
 def _cells_of_wide_sheet(xml: bytes) -> int:
-    """One stray value in a far corner makes billions. The stated dimension also counts empty cells."""
+    """The cells up to the last value, which one stray value in a far corner can make billions.
+
+    The sheet's stated dimension is of no use, since it also counts empty cells.
+    """
     if not (columns := set(FAR_CELL.findall(xml))):
         return 0
     letters = max(columns, key=lambda name: (len(name), name))

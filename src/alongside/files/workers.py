@@ -1,4 +1,4 @@
-"""Worker processes that take a relative path as this process does, and end when it ends."""
+"""Worker processes that share this process's working folder, and end when it ends."""
 
 import os
 import threading

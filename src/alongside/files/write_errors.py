@@ -1,4 +1,4 @@
-"""One message for every way in which the system refuses a write, whichever library met the refusal."""
+"""Turning the operating system's write errors, from any library, into one kind of message."""
 
 import errno
 import os
@@ -33,7 +33,7 @@ def error_number(error: BaseException) -> int | None:
 
 @contextmanager
 def writing_to(path: Path, *, only_lack_of_room: bool = False) -> Iterator[None]:
-    """Blame `path` for the system's errors. `only_lack_of_room` is for a block that also does other work."""
+    """Report OS errors as a failure to write `path`. With `only_lack_of_room`, only those of a full disk."""
     try:
         yield
     except Exception as error:

@@ -15,26 +15,26 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike, new_file
 
 HOST = "https://raw.githubusercontent.com"
-AT_ONCE = 4  # downloads
-PATIENCE = 30  # s without a byte
+PARALLEL = 4  # downloads
+TIMEOUT = 30  # s without a byte
 
 
-class File(NamedTuple):
+class RemoteFile(NamedTuple):
     path: str  # within the data set's folder
     origin: str  # owner/repository/commit/path on the host
     size: int  # bytes
     sha256: str
 
 
-class Dataset(NamedTuple):
+class PublicDataset(NamedTuple):
     name: str
     description: str
     terms: str
     credit: str
 
     @property
-    def files(self) -> tuple[File, ...]:
-        return tuple(_listing()[self.name])
+    def files(self) -> tuple[RemoteFile, ...]:
+        return tuple(published_files()[self.name])
 
     @property
     def size(self) -> int:
@@ -45,21 +45,21 @@ class Dataset(NamedTuple):
 DATASETS = {
     dataset.name: dataset
     for dataset in (
-        Dataset(
+        PublicDataset(
             "eth-ucy",
             "The eight ETH and UCY recordings of the prediction benchmark, from Trajectron++",
             "UCY is free to use with credit, and ETH states no licence. The hosting repository is MIT.",
             "Pellegrini, Ess, Schindler and Van Gool (ICCV 2009); Lerner, Chrysanthou and Lischinski (2007); "
             "converted by Gupta et al. (Social GAN, 2018)",
         ),
-        Dataset(
+        PublicDataset(
             "eth-original",
             "ETH's two sequences as released, with groups, destinations and walls, from OpenTraj",
             "No licence is stated for the data. The hosting repository is MIT.",
             "Pellegrini, Ess, Schindler and Van Gool (ICCV 2009); "
             "walls by Amirian et al. (OpenTraj, ACCV 2020)",
         ),
-        Dataset(
+        PublicDataset(
             "navwareset",
             "541 encounters of people with an HSR or a Jackal, the authors' metrics, and all of scene 13",
             "The two source repositories have no licence file. Their sister, NavWareSet-SFM, is MIT and asks "
@@ -95,7 +95,7 @@ def get_dataset(
     root = Path(folder).expanduser()
     wanted = [file for file in DATASETS[name].files if _is_wanted(root / file.path, file, force)]
     done, total = 0, sum(file.size for file in wanted)
-    pool = ThreadPoolExecutor(AT_ONCE)
+    pool = ThreadPoolExecutor(PARALLEL)
     try:
         for job in as_completed([pool.submit(_fetch, file, root, mirror or HOST, force) for file in wanted]):
             done += job.result()
@@ -105,7 +105,7 @@ def get_dataset(
     return root
 
 
-def _is_wanted(path: Path, file: File, force: bool) -> bool:
+def _is_wanted(path: Path, file: RemoteFile, force: bool) -> bool:
     import pooch
 
     try:
@@ -122,7 +122,7 @@ def _is_wanted(path: Path, file: File, force: bool) -> bool:
 
 
 class _Bounded(io.BufferedWriter):
-    """Stops a transfer that has gone past the published size, as an endless or packed answer would."""
+    """Stops a transfer that has gone past the published size, as an endless or compressed response would."""
 
     def __init__(self, path: Path, size: int) -> None:
         super().__init__(io.FileIO(path, "w"))
@@ -135,7 +135,7 @@ class _Bounded(io.BufferedWriter):
         return count
 
 
-def _fetch(file: File, root: Path, host: str, force: bool) -> int:
+def _fetch(file: RemoteFile, root: Path, host: str, force: bool) -> int:
     import pooch
 
     address = f"{host.rstrip('/')}/{quote(file.origin)}"
@@ -143,7 +143,7 @@ def _fetch(file: File, root: Path, host: str, force: bool) -> int:
     with new_file(root / file.path, force=force) as scratch:
         try:
             with _Bounded(scratch, file.size) as target:
-                pooch.HTTPDownloader(timeout=PATIENCE, chunk_size=1 << 16)(address, target, None)
+                pooch.HTTPDownloader(timeout=TIMEOUT, chunk_size=1 << 16)(address, target, None)
         except OverflowError:
             pass  # and its hash is wrong
         except (OSError, ValueError) as error:
@@ -166,13 +166,13 @@ def _fetch(file: File, root: Path, host: str, force: bool) -> int:
 
 
 @cache
-def _listing() -> dict[str, list[File]]:
+def published_files() -> dict[str, list[RemoteFile]]:
     """A line "@ data set, folder, origin" heads the lines "hash, size, name" of that folder's files."""
-    listing: dict[str, list[File]] = {name: [] for name in DATASETS}
+    listing: dict[str, list[RemoteFile]] = {name: [] for name in DATASETS}
     for group in files(__package__).joinpath("download_hashes.txt").read_text("utf-8").split("@ ")[1:]:
         (dataset, folder, origin), *rows = map(str.split, group.splitlines())
         listing[dataset] += [
-            File(f"{folder}/{name}".removeprefix("./"), f"{origin}/{name}", int(size), digest)
+            RemoteFile(f"{folder}/{name}".removeprefix("./"), f"{origin}/{name}", int(size), digest)
             for digest, size, name in rows
         ]
     return listing

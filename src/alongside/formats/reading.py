@@ -14,13 +14,14 @@ from alongside.errors import AlongsideError
 from alongside.files.annotation_export import without_annotation_files
 from alongside.files.atomic import PathLike
 from alongside.files.source import Source
-from alongside.formats import unread
-from alongside.formats.common.plausible import PLAIN_TABLES, SPEEDS, refuse_odd_speed
+from alongside.formats import unsupported
+from alongside.formats.common.plausibility import PLAIN_TABLES, SPEEDS, refuse_implausible_speed
 from alongside.formats.common.rows import UNITS
-from alongside.formats.completion import completed, with_stated_robots
-from alongside.formats.readers import mot, own_table, ros_map, ultralytics
+from alongside.formats.readers import mot, ros_map, ultralytics
+from alongside.formats.readers.table import reader as own_table
 from alongside.formats.readers.ucy_cameras import PIXELS
 from alongside.formats.registry import Options, all_formats, installed_formats
+from alongside.formats.robots_and_walls import with_robots_and_walls, with_stated_robots
 from alongside.world.scene import Scene
 
 NAMELESS = {"obsmat", "annotation", "annotations", "gt"}  # data sets call every file so, and name the folder
@@ -28,7 +29,7 @@ CHOICES: dict[str, Any] = {"unit": UNITS, "predictions": (True, False), "pixels"
 
 
 def read_scene(path: PathLike, *, format: str | None = None, **options: Unpack[Options]) -> Scene:
-    """Read one file or bag. Give `fps` (frame numbers per second) and `unit` unless it settles them."""
+    """Read one file or bag. Give `fps` (frame numbers per second) and `unit` unless the file states them."""
     return next(iter(_read(Path(path), format, options, on_other_file=None).values()))
 
 
@@ -56,7 +57,7 @@ def _read(
         used |= taken | ({"sheet"} if source.is_workbook else set())
         if source.path == path:
             _refuse_unused(f"{path} is in the format {name}, which", given.keys() - used)
-        with _reading(source.path):
+        with _reporting_os_errors(source.path):
             scene = reader.read(source, **{key: given[key] for key in taken})
         scenes[source.path] = with_stated_robots(source, scene)
         if name != "alongside" and given.get("speeds") != "any":  # a stored scene always opens
@@ -66,9 +67,9 @@ def _read(
             f"{path} holds no file in {f'the format {format}' if format else 'a known format'}."
         )
     _refuse_unused(f"{path} holds data that", given.keys() - used)
-    scenes = completed(path, scenes, given.get("robot"), given.get("workspace"))
+    scenes = with_robots_and_walls(path, scenes, given.get("robot"), given.get("workspace"))
     for file in to_check:
-        refuse_odd_speed(file, scenes[file])
+        refuse_implausible_speed(file, scenes[file])
     return dict(zip(_names(list(scenes), path), scenes.values(), strict=True))
 
 
@@ -77,14 +78,14 @@ def _find(
     format: str | None,
     given: dict[str, Any],
     on_other_file: Callable[[Path], object] | None,
-    asked_for: bool = True,
+    is_named: bool = True,
 ) -> Iterator[tuple[Source, str]]:
-    with _reading(path):
+    with _reporting_os_errors(path):
         source = Source(path, given.get("sheet"))
-        found = format if format and asked_for and path.is_file() else _recognise(source, format, given)
+        found = format if format and is_named and path.is_file() else _recognise(source, format, given)
         entries = without_annotation_files(path) if path.is_dir() and not found else []
     if found in PLAIN_TABLES and not format and given.keys() & {"scale", "homography"}:
-        found = "table" if asked_for or own_table.recognises(source) else found
+        found = "table" if is_named or own_table.recognises(source) else found
     if found:
         yield source, found
     elif path.is_dir():
@@ -93,10 +94,10 @@ def _find(
         for entry in entries:
             is_loop = entry.is_symlink() and path.resolve().is_relative_to(entry.resolve())
             if not entry.name.startswith((".", "~$", "__MACOSX")) and not is_loop:
-                yield from _find(entry, format, given, on_other_file, asked_for=False)
-    elif not asked_for and on_other_file:
+                yield from _find(entry, format, given, on_other_file, is_named=False)
+    elif not is_named and on_other_file:
         on_other_file(path)
-    elif other := unread.described(source):
+    elif other := unsupported.described(source):
         raise AlongsideError(f"{path} is {other.name}, which alongside does not read. {other.remedy}")
     elif ultralytics.is_frame(source):
         raise AlongsideError(f"{path} is one frame of Ultralytics' tracks. Give its folder.")
@@ -115,14 +116,14 @@ def _recognise(source: Source, format: str | None, given: dict[str, Any]) -> str
     if "columns" in given and format in (None, "table"):
         return "table" if own_table.recognises(source, given["columns"]) else None
     # The numbers in a VTK file or a point cloud could pass for tracks.
-    formats = installed_formats() if unread.by_signature(source) else all_formats()
+    formats = installed_formats() if unsupported.by_signature(source) else all_formats()
     return next(
         (name for name, one in formats.items() if format in (None, name) and one.recognises(source)), None
     )
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reporting_os_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -142,7 +143,7 @@ def name_of(path: Path, root: Path | None = None) -> str:
 
 
 def _names(files: list[Path], root: Path) -> list[str]:
-    """Suffixes stay where two would else be alike."""
+    """A scene's name keeps its file's suffix only if two names would otherwise be equal."""
     short = [name_of(file, root) for file in files]
     counts = Counter(short)
     pairs = zip(short, files, strict=True)

@@ -21,7 +21,6 @@ from alongside.formats.readers import (
     mot,
     navwareset,
     optitrack,
-    own_table,
     peroi,
     qualisys,
     ros_map,
@@ -36,6 +35,7 @@ from alongside.formats.readers import (
     ultralytics,
     vicon,
 )
+from alongside.formats.readers.table import reader as own_table
 from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace
 
@@ -80,7 +80,7 @@ def _parameters_after_first(function: Callable[..., Scene]) -> frozenset[str]:
     return frozenset(list(inspect.signature(function).parameters)[1:])
 
 
-# The first that recognises a file reads it, so those with the plainest marks come first.
+# The first that recognises a file reads it, so those with the most distinctive signatures come first.
 FORMATS = {
     "alongside": Format(stored.is_scene, stored.read),
     "rosbag": Format(rosbag.recognises, rosbag.read),
@@ -113,10 +113,10 @@ FORMATS = {
 
 @functools.cache
 def installed_formats() -> dict[str, Format]:
-    """Those of other packages. An entry point names a `Format`, or a module with its two functions."""
+    """Other packages' formats. An entry point names a `Format`, or a module with its two functions."""
     found = {}
     for entry in entry_points(group=GROUP):
-        remedy = f"Mend or uninstall the package that has {entry.value}."
+        remedy = f"Fix or uninstall the package that has {entry.value}."
         if entry.name in FORMATS:
             raise AlongsideError(f"The installed format {entry.name!r} has a built-in name. {remedy}")
         try:

@@ -13,7 +13,7 @@ from alongside.world.scene import Scene
 from alongside.world.stored import write_scene
 
 
-class Writer(NamedTuple):
+class SceneWriter(NamedTuple):
     suffix: str
     write: Callable[[Scene, Path], list[str]]
 
@@ -25,11 +25,11 @@ def _write_stored(scene: Scene, path: Path) -> list[str]:
 
 # Of two with one suffix, the first is the default.
 WRITERS = {
-    "alongside": Writer(".parquet", _write_stored),
-    "csv": Writer(".csv", plain_csv.write),
-    "peroi": Writer(".csv", peroi.write),
-    "eth_ucy": Writer(".txt", benchmarks.write_eth_ucy),
-    "trajnetpp": Writer(".ndjson", benchmarks.write_trajnetpp),
+    "alongside": SceneWriter(".parquet", _write_stored),
+    "csv": SceneWriter(".csv", plain_csv.write),
+    "peroi": SceneWriter(".csv", peroi.write),
+    "eth_ucy": SceneWriter(".txt", benchmarks.write_eth_ucy),
+    "trajnetpp": SceneWriter(".ndjson", benchmarks.write_trajnetpp),
 }
 
 

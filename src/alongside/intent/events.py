@@ -66,7 +66,7 @@ def read_entries(path: Path, task: Task) -> list[Entry]:
                 first = error.errors()[0]
                 place = "".join(f"[{part!r}]" for part in ("data", recording, frame, *first["loc"]))
                 raise AlongsideError(
-                    f"{path}, at {place}: {first['msg']}. Mend or remove the entry."
+                    f"{path}, at {place}: {first['msg']}. Fix or remove the entry."
                 ) from None
             label = Handover(skip=True)
         entries.append(Entry(Event(recording, int(frame), label), f"{recording}_{frame}", fields or {}))

@@ -29,7 +29,7 @@ def read_participants(path: PathLike) -> dict[str, set[str]]:
         recording = next(row[name] for name in _RECORDING if name in row)
         present = [row[name] for name in _PEOPLE if name in row]
         if not (recording and all(present)):
-            raise AlongsideError(f"{path}, line {number} does not name a recording and its people. Mend it.")
+            raise AlongsideError(f"{path}, line {number} does not name a recording and its people. Fix it.")
         people[recording].update(map(_person, present))
     if not people:
         raise AlongsideError(
@@ -50,7 +50,7 @@ def read_demographics(path: Path, recordings: Collection[str] | None = None) -> 
             continue
         for (person, trait), names in _COLUMNS.items():
             if person in row and not row[person]:
-                raise AlongsideError(f"{path}, line {number} does not name its people. Mend it.")
+                raise AlongsideError(f"{path}, line {number} does not name its people. Fix it.")
             if person in row:
                 traits, value = (
                     people[_person(row[person])],
@@ -77,5 +77,5 @@ def _rows(path: Path, wanted: Collection[str]) -> Iterator[tuple[int, dict[str, 
         if cells.get(0, "").startswith("#") or {at: key(cell) for at, cell in cells.items()} == names:
             continue
         if max(cells) > max(names):
-            raise AlongsideError(f"{path}, line {number} has more cells than the header. Mend it.")
+            raise AlongsideError(f"{path}, line {number} has more cells than the header. Fix it.")
         yield number, {name: cells.get(column, "").strip(PADDING) for column, name in names.items()}

@@ -62,7 +62,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         return str(self.folder_with_entry() or self.writable_folder())
 
     def folder_with_entry(self) -> Path | None:
-        """For any types of the arguments."""
+        """The first folder that holds this kernel, compiled for any argument types."""
         for folder in self._folders():
             with suppress(OSError):
                 if any(folder.glob(f"{self._prefix}-*.nbc")):
@@ -82,7 +82,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
 
     @cached_property
     def _prefix(self) -> str:
-        """Not before the first call, since only then are all the names defined that the function uses."""
+        """Computed at the first call, since only then are all the function's global names defined."""
         machine = self._kernel.targetctx.codegen().magic_tuple(), numba.config.BOUNDSCHECK
         return f"{self._function.__name__}-{fingerprint((self._kernel, _TOOLS, machine))}"
 

@@ -1,4 +1,4 @@
-"""The decorators that compile. A kernel is called from Python, and is made of inline pieces and routines.
+"""The decorators that compile. Python calls a kernel, which calls subfunctions: `inline` or `routine`.
 
 This package uses Numba's internals, which is why its minor version is pinned.
 """
@@ -11,7 +11,7 @@ import numba
 from numba.core.registry import CPUDispatcher
 
 from alongside.jit.cache import KernelCache
-from alongside.jit.pipeline import KernelCompiler, PieceCompiler
+from alongside.jit.pipeline import KernelCompiler, SubfunctionCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one element of a structured array, whose fields a kernel reads as attributes
@@ -21,16 +21,16 @@ _NO_WRAPPER = {"no_cpython_wrapper": True}
 
 
 def inline(function: Function) -> Function:
-    """A small piece of a kernel. Its arithmetic may be reordered, and must never meet NaN or infinity."""
-    return _piece(function, fastmath=True, forceinline=True)
+    """A small subfunction that is always inlined. It uses fast math, so it must never see NaN or infinity."""
+    return _subfunction(function, fastmath=True, forceinline=True)
 
 
 def routine(function: Function) -> Function:
-    """A part of a kernel with strict arithmetic, that allocates nothing.
+    """A subfunction with strict IEEE arithmetic, that allocates nothing.
 
-    It and the pieces in it then count no references to arrays, which can take longer than the arithmetic.
+    It is compiled without reference counting of arrays, which can take longer than the arithmetic.
     """
-    return _piece(function, fastmath=False, _nrt=False)
+    return _subfunction(function, fastmath=False, _nrt=False)
 
 
 def kernel(function: Function) -> Function:
@@ -44,12 +44,12 @@ def kernel(function: Function) -> Function:
 
 
 def lean_kernel(function: Function) -> Function:
-    """A kernel that allocates nothing, and so, like a routine, counts no references."""
+    """A kernel that allocates nothing, and so, like a routine, needs no reference counting."""
     return _kernel(function, _nrt=False)
 
 
 def is_cached(compiled: Any) -> bool | None:
-    """Whether a kernel need not be compiled. None if it must be, but cannot be stored for other processes."""
+    """Whether a kernel is compiled already. None if it is not, and no cache folder can be written."""
     cache = getattr(compiled, "_cache", None)
     if not isinstance(cache, KernelCache):
         return None
@@ -66,11 +66,11 @@ def _kernel(function: Function, **options: bool) -> Function:
     return cast(Function, compiled)
 
 
-def _piece(function: Function, **options: bool) -> Function:
-    return cast(Function, _Piece(function, {}, _OPTIONS | _NO_WRAPPER | options, PieceCompiler))
+def _subfunction(function: Function, **options: bool) -> Function:
+    return cast(Function, _Subfunction(function, {}, _OPTIONS | _NO_WRAPPER | options, SubfunctionCompiler))
 
 
-class _Piece(CPUDispatcher):  # type: ignore[misc]
+class _Subfunction(CPUDispatcher):  # type: ignore[misc]
     """Kernels call it compiled. From Python it runs as the plain function that it is."""
 
     __call__ = property(attrgetter("py_func"))  # a method would add a call of its own to each

@@ -13,12 +13,12 @@ _PLAIN = int | float | complex | str | bytes | slice | None
 
 
 def fingerprint(value: Any) -> str:
-    """Of a function, with all the functions and constants that it can reach, or of a tuple of values."""
+    """Hash a function with all the functions and constants that it can reach, or a tuple of values."""
     return hashlib.sha256("\n".join(_describe(value, {})).encode()).hexdigest()[:20]
 
 
 def _describe(value: Any, seen: dict[FunctionType, int]) -> Iterator[str]:
-    """Nothing, for the values that compiled code cannot use, such as lists and dicts."""
+    """Lines of text that identify `value`. None for lists and dicts, which compiled code cannot use."""
     options, value = getattr(value, "targetoptions", None), getattr(value, "py_func", value)
     if isinstance(value, FunctionType):
         yield f"{value.__module__}.{value.__qualname__} {options} {seen.get(value)}"

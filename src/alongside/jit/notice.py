@@ -1,4 +1,4 @@
-"""Telling someone at a terminal why nothing seems to happen."""
+"""The notice that a first call is slow because its kernels are being compiled."""
 
 import functools
 import multiprocessing

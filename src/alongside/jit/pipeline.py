@@ -16,7 +16,7 @@ _ATTRIBUTES = re.compile(r"^attributes #\d+ = \{", re.MULTILINE)
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """The LLVM module of a kernel, with those of its pieces linked in."""
+    """The LLVM module of a kernel, with those of its subfunctions linked in."""
 
     def _optimize_functions(self, module: Any) -> None:
         """Only tidy up: the whole module is optimised in the end, which repeats Numba's passes here."""
@@ -32,7 +32,7 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
 
 
 def _with_quicker_instructions(module: Any) -> Any:
-    """Turn down two of LLVM's choices for vector code.
+    """Undo two of LLVM's choices for vector code.
 
     It makes `x[k] = lesser(x[k], y)` a masked store, which is ten times as slow on AMD, unless the store is
     volatile. And it divides by refining an estimate, which today's processors take longer over than dividing.
@@ -46,8 +46,8 @@ def _with_quicker_instructions(module: Any) -> Any:
     return changed
 
 
-class _PieceLibrary(_KernelLibrary):
-    """Numba would optimise each piece and make machine code of it, and do so again in each of its callers.
+class _SubfunctionLibrary(_KernelLibrary):
+    """Numba would optimise and assemble each subfunction, and do so again in each of its callers.
 
     That took most of the time of a compilation, and only the kernel's own machine code is ever run.
     """
@@ -91,5 +91,5 @@ class KernelCompiler(Compiler):  # type: ignore[misc]
         return [pipeline]
 
 
-class PieceCompiler(KernelCompiler):
-    library = _PieceLibrary
+class SubfunctionCompiler(KernelCompiler):
+    library = _SubfunctionLibrary

@@ -8,9 +8,9 @@ import numpy as np
 
 from alongside.errors import AlongsideError
 from alongside.formats.common.ros_types import ODOMETRY, TRANSFORMS
-from alongside.formats.readers.bags.frames import IDENTITY, Tree
+from alongside.formats.readers.bags.frames import IDENTITY, BagFrameTree
 from alongside.formats.readers.bags.messages import Bag
-from alongside.formats.readers.bags.naming import WORLDS, is_base, says
+from alongside.formats.readers.bags.naming import WORLDS, has_word, is_base
 from alongside.laser.scan import LEVEL, Transform
 from alongside.world.arrays import Ints
 from alongside.world.transforms.matrices import yaw_of
@@ -32,12 +32,12 @@ class ScannerPoses:
         self.base = next(filter(is_base, chain), chain[0])
         links = [self._tree.links[name] for name, _ in self._tree.steps(chain[0], self.world)]
         # Otherwise the tree describes only the robot's body, and does not say how the robot moved.
-        self.has_odometry = says(self.world, WORLDS) or not all(link.is_constant for link in links)
+        self.has_odometry = has_word(self.world, WORLDS) or not all(link.is_constant for link in links)
 
     def at(self, topic: str, stamps: Ints) -> Iterator[Placement | None]:
         """One for each stamp, or None where no transform covers it."""
         robot, scanner = (
-            self._tree.carry(IDENTITY, stamps, frame, self.world)
+            self._tree.transform(IDENTITY, stamps, frame, self.world)
             for frame in (self.base, self._frames[topic])
         )
         if (abs(up := scanner[:, 2, 2]) < LEVEL).all():
@@ -50,15 +50,15 @@ class ScannerPoses:
             yield Placement(pose, pose.inverse().then(Transform.of(*own)), height < 0) if is_known else None
 
 
-def _read_tree(bag: Bag) -> Tree:
+def _read_tree(bag: Bag) -> BagFrameTree:
     transforms = [name for name, topic in bag.topics.items() if topic.type in TRANSFORMS]
-    tree = Tree(bag.path, bag.streams(transforms))
+    tree = BagFrameTree(bag.path, bag.streams(transforms))
     for stream in bag.streams([name for name, topic in bag.topics.items() if topic.type == ODOMETRY]):
-        tree.adopt(stream)
+        tree.add_if_missing(stream)
     return tree
 
 
-def _world_frame(path: Path, tree: Tree, frames: dict[str, str], asked: str | None) -> str:
+def _world_frame(path: Path, tree: BagFrameTree, frames: dict[str, str], asked: str | None) -> str:
     root, *others = set(map(tree.root, frames.values()))
     if others:
         listed = ", ".join(f"/{topic} in {frame}" for topic, frame in frames.items())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alongside.formats.common.frozen import RECENT, froze
+from alongside.formats.common.lost_bodies import RECENT, froze
 from alongside.ros.messages import Body, StopError
 
 

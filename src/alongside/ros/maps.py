@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from alongside.formats.common.grids import MOST_CELLS, grid_workspace
+from alongside.formats.common.occupancy import MOST_CELLS, grid_workspace
 from alongside.formats.common.ros_fields import pose_of
 from alongside.plan import Planner
 from alongside.plan.global_path.region_graph import are_on_floor

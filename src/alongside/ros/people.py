@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from alongside.formats.common.matching import Namer, are_distinct
+from alongside.formats.common.association import IdAssigner, are_distinct
 from alongside.formats.common.ros_types import MARKERS, MOST_BODIES, SINGLES, have_ids, source_of
 from alongside.ros.config import Config
 from alongside.ros.connection import Received
@@ -34,7 +34,7 @@ class PeopleReport(NamedTuple):
 class PeopleReader:
     def __init__(self, config: Config, reader: MessageReader) -> None:
         self._config, self._reader, self._timeout = config, reader, config.timeouts.people
-        self._namers = defaultdict[str, Namer](Namer)
+        self._assigners = defaultdict[str, IdAssigner](IdAssigner)
         self._lost = defaultdict[str, LostBodies](lambda: LostBodies(self._timeout))  # by topic or frame
 
     def read(self, received: Received, now: float) -> Reading:
@@ -58,7 +58,7 @@ class PeopleReader:
             positions = positions[are_distinct(positions)]
         estimates = {}
         if kind == MARKERS or not have_ids(names):
-            names = self._namers[topic].name(positions, stamp)
+            names = self._assigners[topic].name(positions, stamp)
         elif bodies and kind in READERS and self._config.use_velocities:
             estimates = self._estimates(received, bodies, stamp)
         names = names if kind in SINGLES else [self._with_topic(topic, name) for name in names]

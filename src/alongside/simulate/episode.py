@@ -19,7 +19,7 @@ from alongside.world.arrays import Floats
 from alongside.world.meta import Meta
 from alongside.world.robot import Point, Pose
 from alongside.world.scene import Scene
-from alongside.world.tables import AGENT_COLUMNS
+from alongside.world.scene_tables import AGENT_COLUMNS
 
 NOWHERE = (np.nan, np.nan)
 WAITING_GAP = 0.1  # m short of someone, at which a robot on a fixed path waits

@@ -75,7 +75,7 @@ def read_study(path: PathLike) -> Study:
     scores = score(slots, answers, instruments.values(), problems)
     if problems := list(dict.fromkeys(problems)):
         more = [f"And {len(problems) - LISTED} more."] if len(problems) > LISTED else []
-        remedy = f"Mend these, or list the rows to leave out under ignore_rows in {redact(str(path))}."
+        remedy = f"Fix these, or list the rows to leave out under ignore_rows in {redact(str(path))}."
         raise AlongsideError("\n".join([*problems[:LISTED], *more, remedy]))
 
     texts = _texts(schedule, answers, redact)
@@ -148,7 +148,7 @@ def _spread(sheet: Sheet, source: Responses, redact: Redactor) -> Sheet:
         return sheet.spread(item[0], answer[0])
     if source.item is not None:
         redact.learn_from(sheet)
-        raise AlongsideError(f"It needs one column {source.item!r} and one {source.answer!r}. Mend that.")
+        raise AlongsideError(f"It needs one column {source.item!r} and one {source.answer!r}. Fix that.")
     return sheet
 
 

@@ -148,7 +148,7 @@ def _matches(pattern: str, schedule: Schedule) -> list[tuple[Path, dict[str, str
     names = (Path(name).as_posix() for name in sorted(glob.glob(wild, root_dir=folder)))  # noqa: PTH207
     found = [(folder / name, fit.groupdict()) for name in names if (fit := re.fullmatch(regex, name, re.I))]
     if not found:
-        raise AlongsideError(f"Nothing is at {folder / pattern}. Mend the path under [[trials]].")
+        raise AlongsideError(f"Nothing is at {folder / pattern}. Fix the path under [[trials]].")
     return found
 
 

@@ -198,4 +198,4 @@ class Schedule:
             return (code,)
         if session := self.session(name):
             return session.participants
-        raise AlongsideError(f"Entry {place} of opted_out is no participant or session. Mend its spelling.")
+        raise AlongsideError(f"Entry {place} of opted_out is no participant or session. Fix its spelling.")

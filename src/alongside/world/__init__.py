@@ -1,1 +1,1 @@
-"""The shared nouns: `Scene`, `Workspace` and `Robot`, and the stored form of a scene."""
+"""The core types `Scene`, `Workspace` and `Robot`, with resampling, transforms and storing a scene."""

@@ -75,16 +75,16 @@ class Robot(CheckedSettings):
 
     @property
     def inner_radius(self) -> float:
-        """Of the largest circle in the body."""
+        """The radius of the body's inscribed circle."""
         return min(self.footprint) / 2 if self.footprint else self.radius
 
     @property
     def outer_radius(self) -> float:
-        """Of the smallest circle round the body."""
+        """The radius of the body's circumscribed circle."""
         return math.hypot(*self.footprint) / 2 if self.footprint else self.radius
 
     def corners(self, pose: Pose) -> list[Point]:
-        """Those of the footprint, counter-clockwise; none for a disc."""
+        """The footprint's corners at `pose`, counter-clockwise. Empty for a disc."""
         if not self.footprint:
             return []
         (x, y, yaw), (length, width) = pose, self.footprint

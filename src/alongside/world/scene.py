@@ -13,11 +13,11 @@ from alongside.checks import check_count
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats, Ints
 from alongside.world.meta import Meta, Step
-from alongside.world.tables import checked
+from alongside.world.scene_tables import checked
 from alongside.world.workspace import Workspace
 
 LONGEST_STEP, GAP_IN_STEPS = 2.0, 3  # s, and usual steps: a pause that is longer than both is a gap
-SAMPLE = np.sort(np.random.default_rng(0).random(2001))  # where the steps lie that stand for all in a median
+SAMPLE = np.sort(np.random.default_rng(0).random(2001))  # the rows to sample, as fractions of all rows
 
 
 class Packed(NamedTuple):
@@ -90,7 +90,7 @@ class Scene:
     def packed(self) -> Packed:
         time, x, y = (self.points[name].to_numpy() for name in ("time", "x", "y"))
         packed = Packed(np.append(0, self._counts.cumsum()), time, x, y, 0.0, 0.0)
-        for array in packed[:4]:
+        for array in (packed.bounds, time, x, y):
             array.flags.writeable = False  # one type, so that each kernel is compiled once
         rows = packed.sample_steps()
         usual = float(np.median(time[rows] - time[rows - 1])) if len(rows) else 0.0
@@ -99,12 +99,12 @@ class Scene:
     def with_columns(
         self, step: Step, *, points: dict[str, Any] | None = None, agents: dict[str, Any] | None = None
     ) -> Self:
-        """After `step`, which gave these columns. They are not checked, and must leave the order as it is."""
+        """A copy with these columns, and `step` in its record. They are not checked or sorted."""
         changed = self.points.with_columns(**points or {})
         return self._after(step, points=changed, agents=self.agents.with_columns(**agents or {}))
 
     def with_points(self, step: Step, points: pl.DataFrame, agents: pl.DataFrame, counts: Ints) -> Self:
-        """After `step`, which left some `agents` with `counts` of `points` each, in order. Not checked."""
+        """A copy with other `points`, which must be sorted. `counts` has their number for each agent."""
         return self._after(step, points=points, agents=agents, _counts=counts)
 
     def within(self, workspace: Workspace) -> Self:

@@ -90,7 +90,7 @@ def _matrices_in(path: Path, value: Any) -> Iterator[Floats]:
             return
         if rows is value and len(rows[0]) == 4 and np.isscalar(rows[0][0]):
             raise AlongsideError(
-                f"{path} has {str(value)[:60]}, which is no 4 by 4 matrix. Mend or remove it."
+                f"{path} has {str(value)[:60]}, which is no 4 by 4 matrix. Fix or remove it."
             )
     if isinstance(value, list | dict):
         for part in value.values() if isinstance(value, dict) else value:

@@ -88,7 +88,7 @@ def _grey(path: Path, camera: pycolmap.Camera) -> Grey:
         with Image.open(path) as picture:
             if picture.size != (camera.width, camera.height):
                 raise AlongsideError(
-                    f"{path} is not {camera.width} by {camera.height}, as its camera is. Mend one."
+                    f"{path} is not {camera.width} by {camera.height}, as its camera is. Fix one."
                 )
             return np.array(picture.convert("L"))
     except (OSError, Image.DecompressionBombError) as error:

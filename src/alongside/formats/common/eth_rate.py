@@ -1,7 +1,7 @@
 """Recognising the benchmark copy of ETH's first sequence, whose video has 15 frames a second and not 25.
 
 The prediction benchmark takes its rows to be 0.4 s apart, like those of its other files. They are 0.667 s
-apart. The file goes round under several names, and cut into parts, so it is known by its content.
+apart. The file circulates under several names, and cut into parts, so it is known by its content.
 """
 
 import zlib

@@ -1,4 +1,4 @@
-"""Facts about an agent that a table repeats on each of their rows."""
+"""Labels of an agent, such as its response or group, that a table repeats on each of its rows."""
 
 from collections import Counter
 from pathlib import Path
@@ -9,18 +9,18 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.formats.common.names import RESPONSE_WORDS
 from alongside.world.robot import RESPONSES
-from alongside.world.tables import as_names
+from alongside.world.scene_tables import as_names
 
 
-def label_runs(rows: pl.DataFrame, *labels: str) -> pl.DataFrame:
+def count_labels(rows: pl.DataFrame, *labels: str) -> pl.DataFrame:
     """Each agent's distinct labels, with the first line of each and how many rows carry it."""
     return rows.group_by("agent", *labels).agg(pl.col("line").min(), rows=pl.len())
 
 
 def agent_labels(path: Path, runs: pl.DataFrame) -> pl.DataFrame:
-    """One row per agent, from `label_runs`. Of several labels, the one on most rows counts.
+    """One row per agent, from `count_labels`. Of several labels, the one on most rows counts.
 
-    A neutral response is only the lack of another, so that one wins even if it is brief.
+    Neutral only means that no response was seen, so any other response wins, even if it is brief.
     """
     labels = [name for name in runs.columns if name not in ("agent", "line", "rows")]
     owners = as_names(runs["agent"]).to_list()

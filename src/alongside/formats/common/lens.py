@@ -14,7 +14,7 @@ with needing("capture", "Correcting a lens's distortion"):
 
 Size = tuple[int, int]  # of a picture: width, height
 
-UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-4)  # five steps fail a wide lens
+UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-4)  # OpenCV's 5 steps are too few
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Lens:
         if not len(pixels):
             return pixels
         if self.fisheye:
-            return self._unbent(pixels)
+            return self._undistort_fisheye(pixels)
         points = np.ascontiguousarray(pixels[:, None], np.float64)
         ideal = cv2.undistortImagePoints(points, self.matrix, self.distortion, None, UNTIL_EXACT)
         return np.asarray(ideal, np.float64).reshape(-1, 2)
@@ -57,23 +57,23 @@ class Lens:
             return ideal
         rays = homogeneous(ideal) @ np.linalg.inv(self.matrix).T
         if self.fisheye:
-            shown = self._bent(rays[:, :2])
+            shown = self._project_fisheye(rays[:, :2])
         else:
             pixels = cv2.projectPoints(rays, np.zeros(3), np.zeros(3), self.matrix, self.distortion)[0]
             shown = np.asarray(pixels, np.float64).reshape(-1, 2)
         return np.where(np.abs(self.undistort(shown) - ideal).max(axis=1, keepdims=True) < 1, shown, np.nan)
 
-    def _bent(self, rays: Floats) -> Floats:
+    def _project_fisheye(self, rays: Floats) -> Floats:
         """A fisheye's pixels, from x / z and y / z. Our matrix is applied here, as OpenCV drops its skew."""
         bent = cv2.fisheye.distortPoints(np.ascontiguousarray(rays[:, None]), np.eye(3), self.distortion)
         return homogeneous(np.reshape(bent, (-1, 2))) @ self.matrix[:2].T
 
-    def _unbent(self, pixels: Floats) -> Floats:
+    def _undistort_fisheye(self, pixels: Floats) -> Floats:
         bent = homogeneous(pixels) @ np.linalg.inv(self.matrix)[:2].T
         found = cv2.fisheye.undistortPoints(bent[:, None], np.eye(3), self.distortion)
         rays = np.asarray(found, np.float64).reshape(-1, 2)
         # Beyond 90° from the axis there is no solution, and OpenCV gives some other point.
-        is_solved = np.abs(self._bent(rays) - pixels).max(axis=1, keepdims=True) < 0.01
+        is_solved = np.abs(self._project_fisheye(rays) - pixels).max(axis=1, keepdims=True) < 0.01
         return np.where(is_solved, homogeneous(rays) @ self.matrix[:2].T, np.nan)
 
 

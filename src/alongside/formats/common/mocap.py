@@ -11,7 +11,7 @@ from alongside.files.cells import split_line
 from alongside.files.columns import Column, key, number_in
 from alongside.files.source import Source
 from alongside.files.table import Table
-from alongside.formats.common.markers import centre
+from alongside.formats.common.rigid_body import centre
 from alongside.formats.common.rows import without_lost
 from alongside.world.arrays import Floats
 
@@ -25,7 +25,7 @@ def has_entry(source: Source, name: str) -> bool:
     return any(map(start.match, source.lines[:METADATA_LINES]))
 
 
-class Export:
+class MocapExport:
     def __init__(self, source: Source) -> None:
         self.path = source.path
         matches = (HEADER.match(line) for line in source.lines[:METADATA_LINES])
@@ -48,19 +48,19 @@ class Export:
     def value(self, name: str) -> str:
         return next(iter(self.entry(name)), "")
 
-    def read(self, places: Iterable[int], count: str | None, spare: int = 0) -> "Frames":
-        """The columns at `places`. Under the key `count` stands the number of frames, or `spare` more."""
-        frames = Frames(self._table, self._time, {at: self.header[at] for at in places})
+    def read(self, indices: Iterable[int], count: str | None, spare: int = 0) -> "MocapFrames":
+        """Read the columns at `indices`. `count` and `spare` are as for `MocapFrames.check_count`."""
+        frames = MocapFrames(self._table, self._time, {at: self.header[at] for at in indices})
         if count:
             frames.check_count(count, (number_in(self.value(count)) or 0), spare)
         return frames
 
 
-class Frames:
+class MocapFrames:
     """Some columns of an export, in order of time."""
 
     def __init__(self, table: Table, clock: int | None, names: Mapping[int, str], rate: float = 1.0) -> None:
-        """The column `clock` counts `rate` to a second. Without one, the lines do."""
+        """The time is the column `clock`, or else the row's number, divided by `rate`."""
         self._path, self._names = table.path, {at: f"column {at + 1} ({name})" for at, name in names.items()}
         columns = {name: Column(at, optional=True) for at, name in self._names.items()}
         rows = table.read(columns if clock is None else {"time": Column(clock)} | columns)
@@ -69,7 +69,7 @@ class Frames:
         self.time: Floats = self._rows["time"].to_numpy()
 
     def check_count(self, name: str, promised: float, spare: int = 0) -> None:
-        """Against the number of frames under this key of the metadata, which may be `spare` too high."""
+        """Refuse a file with fewer frames than its metadata `name` promises, allowing `spare` fewer."""
         if len(self.time) + spare < promised:
             raise AlongsideError(
                 f"{self._path} ends at line {self._rows['line'][-1]}, after {len(self.time)} of its "
@@ -77,13 +77,13 @@ class Frames:
                 "its top."
             )
 
-    def numbers(self, places: Iterable[int]) -> Floats:
+    def numbers(self, indices: Iterable[int]) -> Floats:
         """(frames, places), NaN where a cell is empty."""
-        return self._rows.select(self._names[at] for at in places).to_numpy()
+        return self._rows.select(self._names[at] for at in indices).to_numpy()
 
-    def tracked(self, places: Iterable[int]) -> Floats:
-        """As `numbers`, of a position: all zeros is another way to say that it is lost."""
-        values = self.numbers(places)
+    def tracked(self, indices: Iterable[int]) -> Floats:
+        """As `numbers`, for a position's columns. A row of zeros means lost, and becomes NaN too."""
+        values = self.numbers(indices)
         return np.where(values.any(axis=1, keepdims=True), values, np.nan)
 
     def track(self, agent: str, x: Floats, y: Floats, yaw: Floats | None = None) -> pl.DataFrame:
@@ -92,11 +92,11 @@ class Frames:
         return self._rows.select("line", "time", agent=pl.lit(agent)).hstack(found)
 
     def centre_track(self, agent: str, markers: Iterable[Iterable[int]]) -> pl.DataFrame:
-        """Of the centre of some markers, each given by its columns x, y and z."""
+        """The track of the centre of some markers, each given by its columns x, y and z."""
         x, y, _ = np.stack([self.tracked(marker) for marker in markers]).T
         return self.track(agent, *centre(self.time, x, y))
 
 
 def joined(tracks: list[pl.DataFrame]) -> tuple[pl.DataFrame, dict[str, int]]:
     """The rows that have a position, and the count of the others."""
-    return without_lost(pl.concat(tracks, how="diagonal"))
+    return without_lost(pl.concat(tracks, arguments="diagonal"))

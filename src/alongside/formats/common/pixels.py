@@ -30,14 +30,14 @@ class StoredCalibration(Versioned):
     distortion_model: str | None = None
 
 
-class Camera(NamedTuple):
+class FloorProjection(NamedTuple):
     matrix: Floats  # (3, 3), from (x, y, 1) in pixels, as the file has them
-    how: dict[str, Any]  # for the scene's record
+    arguments: dict[str, Any]  # for the scene's record
     lens: "Lens | None" = None
     size: tuple[int, int] | None = None  # of the picture, in pixels
 
-    def on_floor(self, rows: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
-        """With x, y and any yaw on the floor, and the count of the rows that are not on it."""
+    def project(self, rows: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
+        """Map x, y and any yaw to the floor. Rows above the horizon are dropped, and counted."""
         if self.lens:
             rows = _undistorted(rows, self.lens)
         x, y, w = (a * pl.col("x") + b * pl.col("y") + c for a, b, c in self.matrix.tolist())
@@ -63,12 +63,14 @@ def _undistorted(rows: pl.DataFrame, lens: "Lens") -> pl.DataFrame:
     return rows.with_columns(pl.DataFrame(columns, nan_to_null=True))
 
 
-def overhead(scale: float, *, y_up: bool = False) -> Camera:
+def overhead(scale: float, *, y_up: bool = False) -> FloorProjection:
     """An image's y usually points down, and is then flipped so that left and right turns stay so."""
-    return Camera(np.diag([scale, scale if y_up else -scale, 1.0]), {"scale": scale})
+    return FloorProjection(np.diag([scale, scale if y_up else -scale, 1.0]), {"scale": scale})
 
 
-def given_camera(scale: float | None, homography: PathLike | None, *, y_up: bool = False) -> Camera | None:
+def given_camera(
+    scale: float | None, homography: PathLike | None, *, y_up: bool = False
+) -> FloorProjection | None:
     if scale and homography:
         raise AlongsideError("Give --scale (scale=) or --homography (homography=), not both.")
     if scale:
@@ -79,13 +81,13 @@ def given_camera(scale: float | None, homography: PathLike | None, *, y_up: bool
     return _read_calibration(path) if path.suffix.lower() == ".json" else read_homography(path)
 
 
-def required_camera(path: Path, scale: float | None, homography: PathLike | None) -> Camera:
+def required_camera(path: Path, scale: float | None, homography: PathLike | None) -> FloorProjection:
     if camera := given_camera(scale, homography):
         return camera
-    raise ask_for_camera(path)
+    raise missing_camera(path)
 
 
-def _read_calibration(path: Path) -> Camera:
+def _read_calibration(path: Path) -> FloorProjection:
     text = read_text(path)
     if '"version"' not in text or '"homography"' not in text:
         raise AlongsideError(
@@ -101,10 +103,12 @@ def _read_calibration(path: Path) -> Camera:
             is_fisheye = stored.distortion_model == "equidistant"
             intrinsics = as_array("The camera matrix", stored.camera_matrix, (3, 3))
             lens = Lens(intrinsics, np.array(stored.distortion), fisheye=is_fisheye)
-    return Camera(matrix, stored.model_dump(exclude={"version"}, exclude_defaults=True), lens, stored.size)
+    return FloorProjection(
+        matrix, stored.model_dump(exclude={"version"}, exclude_defaults=True), lens, stored.size
+    )
 
 
-def read_homography(path: Path) -> Camera:
+def read_homography(path: Path) -> FloorProjection:
     if not path.is_file():
         raise AlongsideError(f"The homography {path} is not a file. Check the path.")
     table = Source(path).table
@@ -116,10 +120,10 @@ def read_homography(path: Path) -> Camera:
         raise AlongsideError(
             f"{path} is no homography. Write an invertible matrix, from pixels to metres, in 3 rows of 3."
         )
-    return Camera(matrix, {"homography": matrix})
+    return FloorProjection(matrix, {"homography": matrix})
 
 
-def ask_for_camera(path: Path, missing: str = "") -> AlongsideError:
+def missing_camera(path: Path, missing: str = "") -> AlongsideError:
     return AlongsideError(
         f"{path} has positions in pixels{missing and f', and {missing}'}. Give --scale (scale=) in metres "
         "per pixel, or --homography (homography=): a file with the 3 × 3 matrix from pixels to metres, or "

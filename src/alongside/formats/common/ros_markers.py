@@ -20,8 +20,8 @@ WIDEST_FLAT, WIDEST_UPRIGHT = 1.2, 2.0  # m: a circle round a person, and a skel
 TOUCHING, NEAR = 0.3, 1.0  # m
 
 
-class Figure(NamedTuple):
-    """Lines or triangles that hang together."""
+class LineFigure(NamedTuple):
+    """Connected lines or triangles."""
 
     centre: Member
     fits_a_person: bool
@@ -36,7 +36,7 @@ def drawn_people(markers: Iterable[Any]) -> list[Member]:
     """Every shape, and every figure of a person's size. Arrows, text and trails mostly go with a shape."""
     shapes: list[Member] = []
     signs: list[Member] = []
-    figures: list[Figure] = []
+    figures: list[LineFigure] = []
     for marker in (marker for marker in markers if marker.action not in DELETIONS):
         origin = Member(marker_name(marker), *header_of(marker), pose_of(marker))
         if marker.type in SOLIDS:
@@ -74,7 +74,7 @@ def _points(marker: Any, origin: Member) -> Floats:
     return np.asarray(points + origin.pose[:3])
 
 
-def _figures(marker: Any, origin: Member) -> Iterator[Figure]:
+def _figures(marker: Any, origin: Member) -> Iterator[LineFigure]:
     points, floor = _points(marker, origin), _floor_axes(origin.frame)
     if not np.isfinite(points).all():
         raise LayoutError(f"the marker {origin.name} has a point that is not finite")
@@ -88,7 +88,7 @@ def _figures(marker: Any, origin: Member) -> Iterator[Figure]:
         # A strip that is too wide for a person is a trail, even if it has come back to its start.
         fits = bool(width <= (WIDEST_FLAT if is_flat else WIDEST_UPRIGHT))
         ends = piece[[0, -1]] if is_open or (marker.type in STRIPS and not fits) else piece[:0]
-        yield Figure(_at(origin, (low + high) / 2), fits, [_at(origin, end) for end in ends])
+        yield LineFigure(_at(origin, (low + high) / 2), fits, [_at(origin, end) for end in ends])
 
 
 def _pieces(points: Floats, corners: int) -> list[Floats]:

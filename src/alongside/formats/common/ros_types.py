@@ -19,12 +19,12 @@ CAPTURE_FRAME = "map"  # where a driver names none; the OptiTrack drivers call i
 MOST_BODIES = 1000  # in one message
 TORSO = 1  # among CoHAN's segments
 
-Source = Literal["tracker", "capture", "detector", "anything"]
+ArraySource = Literal["tracker", "capture", "detector", "anything"]
 Rule = Callable[[Any], Member | None]
 
 
-class Layout(NamedTuple):
-    source: Source
+class ArrayType(NamedTuple):
+    source: ArraySource
     field: str  # that lists the bodies
     rule: Rule | None  # markers are read all together
 
@@ -56,50 +56,52 @@ def _pose(one: Any) -> Member:
     return Member("", "", 0, pose_of(one))
 
 
-def _each(packages: str, name: str, layout: Layout) -> dict[str, Layout]:
+def _each(packages: str, name: str, layout: ArrayType) -> dict[str, ArrayType]:
     return {f"{package}/{name}": layout for package in packages.split()}
 
 
 ARRAYS = {
-    "people_msgs/People": Layout("tracker", "people", _plain("name", "position")),
-    "people_msgs/PositionMeasurementArray": Layout("tracker", "people", _plain("object_id", "pos")),
+    "people_msgs/People": ArrayType("tracker", "people", _plain("name", "position")),
+    "people_msgs/PositionMeasurementArray": ArrayType("tracker", "people", _plain("object_id", "pos")),
     **_each(
         "spencer_tracking_msgs pedsim_msgs",
         "TrackedPersons",
-        Layout("tracker", "tracks", _plain("track_id", "pose")),
+        ArrayType("tracker", "tracks", _plain("track_id", "pose")),
     ),
-    "spencer_tracking_msgs/DetectedPersons": Layout("detector", "detections", _plain(None, "pose")),
+    "spencer_tracking_msgs/DetectedPersons": ArrayType("detector", "detections", _plain(None, "pose")),
     **_each(
-        "leg_tracker leg_detector_msgs", "PersonArray", Layout("tracker", "people", _plain("id", "pose"))
+        "leg_tracker leg_detector_msgs", "PersonArray", ArrayType("tracker", "people", _plain("id", "pose"))
     ),
-    "cohan_msgs/TrackedAgents": Layout("tracker", "agents", _segmented),
-    **_each("hanp_msgs human_msgs", "TrackedHumans", Layout("tracker", "humans", _segmented)),
-    "pedsim_msgs/AgentStates": Layout("tracker", "agent_states", _plain("id", "pose", robot_type=2)),
-    "hunav_msgs/Agents": Layout("tracker", "agents", _plain("id", "position", robot_type=2)),
-    "social_nav_msgs/Pedestrians": Layout("tracker", "pedestrians", _plain("identifier", "pose")),
+    "cohan_msgs/TrackedAgents": ArrayType("tracker", "agents", _segmented),
+    **_each("hanp_msgs human_msgs", "TrackedHumans", ArrayType("tracker", "humans", _segmented)),
+    "pedsim_msgs/AgentStates": ArrayType("tracker", "agent_states", _plain("id", "pose", robot_type=2)),
+    "hunav_msgs/Agents": ArrayType("tracker", "agents", _plain("id", "position", robot_type=2)),
+    "social_nav_msgs/Pedestrians": ArrayType("tracker", "pedestrians", _plain("identifier", "pose")),
     **_each(
         "mocap4r2_msgs mocap_msgs",
         "RigidBodies",
-        Layout("capture", "rigidbodies", _plain("rigid_body_name", "pose")),
+        ArrayType("capture", "rigidbodies", _plain("rigid_body_name", "pose")),
     ),
     **_each(
         "motion_capture_tracking_interfaces motion_capture_tracking",
         "NamedPoseArray",
-        Layout("capture", "poses", _plain("name", "pose")),
+        ArrayType("capture", "poses", _plain("name", "pose")),
     ),
-    "motion_capture_tracking_interfaces/NamedPoseArrayV2": Layout("capture", "poses", _plain("name", "pose")),
-    "mocap_optitrack_interfaces/RigidBodyArray": Layout("capture", "rigid_bodies", _optitrack),
-    **_each("zed_msgs zed_interfaces", "ObjectsStamped", Layout("detector", "objects", ros_cameras.zed)),
-    **_each("yolo_msgs yolov8_msgs", "DetectionArray", Layout("detector", "detections", ros_cameras.yolo)),
-    "vision_msgs/Detection3DArray": Layout("detector", "detections", ros_cameras.detection_3d),
-    "depthai_ros_msgs/SpatialDetectionArray": Layout("detector", "detections", ros_cameras.oak_spatial),
-    "depthai_ros_msgs/TrackDetection2DArray": Layout("detector", "detections", ros_cameras.oak_track),
-    "geometry_msgs/PoseArray": Layout("anything", "poses", _pose),
-    MARKERS: Layout("anything", "markers", None),
+    "motion_capture_tracking_interfaces/NamedPoseArrayV2": ArrayType(
+        "capture", "poses", _plain("name", "pose")
+    ),
+    "mocap_optitrack_interfaces/RigidBodyArray": ArrayType("capture", "rigid_bodies", _optitrack),
+    **_each("zed_msgs zed_interfaces", "ObjectsStamped", ArrayType("detector", "objects", ros_cameras.zed)),
+    **_each("yolo_msgs yolov8_msgs", "DetectionArray", ArrayType("detector", "detections", ros_cameras.yolo)),
+    "vision_msgs/Detection3DArray": ArrayType("detector", "detections", ros_cameras.detection_3d),
+    "depthai_ros_msgs/SpatialDetectionArray": ArrayType("detector", "detections", ros_cameras.oak_spatial),
+    "depthai_ros_msgs/TrackDetection2DArray": ArrayType("detector", "detections", ros_cameras.oak_track),
+    "geometry_msgs/PoseArray": ArrayType("anything", "poses", _pose),
+    MARKERS: ArrayType("anything", "markers", None),
 }
 
 
-def source_of(kind: str) -> Source | None:
+def source_of(kind: str) -> ArraySource | None:
     return ARRAYS[kind].source if kind in ARRAYS else None
 
 

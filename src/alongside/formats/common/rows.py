@@ -9,7 +9,7 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.world.meta import Meta, Step
 from alongside.world.scene import GAP_IN_STEPS, LONGEST_STEP, Scene
-from alongside.world.tables import RepeatedTimeError
+from alongside.world.scene_tables import RepeatedTimeError
 from alongside.world.workspace import Workspace
 
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
@@ -23,7 +23,7 @@ SPRINT = 8.0  # m/s
 def to_scene(
     path: Path,
     rows: pl.DataFrame,
-    how: dict[str, Any],
+    arguments: dict[str, Any],
     agents: pl.DataFrame | None = None,
     *,
     start_ns: int = 0,
@@ -31,19 +31,19 @@ def to_scene(
     counted_in: str = "lines",
     **meta: Any,
 ) -> Scene:
-    """`rows` are as a scene's tracks, with their `line` if the file has lines, or what it is `counted_in`.
+    """`rows` are a scene's tracks, with a column `line` for messages, which call those `counted_in`.
 
-    `how` is recorded: the format, and the options as settled. Its `unit`, if any, is that of x and y.
+    `arguments` go into the scene's read step: the format and the options used. Its `unit` scales x and y.
     """
     if rows.is_empty():
         raise AlongsideError(f"{path} holds no position of anyone. Check the file and the options.")
-    if (scale := UNITS[how.get("unit", "m")]) != 1:
+    if (scale := UNITS[arguments.get("unit", "m")]) != 1:
         rows = rows.with_columns(pl.col("x", "y") * scale)
     _refuse_huge(path, rows, counted_in)
     tracked, agents = _without_nobody(rows, agents)
     left_out = Counter(meta.get("left_out", {})) + Counter({NO_ID: len(rows) - len(tracked)})
     rows, meta["left_out"] = tracked, dict(left_out)
-    about = Meta(source=path.name, steps=(Step(name="read", arguments=how),), **meta)
+    about = Meta(source=path.name, steps=(Step(name="read", arguments=arguments),), **meta)
     try:
         tracks = pl.DataFrame([column for column in rows if column.name != "line"])
         return Scene(tracks, agents, start_ns=start_ns, meta=about, workspace=workspace)
@@ -58,7 +58,7 @@ def to_scene(
 def _without_nobody(
     rows: pl.DataFrame, agents: pl.DataFrame | None
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
-    """Some files number their robot -1. So that id is kept for a robot, and for one unbroken track."""
+    """Drop detections with the id -1, unless they are a robot's or form one continuous track."""
 
     def is_nobody(table: pl.DataFrame) -> pl.Series:
         return table["agent"] == (NOBODY if table["agent"].dtype.is_numeric() else str(NOBODY))
@@ -66,13 +66,13 @@ def _without_nobody(
     if not (marked := is_nobody(rows)).any() or marked.all():
         return rows, agents
     is_robot = agents is not None and "kind" in agents and "robot" in agents["kind"].filter(is_nobody(agents))
-    breaks = rows.filter(marked).sort("time").select(is_break(SPRINT)).to_series()
+    breaks = rows.filter(marked).sort("time").select(is_discontinuity(SPRINT)).to_series()
     if is_robot or (len(breaks) > 1 and not breaks.any()):
         return rows, agents
     return rows.filter(~marked), None if agents is None else agents.filter(~is_nobody(agents))
 
 
-def is_break(speed: float) -> pl.Expr:
+def is_discontinuity(speed: float) -> pl.Expr:
     """For rows in order of time: whether each follows a gap, or a jump that is faster than `speed`."""
     took, moved = pl.col("time").diff(), (pl.col("x").diff() ** 2 + pl.col("y").diff() ** 2).sqrt()
     is_gap = (took > LONGEST_STEP) & (took > GAP_IN_STEPS * took.median())
@@ -99,15 +99,15 @@ def usual_frames(rows: pl.DataFrame) -> float | None:
     return min(steps.filter(steps > 0).mode(), default=None)
 
 
-def ask_for_fps(path: Path, step: float | None = None) -> AlongsideError:
+def missing_fps(path: Path, step: float | None = None) -> AlongsideError:
     example = f" Its frames step by {step:g}; if that is 0.4 s, pass --fps {step / 0.4:g}." if step else ""
     return AlongsideError(
-        f"{path} does not settle its frame rate. Give --fps (fps=), in frame numbers per second.{example}"
+        f"{path} does not state its frame rate. Give --fps (fps=), in frame numbers per second.{example}"
     )
 
 
 def since_start(stamps: pl.Series, ns_per_unit: int) -> tuple[pl.Series, int]:
-    """Seconds from the first of some whole or exact stamps, and that one in nanoseconds."""
+    """Seconds since the earliest of some integer or decimal timestamps, and that one in nanoseconds."""
     first: Any = stamps.min() or 0
     return ((stamps - first).cast(pl.Float64) / (1e9 / ns_per_unit)).alias("time"), int(first * ns_per_unit)
 
@@ -118,14 +118,14 @@ def without_lost(rows: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
     return found, {"no position": len(rows) - len(found)}
 
 
-def robots_beside(rows: pl.DataFrame, names: pl.Expr | pl.Series) -> pl.DataFrame:
+def robot_rows(rows: pl.DataFrame, names: pl.Expr | pl.Series) -> pl.DataFrame:
     """The tracks in robot_x, robot_y and any robot_yaw. `rows` must still have those of lost people."""
     pose = {name: f"robot_{name}" for name in ("x", "y", "yaw") if f"robot_{name}" in rows}
-    return once_per_time(rows.select("line", "time", agent=names, **pose))
+    return without_repeats(rows.select("line", "time", agent=names, **pose))
 
 
-def once_per_time(robot: pl.DataFrame) -> pl.DataFrame:
-    """A robot's rows from a table that repeats its position beside each person's.
+def without_repeats(robot: pl.DataFrame) -> pl.DataFrame:
+    """A robot's rows, once each, from a table that repeats its position beside each person's.
 
     Where two differ at one time both stay, for `to_scene` to refuse.
     """

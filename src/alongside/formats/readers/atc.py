@@ -36,8 +36,8 @@ def recognises(source: Source) -> bool:
 def read(source: Source, *, unit: str = "mm") -> Scene:
     """The facing angle is the yaw. A file has gigabytes, so height, speed and its angle are not read."""
     table = source.required_table()
-    places = table.in_order(COLUMNS, TYPES)
-    wanted = {name: places[name] for name in ("time", "agent", "x", "y", "facing_angle")}
+    indices = table.in_order(COLUMNS, TYPES)
+    wanted = {name: indices[name] for name in ("time", "agent", "x", "y", "facing_angle")}
     parts, count = [], 0
     for chunk in table.chunks(wanted):
         parts.append(_in_nanoseconds(source, chunk).filter(pl.col("agent") != NOBODY))
@@ -48,14 +48,14 @@ def read(source: Source, *, unit: str = "mm") -> Scene:
         rows = rows.with_columns(rows.drop_in_place(name).rechunk())
     time, start_ns = since_start(rows.drop_in_place("time"), 1)
     rows = rows.with_columns(time).rename({"facing_angle": "yaw"})
-    how, left_out = {"format": "atc", "unit": unit}, {NO_ID: count - len(rows)}
-    return to_scene(source.path, rows, how, start_ns=start_ns, left_out=left_out)
+    arguments, left_out = {"format": "atc", "unit": unit}, {NO_ID: count - len(rows)}
+    return to_scene(source.path, rows, arguments, start_ns=start_ns, left_out=left_out)
 
 
 def _in_nanoseconds(source: Source, rows: pl.DataFrame) -> pl.DataFrame:
     is_unix = pl.col("time").is_between(*UNIX_SECONDS)
     for line, time in rows.filter(~is_unix).select("line", "time")[:1].rows():
         raise AlongsideError(
-            f"{source.path}, line {line}: {float(time):g} is no Unix time in seconds. Mend the line."
+            f"{source.path}, line {line}: {float(time):g} is no Unix time in seconds. Fix the line."
         )
     return rows.with_columns(pl.col("time").to_physical().cast(WHOLE))  # EXACT has nine decimals

@@ -29,7 +29,7 @@ NOWHERE = (np.nan, np.nan, np.nan)
 
 
 @dataclass
-class Cycle:
+class LoggedCycle:
     time: Annotated[float, Field(ge=0, lt=9e9)]  # s; the limit keeps out milliseconds
     robot_state: tuple[float, float, float]
     agent_states: list[tuple[float, float, float]]
@@ -47,7 +47,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source, predictions: bool = True) -> Scene:
     """The path, as in um/um3/cv.json, gives the site, the split and the condition."""
     logged = read_json(
-        source.path, list[Cycle], skip=() if predictions else ("predictions", "robot_prediction")
+        source.path, list[LoggedCycle], skip=() if predictions else ("predictions", "robot_prediction")
     )
     count = max((len(cycle.agent_states) for cycle in logged), default=0)
     if count * len(logged) > MOST_STATES:
@@ -60,7 +60,7 @@ def read(source: Source, predictions: bool = True) -> Scene:
     first = min(stamps, default=0.0)
     time = np.array(stamps) - first
 
-    # Only its place in the list says who is who, so a shorter list does not.
+    # People are identified by their order in the list, so in a shorter list nobody can be.
     states = [cycle.agent_states for cycle in cycles]
     unnamed = sum(len(some) for some in states if len(some) < count)
     named = chain.from_iterable(some if len(some) == count else [NOWHERE] * count for some in states)
@@ -69,7 +69,7 @@ def read(source: Source, predictions: bool = True) -> Scene:
     tracks = [_track(str(index + 1), time, people[:, index], ahead[index]) for index in range(count)]
     line = pl.Series(numbers, dtype=pl.Int64) + 1
     numbered = (track.with_columns(line=line) for track in (*tracks, _robot(cycles, time)))
-    rows, left_out = without_lost(pl.concat(numbered, how="diagonal"))
+    rows, left_out = without_lost(pl.concat(numbered, arguments="diagonal"))
     left_out["no position"] -= unnamed
     left_out["unknown which person"] = unnamed
     left_out["no time"] = (len(logged) - len(cycles)) * (count + 1)
@@ -102,7 +102,7 @@ def _experiment(path: Path) -> tuple[str | None, int | None]:
     return (found[1], int(found[2])) if found else (None, None)
 
 
-def _stamped(cycles: list[Cycle]) -> tuple[list[int], list[float]]:
+def _stamped(cycles: list[LoggedCycle]) -> tuple[list[int], list[float]]:
     """The cycles that have a time, by number, and those times.
 
     The study's exporter starts its wall-clock times with an extra 0, so each lies one cycle late.
@@ -114,7 +114,7 @@ def _stamped(cycles: list[Cycle]) -> tuple[list[int], list[float]]:
     return list(timed), list(timed.values())
 
 
-def _robot(cycles: list[Cycle], time: Floats) -> pl.DataFrame:
+def _robot(cycles: list[LoggedCycle], time: Floats) -> pl.DataFrame:
     states = _floats((cycle.robot_state for cycle in cycles), 3)
     ahead = _predictions([cycle.robot_prediction for cycle in cycles], 1)
     goals = _floats((cycle.robot_goal or NOWHERE[:2] for cycle in cycles), 2)
@@ -130,7 +130,7 @@ def _floats(rows: Iterable[Sequence[float]], width: int) -> Floats:
 
 
 def _predictions(logged: Sequence[Any], agents: int) -> list[pl.Series | None]:
-    """Each agent's (cycles, steps, 2). Any other shape is a placeholder, as under NP, or not at 0.4 s."""
+    """Each agent's predictions, (cycles, steps, 2). Other shapes are placeholders, or not 0.4 s apart."""
     if not any(logged):
         return [None] * agents
     ahead = np.full((agents, len(logged), STEPS, 2), np.nan)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from alongside.world.workspace import Workspace
 
 PERSON_RADIUS = 0.46  # m, in the authors' analysis
-# The paper's names, by those of the files.
+# From the files' names for the conditions to the paper's.
 CONDITIONS = {"blind": "np", "static": "st"} | {name: name for name in ("np", "st", "cv", "hst", "cohan")}
 
 Points = tuple[tuple[float, float], ...]
 
 
-class Site(NamedTuple):
+class Bi3Site(NamedTuple):
     robot_type: str
     robot_radius: float
     bounds: tuple[float, float, float, float]  # of the floor between the stations
@@ -33,7 +33,7 @@ class Site(NamedTuple):
 
 
 SITES = {
-    "um": Site(
+    "um": Bi3Site(
         "Stretch",
         0.24,
         (-1.75, -1.75, 1.75, 1.75),
@@ -41,7 +41,7 @@ SITES = {
         ((-1.5, -1.4), (-0.1, -1.45), (1.38, -0.4), (1.33, 0.48), (-0.05, 1.45), (-1.55, 1.45)),
         {"train": 13, "val": 15, "test": 17},
     ),
-    "laas": Site(
+    "laas": Bi3Site(
         "PR2",
         0.47,
         (3.0, 14.0, 6.5, 17.5),

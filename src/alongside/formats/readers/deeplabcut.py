@@ -9,11 +9,11 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.columns import WHOLE, Column, key
 from alongside.files.source import Source
+from alongside.formats.common.body_points import CONFIDENCE, BodyPoint, Wanted, choose_points, mean_position
 from alongside.formats.common.keypoints import keypoint_scene, point_columns
 from alongside.formats.common.mocap import has_entry
 from alongside.formats.common.pixels import required_camera
-from alongside.formats.common.points import CONFIDENCE, Point, Wanted, choose, mean_position
-from alongside.formats.common.rows import ask_for_fps
+from alongside.formats.common.rows import missing_fps
 from alongside.world.scene import Scene
 
 LAST_HEADER = re.compile(r"\W*coords\b", re.IGNORECASE)
@@ -53,14 +53,16 @@ def read(
         raise AlongsideError(
             f"{path}: its coords are not x, y and likelihood. Give the CSV of one camera's analysed video."
         )
-    choice = choose(path, [Point(*name, tuple(axes.values())) for name, axes in parts.items()], point)
+    choice = choose_points(
+        path, [BodyPoint(*name, tuple(axes.values())) for name, axes in parts.items()], point
+    )
     camera = required_camera(path, scale, homography)
     if fps is None:
-        raise ask_for_fps(path)
+        raise missing_fps(path)
     wide = table.read({"frame": Column(first, WHOLE)} | point_columns(choice))
     rows = pl.concat(
         wide.select("line", "frame", agent=pl.lit(owner), **mean_position(points, confidence))
         for owner, points in choice.points.items()
     )
-    how = {"format": "deeplabcut", "fps": fps, "point": choice.names, "confidence": confidence}
-    return keypoint_scene(path, rows, camera, how, choice.left_out)
+    arguments = {"format": "deeplabcut", "fps": fps, "point": choice.names, "confidence": confidence}
+    return keypoint_scene(path, rows, camera, arguments, choice.left_out)

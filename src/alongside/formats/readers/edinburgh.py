@@ -31,9 +31,11 @@ def read(
     camera = given_camera(scale, homography) or overhead(PIXEL)
     points = _points(source)
     merged = points.group_by("line", "agent", "frame", maintain_order=True).agg(pl.col("x", "y").mean())
-    rows, unseen = camera.on_floor(merged.with_columns(time=pl.col("frame") / fps).drop("frame"))
+    rows, unseen = camera.project(merged.with_columns(time=pl.col("frame") / fps).drop("frame"))
     left_out = {"second point in a frame, averaged with the first": len(points) - len(merged), **unseen}
-    return to_scene(source.path, rows, {"format": "edinburgh", "fps": fps, **camera.how}, left_out=left_out)
+    return to_scene(
+        source.path, rows, {"format": "edinburgh", "fps": fps, **camera.arguments}, left_out=left_out
+    )
 
 
 def _points(source: Source) -> pl.DataFrame:
@@ -47,7 +49,7 @@ def _points(source: Source) -> pl.DataFrame:
     if (total := next(filter(None, map(TOTAL.search, lines)), None)) and int(total[1]) != len(tracks):
         raise AlongsideError(
             f"{path} has {len(tracks)} tracks, but its first line says {total[1]}. It may have been cut off: "
-            "copy it again, or mend the count."
+            "copy it again, or fix the count."
         )
     words = (
         pl.DataFrame(tracks, {"line": WHOLE, "agent": TEXT, "words": TEXT}, orient="row")
@@ -63,6 +65,6 @@ def _points(source: Source) -> pl.DataFrame:
 
 def _not_a_track(path: Path, line: int) -> AlongsideError:
     return AlongsideError(
-        f"{path}, line {line}: expected a track such as TRACK.R1=[[x y frame];[x y frame]];. Mend or remove "
+        f"{path}, line {line}: expected a track such as TRACK.R1=[[x y frame];[x y frame]];. Fix or remove "
         "the line. If it is the last one, the file may have been cut off."
     )

@@ -7,7 +7,7 @@ from alongside.files.columns import WHOLE
 from alongside.files.source import Source
 from alongside.formats.common import eth_rate
 from alongside.formats.common.names import AGENT, FRAME, axis
-from alongside.formats.common.rows import UNITS, ask_for_fps, to_scene, usual_frames
+from alongside.formats.common.rows import UNITS, missing_fps, to_scene, usual_frames
 from alongside.formats.readers.eth_extras import read_destinations, read_groups, read_walls
 from alongside.world.scene import Scene
 
@@ -32,7 +32,7 @@ def read_eth_ucy(source: Source, *, fps: float | None = None, unit: str = "m") -
     rows = source.required_table().read_in_order(ETH_UCY, TYPES)
     if fps is None:
         if (step := usual_frames(rows)) != 10:
-            raise ask_for_fps(source.path, step)
+            raise missing_fps(source.path, step)
         fps = eth_rate.FPS if eth_rate.is_eth_sequence(rows) else 10 / ANNOTATION_STEP
     return to_scene(source.path, _timed(rows, fps), {"format": "eth_ucy", "fps": fps, "unit": unit})
 
@@ -48,7 +48,7 @@ def read_obsmat(source: Source, *, fps: float | None = None, unit: str = "m") ->
     if fps is None:
         step, seconds = _step_by_velocities(rows)
         if step is None or seconds is None or abs(seconds / ANNOTATION_STEP - 1) > 0.05:
-            raise ask_for_fps(source.path, step)
+            raise missing_fps(source.path, step)
         fps = step / ANNOTATION_STEP
     beside = source.path.with_name
     agents, untracked = read_groups(beside("groups.txt"), set(rows["agent"].unique()))

@@ -49,7 +49,7 @@ def _ids_by_line(path: Path) -> Iterator[list[int]]:
         if not all(re.fullmatch(r"\d{1,18}", word) for word in words):
             raise AlongsideError(
                 f"{path}, line {number}: expected the ids of one group, not {line.strip()[:80]!r}. "
-                "Mend or remove the line."
+                "Fix or remove the line."
             )
         if words:
             yield list(map(int, words))
@@ -95,7 +95,7 @@ def _sizes(path: Path, elements: list[ElementTree.Element], tag: str, scale: flo
         values = [number_in(shape.get(name, "").strip()) for name in SHAPES[tag]]
         if not all(value is not None and abs(value) < LARGEST_SIZE for value in values):
             raise AlongsideError(
-                f"{path}: {tag} {number} needs the numbers {', '.join(SHAPES[tag])}. Mend it."
+                f"{path}: {tag} {number} needs the numbers {', '.join(SHAPES[tag])}. Fix it."
             )
         sizes.append([value * scale for value in values if value is not None])
     return sizes

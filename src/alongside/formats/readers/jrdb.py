@@ -31,21 +31,21 @@ TRAJ_STEP = 6  # frames between JRDB-Traj's rows
 
 
 @dataclass
-class Box:
+class LabelBox:
     cx: Coordinate
     cy: Coordinate
     cz: Coordinate
 
 
 @dataclass
-class Label:
+class PersonLabel:
     label_id: str
-    box: Box
+    box: LabelBox
 
 
 @dataclass
 class Labels:
-    labels: dict[Cloud, list[Label]]
+    labels: dict[Cloud, list[PersonLabel]]
 
 
 def recognises(source: Source) -> bool:
@@ -68,17 +68,17 @@ def read(source: Source, *, fps: float = FPS, odometry: PathLike | None = None) 
     listed, frames = _labels(source.path) if _is_json(source) else _traj(source)
     people, left_out = without_lost(listed)
     robot = pl.DataFrame({"frame": frames}, {"frame": WHOLE}).with_columns(x=0.0, y=0.0, yaw=0.0)
-    how: dict[str, Any] = {"format": "jrdb", "fps": fps, "frame": "robot"}
+    arguments: dict[str, Any] = {"format": "jrdb", "fps": fps, "frame": "robot"}
     if (file := find_odometry(path, odometry)) and frames:
         people, robot = _in_fixed_frame(people, frames, read_odometry(file, frames))
-        how |= {"frame": "odometry", "odometry": file.name}
-    rows = pl.concat([people.drop("z"), robot.with_columns(agent=pl.lit("robot"))], how="diagonal")
+        arguments |= {"frame": "odometry", "odometry": file.name}
+    rows = pl.concat([people.drop("z"), robot.with_columns(agent=pl.lit("robot"))], arguments="diagonal")
     agents = pl.DataFrame({"agent": "robot", "kind": "robot", "robot_type": "JackRabbot"})
     sequence = SEQUENCE.fullmatch(path.stem)
     return to_scene(
         source.path,
         rows.with_columns(time=pl.col("frame") / fps).drop("frame"),
-        how,
+        arguments,
         agents,
         site=sequence[1] if sequence else None,
         split=next((part for part in ("train", "test") if f"{part}_dataset" in path.parts), None),

@@ -33,14 +33,14 @@ class Quaternion(Vector):
 
 
 @dataclass
-class Pose:
+class LoggedPose:
     position: Vector
     orientation: Quaternion
 
 
 @dataclass
 class Odometry:
-    odometry: dict[Cloud, Pose]
+    odometry: dict[Cloud, LoggedPose]
 
 
 def frame_of(cloud: str) -> int:

@@ -13,8 +13,8 @@ from alongside.files.columns import NUMBER, WHOLE, Column, key, number_in
 from alongside.files.source import Source
 from alongside.files.table import Table
 from alongside.formats.common.names import AGENT, FRAME
-from alongside.formats.common.plausible import upright_axis
-from alongside.formats.common.rows import UNITS, ask_for_fps, to_scene, without_lost
+from alongside.formats.common.plausibility import vertical_axis
+from alongside.formats.common.rows import UNITS, missing_fps, to_scene, without_lost
 from alongside.world.scene import Scene
 
 ORDER = ("agent", "frame", "x", "y", "z")
@@ -44,7 +44,7 @@ def recognises(source: Source) -> bool:
         return is_marked or any(re.search(r"\bx/c?m\b", line) for line in table.above)
     if len(table.span) != len(ORDER) or _has_other_header(table):
         return False
-    ids, frames = ([number_in(cell) or 0 for cell in table.sampled(place)] for place in table.span[:2])
+    ids, frames = ([number_in(cell) or 0 for cell in table.sampled(index)] for index in table.span[:2])
     steps = [(b[0] - a[0], abs(b[1] - a[1])) for a, b in pairwise(zip(ids, frames, strict=False))]
     is_whole = all(number % 1 == 0 for number in ids + frames)
     return is_whole and (is_marked or (2 * steps.count((0, 1)) > len(steps) and bool(_unit_by_height(table))))
@@ -52,19 +52,19 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, *, fps: float | None = None, unit: str | None = None) -> Scene:
     table, path = source.required_table(), source.path
-    places = _places(table)
+    indices = _indices(table)
     if len(table.span) < 4 or (not _header(table) and _has_other_header(table)):
         raise AlongsideError(f"{path} does not have the columns id, frame, x and y. Give --columns instead.")
     if not (unit := _stated_unit(path, table, unit) or unit or _unit_by_height(table)):
         raise AlongsideError(
-            f"{path} does not settle its unit. Give --unit (unit=), one of {', '.join(UNITS)}. "
+            f"{path} does not state its unit. Give --unit (unit=), one of {', '.join(UNITS)}. "
             "Older files of the Jülich archive are in cm."
         )
     fps = fps or _stated_rate(path, table)
-    columns = {name: Column(places[name], WHOLE) for name in ("agent", "frame")}
-    columns |= {name: Column(places[name], NUMBER, optional=True) for name in "xyz" if name in places}
+    columns = {name: Column(indices[name], WHOLE) for name in ("agent", "frame")}
+    columns |= {name: Column(indices[name], NUMBER, optional=True) for name in "xyz" if name in indices}
     rows, lost = without_lost(table.read(columns))
-    if "z" in rows and (up := upright_axis(rows, unit)):
+    if "z" in rows and (up := vertical_axis(rows, unit)):
         raise AlongsideError(
             f"{path}: its people spread along z and hardly along {up}, so {up} seems to be the vertical "
             "axis. Name the floor's columns, as in --columns id,frame,x,_,y, and give --fps and --unit."
@@ -95,7 +95,7 @@ def _has_other_header(table: Table) -> bool:
     return False
 
 
-def _places(table: Table) -> dict[str, int]:
+def _indices(table: Table) -> dict[str, int]:
     """Of two columns with one meaning, the first counts."""
     return dict(reversed(list(zip(_header(table) or ORDER, table.span, strict=False))))
 
@@ -106,7 +106,7 @@ def _stated_rate(path: Path, table: Table) -> float:
             rate = float(found[1].replace(",", "."))
             check_positive(f"{path}, line {number}: the frame rate", rate)
             return rate
-    raise ask_for_fps(path)
+    raise missing_fps(path)
 
 
 def _stated_unit(path: Path, table: Table, given: str | None) -> str | None:
@@ -122,7 +122,7 @@ def _stated_unit(path: Path, table: Table, given: str | None) -> str | None:
 
 def _unit_by_height(table: Table) -> str | None:
     """The z column is the height of the head, where it is not 0."""
-    place = _places(table).get("z")
-    heights = [] if place is None else [number_in(cell) or 0 for cell in table.sampled(place)]
+    index = _indices(table).get("z")
+    heights = [] if index is None else [number_in(cell) or 0 for cell in table.sampled(index)]
     height = median(heights or [0])
     return next((unit for unit, size in UNITS.items() if HEIGHTS[0] <= height * size <= HEIGHTS[1]), None)

@@ -15,10 +15,10 @@ from alongside.files.source import Source
 from alongside.files.text import read_text
 from alongside.formats.common.headerless import between, has_columns
 from alongside.formats.common.kinds import kinds_of
-from alongside.formats.common.labels import agent_labels, label_runs
+from alongside.formats.common.labels import agent_labels, count_labels
 from alongside.formats.common.names import AGENT, FRAME, axis
-from alongside.formats.common.pixels import ask_for_camera, given_camera
-from alongside.formats.common.rows import NO_ID, ask_for_fps, to_scene
+from alongside.formats.common.pixels import given_camera, missing_camera
+from alongside.formats.common.rows import NO_ID, missing_fps, to_scene
 from alongside.world.scene import Scene
 
 BOX: Names = {
@@ -69,25 +69,25 @@ def read(
         )
     fps = fps or sequence_rate(path)
     rows, left_out = _tracked(path, boxes.with_columns(time=(pl.col("frame") - 1) / fps))
-    how: dict[str, Any] = {"format": "mot", "fps": fps}
+    arguments: dict[str, Any] = {"format": "mot", "fps": fps}
     is_placed = (pl.col("x") != -1) | (pl.col("y") != -1) if "x" in rows else pl.lit(False)
     if camera := given_camera(scale, homography):
         if unit:
             raise AlongsideError(f"{path}: --scale and --homography give metres. Leave out --unit (unit=).")
         feet = {"x": pl.col("left") + pl.col("width") / 2, "y": pl.col("top") + pl.col("height")}
-        placed, unseen = camera.on_floor(rows.with_columns(**feet))
-        how |= camera.how
+        placed, unseen = camera.project(rows.with_columns(**feet))
+        arguments |= camera.arguments
     else:
         placed = rows.filter(is_placed)
         if len(rows) and not len(placed):
-            raise ask_for_camera(path)
-        unseen, how["unit"] = {"no position": len(rows) - len(placed)}, unit or "m"
-    agents = agent_labels(path, label_runs(placed, "class"))
+            raise missing_camera(path)
+        unseen, arguments["unit"] = {"no position": len(rows) - len(placed)}, unit or "m"
+    agents = agent_labels(path, count_labels(placed, "class"))
     agents = agents.with_columns(kinds_of(agents["class"]))
     tracks = placed.select(
         pl.selectors.by_name("line", "time", "agent", "x", "y", "visibility", require_all=False)
     )
-    return to_scene(path, tracks, how, agents, left_out=left_out | unseen)
+    return to_scene(path, tracks, arguments, agents, left_out=left_out | unseen)
 
 
 def read_boxes(source: Source) -> pl.DataFrame:
@@ -96,14 +96,14 @@ def read_boxes(source: Source) -> pl.DataFrame:
 
 
 def _tracked(path: Path, boxes: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
-    """The boxes of real things, with the names of their classes, and the counts of the others."""
+    """The boxes of tracked objects, with their class names, and the counts of the boxes left out."""
     labels = path.with_name("labels.txt")  # CVAT's export has classes of its own
     names = read_text(labels).strip().splitlines() if labels.is_file() else CLASSES
     classes = {-1: "pedestrian"} | dict(enumerate(map(str.strip, names), 1))
     rows = boxes if "class" in boxes else boxes.with_columns(pl.lit(-1).alias("class"))
     for line, number in rows.filter(~pl.col("class").is_in(list(classes))).select("line", "class")[:1].rows():
         raise AlongsideError(
-            f"{path}, line {line}: class {number} is not one of 1 to {len(names)}. Mend it, or name the "
+            f"{path}, line {line}: class {number} is not one of 1 to {len(names)}. Fix it, or name the "
             f"classes in {labels.name} beside the file, one on each line."
         )
     rows = rows.with_columns(pl.col("class").replace_strict(classes))
@@ -128,4 +128,4 @@ def sequence_rate(path: Path) -> float:
         if found := re.search(r"^\s*frameRate\s*[=:]\s*(\S*)", text, re.IGNORECASE | re.MULTILINE):
             check_positive(f"{info}: frameRate", rate := number_in(found[1]) or found[1])
             return float(rate)
-    raise ask_for_fps(path)
+    raise missing_fps(path)

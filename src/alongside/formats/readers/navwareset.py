@@ -46,17 +46,17 @@ def recognises(source: Source) -> bool:
 def read(source: Source, *, unit: str = "m") -> Scene:
     """The file's name gives the scene's number, and so its scenario, robot and manner of driving."""
     table = source.required_table()
-    places = table.locate_to_read("timestamp", *ROBOT, *ONE_PERSON, *CROWD)
-    people = [number for number in "12345" if f"x{number}" in places or f"y{number}" in places]
+    indices = table.locate_to_read("timestamp", *ROBOT, *ONE_PERSON, *CROWD)
+    people = [number for number in "12345" if f"x{number}" in indices or f"y{number}" in indices]
     needed = ("timestamp", *ROBOT, *([axis + number for number in people for axis in "xy"] or ONE_PERSON))
-    for name in (name for name in needed if name not in places):
+    for name in (name for name in needed if name not in indices):
         raise AlongsideError(
             f"{source.path} lacks NavWareSet's column {name}. Add it, or give --format table."
         )
     whole = ("timestamp", "column")
     rows = table.read(
         {
-            name: Column(places[name], WHOLE) if name in whole else Column(places[name], optional=True)
+            name: Column(indices[name], WHOLE) if name in whole else Column(indices[name], optional=True)
             for name in needed
         }
     )
@@ -68,7 +68,7 @@ def read(source: Source, *, unit: str = "m") -> Scene:
 
     tracks = [track(number, {f"x{number}": "x", f"y{number}": "y"}) for number in people]
     tracks = tracks or [track(rows["column"].cast(pl.String), {"x": "x", "y": "y"})]
-    found, lost = without_lost(pl.concat([*tracks, track("robot", ROBOT)], how="diagonal"))
+    found, lost = without_lost(pl.concat([*tracks, track("robot", ROBOT)], arguments="diagonal"))
     number = re.match(r"(?:track_scene)?(\d+)_", source.path.name.lower())
     site, robot_type, condition = SETTINGS.get(int(number[1]) if number else 0, (None, None, None))
     agents = pl.DataFrame(
@@ -76,8 +76,8 @@ def read(source: Source, *, unit: str = "m") -> Scene:
     )
     workspace = _occupancy(source.path.with_name(f"{number[1]}_occupancy_xy_points.json")) if number else None
     meta: dict[str, Any] = {"site": site, "condition": condition, "left_out": lost}
-    how = {"format": "navwareset", "unit": unit}
-    return to_scene(source.path, found, how, agents, start_ns=start_ns, workspace=workspace, **meta)
+    arguments = {"format": "navwareset", "unit": unit}
+    return to_scene(source.path, found, arguments, agents, start_ns=start_ns, workspace=workspace, **meta)
 
 
 class _Point(BaseModel):

@@ -9,8 +9,8 @@ import scipy
 from alongside.errors import AlongsideError
 from alongside.files.columns import key
 from alongside.files.source import Source
-from alongside.formats.common.mocap import Export, Frames, has_entry, joined
-from alongside.formats.common.plausible import upright_axis
+from alongside.formats.common.mocap import MocapExport, MocapFrames, has_entry, joined
+from alongside.formats.common.plausibility import vertical_axis
 from alongside.formats.common.rows import UNITS, to_scene
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
@@ -29,14 +29,14 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, *, unit: str | None = None) -> Scene:
     """Motive has Y up, so the floor is (X, -Z). Yaw is the direction of a body's own X axis."""
-    export = Export(source)
+    export = MocapExport(source)
     unit = unit or LENGTHS.get(key(export.value("Length Units")))
     if unit is None:
         raise AlongsideError(f"{source.path} names no known unit. Give --unit (unit=): {', '.join(UNITS)}.")
     positions, rotations = _rigid_bodies(export)
-    places = [at for axes in (*positions.values(), *rotations.values()) for at in axes.values()]
+    indices = [at for axes in (*positions.values(), *rotations.values()) for at in axes.values()]
     is_whole = export.value("Capture Frame Rate") == export.value("Export Frame Rate")
-    frames = export.read(places, "Total Exported Frames" if is_whole else None)
+    frames = export.read(indices, "Total Exported Frames" if is_whole else None)
 
     tracks = []
     for name, axes in positions.items():
@@ -46,17 +46,17 @@ def read(source: Source, *, unit: str | None = None) -> Scene:
         track = frames.track(name, position[:, 0], -position[:, 2], yaw)
         tracks.append(track.with_columns(z=pl.Series(position[:, 1], nan_to_null=True)))
     rows, left_out = joined(tracks)
-    if upright_axis(rows, unit):
+    if vertical_axis(rows, unit):
         raise AlongsideError(
             f"{source.path}: its bodies spread along Y and hardly along another axis, so Y is not up. "
             "Export it again with Motive's default axis convention."
         )
     # The start is a local time without its zone, so it gives no Unix time.
-    how = {"format": "optitrack", "unit": unit, "captured": export.value("Capture Start Time") or None}
-    return to_scene(source.path, rows.drop("z"), how, left_out=left_out)
+    arguments = {"format": "optitrack", "unit": unit, "captured": export.value("Capture Start Time") or None}
+    return to_scene(source.path, rows.drop("z"), arguments, left_out=left_out)
 
 
-def _rigid_bodies(export: Export) -> tuple[dict[str, Axes], dict[str, Axes]]:
+def _rigid_bodies(export: MocapExport) -> tuple[dict[str, Axes], dict[str, Axes]]:
     """Above each column stand its type and name, then ids that vary by version, then its quantity."""
     found: dict[str, dict[str, Axes]] = defaultdict(lambda: defaultdict(dict))
     top = next((at for at, row in enumerate(export.above[:-2]) if "rigidbody" in map(key, row)), None)
@@ -73,7 +73,7 @@ def _rigid_bodies(export: Export) -> tuple[dict[str, Axes], dict[str, Axes]]:
     return positions, found["rotation"]
 
 
-def _rotation_order(export: Export, axes: Axes) -> str:
+def _rotation_order(export: MocapExport, axes: Axes) -> str:
     named = key(export.value("Rotation Type"))
     order = "xyzw" if "w" in axes else named
     if sorted(order) != sorted(axes) or {*order} - {"w"} != {*"xyz"}:
@@ -84,7 +84,7 @@ def _rotation_order(export: Export, axes: Axes) -> str:
     return order
 
 
-def _yaw(frames: Frames, axes: Axes, order: str) -> Floats:
+def _yaw(frames: MocapFrames, axes: Axes, order: str) -> Floats:
     """Euler angles are in degrees, about the body's own axes in the order named."""
     values = frames.numbers(axes[axis] for axis in order)
     if "w" not in order:

@@ -9,19 +9,20 @@ from alongside.errors import AlongsideError
 from alongside.files.columns import NUMBER, TEXT, WHOLE, Column, key
 from alongside.files.distinct import distinct, factorised
 from alongside.files.source import Source
-from alongside.formats.common.labels import agent_labels, label_runs
+from alongside.formats.common.labels import agent_labels, count_labels
 from alongside.formats.common.names import RESPONSE_WORDS
 from alongside.formats.common.rows import (
-    ask_for_fps,
-    once_per_time,
-    robots_beside,
+    missing_fps,
+    robot_rows,
     since_start,
     to_scene,
     without_lost,
+    without_repeats,
 )
 from alongside.world.scene import Scene
 
-# Ours, with the file's name, type, and whether it may be empty. Distance_Increment follows from the rest.
+# Each column's name here, then its name in the file, type, and whether it may be empty.
+# Distance_Increment follows from the rest.
 COLUMNS = {
     "time": ("Frame_Number", WHOLE, False),
     "agent": ("Pedestrian_ID", WHOLE, False),
@@ -48,51 +49,49 @@ def recognises(source: Source) -> bool:
 def read(source: Source, *, fps: float | None = None, unit: str = "m") -> Scene:
     """Frame_Number is Unix time in milliseconds. Each type of robot is one agent, named after it."""
     table = source.required_table()
-    places = table.locate_to_read(*HEADER, ORIGIN)
-    for name in (name for name in HEADER if name not in places):
+    indices = table.locate_to_read(*HEADER, ORIGIN)
+    for name in (name for name in HEADER if name not in indices):
         raise AlongsideError(f"{source.path} lacks PeRoI's column {name}. Add it, or give --format table.")
-    columns = {name: Column(places[name], kind, empty) for name, kind, empty in COLUMNS.values()}
+    columns = {name: Column(indices[name], kind, empty) for name, kind, empty in COLUMNS.values()}
     ours = dict(zip(HEADER, COLUMNS, strict=True))
-    if ORIGIN in places:
-        columns[ORIGIN], ours[ORIGIN] = Column(places[ORIGIN], TEXT, optional=True), "response_origin"
+    if ORIGIN in indices:
+        columns[ORIGIN], ours[ORIGIN] = Column(indices[ORIGIN], TEXT, optional=True), "response_origin"
     people, robots, labels, unused = [], [], [], Counter[str]()
     for cells in table.chunks(columns):  # only what differs from row to row is kept
         chunk = cells.rename(ours)
         people.append(chunk.select("line", "time", _as_category(chunk["agent"]), "x", "y"))
         beside = chunk.filter(_presence(source, chunk))
-        labels.append(label_runs(beside, *(name for name in ours.values() if name.startswith("response"))))
-        robots.append(
-            robots_beside(beside, _as_category(beside["robot_type"].fill_null("robot"), ROBOT_TYPES))
-        )
+        labels.append(count_labels(beside, *(name for name in ours.values() if name.startswith("response"))))
+        robots.append(robot_rows(beside, _as_category(beside["robot_type"].fill_null("robot"), ROBOT_TYPES)))
         unused.update(_unused(chunk, beside))
     known = {"", *map(key, (*columns, "Distance_Increment"))}
     for name in (name for name in table.header(known) if key(name) not in known):
         unused[f"cell of the column {name}"] = sum(map(len, people))
     rows, lost = without_lost(pl.concat(people))
-    robot_rows = once_per_time(pl.concat(robots))
-    rows = pl.concat([rows, robot_rows])
+    robot_track = without_repeats(pl.concat(robots))
+    rows = pl.concat([rows, robot_track])
     del people, robots
 
-    how: dict[str, object] = {"format": "peroi", "unit": unit}
+    arguments: dict[str, object] = {"format": "peroi", "unit": unit}
     if (rows["time"] < EARLIEST_STAMP).all():
         if fps is None:
-            raise ask_for_fps(source.path)
-        time, start_ns, how = rows["time"] / fps, 0, how | {"fps": fps}
+            raise missing_fps(source.path)
+        time, start_ns, arguments = rows["time"] / fps, 0, arguments | {"fps": fps}
     elif fps is not None:
         raise AlongsideError(f"{source.path} has Unix times as its frame numbers. Leave out --fps.")
     else:
         _check_stamps(source, rows)
         time, start_ns = since_start(rows["time"], 10**6)
     rows = rows.with_columns(time)
-    robot_agents = robot_rows.select(pl.col("agent").unique().cast(TEXT)).with_columns(
+    robot_agents = robot_track.select(pl.col("agent").unique().cast(TEXT)).with_columns(
         kind=pl.lit("robot"), robot_type=pl.col("agent").replace("robot", None)
     )
-    agents = pl.concat([agent_labels(source.path, pl.concat(labels)), robot_agents], how="diagonal")
-    return to_scene(source.path, rows, how, agents, start_ns=start_ns, left_out=lost | unused)
+    agents = pl.concat([agent_labels(source.path, pl.concat(labels)), robot_agents], arguments="diagonal")
+    return to_scene(source.path, rows, arguments, agents, start_ns=start_ns, left_out=lost | unused)
 
 
 def _unused(chunk: pl.DataFrame, beside: pl.DataFrame) -> dict[str, int]:
-    """What the rows say in vain. `beside` are those with a robot."""
+    """Count the values that cannot be used. `beside` are the rows that have a robot."""
 
     def responses(rows: pl.DataFrame) -> int:
         return int(rows["response"].drop_nulls().str.to_lowercase().is_in(list(RESPONSE_WORDS)).sum())
@@ -112,7 +111,7 @@ def _check_stamps(source: Source, rows: pl.DataFrame) -> None:
         line = rows.filter(pl.col("time") == stamp)["line"][0]
         raise AlongsideError(
             f"{source.path}, line {line}: Frame_Number must be Unix time in milliseconds, such as "
-            f"1769868309000, not {stamp}. Mend the line, or convert the column."
+            f"1769868309000, not {stamp}. Fix the line, or convert the column."
         )
 
 
@@ -127,8 +126,8 @@ def _presence(source: Source, chunk: pl.DataFrame) -> pl.Series:
 
 def _as_category(ids: pl.Series, spellings: Mapping[str, str] | None = None) -> pl.Series:
     """Categories take a quarter of the room of text. Only the distinct ids pass through text."""
-    found, places = factorised(ids)
+    found, codes = factorised(ids)
     names = found.cast(TEXT)
     if spellings:
         names = pl.Series([spellings.get(name.lower(), name) for name in names], dtype=TEXT)
-    return names.cast(pl.Categorical).gather(places).rename(ids.name)
+    return names.cast(pl.Categorical).gather(codes).rename(ids.name)

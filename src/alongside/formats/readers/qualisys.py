@@ -9,9 +9,9 @@ from alongside.errors import AlongsideError
 from alongside.files.columns import key, number_in
 from alongside.files.source import Source
 from alongside.files.table import Table
-from alongside.formats.common.mocap import Frames, has_entry, joined
-from alongside.formats.common.plausible import upright_axis
-from alongside.formats.common.points import Point, Wanted, choose
+from alongside.formats.common.body_points import BodyPoint, Wanted, choose_points
+from alongside.formats.common.mocap import MocapFrames, has_entry, joined
+from alongside.formats.common.plausibility import vertical_axis
 from alongside.formats.common.rows import to_scene
 from alongside.world.scene import Scene
 
@@ -36,13 +36,13 @@ def read(source: Source, *, point: Wanted | None = None, unit: str = "mm") -> Sc
     names = entries.get("bodynames") or entries.get("markernames", [])
     owners = [(name, name) for name in names] if "bodynames" in entries else _owners(names, path.stem)
     clock, starts = _columns(table, table.headers[below - 1], len(names), "bodynames" in entries)
-    points = [Point(*name, (at, at + 1, at + 2)) for name, at in zip(owners, starts, strict=True)]
-    choice = choose(path, points, point)
+    points = [BodyPoint(*name, (at, at + 1, at + 2)) for name, at in zip(owners, starts, strict=True)]
+    choice = choose_points(path, points, point)
 
     rate = number_in(next(iter(entries.get("frequency", ())), "")) if clock is None else 1.0
     if not rate:
         raise AlongsideError(f"{path} has neither times nor a FREQUENCY. Export it with time data.")
-    frames = Frames(table, clock, choice.columns, rate)
+    frames = MocapFrames(table, clock, choice.columns, rate)
     if clock is not None:  # else a frame in which nothing is seen may be an empty line
         frames.check_count("NO_OF_FRAMES", number_in(next(iter(entries.get("noofframes", ())), "")) or 0)
     tracks = [
@@ -52,10 +52,10 @@ def read(source: Source, *, point: Wanted | None = None, unit: str = "mm") -> Sc
         for owner, own in choice.points.items()
     ]
     rows, lost = joined(tracks)
-    if up := upright_axis(rows.fill_nan(None), unit):
+    if up := vertical_axis(rows.fill_nan(None), unit):
         raise AlongsideError(f"{path}: {up.upper()} seems to be the vertical axis. Export it with Z up.")
-    how = {"format": "qualisys", "unit": unit, "point": choice.names}
-    return to_scene(path, rows.drop("z"), how, left_out=choice.left_out | lost)
+    arguments = {"format": "qualisys", "unit": unit, "point": choice.names}
+    return to_scene(path, rows.drop("z"), arguments, left_out=choice.left_out | lost)
 
 
 def _columns(table: Table, header: list[str], count: int, are_bodies: bool) -> tuple[int | None, list[int]]:

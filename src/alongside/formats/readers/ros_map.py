@@ -13,7 +13,7 @@ from alongside.files.atomic import PathLike
 from alongside.files.source import Source
 from alongside.files.validation import as_typed
 from alongside.files.yaml_file import read_yaml
-from alongside.formats.common.grids import MOST_CELLS, grid_workspace
+from alongside.formats.common.occupancy import MOST_CELLS, grid_workspace
 from alongside.world.arrays import Mask
 from alongside.world.meta import Meta, Step
 from alongside.world.scene import Scene

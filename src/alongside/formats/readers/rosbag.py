@@ -11,15 +11,15 @@ from alongside.errors import AlongsideError
 from alongside.files.source import Source
 from alongside.formats.common.ros_fields import is_optical
 from alongside.formats.common.rows import since_start, to_scene
-from alongside.formats.readers.bags.choice import Choice
 from alongside.formats.readers.bags.messages import open_bag
 from alongside.formats.readers.bags.naming import is_base
+from alongside.formats.readers.bags.selection import AgentSelection
 from alongside.formats.readers.bags.tracks import (
-    Track,
+    AgentTrack,
     check_one_clock,
     measured_topics,
     track_of,
-    without_doubles,
+    without_duplicates,
 )
 from alongside.world.scene import Scene
 
@@ -38,29 +38,31 @@ def read(source: Source, *, topics: Sequence[str] | None = None, frame: str | No
     if (suffix := _suffix(source)) and path.suffix != suffix:
         raise AlongsideError(f"{path} is a ROS bag. Rename it to end in {suffix}.")
     with open_bag(path) as bag:
-        choice = Choice(bag, topics)
-    if not choice.candidates:
-        raise choice.nothing_in(None)
-    frame, left_out = _common_frame(path, choice, frame), choice.left_out
-    measured = measured_topics(choice.candidates)
-    tracks = [track_of(path, agent, choice.tree, frame, measured, left_out) for agent in choice.candidates]
-    placed = {track.of.origin for track in tracks if len(track.stamps)}
-    for agent in choice.candidates:
+        selection = AgentSelection(bag, topics)
+    if not selection.candidates:
+        raise selection.nothing_in(None)
+    frame, left_out = _common_frame(path, selection, frame), selection.left_out
+    measured = measured_topics(selection.candidates)
+    tracks = [
+        track_of(path, agent, selection.tree, frame, measured, left_out) for agent in selection.candidates
+    ]
+    placed = {track.agent.origin for track in tracks if len(track.stamps)}
+    for agent in selection.candidates:
         is_given = any(np.isfinite(stream.poses.position).any() for stream in agent.streams)
         if agent.origin not in placed and is_given:
             raise AlongsideError(
                 f"{path}: no transform to {frame} covers the stamps of {agent.origin}, which may be on "
-                f"another clock. Give --frame {agent.streams[0].label.frame} (frame=), "
+                f"another clock. Give --frame {agent.streams[0].key.frame} (frame=), "
                 "or choose others with --topics."
             )
     if not (tracks := [track for track in tracks if len(track.stamps)]):
-        raise choice.nothing_in(None)
+        raise selection.nothing_in(None)
     check_one_clock(path, tracks)
-    if choice.is_guess:
-        tracks = list(without_doubles(tracks, left_out))
+    if selection.is_automatic:
+        tracks = list(without_duplicates(tracks, left_out))
     rows, agents, start_ns = _tables(tracks)
-    how = {"format": "rosbag", "topics": topics, "frame": frame}
-    return to_scene(path, rows, how, agents, start_ns=start_ns, left_out=left_out)
+    arguments = {"format": "rosbag", "topics": topics, "frame": frame}
+    return to_scene(path, rows, arguments, agents, start_ns=start_ns, left_out=left_out)
 
 
 def _suffix(source: Source) -> str | None:
@@ -68,11 +70,11 @@ def _suffix(source: Source) -> str | None:
     return None if suffix == ".db3" and b"serialization_format" not in source.start else suffix
 
 
-def _common_frame(path: Path, choice: Choice, asked: str | None) -> str:
+def _common_frame(path: Path, selection: AgentSelection, asked: str | None) -> str:
     trees: dict[str, dict[str, None]] = defaultdict(dict)  # the origins under each root
-    for agent in choice.candidates:
+    for agent in selection.candidates:
         for stream in agent.streams:
-            trees[choice.tree.root(stream.label.frame)][agent.origin] = None
+            trees[selection.tree.root(stream.key.frame)][agent.origin] = None
     places = "; ".join(f"{', '.join([*names][:8])} in {root or 'no frame'}" for root, names in trees.items())
     if len(trees) > 1:
         raise AlongsideError(
@@ -91,8 +93,10 @@ def _common_frame(path: Path, choice: Choice, asked: str | None) -> str:
             f"{path} has {places}, a camera's frame whose z axis points ahead and not up. "
             "Record /tf and /tf_static too."
         )
-    if choice.tree.root(frame) != root:
-        connected = sorted({root, *(one for one in choice.tree.frames if choice.tree.root(one) == root)})
+    if selection.tree.root(frame) != root:
+        connected = sorted(
+            {root, *(one for one in selection.tree.frames if selection.tree.root(one) == root)}
+        )
         raise AlongsideError(
             f"{path}: no transform connects {root or 'its poses'} to {frame}. "
             f"Leave out --frame (frame=), or give one of {', '.join(connected[:40])}."
@@ -100,14 +104,14 @@ def _common_frame(path: Path, choice: Choice, asked: str | None) -> str:
     return frame
 
 
-def _tables(tracks: list[Track]) -> tuple[pl.DataFrame, pl.DataFrame, int]:
-    uses = Counter(track.of.name for track in tracks)
+def _tables(tracks: list[AgentTrack]) -> tuple[pl.DataFrame, pl.DataFrame, int]:
+    uses = Counter(track.agent.name for track in tracks)
     names = [
         name if uses[name] == 1 or origin.lstrip("/") == name else f"{origin.lstrip('/')}/{name}"
         for (name, _, origin, _), _, _ in tracks
     ]
     agents = pl.DataFrame(
-        [(name, track.of.kind, track.of.origin) for name, track in zip(names, tracks, strict=True)],
+        [(name, track.agent.kind, track.agent.origin) for name, track in zip(names, tracks, strict=True)],
         ["agent", "kind", "topic"],
         orient="row",
     )

@@ -11,9 +11,9 @@ from alongside.files.source import Source
 from alongside.files.yaml_file import read_yaml
 from alongside.formats.common.headerless import between, has_columns
 from alongside.formats.common.kinds import kinds_of
-from alongside.formats.common.labels import agent_labels, label_runs
+from alongside.formats.common.labels import agent_labels, count_labels
 from alongside.formats.common.names import AGENT, FRAME
-from alongside.formats.common.pixels import ask_for_camera, given_camera, overhead
+from alongside.formats.common.pixels import given_camera, missing_camera, overhead
 from alongside.formats.common.rows import to_scene
 from alongside.world.scene import Scene
 
@@ -42,7 +42,7 @@ def read(
     camera = given_camera(scale, homography) or overhead(_estimated_scale(path))
     boxes = source.required_table().read_in_order(COLUMNS, TYPES)
     in_view = boxes.filter(pl.col("lost") == 0)
-    rows, unseen = camera.on_floor(
+    rows, unseen = camera.project(
         in_view.select(
             "line",
             "agent",
@@ -52,10 +52,12 @@ def read(
             y=(pl.col("ymin") + pl.col("ymax")) / 2,
         )
     )
-    agents = agent_labels(path, label_runs(in_view, "class"))
+    agents = agent_labels(path, count_labels(in_view, "class"))
     agents = agents.with_columns(kinds_of(agents["class"]))
-    how = {"format": "sdd", "fps": fps, **camera.how}
-    return to_scene(path, rows, how, agents, left_out={"out of view": len(boxes) - len(in_view), **unseen})
+    arguments = {"format": "sdd", "fps": fps, **camera.arguments}
+    return to_scene(
+        path, rows, arguments, agents, left_out={"out of view": len(boxes) - len(in_view), **unseen}
+    )
 
 
 def _estimated_scale(path: Path) -> float:
@@ -63,15 +65,15 @@ def _estimated_scale(path: Path) -> float:
     folders = path.absolute().parents
     listing = next((folder / SCALES for folder in folders if (folder / SCALES).is_file()), None)
     if listing is None:
-        raise ask_for_camera(path, f"no {SCALES} in a folder above it")
+        raise missing_camera(path, f"no {SCALES} in a folder above it")
     site, video = folders[0].parent.name, folders[0].name
-    sites = read_yaml(listing, "Mend it, or give --scale (scale=)")
+    sites = read_yaml(listing, "Fix it, or give --scale (scale=)")
     try:
         entry = sites[site][video]
         scale, certainty = entry["scale"], entry.get("certainty")
     except (KeyError, TypeError):
-        raise ask_for_camera(path, f"{listing} has no scale for {site}/{video}") from None
+        raise missing_camera(path, f"{listing} has no scale for {site}/{video}") from None
     if certainty == 0:
-        raise ask_for_camera(path, f"{listing} has only a guess for {site}/{video}, {scale}")
+        raise missing_camera(path, f"{listing} has only a guess for {site}/{video}, {scale}")
     check_positive(f"{listing}: the scale of {site}/{video}", scale)
     return float(scale)

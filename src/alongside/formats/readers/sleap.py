@@ -6,10 +6,10 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import PathLike
 from alongside.files.columns import TEXT, WHOLE, Column
 from alongside.files.source import Source
+from alongside.formats.common.body_points import CONFIDENCE, BodyPoint, Wanted, choose_points, mean_position
 from alongside.formats.common.keypoints import keypoint_scene, point_columns
 from alongside.formats.common.pixels import required_camera
-from alongside.formats.common.points import CONFIDENCE, Point, Wanted, choose, mean_position
-from alongside.formats.common.rows import NO_ID, ask_for_fps
+from alongside.formats.common.rows import NO_ID, missing_fps
 from alongside.world.scene import Scene
 
 NAMES = ("track", "frame_idx", "instance.score")
@@ -30,22 +30,22 @@ def read(
 ) -> Scene:
     """A file in which no row has a track is one person's."""
     table, path = source.required_table(), source.path
-    places, header = table.locate_to_read(*NAMES), table.header(["track", "frameidx"])
+    indices, header = table.locate_to_read(*NAMES), table.header(["track", "frameidx"])
     columns = {name.lower(): at for at, name in enumerate(header)}
     nodes = []
     for node in (name[:-2] for name in header if name.lower().endswith(".x")):
         own = [f"{node.lower()}.{axis}" for axis in ("x", "y", "score")]
         if own[1] in columns:
-            nodes.append(Point("", node, tuple(columns[name] for name in own if name in columns)))
-    if not nodes or not {"track", "frame_idx"} <= places.keys():
+            nodes.append(BodyPoint("", node, tuple(columns[name] for name in own if name in columns)))
+    if not nodes or not {"track", "frame_idx"} <= indices.keys():
         raise AlongsideError(f"{path} lacks track, frame_idx, or NODE.x and NODE.y. Export the analysis CSV.")
-    choice = choose(path, nodes, point)
+    choice = choose_points(path, nodes, point)
     camera = required_camera(path, scale, homography)
     if fps is None:
-        raise ask_for_fps(path)
+        raise missing_fps(path)
     keys = {
-        "frame": Column(places["frame_idx"], WHOLE),
-        "agent": Column(places["track"], TEXT, optional=True),
+        "frame": Column(indices["frame_idx"], WHOLE),
+        "agent": Column(indices["track"], TEXT, optional=True),
     }
     rows = table.read(keys | point_columns(choice))
     rows = rows.select("line", *keys, **mean_position(choice.points[""], confidence))
@@ -55,5 +55,7 @@ def read(
                 f"{path} has several instances in a frame, and no tracks. Run SLEAP's tracker."
             )
         rows = rows.with_columns(agent=pl.lit(path.stem))
-    how = {"format": "sleap", "fps": fps, "point": choice.names, "confidence": confidence}
-    return keypoint_scene(path, rows.drop_nulls("agent"), camera, how, {NO_ID: rows["agent"].null_count()})
+    arguments = {"format": "sleap", "fps": fps, "point": choice.names, "confidence": confidence}
+    return keypoint_scene(
+        path, rows.drop_nulls("agent"), camera, arguments, {NO_ID: rows["agent"].null_count()}
+    )

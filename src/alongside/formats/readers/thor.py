@@ -8,7 +8,7 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.source import Source
 from alongside.files.text import decoded
-from alongside.formats.common.mocap import Export, has_entry, joined
+from alongside.formats.common.mocap import MocapExport, has_entry, joined
 from alongside.formats.common.rows import to_scene
 from alongside.world.scene import Scene
 
@@ -22,7 +22,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, *, unit: str = "mm") -> Scene:
-    export = Export(source)
+    export = MocapExport(source)
     bodies = defaultdict(list)
     for at, cells in enumerate(zip(export.header, export.header[1:], export.header[2:], strict=False)):
         if (found := FIRST_COLUMN.fullmatch(cells[0])) and [cell[-1:].lower() for cell in cells] == [*"xyz"]:

@@ -8,7 +8,7 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.columns import TEXT, WHOLE, Column, key
 from alongside.files.source import Source
-from alongside.formats.common.mocap import Export, has_entry, joined
+from alongside.formats.common.mocap import MocapExport, has_entry, joined
 from alongside.formats.common.rows import to_scene, without_lost
 from alongside.formats.readers.thor import with_kinds
 from alongside.world.scene import Scene
@@ -21,9 +21,11 @@ PAUSE = 1.0  # s, at least, between tracklets
 def recognises(source: Source) -> bool:
     if _is_raw(source):
         return True
-    if source.table is None or len(places := source.table.locate(*PROCESSED)) < len(PROCESSED):
+    if source.table is None or len(indices := source.table.locate(*PROCESSED)) < len(PROCESSED):
         return False
-    return any(body.lower().startswith(("helmet", "darko")) for body in source.table.sampled(places["ag_id"]))
+    return any(
+        body.lower().startswith(("helmet", "darko")) for body in source.table.sampled(indices["ag_id"])
+    )
 
 
 def read(source: Source, *, unit: str | None = None) -> Scene:
@@ -36,17 +38,17 @@ def _is_raw(source: Source) -> bool:
 
 
 def _raw(source: Source, unit: str) -> Scene:
-    export = Export(source)
+    export = MocapExport(source)
     names = [found[1] for found in map(CENTROID.fullmatch, export.header) if found]
-    bodies = {name: _places(export, name, [f"Centroid_{axis}" for axis in "XYZ"]) for name in names}
+    bodies = {name: _indices(export, name, [f"Centroid_{axis}" for axis in "XYZ"]) for name in names}
     if not bodies or not all(bodies.values()):
         raise AlongsideError(
             f"{source.path} lacks the columns Centroid_X, _Y and _Z of its bodies. Add them."
         )
     # The metadata lays out the rotation matrix, whose first column is the body's own x axis.
     matrix = re.findall(r"R\d", " ".join(export.entry("CONTIGUOUS_ROTATION_MATRIX")))
-    ahead = {name: _places(export, name, matrix[0:4:3]) for name in names if len(matrix) == 9}
-    wanted = (at for places in (*bodies.values(), *ahead.values()) for at in places)
+    ahead = {name: _indices(export, name, matrix[0:4:3]) for name in names if len(matrix) == 9}
+    wanted = (at for indices in (*bodies.values(), *ahead.values()) for at in indices)
     frames = export.read(wanted, "N_FRAMES_QTM", spare=1)  # it counts from 0, and the rows may start at 1
     tracks = []
     for name, centroid in bodies.items():
@@ -69,39 +71,39 @@ def _raw(source: Source, unit: str) -> Scene:
     )
 
 
-def _places(export: Export, body: str, quantities: list[str]) -> list[int]:
-    """Of all of them, or of none."""
+def _indices(export: MocapExport, body: str, quantities: list[str]) -> list[int]:
+    """The columns of a body's quantities, or none if any is missing."""
     keys, wanted = list(map(key, export.header)), [key(f"{body} {quantity}") for quantity in quantities]
     return list(map(keys.index, wanted)) if set(wanted) <= set(keys) else []
 
 
 def _processed(source: Source, unit: str) -> Scene:
     table = source.required_table()
-    places = table.locate_to_read(*PROCESSED, "data_label", "tracklet_id")
-    for name in (name for name in PROCESSED if name not in places):
+    indices = table.locate_to_read(*PROCESSED, "data_label", "tracklet_id")
+    for name in (name for name in PROCESSED if name not in indices):
         raise AlongsideError(
             f"{source.path} lacks THÖR-MAGNI's column {name}. Add it, or give --format table."
         )
     columns = {
-        "time": Column(places["Time"]),
-        "body": Column(places["ag_id"], TEXT),
-    } | {axis: Column(places[axis], optional=True) for axis in "xy"}
-    if "data_label" in places:
-        columns["role"] = Column(places["data_label"], TEXT, optional=True)
-    if "tracklet_id" in places:
-        columns["agent"] = Column(places["tracklet_id"], WHOLE)
+        "time": Column(indices["Time"]),
+        "body": Column(indices["ag_id"], TEXT),
+    } | {axis: Column(indices[axis], optional=True) for axis in "xy"}
+    if "data_label" in indices:
+        columns["role"] = Column(indices["data_label"], TEXT, optional=True)
+    if "tracklet_id" in indices:
+        columns["agent"] = Column(indices["tracklet_id"], WHOLE)
     role = pl.col("role").str.replace_all(r"\s+", " ") if "role" in columns else pl.lit(None, TEXT)
     listed = table.read(columns).with_columns(role=role)
-    rows, left_out = without_lost(_in_turn(listed) if "agent" in columns else _by_wearer(listed))
+    rows, left_out = without_lost(_one_after_another(listed) if "agent" in columns else _by_wearer(listed))
     about = [name for name in ("body", "role", "recording") if name in rows]
     agents = with_kinds(rows.select("agent", *about).unique(["agent", "body"], keep="first"), "body")
     if "recording" in about:
         agents = _with_groups(agents, pl.format("{} ", "recording"))
-    how = {"format": "thor_magni", "unit": unit}
-    return to_scene(source.path, rows.drop(about), how, agents, left_out=left_out)
+    arguments = {"format": "thor_magni", "unit": unit}
+    return to_scene(source.path, rows.drop(about), arguments, agents, left_out=left_out)
 
 
-def _in_turn(rows: pl.DataFrame) -> pl.DataFrame:
+def _one_after_another(rows: pl.DataFrame) -> pl.DataFrame:
     """The file does not say which tracklets share a recording, so each gets a stretch of time to itself."""
     time = pl.col("time")
     spans = rows.group_by("agent").agg(first=time.min(), slot=(time.max() - time.min() + PAUSE).ceil())

@@ -9,7 +9,7 @@ from alongside.errors import AlongsideError
 from alongside.files.columns import TEXT, WHOLE, Column, convert
 from alongside.files.source import Source
 from alongside.formats.common import eth_rate
-from alongside.formats.common.rows import ask_for_fps, to_scene, usual_frames, without_lost
+from alongside.formats.common.rows import missing_fps, to_scene, usual_frames, without_lost
 from alongside.world.scene import Scene
 
 TRACK = {
@@ -35,7 +35,7 @@ def read(source: Source, *, fps: float | None = None, unit: str = "m") -> Scene:
     if fps is None:
         step = usual_frames(once)
         if len(once) and (len(rates) != 1 or step is None):
-            raise ask_for_fps(path, step)
+            raise missing_fps(path, step)
         fps = eth_rate.FPS if eth_rate.is_eth_sequence(once) else min(rates, default=1) * (step or 1)
     return to_scene(
         path,
@@ -66,7 +66,7 @@ def _records(source: Source) -> tuple[pl.DataFrame, set[float], int]:
             except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 raise AlongsideError(
                     f"{path}, line {number}: expected a scene, or a track with {', '.join(TRACK)}, not "
-                    f"{line.strip()[:80]!r}. Mend or remove the line. "
+                    f"{line.strip()[:80]!r}. Fix or remove the line. "
                     "If it is the last one, the file may have been cut off."
                 ) from None
     cells = pl.DataFrame(rows, {"line": WHOLE} | dict.fromkeys(TRACK, TEXT), orient="row")

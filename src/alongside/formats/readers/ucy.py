@@ -13,7 +13,7 @@ from alongside.files.atomic import PathLike
 from alongside.files.columns import NUMBER, TEXT, WHOLE, Column, convert
 from alongside.files.source import Source
 from alongside.files.text import read_lines
-from alongside.formats.common.pixels import Camera, ask_for_camera, given_camera
+from alongside.formats.common.pixels import FloorProjection, given_camera, missing_camera
 from alongside.formats.common.rows import to_scene
 from alongside.formats.readers.ucy_cameras import spline_camera
 from alongside.world.scene import Scene
@@ -27,7 +27,7 @@ COMMENT = re.compile(r"(^|\s)([-–](?![\d.])|[(#]).*")
 
 
 def recognises(source: Source) -> bool:
-    """Two counts, and then a control point."""
+    """The file starts with two counts, and then a control point."""
     top = [words for _, words in islice(_filled(source.lines), 3)]
     return list(map(len, top)) == [1, 1, len(POINT)] and all(words[0].isdecimal() for words in top[:2])
 
@@ -45,10 +45,10 @@ def read(
     points = _control_points(path).with_columns(yaw=(pl.col("gaze") + 90).radians())
     camera = given_camera(scale, homography, y_up=True)
     if _is_in_metres(points, fps):
-        camera = Camera(np.eye(3), {"unit": "m"})
+        camera = FloorProjection(np.eye(3), {"unit": "m"})
     elif camera is None or homography:
         if not (file := Path(homography or path.with_name("H.txt"))).is_file():
-            raise ask_for_camera(path, "no H.txt beside it")
+            raise missing_camera(path, "no H.txt beside it")
         camera = spline_camera(file, pixels, is_chosen=bool(homography))
     elif pixels:
         raise AlongsideError("--pixels (pixels=) is about a homography. Leave it out, or leave out --scale.")
@@ -56,8 +56,8 @@ def read(
     left_out = {"spline between two sampled frames": points["agent"].n_unique() - rows["agent"].n_unique()}
     if _looks_backwards(points):
         rows, left_out["gaze in another frame than the positions"] = rows.drop("yaw"), len(points)
-    rows, unseen = camera.on_floor(rows.with_columns(time=pl.col("frame") / fps).drop("frame"))
-    return to_scene(path, rows, {"format": "vsp", "fps": fps, **camera.how}, left_out=left_out | unseen)
+    rows, unseen = camera.project(rows.with_columns(time=pl.col("frame") / fps).drop("frame"))
+    return to_scene(path, rows, {"format": "vsp", "fps": fps, **camera.arguments}, left_out=left_out | unseen)
 
 
 def _filled(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
@@ -77,7 +77,7 @@ def _control_points(path: Path) -> pl.DataFrame:
         if len(words) != size or (size == 1 and not re.fullmatch(r"\d{1,9}", words[0])):
             raise AlongsideError(
                 f"{path}, line {number}: expected {what}, not {text[number - 1].strip()[:80]!r}. "
-                "Mend the line, or the count above it. If it is the last one, the file may have been cut off."
+                "Fix the line, or the count above it. If it is the last one, the file may have been cut off."
             )
         return number, words
 
@@ -89,13 +89,13 @@ def _control_points(path: Path) -> pl.DataFrame:
     for number, _ in islice(lines, 1):  # only obstacles may follow
         if "obstacle" not in text[number - 1].lower():
             raise AlongsideError(
-                f"{path}, line {number} follows the last of {splines} splines. Mend the count."
+                f"{path}, line {number} follows the last of {splines} splines. Fix the count."
             )
     cells = pl.DataFrame(rows, {"line": WHOLE, "agent": WHOLE} | dict.fromkeys(POINT, TEXT), orient="row")
     points = convert(path, cells, POINT, comma=False).with_columns(cells["agent"])
     for line in points.filter(~_change("frame").is_between(1, LONGEST_STRETCH))["line"][:1]:
         raise AlongsideError(
-            f"{path}, line {line}: the frame must be 1 to {LONGEST_STRETCH} after the one before. Mend it."
+            f"{path}, line {line}: the frame must be 1 to {LONGEST_STRETCH} after the one before. Fix it."
         )
     if points.select(_change("frame").sum()).item() > MOST_POINTS * FRAME_STEP:
         raise AlongsideError(
@@ -117,7 +117,7 @@ def _is_in_metres(points: pl.DataFrame, fps: float) -> bool:
 
 
 def _looks_backwards(points: pl.DataFrame) -> bool:
-    """Over all the way walked. It happens where the positions were turned and the gaze was not."""
+    """Whether gaze is mostly against the motion, as where positions were rotated and the gaze was not."""
     along = _change("x") * pl.col("yaw").cos() + _change("y") * pl.col("yaw").sin()
     return bool(points.select(along.sum() < 0).item())
 

@@ -1,11 +1,11 @@
-"""The homography of a .vsp file. Those that go round with UCY's data take pixels in two different ways."""
+"""The homography of a .vsp file. Those that come with UCY's data take pixels in two different ways."""
 
 from pathlib import Path
 
 import numpy as np
 
 from alongside.errors import AlongsideError
-from alongside.formats.common.pixels import Camera, read_homography
+from alongside.formats.common.pixels import FloorProjection, read_homography
 from alongside.world.arrays import Floats
 
 # From the file's (x, y, 1), which count from the centre of UCY's 720 × 576 pictures with y up.
@@ -18,24 +18,26 @@ PIXELS: dict[str, Floats] = {
 PUBLISHED = {(0.02104651, 0.02386598): "centred", (-0.02595652, 0.02166433): "row-column"}
 
 
-def spline_camera(path: Path, pixels: str | None, *, is_chosen: bool) -> Camera:
+def spline_camera(path: Path, pixels: str | None, *, is_chosen: bool) -> FloorProjection:
     """`is_chosen` says that the user named the file, which should then take the splines' own x and y."""
     matrix = read_homography(path).matrix
     published = (
-        how for entries, how in PUBLISHED.items() if np.allclose(matrix.diagonal()[:2], entries, 1e-3)
+        arguments
+        for entries, arguments in PUBLISHED.items()
+        if np.allclose(matrix.diagonal()[:2], entries, 1e-3)
     )
     pixels = pixels or next(published, None)
-    mirrors = np.linalg.det(matrix) * matrix[2, 2] < 0  # which one for the splines' own axes would not do
+    mirrors = np.linalg.det(matrix) * matrix[2, 2] < 0  # a matrix for the splines' own axes would not
     if pixels is None and (mirrors or not is_chosen) and not _scales_evenly(matrix):
         raise AlongsideError(
             f"{path} may take a picture's (row, column), or the splines' own (x, y) from its centre, and the "
             f"two give different speeds. Say which with --pixels (pixels=): {', '.join(PIXELS)}."
         )
     whole = matrix @ PIXELS[pixels or "centred"]
-    return Camera(whole, {"homography": whole})
+    return FloorProjection(whole, {"homography": whole})
 
 
 def _scales_evenly(matrix: Floats) -> bool:
-    """Then all distances are the same, whichever way it takes its pixels."""
+    """Whether it scales both axes alike. Distances then do not depend on the order of the pixel's axes."""
     longest, shortest = np.linalg.svd(matrix[:2, :2], compute_uv=False)
     return bool(longest < 1.01 * shortest and np.allclose(matrix[2, :2], 0))

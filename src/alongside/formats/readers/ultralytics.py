@@ -15,10 +15,17 @@ from alongside.files.atomic import PathLike
 from alongside.files.columns import NUMBER, WHOLE
 from alongside.files.source import Source
 from alongside.files.text import read_text
+from alongside.formats.common.body_points import (
+    CONFIDENCE,
+    BodyPoint,
+    Wanted,
+    cell,
+    choose_points,
+    mean_position,
+)
 from alongside.formats.common.keypoints import keypoint_scene
-from alongside.formats.common.pixels import Camera, required_camera
-from alongside.formats.common.points import CONFIDENCE, Point, Wanted, cell, choose, mean_position
-from alongside.formats.common.rows import NO_ID, ask_for_fps
+from alongside.formats.common.pixels import FloorProjection, required_camera
+from alongside.formats.common.rows import NO_ID, missing_fps
 from alongside.world.scene import Scene
 
 FILE = re.compile(r"(.+)_(\d{1,9})\.txt")
@@ -60,12 +67,12 @@ def read(
     camera = required_camera(path, scale, homography)
     width, height = _size(path, image_size, camera)
     if fps is None:
-        raise ask_for_fps(path)
+        raise missing_fps(path)
     # Of a confidence and an id, only the id is 1 or more.
     tracked = rows.filter(~values.len().is_in([BOX, POSE]) & (values.last() >= 1))
-    how = {"format": "ultralytics", "fps": fps, "image_size": (width, height), "point": None}
+    arguments = {"format": "ultralytics", "fps": fps, "image_size": (width, height), "point": None}
     if point is None:
-        how["confidence"] = confidence = confidence or 0.0
+        arguments["confidence"] = confidence = confidence or 0.0
         score = pl.when(values.len().is_in([BOX + 2, POSE + 2])).then(values.get(-2))
         if confidence and not tracked.select(score.count()).item():
             raise AlongsideError(f"{path} has no confidences. Leave out --confidence, or use save_conf=True.")
@@ -77,21 +84,25 @@ def read(
         )
     else:
         known = [
-            Point("", name, tuple(range(BOX + 3 * i, BOX + 3 * i + 3))) for i, name in enumerate(KEYPOINTS)
+            BodyPoint("", name, tuple(range(BOX + 3 * i, BOX + 3 * i + 3)))
+            for i, name in enumerate(KEYPOINTS)
         ]
-        choice, confidence = choose(path, known, point), CONFIDENCE if confidence is None else confidence
+        choice, confidence = (
+            choose_points(path, known, point),
+            CONFIDENCE if confidence is None else confidence,
+        )
         cells = {
             cell(one, i): values.get(at) for one in choice.points[""] for i, at in enumerate(one.columns)
         }
         tracked, position = tracked.with_columns(**cells), mean_position(choice.points[""], confidence)
-        how |= {"point": choice.names, "confidence": confidence}
+        arguments |= {"point": choice.names, "confidence": confidence}
     ids = {"agent": values.last().cast(WHOLE), "class": values.first().cast(WHOLE)}
     tracked = tracked.select(frame=pl.col("frame") - 1, **ids, **position)
     agents = tracked.group_by("agent").agg(pl.col("class").mode().min().cast(pl.String)).sort("agent")
     kind = pl.when(pl.col("class") == "0").then(pl.lit("person")).otherwise(pl.lit("other"))  # as in COCO
     pixels = tracked.drop("class").with_columns(pl.col("x") * width, pl.col("y") * height)
     left_out = {NO_ID: len(rows) - len(tracked)}
-    return keypoint_scene(path, pixels, camera, how, left_out, agents.with_columns(kind=kind))
+    return keypoint_scene(path, pixels, camera, arguments, left_out, agents.with_columns(kind=kind))
 
 
 def _files(folder: Path) -> list[Path]:
@@ -118,12 +129,12 @@ def _lines(folder: Path) -> pl.DataFrame:
     for file, text in rows.filter(~is_whole).select("file", "text")[:1].rows():
         raise AlongsideError(
             f"{folder / file} has the line {text[:60]!r}, which is neither a box nor a pose of 17 keypoints. "
-            "Mend it, or track with a detection or pose model."
+            "Fix it, or track with a detection or pose model."
         )
     return rows
 
 
-def _size(path: Path, given: str | tuple[int, int] | None, camera: Camera) -> tuple[int, int]:
+def _size(path: Path, given: str | tuple[int, int] | None, camera: FloorProjection) -> tuple[int, int]:
     if given is None and camera.size:
         return camera.size
     if len(sides := re.findall(r"[1-9]\d*", str(given))) != 2:

@@ -12,8 +12,8 @@ from alongside.errors import AlongsideError
 from alongside.files.columns import key, number_in
 from alongside.files.source import Source
 from alongside.files.table import Table
-from alongside.formats.common.mocap import Frames, joined
-from alongside.formats.common.points import Point, Wanted, choose
+from alongside.formats.common.body_points import BodyPoint, Wanted, choose_points
+from alongside.formats.common.mocap import MocapFrames, joined
 from alongside.formats.common.rows import UNITS, to_scene
 from alongside.world.scene import Scene
 
@@ -38,16 +38,18 @@ def read(source: Source, *, point: Wanted | None = None) -> Scene:
         # Velocities have other units, and the name of an unlabelled marker starts with *.
         if is_position and (units[at:] or [""])[0].lower() in UNITS and not name.startswith("*"):
             owner, _, own = name.removeprefix("Global Angle ").removeprefix("(Quaternion) ").rpartition(":")
-            points.append(Point(owner or path.stem, own, (at, at + 1, at + 2)))
+            points.append(BodyPoint(owner or path.stem, own, (at, at + 1, at + 2)))
     if not points:
         raise AlongsideError(f"{path} has no labelled X, Y and Z in mm, cm or m. Export the trajectories.")
-    choice, unit = choose(path, points, point), units[points[0].columns[0]].lower()
-    frames = Frames(table, table.span.start, choice.columns, fps)
+    choice, unit = choose_points(path, points, point), units[points[0].columns[0]].lower()
+    frames = MocapFrames(table, table.span.start, choice.columns, fps)
     rows, lost = joined(
         [frames.centre_track(owner, (one.columns for one in own)) for owner, own in choice.points.items()]
     )
-    how = {"format": "vicon", "unit": unit, "point": choice.names}
-    return to_scene(path, rows.with_columns(pl.col("time") - 1 / fps), how, left_out=choice.left_out | lost)
+    arguments = {"format": "vicon", "unit": unit, "point": choice.names}
+    return to_scene(
+        path, rows.with_columns(pl.col("time") - 1 / fps), arguments, left_out=choice.left_out | lost
+    )
 
 
 def _section(source: Source) -> Table:

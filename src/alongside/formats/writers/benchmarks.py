@@ -77,7 +77,7 @@ def _steps(scene: Scene) -> tuple[pl.DataFrame, list[str]]:
 
 
 def _is_in_steps(rows: pl.DataFrame) -> bool:
-    """Then the frames stay as they are, even where people do not share them."""
+    """Whether the tracks are already 0.4 s apart. They then keep their frames, shared or not."""
     if ((rows["f"] - rows["f"].round()).abs() > SLACK).any():
         return False
     steps = rows.select(pl.col("f").round().diff().filter(pl.col("p") == pl.col("p").shift())).to_series()

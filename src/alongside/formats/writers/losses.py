@@ -1,4 +1,4 @@
-"""What the narrower formats leave out of a scene, and the notes that say so."""
+"""What a format cannot hold of a scene, and the notes that tell the user."""
 
 from collections.abc import Collection, Iterable
 
@@ -20,7 +20,7 @@ def some(names: Iterable[object]) -> str:
 
 
 def not_kept(scene: Scene, kinds: Collection[str], kept: Collection[str]) -> list[str]:
-    """For a format that holds agents of these `kinds`, and these columns besides time, agent, x and y."""
+    """Notes on what is lost if only these `kinds` are written, with their positions and columns `kept`."""
     agents = scene.agents
     is_seen = pl.Series(np.diff(scene.packed.bounds) > 0)
     is_held = agents["kind"].is_in(list(kinds))
@@ -48,7 +48,7 @@ def not_kept(scene: Scene, kinds: Collection[str], kept: Collection[str]) -> lis
 
 
 def measured(scene: Scene) -> tuple[Scene, list[str]]:
-    """For a format that cannot mark filled points, in which they would pass for measurements."""
+    """Drop interpolated points, for a format that cannot mark them. They would look like measurements."""
     kept = without_filled(scene, keep_smoothing=True)
     count = len(scene.points) - len(kept.points)
     return kept, [f"Filled points are left out, as the format cannot mark them: {count:,}."] * bool(count)

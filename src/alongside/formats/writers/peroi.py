@@ -65,7 +65,7 @@ def _milliseconds(scene: Scene) -> tuple[Ints, list[str]]:
 
 
 def _robot_beside(scene: Scene, stamps: Ints, usable: Ints, wanted: Ints) -> tuple[Ints, Floats, list[str]]:
-    """At each wanted stamp, the first robot in view (or −1) and its x and y."""
+    """At each `wanted` stamp, the row in `agents` of the first robot in view (or −1), and its x and y."""
     instants, instant_of = np.unique(wanted, return_inverse=True)
     robot, places = np.full(len(instants), -1), np.full((2, len(instants)), np.nan)
     hidden, renamed, is_exact = [], [], True

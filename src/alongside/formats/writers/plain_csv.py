@@ -5,13 +5,13 @@ from pathlib import Path
 import polars as pl
 
 from alongside.files.columns import EXACT, key
-from alongside.formats.common.clock import UNIX_SECONDS
-from alongside.formats.readers.own_agents import LABELS
-from alongside.formats.readers.own_columns import KNOWN
+from alongside.formats.common.timestamps import UNIX_SECONDS
+from alongside.formats.readers.table.agents import LABELS
+from alongside.formats.readers.table.columns import KNOWN
 from alongside.formats.writers.cells import as_cells, inert
 from alongside.formats.writers.losses import not_kept
 from alongside.world.scene import Scene
-from alongside.world.tables import KINDS
+from alongside.world.scene_tables import KINDS
 
 WITH_UNITS = {"x": "x_m", "y": "y_m", "yaw": "yaw_rad"}
 
@@ -47,7 +47,7 @@ def write(scene: Scene, path: Path) -> list[str]:
 
 
 def _clock(scene: Scene) -> pl.Series:
-    """Seconds as they are without a clock; with one, in a form that keeps its nanoseconds."""
+    """The time column: plain seconds if the scene has no clock, else timestamps exact to the nanosecond."""
     time = scene.points["time"]
     if not scene.start_ns:
         return time.alias("time_s")

@@ -74,7 +74,7 @@ def find_slots(
 def _check(slots: list[Slot], sheet: Sheet, questions: Sequence[Question]) -> None:
     for question in {one for one in questions if one.exact} - {slot.question for slot in slots}:
         raise AlongsideError(
-            f"It has no column {question.names[0]!r}, or that has two uses. Mend the study file."
+            f"It has no column {question.names[0]!r}, or that has two uses. Fix the study file."
         )
     for place, question, _ in slots:
         if question.kind in ("comment", "demographic") and identifies(sheet.headers[place]):
@@ -86,7 +86,7 @@ def _check(slots: list[Slot], sheet: Sheet, questions: Sequence[Question]) -> No
     whens = {when for _, when in rated if when is not None}
     for item, when in sorted({(item, when) for item, _ in rated for when in whens} - rated, key=str):
         raise AlongsideError(
-            f"No column is of {item} in trial {when}. Mend the header, or add an empty column."
+            f"No column is of {item} in trial {when}. Fix the header, or add an empty column."
         )
 
 

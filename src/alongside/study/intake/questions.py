@@ -57,7 +57,7 @@ def rating(cell: str, item: str, given: Instrument, wanted: Instrument) -> int:
     for end, there in zip(given.ends(item), (low, high), strict=False):
         if key(words) == key(end) and number != there:
             raise AlongsideError(
-                f'"{end}" is {number:g} here, but {there} by the study file. Mend starts_at or high_end.'
+                f'"{end}" is {number:g} here, but {there} by the study file. Fix starts_at or high_end.'
             )
     place = given.answers.index(int(number))
     return wanted.answers[place if given.is_reversed(item) == wanted.is_reversed(item) else -1 - place]

@@ -1,4 +1,4 @@
-"""What a drive has to say about itself."""
+"""The interface of a drive's motion model."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
@@ -26,7 +26,7 @@ class MotionModel(ABC):
     """
 
     controls: ClassVar[tuple[str, str]]  # their names
-    steers: ClassVar[bool]  # it goes where it faces. Otherwise its heading is free, and b is a speed too
+    steers: ClassVar[bool]  # it moves along its heading. If not, it is holonomic and b is a speed too
     turns_on_the_spot: ClassVar[bool] = True  # otherwise `Robot` needs a `min_turn_radius`
 
     @staticmethod
@@ -37,7 +37,7 @@ class MotionModel(ABC):
     @staticmethod
     @abstractmethod
     def command(vx: Scalar, vy: Scalar, omega: Scalar, cos: Scalar, sin: Scalar) -> Pair:
-        """The inverse of `twist`, by which a measured motion is read."""
+        """The inverse of `twist`, which turns a measured motion into a command."""
 
     @staticmethod
     @abstractmethod

@@ -25,7 +25,7 @@ class MotFile:
         for line in rows.filter(~fits)["line"][:1]:
             raise AlongsideError(
                 f"{path}, line {line}: expected a frame from 0 to {LAST_FRAME:,}, an id, and a box's left, "
-                "top, width and height in pixels. Mend or remove the line."
+                "top, width and height in pixels. Fix or remove the line."
             )
         if np.median((rows["width"] * rows["height"]).to_numpy()) <= 1:
             raise AlongsideError(

@@ -1,4 +1,4 @@
-"""The tree of coordinate frames, and poses carried through it."""
+"""The tree of coordinate frames, and transforming poses between them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ import numpy as np
 from alongside.errors import AlongsideError
 from alongside.formats.readers.bags.messages import Stream
 from alongside.world.arrays import Floats, Ints
-from alongside.world.scene import LONGEST_STEP
+from alongside.world.scene import GAP_IN_STEPS, LONGEST_STEP
 from alongside.world.transforms.matrices import inverse
 from alongside.world.transforms.quaternions import Poses
 from alongside.world.transforms.tree import FrameTree
@@ -23,7 +23,7 @@ class Link:
     """A frame's pose in its parent, through time."""
 
     def __init__(self, stream: Stream) -> None:
-        self.parent, self.topic = stream.label.frame, stream.label.topic
+        self.parent, self.topic = stream.key.frame, stream.key.topic
         self.is_static = self.topic.endswith("tf_static")
         # As in tf2: broken transforms and repeated stamps are ignored, and the last static one holds.
         valid = np.flatnonzero(np.isfinite(np.hstack(stream.poses)).all(axis=1))
@@ -54,33 +54,33 @@ class Link:
 
     @cached_property
     def _longest_step(self) -> float:
-        return max(LONGEST_STEP * 1e9, 3 * float(np.median(np.diff(self.stamps))))
+        return max(LONGEST_STEP * 1e9, GAP_IN_STEPS * float(np.median(np.diff(self.stamps))))
 
 
-class Tree(FrameTree[Link]):
+class BagFrameTree(FrameTree[Link]):
     def __init__(self, path: Path, transforms: Iterable[Stream]) -> None:
         self._path = path
         self._claims: dict[str, list[Link]] = defaultdict(list)
         for stream in sorted(transforms, key=lambda stream: -len(stream.stamps)):
-            self._claims[stream.label.child].append(Link(stream))
+            self._claims[stream.key.child].append(Link(stream))
         self.links = {child: claims[0] for child, claims in self._claims.items()}
 
     @property
     def frames(self) -> set[str]:
         return {*self.links, *(link.parent for link in self.links.values())}
 
-    def adopt(self, stream: Stream) -> None:
+    def add_if_missing(self, stream: Stream) -> None:
         """Odometry and the like stand in for a transform that the bag lacks."""
-        _, frame, child, *_ = stream.label
+        _, frame, child, *_ = stream.key
         if child and child not in self.links and child not in self.chain(frame):
             self.links[child] = Link(stream)
 
-    def driver(self, frame: str) -> Link | None:
-        """The nearest link above a frame that moves, or else is repeated: it gives the frame's stamps."""
+    def timing_link(self, frame: str) -> Link | None:
+        """The link that gives a frame its stamps: the nearest above it that moves, or else is republished."""
         timed = [link for name in self.chain(frame)[:-1] if not (link := self.links[name]).is_static]
         return min(timed, key=lambda link: link.is_constant, default=None)
 
-    def carry(self, poses: Poses, stamps: Ints, frame: str, target: str) -> Floats:
+    def transform(self, poses: Poses, stamps: Ints, frame: str, target: str) -> Floats:
         """Poses in `frame`, as (stamps, 4, 4) in `target`. Only the links between the two are used."""
         matrices = poses.matrices()
         for name, upwards in self.steps(frame, target):
@@ -90,12 +90,12 @@ class Tree(FrameTree[Link]):
 
     def _only_link(self, frame: str) -> Link:
         link = self.links[frame]
-        for rival in self._claims[frame][1:]:
-            is_same = link.is_constant and rival.is_constant and link.parent == rival.parent
-            if not (is_same and np.allclose(np.hstack(link.poses)[0], np.hstack(rival.poses)[0])):
+        for other in self._claims[frame][1:]:
+            is_same = link.is_constant and other.is_constant and link.parent == other.parent
+            if not (is_same and np.allclose(np.hstack(link.poses)[0], np.hstack(other.poses)[0])):
                 raise AlongsideError(
                     f"{self._path}: the frame {frame} is placed both in {link.parent} by /{link.topic} and "
-                    f"in {rival.parent} by /{rival.topic}. With --topics (topics=), choose one robot's tf "
+                    f"in {other.parent} by /{other.topic}. With --topics (topics=), choose one robot's tf "
                     "topic, or topics that do without this frame."
                 )
         return link

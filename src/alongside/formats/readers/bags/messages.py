@@ -19,14 +19,14 @@ from alongside.world.transforms.quaternions import Poses, normalised
 UNNAMED = "#"  # in place of an id, until the detections have been matched from message to message
 
 
-class Topic(NamedTuple):
+class BagTopic(NamedTuple):
     type: str  # such as nav_msgs/Odometry
     messages: int
     is_defined: bool
     has_list: bool  # of other messages
 
 
-class Label(NamedTuple):
+class StreamKey(NamedTuple):
     topic: str
     frame: str  # in which the poses are given
     child: str = ""  # the frame that they place, if named
@@ -36,7 +36,7 @@ class Label(NamedTuple):
 
 
 class Stream(NamedTuple):
-    label: Label
+    key: StreamKey
     stamps: Ints  # ns, as in the headers, ascending
     poses: Poses
 
@@ -46,12 +46,12 @@ class Bag:
 
     def __init__(self, path: Path, reader: Any) -> None:
         self.path, self._reader = path, reader
-        self.topics: dict[str, Topic] = {}
+        self.topics: dict[str, BagTopic] = {}
         self.refused: dict[str, str] = {}  # topics whose positions are in doubt, and why
         known = reader.typestore.fielddefs
         for name, about in reader.topics.items():
             if about.msgcount and (kind := about.connections[0].msgtype):
-                self.topics[name.lstrip("/")] = Topic(
+                self.topics[name.lstrip("/")] = BagTopic(
                     kind.replace("/msg/", "/"), about.msgcount, kind in known, _has_list(kind, known)
                 )
 
@@ -70,7 +70,9 @@ class Bag:
     def streams(self, topics: Collection[str]) -> list[Stream]:
         """Only these topics are deserialised."""
         wanted = [one for one in self._reader.connections if one.topic.lstrip("/") in topics]
-        found: dict[Label, tuple[array[int], array[float]]] = defaultdict(lambda: (array("q"), array("d")))
+        found: dict[StreamKey, tuple[array[int], array[float]]] = defaultdict(
+            lambda: (array("q"), array("d"))
+        )
         without_ids = set()
         with _errors_of(self.path):
             for connection, _, raw in self._reader.messages(wanted) if wanted else ():
@@ -85,19 +87,19 @@ class Bag:
                     continue
                 if kind in ARRAYS and (kind == MARKERS or not have_ids([one.member for one, _, _ in bodies])):
                     without_ids.add(name)
-                for label, stamp, pose in bodies:
-                    stamps, values = found[label]
+                for key, stamp, pose in bodies:
+                    stamps, values = found[key]
                     stamps.append(stamp)
                     values.extend(pose)
-        for label in [label for label in found if label.topic in without_ids]:
-            stamps, values = found.pop(label)
-            all_stamps, all_values = found[label._replace(member=UNNAMED)]
+        for key in [key for key in found if key.topic in without_ids]:
+            stamps, values = found.pop(key)
+            all_stamps, all_values = found[key._replace(member=UNNAMED)]
             all_stamps.extend(stamps)
             all_values.extend(values)
         return [
-            _stream(label, np.array(stamps), np.array(values))
-            for label, (stamps, values) in found.items()
-            if label.topic not in self.refused
+            _stream(key, np.array(stamps), np.array(values))
+            for key, (stamps, values) in found.items()
+            if key.topic not in self.refused
         ]
 
 
@@ -125,7 +127,7 @@ def _errors_of(path: Path) -> Iterator[None]:
     except Exception as error:  # each storage and compression library has its own
         cause = "it asks for more memory than there is" if isinstance(error, MemoryError) else str(error)
         raise AlongsideError(
-            f"{path} is cut off or damaged ({cause.rstrip('.')}). Copy it again, or mend it with "
+            f"{path} is cut off or damaged ({cause.rstrip('.')}). Copy it again, or fix it with "
             "rosbag reindex, ros2 bag reindex or mcap recover."
         ) from error
 
@@ -135,20 +137,22 @@ def _has_list(kind: str, definitions: Any) -> bool:
     return any(node.name == "SEQUENCE" and detail[0][0].name == "NAME" for _, (node, detail) in fields)
 
 
-def _bodies(topic: str, kind: str, message: Any) -> list[tuple[Label, int, tuple[float, ...]]]:
+def _bodies(topic: str, kind: str, message: Any) -> list[tuple[StreamKey, int, tuple[float, ...]]]:
     if kind in ARRAYS:
         if len(members := members_of(kind, message)) > MOST_BODIES:
             raise LayoutError(f"it lists over {MOST_BODIES} bodies")
         stamp = max((one.stamp for one in members), default=0)
-        return [(Label(topic, one.frame, "", one.name, one.kind, kind), stamp, one.pose) for one in members]
+        return [
+            (StreamKey(topic, one.frame, "", one.name, one.kind, kind), stamp, one.pose) for one in members
+        ]
     bodies = []
     for one in message.transforms if kind in TRANSFORMS else [message]:
         (frame, stamp), child = header_of(one), getattr(one, "child_frame_id", "").lstrip("/")
-        bodies.append((Label(topic, frame, child, "", "", kind), stamp, pose_of(one)))
+        bodies.append((StreamKey(topic, frame, child, "", "", kind), stamp, pose_of(one)))
     return bodies
 
 
-def _stream(label: Label, stamps: Ints, values: Any) -> Stream:
+def _stream(key: StreamKey, stamps: Ints, values: Any) -> Stream:
     order = stamps.argsort(kind="stable")
     values = values.reshape(-1, 7)[order]
-    return Stream(label, stamps[order], Poses(values[:, :3], normalised(values[:, 3:])))
+    return Stream(key, stamps[order], Poses(values[:, :3], normalised(values[:, 3:])))

@@ -1,4 +1,4 @@
-"""What the name of a topic or frame says about it. ROS has conventions here, and nothing firmer."""
+"""What the name of a topic or frame says about it. ROS has only conventions for this."""
 
 import re
 
@@ -22,7 +22,7 @@ FILLER = {
 }
 ROBOT = ESTIMATE | {"turtlebot", "tb", "stretch", "tiago", "pepper", "jackal", "husky", "hsr", "hsrb", "spot"}
 THING = {"tag", "marker", "aruco", "object", "obstacle", "table", "chair", "box", "door", "dock", "cart"}
-WISH = {
+GOAL_WORDS = {
     "goal",
     "subgoal",
     "initialpose",
@@ -33,7 +33,7 @@ WISH = {
     "carrot",
     "lookahead",
 }
-WISH |= {"cmd", "command", "desired", "reference", "plan", "predicted", "prediction", "predictions"}
+GOAL_WORDS |= {"cmd", "command", "desired", "reference", "plan", "predicted", "prediction", "predictions"}
 PART = {"camera", "laser", "lidar", "imu", "gps", "wheel", "joint", "link", "gripper", "ee", "tool", "target"}
 WORLDS = {"map", "odom", "world", "earth", "utm", "combined", "origin", "vision"}
 BASE = re.compile(r"(^|[/_])base(_footprint|_link)?$|(^|/)body$")
@@ -43,13 +43,13 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
 
 
-def says(name: str, vocabulary: set[str]) -> bool:
+def has_word(name: str, vocabulary: set[str]) -> bool:
     return not vocabulary.isdisjoint(words(name))
 
 
 def kind_of(name: str, otherwise: str = "person") -> str:
     kinds = {"person": PERSON, "robot": ROBOT, "other": THING}
-    return next((kind for kind, vocabulary in kinds.items() if says(name, vocabulary)), otherwise)
+    return next((kind for kind, vocabulary in kinds.items() if has_word(name, vocabulary)), otherwise)
 
 
 def is_base(frame: str) -> bool:
@@ -62,12 +62,12 @@ def is_world(frame: str) -> bool:
 
 
 def is_body(name: str) -> bool:
-    """As opposed to a goal, a sensor or a limb."""
-    return not says(name, WISH) and (says(name, PERSON) or not says(name, PART))
+    """Whether it names a robot or a person, and not a goal, a sensor or a limb."""
+    return not has_word(name, GOAL_WORDS) and (has_word(name, PERSON) or not has_word(name, PART))
 
 
 def is_own_pose(topic: str) -> bool:
-    """Such as amcl_pose and odometry/filtered, which name nobody: they are of the robot that recorded."""
+    """Whether it is the recording robot's own pose, such as amcl_pose, which names nobody."""
     return set(words(topic)) <= ESTIMATE | FILLER and not re.search(r"\d", topic)
 
 

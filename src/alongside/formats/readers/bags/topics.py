@@ -17,16 +17,18 @@ def has_poses(bag: Bag, name: str) -> bool:
 
 
 def likely_topics(bag: Bag, left_out: Counter[str]) -> Iterator[str]:
-    """Raw detections and drawings count only where there is nothing better."""
+    """The topics to read by default. Raw detections and markers count only if there is no tracker."""
     sources = {
         name: source
         for name, topic in bag.topics.items()
-        if (source := source_of(topic.type)) and topic.is_defined and not naming.says(name, naming.WISH)
-        if source != "anything" or naming.says(name, naming.PERSON)
+        if (source := source_of(topic.type))
+        and topic.is_defined
+        and not naming.has_word(name, naming.GOAL_WORDS)
+        if source != "anything" or naming.has_word(name, naming.PERSON)
     }
     best = next((rank for rank in PREFERRED if rank.intersection(sources.values())), set())
     for name, (kind, messages, is_defined, _) in bag.topics.items():
-        if not is_defined and (naming.says(kind, naming.CROWD) or kind in ARRAYS):
+        if not is_defined and (naming.has_word(kind, naming.CROWD) or kind in ARRAYS):
             left_out[f"/{name}: the bag does not define {kind.replace('/', '/msg/')}"] = messages
         elif has_poses(bag, name):
             if sources.get(name) in best if kind in ARRAYS else naming.is_body(name):
@@ -41,7 +43,7 @@ def unknown_arrays(bag: Bag, asked: Sequence[str]) -> dict[str, str]:
         name: f"alongside does not know where a {topic.type} keeps positions in metres"
         for name, topic in bag.topics.items()
         if topic.has_list and topic.type not in (*ARRAYS, *TRANSFORMS)
-        if (name in asked if asked else naming.says(topic.type, naming.CROWD))
+        if (name in asked if asked else naming.has_word(topic.type, naming.CROWD))
     }
 
 

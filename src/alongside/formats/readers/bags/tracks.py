@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alongside.errors import AlongsideError
-from alongside.formats.common.clock import UNIX_SECONDS
-from alongside.formats.common.frozen import RECENT, froze
+from alongside.formats.common.lost_bodies import RECENT, froze
 from alongside.formats.common.ros_types import source_of
-from alongside.formats.readers.bags.choice import Candidate
-from alongside.formats.readers.bags.frames import Tree
+from alongside.formats.common.timestamps import UNIX_SECONDS
+from alongside.formats.readers.bags.frames import BagFrameTree
+from alongside.formats.readers.bags.selection import Candidate
 from alongside.world.arrays import Floats, Ints
 from alongside.world.transforms.matrices import yaw_of
 
@@ -22,24 +22,24 @@ FROZEN_NS = 500_000_000  # for which a measured pose may repeat, as in the ROS n
 UNIX_NS = int(UNIX_SECONDS[0] * 1e9)
 
 
-class Track(NamedTuple):
-    of: Candidate
+class AgentTrack(NamedTuple):
+    agent: Candidate
     stamps: Ints  # ns, ascending
     places: Floats  # (points, 3): x, y, yaw
 
 
 def measured_topics(agents: list[Candidate]) -> set[str]:
-    """Those in which a height varies, which it does not in a simulator of the floor."""
+    """The topics whose poses are measured and not simulated. In a 2D simulator, the height never varies."""
     streams = (stream for agent in agents for stream in agent.streams)
-    return {stream.label.topic for stream in streams if _varies_in_height(stream.poses.position)}
+    return {stream.key.topic for stream in streams if _varies_in_height(stream.poses.position)}
 
 
 def track_of(
-    path: Path, agent: Candidate, tree: Tree, frame: str, measured: set[str], left_out: Counter[str]
-) -> Track:
+    path: Path, agent: Candidate, tree: BagFrameTree, frame: str, measured: set[str], left_out: Counter[str]
+) -> AgentTrack:
     parts = []
-    for label, stamps, own in agent.streams:
-        poses = tree.carry(own, stamps, label.frame, frame)
+    for key, stamps, own in agent.streams:
+        poses = tree.transform(own, stamps, key.frame, frame)
         positions = poses[:, :3, 3]
         given = np.broadcast_to(np.isfinite(own.position).all(axis=1), len(stamps))
         stamped = (stamps > 0) | (stamps.max(initial=0) < UNIX_NS)  # a simulator's clock does start at 0
@@ -47,9 +47,9 @@ def track_of(
         left_out["no position"] += int((~given).sum())
         left_out["no stamp"] += int((given & ~stamped).sum())
         left_out[f"no transform to {frame} at that time"] += int((given & stamped & ~kept).sum())
-        source, frozen = source_of(label.type), np.zeros(kept.sum(), bool)
+        source, frozen = source_of(key.type), np.zeros(kept.sum(), bool)
         if source == "capture":
-            frozen = _frozen(stamps[kept], own.position[kept], own.rotation[kept], label.topic in measured)
+            frozen = _frozen(stamps[kept], own.position[kept], own.rotation[kept], key.topic in measured)
         elif source is None and agent.kind == "person" and _varies_in_height(positions):
             frozen = _frozen(stamps[kept], positions[kept], poses[kept, :3, :3].reshape(-1, 9), False)
         left_out["frozen pose of a lost body"] += int(frozen.sum())
@@ -68,7 +68,7 @@ def track_of(
             "To do without it, name the others in --topics (topics=)."
         )
     left_out["repeated message"] += len(again)
-    return Track(agent, np.delete(stamps, again), np.delete(places, again, axis=0))
+    return AgentTrack(agent, np.delete(stamps, again), np.delete(places, again, axis=0))
 
 
 def _varies_in_height(positions: Floats) -> bool:
@@ -90,9 +90,9 @@ def _frozen(stamps: Ints, positions: Floats, rotations: Floats, is_measured: boo
     return frozen
 
 
-def check_one_clock(path: Path, tracks: list[Track]) -> None:
+def check_one_clock(path: Path, tracks: list[AgentTrack]) -> None:
     by_clock = {
-        bool(stamp >= UNIX_NS): track.of.origin for track in tracks for stamp in track.stamps[[0, -1]]
+        bool(stamp >= UNIX_NS): track.agent.origin for track in tracks for stamp in track.stamps[[0, -1]]
     }
     if len(by_clock) > 1:
         raise AlongsideError(
@@ -101,23 +101,23 @@ def check_one_clock(path: Path, tracks: list[Track]) -> None:
         )
 
 
-def without_doubles(tracks: list[Track], left_out: Counter[str]) -> Iterator[Track]:
-    """A track that mostly runs with earlier ones from elsewhere in the bag is one body seen twice."""
+def without_duplicates(tracks: list[AgentTrack], left_out: Counter[str]) -> Iterator[AgentTrack]:
+    """Skip a track that mostly coincides with one from an earlier topic or frame: it is the same body."""
     first, last = (np.array([track.stamps[end] for track in tracks]) for end in (0, -1))
-    origins = np.unique([track.of.origin for track in tracks], return_inverse=True)[1]
+    origins = np.unique([track.agent.origin for track in tracks], return_inverse=True)[1]
     is_kept = np.zeros(len(tracks), bool)
     for index, track in enumerate(tracks):
-        rivals = is_kept & (origins != origins[index]) & (first <= last[index]) & (last >= first[index])
-        near = np.array([_is_near(track, tracks[rival]) for rival in np.flatnonzero(rivals)])
+        earlier = is_kept & (origins != origins[index]) & (first <= last[index]) & (last >= first[index])
+        near = np.array([_is_near(track, tracks[other]) for other in np.flatnonzero(earlier)])
         if len(near) and near.any(axis=0).mean() > 0.5:
-            same = tracks[np.flatnonzero(rivals)[near.sum(axis=1).argmax()]].of.origin
-            left_out[f"{track.of.origin}: the same body as {same}"] += len(track.stamps)
+            same = tracks[np.flatnonzero(earlier)[near.sum(axis=1).argmax()]].agent.origin
+            left_out[f"{track.agent.origin}: the same body as {same}"] += len(track.stamps)
         else:
             is_kept[index] = True
             yield track
 
 
-def _is_near(track: Track, other: Track) -> Floats:
+def _is_near(track: AgentTrack, other: AgentTrack) -> Floats:
     times, known = track.stamps - other.stamps[0], other.stamps - other.stamps[0]
     x, y = (np.interp(times, known, other.places[:, axis], np.nan, np.nan) for axis in range(2))
     return np.asarray(np.hypot(track.places[:, 0] - x, track.places[:, 1] - y) < SAME_PLACE)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from alongside.errors import AlongsideError
 from alongside.formats.common.ros_types import ODOMETRY, TRANSFORMS
 from alongside.formats.readers.bags import naming
-from alongside.formats.readers.bags.frames import IDENTITY, Tree
-from alongside.formats.readers.bags.messages import UNNAMED, Bag, Label, Stream
+from alongside.formats.readers.bags.frames import IDENTITY, BagFrameTree
+from alongside.formats.readers.bags.messages import UNNAMED, Bag, Stream, StreamKey
 from alongside.formats.readers.bags.topics import check_readable, has_poses, likely_topics, unknown_arrays
 
 
@@ -19,7 +19,7 @@ class Candidate(NamedTuple):
     streams: list[Stream]  # one for each frame in which it is given
 
 
-class Choice:
+class AgentSelection:
     """The agents that were asked for, or else the likely ones, the most trusted first."""
 
     def __init__(self, bag: Bag, asked: Sequence[str] | None) -> None:
@@ -30,8 +30,8 @@ class Choice:
         asked_tf = [name for name in names if name in every_tf]
         spaces = {"", *(name.rpartition("/")[0] for name in asked_tf)}
         tf = [name for name in every_tf if not asked_tf or name.rpartition("/")[0] in spaces]
-        self.tree = Tree(bag.path, bag.streams(tf))
-        self.is_guess = not names or bool(asked_tf)
+        self.tree = BagFrameTree(bag.path, bag.streams(tf))
+        self.is_automatic = not names or bool(asked_tf)
 
         topics = [name for name in names or likely_topics(bag, self.left_out) if has_poses(bag, name)]
         streams = bag.streams(topics)
@@ -41,19 +41,19 @@ class Choice:
         if names and any(map(naming.is_base, self.tree.frames - self.tree.links.keys() | _frames(streams))):
             odometry = {name for name, topic in bag.topics.items() if topic.type == ODOMETRY}
             self._connect(bag.streams(odometry - {*topics}))
-        if any(stream.label.member == UNNAMED for stream in streams):
+        if any(stream.key.member == UNNAMED for stream in streams):
             from alongside.formats.readers.bags.detections import with_names  # SciPy is slow to import
 
             streams = list(with_names(streams, self.tree))
 
         frames = [name for name in names if name not in topics and name not in asked_tf]
-        for name in (name for name in frames if not self.tree.driver(name)):
+        for name in (name for name in frames if not self.tree.timing_link(name)):
             raise self.nothing_in(name)
-        frames = list(dict.fromkeys(frames + (self._likely_frames() if self.is_guess else [])))
+        frames = list(dict.fromkeys(frames + (self._likely_frames() if self.is_automatic else [])))
         bodies, on_topics = list(map(self._of_frame, frames)), self._of_topics(streams)
         bases = [body for body in bodies if naming.is_base(body.name)]
-        members = [one for one in on_topics if one.streams[0].label.member]
-        singles = [one for one in on_topics if not one.streams[0].label.member]
+        members = [one for one in on_topics if one.streams[0].key.member]
+        singles = [one for one in on_topics if not one.streams[0].key.member]
         singles = singles if names else list(self._not_yet_known(singles, bodies))
         self.candidates = bases + members + [one for one in bodies if not naming.is_base(one.name)] + singles
         if not any(one.kind == "person" for one in self.candidates):
@@ -66,7 +66,7 @@ class Choice:
             f"has no topic of poses or moving frame called {name}" if name else "shows no robot or person"
         )
         topics = [f"/{topic}" for topic in self._bag.topics if has_poses(self._bag, topic)]
-        frames = sorted(filter(self.tree.driver, self.tree.frames))
+        frames = sorted(filter(self.tree.timing_link, self.tree.frames))
         undefined = [f"/{name}" for name, topic in self._bag.topics.items() if not topic.is_defined]
         choices = ", ".join((topics + frames)[:40])
         remedy = f"Choose with --topics (topics=) from {choices}." if choices else "Record /tf or odometry."
@@ -76,52 +76,54 @@ class Choice:
 
     def _connect(self, streams: list[Stream]) -> None:
         owners = defaultdict(set)
-        for label, _, _ in streams:
-            owners[label.child].add(naming.numbered_owner(label.topic))
+        for key, _, _ in streams:
+            owners[key.child].add(naming.numbered_owner(key.topic))
         for index, stream in enumerate(streams):
-            if len(owners[stream.label.child] - {""}) > 1:  # several robots, each with its own base_link
-                streams[index] = stream._replace(label=stream.label._replace(child=""))
+            if len(owners[stream.key.child] - {""}) > 1:  # several robots, each with its own base_link
+                streams[index] = stream._replace(key=stream.key._replace(child=""))
         for stream in sorted(streams, key=lambda stream: (not _is_filtered(stream), -len(stream.stamps))):
-            self.tree.adopt(stream)
+            self.tree.add_if_missing(stream)
 
     def _likely_frames(self) -> list[str]:
         """Bases, people, and bodies that move by themselves; but nothing that is a part of one of these."""
         chains = {frame: self.tree.chain(frame) for frame in sorted(self.tree.links)}
-        carriers = {name for frame, chain in chains.items() if naming.is_base(frame) for name in chain[1:]}
+        above_bases = {name for frame, chain in chains.items() if naming.is_base(frame) for name in chain[1:]}
         taken: list[str] = []
         for frame in sorted(chains, key=lambda frame: len(chains[frame])):
-            link, is_person = self.tree.links[frame], naming.says(frame, naming.PERSON)
+            link, is_person = self.tree.links[frame], naming.has_word(frame, naming.PERSON)
             above = [name for name in chains[frame][1:] if name in taken or naming.is_base(name)]
             if above and not (is_person and all(naming.kind_of(name, "robot") != "person" for name in above)):
                 continue
             moves = not link.is_constant or (is_person and not link.is_static)
-            is_free = moves and frame not in carriers and not naming.is_world(frame)
+            is_free = moves and frame not in above_bases and not naming.is_world(frame)
             if naming.is_base(frame):
-                is_free = self.tree.driver(frame) is not None and not naming.says(frame, naming.WISH)
+                is_free = self.tree.timing_link(frame) is not None and not naming.has_word(
+                    frame, naming.GOAL_WORDS
+                )
             if is_free and (naming.is_base(frame) or naming.is_body(frame)):
                 taken.append(frame)
         return taken
 
     def _of_frame(self, frame: str) -> Candidate:
-        link = self.tree.driver(frame)
+        link = self.tree.timing_link(frame)
         assert link
         self.left_out["repeated or broken transform"] += link.ignored
         kind = naming.kind_of(f"{link.topic} {frame}", "")
         if not kind:  # a part of a robot, unless it is named otherwise
             kind = "robot" if any(map(naming.is_base, self.tree.chain(frame))) else "person"
-        return Candidate(frame, kind, frame, [Stream(Label(link.topic, frame), link.stamps, IDENTITY)])
+        return Candidate(frame, kind, frame, [Stream(StreamKey(link.topic, frame), link.stamps, IDENTITY)])
 
     def _of_topics(self, streams: list[Stream]) -> list[Candidate]:
         groups, sizes = defaultdict(list), Counter[str]()
         for stream in streams:
-            groups[stream.label.topic, stream.label.member, stream.label.child].append(stream)
-            sizes[stream.label.topic] += len(stream.stamps)
+            groups[stream.key.topic, stream.key.member, stream.key.child].append(stream)
+            sizes[stream.key.topic] += len(stream.stamps)
         bodies = Counter(topic for topic, _, _ in groups)
         found = []
         for (topic, member, child), parts in groups.items():
             if member:
                 longest = max(parts, key=lambda part: len(part.stamps))  # a detector's class may flicker
-                kind = longest.label.kind or naming.kind_of(member)
+                kind = longest.key.kind or naming.kind_of(member)
             else:
                 is_own = self._bag.topics[topic].type == ODOMETRY or naming.is_own_pose(topic)
                 kind = naming.kind_of(f"{topic} {child}", "robot" if is_own else "person")
@@ -130,15 +132,15 @@ class Choice:
         return sorted(found, key=lambda one: -sizes[one.origin[1:]])
 
     def _not_yet_known(self, singles: list[Candidate], bodies: list[Candidate]) -> Iterator[Candidate]:
-        """Without further estimates of one body, which may have drifted too far to be matched by place."""
+        """Skip further estimates of a known body, which may have drifted too far to match by position."""
         frames = {body.name for body in bodies}
         robot = next((body.name for body in bodies if body.kind == "robot" and naming.is_base(body.name)), "")
         for one in singles:
-            label = one.streams[0].label
-            is_own = naming.is_own_pose(label.topic)
-            above = frames.intersection(self.tree.chain(label.child))
+            key = one.streams[0].key
+            is_own = naming.is_own_pose(key.topic)
+            above = frames.intersection(self.tree.chain(key.child))
             if same := (min(above, default="") or (robot if is_own else "")):
-                if not any(link.topic == label.topic for link in self.tree.links.values()):
+                if not any(link.topic == key.topic for link in self.tree.links.values()):
                     self.left_out[f"{one.origin}: the same body as {same}"] += len(one.streams[0].stamps)
             else:
                 robot = one.name if is_own else robot
@@ -146,8 +148,8 @@ class Choice:
 
 
 def _frames(streams: list[Stream]) -> set[str]:
-    return {stream.label.frame for stream in streams}
+    return {stream.key.frame for stream in streams}
 
 
 def _is_filtered(stream: Stream) -> bool:
-    return naming.says(stream.label.topic, {"filtered", "ekf", "ukf", "combined"})
+    return naming.has_word(stream.key.topic, {"filtered", "ekf", "ukf", "combined"})

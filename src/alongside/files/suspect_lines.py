@@ -1,4 +1,4 @@
-"""Lines of a text table that could be read or skipped without an error, and must not be."""
+"""Refusing lines of a text table that would otherwise be skipped or misread without an error."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +7,7 @@ from alongside.errors import AlongsideError
 from alongside.files.cells import ROW, count_numbers, split_line
 from alongside.files.columns import key
 from alongside.files.header import split_header
-from alongside.files.layout import Layout
+from alongside.files.layout import TextLayout
 
 TAIL_BYTES, TAIL_ROWS = 1 << 14, 20
 FEWEST_ROWS = 5  # that show what a whole row looks like
@@ -15,7 +15,7 @@ ENOUGH_DIGITS = 8  # characters; programs that print more do not always print as
 
 
 def refuse_false_comment(
-    path: Path, line: int, text: str, layout: Layout, headers: Sequence[list[str]]
+    path: Path, line: int, text: str, layout: TextLayout, headers: Sequence[list[str]]
 ) -> None:
     """A comment among the data may be a row whose id starts with #, or the header of a second file."""
     if layout.is_commented_row(text):

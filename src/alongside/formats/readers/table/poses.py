@@ -10,9 +10,9 @@ import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.files.columns import key
-from alongside.formats.common.plausible import upright_axis
+from alongside.formats.common.plausibility import vertical_axis
 from alongside.formats.readers.bags import naming
-from alongside.formats.readers.own_columns import Found
+from alongside.formats.readers.table.columns import FoundColumn
 from alongside.world.transforms.matrices import yaw_of
 from alongside.world.transforms.quaternions import rotation_matrices
 
@@ -22,14 +22,17 @@ ODOMETRY = {"odom", "odometry", "amcl"}
 
 
 def refuse_other_up(
-    path: Path, rows: pl.DataFrame, names: Mapping[str, str], found: Mapping[str, Found], unit: str
+    path: Path, rows: pl.DataFrame, names: Mapping[str, str], found: Mapping[str, FoundColumn], unit: str
 ) -> None:
-    """`names` are those of x and y, and z is named like y. An axis given with a sign is not doubted."""
+    """Refuse a table whose x or y seems to be vertical, unless the user gave that axis with a sign.
+
+    `names` are the header's for x and y. The column z is found by replacing the y in that name.
+    """
     wanted = key(re.sub(r"(?i)y(?!.*y)", "z", names["y"]))
     z = next((one for one in rows.columns if key(one) == wanted and rows[one].dtype.is_numeric()), None)
     if z is None or wanted in ("", key(names["y"])):
         return
-    up = upright_axis(rows.select("agent", "x", "y", z=z), unit)
+    up = vertical_axis(rows.select("agent", "x", "y", z=z), unit)
     if up and not found[up].sign:
         left, right, kept = (shlex.quote(f"{up}={name}") for name in (z, f"-{z}", f"+{names[up]}"))
         raise AlongsideError(
@@ -40,7 +43,7 @@ def refuse_other_up(
 
 
 def with_yaw(rows: pl.DataFrame) -> pl.DataFrame:
-    """From the columns of a quaternion, in a frame with z up. A planar one may have only z and w."""
+    """Add the yaw from a quaternion's columns, in a frame with z up. A planar one may have only z and w."""
     quaternions: dict[str, dict[str, str]] = {}
     for name, kind in rows.schema.items():
         if kind.is_numeric() and (part := QUATERNION.fullmatch(key(name))):
@@ -53,9 +56,9 @@ def with_yaw(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def kind_of_owner(path: Path, rows: pl.DataFrame, x_name: str) -> str | None:
-    """Of the one agent of a table without ids. A ROS topic's export is judged as that topic in a bag is."""
+    """The kind of the one agent in a table without ids. An exported ROS topic is judged as in a bag."""
     child = next((rows[name][0] for name in rows.columns if key(name).endswith("childframeid")), None)
     if child is None and not ROS_POSITION.fullmatch(key(x_name)):
-        return naming.kind_of(path.stem) if naming.says(path.stem, ODOMETRY) else None
+        return naming.kind_of(path.stem) if naming.has_word(path.stem, ODOMETRY) else None
     is_own = child is not None or "posepose" in key(x_name) or naming.is_own_pose(path.stem)
     return naming.kind_of(str(child or ""), "") or naming.kind_of(path.stem, "robot" if is_own else "person")

@@ -46,7 +46,7 @@ def export_scenes(
 
 
 def _earlier_entries(folder: Path, files: list[str]) -> set[str]:
-    """Those of an earlier export. A file of the user's among them, or in the way, stops the new one."""
+    """The files and folders of an earlier export. It is an error if a user's file would be lost with them."""
     if not (folder / LISTING).is_file():
         return set()
     listed = set((folder / LISTING).read_text(encoding="utf-8").splitlines())

@@ -24,10 +24,10 @@ def with_stated_robots(source: Source, scene: Scene) -> Scene:
     return _with_robots(scene, robots) if robots else scene
 
 
-def completed(
+def with_robots_and_walls(
     path: Path, scenes: dict[Path, Scene], robots: list[str] | None, workspace: Workspace | PathLike | None
 ) -> dict[Path, Scene]:
-    """With what the user knows and the files do not."""
+    """Apply the options `robot` and `workspace` to all scenes."""
     if robots:
         known = pl.concat(scene.agents["agent"] for scene in scenes.values()).unique(maintain_order=True)
         for robot in set(robots) - set(known):

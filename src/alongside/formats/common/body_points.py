@@ -15,19 +15,19 @@ CONFIDENCE = 0.6  # DeepLabCut's own cut-off
 LISTED = 60  # names in a message
 
 
-class Point(NamedTuple):
+class BodyPoint(NamedTuple):
     owner: str
     name: str
     columns: tuple[int, ...]  # of x and y, then of z or the confidence
 
 
-class Choice(NamedTuple):
-    points: dict[str, list[Point]]  # by owner
+class ChosenPoints(NamedTuple):
+    points: dict[str, list[BodyPoint]]  # by owner
     left_out: dict[str, int]
 
     @property
     def columns(self) -> dict[int, str]:
-        """Each one that must be read, with its point's name."""
+        """The index of each column that must be read, with its point's name."""
         return {at: point.name for own in self.points.values() for point in own for at in point.columns}
 
     @property
@@ -35,7 +35,7 @@ class Choice(NamedTuple):
         return list(dict.fromkeys(point.name for own in self.points.values() for point in own))
 
 
-def choose(path: Path, points: Sequence[Point], wanted: Wanted | None) -> Choice:
+def choose_points(path: Path, points: Sequence[BodyPoint], wanted: Wanted | None) -> ChosenPoints:
     """A wanted name is NAME or OWNER:NAME, in any case, and * stands for any text."""
     owners = dict.fromkeys(point.owner for point in points)
     patterns = wanted.split(",") if isinstance(wanted, str) else wanted or ()
@@ -44,22 +44,24 @@ def choose(path: Path, points: Sequence[Point], wanted: Wanted | None) -> Choice
             f"{path} tracks several points of a body. Choose the one that stands for a person with --point "
             f"(point=), or several to average, between commas. {_listing(points)}"
         )
-    chosen: dict[str, list[Point]] = defaultdict(list)
+    chosen: dict[str, list[BodyPoint]] = defaultdict(list)
     for pattern in (str(one).strip() for one in patterns or "*"):
         if not (matches := [point for point in points if _matches(point, pattern.lower())]):
             raise AlongsideError(f"{path} has no point {pattern!r}. {_listing(points)}")
         for point in (point for point in matches if point not in chosen[point.owner]):
             chosen[point.owner].append(point)
-    return Choice(dict(chosen), {f"{owner} has no such point": 1 for owner in owners if owner not in chosen})
+    return ChosenPoints(
+        dict(chosen), {f"{owner} has no such point": 1 for owner in owners if owner not in chosen}
+    )
 
 
-def _matches(point: Point, pattern: str) -> bool:
+def _matches(point: BodyPoint, pattern: str) -> bool:
     owner, name = point.owner.lower(), point.name.lower()
     is_exact = pattern in (name, f"{owner}_{name}", f"{owner} - {name}")  # as Qualisys joins the two
     return is_exact or fnmatchcase(f"{owner}:{name}" if ":" in pattern else name, pattern)
 
 
-def _listing(points: Sequence[Point]) -> str:
+def _listing(points: Sequence[BodyPoint]) -> str:
     by_owner: dict[str, list[str]] = defaultdict(list)
     for point in points:
         by_owner[point.owner].append(point.name)
@@ -71,10 +73,10 @@ def _listing(points: Sequence[Point]) -> str:
     return " ".join(f"{', '.join(owners)}: {names}." for names, owners in by_names.items())
 
 
-def mean_position(points: Sequence[Point], confidence: float) -> dict[str, pl.Expr]:
-    """The x and y of rows whose columns are named by `cell`, and whether any of `points` is `doubtful`.
+def mean_position(points: Sequence[BodyPoint], confidence: float) -> dict[str, pl.Expr]:
+    """Expressions for the mean x and y of `points`, and `doubtful` if any has a low confidence.
 
-    The mean needs every point: that of a part of them would jump. A point without a confidence was placed
+    The mean needs every point: a mean of only those in view would jump. A point without a confidence was placed
     by hand, and counts.
     """
     x, y = (sum(pl.col(cell(point, axis)) for point in points) / pl.lit(len(points)) for axis in (0, 1))
@@ -82,5 +84,5 @@ def mean_position(points: Sequence[Point], confidence: float) -> dict[str, pl.Ex
     return {"x": x, "y": y, "doubtful": pl.any_horizontal(pl.lit(False), *scores).fill_null(False)}
 
 
-def cell(point: Point, index: int) -> str:
+def cell(point: BodyPoint, index: int) -> str:
     return f"column {point.columns[index] + 1} ({point.name})"

@@ -1,4 +1,4 @@
-"""Names for people whose tracker gives them none."""
+"""Data association: ids for detections that have none, by matching each message to the one before."""
 
 import itertools
 
@@ -9,13 +9,13 @@ from scipy.spatial.distance import cdist
 
 from alongside.world.arrays import Floats
 
-KEPT_FOR = 1.5  # s unseen, after which a name is not given again
-SCATTER, BRISK = 0.4, 2.0  # m and m/s: how far a detection may be from the last one of the same person
+KEPT_FOR = 1.5  # s unseen, after which an id is retired
+NOISE, TOP_SPEED = 0.4, 2.0  # m and m/s: how far a detection may be from the last one of the same person
 SAME_PERSON = 0.15  # m between two markers, such as a head and a trunk
 
 
-class Namer:
-    """Gives each detection the name of an earlier one, so that the sum of their distances is least."""
+class IdAssigner:
+    """Gives each detection the id of an earlier one, so that the sum of their distances is least."""
 
     def __init__(self) -> None:
         self._last: dict[str, tuple[float, float, float]] = {}  # x, y and time
@@ -25,10 +25,10 @@ class Namer:
         self._last = {}
 
     def name(self, positions: Floats, time: float) -> list[str]:
-        last = {name: seen for name, seen in self._last.items() if 0 <= time - seen[2] <= KEPT_FOR}
+        last = {name: (x, y, at) for name, (x, y, at) in self._last.items() if 0 <= time - at <= KEPT_FOR}
         known, before = list(last), np.reshape(list(last.values()), (-1, 3))
-        distances = cdist(positions, before[:, :2])
-        reachable = distances <= SCATTER + BRISK * (time - before[:, 2])
+        distances, seen_at = cdist(positions, before[:, :2]), before[:, 2]
+        reachable = distances <= NOISE + TOP_SPEED * (time - seen_at)
         pairs = zip(*linear_sum_assignment(np.where(reachable, distances, 1e6)), strict=True)
         matched = {int(new): known[old] for new, old in pairs if reachable[new, old]}
         names = [matched.get(index) or next(self._unused) for index in range(len(positions))]

@@ -14,7 +14,7 @@ from alongside.world.scene import Scene
 PLAIN_TABLES = ("table", "eth_ucy", "juelich")  # formats that any tracker's table of pixels may look like
 SPEEDS = ("walking", "any")
 STEP, STRETCH = 0.4, 4.0  # s. Speed is taken over a step, and progress over a stretch
-WALKING = (0.3, 2.7)  # m/s: someone in a crowd exceeds the first, and the median stays under the second
+WALKING = (0.3, 2.7)  # m/s: the fastest person is above the first, and the median under the second
 POSSIBLE = (0.02, SPRINT)  # m/s: the same, for data that is too brief to show how people walk
 BRIEF = 2.0  # s, of all people's tracks together
 STEADY = 0.7  # progress over distance moved. Someone who stands, sways or jitters stays far below it
@@ -23,36 +23,42 @@ ROUNDING = 1e-9  # m/s; anything less is an error of arithmetic
 MOST_ROWS = 100_000  # from which the vertical axis is judged
 
 
-def refuse_odd_speed(path: Path, scene: Scene) -> None:
-    """People who stand are plausible. People who all creep along steadily are not."""
+def refuse_implausible_speed(path: Path, scene: Scene) -> None:
+    """Refuse people who are too fast, or who all move steadily but too slowly. Standing is accepted."""
     if not len(speeds := _speeds(scene, STEP)) or not (usual := usual_speed(scene)) > ROUNDING:
         return
-    how = scene.meta.steps[0].arguments if scene.meta.steps else {}  # an installed reader may record nothing
+    arguments = (
+        scene.meta.steps[0].arguments if scene.meta.steps else {}
+    )  # an installed reader may record nothing
     progress = _speeds(scene, max(STRETCH, 5 * scene.packed.usual_step))
     seconds = np.diff(scene.packed.bounds)[scene.is_a("person")].sum() * scene.packed.usual_step
     is_brief = seconds < BRIEF or len(speeds) < 5
     slowest, fastest = POSSIBLE if is_brief else WALKING
-    if is_brief and how.get("unit", "m") == "m":
+    unit = arguments.get("unit", "m")
+    if is_brief and unit == "m":
         slowest = 0  # nothing was scaled, and so briefly, standing looks like creeping
     creeps = progress.max() < slowest and progress.sum() > STEADY * speeds.sum()
     if usual > fastest or creeps:
         raise AlongsideError(
-            f"{path}: read in {how.get('unit', 'm')}, its people walk at {float(f'{usual:.3g}'):g} m/s. "
-            f"Give {_remedies(how)}, and check the times. Name any robot with --robot. If people really "
-            f'{"creep" if creeps else "run"}, give --speeds any (speeds="any").'
+            f"{path}: read in {unit}, its people walk at {float(f'{usual:.3g}'):g} m/s. "
+            f"Give {_remedies(arguments)}, and check the times. Name any robot with --robot. "
+            f'If people really {"creep" if creeps else "run"}, give --speeds any (speeds="any").'
         )
 
 
-def _remedies(how: dict[str, Any]) -> str:
+def _remedies(arguments: dict[str, Any]) -> str:
     remedies = {
         "unit": f"the unit with --unit (unit=), one of {', '.join(UNITS)}, with no thousands separator",
-        "fps": f"the rate with --fps, if it is not {how.get('fps')}",
+        "fps": f"the rate with --fps, if it is not {arguments.get('fps')}",
         "scale": "the right --scale",
         "homography": "the right --homography, which takes a pixel's (x, y) and not its (row, column)",
     }
-    if how.get("format") in PLAIN_TABLES:
+    if arguments.get("format") in PLAIN_TABLES:
         remedies["unit"] += ", or --scale or --homography if it has pixels"
-    return ", or ".join(remedy for name, remedy in remedies.items() if name in how) or "positions in metres"
+    return (
+        ", or ".join(remedy for name, remedy in remedies.items() if name in arguments)
+        or "positions in metres"
+    )
 
 
 def usual_speed(scene: Scene) -> float:
@@ -71,10 +77,11 @@ def _speeds(scene: Scene, span: float) -> Floats:
     return np.asarray(speeds[scene.is_a("person")[owners]])
 
 
-def upright_axis(rows: pl.DataFrame, unit: str) -> str | None:
-    """Which of x and y seems to be the height, if z is not. `rows` have agent, x, y and z.
+def vertical_axis(rows: pl.DataFrame, unit: str) -> str | None:
+    """Which of x and y seems to be vertical, or None if z does. `rows` have agent, x, y and z.
 
-    Such an axis varies far less than z, along which agents move, or lie apart by more than their heights.
+    That is so if agents move along z, or are further apart along it than people are tall, while x or y
+    varies far less.
     """
     rows = rows.select("agent", "x", "y", "z").gather_every(len(rows) // MOST_ROWS + 1).drop_nulls()
     axes = pl.col("x", "y", "z")

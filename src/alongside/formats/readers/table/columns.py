@@ -52,7 +52,7 @@ WORD = r"[^\W\d_]+|°"
 OTHER_UNITS = ("ft", "feet", "in", "inch", "inches", "yd", "km", "dm", "min", "minutes", "h", "hours", "days")
 
 
-class Found(NamedTuple):
+class FoundColumn(NamedTuple):
     position: int
     unit: str | None  # as the header has it, if it is none of ours
     sign: int = 0  # 1 or -1 if the user gave one, as in y=-z
@@ -73,36 +73,36 @@ KNOWN |= {f"field{name}": KNOWN[name] for name in (*axis("x"), *axis("y"), "thet
 KNOWN["fieldheaderstamp"] = ("time", -1, "ns")
 
 
-def find_columns(table: Table, columns: Columns | None) -> tuple[dict[str, Found], list[str]]:
+def find_columns(table: Table, columns: Columns | None) -> tuple[dict[str, FoundColumn], list[str]]:
     """The columns by meaning, and the header. `columns` overrides what the names say."""
-    told = _parse(columns or {})
-    header = table.header({*KNOWN, *(key(name) for name in told.values() if isinstance(name, str))})
-    by_place = any(isinstance(theirs, int) for theirs in told.values())
-    header = [] if by_place and not table.lines_up(header) else header
+    given = _parse(columns or {})
+    header = table.header({*KNOWN, *(key(name) for name in given.values() if isinstance(name, str))})
+    by_index = any(isinstance(column, int) for column in given.values())
+    header = [] if by_index and not table.lines_up(header) else header
     keys = list(map(key, header))
-    found: dict[str, Found] = {}
-    for ours, theirs in told.items():
-        if key(ours) not in KNOWN:
-            raise AlongsideError(f"--columns: {ours!r} is none of {', '.join(NAMES)}.")
-        if theirs == NONE:
+    found: dict[str, FoundColumn] = {}
+    for meaning_given, column in given.items():
+        if key(meaning_given) not in KNOWN:
+            raise AlongsideError(f"--columns: {meaning_given!r} is none of {', '.join(NAMES)}.")
+        if column == NONE:
             continue
-        if isinstance(theirs, str) and key(theirs) not in keys:
+        if isinstance(column, str) and key(column) not in keys:
             raise AlongsideError(
-                f"{table.path} has no column {theirs!r}. Its header is: {', '.join(header)}."
+                f"{table.path} has no column {column!r}. Its header is: {', '.join(header)}."
             )
-        position = table.span.start + theirs if isinstance(theirs, int) else keys.index(key(theirs))
-        if isinstance(theirs, int) and position >= max(table.span.stop, len(header)):
+        position = table.span.start + column if isinstance(column, int) else keys.index(key(column))
+        if isinstance(column, int) and position >= max(table.span.stop, len(header)):
             raise AlongsideError(f"{table.path} has {len(table.span)} columns, and --columns lists more.")
-        meaning, _, unit = KNOWN[key(ours)]
-        sign = SIGNS.get(str(theirs).strip()[:1], 0) if theirs not in header else 0
+        meaning, _, unit = KNOWN[key(meaning_given)]
+        sign = SIGNS.get(str(column).strip()[:1], 0) if column not in header else 0
         if sign and meaning not in ("x", "y", "yaw"):
             raise AlongsideError(
-                f"--columns: only x, y and yaw take a sign. Leave it out of {ours}={theirs}."
+                f"--columns: only x, y and yaw take a sign. Leave it out of {meaning_given}={column}."
             )
-        found[meaning] = Found(position, unit or _stated_unit(table, header, position, meaning), sign)
-    if not by_place:
+        found[meaning] = FoundColumn(position, unit or _stated_unit(table, header, position, meaning), sign)
+    if not by_index:
         clocks = {"time", "frame"}  # the one that the user names counts
-        settled = found.keys() | (clocks if clocks & found.keys() else set()) | declined(columns)
+        decided = found.keys() | (clocks if clocks & found.keys() else set()) | excluded(columns)
         taken = {one.position for one in found.values()}
         named = [(*KNOWN[name], at) for at, name in enumerate(keys) if name in KNOWN and at not in taken]
         named += [
@@ -110,27 +110,31 @@ def find_columns(table: Table, columns: Columns | None) -> tuple[dict[str, Found
             for at, name in enumerate(keys)
             if name in OTHER_AGENT and at not in taken
         ]
-        for meaning in (name for name in NAMES if name not in settled):
-            rivals = sorted((rank, at, unit) for means, rank, unit, at in named if means == meaning)
-            if len(rivals) > 1 and (meaning in ("x", "y") or rivals[0][0] == rivals[1][0]):
-                first, second = (header[at] for _, at, _ in rivals[:2])
+        for meaning in (name for name in NAMES if name not in decided):
+            candidates = sorted((rank, at, unit) for means, rank, unit, at in named if means == meaning)
+            if len(candidates) > 1 and (meaning in ("x", "y") or candidates[0][0] == candidates[1][0]):
+                first, second = (header[at] for _, at, _ in candidates[:2])
                 raise AlongsideError(
                     f"{table.path}: both {first} and {second} may be {meaning}. "
                     f"Choose, as in --columns {meaning}={first}."
                 )
-            for _, at, named_unit in rivals[:1]:
-                found[meaning] = Found(at, named_unit or _stated_unit(table, header, at, meaning))
+            for _, at, named_unit in candidates[:1]:
+                found[meaning] = FoundColumn(at, named_unit or _stated_unit(table, header, at, meaning))
     if "nanosec" in found and not {"time", "frame"} & found.keys():
-        found["time"] = Found(found.pop("nanosec").position, "ns")
+        found["time"] = FoundColumn(found.pop("nanosec").position, "ns")
     return found, header
 
 
-def declined(columns: Columns | None) -> set[str]:
+def excluded(columns: Columns | None) -> set[str]:
     """The meanings that the user says no column has, as in agent=_."""
-    return {KNOWN[key(ours)][0] for ours, theirs in _parse(columns or {}).items() if theirs == NONE}
+    return {
+        KNOWN[key(meaning_given)][0]
+        for meaning_given, column in _parse(columns or {}).items()
+        if column == NONE
+    }
 
 
-def refuse_other_units(table: Table, found: Mapping[str, Found], header: list[str]) -> None:
+def refuse_other_units(table: Table, found: Mapping[str, FoundColumn], header: list[str]) -> None:
     for meaning, (position, unit, _) in found.items():
         if unit and unit not in (known := UNITS_OF[meaning].values()):
             units = [one for one in dict.fromkeys(known) if one != "px"]
@@ -141,17 +145,17 @@ def refuse_other_units(table: Table, found: Mapping[str, Found], header: list[st
 
 
 def _parse(columns: Columns) -> dict[str, str | int]:
-    """From "x=east,y=north" to names, or from "time,id,_,x,y" to places."""
+    """From "x=east,y=north" to names, or from "time,id,_,x,y" to column indices."""
     if isinstance(columns, Mapping):
-        return {str(ours): str(theirs) for ours, theirs in columns.items()}
+        return {str(meaning_given): str(column) for meaning_given, column in columns.items()}
     parts = [part.strip() for part in (columns.split(",") if isinstance(columns, str) else columns)]
     if all("=" in part for part in parts):
-        return {ours: theirs for ours, _, theirs in (part.partition("=") for part in parts)}
-    return {part: place for place, part in enumerate(parts) if key(part)}
+        return {meaning_given: column for meaning_given, _, column in (part.partition("=") for part in parts)}
+    return {part: index for index, part in enumerate(parts) if key(part)}
 
 
 def _stated_unit(table: Table, header: list[str], position: int, meaning: str) -> str | None:
-    """At the end of the column's name, or in a row of units below it."""
+    """The unit at the end of the column's name, or in a row of units below it."""
     if meaning not in UNITS_OF or position >= len(header):
         return None
     name, *below = (

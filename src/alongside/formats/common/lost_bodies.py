@@ -13,6 +13,6 @@ AT_REST = 0.2  # m/s
 
 
 def froze(times: Floats, positions: Floats) -> bool:
-    """Whether the body did not slow down before it stopped. These are its last different positions."""
+    """Whether the body stopped without slowing down. The arguments are its last positions that differ."""
     speeds = np.linalg.norm(np.diff(positions, axis=0), axis=1) / np.maximum(np.diff(times), 1e-6)
     return not (len(speeds) > 1 and speeds[-1] < AT_REST and bool((np.diff(speeds) < 0).all()))

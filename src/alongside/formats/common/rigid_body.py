@@ -1,18 +1,18 @@
-"""The centre of a rigid body on the floor, from markers that come and go."""
+"""The centre of a rigid body on the floor, from markers that are sometimes occluded."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from alongside.world.arrays import Floats
 
-Points = NDArray[np.complex128]  # x + iy, so that a turn is a product
+Points = NDArray[np.complex128]  # x + iy, so that a rotation is a product
 
 
 def centre(time: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Where the mean of all markers would be. `x` and `y` are (frames, markers), NaN where one is unseen.
 
     The mean of only those in view jumps by centimetres whenever one drops out. So the markers' layout is
-    learnt from the frames that show most of them, and laid over whichever are in view.
+    learnt from the frames that show most of them, and fitted to whichever are in view.
     """
     markers = x + 1j * y
     seen = np.isfinite(markers)
@@ -28,13 +28,13 @@ def centre(time: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 
 def _fit(time: Floats, markers: Points, layout: Points) -> tuple[Points, Points]:
-    """The origin and turn that bring `layout` nearest to each frame's markers, by least squares."""
+    """The translation and rotation that bring `layout` nearest to each frame's markers, by least squares."""
     used = np.isfinite(markers + layout)
     count = used.sum(axis=1)
     here, there = np.where(used, markers, 0), np.where(used, layout, 0)
     mean_here, mean_there = (points.sum(axis=1) / np.maximum(count, 1) for points in (here, there))
     angle = np.angle(((here - mean_here[:, None]) * (there - mean_there[:, None]).conj() * used).sum(axis=1))
-    if (enough := count > 1).any():  # one marker shows no turn, so it is taken from the frames around
+    if (enough := count > 1).any():  # one marker gives no rotation, so it is taken from the frames around
         angle = np.interp(time, time[enough], np.unwrap(angle[enough]))
     turn = np.exp(1j * angle)
     return np.where(count > 0, mean_here - turn * mean_there, complex(np.nan, np.nan)), turn

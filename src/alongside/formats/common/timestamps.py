@@ -29,7 +29,7 @@ TIMES = ("%H:%M:%S%.f", "%H:%M:%S%.f%#z", "%I:%M:%S%.f %p")
 
 
 def cell_type(sample: list[str]) -> pl.DataType:
-    """How to read the column that holds `sample`."""
+    """The type in which to read a time column, given a `sample` of its cells."""
     numbers = [abs(number) for number in map(number_in, sample) if number is not None]
     if 2 * len(numbers) < len(sample):
         return TEXT
@@ -37,9 +37,9 @@ def cell_type(sample: list[str]) -> pl.DataType:
 
 
 def to_seconds(path: Path, rows: pl.DataFrame, unit: str | None, name: str) -> tuple[pl.DataFrame, int]:
-    """With the time in seconds, and the instant of 0 s. `name` is the file's own for the column.
+    """Convert `time` to seconds, and return its zero in ns too. `name` is the column's name in the file.
 
-    A `date` and a `nanosec` column go into the time, where they are parts of it.
+    A `date` and a `nanosec` column are merged into the time, if they complete it.
     """
     if rows.schema["time"] == TEXT:
         rows, stamps = _with_dates(path, rows)
@@ -68,13 +68,13 @@ def to_seconds(path: Path, rows: pl.DataFrame, unit: str | None, name: str) -> t
 
 
 def _is_split(rows: pl.DataFrame) -> bool:
-    """Into whole seconds and the rest, as ROS has it."""
+    """Whether the time is split into whole seconds and nanoseconds, as in ROS."""
     seconds, rest = rows["time"].cast(NUMBER), rows["nanosec"]
     return (seconds % 1 == 0).all() and not rest.has_nulls() and (rest < 10**9).all()
 
 
 def _with_dates(path: Path, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
-    """The rows without a date that is used up, and their nanoseconds. Excel's day 0 is no date."""
+    """Parse times given as text, joined with any `date` column, to ns. Excel's day 0 is no date."""
     text = rows["time"].str.replace(r"^1899-12-3[01] ", "")
     if ":" not in text[0][:3]:
         return rows, _nanoseconds(path, rows, text)
@@ -91,7 +91,7 @@ def _with_dates(path: Path, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series
 
 
 def _nanoseconds(path: Path, rows: pl.DataFrame, text: pl.Series) -> pl.Series:
-    """Since 1970, in UTC where no zone is given."""
+    """Nanoseconds since 1970, in UTC where no zone is given."""
     text = text.str.replace(r"(:\d\d),", "${1}.").str.replace(r" ?(UTC|Z)$", "+00:00")
     text = pl.select(pl.when(text.str.contains(YEAR)).then(text)).to_series()
     readings = []

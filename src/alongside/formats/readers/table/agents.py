@@ -10,8 +10,8 @@ from alongside.files.cells import NO_NUMBER
 from alongside.files.columns import NUMBER, TEXT
 from alongside.files.distinct import distinct
 from alongside.formats.common.kinds import kinds_of, names_a_robot
-from alongside.formats.common.labels import agent_labels, label_runs
-from alongside.formats.common.rows import JITTER, NO_ID, is_break, robots_beside, without_lost
+from alongside.formats.common.labels import agent_labels, count_labels
+from alongside.formats.common.rows import JITTER, NO_ID, is_discontinuity, robot_rows, without_lost
 
 LABELS = ("kind", "response", "group", "robot_type", "response_origin", "group_origin")
 ZIGZAG_ROWS = 2000
@@ -20,30 +20,30 @@ ZIGZAG_ROWS = 2000
 def with_agents(
     path: Path, rows: pl.DataFrame, usual_kind: str | None = None
 ) -> tuple[pl.DataFrame, pl.DataFrame, dict[str, int]]:
-    """The positions without what is the same for all of an agent's, the agents, and the counts left out."""
+    """Split `rows` into the tracks and the table of agents. Also returns the counts of rows left out."""
     robot = rows.clear()
     if "robot_x" in rows and "robot_y" in rows:
-        robot = robots_beside(rows, pl.lit("robot"))
+        robot = robot_rows(rows, pl.lit("robot"))
         rows, usual_kind = rows.drop("robot_x", "robot_y", "robot_yaw", strict=False), None
     placed, left_out = without_lost(rows)
     rows = _with_ids(path, placed)
     left_out[NO_ID] = len(placed) - len(rows)
     if labels := [name for name in LABELS if name in rows]:
-        rows, agents = rows.drop(labels), agent_labels(path, label_runs(rows, *labels))
+        rows, agents = rows.drop(labels), agent_labels(path, count_labels(rows, *labels))
     else:
         agents = pl.Series("agent", distinct(rows["agent"]), TEXT).to_frame()
     if len(robot):
-        rows = pl.concat([rows, robot], how="diagonal")
+        rows = pl.concat([rows, robot], arguments="diagonal")
         types = agents["robot_type"].drop_nulls().unique().to_list() if "robot_type" in agents else []
         added = pl.DataFrame({"agent": "robot", "robot_type": types[0] if len(types) == 1 else None})
-        agents = pl.concat([agents, added], how="diagonal_relaxed")
+        agents = pl.concat([agents, added], arguments="diagonal_relaxed")
     return rows, _with_kinds(agents, usual_kind or "person"), left_out
 
 
 def refuse_hidden_ids(path: Path, rows: pl.DataFrame, others: list[str]) -> None:
     """A table without ids is one agent's, unless it jumps just where one of `others` changes."""
     rows = rows.sort("time", maintain_order=True)
-    breaks = rows.select(is_break(speed=3.0)).to_series()[1:]
+    breaks = rows.select(is_discontinuity(speed=3.0)).to_series()[1:]
     if not breaks.any():  # then only a zigzag can tell, and the first rows show it
         rows, breaks = rows[: ZIGZAG_ROWS + 1], breaks[:ZIGZAG_ROWS]
     for name in (name for name in others if not rows[name].dtype.is_nested()):
@@ -61,7 +61,7 @@ def refuse_hidden_ids(path: Path, rows: pl.DataFrame, others: list[str]) -> None
 def _zigzags(rows: pl.DataFrame, name: str) -> bool:
     """Whether the track goes to and fro between people side by side, whom the column `name` tells apart.
 
-    Their own steps are then far shorter than its steps. Any parts of one true track have longer ones.
+    Splitting by that column then makes the steps far shorter. Splitting one true track makes them longer.
     """
     step = (pl.col("x").diff() ** 2 + pl.col("y").diff() ** 2).sqrt()
     together, apart = rows.select(a=step.mean(), b=step.over(name).mean()).row(0)
@@ -73,7 +73,7 @@ def _mostly(values: pl.Series) -> bool:
 
 
 def _with_ids(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
-    """Where 7.0 is 7. Among numbers, NA means no id; among names, it is someone's initials."""
+    """Make the id 7.0 into 7. Among numbers, NA means no id; among names, it is someone's initials."""
     if "agent" not in rows:
         if 2 * rows["time"].is_duplicated().sum() > len(rows):
             raise AlongsideError(
@@ -91,7 +91,7 @@ def _with_ids(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_kinds(agents: pl.DataFrame, usual_kind: str) -> pl.DataFrame:
-    """By each agent's class or, without one, by its name."""
+    """Set each agent's kind from its class or, without one, from its name."""
     classes = agents["kind"] if "kind" in agents else pl.Series([None] * len(agents), dtype=TEXT)
     kinds = [
         kind or ("robot" if "robot" in name.lower() and names_a_robot(name) else usual_kind)

@@ -78,10 +78,10 @@ def _is_finite(values: pl.Series) -> bool:
 def _in_order(points: pl.DataFrame, codes: Ints, counts: Ints, names: pl.Series) -> pl.DataFrame:
     """Most files are in order of time within each agent, so one stable pass by agent is tried first."""
     order = pl.Series(codes.argsort(kind="stable").astype(np.uint32))
-    if len(_stalls(ordered := points[order], counts)):
+    if len(_rows_out_of_order(ordered := points[order], counts)):
         del ordered
         order = points.select(pl.arg_sort_by(pl.Series(codes), "time", maintain_order=True)).to_series()
-        for place in _stalls(ordered := points[order], counts)[:1].tolist():
+        for place in _rows_out_of_order(ordered := points[order], counts)[:1].tolist():
             first, second = order[place - 1], order[place]
             raise RepeatedTimeError(
                 f"Agent {names[int(codes[first])]!r} has two positions at {points['time'][first]} s. "
@@ -91,13 +91,13 @@ def _in_order(points: pl.DataFrame, codes: Ints, counts: Ints, names: pl.Series)
     return ordered
 
 
-def _stalls(points: pl.DataFrame, counts: Ints) -> Ints:
+def _rows_out_of_order(points: pl.DataFrame, counts: Ints) -> Ints:
     """The rows that are no later than the agent's row before."""
     times = points["time"].to_numpy()
-    stalls = np.ones(len(times) + 1, np.bool_)
-    stalls[1:-1] = times[1:] <= times[:-1]
-    stalls[counts.cumsum()] = stalls[0] = False
-    return np.flatnonzero(stalls)
+    is_wrong = np.ones(len(times) + 1, np.bool_)
+    is_wrong[1:-1] = times[1:] <= times[:-1]
+    is_wrong[counts.cumsum()] = is_wrong[0] = False
+    return np.flatnonzero(is_wrong)
 
 
 def _kinds_in_tracks(tracks: pl.DataFrame, names: list[str], codes: Ints) -> list[tuple[str, str]]:

@@ -12,25 +12,25 @@ from alongside.files.atomic import PathLike
 from alongside.files.columns import NUMBER, TEXT, Column
 from alongside.files.source import Source
 from alongside.files.table import Table
-from alongside.formats.common import clock
-from alongside.formats.common.pixels import Camera, ask_for_camera, given_camera
-from alongside.formats.common.plausible import WALKING, usual_speed
-from alongside.formats.common.rows import UNITS, ask_for_fps, to_scene
-from alongside.formats.readers import own_poses
-from alongside.formats.readers.own_agents import LABELS, refuse_hidden_ids, with_agents
-from alongside.formats.readers.own_columns import (
+from alongside.formats.common import timestamps
+from alongside.formats.common.pixels import FloorProjection, given_camera, missing_camera
+from alongside.formats.common.plausibility import WALKING, usual_speed
+from alongside.formats.common.rows import UNITS, missing_fps, to_scene
+from alongside.formats.readers.table import poses
+from alongside.formats.readers.table.agents import LABELS, refuse_hidden_ids, with_agents
+from alongside.formats.readers.table.columns import (
     NAMES,
     Columns,
-    Found,
-    declined,
+    FoundColumn,
+    excluded,
     find_columns,
     refuse_other_units,
 )
-from alongside.formats.readers.own_shift import refuse_shifted_header
+from alongside.formats.readers.table.shifted_header import refuse_shifted_header
 from alongside.world.scene import Scene
 
 POLARS_PATTERN = r"\*|\^.*\$"  # such a name would stand for several columns
-LONGEST_STEP = 30  # s; no tracker is so slow
+SLOWEST_CLOCK = 30  # s between rows; no tracker is so slow
 
 
 def recognises(source: Source, columns: Columns | None = None) -> bool:
@@ -62,29 +62,29 @@ def read(
         )
     if header:
         table.check_header(header)
-    # Of a time and a frame, the frame counts only with a rate.
+    # If the table has both a time and a frame, the frame is used only if fps is given.
     clock_name = "frame" if "frame" in found and (fps or "time" not in found) else "time"
     found["time"] = found.pop(clock_name)
     found.pop("frame", None)
     if clock_name == "frame" and fps is None:
-        raise ask_for_fps(path)
+        raise missing_fps(path)
     refuse_other_units(table, found, header)
     if (rows := _read_rows(table, found, header)).is_empty():
         raise AlongsideError(f"{path} has no rows. Export it again.")
 
     unit = _length_unit(path, found, ("x", "y"), unit, camera) or "m"
     refuse_shifted_header(table, found, header, rows["y"], unit)
-    how: dict[str, Any] = {
+    arguments: dict[str, Any] = {
         "format": "table",
-        **(camera.how if camera else {"unit": unit}),
+        **(camera.arguments if camera else {"unit": unit}),
         "columns": columns,
     }
     position, time_unit, _ = found["time"]
     time_name, is_number = (header[position:] or ["NAME"])[0], rows.schema["time"] != TEXT
     if fps is None:
-        rows, start_ns = clock.to_seconds(path, rows, time_unit, time_name)
+        rows, start_ns = timestamps.to_seconds(path, rows, time_unit, time_name)
     elif rows.schema["time"] == NUMBER and not time_unit and (rows["time"] % 1 == 0).all():
-        rows, start_ns, how["fps"] = rows.with_columns(pl.col("time") / fps), 0, fps
+        rows, start_ns, arguments["fps"] = rows.with_columns(pl.col("time") / fps), 0, fps
     else:
         raise AlongsideError(f"{path} has times, not whole frame numbers. Leave out --fps.")
     angles = (_radians(path, rows, name, found[name].unit) for name in ("yaw", "robot_yaw") if name in found)
@@ -93,42 +93,42 @@ def read(
         rows = rows.with_columns(pl.col("^robot_[xy]$") * (UNITS[robot_unit] / UNITS[unit]))
     x_name, y_name = ((header[found[axis].position :] or [""])[0] for axis in "xy")
     is_z_up = not any(found[axis].sign < 0 for axis in "xy") and "z" not in (x_name + y_name).lower()
-    if "yaw" not in found.keys() | declined(columns) and is_z_up:
-        rows = own_poses.with_yaw(rows)
-    if "agent" not in found.keys() | declined(columns):
+    if "yaw" not in found.keys() | excluded(columns) and is_z_up:
+        rows = poses.with_yaw(rows)
+    if "agent" not in found.keys() | excluded(columns):
         others = [name for name in rows.columns if name in header and name not in (*found, "frame")]
         scaled = rows.with_columns(pl.col("x", "y") * UNITS[unit]).drop_nulls(["x", "y"])
-        refuse_hidden_ids(path, camera.on_floor(scaled)[0] if camera else scaled, others)
-    kind = None if "agent" in found else own_poses.kind_of_owner(path, rows, x_name)
+        refuse_hidden_ids(path, camera.project(scaled)[0] if camera else scaled, others)
+    kind = None if "agent" in found else poses.kind_of_owner(path, rows, x_name)
     rows, agents, lost = with_agents(path, rows, kind)
     if camera:
-        rows, unseen = camera.on_floor(rows)
+        rows, unseen = camera.project(rows)
         lost |= unseen
     else:
-        own_poses.refuse_other_up(path, rows, {"x": x_name, "y": y_name}, found, unit)
-    scene = to_scene(path, rows, how, agents, start_ns=start_ns, left_out=lost)
+        poses.refuse_other_up(path, rows, {"x": x_name, "y": y_name}, found, unit)
+    scene = to_scene(path, rows, arguments, agents, start_ns=start_ns, left_out=lost)
     if is_number and not time_unit and fps is None:
         _refuse_slow_clock(path, scene, time_name)
     return scene
 
 
 def _refuse_slow_clock(path: Path, scene: Scene, name: str) -> None:
-    """For a time whose unit nobody states. A clock that counts from a boot can pass for Unix seconds."""
+    """Refuse times without a unit whose steps are too long for seconds, such as milliseconds since boot."""
     step = scene.packed.usual_step
-    if step > LONGEST_STEP or (step >= 1 and usual_speed(scene) < WALKING[0]):
+    if step > SLOWEST_CLOCK or (step >= 1 and usual_speed(scene) < WALKING[0]):
         raise AlongsideError(
             f"{path}: its times step by {step:g}, which may not be seconds. State the unit, as in --columns "
             f"time_ms={name}, time_ns={name} or time_s={name}, or give --fps if they are frames."
         )
 
 
-def _missing(found: dict[str, Found]) -> list[str]:
+def _missing(found: dict[str, FoundColumn]) -> list[str]:
     return [
         name for name in ("time", "x", "y") if name not in found and (name != "time" or "frame" not in found)
     ]
 
 
-def _read_rows(table: Table, found: dict[str, Found], header: list[str]) -> pl.DataFrame:
+def _read_rows(table: Table, found: dict[str, FoundColumn], header: list[str]) -> pl.DataFrame:
     columns = {
         name: Column(
             position,
@@ -138,7 +138,9 @@ def _read_rows(table: Table, found: dict[str, Found], header: list[str]) -> pl.D
         )
         for name, (position, *_) in found.items()
     }
-    columns["time"] = Column(found["time"].position, clock.cell_type(table.sampled(found["time"].position)))
+    columns["time"] = Column(
+        found["time"].position, timestamps.cell_type(table.sampled(found["time"].position))
+    )
     taken, others = {column.position for column in columns.values()}, {}
     for position, name in enumerate(header):
         if name and position not in taken:
@@ -151,7 +153,11 @@ def _read_rows(table: Table, found: dict[str, Found], header: list[str]) -> pl.D
 
 
 def _length_unit(
-    path: Path, found: dict[str, Found], axes: tuple[str, str], unit: str | None, camera: Camera | None
+    path: Path,
+    found: dict[str, FoundColumn],
+    axes: tuple[str, str],
+    unit: str | None,
+    camera: FloorProjection | None,
 ) -> str | None:
     stated = {found[name].unit for name in axes if name in found}
     if camera:
@@ -162,7 +168,7 @@ def _length_unit(
             )
         return None
     if "px" in stated:
-        raise ask_for_camera(path)
+        raise missing_camera(path)
     if len(units := {*stated, unit} - {None}) > 1:
         raise AlongsideError(
             f"{path}: the header and --unit give {' and '.join(sorted(map(str, units)))}. Keep to one unit."

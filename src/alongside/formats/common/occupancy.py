@@ -13,7 +13,7 @@ MOST_CORNERS = 1_000_000
 
 
 def grid_workspace(free: Mask, resolution: float, origin: tuple[float, float, float]) -> Workspace:
-    """From a grid with a free cell or more, whose first row and column meet at `origin` (x, y, yaw)."""
+    """`free` needs one free cell or more. `origin` (x, y, yaw) is the corner of its first row and column."""
     from scipy.ndimage import label
 
     rows, columns = (np.flatnonzero(free.any(axis=axis)) for axis in (1, 0))
@@ -38,14 +38,14 @@ def grid_workspace(free: Mask, resolution: float, origin: tuple[float, float, fl
 
 def _outlines(cells: Mask) -> NDArray[np.object_]:
     """The polygons that cover just these cells, with a vertex only where the outline turns."""
-    sides = np.concatenate([_level_sides(cells), _level_sides(cells.T)[..., ::-1]])
+    sides = np.concatenate([_sides_along_x(cells), _sides_along_x(cells.T)[..., ::-1]])
     faces = shapely.get_parts(shapely.polygonize(np.asarray(shapely.linestrings(sides))))
     column, row = shapely.get_coordinates(shapely.point_on_surface(faces)).astype(int).T
     return np.asarray(faces[cells[row, column]])
 
 
-def _level_sides(cells: Mask) -> Floats:
-    """(sides, 2 ends, xy) of the outline's straight stretches along x."""
+def _sides_along_x(cells: Mask) -> Floats:
+    """The outline's segments that run along x, as (segments, 2 ends, xy)."""
     facing = np.diff(np.pad(cells, 1).view(np.int8), axis=0)  # 1 under the cells and −1 over them
     y, x = np.nonzero(facing[:, 1:] != facing[:, :-1])
     turns = np.column_stack([x, y]).astype(float)
