@@ -27,7 +27,7 @@ from alongside.annotate.store.versions import id_of
 from alongside.annotate.values import checked
 from alongside.intent.recordings import Recording
 from alongside.intent.tasks import TASKS
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from annotating import postgresql_server

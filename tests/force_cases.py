@@ -12,7 +12,7 @@ from alongside.forces import ForceModel
 from alongside.forces.bodies import new_bodies, new_walkers, velocities_of
 from alongside.forces.engine import Engine
 from alongside.forces.model import NETWORKS
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 
 # No two alike, so that a mix-up shows.
 CONSTANTS = {

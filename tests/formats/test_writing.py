@@ -12,9 +12,8 @@ from polars.testing import assert_frame_equal
 from alongside.errors import AlongsideError
 from alongside.formats import read_scene
 from alongside.formats.writing import WRITERS, export_scene
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import KINDS, RESPONSES
 from alongside.world.scene import Scene
-from alongside.world.scene_tables import KINDS
 from alongside.world.timeline import Timeline
 from alongside.world.workspace import Workspace
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from alongside import AlongsideError, Scene, Workspace, read_scene, write_scene
+from alongside.world.categories import KINDS
 from alongside.world.meta import Meta, Step
-from alongside.world.scene_tables import KINDS
 
 VERSION_1 = Path(__file__).with_name("version_1.parquet")
 KEY = "alongside.scene"

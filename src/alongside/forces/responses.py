@@ -5,7 +5,7 @@ import numpy as np
 from alongside.forces.bodies import Records
 from alongside.forces.walls import Walls, is_hidden
 from alongside.jit import Record, inline
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 
 AVOIDANCE, NEUTRAL, ATTRACTION = range(len(RESPONSES))
 ROBOT_RANGE = 12.0  # m within which the robot force acts

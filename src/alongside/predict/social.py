@@ -14,7 +14,7 @@ from alongside.predict.baselines import present_state
 from alongside.predict.forecast import STEP, STEPS, Forecast
 from alongside.predict.history import History, check_history
 from alongside.world.arrays import Floats, Ints
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 
 LEAD = 1.5  # s; without a goal, someone follows a point this far ahead on their present line
 HINDERED = 0.6  # the present forces are taken to have acted for this fraction of the relaxation time

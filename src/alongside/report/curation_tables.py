@@ -13,7 +13,7 @@ from alongside.analysis.responses import response_agreement
 from alongside.analysis.summary.influence import Influence
 from alongside.report.dataset_summary import GHOSTS, INFLUENCED, percent, where_ghosts
 from alongside.report.tables import Table, number
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 from alongside.world.scene import Scene
 
 NAMED = 8  # removed tracks that a table names, per rule

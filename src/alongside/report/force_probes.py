@@ -14,7 +14,7 @@ from alongside.forces.engine import Engine
 from alongside.forces.responses import ROBOT_RANGE
 from alongside.report.excerpts import Points
 from alongside.world.arrays import Floats, as_pairs
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 from alongside.world.workspace import Workspace
 
 SPEED, ROBOT_SPEED, GOAL_DISTANCE = 1.3, 0.7, 10.0  # m/s, m/s, m

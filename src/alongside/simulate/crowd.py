@@ -30,7 +30,7 @@ from alongside.routes import Routes
 from alongside.routes.search import TRIP
 from alongside.simulate.crowd_entry import FARTHEST, FASTEST, Entrance, Responses, as_points
 from alongside.world.arrays import Floats, Ints, as_pairs
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 from alongside.world.workspace import Workspace, check_workspace
 
 NOISE = 0.05  # m/s per √s

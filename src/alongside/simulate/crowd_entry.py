@@ -13,7 +13,7 @@ from alongside.forces.bodies import ALONE, Records, new_walkers, number_groups, 
 from alongside.forces.neighbours import PEOPLE_RANGE
 from alongside.routes import Routes
 from alongside.world.arrays import Floats, Ints, as_array
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 
 Responses = str | Sequence[str | None] | Mapping[str, float] | None
 

@@ -11,6 +11,7 @@ from pydantic import Field
 from alongside.checks import as_floats, check_choice, check_number
 from alongside.errors import AlongsideError
 from alongside.files.settings import CheckedSettings, setting
+from alongside.world.categories import RESPONSES as RESPONSES
 from alongside.world.motion import DRIVES
 from alongside.world.motion.model import Limits, MotionModel
 
@@ -19,8 +20,6 @@ Pose = tuple[float, float, float]  # x, y, yaw
 # (v, omega), or (vx, vy) in the world frame for a holonomic robot, with omega as a third value if it turns.
 Command = tuple[float, ...]
 Side = Annotated[float, Field(ge=0.02, le=6)]  # m, of a footprint
-
-RESPONSES = ("avoidance", "neutral", "attraction")  # of a person to a robot
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,8 @@ import polars as pl
 from alongside.errors import AlongsideError
 from alongside.files.distinct import distinct, factorised
 from alongside.world.arrays import Ints
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import KINDS, RESPONSES
 
-KINDS = ("person", "robot", "other")
 AGENT_COLUMNS = pl.Schema(
     {
         "agent": pl.String(),

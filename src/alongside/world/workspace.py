@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
@@ -13,7 +13,9 @@ from typing_extensions import Self
 
 from alongside.errors import AlongsideError
 from alongside.world.arrays import Floats, as_array
-from alongside.world.robot import Pose, Robot
+
+if TYPE_CHECKING:  # a robot needs Numba, which reading and writing scenes does not
+    from alongside.world.robot import Pose, Robot
 
 WALL_THICKNESS = 0.002  # m, given to obstacles without an area, so that they have an inside
 NO_EDGES: Floats = np.empty((0, 5))
@@ -87,7 +89,7 @@ class Workspace:
             distance = np.minimum(distance, shapely.distance(self.solid, shapes))
         return distance
 
-    def fits(self, robot: Robot, pose: Pose) -> bool:
+    def fits(self, robot: "Robot", pose: "Pose") -> bool:
         """Whether the robot's body is clear of every wall."""
         if robot.footprint is None:
             return bool(self.clearance([pose[:2]])[0] >= robot.radius)

@@ -7,7 +7,7 @@ import polars as pl
 
 from alongside.analysis.agreement import kappa
 from alongside.analysis.responses.labelling import Scenes, given_responses, label_responses, listed
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 
 
 class Agreement(NamedTuple):

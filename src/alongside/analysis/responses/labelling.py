@@ -17,8 +17,8 @@ from alongside.checks import check_choice
 from alongside.errors import AlongsideError
 from alongside.jit import Record, in_parts, kernel
 from alongside.world.arrays import Ints
+from alongside.world.categories import RESPONSES
 from alongside.world.meta import Step
-from alongside.world.robot import RESPONSES
 from alongside.world.scene import Packed, Scene
 
 RESPONSE = pl.Enum(RESPONSES)

@@ -12,7 +12,7 @@ from alongside.analysis.responses.control import find_controls
 from alongside.analysis.responses.encounters import encounters
 from alongside.analysis.responses.ghosts import TRIALS, ghost_trials, rate_of
 from alongside.analysis.responses.labelling import label_responses
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 from alongside.world.scene import Scene
 
 ZONE = DEFAULT_CONE.zone

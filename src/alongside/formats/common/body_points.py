@@ -76,8 +76,8 @@ def _listing(points: Sequence[BodyPoint]) -> str:
 def mean_position(points: Sequence[BodyPoint], confidence: float) -> dict[str, pl.Expr]:
     """Expressions for the mean x and y of `points`, and `doubtful` if any has a low confidence.
 
-    The mean needs every point: a mean of only those in view would jump. A point without a confidence was placed
-    by hand, and counts.
+    The mean needs every point: a mean of only those in view would jump. A point without a confidence
+    was placed by hand, and counts.
     """
     x, y = (sum(pl.col(cell(point, axis)) for point in points) / pl.lit(len(points)) for axis in (0, 1))
     scores = [pl.col(cell(point, 2)) < confidence for point in points if len(point.columns) > 2]

@@ -8,7 +8,7 @@ import polars as pl
 
 from alongside.errors import AlongsideError
 from alongside.formats.common.names import RESPONSE_WORDS
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 from alongside.world.scene_tables import as_names
 
 

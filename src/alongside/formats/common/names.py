@@ -1,6 +1,6 @@
 """What people call their columns and the things that they track, as `files.columns.key` spells it."""
 
-from alongside.world.robot import RESPONSES
+from alongside.world.categories import RESPONSES
 
 FRAME = ("frame", "frameid", "framenumber", "frameno", "frames", "frameindex", "frameidx")
 TIME = ("time", "t", "timestamp", "stamp", "times", "datetime", "unixtime", "elapsed", "elapsedtime", "ts")

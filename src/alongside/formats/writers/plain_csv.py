@@ -10,8 +10,8 @@ from alongside.formats.readers.table.agents import LABELS
 from alongside.formats.readers.table.columns import KNOWN
 from alongside.formats.writers.cells import as_cells, inert
 from alongside.formats.writers.losses import not_kept
+from alongside.world.categories import KINDS
 from alongside.world.scene import Scene
-from alongside.world.scene_tables import KINDS
 
 WITH_UNITS = {"x": "x_m", "y": "y_m", "yaw": "yaw_rad"}
 

@@ -13,8 +13,9 @@ from alongside.jit import Record, kernel, routine
 from alongside.plan.costs.detour import WALK, pull
 from alongside.plan.mppi.block import Array
 from alongside.world.arrays import Floats, Ints
+from alongside.world.categories import RESPONSES
 from alongside.world.geometry import greater, lesser
-from alongside.world.robot import RESPONSES, Point
+from alongside.world.robot import Point
 
 KINDS = (*RESPONSES, "none")
 UNHEEDING = 0.5  # the share of people who are taken not to respond at all; the rest are as PeRoI found them

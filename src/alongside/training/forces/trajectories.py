@@ -9,9 +9,9 @@ from alongside.errors import AlongsideError
 from alongside.forces.bodies import PERSON_RADIUS, ROBOT_RADIUS, Records, new_bodies
 from alongside.predict.forecast import STEP
 from alongside.world.arrays import Floats, Ints, Mask
+from alongside.world.categories import RESPONSES
 from alongside.world.filled import without_filled
 from alongside.world.resampling import Frames, resample
-from alongside.world.robot import RESPONSES
 from alongside.world.scene import Scene
 
 SHORTEST, LONGEST = 4, 60  # points; longer walks are cut
