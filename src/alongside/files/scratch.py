@@ -42,7 +42,7 @@ def scratch_for(path: Path) -> Iterator[Path]:
             stack.enter_context(locked(scratch / LOCK))
             (scratch / TAKEN).touch()
             (scratch / NEW).mkdir()
-        with _naming_result(path, scratch):
+        with naming_result(path, scratch):
             yield scratch
 
 
@@ -60,7 +60,7 @@ def locked(file: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _naming_result(path: Path, scratch: Path) -> Iterator[None]:
+def naming_result(path: Path, scratch: Path) -> Iterator[None]:
     """Make write errors name the result, and not a temporary file in its scratch folder."""
     try:
         yield

@@ -16,7 +16,7 @@ from alongside.errors import AlongsideError
 from alongside.files.atomic import check_new_folder
 from alongside.files.replacing import replace_result
 from alongside.files.resuming import cannot_resume, exclusive_access
-from alongside.files.scratch import clear_abandoned, scratch_for, speaking_of
+from alongside.files.scratch import clear_abandoned, naming_result, scratch_for
 from alongside.files.write_errors import writing_to
 from alongside.runs.cycles import Cycle
 from alongside.runs.store import (
@@ -77,7 +77,7 @@ def unfinished_run(out: Path, fingerprint: str | None, force: bool) -> Iterator[
     """The run moves into `out` once the block has finished. Without a fingerprint, it cannot be resumed."""
     check_new_folder(out, MARKER, force, besides=UNFINISHED)
     run, is_new = UnfinishedRun((out / UNFINISHED).absolute()), not out.exists()
-    with ExitStack() as lock, speaking_of(out, run.path):
+    with ExitStack() as lock, naming_result(out, run.path):
         lock.enter_context(exclusive_access(out))
         with writing_to(out):
             (run.path / "done").mkdir(parents=True, exist_ok=True)

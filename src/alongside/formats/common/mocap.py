@@ -99,4 +99,4 @@ class MocapFrames:
 
 def joined(tracks: list[pl.DataFrame]) -> tuple[pl.DataFrame, dict[str, int]]:
     """The rows that have a position, and the count of the others."""
-    return without_lost(pl.concat(tracks, arguments="diagonal"))
+    return without_lost(pl.concat(tracks, how="diagonal"))

@@ -69,7 +69,7 @@ def read(source: Source, predictions: bool = True) -> Scene:
     tracks = [_track(str(index + 1), time, people[:, index], ahead[index]) for index in range(count)]
     line = pl.Series(numbers, dtype=pl.Int64) + 1
     numbered = (track.with_columns(line=line) for track in (*tracks, _robot(cycles, time)))
-    rows, left_out = without_lost(pl.concat(numbered, arguments="diagonal"))
+    rows, left_out = without_lost(pl.concat(numbered, how="diagonal"))
     left_out["no position"] -= unnamed
     left_out["unknown which person"] = unnamed
     left_out["no time"] = (len(logged) - len(cycles)) * (count + 1)

@@ -72,7 +72,7 @@ def read(source: Source, *, fps: float = FPS, odometry: PathLike | None = None) 
     if (file := find_odometry(path, odometry)) and frames:
         people, robot = _in_fixed_frame(people, frames, read_odometry(file, frames))
         arguments |= {"frame": "odometry", "odometry": file.name}
-    rows = pl.concat([people.drop("z"), robot.with_columns(agent=pl.lit("robot"))], arguments="diagonal")
+    rows = pl.concat([people.drop("z"), robot.with_columns(agent=pl.lit("robot"))], how="diagonal")
     agents = pl.DataFrame({"agent": "robot", "kind": "robot", "robot_type": "JackRabbot"})
     sequence = SEQUENCE.fullmatch(path.stem)
     return to_scene(

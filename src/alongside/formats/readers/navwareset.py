@@ -68,7 +68,7 @@ def read(source: Source, *, unit: str = "m") -> Scene:
 
     tracks = [track(number, {f"x{number}": "x", f"y{number}": "y"}) for number in people]
     tracks = tracks or [track(rows["column"].cast(pl.String), {"x": "x", "y": "y"})]
-    found, lost = without_lost(pl.concat([*tracks, track("robot", ROBOT)], arguments="diagonal"))
+    found, lost = without_lost(pl.concat([*tracks, track("robot", ROBOT)], how="diagonal"))
     number = re.match(r"(?:track_scene)?(\d+)_", source.path.name.lower())
     site, robot_type, condition = SETTINGS.get(int(number[1]) if number else 0, (None, None, None))
     agents = pl.DataFrame(

@@ -86,7 +86,7 @@ def read(source: Source, *, fps: float | None = None, unit: str = "m") -> Scene:
     robot_agents = robot_track.select(pl.col("agent").unique().cast(TEXT)).with_columns(
         kind=pl.lit("robot"), robot_type=pl.col("agent").replace("robot", None)
     )
-    agents = pl.concat([agent_labels(source.path, pl.concat(labels)), robot_agents], arguments="diagonal")
+    agents = pl.concat([agent_labels(source.path, pl.concat(labels)), robot_agents], how="diagonal")
     return to_scene(source.path, rows, arguments, agents, start_ns=start_ns, left_out=lost | unused)
 
 

@@ -33,10 +33,10 @@ def with_agents(
     else:
         agents = pl.Series("agent", distinct(rows["agent"]), TEXT).to_frame()
     if len(robot):
-        rows = pl.concat([rows, robot], arguments="diagonal")
+        rows = pl.concat([rows, robot], how="diagonal")
         types = agents["robot_type"].drop_nulls().unique().to_list() if "robot_type" in agents else []
         added = pl.DataFrame({"agent": "robot", "robot_type": types[0] if len(types) == 1 else None})
-        agents = pl.concat([agents, added], arguments="diagonal_relaxed")
+        agents = pl.concat([agents, added], how="diagonal_relaxed")
     return rows, _with_kinds(agents, usual_kind or "person"), left_out
 
 
