@@ -19,7 +19,7 @@ class Goals:
         self._table, self._inputs, self._make_way = config.accompany, inputs, make_way
         wanted = "a path from Nav2" if config.nav2 else f"a goal on {config.topics.goal}"
         self._waiting: tuple[Status, str] = "waiting", f"for {wanted}"
-        self.idle = self._waiting  # the status and the reason while there is no goal
+        self.idle: tuple[Status, str] = self._waiting  # the status and the reason while there is no goal
         self._reached: object = None  # a goal that is kept, to return to after making way
         self._lost_at: float | None = None
 

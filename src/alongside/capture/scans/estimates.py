@@ -35,7 +35,7 @@ def checked_estimates(name: str, estimates: Any) -> Floats:
     if 2 * is_rigid.sum() <= placed.sum():
         raise AlongsideError(
             f"{name}: estimate {np.argmax(placed & ~is_rigid) + 1} is not a rotation and a translation. "
-            "Write each row by row, with the translation in the last column, and without scaling or mirroring."
+            "Write each row by row, with the translation in the last column and no scaling or mirroring."
         )
     return np.where(is_rigid[:, None, None], rigid(left @ right, matrices[:, :3, 3]), np.nan)
 
