@@ -52,7 +52,7 @@ def joined(parts: Sequence[States]) -> States:
         part = part._replace(
             edges=part.edges[1:] + whole.edges[-1], agent=part.agent + whole.agent.max(initial=0) + 1
         )
-        whole = States(*map(np.concatenate, zip(whole, part, strict=True)))
+        whole = States._make(map(np.concatenate, zip(whole, part, strict=True)))
     return whole
 
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from alongside.predict.forecast import STEP
 from alongside.predict.history import OBSERVED
+from alongside.predict.learned.views import Points
 from alongside.predict.site.recent_tracks import ObservedWindows, RecentTracks
 from alongside.predict.site.starts import STANDING, WHOLE_HISTORY
 from alongside.predict.watching import in_sequence
@@ -75,7 +76,7 @@ def _windows(scene: Scene) -> Iterator[ObservedWindows]:
                 yield windows
 
 
-def _arrows(walks: pl.DataFrame, futures: maps.Points, cell: float) -> list[Part]:
+def _arrows(walks: pl.DataFrame, futures: Points, cell: float) -> list[Part]:
     ways = (
         walks.group_by("column", "row", "sector", maintain_order=True)
         .agg("index", count=pl.len())

@@ -56,13 +56,13 @@ def _reactions(
 
     walks, trust = np.empty((len(times) - 1, count), WALK), np.zeros(len(origins), np.float32)
     chosen, slot = np.empty(count, np.intp), 0
-    for person in nearest:
-        trust[person] = _trust(responses[person])
+    for near in nearest:
+        trust[near] = _trust(responses[near])
     for is_trusted in (True, False):
-        for person in nearest:
-            if (trust[person] != 0) == is_trusted:
-                _describe(paths[person], responses[person], times[1] - times[0], walks[:, slot])
-                chosen[slot], slot = person, slot + 1
+        for near in nearest:
+            if (trust[near] != 0) == is_trusted:
+                _describe(paths[near], responses[near], times[1] - times[0], walks[:, slot])
+                chosen[slot], slot = near, slot + 1
     return walks, chosen, trust
 
 
