@@ -2,6 +2,8 @@
 
 import os
 import resource
+import time
+import timeit
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -65,12 +67,16 @@ def jupedsim_on(floor, starts, goals):
 
 
 def time_walk(step, positions, timed=TIMED):
-    """Mean seconds per step: routes are found in some steps only, which a median would miss."""
+    """Mean seconds per step: routes are found in some steps only, which a median would miss.
+
+    On one thread these are CPU seconds, which other work on the machine changes little.
+    """
+    clock = time.thread_time if os.environ.get("NUMBA_NUM_THREADS") == "1" else time.perf_counter
     before = positions()
-    seconds = walking.time_walk(step, timed)
+    _, seconds = (timeit.timeit(step, timer=clock, number=steps) for steps in (SETTLING, timed))
     walked = np.linalg.norm(positions() - before, axis=1).mean()
     assert walked > 0.3 * SPEED * DT * (SETTLING + timed), "the crowd hardly moved"
-    return np.mean(seconds)
+    return seconds / timed
 
 
 def race(makers, people):
@@ -97,11 +103,36 @@ def beside_jupedsim():
 
 
 def walled():
-    header("A room with pillars, one thread", "People", "Model", "Steps per second", "Time / open floor's")
+    columns = "Pillars", "Model", "Steps per second", "Time / open floor's", "JuPedSim's time / its"
+    header("A building with pillars, one thread", "People", *columns)
     for people in SIZES[1:]:
+        makers = {(make, model): partial(make, model) for model in MODELS for make in (in_the_building, ours)}
+        times = race(makers | {"JuPedSim": jupedsim_in_the_building}, people)
+        pillars = len(building(people, 0)[2].obstacles)
+        row(people, pillars, "JuPedSim", f"{1 / np.median(times['JuPedSim']):,.0f}", "", "")
         for model in MODELS:
-            room, floor = race({make: partial(make, model) for make in (in_a_room, ours)}, people).values()
-            row(people, model, f"{1 / np.median(room):,.0f}", f"{np.median(room / floor):.1f}")
+            own = times[in_the_building, model]
+            ratios = own / times[ours, model], times["JuPedSim"] / own
+            row(
+                people, pillars, model, f"{1 / np.median(own):,.0f}", *(f"{np.median(r):.1f}" for r in ratios)
+            )
+
+
+def set_up():
+    """1,000 people who each cross a hall to a goal of their own. Every hall is new, so no graph is cached."""
+    header("Setting up 1,000 people", "Pillars", "CPU seconds", "Then a step, ms")
+    in_the_building("sfm", 100, 0)[0]()  # loads the kernels
+    for side in (8, 18, 19, 40):
+        spots, random = 4.0 * np.arange(side) + 2, np.random.default_rng(side)
+        pillars = [shapely.box(x - 0.3, y - 0.3, x + 0.3, y + 0.3) for x in spots for y in spots]
+        hall = Workspace.box(0, 0, 4 * side, 4 * side, pillars)
+        points = random.uniform(0, 4 * side, (4000, 2))
+        starts, goals = points[hall.clearance(points) > 0.3][:2000].reshape(2, -1, 2)
+        began = time.process_time()
+        crowd = Crowd(starts, goals, "sfm", speeds=SPEED, workspace=hall)
+        seconds = time.process_time() - began
+        step = time_walk(partial(crowd.step, DT), lambda crowd=crowd: crowd.positions)
+        row(side**2, f"{seconds:.2f}", f"{1e3 * step:.2f}")
 
 
 def growth(model, threads):
@@ -128,7 +159,7 @@ def alone(threads, function, *arguments):
 
 def main():
     cores = int(os.environ.get("NUMBA_NUM_THREADS", len(os.sched_getaffinity(0))))
-    for table in (beside_jupedsim, walled):
+    for table in (beside_jupedsim, walled, set_up):
         alone(1, table)
     header("Growth", "Model", "Threads", "People", "Step, ms", "Per person, ns", "Process's peak, MB")
     for model in MODELS:

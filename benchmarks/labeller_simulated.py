@@ -9,7 +9,7 @@ import shapely
 from alongside import Scene
 from alongside.simulate import load_scenario
 from alongside.simulate.episode import as_scene, watch
-from alongside.simulate.scenarios.casting import Casting
+from alongside.simulate.scenarios.sampling import Casting
 from alongside.world.meta import Meta
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import alongside
-from alongside.cli.contenders import find_own_modules
+from alongside.cli.controller_options import find_own_modules
 from alongside.cli.output import AsJson, print_json, print_tables, progress
 
 TITLES = {"planner": "Planner.step", "predictor": "predict", "simulator": "Crowd.step of 0.05 s"}

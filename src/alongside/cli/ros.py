@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from alongside.checks import check_choice
-from alongside.cli.contenders import find_own_modules
+from alongside.cli.controller_options import find_own_modules
 from alongside.cli.output import AsJson, print_json, working
 from alongside.cli.ros_setup import ROBOTS, check_robot, copy_example
 from alongside.errors import AlongsideError

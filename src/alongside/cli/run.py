@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from alongside.cli.contenders import choose_contenders
+from alongside.cli.controller_options import choose_controllers
 from alongside.cli.output import AsJson, Force, note, progress, show_comparison, working
 from alongside.cli.reading import Reader, reads_scenes
 from alongside.cli.settings import parse_changes
@@ -49,9 +49,9 @@ def demo(out: Out = None, force: Force = False, as_json: AsJson = False) -> None
     from alongside.simulate.baselines import BASELINES
 
     scenario = load_scenario("lobby", episodes=DEMO_EPISODES)
-    contenders: dict[str, ControllerFactory] = {"alongside": WithPlanner()}
-    contenders |= {name: WithController(name) for name in BASELINES}
-    _run(scenario, contenders, out or _default_folder("demo", scenario, contenders), None, force, as_json)
+    controllers: dict[str, ControllerFactory] = {"alongside": WithPlanner()}
+    controllers |= {name: WithController(name) for name in BASELINES}
+    _run(scenario, controllers, out or _default_folder("demo", scenario, controllers), None, force, as_json)
 
 
 @reads_scenes
@@ -149,14 +149,14 @@ def run(
     chosen = with_robot(chosen, of_robot, scenario, model)
     if episodes is not None and len(chosen.cases) < episodes:
         print(f"The data has only {len(chosen.cases)} episodes; running them all.", file=sys.stderr)
-    contenders = choose_contenders(chosen, predictor, controller, orca, preset, of_planner, cost)
-    out = out or _default_folder("-".join([chosen.name, *(variant or [])]), chosen, contenders)
-    _run(chosen, contenders, out, workers, force, as_json)
+    controllers = choose_controllers(chosen, predictor, controller, orca, preset, of_planner, cost)
+    out = out or _default_folder("-".join([chosen.name, *(variant or [])]), chosen, controllers)
+    _run(chosen, controllers, out, workers, force, as_json)
 
 
 def _run(
     scenario: "Scenario",
-    contenders: Mapping[str, "ControllerFactory"],
+    controllers: Mapping[str, "ControllerFactory"],
     out: Path,
     workers: int | None,
     force: bool,
@@ -177,7 +177,7 @@ def _run(
         with progress("Running", len(scenario.cases)) as advance:
             stored = run_experiment(
                 scenario,
-                contenders,
+                controllers,
                 out,
                 workers=workers,
                 force=force,
@@ -201,11 +201,11 @@ def _refuse(scenario: str, options: dict[str, Any]) -> None:
         raise AlongsideError(f"--{name} does not apply to {scenario}. Leave it out.")
 
 
-def _default_folder(name: str, scenario: "Scenario", contenders: Mapping[str, "ControllerFactory"]) -> Path:
+def _default_folder(name: str, scenario: "Scenario", controllers: Mapping[str, "ControllerFactory"]) -> Path:
     """The one in which this very run was interrupted, or else a new one."""
     from alongside.runs.unfinished import is_resumable
     from alongside.simulate.fingerprint import fingerprint
 
-    this = fingerprint(scenario, contenders)
+    this = fingerprint(scenario, controllers)
     folders = (Path("runs", name if count == 1 else f"{name}-{count}") for count in itertools.count(1))
     return next(folder for folder in folders if not folder.exists() or is_resumable(folder, this))

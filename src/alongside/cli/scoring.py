@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from alongside.cli.contenders import find_own_modules
+from alongside.cli.controller_options import find_own_modules
 from alongside.cli.output import AsJson, Force, print_json, print_tables, progress
 from alongside.cli.predict import Data, Device, Seed
 from alongside.cli.reading import Reader, reads_scenes

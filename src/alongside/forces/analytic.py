@@ -1,8 +1,8 @@
-"""The forces of `sfm` and `srfm`, as formulas. Each fills in the answers of a block, in m/s²."""
+"""The forces of `sfm` and `srfm`, as formulas. Each fills in the forces of a block, in m/s²."""
 
 import numpy as np
 
-from alongside.forces.encounters import LANES, length, under_way
+from alongside.forces.encounters import LANES, goal_fade, length
 from alongside.jit import Record, inline
 from alongside.world.geometry import HALF, ONE, ZERO, Scalar, clip, lesser
 
@@ -44,7 +44,7 @@ def goal(model: Record, block: Record) -> None:
 def obstacle(model: Record, block: Record) -> None:
     """A exp(-gap / B). It fades at the goal, so that someone can stand by a wall."""
     for k in range(LANES):
-        _repel(block, k, under_way(block, k) * obstacle_push(model, block.gap[k]))
+        _repel(block, k, goal_fade(block, k) * obstacle_push(model, block.gap[k]))
 
 
 @inline
@@ -61,7 +61,7 @@ def pedestrian(model: Record, block: Record) -> None:
         ahead = (block.x[k] * block.heading_x[k] + block.y[k] * block.heading_y[k]) / distance
         size = strength * _exp(-block.gap[k] / reach) * (behind + (ONE - behind) * HALF * (ONE + ahead))
         size += ELBOW * block.company[k] if distance < ELBOW_ROOM else ZERO
-        _repel(block, k, under_way(block, k) * size)
+        _repel(block, k, goal_fade(block, k) * size)
 
 
 @inline
@@ -80,16 +80,16 @@ def robot_push(model: Record, gap: Scalar, speed: Scalar) -> Scalar:
 
 @inline
 def group(block: Record) -> None:
-    """Moussaïd's gaze and cohesion. The thing is the companions' centroid."""
+    """Moussaïd's gaze and cohesion. The source is the companions' centroid."""
     for k in range(LANES):
         x, y, company = block.x[k], block.y[k], block.company[k]
         distance, heading = length(x, y), length(block.heading_x[k], block.heading_y[k])
         ahead = (x * block.heading_x[k] + y * block.heading_y[k]) / (distance * heading)
         head_turn = np.arcsin(clip(-ahead, ZERO, ONE))  # that brings them within 90° of the heading
-        strayed = distance * company / (company + ONE) > HALF * company  # from the whole group's centroid
-        pull = COHESION / distance if strayed else ZERO
-        block.force_x[k] = under_way(block, k) * (pull * x - GAZE * head_turn * block.own_vx[k])
-        block.force_y[k] = under_way(block, k) * (pull * y - GAZE * head_turn * block.own_vy[k])
+        is_far = distance * company / (company + ONE) > HALF * company  # from the whole group's centroid
+        pull = COHESION / distance if is_far else ZERO
+        block.force_x[k] = goal_fade(block, k) * (pull * x - GAZE * head_turn * block.own_vx[k])
+        block.force_y[k] = goal_fade(block, k) * (pull * y - GAZE * head_turn * block.own_vy[k])
 
 
 @inline

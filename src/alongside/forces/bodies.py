@@ -1,4 +1,4 @@
-"""The records that the kernels move and look at."""
+"""The NumPy records of people and robots that the force kernels read and write."""
 
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -51,7 +51,7 @@ WALKER = np.dtype(
         ("robot", np.int32),  # the row of the robot that they respond to, or -1
         *((name, np.float64) for name in ("heading_x", "heading_y")),  # shrinks to nothing at the goal
         ("remaining", np.float64),  # m to go
-        ("nearest", np.float64),  # m to the next person; no more than is true
+        ("nearest", np.float64),  # m to the nearest person, or a lower bound on that
         *((name, np.float64) for name in ("social_x", "social_y")),  # m/s², every force but the goal's
         *((name, np.float64) for name in ("group_x", "group_y")),  # m/s², the group's part of that
         *((name, np.float64) for name in ("drive_x", "drive_y")),  # m/s², the goal's

@@ -9,9 +9,9 @@ import numpy as np
 
 from alongside.forces import right_of_way
 from alongside.forces.bodies import Records
+from alongside.forces.gathering import ForceSources
 from alongside.forces.neighbours import find_spans
 from alongside.forces.right_of_way import CLOSE, ROOM, impatience, queueing
-from alongside.forces.sensing import Around
 from alongside.jit import Record, inline
 from alongside.world.arrays import Ints
 from alongside.world.geometry import clip
@@ -19,7 +19,10 @@ from alongside.world.segment_grid import entries_at, offset_to
 
 LONGEST_STEP = 0.1  # s
 TIME_GAP = 0.4  # s, when walking freely. In a queue it falls to LONGEST_STEP.
-HASTE, SLOWEST_TOP_SPEED = 1.3, 0.6  # the top speed is this many times the desired one, or this in m/s
+TOP_SPEED_FACTOR, SLOWEST_TOP_SPEED = (
+    1.3,
+    0.6,
+)  # the top speed is this many times the desired one, or this in m/s
 STEP_ASIDE = 0.6  # m/s at which people get out of the way; a faster robot can hit them
 # These three were chosen so that doors pass as many people as in the Jülich bottleneck experiment.
 QUEUE_RELAXATION = 0.25  # s in which someone in a queue speeds up towards their top speed
@@ -34,25 +37,25 @@ def wanted_velocity(walker: Record, seconds: float, noise: float) -> tuple[float
     """The velocity after a step, if no body were in the way."""
     heed, queue = 1 - impatience(walker), queueing(walker)
     ax, ay = walker.drive_x + heed * walker.social_x, walker.drive_y + heed * walker.social_y
-    ax += queue * ((HASTE * walker.speed * walker.heading_x - walker.vx) / QUEUE_RELAXATION - ax)
-    ay += queue * ((HASTE * walker.speed * walker.heading_y - walker.vy) / QUEUE_RELAXATION - ay)
+    ax += queue * ((TOP_SPEED_FACTOR * walker.speed * walker.heading_x - walker.vx) / QUEUE_RELAXATION - ax)
+    ay += queue * ((TOP_SPEED_FACTOR * walker.speed * walker.heading_y - walker.vy) / QUEUE_RELAXATION - ay)
     noise_x, noise_y = _fluctuation(walker, noise * np.sqrt(seconds))
     return walker.vx + seconds * ax + noise_x, walker.vy + seconds * ay + noise_y
 
 
 @inline
 def possible_velocity(
-    walker: Record, row: int, wanted: tuple[float, float], around: Around, spans: Ints, limits: Records
+    walker: Record, row: int, wanted: tuple[float, float], sources: ForceSources, spans: Ints, limits: Records
 ) -> tuple[float, float]:
     """The velocity nearest to `wanted` that runs into nothing. `spans` and `limits` are scratch space."""
-    (grid, robots, walls, _), count = around, 0
-    top = max(HASTE * walker.speed, SLOWEST_TOP_SPEED, np.sqrt(walker.vx**2 + walker.vy**2))
+    (grid, robots, walls, _), count = sources, 0
+    top = max(TOP_SPEED_FACTOR * walker.speed, SLOWEST_TOP_SPEED, np.sqrt(walker.vx**2 + walker.vy**2))
     reach = walker.radius + max(top * TIME_GAP, CLOSE)
 
     is_clear = walker.nearest > reach + walker.radius  # everyone in a simulation is of one size
     for span in range(0 if is_clear else find_spans(grid, walker.x, walker.y, spans)):
         for index in range(np.uint64(spans[2 * span]), np.uint64(spans[2 * span + 1])):
-            other = grid[0][index]
+            other = grid.bodies[index]
             x, y = other.x - walker.x, other.y - walker.y
             if x * x + y * y < (reach + other.radius) ** 2 and other.walker != row:
                 if x * x + y * y < 1e-12:  # at one spot: the earlier goes left, the later right

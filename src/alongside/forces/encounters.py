@@ -1,4 +1,4 @@
-"""A block of encounters, each between a walker and one thing that acts on them.
+"""A block of encounters, each between a walker and one source of a force on them.
 
 One float32 array per quantity, at fixed offsets in one record, so that the forces' loops over it are
 vectorised. Offsets are taken in float64 first, so a far-away origin costs no precision.
@@ -25,14 +25,14 @@ KEEP_RIGHT = np.float32(0.02)  # m
 _LANE = (np.float32, (LANES,))
 BLOCK = np.dtype(
     [
-        *((name, *_LANE) for name in ("x", "y", "vx", "vy")),  # the thing, relative to the walker
+        *((name, *_LANE) for name in ("x", "y", "vx", "vy")),  # the source, relative to the walker
         ("gap", *_LANE),  # m between their surfaces
         *((name, *_LANE) for name in ("its_vx", "its_vy", "radius")),
         *((name, *_LANE) for name in ("own_vx", "own_vy", "own_radius", "heading_x", "heading_y")),
-        ("company", *_LANE),  # how many of the walker's companions the thing stands for
+        ("company", *_LANE),  # how many of the walker's companions the source stands for
         ("remaining", *_LANE),  # m that the walker has to go
-        ("speed", *_LANE),  # that they desire, for the goal alone
-        *((name, *_LANE) for name in ("force_x", "force_y", "weight")),  # the answer
+        ("speed", *_LANE),  # their desired speed, for the goal force only
+        *((name, *_LANE) for name in ("force_x", "force_y", "weight")),  # the results
         *((name, np.float32, (WIDTH, LANES)) for name in ("inputs", "outputs")),  # of a layer
         ("walker", np.int32, (LANES,)),  # their place in the batch
         ("count", np.int64),
@@ -45,15 +45,15 @@ BLOCK = np.dtype(
 def put(
     block: Record, lane: int, x: float, y: float, velocity: tuple[float, float], radius: float, company: float
 ) -> None:
-    """Write a thing that lies at (x, y) from the walker. It counts once it is claimed."""
+    """Write a source at the offset (x, y) from the walker. It counts once `assign` has named the walker."""
     k = np.uint64(lane)  # spares the test for a negative index
     block.x[k], block.y[k], block.its_vx[k], block.its_vy[k] = x, y, velocity[0], velocity[1]
     block.radius[k], block.company[k] = radius, company
 
 
 @inline
-def claim(block: Record, count: int, place: int, walker: Record) -> None:
-    """Say that the next `count` things act on this walker."""
+def assign(block: Record, count: int, place: int, walker: Record) -> None:
+    """Record that the next `count` sources act on this walker."""
     first, remaining = block.count, np.float32(walker.remaining)
     heading_x, heading_y = np.float32(walker.heading_x), np.float32(walker.heading_y)
     vx, vy, radius = np.float32(walker.vx), np.float32(walker.vy), np.float32(walker.radius)
@@ -78,8 +78,8 @@ def relate(block: Record) -> None:
 
 
 @inline
-def under_way(block: Record, k: int) -> Scalar:
-    """1, and 0 at the goal. It is flat there, so that those who stand close do not push each other off."""
+def goal_fade(block: Record, k: int) -> Scalar:
+    """Falls from 1 to 0 at the goal, so that people who stand close do not push each other off."""
     return block.heading_x[k] * block.heading_x[k] + block.heading_y[k] * block.heading_y[k]
 
 

@@ -1,8 +1,9 @@
-"""A model of the forces, set in a workspace: the one way in which anything moves walkers."""
+"""Stepping a force model in a workspace. Predictors, training and the simulator all move people with this."""
 
 from alongside.forces.bodies import NOBODY, PERSON_RADIUS, Records
+from alongside.forces.gathering import ForceSources
 from alongside.forces.model import ForceModel
-from alongside.forces.neighbours import PEOPLE_RANGE, survey
+from alongside.forces.neighbours import PEOPLE_RANGE, sort_into_cells
 from alongside.forces.stepping import advance
 from alongside.forces.walls import index_walls
 from alongside.jit import in_parts
@@ -31,6 +32,6 @@ class Engine:
         self, walkers: Records, seconds: float, others: Records = NOBODY, robots: Records = NOBODY
     ) -> None:
         """Move `walkers` in place, among `others` and `robots` as they are at the step's start."""
-        grid, rows, groups = survey(walkers, others, self._range)
-        given = ((grid, robots, self._walls, groups), seconds, *self._bodies)
+        grid, rows, groups = sort_into_cells(walkers, others, self._range)
+        given = (ForceSources(grid, robots, self._walls, groups), seconds, *self._bodies)
         in_parts(lambda part: advance(self._model, walkers, part, *given), rows)

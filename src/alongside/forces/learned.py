@@ -1,6 +1,6 @@
 """The forces of `neurosfm`: five small networks, each fused into a loop over a block.
 
-A network sees only lengths, angles and speeds, and answers with gains on directions that the encounter itself
+A network sees only lengths, angles and speeds, and returns gains on directions that the encounter itself
 defines. So its force turns and mirrors with the scene, and stays bounded whatever it is shown.
 `training.forces.torch_forces` holds the same in PyTorch.
 """
@@ -16,8 +16,8 @@ from alongside.forces.encounters import (
     ROBOT,
     VIEW,
     WIDTH,
+    goal_fade,
     length,
-    under_way,
 )
 from alongside.jit import Record, inline
 from alongside.world.geometry import HALF, ONE, TWO, ZERO, Scalar, clip, greater, lesser
@@ -80,7 +80,7 @@ def _describe_walker(block: Record) -> None:
 
 @inline
 def _drive(block: Record) -> None:
-    """Relaxation to the desired velocity, at learned rates along the way, across it, and on arrival."""
+    """Relaxation to the desired velocity, at learned rates along the route, across it, and on arrival."""
     for k in range(LANES):
         x, y, along, across_x, across_y = _towards_goal(block, k)
         wanted = lesser(block.speed[k], block.remaining[k] * _rate(block.outputs[2, k], SLOWEST_RATE))
@@ -117,8 +117,8 @@ def _describe_encounter(block: Record) -> None:
 @inline
 def _push(force: int, block: Record) -> None:
     """The force of a wall, a person, the robot or the group, times a weight that fades with distance."""
-    # Walls and strangers only repel and brake; the robot and companions may also draw. Only the robot may
-    # lead the way, since companions who each followed the other would wander off.
+    # Walls and strangers only repel and brake; the robot and companions may also attract. Only the robot may
+    # be followed, since companions who each followed the other would wander off.
     free = ONE if force >= ROBOT else ZERO
     moves, unseen = ZERO if force == OBSTACLE else ONE, ONE if force == PEDESTRIAN else ZERO
     is_robot, reach = ONE if force == ROBOT else ZERO, RANGES[force]
@@ -127,7 +127,7 @@ def _push(force: int, block: Record) -> None:
         ex, ey, vx, vy = block.heading_x[k], block.heading_y[k], block.vx[k], block.vy[k]
         away, dodge = _strength(block.outputs[0, k], free), _strength(block.outputs[1, k], free)
         dodge /= _soft_length(miss_x, miss_y, SOFT_MISS)
-        match = moves * FASTEST_RATE * _share(block.outputs[2, k] - TWO)
+        match = moves * FASTEST_RATE * _sigmoid(block.outputs[2, k] - TWO)
         onward = _strength(block.outputs[3, k], free) * (TWO * free - ONE)
         follow = is_robot * _strength(block.outputs[4, k], ONE)
         follow /= _soft_length(block.its_vx[k], block.its_vy[k], SOFT_SPEED)
@@ -135,7 +135,7 @@ def _push(force: int, block: Record) -> None:
         weight = HALF * (weight + _soft_length(weight, ZERO, ONE))
         weight *= greater(ONE - (distance / reach) * (distance / reach), ZERO)
         weight *= clip(ONE - unseen * (nx * ex + ny * ey) / VIEW, ZERO, ONE)
-        scale = weight * greater(under_way(block, k), is_robot)  # someone at their goal heeds only the robot
+        scale = weight * greater(goal_fade(block, k), is_robot)  # someone at their goal heeds only the robot
         x = match * vx + onward * ex + follow * block.its_vx[k] - away * nx - dodge * miss_x
         y = match * vy + onward * ey + follow * block.its_vy[k] - away * ny - dodge * miss_y
         block.force_x[k], block.force_y[k], block.weight[k] = scale * x, scale * y, weight
@@ -143,7 +143,7 @@ def _push(force: int, block: Record) -> None:
 
 @inline
 def _towards_goal(block: Record, k: int) -> tuple[Scalar, Scalar, Scalar, Scalar, Scalar]:
-    """The way's direction, the speed along it, and the rest of the velocity."""
+    """The direction to the target, the speed along it, and the rest of the velocity."""
     size = length(block.heading_x[k], block.heading_y[k])
     x, y = block.heading_x[k] / size, block.heading_y[k] / size
     along = block.own_vx[k] * x + block.own_vy[k] * y
@@ -152,7 +152,7 @@ def _towards_goal(block: Record, k: int) -> tuple[Scalar, Scalar, Scalar, Scalar
 
 @inline
 def _approach(block: Record, k: int) -> tuple[Scalar, Scalar, Scalar, Scalar, Scalar, Scalar]:
-    """The thing's distance and direction; in how long it will be nearest, and its offset then."""
+    """The source's distance and direction, the time to the closest approach, and its offset then."""
     x, y, vx, vy = block.x[k], block.y[k], block.vx[k], block.vy[k]
     distance = length(x, y)
     soon = clip(-(x * vx + y * vy) / (vx * vx + vy * vy + SOFT_CLOSING), ZERO, LOOK_AHEAD)
@@ -160,14 +160,14 @@ def _approach(block: Record, k: int) -> tuple[Scalar, Scalar, Scalar, Scalar, Sc
 
 
 @inline
-def _share(value: Scalar) -> Scalar:
+def _sigmoid(value: Scalar) -> Scalar:
     """A sigmoid without `exp`."""
     return HALF + HALF * value / _soft_length(value, ZERO, ONE)
 
 
 @inline
 def _rate(value: Scalar, least: Scalar) -> Scalar:
-    return least + (FASTEST_RATE - least) * _share(value)
+    return least + (FASTEST_RATE - least) * _sigmoid(value)
 
 
 @inline
@@ -176,7 +176,7 @@ def _strength(value: Scalar, signed: Scalar) -> Scalar:
     return (
         value * STRONGEST / _soft_length(value, ZERO, STRONGEST)
         if signed
-        else STRONGEST * _share(value - TWO)
+        else STRONGEST * _sigmoid(value - TWO)
     )
 
 

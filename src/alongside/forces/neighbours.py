@@ -1,20 +1,33 @@
-"""Who is near whom: bodies sorted into square cells, in time and memory linear in their number."""
+"""Neighbour search: bodies are sorted into square cells, in time and memory linear in their number."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from alongside.forces.bodies import BODY, Records
 from alongside.jit import Record, inline, kernel
-from alongside.world.arrays import Floats, Ints
+from alongside.world.arrays import Ints
 
 PEOPLE_RANGE = 4.0  # m beyond which no model's people feel each other
 SPANS = 6  # runs of sorted bodies that hold a cell and the eight around it
 
-Grid = tuple[Records, Ints, int, int, float]  # sorted bodies, each cell's first, columns, rows, a cell's side
+# One group's sums over all its members, and over those whom the forces move.
+GROUP_SUMS = np.dtype(
+    [(name, np.float64) for name in ("members", "x", "y", "vx", "vy", "walkers", "force_x", "force_y")]
+)
+
+
+class Grid(NamedTuple):
+    bodies: Records  # sorted by cell
+    starts: Ints  # the index of each cell's first body
+    columns: int
+    rows: int
+    side: float  # m, of a cell
 
 
 @kernel
-def survey(walkers: Records, others: Records, side: float) -> tuple[Grid, Ints, Floats]:
-    """Everyone on a grid; the walkers' rows in its order; and the groups' sums."""
+def sort_into_cells(walkers: Records, others: Records, side: float) -> tuple[Grid, Ints, Records]:
+    """Return a grid of everyone, the walkers' rows in the grid's order, and each group's `GROUP_SUMS`."""
     bodies: Records = np.empty(len(walkers) + len(others), BODY)
     for row in range(len(walkers)):
         _describe(walkers[row], row, bodies[row])
@@ -38,7 +51,7 @@ def survey(walkers: Records, others: Records, side: float) -> tuple[Grid, Ints, 
         if body.walker >= 0:
             order[count] = body.walker
             count += 1
-    return (ordered, starts, columns, rows, side), order, _group_sums(bodies, walkers)
+    return Grid(ordered, starts, columns, rows, side), order, _group_sums(bodies, walkers)
 
 
 @inline
@@ -66,7 +79,7 @@ def _fold(coordinate: float, side: float, cells: int) -> int:
 
 @inline
 def _shape(bodies: Records, side: float) -> tuple[int, int]:
-    """Powers of two that cover everyone, or as nearly as four cells a body allow."""
+    """The columns and rows: powers of two that cover everyone, with at most four cells per body."""
     left = right = low = high = 0.0
     for body in bodies:
         x, y = body.x - bodies[0].x, body.y - bodies[0].y
@@ -89,18 +102,20 @@ def _describe(walker: Record, row: int, body: Record) -> None:
 
 
 @inline
-def _group_sums(bodies: Records, walkers: Records) -> Floats:
-    """Each group's size and sums of x, y, vx and vy; its walkers, and the sum of their group forces."""
-    groups = 0
+def _group_sums(bodies: Records, walkers: Records) -> Records:
+    count = 0
     for body in bodies:
-        groups = max(groups, body.group + 1)
-    sums = np.zeros((groups, 8))
+        count = max(count, body.group + 1)
+    groups: Records = np.zeros(count, GROUP_SUMS)
     for body in bodies:
         if body.group >= 0:
-            for column, value in enumerate((1.0, body.x, body.y, body.vx, body.vy)):
-                sums[body.group, column] += value
+            group = groups[body.group]
+            group.members += 1
+            group.x, group.y = group.x + body.x, group.y + body.y
+            group.vx, group.vy = group.vx + body.vx, group.vy + body.vy
     for walker in walkers:
         if walker.group >= 0:
-            for column, value in enumerate((1.0, walker.group_x, walker.group_y)):
-                sums[walker.group, 5 + column] += value
-    return sums
+            group = groups[walker.group]
+            group.walkers += 1
+            group.force_x, group.force_y = group.force_x + walker.group_x, group.force_y + walker.group_y
+    return groups

@@ -1,4 +1,4 @@
-"""How fast someone wants to walk, when nobody has said. For NumPy arrays and PyTorch tensors alike."""
+"""Estimating a person's desired speed, where it is not given. It runs on NumPy arrays and PyTorch tensors."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ SIZES = {"speed": (6, WIDTH, WIDTH, 1), "pace": (11, WIDTH, WIDTH, 2)}
 FASTEST = 2.5  # m/s; nobody who is late hurries more
 
 
-class Outset(NamedTuple):
+class StartState(NamedTuple):
     """What is known of each person when a roll-out starts."""
 
     speed: Array  # m/s
@@ -31,10 +31,14 @@ class Outset(NamedTuple):
 
 
 def desired_speed(
-    xp: Any, parameters: Mapping[str, Array], outset: Outset, now: tuple[Array, Array], elapsed: float
+    xp: Any,
+    parameters: Mapping[str, Array],
+    start_state: StartState,
+    now: tuple[Array, Array],
+    elapsed: float,
 ) -> Array:
     """`now` is the metres to go and the present speed, after `elapsed` seconds. `xp` is numpy or torch."""
-    (speed, towards_goal, distance, pace, known), (remaining, speed_now) = outset, now
+    (speed, towards_goal, distance, pace, known), (remaining, speed_now) = start_state, now
     if "usual_speed" in parameters:
         usual, persistence, haste = (parameters[name] for name in ("usual_speed", "persistence", "haste"))
         return known * haste * pace + (1 - known) * (usual + persistence * (speed - usual))

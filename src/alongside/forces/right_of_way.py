@@ -21,10 +21,8 @@ CLOSE = 0.3  # m between two bodies, within which these rules apply
 RECOVERY = 0.25  # s that a second of progress takes off the timers of impatience and queueing
 
 HELD_UP = 0.15  # fraction of the desired speed, under which progress counts as none
-PATIENCE, IMPATIENCE_RAMP = (
-    1.0,
-    2.0,
-)  # s held up until the social forces start to fade, and over which they do
+PATIENCE = 1.0  # s held up until the social forces start to fade
+IMPATIENCE_RAMP = 2.0  # s over which they fade
 
 QUEUE_SPEED = 0.5  # fraction of the desired speed, under which someone who merges is queueing
 QUEUE_DELAY, QUEUE_RAMP = 0.5, 1.0  # s of queueing until it takes effect, and from then to its full effect
@@ -36,9 +34,7 @@ ONCOMING, STRAIGHT_AHEAD = -0.5, 0.7  # cosines: between two headings, and betwe
 CLAIM_AFTER, WEDGED_AFTER = 0.5, 2.0  # s blocked by oncoming people, or at the front of a queue
 GIVE_UP_AFTER, CLEAR_AFTER = 4.0, 1.0  # s without progress, or of free walking, after which a claim ends
 ROOM = 0.25  # m that people leave to someone with priority
-FADE = (
-    0.25  # of a claim's push, lost with each person who passes it on, so that none can go round in a circle
-)
+FADE = 0.25  # of a claim's push, lost with each person who passes it on, so that it cannot circle
 
 # What a walker has noticed about the people close by, as bits.
 MERGING, FOLLOWING, FACING = 1, 2, 4

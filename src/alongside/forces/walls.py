@@ -1,4 +1,4 @@
-"""Which walls someone feels, and which hide something from them."""
+"""Finding the walls that push a person, and those that block their view."""
 
 import functools
 

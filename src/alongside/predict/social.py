@@ -9,7 +9,7 @@ from alongside.forces import ForceModel, load_forces, response_mix
 from alongside.forces.analytic import ROBOT_UNDER_WAY
 from alongside.forces.bodies import NOBODY, ROBOT_RADIUS, Records, new_bodies, new_walkers, number_groups
 from alongside.forces.engine import Engine
-from alongside.forces.pace import Outset, desired_speed
+from alongside.forces.pace import StartState, desired_speed
 from alongside.predict.baselines import present_state
 from alongside.predict.forecast import STEP, STEPS, Forecast
 from alongside.predict.history import History, check_history
@@ -83,13 +83,13 @@ class SocialForces:
 
         if len(with_goal):
             velocity = np.array([walkers["vx"], walkers["vy"]])[:, with_goal]
-            outset = Outset.of(velocity, to_goal(), np.zeros(len(with_goal)), 0)
+            start_state = StartState.of(velocity, to_goal(), np.zeros(len(with_goal)), 0)
         parts = len(robots) // STEPS
         for step in range(STEPS):
             if len(with_goal):
                 now = np.hypot(*to_goal()), np.hypot(walkers["vx"], walkers["vy"])[with_goal]
                 walkers["speed"][with_goal] = desired_speed(
-                    np, self.model.parameters, outset, now, step * STEP
+                    np, self.model.parameters, start_state, now, step * STEP
                 )
             for robot in robots[step * parts : (step + 1) * parts]:
                 engine.step(walkers, STEP / parts, NOBODY, robot)

@@ -99,7 +99,7 @@ def _pass_corners(graph: VisibilityGraph, trip: Record, here: complex) -> bool:
 def _next_waypoint(
     graph: VisibilityGraph, trip: Record, here: complex, sight: float
 ) -> tuple[complex, float, bool]:
-    """That of the first corner that is not yet reached, as far as it is in sight, or else the corner itself.
+    """The waypoint of the first corner that is not yet reached, if it is in sight, or else that corner.
 
     Also return the metres from there to the goal, and whether anything was in sight.
     """
@@ -120,7 +120,7 @@ def _next_waypoint(
 
 @inline
 def _give_room(graph: VisibilityGraph, here: complex, target: complex, sight: float) -> complex:
-    """The waypoint of the first corner that the line would pass at under half its margin, or else the target."""
+    """The waypoint of the first corner that the line passes within half its margin, or else the target."""
     line, seen = target - here, _shortened(target - here, sight)
     distance, margins = length(line), graph.margins
     wider, nearest = target, distance - NEAR

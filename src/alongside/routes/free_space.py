@@ -108,7 +108,7 @@ def nearest_free(space: FreeSpace, point: complex) -> complex:
 
 @inline
 def _is_free(space: FreeSpace, point: complex) -> bool:
-    """Each edge between the point and its cell's probe turns the probe's answer round."""
+    """A point-in-polygon test: each edge between the point and its cell's probe flips the probe's answer."""
     grid = space.outline
     cell = cell_at(grid, point.real, point.imag)
     is_free = space.probe_is_free[cell]
@@ -134,7 +134,7 @@ def _nearest_on_outline(space: FreeSpace, point: complex, within: float) -> comp
                 along = clip(-dot(end, edge) / size, SLACK, size - SLACK)
                 offset = end + edge * complex(along / size, NUDGE / size)
                 distance = length(offset)
-                # Rounding may have put a point that is on a wall just inside it, so look from a little way on.
+                # Rounding may put a point on a wall just inside it, so look from a little further on.
                 viewpoint = point + offset * lesser(SLACK / (distance + NUDGE), 1.0)
                 if distance < least and (distance < SLACK or sees(space.walls, viewpoint, point + offset)):
                     place, least = point + offset, distance

@@ -12,7 +12,8 @@ from alongside.routes.following import follow
 from alongside.routes.free_space import FAR, NOWHERE, as_complex
 from alongside.routes.search import TRIP
 from alongside.routes.visibility_graph import Records, visibility_graph
-from alongside.world.arrays import Floats, Ints, as_pairs
+from alongside.world.arrays import Floats, Ints, Mask, as_pairs
+from alongside.world.robot import Point
 from alongside.world.workspace import Workspace
 
 LEAST_RADIUS = 1e-3  # m, so that rounding leads no route through a wall
@@ -20,9 +21,9 @@ SIGHT = 5.0  # m ahead for which someone who follows a route checks that it is s
 
 
 class Routes:
-    """Building them again for the same workspace and radius costs little.
+    """The shortest routes of a disc. The graph is cached for each workspace and radius.
 
-    A point nearer to a wall than the radius joins its route at the nearest place in sight where the disc fits.
+    A point that is too near a wall joins its route at the nearest place in sight where the disc fits.
     """
 
     def __init__(self, workspace: Workspace | None, radius: float) -> None:
@@ -56,7 +57,7 @@ class Routes:
         return trips
 
     def update(self, trips: Records, rows: Ints, positions: Floats, sight: float = SIGHT) -> None:
-        """Set the targets of these `rows`, whose people are now at `positions`. This seldom needs a search."""
+        """Set the targets of these `rows`, whose people are now at `positions`. It seldom searches."""
         if (graph := self._graph) is not None:
             points = as_complex(positions)
             in_parts(lambda part: follow(graph, trips, rows[part], points[part], sight), np.arange(len(rows)))
@@ -68,23 +69,43 @@ class Routes:
 
         With `must_fit`, also refuse those where the disc would touch a wall. `who(row)` starts the message.
         """
-        starts, goals = (np.reshape(np.asarray(points, float), (-1, 2)) for points in (starts, goals))
-        for what, points in (("start", starts), ("goal", goals)) if self.workspace else ():
-            room = self.workspace.clearance(points)  # type: ignore[union-attr]
-            for row in np.flatnonzero((room == 0) | (must_fit & (room < self.radius))):
-                problem = "is inside a wall or outside the boundary"
-                if room[row]:
-                    body = f"a body of radius {self.radius:g} m"
-                    problem = f"is {room[row]:.3g} m from a wall, and {body} does not fit there"
-                raise AlongsideError(f"{who(row)}The {what} {_spell(points[row])} {problem}. Move it.")
+        starts, goals = _as_points(starts), _as_points(goals)
+        self.check_room("start", starts, must_fit=must_fit, who=who)
+        self.check_room("goal", goals, must_fit=must_fit, who=who)
         trips = self.plan(starts, goals)
         for row in np.flatnonzero(trips["length"] == NOWHERE):
             raise AlongsideError(
-                f"{who(row)}The goal {_spell(goals[row])} cannot be reached from {_spell(starts[row])} "
+                f"{who(row)}The goal {spell(goals[row])} cannot be reached from {spell(starts[row])} "
                 f"by a body of radius {self.radius:g} m. Move it, or widen the way."
             )
         return trips
 
+    def check_room(
+        self, what: str, points: ArrayLike, *, must_fit: bool, who: Callable[[int], str] = lambda _: ""
+    ) -> None:
+        """The part of `check` that looks at single points. `what` names them in the message."""
+        if self.workspace is None:
+            return
+        room = self.workspace.clearance(points := _as_points(points))
+        for row in np.flatnonzero((room == 0) | (must_fit & (room < self.radius))):
+            problem = "is inside a wall or outside the boundary"
+            if room[row]:
+                body = f"a body of radius {self.radius:g} m"
+                problem = f"is {room[row]:.3g} m from a wall, and {body} does not fit there"
+            raise AlongsideError(f"{who(row)}The {what} {spell(points[row])} {problem}. Move it.")
 
-def _spell(point: Floats) -> str:
-    return "[{:g}, {:g}]".format(*point)
+    def connected(self, points: Floats, other: Point) -> Mask:
+        """Whether the disc fits at each point, and can get from there to `other`."""
+        if self.workspace is None:
+            return np.ones(len(points), np.bool_)
+        lengths = self.lengths(points, np.tile(np.array(other, float), (len(points), 1)))
+        return np.asarray((self.workspace.clearance(points) >= self.radius) & np.isfinite(lengths))
+
+
+def spell(point: Point | Floats) -> str:
+    """A point as a scenario file writes it, for messages."""
+    return f"[{point[0]:g}, {point[1]:g}]"
+
+
+def _as_points(points: ArrayLike) -> Floats:
+    return np.reshape(np.asarray(points, float), (-1, 2))

@@ -13,12 +13,11 @@ KEPT = 24  # corners of a route that are stored. The rest is found again before 
 FIRST_DETOUR = 0.5  # m by which the first search lets a route be longer than the straight line
 START, UNREACHED = -1, -2  # in place of the corner before
 
-# Someone's way to their goal. Points are in the graph's frame, unless it says "in the world".
+# Someone's route to their goal. Points are in the graph's frame, unless it says "in the world".
 TRIP = np.dtype(
     [
-        *(
-            (name, np.complex128) for name in ("goal", "target")
-        ),  # in the world; the target is what to head for
+        ("goal", np.complex128),  # in the world
+        ("target", np.complex128),  # in the world: the point to head for now
         ("beyond", np.float64),  # m from the target to the goal
         ("length", np.float64),  # m of the whole route when it was last found; NOWHERE if there is none
         ("end", np.complex128),  # the place nearest to the goal where the disc fits
@@ -76,7 +75,7 @@ def _a_star(
             continue
         before[corner], source = previous, corner
         if previous == START:
-            costs[corner] = _dearer_length(at - here)
+            costs[corner] = _padded_length(at - here)
         if is_tangent(corners[corner], end) and sees(outline, end, at):
             return corner, left_out
         count, over = _open_links(graph, corner, end, bound, (costs, before, opened, estimates))
@@ -96,7 +95,7 @@ def _open_from_start(
     for index in range(len(corners)):
         corner, costs[index], before[index] = corners[index], NOWHERE, UNREACHED
         if is_tangent(corner, here):
-            estimate = _dearer_length(corner.at - here) + length(end - corner.at)
+            estimate = _padded_length(corner.at - here) + length(end - corner.at)
             opened[count], estimates[count] = index, estimate
             count += estimate <= bound
             left_out = min(left_out, estimate if estimate > bound else NOWHERE)
@@ -107,7 +106,7 @@ def _open_from_start(
 def _open_links(
     graph: VisibilityGraph, corner: int, end: complex, bound: float, lists: Lists
 ) -> tuple[int, float]:
-    """Likewise for the corners that are linked to one."""
+    """Open the corners that are linked to `corner`, and return the same as `_open_from_start`."""
     (costs, before, opened, estimates), count, left_out = lists, 0, NOWHERE
     at = graph.corners[corner].at
     for link in range(graph.first_link[corner], graph.first_link[corner + 1]):
@@ -139,6 +138,6 @@ def _store(corners: Records, before: Ints, last: int, goal: complex, trip: Recor
 
 
 @inline
-def _dearer_length(offset: complex) -> float:
+def _padded_length(offset: complex) -> float:
     """A little more than the length, so that of corners in one line the nearest comes first."""
     return length(offset) * (1 + 1e-9)

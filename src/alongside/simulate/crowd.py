@@ -28,7 +28,7 @@ from alongside.forces.right_of_way import ARRIVAL
 from alongside.jit import kernel
 from alongside.routes import Routes
 from alongside.routes.search import TRIP
-from alongside.simulate.crowd_entry import FARTHEST, FASTEST, Entrance, Responses, as_points
+from alongside.simulate.crowd_entry import FARTHEST, FASTEST, PersonFactory, Responses, as_points
 from alongside.world.arrays import Floats, Ints, as_pairs
 from alongside.world.categories import RESPONSES
 from alongside.world.workspace import Workspace, check_workspace
@@ -72,7 +72,7 @@ class Crowd:
         off = [without] if isinstance(without, str) or not np.iterable(without) else without
         self.model = load_forces(model).without(*off)
         self._routes = Routes(workspace, radius)
-        self._entrance = Entrance(self.model, int(seed), self._routes, responses, robot_type)
+        self._factory = PersonFactory(self.model, int(seed), self._routes, responses, robot_type)
         self._engine = Engine(self.model, workspace, solid=True, noise=noise, radius=radius)
         self._walkers: Records = np.zeros(0, WALKER)
         self._trips: Records = np.zeros(0, TRIP)
@@ -142,7 +142,7 @@ class Crowd:
     ) -> None:
         """Let more people in. They take the last rows."""
         before = len(self)
-        walkers, trips = self._entrance.admit(
+        walkers, trips = self._factory.create(
             self._walkers, positions, goals, speeds, velocities, groups, responses
         )
         self._walkers = np.concatenate([self._walkers, walkers], dtype=WALKER)
@@ -158,7 +158,7 @@ class Crowd:
         """New goals for everyone, or for the people of these rows."""
         rows = np.arange(len(self)) if who is None else self._rows(who)
         points = as_points("goals", goals, len(rows))
-        self._trips[rows] = self._entrance.plan_trips(positions_of(self._walkers[rows]), points, rows)
+        self._trips[rows] = self._factory.plan_trips(positions_of(self._walkers[rows]), points, rows)
         self._set_out(rows)
 
     def _set_out(self, rows: Ints) -> None:

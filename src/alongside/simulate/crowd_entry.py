@@ -1,4 +1,4 @@
-"""Checking the people who join a crowd, and drawing what was left unsaid about them."""
+"""Checking the people who join a crowd, and drawing the speeds and responses that are not given."""
 
 from collections.abc import Hashable, Mapping, Sequence, Set
 from typing import Any
@@ -23,7 +23,7 @@ FARTHEST = 1e8  # m from the origin
 MOST_IN_A_CELL = 1000  # the work grows with the square of this, and 16 m² hold some 100 people
 
 
-class Entrance:
+class PersonFactory:
     def __init__(
         self,
         model: ForceModel,
@@ -42,7 +42,7 @@ class Entrance:
         self._mix = _shares(responses if isinstance(responses, str | Mapping) else response_mix(robot_type))
         self._groups, self._group_speeds = dict[Hashable, int](), dict[int, float]()
 
-    def admit(
+    def create(
         self,
         present: Records,
         positions: ArrayLike,

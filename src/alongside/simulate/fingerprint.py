@@ -11,9 +11,8 @@ from typing import Any, cast
 import numpy as np
 import polars as pl
 
-from alongside.routes import Routes
+from alongside.routes import Guide, Routes
 from alongside.simulate.controllers import ControllerFactory, WithController, WithPlanner
-from alongside.simulate.guide import Guide
 from alongside.simulate.scenario import Scenario
 from alongside.simulate.sweeps import digests
 

@@ -19,7 +19,7 @@ BRAKING = 0.5  # s at their speed from the goal, at which ORCA people slow down
 WOBBLE = 0.05  # rad; ORCA leaves an exactly head-on pair standing for ever, so everyone leans a little
 
 
-class Surroundings(NamedTuple):
+class MoverSetup(NamedTuple):
     workspace: Workspace | None
     tick: float
     person_radius: float
@@ -41,11 +41,11 @@ class Mover(Protocol):
         ...
 
 
-class ByForces:
-    def __init__(self, model: ForceModel, around: Surroundings) -> None:
-        self._tick = around.tick
-        sizes: dict[str, Any] = {"radius": around.person_radius, "robot_radius": around.robot_radius}
-        self._crowd = Crowd([], [], model, around.seed, workspace=around.workspace, **sizes)
+class ForceMover:
+    def __init__(self, model: ForceModel, setup: MoverSetup) -> None:
+        self._tick = setup.tick
+        sizes: dict[str, Any] = {"radius": setup.person_radius, "robot_radius": setup.robot_radius}
+        self._crowd = Crowd([], [], model, setup.seed, workspace=setup.workspace, **sizes)
 
     def add(self, start: Floats, goal: Floats, speed: float, group: str | None, response: str | None) -> None:
         # Without the group force, companions still set out together, as ORCA's do.
@@ -63,13 +63,13 @@ class ByForces:
         return np.hstack([crowd.positions, crowd.velocities])
 
 
-class ByOrca:
+class OrcaMover:
     """They see the robot, and expect it to do half of the avoiding."""
 
-    def __init__(self, around: Surroundings) -> None:
-        self._around, self._speeds = around, np.empty(0)
-        self._solver = OrcaSolver(around.tick, around.workspace)
-        self._routes = around.workspace and Routes(around.workspace, around.person_radius)
+    def __init__(self, setup: MoverSetup) -> None:
+        self._setup, self._speeds = setup, np.empty(0)
+        self._solver = OrcaSolver(setup.tick, setup.workspace)
+        self._routes = setup.workspace and Routes(setup.workspace, setup.person_radius)
 
     def add(self, start: Floats, goal: Floats, speed: float, group: str | None, response: str | None) -> None:
         self._speeds = np.append(self._speeds, speed)
@@ -78,11 +78,11 @@ class ByOrca:
         self._speeds = np.delete(self._speeds, row)
 
     def step(self, own: Floats, goals: Floats, others: Floats, robot: Move | None) -> Floats:
-        around, positions = self._around, own[:, :2]
-        states, radii = np.vstack([own, others]), np.full(len(own) + len(others), around.person_radius)
+        setup, positions = self._setup, own[:, :2]
+        states, radii = np.vstack([own, others]), np.full(len(own) + len(others), setup.person_radius)
         if robot:
-            states = np.vstack([states, [*robot[0], *np.subtract(robot[1], robot[0]) / around.tick]])
-            radii = np.append(radii, around.robot_radius)
+            states = np.vstack([states, [*robot[0], *np.subtract(robot[1], robot[0]) / setup.tick]])
+            radii = np.append(radii, setup.robot_radius)
         targets, beyond = self._routes.next_targets(positions, goals) if self._routes else (goals, 0.0)
         ahead = (targets - positions) @ [
             [math.cos(WOBBLE), -math.sin(WOBBLE)],
@@ -91,4 +91,4 @@ class ByOrca:
         stretch = (1 + beyond / np.maximum(np.linalg.norm(ahead, axis=1), 1e-9)) / BRAKING
         aims = positions + ahead * stretch[:, None]
         velocities = self._solver.velocities(states[:, :2], states[:, 2:], aims, radii, self._speeds)
-        return np.hstack([positions + velocities * around.tick, velocities])
+        return np.hstack([positions + velocities * setup.tick, velocities])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alongside.forces import ForceModel
-from alongside.simulate.movers import ByForces, ByOrca, Move, Mover, Surroundings
+from alongside.simulate.movers import ForceMover, Move, Mover, MoverSetup, OrcaMover
 from alongside.simulate.replay import GRACE
 from alongside.world.arrays import Floats
 from alongside.world.robot import Point
@@ -17,11 +17,11 @@ from alongside.world.timeline import EPSILON, Snapshots
 
 ARRIVAL = 0.4  # m from a goal
 PARKED, BESIDE = 0.05, 0.1  # m/s of a robot that stands, and m of gap to someone who has come up to it
-HEADROOM = 1.0  # s of the robot's travel, within which nobody appears
+ENTRY_TIME_GAP = 1.0  # s of the robot's travel, within which nobody appears
 
 
 @dataclass(frozen=True)
-class Role:
+class PersonSpec:
     name: str
     model: ForceModel | None  # None for ORCA
     start_time: float  # s; below 0 for those who set out before the robot
@@ -43,36 +43,36 @@ class Role:
 
 
 class Population:
-    """The rows of `roles` come first, and then those of the recordings."""
+    """The rows of `specs` come first, and then those of the recordings."""
 
     def __init__(
         self,
-        roles: Sequence[Role],
+        specs: Sequence[PersonSpec],
         recorded: Sequence[Snapshots],
-        around: Surroundings,
+        setup: MoverSetup,
         robot_at: Point | None,
         lead: int = 0,
     ) -> None:
         """`recorded` begins `lead` ticks before the episode, and `earlier` reaches back as far."""
         self._lead, self._earlier = lead, dict[int, Floats]()
-        self._roles, self._recorded, self._around = roles, recorded, around
-        self.ids = [role.name for role in roles] + [agent for seen in recorded for agent in seen.agents]
-        unknown = [None] * (len(self.ids) - len(roles))
-        self.traits = {key: [getattr(role, key) for role in roles] + unknown for key in ("response", "group")}
-        if any(role.ignores_robot for role in roles):
-            self.traits["ignores_robot"] = [role.ignores_robot for role in roles] + unknown
+        self._specs, self._recorded, self._setup = specs, recorded, setup
+        self.ids = [spec.name for spec in specs] + [agent for seen in recorded for agent in seen.agents]
+        unknown = [None] * (len(self.ids) - len(specs))
+        self.traits = {key: [getattr(spec, key) for spec in specs] + unknown for key in ("response", "group")}
+        if any(spec.ignores_robot for spec in specs):
+            self.traits["ignores_robot"] = [spec.ignores_robot for spec in specs] + unknown
         self._states = np.full((len(self.ids), 4), np.nan)  # x, y, vx, vy
         self._goals = np.full((len(self.ids), 2), np.nan)
         self.counts = np.ones(len(self.ids), np.bool_)  # whether touching them does
-        self._legs = [0] * len(roles)
-        self._moves_on = np.full(len(roles), np.nan)  # s; NaN while under way, infinite to stay for good
+        self._goals_reached = [0] * len(specs)
+        self._moves_on = np.full(len(specs), np.nan)  # s; NaN while under way, infinite to stay for good
         self._movers = dict[tuple[ForceModel | None, bool], tuple[Mover, list[int]]]()
-        for model, ignores in dict.fromkeys(role.mover for role in roles):
-            own = around._replace(seed=around.seed + ignores * 2**32)
-            self._movers[model, ignores] = ByForces(model, own) if model else ByOrca(own), []
-        self._coming = deque(sorted(range(len(roles)), key=lambda row: roles[row].start_time))
+        for model, ignores in dict.fromkeys(spec.mover for spec in specs):
+            own = setup._replace(seed=setup.seed + ignores * 2**32)
+            self._movers[model, ignores] = ForceMover(model, own) if model else OrcaMover(own), []
+        self._coming = deque(sorted(range(len(specs)), key=lambda row: specs[row].start_time))
         self._waiting = list[int]()
-        self._ticks = min([0, *(math.ceil(role.start_time / around.tick - EPSILON) for role in roles)])
+        self._ticks = min([0, *(math.ceil(spec.start_time / setup.tick - EPSILON) for spec in specs)])
         standing = robot_at and (robot_at, robot_at)
         self._settle(standing)
         while self._ticks < 0:
@@ -82,19 +82,19 @@ class Population:
 
     def earlier(self, ticks: int) -> Floats:
         """Those who set out with the robot stand at their starts until then."""
-        count, before = len(self._roles), self._earlier.get(ticks, np.full_like(self.positions, np.nan))
-        waiting = np.array([abs(role.start_time) < self._around.tick for role in self._roles], np.bool_)
+        count, before = len(self._specs), self._earlier.get(ticks, np.full_like(self.positions, np.nan))
+        waiting = np.array([abs(spec.start_time) < self._setup.tick for spec in self._specs], np.bool_)
         simulated = np.where(waiting[:, None], self.positions[:count], before[:count])
         return np.vstack([simulated, *(seen.positions[self._lead - ticks] for seen in self._recorded)])
 
     def advance(self, robot_from: Point, robot_to: Point) -> bool:
         self._step(None if math.isnan(robot_to[0]) else (robot_from, robot_to))
-        reach = self._around.robot_radius + self._around.person_radius
+        reach = self._setup.robot_radius + self._setup.person_radius
         return bool((self.counts & (np.linalg.norm(self.positions - robot_to, axis=1) < reach)).any())
 
     @property
     def _time(self) -> float:
-        return self._ticks * self._around.tick + EPSILON
+        return self._ticks * self._setup.tick + EPSILON
 
     def _step(self, robot: Move | None) -> None:
         before = self._states.copy()
@@ -111,61 +111,64 @@ class Population:
         """All that happens between two ticks."""
         self._replay()
         self._move_on(robot)
-        while self._coming and self._roles[self._coming[0]].start_time <= self._time:
+        while self._coming and self._specs[self._coming[0]].start_time <= self._time:
             self._waiting.append(self._coming.popleft())
         self._waiting = [row for row in self._waiting if not self._enter(row, robot)]
         self.positions, self.goals = self._states[:, :2].copy(), self._goals.copy()
 
     def _replay(self) -> None:
-        first, tick = len(self._roles), self._ticks + self._lead
+        first, tick = len(self._specs), self._ticks + self._lead
         for agents, positions, in_view_for in self._recorded if self._ticks >= 0 else ():
             rows, first = slice(first, first + len(agents)), first + len(agents)
             stride = positions[min(tick + 1, len(positions) - 1)] - positions[tick]
-            self._states[rows] = np.hstack([positions[tick], np.nan_to_num(stride) / self._around.tick])
+            self._states[rows] = np.hstack([positions[tick], np.nan_to_num(stride) / self._setup.tick])
             self.counts[rows] = in_view_for[tick] >= GRACE - EPSILON
 
     def _at_goal(self, robot: Move | None) -> NDArray[np.bool_]:
         """Coming up to a robot that stands on the goal will do, or each might wait for the other for ever."""
-        around, count = self._around, len(self._roles)
+        setup, count = self._setup, len(self._specs)
         positions, goals = self._states[:count, :2], self._goals[:count]
         near: NDArray[np.bool_] = np.linalg.norm(positions - goals, axis=1) < ARRIVAL
-        if robot and math.dist(*robot) < PARKED * around.tick:
-            reach = around.robot_radius + around.person_radius
+        if robot and math.dist(*robot) < PARKED * setup.tick:
+            reach = setup.robot_radius + setup.person_radius
             taken = np.linalg.norm(goals - robot[1], axis=1) < reach
             near |= taken & (np.linalg.norm(positions - robot[1], axis=1) < reach + BESIDE)
         return near
 
     def _move_on(self, robot: Move | None) -> None:
         for row in np.flatnonzero(self._at_goal(robot) & np.isnan(self._moves_on)).tolist():
-            role = self._roles[row]
-            least, most = role.pauses
+            spec = self._specs[row]
+            least, most = spec.pauses
             pause = (
                 least
                 if least == most
-                else np.random.default_rng([role.seed, self._legs[row]]).uniform(least, most)
+                else np.random.default_rng([spec.seed, self._goals_reached[row]]).uniform(least, most)
             )
             self._moves_on[row] = self._time + pause
         for row in np.flatnonzero(self._moves_on <= self._time + EPSILON).tolist():
-            role, self._moves_on[row] = self._roles[row], np.inf
-            self._legs[row] += 1
-            if role.loop or self._legs[row] < len(role.goals):
-                self._goals[row], self._moves_on[row] = role.goals[self._legs[row] % len(role.goals)], np.nan
-            elif role.leave:
-                mover, rows = self._movers[role.mover]
+            spec, self._moves_on[row] = self._specs[row], np.inf
+            self._goals_reached[row] += 1
+            if spec.loop or self._goals_reached[row] < len(spec.goals):
+                self._goals[row], self._moves_on[row] = (
+                    spec.goals[self._goals_reached[row] % len(spec.goals)],
+                    np.nan,
+                )
+            elif spec.leave:
+                mover, rows = self._movers[spec.mover]
                 mover.remove(rows.index(row))
                 rows.remove(row)
                 self._states[row] = self._goals[row] = np.nan
 
     def _enter(self, row: int, robot: Move | None) -> bool:
         """Someone whose start is taken waits until it is free."""
-        role, around = self._roles[row], self._around
-        ahead = HEADROOM * math.dist(*robot) / around.tick if robot else 0
-        keep_off = around.robot_radius + around.person_radius + ahead
-        taken = np.linalg.norm(self._states[:, :2] - role.start, axis=1) < 2 * around.person_radius - EPSILON
-        if taken.any() or (robot and math.dist(role.start, robot[1]) < keep_off):
+        spec, setup = self._specs[row], self._setup
+        ahead = ENTRY_TIME_GAP * math.dist(*robot) / setup.tick if robot else 0
+        keep_off = setup.robot_radius + setup.person_radius + ahead
+        taken = np.linalg.norm(self._states[:, :2] - spec.start, axis=1) < 2 * setup.person_radius - EPSILON
+        if taken.any() or (robot and math.dist(spec.start, robot[1]) < keep_off):
             return False
-        mover, rows = self._movers[role.mover]
-        mover.add(role.start, role.goals[0], role.speed, role.group, role.response)
+        mover, rows = self._movers[spec.mover]
+        mover.add(spec.start, spec.goals[0], spec.speed, spec.group, spec.response)
         rows.append(row)
-        self._states[row], self._goals[row] = (*role.start, 0, 0), role.goals[0]
+        self._states[row], self._goals[row] = (*spec.start, 0, 0), spec.goals[0]
         return True

@@ -13,7 +13,7 @@ from alongside.files.toml_file import dotted, or_none
 from alongside.files.toml_table import UnknownKeyError
 from alongside.files.validation import as_typed
 from alongside.simulate.scenario import Case, Scenario, Seeded
-from alongside.simulate.scenarios.loading import Production
+from alongside.simulate.scenarios.loading import CaseBuilder
 from alongside.simulate.scenarios.reading import find
 from alongside.simulate.scenarios.tables import ScenarioTable
 from alongside.world.robot import Robot
@@ -53,7 +53,7 @@ def with_robot(
         except ValidationError as error:
             raise AlongsideError(as_typed(error.errors()[0])) from None
         options = cast(Case, cases[0]).sensing, protocol.get("ignore_robot")
-        of_seed = Production(str(file), tables, find(file).parent, model, *options).case
+        of_seed = CaseBuilder(str(file), tables, find(file).parent, model, *options).case
         cases = Seeded(of_seed, seeds)
     elif robot.keys() & {"radius", "footprint"}:
         raise AlongsideError(

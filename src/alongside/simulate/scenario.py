@@ -8,7 +8,7 @@ from typing_extensions import Self
 
 from alongside.checks import check_count
 from alongside.plan import Accompany
-from alongside.simulate.guide import Guide
+from alongside.routes import Guide
 from alongside.simulate.sensing import EXACT, Sensing
 from alongside.world.arrays import Floats, Mask
 from alongside.world.robot import Point, Pose, Robot

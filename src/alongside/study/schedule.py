@@ -11,10 +11,10 @@ import polars as pl
 
 from alongside.errors import AlongsideError, within
 from alongside.files.atomic import PathLike
+from alongside.routes.routes import spell
 from alongside.simulate.scenarios.reading import built_in_names, read_tables, scenario_text, tables_of
 from alongside.simulate.scenarios.robots import draw_tour
 from alongside.simulate.scenarios.tables import STEERING, RobotTable, ScenarioTable
-from alongside.simulate.scenarios.values import spell
 from alongside.study.design import CONDITION, Design, Levels
 from alongside.study.names import PRACTICE, by_plain_name, plain
 from alongside.study.orders import latin_square

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 import typer
 from typer import Option
 
-from alongside.cli.contenders import find_own_modules
+from alongside.cli.controller_options import find_own_modules
 from alongside.cli.intent.options import (
     SPLITS,
     Boxes,

@@ -11,9 +11,9 @@ import shapely
 from alongside.errors import AlongsideError
 from alongside.plan.people.observations import check_observations
 from alongside.plan.people.track_filter import TrackFilter
+from alongside.routes import Guide
 from alongside.simulate.baselines.base import Baseline, BaselineInput, Points
 from alongside.simulate.baselines.velocity_tracking import turn_rate
-from alongside.simulate.guide import Guide
 from alongside.simulate.scenario import Case
 from alongside.world.delay import InFlight
 from alongside.world.robot import Command, Point, Pose

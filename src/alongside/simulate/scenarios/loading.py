@@ -12,14 +12,15 @@ from alongside.checks import check_number
 from alongside.errors import AlongsideError, suggestion, within
 from alongside.files.atomic import PathLike
 from alongside.forces import MODELS, ForceModel, load_forces, response_mix
+from alongside.routes import Routes
+from alongside.routes.routes import spell
 from alongside.simulate.busy_square import busy_square
 from alongside.simulate.crossing import crossing
-from alongside.simulate.movers import Surroundings
+from alongside.simulate.movers import MoverSetup
 from alongside.simulate.orca import require_orca
 from alongside.simulate.population import Population
 from alongside.simulate.scenario import Case, Scenario, Seeded, Unsteered, checked_seeds
-from alongside.simulate.scenarios.casting import Casting, Entry
-from alongside.simulate.scenarios.floor import Floor, build_workspace
+from alongside.simulate.scenarios.floor import build_workspace
 from alongside.simulate.scenarios.reading import (
     entry_name,
     find,
@@ -29,9 +30,9 @@ from alongside.simulate.scenarios.reading import (
     tables_of,
 )
 from alongside.simulate.scenarios.recordings import Recording
-from alongside.simulate.scenarios.robots import RobotPart
+from alongside.simulate.scenarios.robots import RobotSetup
+from alongside.simulate.scenarios.sampling import Entry, PeopleSampler
 from alongside.simulate.scenarios.tables import MOST_PEOPLE, PeopleTable, ScenarioTable
-from alongside.simulate.scenarios.values import spell
 from alongside.simulate.sensing import SensingLike, as_sensing
 from alongside.world.robot import Point
 
@@ -72,28 +73,28 @@ def load_scenario(
     label = ", variant ".join([str(scenario), *variants])
     with within(label):
         tables = tables_of(written := read_tables(text, variants))
-        production = Production(label, tables, *(options := (path.parent, model, sensing, ignore_robot)))
+        builder = CaseBuilder(label, tables, *(options := (path.parent, model, sensing, ignore_robot)))
     seeds = checked_seeds(0 if seed is None else seed, tables.episodes if episodes is None else episodes)
     models = ", ".join(dict.fromkeys(_model_name(table, tables, model) for table in tables.people))
     protocol = {"variants": variants, "model": models, "seed": seeds[0], "file": written}
-    protocol |= {"sensing": production.sensing.describe()} if tables.robot and tables.robot.steered else {}
+    protocol |= {"sensing": builder.sensing.describe()} if tables.robot and tables.robot.steered else {}
     protocol |= {} if ignore_robot is None else {"ignore_robot": float(ignore_robot)}
     description = tables.description or f"The scenario {path.name}."
-    case = partial(_varied_case, label, written, options) if written.get("vary") else production.case
+    case = partial(_varied_case, label, written, options) if written.get("vary") else builder.case
     return Scenario(path.stem, description, protocol, Seeded(case, seeds))
 
 
 def _varied_case(label: str, written: dict[str, Any], options: Any, seed: int) -> Case | Unsteered:
     with within(f"{label}, seed {seed}"):
-        return Production(label, tables_of(written, seed), *options).case(seed)
+        return CaseBuilder(label, tables_of(written, seed), *options).case(seed)
 
 
 def _model_name(table: PeopleTable, tables: ScenarioTable, override: PathLike | None) -> str:
     return (table.model or tables.model) if override is None or table.replayed else str(override)
 
 
-class Production:
-    """A scenario's tables, held against its floor and with every file that they name read."""
+class CaseBuilder:
+    """Checks a scenario's tables against its workspace, reads the files that they name, and builds cases."""
 
     def __init__(
         self,
@@ -112,9 +113,9 @@ class Production:
             check_number("ignore_robot", ignore_robot, 0, 1)
         with within("workspace"):
             self._workspace = build_workspace(tables.workspace, folder) if tables.workspace else None
-            self._floor = Floor(self._workspace, tables.person_radius)
+            self._routes = Routes(self._workspace, tables.person_radius)
         with within("robot"):
-            self._robot = tables.robot and RobotPart(
+            self._robot = tables.robot and RobotSetup(
                 tables.robot, self._workspace, tables.tick, tables.ticks, self.sensing
             )
         self._entries, self._recordings, self._names = list[Entry](), list[Recording](), set[str]()
@@ -127,12 +128,12 @@ class Production:
             raise AlongsideError("model does not apply, as each entry of people has its own. Leave it out.")
         if (ignore_robot is not None or tables.ignore_robot) and not (self._entries and tables.robot):
             raise AlongsideError("ignore_robot needs a robot and simulated people. Leave it out.")
-        if (wish := tables.robot and tables.robot.accompany) and not any(
-            entry.name == wish.person and entry.table.count == 1 and not entry.table.rate
+        if (request := tables.robot and tables.robot.accompany) and not any(
+            entry.name == request.person and entry.table.count == 1 and not entry.table.rate
             for entry in self._entries
         ):
             raise AlongsideError(
-                f"robot: To accompany {wish.person!r}, one simulated person must have that name."
+                f"robot: To accompany {request.person!r}, one simulated person must have that name."
             )
         self._check_size()
 
@@ -160,15 +161,15 @@ class Production:
 
     def _people(self, seed: int, robot_at: Point | None) -> Population:
         tables, radius = self._tables, self._robot.robot.radius if self._robot else 0.0
-        casting = Casting(self._floor, tables.time_limit, robot_at and (robot_at, radius))
+        sampler = PeopleSampler(self._routes, tables.time_limit, robot_at and (robot_at, radius))
         # One stream for each entry, so that a change to one leaves the others as they were.
         streams = iter(np.random.default_rng([seed, 2]).spawn(len(tables.people)))
-        roles = [role for entry in self._entries for role in casting.roles(entry, next(streams))]
+        specs = [spec for entry in self._entries for spec in sampler.specs(entry, next(streams))]
         lead = self.sensing.lead_ticks(tables.tick)
         times = tables.tick * np.arange(-lead, tables.ticks + 1, dtype=float)
         recorded = [recording.excerpt(seed, next(streams), times) for recording in self._recordings]
-        around = Surroundings(self._workspace, tables.tick, tables.person_radius, radius, seed)
-        return Population(roles, recorded, around, robot_at, lead)
+        setup = MoverSetup(self._workspace, tables.tick, tables.person_radius, radius, seed)
+        return Population(specs, recorded, setup, robot_at, lead)
 
     def _add(self, place: str, name: str, table: PeopleTable, model: PathLike | None) -> None:
         tables, robot = self._tables, self._tables.robot
@@ -187,7 +188,7 @@ class Production:
         shares = self._ignore_robot, table.ignore_robot, tables.ignore_robot
         ignoring = next(share for share in shares if share is not None)
         self._entries.append(Entry(place, name, table, forces, responses, ignoring))
-        self._entries[-1].check(self._floor)
+        self._entries[-1].check(self._routes)
         stands = robot and not (robot.steered or robot.path)
         meets = (stands or table.start_time[0] <= 0) and not any(table.jitter)
         if robot and meets and math.dist(table.origin, robot.origin) < robot.radius + tables.person_radius:

@@ -11,17 +11,17 @@ import shapely
 
 from alongside.errors import AlongsideError
 from alongside.plan import Accompany
-from alongside.simulate.guide import Guide
-from alongside.simulate.scenarios.floor import Floor
+from alongside.routes import Guide, Routes
+from alongside.routes.routes import spell
+from alongside.simulate.scenarios.floor import jittered
 from alongside.simulate.scenarios.tables import STEERING, RobotTable, Tour
-from alongside.simulate.scenarios.values import spell
 from alongside.simulate.sensing import Sensing
 from alongside.world.arrays import Floats
 from alongside.world.robot import Point, Pose, Robot
 from alongside.world.workspace import Workspace
 
 
-class RobotPart:
+class RobotSetup:
     def __init__(
         self, table: RobotTable, workspace: Workspace | None, tick: float, ticks: int, sensing: Sensing
     ) -> None:
@@ -32,9 +32,9 @@ class RobotPart:
         )
         self._table, self._tick, self._ticks = table, tick, ticks
         self._accompany = table.accompany and Accompany(**table.accompany.model_dump())
-        self._floor = Floor(workspace, robot.inner_radius)
+        self._routes = Routes(workspace, robot.inner_radius)
         self._guide = Guide(workspace, robot.inner_radius, table.goal_tolerance)
-        self._floor.check_room("start", table.origin)
+        self._routes.check_room("start", table.origin, must_fit=True)
         if table.steered:
             self._check_goals()
             self._start([np.array(table.origin)], self._goals(0)[0])
@@ -44,7 +44,7 @@ class RobotPart:
     def fields(self, seed: int) -> dict[str, Any]:
         """Those of a `Case` if the robot is steered, or else of an `Unsteered`."""
         table = self._table
-        places = self._floor.around(table.origin, table.jitter, np.random.default_rng([seed, 0]))
+        places = jittered(self._routes, table.origin, table.jitter, np.random.default_rng([seed, 0]))
         body = {"robot": self.robot, "robot_type": table.type}
         if not table.steered:
             x, y = next(places).tolist()
@@ -60,7 +60,7 @@ class RobotPart:
 
     def _start(self, places: Iterable[Floats], goal: Point) -> Pose:
         """The pose at the first of the places where the body fits."""
-        table, workspace = self._table, self._floor.workspace
+        table, workspace = self._table, self._routes.workspace
         for x, y in (place.tolist() for place in places):
             ahead = self._guide.waypoint((x, y), goal)
             yaw = math.atan2(ahead[1] - y, ahead[0] - x) if table.yaw is None else table.yaw
@@ -77,15 +77,13 @@ class RobotPart:
             legs = [(start, goal) for goal in table.tour.next]
             legs += [(place, goal) for place, goals in table.tour.next.items() for goal in goals]
         for before, goal in legs:
-            if math.isinf(self._guide.distance(start, goal)):
-                self._floor.check_room("goal", goal)
-                raise self._floor.no_way(start, goal)
+            self._guide.check(start, goal)
             if math.dist(before, goal) <= table.goal_tolerance and not (table.tour and before is start):
                 raise AlongsideError(
                     f"The goal {spell(goal)} is within goal_tolerance of {spell(before)}, where the robot "
                     "is before. Move it, or leave it out."
                 )
-        if self._floor.workspace and table.max_speed * self._tick >= 2 * self.robot.inner_radius:
+        if self._routes.workspace and table.max_speed * self._tick >= 2 * self.robot.inner_radius:
             raise AlongsideError("At max_speed it could jump a wall in one tick. Shorten the tick.")
 
     def _corners(self) -> list[Point]:
@@ -94,7 +92,7 @@ class RobotPart:
     def _check_path(self) -> None:
         if len(set(self._corners())) < 2:
             raise AlongsideError("The path never leaves the start. For a standing robot, leave it out.")
-        if workspace := self._floor.workspace:
+        if workspace := self._routes.workspace:
             walls = shapely.MultiLineString(workspace.edges[:, :4].reshape(-1, 2, 2).tolist())
             for a, b in pairwise(self._corners()):
                 if walls.distance(shapely.LineString([a, b])) < self.robot.radius:

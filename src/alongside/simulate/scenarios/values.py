@@ -9,15 +9,12 @@ from alongside.checks import check_number
 from alongside.errors import AlongsideError, suggestion
 from alongside.files.toml_table import UnknownKeyError
 from alongside.files.validation import FORMS
+from alongside.routes.routes import spell
 from alongside.simulate.scenario import Goal
 from alongside.world.robot import Point, Robot
 
 FARTHEST = 1e7  # m from the origin
 FULL_TURN = 6.3  # rad, rounded up. A larger yaw is probably in degrees
-
-
-def spell(point: Point) -> str:
-    return f"[{point[0]:g}, {point[1]:g}]"
 
 
 def _pair(given: Any, form: str, low: float, high: float) -> Point:

@@ -7,7 +7,7 @@ import numpy as np
 from alongside.forces import ForceModel
 from alongside.forces.bodies import new_walkers, positions_of, velocities_of
 from alongside.forces.engine import Engine
-from alongside.forces.pace import Outset, desired_speed
+from alongside.forces.pace import StartState, desired_speed
 from alongside.predict.forecast import STEP
 from alongside.training.forces.trajectories import LONGEST, Trajectories
 from alongside.world.arrays import Floats, Ints
@@ -49,11 +49,13 @@ def roll_out(model: ForceModel, walks: Trajectories, walk: int, pace_known: int)
     walker = new_walkers(truth[:1], velocity[None], truth[-1:], np.zeros(1))
     walker["group"] = min(walks.bodies["group"][rows[0]], 0)
     walker["response"] = walks.table["response"][walk]
-    outset = Outset.of(velocity[:, None], (truth[-1] - truth[0])[:, None], np.array([pace]), pace_known)
+    start_state = StartState.of(
+        velocity[:, None], (truth[-1] - truth[0])[:, None], np.array([pace]), pace_known
+    )
     path, position = np.empty_like(truth[1:]), truth[0]
     for step, row in enumerate(rows[:-1]):
         now = np.linalg.norm(truth[-1:] - position, axis=1), np.hypot(walker["vx"], walker["vy"])
-        walker["speed"] = desired_speed(np, model.parameters, outset, now, step * STEP)
+        walker["speed"] = desired_speed(np, model.parameters, start_state, now, step * STEP)
         present = walks.people.at(walks.frame[row])
         others = walks.bodies[present[present != row]]
         others["group"] = np.where(others["group"] == walks.bodies["group"][row], walker["group"], -1)

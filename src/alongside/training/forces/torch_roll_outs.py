@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from alongside.forces.encounters import OBSTACLE, PEDESTRIAN, ROBOT
-from alongside.forces.pace import Outset, desired_speed
+from alongside.forces.pace import StartState, desired_speed
 from alongside.forces.responses import AT_GOAL
 from alongside.predict.forecast import STEP
 from alongside.training.forces.tensors import TrajectoryTensors
@@ -50,7 +50,7 @@ def roll(
     walk, start, last, steps, known = (torch.from_numpy(part).to(states.device) for part in batch)
     position, velocity, goal = states[:2, start], states[2:, start], states[:2, last]
     pace = length(goal - position) / (STEP * (last - start))
-    outset = Outset.of(velocity, goal - position, pace, known.float())
+    start_state = StartState.of(velocity, goal - position, pace, known.float())
     noise = states.new_zeros(1, len(walk)) if input_noise is None else states.new_tensor(input_noise)
     clip = GRADIENT_CLIP / len(walk)
     errors, intrusion, learned = [], states.new_zeros(()), "relaxation" not in parameters
@@ -60,10 +60,10 @@ def roll(
         if count < len(walk):
             walk, start, goal = walk[:count], start[:count], goal[:, :count]
             position, velocity = position[:, :count], velocity[:, :count]
-            outset = Outset(*(part[:count] for part in outset))
+            start_state = StartState(*(part[:count] for part in start_state))
         remaining = length(goal - position)
         heading = (goal - position) / remaining.clamp(min=AT_GOAL)
-        speed = desired_speed(torch, parameters, outset, (remaining, length(velocity)), step * STEP)
+        speed = desired_speed(torch, parameters, start_state, (remaining, length(velocity)), step * STEP)
         walkers = Walkers(velocity, heading, remaining, speed, noise)
         force = drive(parameters, walkers)
         if encounters := tensors.encounters(walk, start + step, position, heading if learned else None, on):

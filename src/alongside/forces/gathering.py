@@ -1,21 +1,33 @@
-"""Finding what acts on each walker, a block at a time."""
+"""Gathering the people, walls and robot that act on each walker into blocks of encounters."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from alongside.forces.bodies import Records
-from alongside.forces.encounters import GOAL, GROUP, LANES, OBSTACLE, RANGES, ROBOT, VIEW, claim, put
+from alongside.forces.encounters import GOAL, GROUP, LANES, OBSTACLE, RANGES, ROBOT, VIEW, assign, put
 from alongside.forces.neighbours import Grid, find_spans
 from alongside.forces.responses import AVOIDANCE
 from alongside.forces.walls import WALLS_FELT, Walls, next_wall
 from alongside.jit import Record, inline, routine
-from alongside.world.arrays import Floats, Ints
+from alongside.world.arrays import Ints
 
 AT_REST = (0.0, 0.0)
 
-Around = tuple[Grid, Records, Walls, Floats]  # people, robots, walls and the groups' sums
-Cursor = tuple[
-    int, int, int
-]  # a place in the batch; how many of that walker's neighbours are done, and listed
+
+class ForceSources(NamedTuple):
+    people: Grid
+    robots: Records
+    walls: Walls
+    groups: Records  # of `GROUP_SUMS`
+
+
+class Cursor(NamedTuple):
+    """How far a batch of walkers has been gathered."""
+
+    place: int  # of the next walker in the batch
+    done: int  # how many of that walker's neighbours are gathered
+    listed: int  # how many neighbours they have
 
 
 @routine
@@ -28,8 +40,8 @@ def gather_people(
     block: Record,
     lists: tuple[Ints, Ints],
 ) -> Cursor:
-    """Fill the block from the cursor on. Return where to go on."""
-    (place, done, count), bodies, (spans, near) = cursor, grid[0], lists
+    """Fill the block with encounters between people, from the cursor on. Return the new cursor."""
+    (place, done, count), bodies, (spans, near) = cursor, grid.bodies, lists
     while place < len(batch) and block.count < LANES:
         walker = walkers[batch[place]]
         if not done:
@@ -41,17 +53,17 @@ def gather_people(
             other = bodies[np.uint64(near[np.uint64(done + offset)])]
             company = 1.0 if other.group == group else 0.0
             put(block, first + offset, other.x - x, other.y - y, (other.vx, other.vy), other.radius, company)
-        claim(block, taken, place, walker)
+        assign(block, taken, place, walker)
         place, done = (place + 1, 0) if done + taken == count else (place, done + taken)
-    return place, done, count
+    return Cursor(place, done, count)
 
 
 @routine
-def gather_things(
-    model: Record, force: int, walkers: Records, batch: Ints, place: int, around: Around, block: Record
+def gather_sources(
+    model: Record, force: int, walkers: Records, batch: Ints, place: int, sources: ForceSources, block: Record
 ) -> int:
-    """Likewise for any other force, of which each walker feels no more than a few."""
-    _, robots, walls, groups = around
+    """Fill the block for any other force, which has few sources for each walker. Return the new place."""
+    _, robots, walls, groups = sources
     while place < len(batch) and block.count < LANES - WALLS_FELT:
         walker, lane = walkers[batch[place]], block.count
         if force == GOAL:
@@ -73,20 +85,20 @@ def gather_things(
                 break
             put(block, lane, x, y, AT_REST, 0.0, 0.0)
             lane += 1
-        claim(block, lane - block.count, place, walker)
+        assign(block, lane - block.count, place, walker)
         place += 1
     return place
 
 
 @inline
 def _list_people(walker: Record, row: int, grid: Grid, in_view_only: bool, spans: Ints, near: Ints) -> int:
-    """List those in range, and note how near the nearest is. Return how many."""
+    """List the people in range in `near`, and set `walker.nearest`. Return how many there are."""
     x, y, count = walker.x, walker.y, 0
-    nearest = in_range = grid[4] * grid[4]
+    nearest = in_range = grid.side * grid.side
     ex, ey = (walker.heading_x, walker.heading_y) if in_view_only else (0.0, 0.0)
     for span in range(find_spans(grid, x, y, spans)):
         for index in range(np.uint64(spans[2 * span]), np.uint64(spans[2 * span + 1])):
-            other = grid[0][index]
+            other = grid.bodies[index]
             dx, dy = other.x - x, other.y - y
             squared, ahead = dx * dx + dy * dy if other.walker != row else 1e9, dx * ex + dy * ey
             near[np.uint64(count)] = index  # kept or overwritten: a branch would be mispredicted
@@ -97,12 +109,13 @@ def _list_people(walker: Record, row: int, grid: Grid, in_view_only: bool, spans
 
 
 @inline
-def _put_companions(block: Record, lane: int, walker: Record, groups: Floats) -> int:
-    """Their centroid, as one thing. Return how many things that is."""
-    if walker.group < 0 or groups[walker.group, 0] < 2:
+def _put_companions(block: Record, lane: int, walker: Record, groups: Records) -> int:
+    """Write the centroid of the walker's companions as one source. Return 1, or 0 if they have none."""
+    if walker.group < 0 or groups[walker.group].members < 2:
         return 0
-    size, x, y, vx, vy = groups[walker.group, :5]
-    others = size - 1
-    x, y = (x - size * walker.x) / others, (y - size * walker.y) / others
-    put(block, lane, x, y, ((vx - walker.vx) / others, (vy - walker.vy) / others), walker.radius, others)
+    group = groups[walker.group]
+    others = group.members - 1
+    x, y = (group.x - group.members * walker.x) / others, (group.y - group.members * walker.y) / others
+    velocity = (group.vx - walker.vx) / others, (group.vy - walker.vy) / others
+    put(block, lane, x, y, velocity, walker.radius, others)
     return 1

@@ -11,9 +11,10 @@ import numpy as np
 
 from alongside.errors import AlongsideError
 from alongside.forces import ForceModel
+from alongside.routes import Routes
 from alongside.simulate.crowd_entry import draw_speeds
-from alongside.simulate.population import Role
-from alongside.simulate.scenarios.floor import Floor
+from alongside.simulate.population import PersonSpec
+from alongside.simulate.scenarios.floor import jittered
 from alongside.simulate.scenarios.tables import PeopleTable
 from alongside.world.arrays import Floats
 from alongside.world.robot import Point
@@ -30,12 +31,12 @@ class Entry:
     responses: Mapping[str, float]  # shares; empty if there is no robot, or the model has no responses
     ignore_robot: float  # the chance for each person or group
 
-    def check(self, floor: Floor) -> None:
-        floor.check_room("start", self.table.origin)
-        if (self.table.spacing or math.inf) < 2 * floor.radius:
-            raise AlongsideError(f"spacing is between centres, and must be {2 * floor.radius:g} m or more.")
+    def check(self, routes: Routes) -> None:
+        routes.check_room("start", self.table.origin, must_fit=True)
+        if (self.table.spacing or math.inf) < 2 * routes.radius:
+            raise AlongsideError(f"spacing is between centres, and must be {2 * routes.radius:g} m or more.")
         for goal in self.table.stops:
-            floor.check_way(self.table.origin, goal)
+            routes.check(self.table.origin, goal, must_fit=True)
         if self.table.response and not (self.model and self.model.acts("robot")):
             raise AlongsideError(
                 f"response does not apply to the model {self.model.name if self.model else 'orca'}, to which "
@@ -48,15 +49,15 @@ class Entry:
         return self.table.count * (rate * (until - since) if rate else 1)
 
 
-class Casting:
-    def __init__(self, floor: Floor, until: float, robot: tuple[Point, float] | None) -> None:
+class PeopleSampler:
+    def __init__(self, routes: Routes, until: float, robot: tuple[Point, float] | None) -> None:
         """`robot` is its start and radius."""
-        self._floor, self._until = floor, until
+        self._routes, self._until = routes, until
         # x, y and the least distance of those who are there at the start
-        self._taken: Floats = np.array([(*robot[0], robot[1] + floor.radius)] if robot else np.empty((0, 3)))
+        self._taken: Floats = np.array([(*robot[0], robot[1] + routes.radius)] if robot else np.empty((0, 3)))
 
-    def roles(self, entry: Entry, random: np.random.Generator) -> list[Role]:
-        table, roles = entry.table, list[Role]()
+    def specs(self, entry: Entry, random: np.random.Generator) -> list[PersonSpec]:
+        table, specs = entry.table, list[PersonSpec]()
         size = table.count if table.group else 1
         (heeding,) = random.spawn(1)  # its own stream, so that the share changes nothing else about people
         numbered = table.count > 1 or table.rate
@@ -64,13 +65,13 @@ class Casting:
             speed = draw_speeds(random, 1).item()
             speed = random.uniform(*table.speed) if table.speed else speed
             response = _draw(entry.responses, random.random())
-            goals = [next(self._floor.around(goal, table.jitter, random)) for goal in table.stops]
+            goals = [next(jittered(self._routes, goal, table.jitter, random)) for goal in table.stops]
             ignores = heeding.random() < entry.ignore_robot
             offsets = self._abreast(table, size)
             for offset, start in zip(offsets, self._starts(entry, offsets, time, random), strict=True):
                 stops = [self._beside(goal, offset, table.origin) for goal in goals] or [start]
-                role = Role(
-                    name=f"{entry.name}/{len(roles) + 1}" if numbered else entry.name,
+                spec = PersonSpec(
+                    name=f"{entry.name}/{len(specs) + 1}" if numbered else entry.name,
                     model=entry.model,
                     start_time=time,
                     start=start,
@@ -84,8 +85,8 @@ class Casting:
                     seed=int(random.integers(2**63)),
                     ignores_robot=ignores,
                 )
-                roles.append(role)
-        return roles
+                specs.append(spec)
+        return specs
 
     def _times(self, table: PeopleTable, random: np.random.Generator) -> Iterator[float]:
         """When each person or group enters. A stream's are a Poisson process."""
@@ -99,14 +100,14 @@ class Casting:
 
     def _abreast(self, table: PeopleTable, size: int) -> Floats:
         dx, dy = np.subtract(table.stops[0], table.origin) if table.stops else (1, 0)
-        heading, apart = math.atan2(dy, dx), table.spacing or 2 * self._floor.radius + ELBOW_ROOM
+        heading, apart = math.atan2(dy, dx), table.spacing or 2 * self._routes.radius + ELBOW_ROOM
         return np.outer(apart * (np.arange(size) - (size - 1) / 2), (-math.sin(heading), math.cos(heading)))
 
     def _starts(self, entry: Entry, offsets: Floats, time: float, random: np.random.Generator) -> Floats:
         """Clear of the others who are there at the start, if the jitter leaves room for that."""
         table = entry.table
         together = time <= 0 and not table.rate
-        for middle in self._floor.around(table.origin, table.jitter, random):
+        for middle in jittered(self._routes, table.origin, table.jitter, random):
             starts = np.array([self._beside(middle, offset, table.origin) for offset in offsets])
             apart = np.linalg.norm(starts[:, None] - self._taken[:, :2], axis=2)
             if not together or (apart >= self._taken[:, 2]).all():
@@ -117,13 +118,13 @@ class Casting:
                     f"{entry.place}: There is no room for everyone to stand. Move start, or widen jitter."
                 )
         if together:
-            self._taken = np.vstack([self._taken, np.insert(starts, 2, 2 * self._floor.radius, axis=1)])
+            self._taken = np.vstack([self._taken, np.insert(starts, 2, 2 * self._routes.radius, axis=1)])
         return starts
 
     def _beside(self, middle: Floats, offset: Floats, origin: Point) -> Floats:
         return (
             middle + offset
-            if offset.any() and self._floor.joined((middle + offset)[None], origin)[0]
+            if offset.any() and self._routes.connected((middle + offset)[None], origin)[0]
             else middle
         )
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Names = list[str] | None
 
 
-def choose_contenders(
+def choose_controllers(
     scenario: "Scenario",
     predictors: Names,
     controllers: Names,
@@ -51,11 +51,11 @@ def choose_contenders(
     settings = load_settings(preset or "default").changed(changes)
     for problem, change in impossible_settings(scenario, settings) if predictors else ():
         note(f"{problem}. Add --set {change}")
-    contenders: dict[str, ControllerFactory] = {
+    chosen: dict[str, ControllerFactory] = {
         name: WithPlanner(name, settings, costs or ()) for name in predictors
     }
-    contenders |= dict(zip(controllers, map(checked, named, parameters), strict=True))
-    return contenders | {"orca": Orca()} if orca else contenders
+    chosen |= dict(zip(controllers, map(checked, named, parameters), strict=True))
+    return chosen | {"orca": Orca()} if orca else chosen
 
 
 def find_own_modules(names: Iterable[str]) -> None:
