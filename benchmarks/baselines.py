@@ -2,8 +2,8 @@
 
 python benchmarks/baselines.py FOLDER
 
-FOLDER holds field-NAME.csv and manners-NAME.csv, where NAME is planner or a baseline. Each benchmark counts
-only the cases that all controllers with a file have run.
+FOLDER holds field-NAME.csv and manners-NAME.csv, where NAME is planner or a baseline. NAME may be followed
+by more, as in field-dwa-walls.csv. Each benchmark counts only the cases that all its controllers have run.
 """
 
 import sys
@@ -68,9 +68,10 @@ def read_episodes(folder):
         read(file).with_columns(controller=pl.lit(name))
         for name in ("planner", *BASELINES)
         for script, read in (("field", field_episodes), ("manners", manners_episodes))
-        if (file := Path(folder, f"{script}-{name}.csv")).exists()
+        for file in sorted(Path(folder).glob(f"{script}-{name}*.csv"))
     ]
     episodes = pl.concat(tables, how="diagonal").with_columns(passed=pl.col("ending") == "success")
+    episodes = episodes.unique(["controller", "benchmark", "case"], keep="last", maintain_order=True)
     everyone = pl.col("controller").n_unique().over("benchmark")
     return episodes.filter(pl.len().over("benchmark", "case") == everyone)
 

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from crowd_speed import header, row
 from force_picture import save
+from scipy.spatial.distance import pdist
 
 from alongside import Crowd, Workspace, read_scene
 from alongside.forces import MODELS
@@ -24,7 +25,7 @@ SETTLING, MEASURED = 10.0, 15.0  # s
 DENSITIES = (0.1, 0.2, 0.3, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0)  # people per m² at the start
 BINS = (0, 0.15, 0.3, 0.45, 0.7, 1.0, 1.4, 1.8, 2.25, 2.75, 3.25, 3.75, 4.5, 5.5, 6.5, 7.5, 10)
 FEWEST = 25  # frames that a bin needs
-DOORS, QUEUE, SEEDS, GIVE_UP = (0.9, 1.6), 100, 5, 300.0  # m, people, runs, s
+DOORS, QUEUE, SEEDS, GIVE_UP = (0.6, 0.9, 1.2, 1.6, 2.4), 100, 5, 300.0  # m, people, runs, s
 # In the recordings' frames: an area's x and y ranges, and the point that people head for.
 DOWN_THE_CORRIDOR, DOOR = (-1e6, WIDTH / 2), (0.0, 0.0)
 CORRIDOR, WAITING = ((-1.5, 1.5), (0.0, WIDTH)), ((-1.0, 1.0), (0.5, 1.5))
@@ -106,6 +107,12 @@ def corridor(model, density, seed):
     return pl.concat(in_area(settled.with_columns(X + shift), CORRIDOR) for shift in np.arange(-13.5, 15, 3))
 
 
+def least_distance(tracks):
+    """Between any two people's centres, in any frame."""
+    frames = (frame.select("x", "y").to_numpy() for frame in tracks.partition_by("frame"))
+    return min(pdist(points).min(initial=np.inf) for points in frames)
+
+
 def door(model, width, seed):
     """A room 8 m wide empties through a door in a wall 0.2 m thick."""
     starts = scattered(1.5, QUEUE / 1.5 / 8, 8, seed)[:, ::-1] + (-4, 1)
@@ -114,7 +121,8 @@ def door(model, width, seed):
     ]
     room = Workspace.box(-4, -8, 4, 12, jambs)
     crowd = Crowd(starts, np.tile((0.0, -7.0), (QUEUE, 1)), model, seed, workspace=room)
-    return flow(simulated(crowd, GIVE_UP, lambda positions: positions[:, 1] < -4))
+    tracks = simulated(crowd, GIVE_UP, lambda positions: positions[:, 1] < -4)
+    return *flow(tracks), least_distance(tracks)
 
 
 def free_speeds(model):
@@ -169,14 +177,24 @@ def main():
         cells = [f"{bins[index][1]:.2f}" if index in bins else "" for bins in columns.values()]
         row(f"{low:g} to {high:g}", *cells, f"{max(weidmann((low + high) / 2), 0):.2f}")
 
-    header("Doors", "Who", "Width, m", "People per second (range)", "Per metre of width", "Passed")
+    header(
+        "Doors", "Who", "Width, m", "People per second (range)", "Per metre", "Passed", "Nearest centres, m"
+    )
     for width in DOORS:
         for model in MODELS:
-            flows, passed = np.transpose([door(model, width, seed) for seed in range(SEEDS)])
+            flows, passed, nearest = np.transpose([door(model, width, seed) for seed in range(SEEDS)])
             spread = f"{flows.mean():.2f} ({flows.min():.2f} to {flows.max():.2f})"
-            row(model, width, spread, f"{flows.mean() / width:.2f}", f"{passed.sum():.0f} of {SEEDS * QUEUE}")
+            counted = f"{passed.sum():.0f} of {SEEDS * QUEUE}"
+            row(model, width, spread, f"{flows.mean() / width:.2f}", counted, f"{nearest.min():.3f}")
     rate, passed = flow(queueing)
-    row("Jülich bottleneck", 0.5, f"{rate:.2f}", f"{rate / 0.5:.2f}", passed)
+    row(
+        "Jülich bottleneck",
+        0.5,
+        f"{rate:.2f}",
+        f"{rate / 0.5:.2f}",
+        passed,
+        f"{least_distance(queueing):.3f}",
+    )
     draw(models, walking, waiting)
 
 

@@ -16,7 +16,7 @@ from alongside.runs import Episode, Run
 from alongside.world.arrays import Floats, as_pairs
 from alongside.world.scene import Scene
 from alongside.world.timeline import EPSILON, Timeline
-from alongside.world.workspace import NO_EDGES
+from alongside.world.workspace import edge_ends
 
 BORDER = 1.5  # m shown around the robot's paths and goals, or people's paths if nothing is steered
 MIN_ASPECT = 0.6  # the view's least height over its width; it is never taller than wide
@@ -154,7 +154,7 @@ def _playback(run: Run, episode: Episode, scene: Scene, corner: Floats, size: Fl
         plan = plan if len(plan) else centres[tick, None]
         frames.append(Frame(times[tick], caption, *robot_now, *crowd_now, plan, predictions))
 
-    edges = (scene.workspace.edges if scene.workspace else NO_EDGES)[:, :4].reshape(-1, 2, 2)
+    edges = edge_ends(scene.workspace)
     return Playback(
         title=episode.controller,
         width=float(size[0]),

@@ -1,4 +1,4 @@
-"""A run under way. It is made inside its folder, and stays there after an interruption, to be resumed.
+"""A run in progress. It is made inside its folder, and stays there after an interruption, to be resumed.
 
 run.unfinished/fingerprint     a hash of everything that determines the episodes
 run.unfinished/run/            what becomes the run

@@ -110,7 +110,7 @@ class SquarePeople:
     def _free_point(
         self, row: int, robot_at: Point, offsets: Point, occupied: Callable[[Floats], Floats]
     ) -> Floats:
-        """A point near the circle, for which all that it makes `occupied` is clear of everyone else."""
+        """A random point near the circle, such that the places `occupied(point)` are clear of everyone."""
         others = np.isfinite(self.positions[:, 0]) & (np.arange(len(self.ids)) != row)
         taken = np.vstack([self.positions[others], robot_at, self.goals[others], self._robot_goal])
         least = np.tile(np.append(self._radii[others], ROBOT.radius), 2) + self._radii[row] + SPACING

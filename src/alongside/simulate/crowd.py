@@ -204,7 +204,7 @@ class Crowd:
 
 @kernel
 def _due_for_target(walkers: Records, turn: int) -> tuple[Ints, Floats]:
-    """The rows and positions of those who are near a corner or held up, and of everyone else in turn."""
+    """The rows and positions of those near a corner or held up, and of a fifth of the rest in turn."""
     rows, positions, count = np.empty(len(walkers), np.int64), np.empty((len(walkers), 2)), 0
     for row, walker in enumerate(walkers):
         is_near_corner = walker.beyond > 0 and walker.remaining - walker.beyond < NEAR_CORNER
@@ -228,6 +228,6 @@ def _drift(bodies: Records, seconds: float) -> None:
 
 
 def _frozen(array: NDArray[Any]) -> NDArray[Any]:
-    """A write to a copy would be lost without a word."""
+    """Make the array read-only, since a write to this copy would be silently lost."""
     array.flags.writeable = False
     return array

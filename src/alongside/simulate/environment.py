@@ -21,7 +21,7 @@ with needing("sim", "The Gymnasium environment"):
     import gymnasium
 
 TRAINING_SEEDS = 1_000_000  # the first, far from those that `alongside run` scores
-GOAL, CONTACT, INTRUSION = 5.0, -10.0, -2.0  # rewards: each, each, and per second with no gap left
+GOAL, CONTACT, INTRUSION = 5.0, -10.0, -2.0  # per event, per event, and per second at no gap
 PERSONAL_SPACE = 0.5  # m between surfaces
 
 Info = dict[str, Any]
@@ -102,7 +102,7 @@ class NavigationEnv(gymnasium.Env[Observation, Any]):
 
         gap = np.nanmin(now.gaps(), initial=np.inf)
         rewards = {
-            "progress": progress if math.isfinite(progress) else 0.0,  # there is no way from inside a wall
+            "progress": progress if math.isfinite(progress) else 0.0,  # there is no route from inside a wall
             "goal": GOAL * (now.goals_reached - reached),
             "contact": CONTACT * (now.outcome == "collision" or (now.touching and not touched)),
             "intrusion": INTRUSION * case.tick * float(np.clip(1 - gap / PERSONAL_SPACE, 0, 1)),

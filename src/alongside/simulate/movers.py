@@ -1,4 +1,4 @@
-"""The ways in which a scenario's people move. Each mover has some of them, and sees all the others."""
+"""Moving a scenario's people by forces or by ORCA. Each mover moves some people, and avoids the rest."""
 
 import math
 from typing import Any, NamedTuple, Protocol

@@ -20,11 +20,7 @@ def require_orca() -> None:
 class OrcaSolver:
     def __init__(self, tick: float, workspace: Workspace | None = None) -> None:
         self._tick = tick
-        self._walls = None
-        if workspace:
-            self._walls = shapely.STRtree(
-                np.asarray(shapely.linestrings(workspace.edges[:, :4].reshape(-1, 2, 2)))
-            )
+        self._walls = workspace.edge_index if workspace else None
 
     def velocities(
         self,

@@ -38,7 +38,7 @@ class PersonSpec:
 
     @property
     def mover(self) -> tuple[ForceModel | None, bool]:
-        """People with the same one are moved together."""
+        """People with the same key are moved by one `Mover`."""
         return self.model, self.ignores_robot
 
 
@@ -63,7 +63,7 @@ class Population:
             self.traits["ignores_robot"] = [spec.ignores_robot for spec in specs] + unknown
         self._states = np.full((len(self.ids), 4), np.nan)  # x, y, vx, vy
         self._goals = np.full((len(self.ids), 2), np.nan)
-        self.counts = np.ones(len(self.ids), np.bool_)  # whether touching them does
+        self.counts = np.ones(len(self.ids), np.bool_)  # whether touching them is a contact
         self._goals_reached = [0] * len(specs)
         self._moves_on = np.full(len(specs), np.nan)  # s; NaN while under way, infinite to stay for good
         self._movers = dict[tuple[ForceModel | None, bool], tuple[Mover, list[int]]]()
@@ -108,7 +108,7 @@ class Population:
         self._settle(robot)
 
     def _settle(self, robot: Move | None) -> None:
-        """All that happens between two ticks."""
+        """Between two ticks: replay the recordings, advance people's goals, and let new people enter."""
         self._replay()
         self._move_on(robot)
         while self._coming and self._specs[self._coming[0]].start_time <= self._time:
@@ -125,7 +125,7 @@ class Population:
             self.counts[rows] = in_view_for[tick] >= GRACE - EPSILON
 
     def _at_goal(self, robot: Move | None) -> NDArray[np.bool_]:
-        """Coming up to a robot that stands on the goal will do, or each might wait for the other for ever."""
+        """Reaching a robot that stands on the goal counts too, or each might wait for the other forever."""
         setup, count = self._setup, len(self._specs)
         positions, goals = self._states[:count, :2], self._goals[:count]
         near: NDArray[np.bool_] = np.linalg.norm(positions - goals, axis=1) < ARRIVAL

@@ -69,6 +69,11 @@ class Workspace:
                     rows.append(np.column_stack([corners[:-1], corners[1:], flags]))
         return np.ascontiguousarray(np.concatenate(rows))
 
+    @cached_property
+    def edge_index(self) -> shapely.STRtree:
+        """For finding nearby walls. It holds `edges` as lines. Kernels use a `SegmentGrid`."""
+        return shapely.STRtree(np.asarray(shapely.linestrings(edge_ends(self))))
+
     def clearance(self, points: ArrayLike) -> Floats:
         """Each point's distance to the nearest wall: 0 outside the free space, infinite without walls.
 
@@ -106,6 +111,11 @@ class Workspace:
             for part in _simple_parts(obstacle)
         ]
         return shapely.union_all(parts) if parts else None
+
+
+def edge_ends(workspace: Workspace | None) -> Floats:
+    """(edges, 2 ends, 2): the walls as line segments."""
+    return (workspace.edges if workspace else NO_EDGES)[:, :4].reshape(-1, 2, 2)
 
 
 def check_workspace(name: str, value: object) -> None:

@@ -17,7 +17,7 @@ from alongside.simulate.baselines.velocity_tracking import turn_rate
 from alongside.simulate.scenario import Case
 from alongside.world.delay import InFlight
 from alongside.world.robot import Command, Point, Pose
-from alongside.world.workspace import NO_EDGES
+from alongside.world.workspace import edge_ends
 
 WALL_SECONDS = 4.0  # walls are considered if they can be reached in this time at top speed
 ARRIVED = 0.6  # within this fraction of the goal's tolerance, it stops and turns to the goal's heading
@@ -40,8 +40,7 @@ class BaselineController:
         self._guide = Guide(case.workspace, robot.inner_radius, case.goal_tolerance)
         self._tracks, self._in_flight = TrackFilter(), InFlight(robot)
         self._command: Command = (0.0, 0.0)
-        ends = (case.workspace.edges if case.workspace else NO_EDGES)[:, :4].reshape(-1, 2, 2)
-        self._walls, self._index = ends @ (1, 1j), shapely.STRtree(np.asarray(shapely.linestrings(ends)))
+        self._walls = edge_ends(case.workspace) @ (1, 1j)
 
     def step(
         self,
@@ -75,9 +74,9 @@ class BaselineController:
         can_stop = math.sqrt(2 * (robot.max_acceleration or math.inf) * left)
         preferred = cmath.rect(min(robot.max_speed, can_stop, left / self._case.tick), cmath.phase(waypoint))
         walls = self._walls[:0]
-        if len(self._walls):
+        if workspace := self._case.workspace:
             reach = robot.outer_radius + WALL_SECONDS * robot.max_speed
-            walls = self._walls[self._index.query(shapely.Point(x, y), "dwithin", reach)] - here
+            walls = self._walls[workspace.edge_index.query(shapely.Point(x, y), "dwithin", reach)] - here
         starts, sides = walls[:, 0], walls[:, 1] - walls[:, 0]
         points = starts + sides * np.clip(-(starts * sides.conj()).real / (abs(sides) ** 2 + 1e-18), 0, 1)
         velocity = complex(*robot.twist(self._command, yaw)[:2])

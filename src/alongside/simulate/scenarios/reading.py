@@ -25,7 +25,7 @@ def built_in_names() -> list[str]:
 
 
 def plain_name(scenario: object) -> str:
-    """As a built-in scenario would be spelt; empty for a path."""
+    """The name in a built-in scenario's spelling. It is empty for a path."""
     return scenario.lower().replace("_", "-") if isinstance(scenario, str) else ""
 
 
@@ -50,7 +50,7 @@ def scenario_text(scenario: PathLike) -> str:
 
 
 def read_tables(text: str, variants: Sequence[str]) -> dict[str, Any]:
-    """As they were written, with the variants applied in turn."""
+    """The file's tables, unchecked, with the variants applied in turn."""
     written = parse_toml(text)
     known = written.get("variants", {})
     if not isinstance(known, dict) or not all(isinstance(changes, dict) for changes in known.values()):
@@ -71,14 +71,14 @@ def read_tables(text: str, variants: Sequence[str]) -> dict[str, Any]:
         idle = ["sensing"] if robot else ["sensing", "ignore_robot"]
         chosen = {key: one for key, one in chosen.items() if key not in idle or one is not written.get(key)}
     tables_of(chosen)
-    for name, changes in known.items():  # one that is not in use may count on another, but not be misspelt
+    for name, changes in known.items():  # an unused variant may rely on another, but its keys must exist
         with within(f"variants.{name}"):
             _checked(_merged(written, changes, keep=True) | {"vary": {}}, only=UnknownKeyError)
     return chosen
 
 
 def tables_of(written: dict[str, Any], seed: int | None = None) -> ScenarioTable:
-    """Checked, with the numbers of `[vary]` drawn for this seed."""
+    """The checked tables, with the numbers of `[vary]` drawn for this seed."""
     tables: ScenarioTable = _checked(drawn(written, seed))
     return tables
 
@@ -117,7 +117,7 @@ def _checked(written: dict[str, Any], only: type[Exception] | None = None) -> An
 
 
 def _explained(written: dict[str, Any], fault: ErrorDetails) -> str:
-    """An entry of people goes by its name too."""
+    """The error's message, which gives the name of an entry of people as well as its number."""
     match fault["loc"]:
         case ("people", int(index), *keys):
             entry = written["people"][index]

@@ -23,7 +23,7 @@ FILES = ("homography", "odometry", "workspace")  # the options that name one
 def reading_options(
     written: Mapping[str, Any], folder: Path, known: Sequence[str] = OPTIONS
 ) -> dict[str, Any]:
-    """For `read_scenes`, from a TOML file in `folder`."""
+    """The options for `read_scenes`, as given in a TOML file in `folder`."""
     for key, value in written.items():
         if key not in known:
             raise AlongsideError(f"There is no option {key!r}. {suggestion(key, known)}")
@@ -46,7 +46,7 @@ class Recording:
             )
 
     def excerpt(self, seed: int, random: np.random.Generator, times: Floats) -> Snapshots:
-        """A folder's scenes take turns."""
+        """The people of one episode. Successive seeds take a folder's scenes in turn."""
         timeline = self._timelines[seed % len(self._timelines)]
         seen = timeline.at(times - random.uniform(*self._start_time))
         return seen._replace(agents=[f"{self._name}/{agent}" for agent in seen.agents])

@@ -1,4 +1,4 @@
-"""From a scenario's robot table to the robot's part in each case."""
+"""From a scenario's robot table to the robot, start and goals of each case."""
 
 import math
 from collections.abc import Iterable
@@ -42,7 +42,7 @@ class RobotSetup:
             self._check_path()
 
     def fields(self, seed: int) -> dict[str, Any]:
-        """Those of a `Case` if the robot is steered, or else of an `Unsteered`."""
+        """The fields of a `Case` if the robot is steered, or else of an `Unsteered`."""
         table = self._table
         places = jittered(self._routes, table.origin, table.jitter, np.random.default_rng([seed, 0]))
         body = {"robot": self.robot, "robot_type": table.type}
@@ -93,9 +93,9 @@ class RobotSetup:
         if len(set(self._corners())) < 2:
             raise AlongsideError("The path never leaves the start. For a standing robot, leave it out.")
         if workspace := self._routes.workspace:
-            walls = shapely.MultiLineString(workspace.edges[:, :4].reshape(-1, 2, 2).tolist())
+            reach = self.robot.radius - 1e-9  # a path may graze a wall
             for a, b in pairwise(self._corners()):
-                if walls.distance(shapely.LineString([a, b])) < self.robot.radius:
+                if len(workspace.edge_index.query(shapely.LineString([a, b]), "dwithin", reach)):
                     raise AlongsideError(
                         f"The path from {spell(a)} to {spell(b)} touches a wall. Lead it round."
                     )

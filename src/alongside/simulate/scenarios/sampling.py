@@ -28,7 +28,7 @@ class Entry:
     name: str
     table: PeopleTable
     model: ForceModel | None  # None for ORCA
-    responses: Mapping[str, float]  # shares; empty if there is no robot, or the model has no responses
+    responses: Mapping[str, float]  # probabilities; empty if there is no robot, or the model has no responses
     ignore_robot: float  # the chance for each person or group
 
     def check(self, routes: Routes) -> None:
@@ -51,7 +51,7 @@ class Entry:
 
 class PeopleSampler:
     def __init__(self, routes: Routes, until: float, robot: tuple[Point, float] | None) -> None:
-        """`robot` is its start and radius."""
+        """`robot` is the robot's start and radius."""
         self._routes, self._until = routes, until
         # x, y and the least distance of those who are there at the start
         self._taken: Floats = np.array([(*robot[0], robot[1] + routes.radius)] if robot else np.empty((0, 3)))
@@ -59,7 +59,7 @@ class PeopleSampler:
     def specs(self, entry: Entry, random: np.random.Generator) -> list[PersonSpec]:
         table, specs = entry.table, list[PersonSpec]()
         size = table.count if table.group else 1
-        (heeding,) = random.spawn(1)  # its own stream, so that the share changes nothing else about people
+        (heeding,) = random.spawn(1)  # its own stream, so that this chance changes nothing else about people
         numbered = table.count > 1 or table.rate
         for party, time in enumerate(self._times(table, random), 1):
             speed = draw_speeds(random, 1).item()
@@ -104,7 +104,7 @@ class PeopleSampler:
         return np.outer(apart * (np.arange(size) - (size - 1) / 2), (-math.sin(heading), math.cos(heading)))
 
     def _starts(self, entry: Entry, offsets: Floats, time: float, random: np.random.Generator) -> Floats:
-        """Clear of the others who are there at the start, if the jitter leaves room for that."""
+        """Starts that are clear of the others who are there at first, if the jitter leaves room."""
         table = entry.table
         together = time <= 0 and not table.rate
         for middle in jittered(self._routes, table.origin, table.jitter, random):

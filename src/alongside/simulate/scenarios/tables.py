@@ -50,7 +50,7 @@ class WorkspaceTable(TomlTable):
 
 
 class Journey(TomlTable):
-    """What the robot and people have in common."""
+    """The keys that the tables of the robot and of people share."""
 
     start: Place | None = None
     goal: Target | None = None

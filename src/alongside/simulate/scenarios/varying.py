@@ -24,7 +24,7 @@ TEXTS = (
 
 
 def drawn(written: dict[str, Any], seed: int | None) -> dict[str, Any]:
-    """With each sum such as "door - 0.5" worked out. Without a seed, every number is its span's middle."""
+    """Evaluate each sum such as "door - 0.5". Without a seed, every number is the middle of its range."""
     spans = written.get("vary", {})
     if not isinstance(spans, dict):
         raise AlongsideError("Write vary as a table of spans, as in width = [1.0, 1.2].")

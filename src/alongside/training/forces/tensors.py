@@ -148,11 +148,10 @@ def _companions(walks: Trajectories, states: Floats) -> tuple[Floats, Floats]:
 
 def _edges(walks: Trajectories, origins: Floats) -> Floats:
     """For each walk, x0, y0, x1 and y1 of the edges that are nearest to one of its points or to its line."""
-    walled = [index for index, floor in enumerate(walks.workspaces) if floor and len(floor.edges)]
+    walled = {index: floor for index, floor in enumerate(walks.workspaces) if floor and len(floor.edges)}
     near = np.full((len(walks), EDGES if walled else 0, 4), NOWHERE)
-    for scene in walled:
-        edges = walks.workspaces[scene].edges[:, :4]  # type: ignore[union-attr]
-        tree = shapely.STRtree(np.asarray(shapely.linestrings(edges.reshape(-1, 2, 2))))
+    for scene, workspace in walled.items():
+        edges, tree = workspace.edges[:, :4], workspace.edge_index
         for walk in np.flatnonzero(walks.table["scene"] == scene):
             first, points = walks.table[["first", "points"]][walk].item()
             path = positions_of(walks.bodies[first : first + points])
