@@ -9,7 +9,7 @@ from PIL import Image
 
 from alongside.forces import load_forces
 from alongside.forces.bodies import PERSON_RADIUS
-from alongside.report.force_fields import ARROWS, CURVES, PLACES, SHADES, STRONGEST, WEAKEST, XS, YS
+from alongside.report.force_fields import ARROWS, CURVES, POSITIONS, SHADES, STRONGEST, WEAKEST, XS, YS
 from alongside.report.force_probes import ENCOUNTERS, SPEED, encounter_force
 from alongside.web.colours import COLOURS
 
@@ -26,11 +26,11 @@ def save(figure, name):
 
 
 def draw_map(axes, model, encounter):
-    forces = encounter_force(model, encounter, PLACES)
+    forces = encounter_force(model, encounter, POSITIONS)
     shades = LinearSegmentedColormap.from_list("force", SHADES)
     mesh = axes.pcolormesh(XS, YS, abs(forces), cmap=shades, norm=LogNorm(WEAKEST, STRONGEST))
     felt = abs(forces[ARROWS]) >= WEAKEST
-    at, way = PLACES[ARROWS][felt], np.sign(forces[ARROWS][felt])
+    at, way = POSITIONS[ARROWS][felt], np.sign(forces[ARROWS][felt])
     axes.quiver(
         at.real, at.imag, way.real, way.imag, pivot="mid", scale=22, width=0.005, color=COLOURS["wall"]
     )

@@ -80,7 +80,8 @@ def test_bi3s_controller_turns_on_the_spot_and_does_not_stop_short_of_a_goal_by_
 def test_a_trial_of_towers_goes_on_though_bi3s_controller_drives_along_the_edge(variant):
     case = load_scenario("towers", variant=variant).cases[1]
     played = play(case, WithPlanner("static", PRESETS["bi3"]).start(case))
-    assert case.open_boundary and played.outcome != "collision"
+    assert case.open_boundary
+    assert played.outcome != "collision"
     assert case.workspace.clearance([moment.pose[:2] for moment in played.moments]).min() < case.robot.radius
 
 
