@@ -1,7 +1,6 @@
 """Stepping a force model in a workspace. Predictors, training and the simulator all move people with this."""
 
 from alongside.forces.bodies import NOBODY, PERSON_RADIUS, Records
-from alongside.forces.gathering import ForceSources
 from alongside.forces.model import ForceModel
 from alongside.forces.neighbours import PEOPLE_RANGE, sort_into_cells
 from alongside.forces.stepping import advance
@@ -25,7 +24,11 @@ class Engine:
         noise: float = 0.0,
         radius: float = PERSON_RADIUS,
     ) -> None:
-        self._model, self._walls, self._bodies = model.packed, index_walls(workspace), (solid, float(noise))
+        self._model, self._walls, self._bodies = (
+            model.packed,
+            tuple(index_walls(workspace)),
+            (solid, float(noise)),
+        )
         self._range = min(2 * radius + model.felt_gap, PEOPLE_RANGE)
 
     def step(
@@ -33,5 +36,5 @@ class Engine:
     ) -> None:
         """Move `walkers` in place, among `others` and `robots` as they are at the step's start."""
         grid, rows, groups = sort_into_cells(walkers, others, self._range)
-        given = (ForceSources(grid, robots, self._walls, groups), seconds, *self._bodies)
+        given = ((grid, robots, self._walls, groups), seconds, *self._bodies)
         in_parts(lambda part: advance(self._model, walkers, part, *given), rows)

@@ -25,9 +25,12 @@ class Grid(NamedTuple):
     side: float  # m, of a cell
 
 
+Cells = tuple[Records, Ints, int, int, float]  # a `Grid`'s fields. A plain tuple passes through Python faster
+
+
 @kernel
-def sort_into_cells(walkers: Records, others: Records, side: float) -> tuple[Grid, Ints, Records]:
-    """Return a grid of everyone, the walkers' rows in the grid's order, and each group's `GROUP_SUMS`."""
+def sort_into_cells(walkers: Records, others: Records, side: float) -> tuple[Cells, Ints, Records]:
+    """Return a `Grid` of everyone, the walkers' rows in the grid's order, and each group's `GROUP_SUMS`."""
     bodies: Records = np.empty(len(walkers) + len(others), BODY)
     for row in range(len(walkers)):
         _describe(walkers[row], row, bodies[row])
@@ -51,7 +54,7 @@ def sort_into_cells(walkers: Records, others: Records, side: float) -> tuple[Gri
         if body.walker >= 0:
             order[count] = body.walker
             count += 1
-    return Grid(ordered, starts, columns, rows, side), order, _group_sums(bodies, walkers)
+    return (ordered, starts, columns, rows, side), order, _group_sums(bodies, walkers)
 
 
 @inline

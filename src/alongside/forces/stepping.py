@@ -1,5 +1,7 @@
 """One step of PeRoI's Eq. 3: aim, sum the forces, and move."""
 
+from typing import Any
+
 import numpy as np
 
 from alongside.forces import analytic, contact, learned, right_of_way
@@ -7,10 +9,11 @@ from alongside.forces.bodies import Records
 from alongside.forces.contact import LIMIT
 from alongside.forces.encounters import BLOCK, FORCES, GOAL, GROUP, OBSTACLE, PEDESTRIAN, ROBOT, relate
 from alongside.forces.gathering import Cursor, ForceSources, gather_people, gather_sources
-from alongside.forces.neighbours import SPANS
+from alongside.forces.neighbours import SPANS, Grid
 from alongside.forces.responses import aim
 from alongside.jit import Record, kernel, routine
 from alongside.world.arrays import Ints
+from alongside.world.segment_grid import SegmentGrid
 
 BATCH = 256  # walkers whose data stay in the cache from one force to the next
 FORCE_SUM = np.dtype([(name, np.float64) for name in ("x", "y", "weight")])  # over one walker's encounters
@@ -18,16 +21,15 @@ FORCE_SUM = np.dtype([(name, np.float64) for name in ("x", "y", "weight")])  # o
 
 @kernel
 def advance(
-    models: Records,
-    walkers: Records,
-    rows: Ints,
-    sources: ForceSources,
-    seconds: float,
-    solid: bool,
-    noise: float,
+    models: Records, walkers: Records, rows: Ints, given: Any, seconds: float, solid: bool, noise: float
 ) -> None:
-    """Move the walkers of these `rows`. They see others only on the grid, so threads can share the work."""
-    grid, robots, walls, groups = sources
+    """Move the walkers of these `rows`. They see others only on the grid, so threads can share the work.
+
+    `given` is a `ForceSources` as plain tuples, which take less time to pass from Python.
+    """
+    cells, robots, wall_cells, groups = given
+    grid, walls = Grid(*cells), SegmentGrid(*wall_cells)
+    sources = ForceSources(grid, robots, walls, groups)
     model, blocks = models[0], np.zeros(1, BLOCK)
     sums = np.zeros(BATCH, FORCE_SUM)
     spans, near = np.empty(2 * SPANS, np.int32), np.empty(len(grid.bodies) + 1, np.int32)

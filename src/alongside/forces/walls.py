@@ -29,12 +29,12 @@ def next_wall(walls: Walls, x: float, y: float, felt_x: float, felt_y: float) ->
     skipped, so a wall pushes once, however many edges it is drawn with.
     """
     first, last = entries_at(walls, x, y)
-    best_x, best_y, least, felt = 0.0, 0.0, WALL_RANGE, np.sqrt(felt_x**2 + felt_y**2)
+    best_x, best_y, least, felt = 0.0, 0.0, WALL_RANGE**2, np.sqrt(felt_x**2 + felt_y**2)
     for entry in range(first, last):
         to_x, to_y = offset_to(walls, entry, x, y)
-        distance = np.sqrt(to_x**2 + to_y**2)
-        if distance < least and to_x * felt_x + to_y * felt_y <= felt * (felt - SHADOW * distance):
-            best_x, best_y, least = to_x, to_y, distance
+        squared = to_x**2 + to_y**2
+        if squared < least and to_x * felt_x + to_y * felt_y <= felt * (felt - SHADOW * np.sqrt(squared)):
+            best_x, best_y, least = to_x, to_y, squared
     return best_x, best_y
 
 
