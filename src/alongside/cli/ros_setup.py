@@ -43,20 +43,22 @@ def check_robot(file: Path | None, version: int, ros_arguments: list[str], as_js
     os.environ["ROS_SUPER_CLIENT"] = "TRUE"  # a discovery server lists all topics only to such a client
     with closing(connect(version, ros_arguments, f"{NAME}_check")) as connection:
         findings = listen(connection, LISTEN_FOR, config)
-    advice, heard = Advice(findings), sorted(findings.heard.items())
+    advice, records = Advice(findings), sorted(findings.records.items())
     notes = list(advice.notes())
-    if findings.verdict is not None:
-        outcome = f"the node would stop: {findings.verdict}" if findings.verdict else "every input is there"
+    if findings.stop_reason is not None:
+        outcome = (
+            f"the node would stop: {findings.verdict}" if findings.stop_reason else "every input is there"
+        )
         notes.append(f"With {file}, {outcome}.")
     if as_json:
         topics = {
             name: {"type": one.info.type, "frame": one.frame, "rate_hz": one.rate, "latency_s": one.latency}
-            for name, one in heard
+            for name, one in records
         }
         commands = {one.name: {"type": one.type, "subscribers": one.subscribers} for one in findings.commands}
         parents = {frame: edge.parent for frame, edge in findings.frames.links.items()}
         found = {"topics": topics, "commands": commands, "frames": parents, "notes": notes}
-        return print_json(found | {"stop": findings.verdict, "toml": advice.settings()})
+        return print_json(found | {"stop": findings.stop_reason, "toml": advice.settings()})
     rows = [
         [
             name,
@@ -65,10 +67,10 @@ def check_robot(file: Path | None, version: int, ros_arguments: list[str], as_js
             _figure(one.rate, 1) if one.arrivals else "silent",
             _figure(one.latency, 1000),
         ]
-        for name, one in heard
+        for name, one in records
     ]
     commands_taken = [[one.name, one.type, ", ".join(one.subscribers)] for one in findings.commands]
-    frames = {one.frame for _, one in heard} & findings.frames.links.keys()
+    frames = {one.frame for _, one in records} & findings.frames.links.keys()
     chains = sorted("tf: " + " > ".join(findings.frames.chain(frame)[::-1]) for frame in frames)
     print_tables(
         [

@@ -11,17 +11,15 @@ from collections.abc import Sequence
 from alongside.ros.connection import TWISTS, Connection, Received
 from alongside.ros.decision import Twist
 
-GRACE_PERIOD = (
-    0.5  # s at the start of a trip, in which the last commands of whoever drove before may still arrive
-)
+GRACE_PERIOD = 0.5  # s at the start of a trip, in which the previous driver's commands may still arrive
 ROUND_TRIP = 1.0  # s within which a command comes back to its sender
-REMEMBERED = 1000  # commands
+HISTORY_LENGTH = 1000  # commands
 
 
 class CompetingPublishers:
     def __init__(self, connection: Connection, topic: str, kind: str) -> None:
         self._connection, self._topic = connection, topic
-        self._sent = deque[tuple[float, Twist]](maxlen=REMEMBERED)
+        self._sent = deque[tuple[float, Twist]](maxlen=HISTORY_LENGTH)
         self._polled_at = self._idle_at = -math.inf
         connection.subscribe(topic, "all", kind)
 
@@ -32,14 +30,14 @@ class CompetingPublishers:
     def detect(self, batch: Sequence[Received], has_goal: bool, wall: float) -> bool:
         since, self._polled_at = self._polled_at - ROUND_TRIP, wall
         self._idle_at = self._idle_at if has_goal else wall
-        heard = {_twist_of(one) for one in batch if one.topic == self._topic and one.type in TWISTS}
-        if not heard or wall - self._idle_at < GRACE_PERIOD:
+        received = {_twist_of(one) for one in batch if one.topic == self._topic and one.type in TWISTS}
+        if not received or wall - self._idle_at < GRACE_PERIOD:
             return False
         for time, twist in reversed(self._sent.copy()):
-            if time < since or not heard:
+            if time < since or not received:
                 break
-            heard.discard(twist)
-        return bool(heard)
+            received.discard(twist)
+        return bool(received)
 
     def describe(self) -> str:
         names = ", ".join(self._connection.other_publishers(self._topic))

@@ -128,7 +128,7 @@ class Config(TomlTable):
 
     @property
     def tracks_people(self) -> bool:
-        """Whether the node finds people in the scans itself, for want of another source."""
+        """Whether the node finds people in the scans itself, as there is no other source."""
         return not (self.frames.people or "people" in self.topics.model_fields_set)
 
     def check(self) -> None:
@@ -171,8 +171,8 @@ def read_config(path: Path) -> tuple[Config, dict[str, Any], Workspace | None]:
                 )
         if "accompany" in config.model_fields_set:
             with within("accompany"):
-                wish = Accompany("", config.accompany.where, config.accompany.distance)
-                Accompanying.check(wish, config.robot, arguments["person_radius"])
+                goal = Accompany("", config.accompany.where, config.accompany.distance)
+                Accompanying.check(goal, config.robot, arguments["person_radius"])
     return config, arguments, workspace
 
 

@@ -48,7 +48,7 @@ class Controller:
         rehearse(make(COURSE))  # compiles the kernels now, before the robot moves
 
     def receive(self, batch: Sequence[Received], now: float, wall: float) -> None:
-        """`now` is ROS time, which may be simulated, and `wall` a steady clock."""
+        """`now` is ROS time, which may be simulated, and `wall` is from a monotonic clock."""
         if now < self._now - CLOCK_JUMP:
             self.inputs.forget_time()
             self.drop_goal(("waiting", "for a new goal, since the clock has jumped back"))
@@ -84,9 +84,8 @@ class Controller:
             if wall - self._clock_moved_at > self._config.timeouts.pose:
                 raise StopError("the clock stands still")
             decision = decision._replace(location=(location := self.inputs.location(self._now)))
-            held = min(
-                max(self._now - self._planned_at, 0), COMMAND_TIMEOUT
-            )  # the watchdog ends a longer command
+            # The watchdog ends a command after COMMAND_TIMEOUT.
+            held = min(max(self._now - self._planned_at, 0), COMMAND_TIMEOUT)
             self._frozen_pose.check(location.pose, self._command, held)
             decision = decision._replace(people=(people := self.inputs.people(self._now)).positions)
             self.inputs.check()

@@ -12,19 +12,20 @@ from typing import NamedTuple
 from alongside.ros.messages import StopError
 from alongside.world.robot import Command, Pose, Robot
 
-LEVER = 0.5  # m; a turn counts as the arc at this distance from the robot's centre
+TURN_RADIUS = 0.5  # m; a turn counts as the arc at this distance from the robot's centre
 NOISE = 0.01  # m; a smaller change of pose is none
-REMEMBERED = 5  # changes of pose
+HISTORY_LENGTH = 5  # changes of pose
 
 
-class Allowance(NamedTuple):
+class Tolerance(NamedTuple):
     """How long and how far the robot may be commanded without a change of its pose."""
 
     seconds: float
     metres: float
 
 
-LEAST, FROM_REST, MOST = Allowance(0.5, 0.1), Allowance(1.2, 0.3), Allowance(3.0, 0.6)
+MIN_TOLERANCE, MAX_TOLERANCE = Tolerance(0.5, 0.1), Tolerance(3.0, 0.6)
+STARTING_TOLERANCE = Tolerance(1.2, 0.3)  # for a robot that was at rest
 
 
 class FrozenPoseError(StopError):
@@ -41,7 +42,9 @@ class FrozenPoseCheck:
         vx, vy, turn_rate = self._robot.twist(command)
         has_moved = self._position.update(complex(*pose[:2]), complex(vx, vy), seconds)
         # A robot that is under way may be steered against a drift, and so keep its heading.
-        self._heading.update(LEVER * cmath.exp(1j * pose[2]), LEVER * turn_rate, seconds, has_moved)
+        self._heading.update(
+            TURN_RADIUS * cmath.exp(1j * pose[2]), TURN_RADIUS * turn_rate, seconds, has_moved
+        )
         if self._position.is_frozen or self._heading.is_frozen:
             raise FrozenPoseError(
                 "commands have no effect, as the robot's pose is frozen: its base is stopped or ignores "
@@ -60,7 +63,7 @@ class _Coordinate:
 
     def __init__(self, timeout: float, delay: float) -> None:
         self._timeout, self._delay = timeout, delay
-        self._allowed = deque([FROM_REST], REMEMBERED)  # one for each recent change
+        self._tolerances = deque([STARTING_TOLERANCE], HISTORY_LENGTH)  # one for each recent change
         self._last = complex(cmath.inf)
         self.restart()
 
@@ -68,18 +71,20 @@ class _Coordinate:
         self._seconds, self._commanded, self.is_frozen = 0.0, 0j, False
 
     def update(self, value: complex, velocity: complex, seconds: float, is_alive: bool = False) -> bool:
-        """Returns whether it has changed."""
+        """Return whether the value has changed."""
         if velocity:
             self._seconds += seconds
             self._commanded += velocity * seconds
         if is_alive or abs(value - self._last) > NOISE:
-            self._allowed.append(Allowance(*map(min, MOST, (2 * self._seconds, 2 * abs(self._commanded)))))
+            self._tolerances.append(
+                Tolerance(*map(min, MAX_TOLERANCE, (2 * self._seconds, 2 * abs(self._commanded))))
+            )
             self._last = value
             self.restart()
             return True
         if not velocity:
-            self._allowed[-1] = Allowance(*map(max, self._allowed[-1], FROM_REST))
-        time, distance = map(max, LEAST, *self._allowed)
+            self._tolerances[-1] = Tolerance(*map(max, self._tolerances[-1], STARTING_TOLERANCE))
+        time, distance = map(max, MIN_TOLERANCE, *self._tolerances)
         is_late = self._seconds > max(time, self._timeout) + self._delay
         self.is_frozen |= is_late and abs(self._commanded) > distance
         return False

@@ -66,11 +66,8 @@ class RunLog:
         self._pose, self._start = pose, min(self._start, time)
         path, ids, predictions = np.empty((0, 2)), list[str](), np.empty((0, STEPS, 2))
         if plan:
-            path, ids, predictions = (
-                plan.path,
-                list(map(str, plan.ids)),
-                plan.forecast.most_likely().positions[0],
-            )
+            path, ids = plan.path, list(map(str, plan.ids))
+            predictions = plan.forecast.most_likely().positions[0]
         command = plan.command if plan else STILL[:2]
         cycle = Cycle(
             time,

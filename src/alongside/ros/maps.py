@@ -1,4 +1,4 @@
-"""The planner for the latest map. It is built on another thread, while the one before goes on steering."""
+"""The planner for the latest map. It is built on another thread, while the old one keeps driving."""
 
 import math
 from collections.abc import Callable

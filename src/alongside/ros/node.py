@@ -26,7 +26,7 @@ from alongside.ros.watchdog import Watchdog
 LONGEST_PERIOD = 0.05  # s between cycles, when no message triggers one
 BURST = 0.02  # s by which cycles may run ahead of the highest rate, for messages that come together
 MARKER_PERIOD, STATUS_PERIOD = 0.2, 1.0  # s between markers, and between statuses that are the same
-HAND_OVER = 1.0  # s of zero commands without a goal, after which the topic is left to others, such as teleop
+HAND_OVER = 1.0  # s of zero commands without a goal, after which the node stops publishing, for teleoperation
 HAND_OVER_TO_NAV2 = 0.1  # s; its recoveries and docking start at once
 SWITCH_INTERVAL = 0.0002  # s for which a thread keeps the GIL from another, such as rospy's sender
 HIDDEN_PUBLISHER = (

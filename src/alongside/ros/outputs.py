@@ -14,7 +14,7 @@ STATUS, MARKERS = f"{NAME}/status", f"{NAME}/markers"
 LEVELS = {"stopped": "ERROR", "blocked": "WARN"}
 LINE_LIST, SPHERE_LIST = 5, 7  # types of Marker
 DRAWN_STEPS = slice(5, None, 6)  # of a prediction: its middle and its end
-LINE_WIDTH = 0.04  # m wide
+LINE_WIDTH = 0.04  # m
 MOST_DRAWN = 30  # people, the nearest; rclpy builds points slowly
 
 
@@ -22,11 +22,8 @@ class Outputs:
     def __init__(
         self, connection: Connection, config: Config, person_radius: float, goal_tolerance: float
     ) -> None:
-        self._connection, self._config, self._sizes = (
-            connection,
-            config,
-            (2 * person_radius, 2 * goal_tolerance),
-        )
+        self._connection, self._config = connection, config
+        self._diameters = 2 * person_radius, 2 * goal_tolerance
         self.command_type = TWISTS[config.stamped]
         self._commands = connection.advertise(config.topics.command, self.command_type)
         self._status = connection.advertise(STATUS, "diagnostic_msgs/DiagnosticStatus", latched=True)
@@ -35,11 +32,8 @@ class Outputs:
     def command(self, twist: Twist, base: str) -> None:
         message = inner = self._new(self.command_type)
         if self._config.stamped:
-            message.header.frame_id, message.header.stamp, inner = (
-                base,
-                self._connection.stamp(),
-                message.twist,
-            )
+            message.header.frame_id, message.header.stamp = base, self._connection.stamp()
+            inner = message.twist
         inner.linear.x, inner.linear.y, inner.angular.z = map(float, twist)
         self._commands.publish(message)
 
@@ -64,7 +58,7 @@ class Outputs:
     def markers(self, decision: Decision) -> None:
         if not self._markers.listeners():
             return
-        plan, people, (person, goal) = decision.plan, decision.people or {}, self._sizes
+        plan, people, (person, goal) = decision.plan, decision.people or {}, self._diameters
         here = decision.location.pose[:2] if decision.location else (0, 0)
         near = sorted(people, key=lambda name: math.dist(people[name], here))[:MOST_DRAWN]
         predictions = (

@@ -80,7 +80,7 @@ class PeopleReader:
         self._lost.clear()
 
     def _estimates(self, received: Received, bodies: list[Body], stamp: float) -> dict[str, Estimate]:
-        """None from a frame on the robot, where a velocity may be relative to the robot or to the floor."""
+        """Return none for a frame on the robot, where a velocity may or may not include the robot's."""
         frames, frame = self._reader.frames, bodies[0].frame
         if not frames.is_fixed(frame):
             return {}

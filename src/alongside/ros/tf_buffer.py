@@ -44,7 +44,7 @@ class TransformHistory:
         return self
 
     def at(self, stamp: float, timeout: float) -> Floats:
-        """As a matrix: interpolated, or the newest if that is at most `timeout` older."""
+        """The pose at `stamp`, as a matrix. After the newest transform, that holds for `timeout`."""
         if not (self.is_static or -MAX_LEAD <= stamp - self.stamp <= timeout):
             wrong = "stale" if stamp > self.stamp else "stamped in the future"
             raise StopError(f"the transform from {self.child} to {self.parent} is {wrong}")

@@ -175,7 +175,7 @@ def test_a_setting_among_ross_arguments_is_refused(tmp_path):
     assert (result.returncode, "Settings go in the TOML file" in result.stderr) == (2, True)
 
 
-def test_it_stops_for_a_rival_but_not_for_an_idle_publisher(trial):
+def test_it_stops_for_a_competing_publisher_but_not_for_an_idle_publisher(trial):
     trial.start(hall(), prepare=lambda robot: robot.send("cmd_vel", Twist(), "reliable"))
     assert not trial.robot.run(1.5, lambda: trial.status == "stopped")
     teleoperated = Twist()

@@ -66,10 +66,10 @@ class Advice:
 
     def notes(self) -> Iterator[str]:
         findings = self._findings
-        if not findings.heard:
+        if not findings.records:
             yield "No sensor was found. Check ROS_DOMAIN_ID and ROS_DISCOVERY_SERVER, or ROS_MASTER_URI."
             return
-        for one in findings.heard.values():
+        for one in findings.records.values():
             yield from self._notes_on(one)
         if not (self._pose or self._base in findings.frames.links):
             yield "There is no odometry, and no base_link in tf. Name topics.pose or frames.base yourself."

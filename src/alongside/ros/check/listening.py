@@ -48,14 +48,16 @@ class TopicRecord:
 
 @dataclass
 class Findings:
+    """All that the check has learned about the robot."""
+
     topics: list[TopicInfo] = field(default_factory=list)
-    heard: dict[str, TopicRecord] = field(default_factory=dict)  # by topic
+    records: dict[str, TopicRecord] = field(default_factory=dict)  # by topic
     frames: FrameTree[TransformHistory] = field(default_factory=FrameTree)
-    verdict: str | None = None  # with settings: why the node would stop, or "" if it would drive
+    stop_reason: str | None = None  # with settings: why the node would stop, or "" if it would drive
 
     def of(self, role: str) -> list[TopicRecord]:
         """The topics that could play a role and are alive, with the shortest names first."""
-        found = (one for one in self.heard.values() if one.role == role and one.last is not None)
+        found = (one for one in self.records.values() if one.role == role and one.last is not None)
         return sorted(found, key=lambda one: (len(one.info.name), one.info.name))
 
     @property
@@ -78,7 +80,7 @@ def listen(connection: Connection, seconds: float, config: Config | None) -> Fin
             _record(findings, received, now)
         if inputs:
             inputs.receive(batch, now)
-    findings.verdict = _verdict(inputs, config, connection.now()) if inputs and config else None
+    findings.stop_reason = _stop_reason(inputs, config, connection.now()) if inputs and config else None
     return findings
 
 
@@ -99,13 +101,13 @@ def _role_of(topic: TopicInfo) -> str | None:
 
 def _subscribe_to_new(connection: Connection, findings: Findings, taken: set[str]) -> None:
     for topic in findings.topics:
-        if topic.name in findings.heard or not (topic.publishers and (role := _role_of(topic))):
+        if topic.name in findings.records or not (topic.publishers and (role := _role_of(topic))):
             continue
-        heard = findings.heard[topic.name] = TopicRecord(topic, role)
+        record = findings.records[topic.name] = TopicRecord(topic, role)
         try:
             connection.message_class(topic.type)
         except AlongsideError as error:
-            heard.problem = str(error)
+            record.problem = str(error)
             continue
         if topic.name not in taken:
             is_latched = DELIVERIES.get(role) == "latched" or topic.type == HRI_LIST
@@ -115,14 +117,14 @@ def _subscribe_to_new(connection: Connection, findings: Findings, taken: set[str
 def _record(findings: Findings, received: Received, now: float) -> None:
     if received.type in (*TRANSFORMS, "geometry_msgs/TransformStamped"):
         findings.frames.links |= {body.name: TransformHistory(body) for body in bodies_of(received)}
-    if (heard := findings.heard.get(received.topic)) and received.type != GONE:
-        heard.last = received.message
-        heard.arrivals.append(now)
+    if (record := findings.records.get(received.topic)) and received.type != GONE:
+        record.last = received.message
+        record.arrivals.append(now)
         if stamp := header_of(received.message)[1]:
-            heard.ages.append(now - stamp)
+            record.ages.append(now - stamp)
 
 
-def _verdict(inputs: Inputs, config: Config, now: float) -> str:
+def _stop_reason(inputs: Inputs, config: Config, now: float) -> str:
     try:
         inputs.location(now)
         inputs.people(now)

@@ -32,7 +32,7 @@ class PathError(Exception):
 
 
 class TripTimeouts:
-    """For one trip. They keep running when a new path replaces the old, as it does every second."""
+    """The time-outs of one trip. They keep running when Nav2 replaces the path, as it does every second."""
 
     def __init__(self, table: Nav2Table, now: float) -> None:
         self._table, self._controlled_at, self._progressed_at = table, now, now

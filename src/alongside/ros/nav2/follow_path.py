@@ -34,12 +34,8 @@ class FollowPath:
     def __init__(
         self, connection: Connection, config: Config, table: Nav2Table, controller: Controller
     ) -> None:
-        self._connection, self._world, self._table, self._controller = (
-            connection,
-            config.frames.world,
-            table,
-            controller,
-        )
+        self._connection, self._controller = connection, controller
+        self._world, self._table = config.frames.world, table
         self.action = connection.message_class("nav2_msgs/action/FollowPath")
         self._trip: _Trip | None = None
         self._feedback_at = -math.inf
@@ -66,7 +62,7 @@ class FollowPath:
             handle, goal, PathTracking(points, self._world), timeouts or TripTimeouts(self._table, now)
         )
 
-    def honour_cancel(self) -> None:
+    def handle_cancel_request(self) -> None:
         if self._trip and self._trip.handle.is_cancel_requested:
             self._controller.drop_goal()
             self.end("canceled")
@@ -118,10 +114,8 @@ class FollowPath:
             raise PathError(ErrorCode.INVALID_PATH, f"the path is not finite, or over {LONGEST:,.0f} m long")
         reader, frame = self._controller.inputs.reader, header_of(request.path)[0] or header_of(poses[0])[0]
         try:
-            positions_in_world = reader.in_world(points, frame, now)
-            return (
-                *positions_in_world[-1].tolist(),
-                *reader.heading(Body("", frame, 0, pose_of(poses[-1])), now),
-            ), positions_in_world
+            path = reader.in_world(points, frame, now)
+            heading = reader.heading(Body("", frame, 0, pose_of(poses[-1])), now)
+            return (*path[-1].tolist(), *heading), path
         except StopError as error:
             raise PathError(ErrorCode.TF_ERROR, str(error)) from None

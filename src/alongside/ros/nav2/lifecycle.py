@@ -46,7 +46,7 @@ class Lifecycle:
     def is_active(self) -> bool:
         return self.state == "active"
 
-    def beat(self, wall: float) -> None:
+    def send_heartbeat(self, wall: float) -> None:
         """From the control loop, so that the manager also stops Nav2 if that hangs."""
         is_active = self.is_active
         if is_active != self._status.active or (is_active and wall - self._sent_at >= HEARTBEAT_PERIOD):

@@ -68,12 +68,12 @@ class ControllerServer:
         self._was_active = is_active
         while self._goals:
             self._follow_path.start(self._goals.popleft(), now)
-        self._follow_path.honour_cancel()
+        self._follow_path.handle_cancel_request()
 
     def report(self, decision: Decision, wall: float) -> None:
         """After the decision's command has gone out."""
         self._follow_path.report(decision)
-        self._lifecycle.beat(wall)
+        self._lifecycle.send_heartbeat(wall)
         if self._lifecycle.is_active:
             reader = self._controller.inputs.reader
             self._costmap.publish(decision, reader.frames, reader.base, wall)
@@ -81,7 +81,7 @@ class ControllerServer:
     def close(self, wall: float) -> None:
         self._lifecycle.state = "finalized"
         self._refuse_all(ErrorCode.UNKNOWN, "the node has ended")
-        self._lifecycle.beat(wall)
+        self._lifecycle.send_heartbeat(wall)
 
     def _refuse_all(self, code: ErrorCode, reason: str) -> None:
         self._follow_path.end("abort", code, reason)
