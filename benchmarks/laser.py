@@ -23,7 +23,7 @@ from alongside.formats.readers.bags.frames import IDENTITY, BagFrameTree
 from alongside.formats.readers.bags.messages import open_bag
 from alongside.formats.readers.bags.scans import read_scans
 from alongside.laser.scan import Transform
-from alongside.laser.segments import REACH
+from alongside.laser.segments import MAX_RANGE
 from alongside.simulate.sensing.scanner import Scanner
 from alongside.simulate.sensing.settings import LASER
 from alongside.training.laser.clips import UNKNOWN
@@ -34,7 +34,6 @@ from alongside.world.transforms.matrices import yaw_of
 
 DATA = Path(os.environ.get("ALONGSIDE_TEST_DATA", "../shared/data"), "laser_people")
 RADIUS, LABEL_DELAY = 0.75, 0.07e9  # m; ns from the logging of a scan to that of its labels
-VIEWS = {"All round": (-180, 180), "The labelled sector": (-80, 12)}  # degrees
 
 
 def labelled_bag(folder):
@@ -48,14 +47,16 @@ def labelled_bag(folder):
                 (abs(when - logged - LABEL_DELAY).argmin(), one.id, one.pose.position.x, one.pose.position.y)
                 for _, when, one in bag.messages(["ground_truth_people_tracks"])
             ]
+    # People beside and behind the scanner have no labels.
+    labelled = [math.atan2(y, x) for _, _, x, y in labels]
+    views = {"All round": (-math.pi, math.pi), "The labels' bearings": (min(labelled), max(labelled))}
     print("| Given | Scored | Recall | False people per scan | Id switches | MOTA |\n" + "|---" * 6 + "|")
     for name, frame in [("Scans alone", None), ("Odometry", "odom")]:
         poses = poses_of(scans, tree, frame)
         found = track([(one.stamp / 1e9, one.ranges, one.angles) for one in scans], poses)
-        for view, (low, high) in VIEWS.items():
+        for view, (low, high) in views.items():
             ours, theirs = (
-                [row for row in rows if low <= math.degrees(math.atan2(row[3], row[2])) <= high]
-                for rows in (found, labels)
+                [row for row in rows if low <= math.atan2(row[3], row[2]) <= high] for rows in (found, labels)
             )
             scores = score_tracks(as_scene(ours), as_scene(theirs), RADIUS)
             rates = f"{1 - scores.misses / len(theirs):.2f} | {scores.false_positives / len(scans):.3f}"
@@ -100,6 +101,9 @@ def tuning_sets(folder, count=60):
         "The same, with dropouts": [darken(clip, random) for clip in filled],
         "Simulated, with odometry": [clip for clip in simulated if clip.poses is not None],
         "Simulated, without": [clip for clip in simulated if clip.poses is None],
+        "Simulated following outdoors, without": [
+            synthetic_clip(random, 100, following=True)._replace(poses=None) for _ in range(count)
+        ],
     }
 
 
@@ -116,7 +120,7 @@ def score_clips(clips):
                 is_found[index, np.nanargmin(distances)] = True
             else:
                 false += 1
-        owners = np.where(clip.ranges <= REACH, clip.owners, -1)
+        owners = np.where(clip.ranges <= MAX_RANGE, clip.owners, -1)
         in_view = (owners[..., None] == np.arange(clip.centres.shape[1])).any(axis=1)
         hits += is_found[in_view & np.isfinite(clip.centres)].tolist()
     recall = f"{np.mean(hits):.2f}" if hits else ""

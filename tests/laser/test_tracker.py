@@ -123,3 +123,12 @@ def test_bad_input_is_refused_and_harms_nothing(changes, message):
         tracker.update(**good | changes)
     assert tracker.update(**good) == {}
     assert len(tracker.obstacles) == len(ALL_ROUND)
+
+
+@pytest.mark.parametrize(("speed", "count"), [(0.0, 0), (1.2, 1)])
+def test_one_leg_is_a_person_only_if_it_moves(speed, count):
+    tracker = LaserTracker()
+    for time in np.arange(0, 2, 0.1):
+        ranges = ranges_of([(3 + 1j * speed * (time - 1), 0.05)])
+        people = tracker.update(time, ranges, ALL_ROUND, (0, 0, 0))
+    assert len(people) == count

@@ -46,9 +46,8 @@ def check_robot(file: Path | None, version: int, ros_arguments: list[str], as_js
     advice, records = Advice(findings), sorted(findings.records.items())
     notes = list(advice.notes())
     if findings.stop_reason is not None:
-        outcome = (
-            f"the node would stop: {findings.verdict}" if findings.stop_reason else "every input is there"
-        )
+        reason = findings.stop_reason
+        outcome = f"the node would stop: {reason}" if reason else "every input is there"
         notes.append(f"With {file}, {outcome}.")
     if as_json:
         topics = {

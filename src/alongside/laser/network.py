@@ -18,8 +18,8 @@ LAYERS = 3
 LOG_ODDS, OFFSET, VELOCITY, OFFSET_ERROR, VELOCITY_ERROR, OUTPUTS = 0, 1, 3, 5, 6, 7
 OFFSET_UNIT, VELOCITY_UNIT = 0.1, 0.5  # m and m/s
 LEAST_ERROR = 0.2  # units, added to both errors
-WEAK = -3.0  # log-odds below which a segment is hardly ever a person
-SAME_PERSON, AT_MOST = 0.25, 0.5  # m between votes: the first plus their expected errors, up to the second
+MIN_VOTE = -3.0  # log-odds below which a vote is not merged with a much better one
+MERGE_RADIUS, MAX_MERGE_RADIUS = 0.25, 0.5  # m between one person's votes; their errors add to the first
 
 # pp and vv are the variances of position and velocity on either axis.
 DETECTION = np.dtype(
@@ -70,10 +70,10 @@ def detect(outputs: Singles, centroids: Points, origin: complex, turn: complex) 
                 best, highest = index, votes[index].score
         if best < 0:
             return detections[:count], owners
-        one, total, least = detections[count], 0.0, min(WEAK, highest - 2)
+        one, total, least = detections[count], 0.0, min(MIN_VOTE, highest - 2)
         for index in range(len(votes)):
             vote = votes[index]
-            near = min(SAME_PERSON + math.sqrt(vote.pp) + math.sqrt(votes[best].pp), AT_MOST)
+            near = min(MERGE_RADIUS + math.sqrt(vote.pp) + math.sqrt(votes[best].pp), MAX_MERGE_RADIUS)
             if (
                 owners[index] < 0
                 and vote.score > least

@@ -14,7 +14,7 @@ from alongside.world.robot import Pose
 
 BINS = 2048  # of bearing, all round; a power of two
 MOST_BEAMS = 20_000
-NEAREST, FARTHEST = 0.05, 1000.0  # m; drivers write their error codes as ranges outside these
+MIN_VALID_RANGE, MAX_VALID_RANGE = 0.05, 1000.0  # m; drivers write error codes as ranges outside these
 LEVEL = 0.97  # the cosine of the tilt, 14°, up to which a scan counts as parallel to the floor
 REPEATS, SHORTEST_LIMIT = 8, 3.0  # beams and m: a longest range that is so common means no return
 
@@ -57,7 +57,7 @@ class Transform(NamedTuple):
 
 
 class Scan(NamedTuple):
-    """In the scanner's frame, upright."""
+    """One scan's returns, in the scanner's frame, as if the scanner were upright."""
 
     ranges: Floats  # (beams,) by bearing; infinite without a return
     points: Points  # (beams,); 0 without a return
@@ -91,7 +91,7 @@ class Beams:
 
     def scan(self, given: ArrayLike, max_range: float) -> Scan:
         ranges = as_array("ranges, one for each angle,", given, (len(self.order),))[self.order]
-        hits = np.where((ranges >= NEAREST) & (ranges < min(max_range, FARTHEST)), ranges, 0.0)
+        hits = np.where((ranges >= MIN_VALID_RANGE) & (ranges < min(max_range, MAX_VALID_RANGE)), ranges, 0.0)
         # Many simulators, and some drivers, report their limit where nothing was hit.
         if (longest := hits.max()) >= SHORTEST_LIMIT and np.count_nonzero(hits == longest) >= REPEATS:
             hits[hits == longest] = 0.0
@@ -102,11 +102,11 @@ class Beams:
 
 @routine
 def range_at(by_bin: Singles, bearing: float) -> float:
-    """`bearing` may be beyond ±π by up to a turn."""
+    """Look up the range in a direction. `bearing` may be beyond ±π by up to a turn."""
     return float(by_bin[int((bearing + 3 * math.pi) * (BINS / math.tau)) & (BINS - 1)])
 
 
 @routine
 def length(point: complex) -> float:
-    """`abs` guards against overflow, and takes several times as long."""
+    """Like `abs`, which guards against overflow and so takes several times as long."""
     return math.sqrt(point.real * point.real + point.imag * point.imag)

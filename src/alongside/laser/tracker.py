@@ -10,19 +10,19 @@ from numpy.typing import ArrayLike
 from alongside.checks import as_floats, check_number
 from alongside.errors import AlongsideError
 from alongside.jit import kernel
-from alongside.laser.history import LONGEST_PAUSE, ScanHistory
+from alongside.laser.map_walls import MapWalls
 from alongside.laser.network import LOG_ODDS, detect, forward, shipped_layers
 from alongside.laser.scan import Beams, Points, Records, Scan, Transform
-from alongside.laser.segments import FIRST, LAST, REACH
+from alongside.laser.scan_history import LONGEST_PAUSE, ScanHistory
+from alongside.laser.segments import FIRST, LAST, MAX_RANGE
 from alongside.laser.tracks import TRACK, update_tracks
-from alongside.laser.walls import MapWalls
 from alongside.world.arrays import Floats, Ints, Mask, as_array, as_pairs
 from alongside.world.robot import Point, Pose
 from alongside.world.workspace import Workspace, check_workspace
 
 LATEST = 1e11  # s; Unix time in milliseconds is larger
 MOST_SCANNERS = 32
-REPORTED_UNSEEN = 0.25  # s for which someone is still reported
+REPORTED_UNSEEN = 0.25  # s for which someone is still reported without a detection
 NOT_STATIC = 1.5  # log-odds above which a segment is left out of scan matching
 MAP_PENALTY = 5.0  # log-odds, for a detection at a wall of the map
 
@@ -125,7 +125,7 @@ class LaserTracker:
         outputs = forward(segments.features, self._layers)
         detections, owners = detect(outputs, segments.centroids, *scanner_pose)
         if self._walls and len(detections):
-            detections["score"] -= MAP_PENALTY * self._walls.cover(detections["position"])
+            detections["score"] -= MAP_PENALTY * self._walls.are_at_walls(detections["position"])
         self._tracks, ids, self._last_id = update_tracks(
             self._tracks, detections, self._time, elapsed, self._last_id
         )
@@ -177,5 +177,5 @@ def beams_outside(segments: Ints, chosen: Mask, ranges: Floats) -> Mask:
     outside = ranges < math.inf
     for index in range(len(segments)):
         for beam in range(segments[index, FIRST], segments[index, LAST] + 1 if chosen[index] else 0):
-            outside[beam] &= ranges[beam] > REACH
+            outside[beam] &= ranges[beam] > MAX_RANGE
     return outside

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alongside.laser.history import ScanHistory
 from alongside.laser.network import OFFSET_UNIT, VELOCITY_UNIT
 from alongside.laser.scan import Beams, Points, Singles, Transform
+from alongside.laser.scan_history import ScanHistory
 from alongside.laser.segments import FIRST, LAST
 from alongside.world.arrays import Floats, Ints
 

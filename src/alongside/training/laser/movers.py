@@ -46,16 +46,25 @@ def free_spots(random: np.random.Generator, bearings: Floats, ranges: Floats) ->
 
 
 def random_movers(
-    random: np.random.Generator, times: Floats, scanner: Points, yaws: Floats, spots: Points
+    random: np.random.Generator,
+    times: Floats,
+    scanner: Points,
+    yaws: Floats,
+    spots: Points,
+    following: bool = False,
 ) -> Movers:
-    """Around a scanner with this path. Halfway through the clip, most of them are at one of `spots`."""
+    """Around a scanner with this path. Halfway through the clip, most of them are at one of `spots`.
+
+    With `following`, there is only one person, who leads the robot.
+    """
     count, at_torsos = random.choice([1, 1, 2, 3, 5, 9, 14, 28]), random.random() < 0.35
     kinds = random.choice(["person", "round", "cart", "dog"], count, p=[0.86, 0.07, 0.04, 0.03])
-    paths: list[Points] = []
+    kinds, paths = np.array(["person"]) if following else kinds, list[Points]()
     for kind, free in zip(kinds, spots, strict=False):
         spot = free if random.random() < 0.6 else scatter(random, 1, NEAREST, FARTHEST)[0]
         directions = [1, -1, spot / abs(spot), -spot / abs(spot), *scatter(random, 3, 1, 1)]
         speed, behaviour = random.uniform(0.2, 2.0), random.random() if kind == "person" else 1.0
+        behaviour = 0.4 if following else behaviour
         path = walk(random, times, speed, 0.4)[0] * random.choice(directions)
         if behaviour < 0.24:  # stands, and perhaps sways
             path = (wander(random, times, 0.02) + 1j * wander(random, times, 0.02)) * random.integers(2)

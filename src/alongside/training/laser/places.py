@@ -29,8 +29,8 @@ def outline(corners: Points) -> Points:
     return np.stack([corners, np.roll(corners, 1, axis=-1)], axis=-1)
 
 
-def random_place(random: np.random.Generator, path: Points) -> Place:
-    kind = random.choice(["empty", "outdoors", "corridor", "room"], p=[0.12, 0.25, 0.3, 0.33])
+def random_place(random: np.random.Generator, path: Points, kind: str | None = None) -> Place:
+    kind = kind or random.choice(["empty", "outdoors", "corridor", "room"], p=[0.12, 0.25, 0.3, 0.33])
     edges = [np.empty((0, 2), complex)]
     discs: list[tuple[Points, Floats | float, float]] = [(np.empty(0, complex), 0.0, 0.0)]
     is_indoors, clutter = kind in ("corridor", "room"), (kind != "empty") * random.random()

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from alongside.laser.history import ScanHistory
 from alongside.laser.scan import Beams, Points, Transform
+from alongside.laser.scan_history import ScanHistory
 from alongside.simulate.sensing.rays import cast
 from alongside.training.laser.clips import STATIC, Clip
 from alongside.training.laser.faults import add_faults
@@ -14,21 +14,23 @@ from alongside.training.laser.places import random_place, scatter
 from alongside.world.arrays import Floats, Ints
 
 
-def synthetic_clip(random: np.random.Generator, scans: int = 30) -> Clip:
+def synthetic_clip(random: np.random.Generator, scans: int = 30, following: bool = False) -> Clip:
+    """With `following`, the robot follows one person outdoors."""
     times = np.arange(scans) / random.choice([5.5, 7.5, 7.5, 10, 10, 10, 15])
     spacing = math.radians(random.choice([0.25, 0.35, 0.35, 0.5, 0.7, 1.0]))
     view = math.radians(random.choice([180, 240, 270, 360]))
     angles = np.arange(-view / 2, view / 2 - 1e-6, spacing)
-    is_moving = random.random() < 0.8
+    is_moving = random.random() < 0.8 or following
     path, headings = walk(
         random, times, is_moving * random.uniform(0, 1.4), is_moving * random.uniform(0, 0.7)
     )
     yaws = headings + random.choice([0, 0, random.uniform(-3, 3)])
     yaws += is_moving * random.normal(0, random.choice([0, 0.003, 0.01]), scans)  # rough ground
-    place, middle = random_place(random, path), scans // 2
+    place, middle = random_place(random, path, "outdoors" if following else None), scans // 2
     beams = yaws[middle] + angles[0], spacing, len(angles)
     free, _ = cast(path[middle], *beams, place.edges.view(float), place.centres, place.radii)
-    movers = random_movers(random, times, path, headings, free_spots(random, yaws[middle] + angles, free))
+    spots = free_spots(random, yaws[middle] + angles, free)
+    movers = random_movers(random, times, path, headings, spots, following)
 
     # Glass, dark surfaces and what is just at the scanner's height come and go.
     statics = len(place.centres) + len(place.edges)

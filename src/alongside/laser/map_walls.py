@@ -7,7 +7,7 @@ from alongside.laser.scan import Points
 from alongside.world.arrays import Mask
 from alongside.world.workspace import Workspace
 
-NEAR = 0.15  # m; a person's centre is farther from a wall, unless the robot's pose is off
+CLEARANCE = 0.15  # m; a person's centre is farther from a wall, unless the robot's pose is off
 
 
 class MapWalls:
@@ -16,9 +16,9 @@ class MapWalls:
         self._lines = shapely.multilinestrings(workspace.edges[:, :4].reshape(-1, 2, 2))
         shapely.prepare(np.array([self._lines, workspace.boundary, workspace.solid], object))
 
-    def cover(self, places: Points) -> Mask:
+    def are_at_walls(self, places: Points) -> Mask:
         """Whether each place is at a wall, or off the floor."""
         floor, solid = self.workspace.boundary, self.workspace.solid
         points = shapely.points(places.real, places.imag)
-        covered = shapely.dwithin(self._lines, points, NEAR) | shapely.intersects(solid, points)
-        return np.asarray(covered if floor is None else covered | ~shapely.intersects(floor, points))
+        at_walls = shapely.dwithin(self._lines, points, CLEARANCE) | shapely.intersects(solid, points)
+        return np.asarray(at_walls if floor is None else at_walls | ~shapely.intersects(floor, points))

@@ -14,27 +14,29 @@ from alongside.world.arrays import Floats, Mask
 
 # A landmark on something small or curved has no normal (0), and is matched point to point.
 LANDMARK = np.dtype([("at", np.complex128), ("normal", np.complex128), ("bearing", np.float64)])
-OWN_BODY = 0.45  # m, within which points may be on the robot
-APART, CHORD, LONGEST_CHORD, FLAT = 0.1, 0.12, 1.0, 0.03  # m
+MIN_RANGE = 0.45  # m, within which points may be on the robot
+LANDMARK_SPACING = 0.1  # m
+CHORD, LONGEST_CHORD = 0.12, 1.0  # m to each side of a landmark, over which its normal is measured
+FLAT = 0.03  # m by which a landmark on a line may lie off that chord
 LINE_NOISE, POINT_NOISE = 0.03, 0.1  # m
-MOST_MATCHED, ITERATIONS, SETTLED = 120, 10, 1e-3
-WIDE, NARROW = 0.2, 0.04  # m, the scale of the loss in the first and in the last iterations
-FEWEST, LEAST_SPREAD = 3, 0.45  # landmarks and m: fewer or closer ones may all be on one moving thing
+MOST_MATCHED, ITERATIONS, CONVERGED = 120, 10, 1e-3
+FIRST_SCALE, LAST_SCALE = 0.2, 0.04  # m, the scale of the loss in the first and in the last iterations
+MIN_LANDMARKS, MIN_SPREAD = 3, 0.45  # the latter in m. Fewer or closer ones may all be on one moving thing
 
 
 @kernel
 def find_landmarks(ranges: Floats, points: Points, usable: Mask, lines_only: bool) -> Records:
-    """Thin the scan to points at least `APART`. Return no points if they cannot tell the scanner's motion."""
+    """Downsample the scan. Return no points if they cannot tell the scanner's motion."""
     landmarks, count, last, total, squares = np.empty(len(ranges), LANDMARK), 0, 0j, 0j, 0.0
     for beam in range(len(ranges)):
         at = points[beam]
-        if usable[beam] and OWN_BODY < ranges[beam] < math.inf and length(at - last) > APART:
+        if usable[beam] and MIN_RANGE < ranges[beam] < math.inf and length(at - last) > LANDMARK_SPACING:
             last, normal = at, _normal(ranges, points, beam)
             if normal != 0 or not lines_only:
                 one = landmarks[count]
                 one.at, one.normal, one.bearing = at, normal, math.atan2(at.imag, at.real)
                 count, total, squares = count + 1, total + at, squares + length(at) ** 2
-    is_enough = count >= FEWEST and squares / count - (length(total) / count) ** 2 > LEAST_SPREAD**2
+    is_enough = count >= MIN_LANDMARKS and squares / count - (length(total) / count) ** 2 > MIN_SPREAD**2
     return landmarks[: count if is_enough else 0]
 
 
@@ -59,7 +61,7 @@ def match(
     """The pose of `now` in the frame of `before`, from this prior, and the fraction of landmarks that fit."""
     shift, turned, fit = 0j, 0.0, 0.0
     for iteration in range(ITERATIONS):
-        scale = max(WIDE * 0.6**iteration, NARROW)
+        scale = max(FIRST_SCALE * 0.6**iteration, LAST_SCALE)
         turn = complex(math.cos(yaw + turned), math.sin(yaw + turned))
         system = np.zeros((3, 4))  # the normal equations, [H | g]
         _add(system, 1.0, 0.0, 0.0, shift.real, shift_error**-2)
@@ -67,8 +69,9 @@ def match(
         _add(system, 0.0, 0.0, 1.0, turned, yaw_error**-2)
         fit = _add_matches(system, now, before, origin + shift, turn, scale)
         _solve(system)
-        shift, turned = shift - complex(system[0, 3], system[1, 3]), turned - system[2, 3]
-        if scale == NARROW and abs(system[0, 3]) + abs(system[1, 3]) + 3 * abs(system[2, 3]) < SETTLED:
+        step_x, step_y, step_yaw = system[0, 3], system[1, 3], system[2, 3]
+        shift, turned = shift - complex(step_x, step_y), turned - step_yaw
+        if scale == LAST_SCALE and abs(step_x) + abs(step_y) + 3 * abs(step_yaw) < CONVERGED:
             break
     return origin + shift, yaw + turned, fit
 
@@ -82,7 +85,7 @@ def _add_matches(
     for index in range(0, len(now), stride):
         arm = turn * now[index].at
         tolerance = scale * (1 + 0.15 * length(arm))
-        nearest = _nearest(before, origin + arm, APART + 2 * tolerance)
+        nearest = _nearest(before, origin + arm, LANDMARK_SPACING + 2 * tolerance)
         if nearest < 0:
             continue
         normal, error = before[nearest].normal, origin + arm - before[nearest].at
