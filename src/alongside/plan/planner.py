@@ -94,7 +94,8 @@ class Planner:
         settings = override(load_settings(preset), samples, horizon, dt, caution, built_in).for_robot(robot)
         check_turn_settings(robot, settings)
         self._robot, self._settings, person_radius = robot, settings, float(person_radius)
-        with compile_once(Planner, robot.drive, settings.is_reactive, device):
+        self._is_reactive = settings.is_reactive
+        with compile_once(Planner, robot.drive, self._is_reactive, device):
             self._forecaster = Forecaster(predictor, workspace, settings)
         self._optimizer = Optimizer(robot, person_radius, settings, own, int(seed), threads or CORES, device)
         self._controller = Controller(robot, person_radius, settings, workspace, self._optimizer)
@@ -241,7 +242,7 @@ class Planner:
         robot = memory.tracks.robot_history(time, position) if forecaster.shows_robot else None
         forecast, modes = forecaster.predict(time, people, robot, task.goal)
         memory.ids = people.ids[: len(modes.origins)]
-        if self._settings.is_reactive:
+        if self._is_reactive:
             speed, slots = math.hypot(*self._robot.twist(moving)[:2]), people.slots[: len(memory.ids)]
             problem, tracks = self._optimizer.problem, memory.tracks.tracks
             memory.responses = memory.estimator.update(problem, tracks, slots, time, position, speed)

@@ -79,7 +79,7 @@ class Precautions:
         room, self.speed_limit = self._wall_room.room(state.wall_room, narrowest, pose_error), speed
         if (speed, room) == (state.speed_limit, state.wall_room):
             return situation
-        return situation._replace(state=state._replace(speed_limit=max(speed, SLOWEST), wall_room=room))
+        return Situation(state._replace(speed_limit=max(speed, SLOWEST), wall_room=room), *situation[1:])
 
     def stoppable(self, command: Command, situation: Situation, problem: Array, period: float) -> Command:
         """Slowed down, if it could not otherwise stop before someone."""

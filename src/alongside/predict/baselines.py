@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alongside.jit import kernel
+from alongside.jit import lean_kernel, routine
 from alongside.predict.forecast import STEP, STEPS, Forecast
 from alongside.predict.history import History, check_history
 from alongside.world.arrays import Floats
@@ -34,29 +34,31 @@ class ConstantVelocity:
 
 def present_state(past: Floats, step: float, velocities: Floats | None) -> tuple[Floats, Floats]:
     """Everyone's position and velocity now, as `cv` takes them. NaN for those never seen."""
-    now, future = _extrapolate(past, step, NOT_GIVEN if velocities is None else velocities, True)
+    now, future = _extrapolated(past, step, velocities, True)
     return now, (future[0, :, 0] - now) / STEP
 
 
 def _straight_ahead(history: History, *, moving: bool) -> Forecast:
     check_history(history)
-    given = NOT_GIVEN if history.velocities is None else history.velocities
-    origin, positions = _extrapolate(history.positions, history.step, given, moving)
+    origin, positions = _extrapolated(history.positions, history.step, history.velocities, moving)
     return Forecast.certain(positions, origin, history.workspace)
 
 
-@kernel
-def _extrapolate(past: Floats, step: float, given: Floats, moving: bool) -> tuple[Floats, Floats]:
+def _extrapolated(past: Floats, step: float, given: Floats | None, moving: bool) -> tuple[Floats, Floats]:
+    """The arrays are allocated here, since Numba takes longer to return one than to fill it."""
+    now, future = np.empty((len(past), 2)), np.empty((1, len(past), STEPS, 2))
+    _extrapolate(past, step, NOT_GIVEN if given is None else given, moving, now, future)
+    return now, future
+
+
+@lean_kernel
+def _extrapolate(past: Floats, step: float, given: Floats, moving: bool, now: Floats, future: Floats) -> None:
     people, steps, _ = past.shape
-    now = np.full((people, 2), np.nan)
-    future = np.full((1, people, STEPS, 2), np.nan)
     for person in range(people):
         last = _last_seen(past, person, steps)
-        if last < 0:
-            continue
         previous = _last_seen(past, person, last) if moving else -1
         for axis in range(2):
-            seen, velocity = past[person, last, axis], 0.0
+            seen, velocity = past[person, last, axis] if last >= 0 else np.nan, 0.0
             if moving and len(given) and np.isfinite(given[person, 0] + given[person, 1]):
                 velocity = given[person, axis]
             elif previous >= 0:
@@ -64,10 +66,9 @@ def _extrapolate(past: Floats, step: float, given: Floats, moving: bool) -> tupl
             now[person, axis] = seen + velocity * (steps - 1 - last) * step
             for ahead in range(STEPS):
                 future[0, person, ahead, axis] = now[person, axis] + velocity * (ahead + 1) * STEP
-    return now, future
 
 
-@kernel
+@routine
 def _last_seen(past: Floats, person: int, before: int) -> int:
     """The latest step before `before` at which the person was seen, or -1."""
     step = before - 1

@@ -71,11 +71,12 @@ class Forecast:
 
     @classmethod
     def certain(cls, positions: Floats, origin: Floats, workspace: Workspace | None) -> Self:
-        """Build one with a single mode that stops at the walls, without validation."""
-        held = positions if workspace is None else hold(positions, origin[None], workspace.edges)
+        """Build one with a single mode that stops at the walls, without validation or a copy."""
+        if workspace is not None:
+            hold(positions, origin[None], workspace.edges)
         weights = np.empty(positions.shape[:2])
         weights.fill(1)
-        forecast = cls.unchecked(held, weights, origin, None)
+        forecast = cls.unchecked(positions, weights, origin, None)
         forecast._held_within = workspace
         return forecast
 
@@ -151,8 +152,8 @@ class Forecast:
         if workspace is None or workspace is self._held_within:
             return self
         held = copy.copy(self)
-        held._held_within = workspace
-        held.positions = hold(self.positions, np.ascontiguousarray(self._starts()), workspace.edges)
+        held._held_within, held.positions = workspace, self.positions.copy()
+        hold(held.positions, np.ascontiguousarray(self._starts()), workspace.edges)
         return held
 
     def _starts(self) -> Floats:

@@ -14,11 +14,9 @@ EMPTY = (np.inf, np.inf, -np.inf, -np.inf)
 
 
 @kernel
-def hold(positions: Floats, starts: Floats, edges: Floats) -> Floats:
-    """Return the paths, stopped at walls. `positions` is (modes, people, steps, 2); `starts` has no steps."""
-    held = positions.copy()
-    _hold(held, starts, edges, np.empty((*positions.shape[:2], 4)), np.empty((3, *edges.shape)))
-    return held
+def hold(paths: Floats, starts: Floats, edges: Floats) -> None:
+    """Stop `paths` (modes, people, steps, 2) at walls, in place. `starts` is (modes, people, 2)."""
+    _hold(paths, starts, edges, np.empty((*paths.shape[:2], 4)), np.empty((3, *edges.shape)))
 
 
 @routine

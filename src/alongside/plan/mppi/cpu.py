@@ -1,7 +1,6 @@
 """A batch of rollouts on the CPU: their memory, allocated once, and the threads that fill it."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -24,6 +23,7 @@ class _Part(NamedTuple):
     first: int  # chunks
     last: int
     scratch: Array
+    blocks: tuple[int, int]  # the first block of those chunks, and the one after their last
 
 
 class CpuBatch:
@@ -38,7 +38,11 @@ class CpuBatch:
         self._sums = update.new_sums(math.ceil(blocks / self._size), steps)
         count = min(threads, len(self._sums))
         cuts = [len(self._sums) * part // count for part in range(count + 1)]
-        self._parts = [_Part(first, last, aligned((1,), BLOCK)) for first, last in pairwise(cuts)]
+        self._parts = [
+            _Part(first, last, aligned((1,), BLOCK), (first * self._size, min(last * self._size, blocks)))
+            for first, last in pairwise(cuts)
+        ]
+        self._plain_arrays = self.arrays[:]  # Numba takes in a plain tuple more quickly
 
     @property
     def costs(self) -> Array:
@@ -47,11 +51,17 @@ class CpuBatch:
 
     def roll_out(self, inputs: KernelInputs, drawn: int, temperature: float | None = None) -> Floats:
         """With noise from the block `drawn` on. Given a `temperature`, it also sums up."""
-        self._in_parts(self._roll_out, inputs[:], drawn, temperature)
+        if len(self._parts) == 1:
+            self._roll_out(self._parts[0], inputs[:], drawn, temperature)
+        else:
+            side_by_side([partial(self._roll_out, one, inputs[:], drawn, temperature) for one in self._parts])
         return self._sums
 
     def sum_up(self, temperature: float, all_collide: bool) -> Floats:
-        self._in_parts(self._sum_up, temperature, all_collide)
+        if len(self._parts) == 1:
+            self._sum_up(self._parts[0], temperature, all_collide)
+        else:
+            side_by_side([partial(self._sum_up, one, temperature, all_collide) for one in self._parts])
         return self._sums
 
     def read(self, name: str) -> Array:
@@ -61,18 +71,11 @@ class CpuBatch:
     def add_custom(self, costs: Floats) -> None:
         self.arrays.results["custom"].flat[: self.samples] = costs
 
-    def _in_parts(self, job: Callable[..., None], *arguments: object) -> None:
-        if len(self._parts) == 1:
-            job(self._parts[0], *arguments)
-        else:
-            side_by_side([partial(job, part, *arguments) for part in self._parts])
-
     def _roll_out(
         self, part: _Part, inputs: tuple[Array, ...], drawn: int, temperature: float | None
     ) -> None:
-        size, arrays = self._size, self.arrays
-        last = min(part.last * size, len(arrays.results))
-        roll_out(inputs, arrays[:], part.scratch, part.first * size, last, size, drawn)
+        first, last = part.blocks
+        roll_out(inputs, self._plain_arrays, part.scratch, first, last, self._size, drawn)
         if temperature is not None:
             self._sum_up(part, temperature, False)
 

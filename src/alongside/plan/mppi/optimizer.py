@@ -105,11 +105,11 @@ class Optimizer:
 
         finalists.roll_out(inputs, 0)
         own = self._add_custom(finalists, situation) if self._terms else {}
-        path, state = np.empty((len(self.plan) + 1, 2)), situation.state
+        path, built_in, (x, y) = np.empty((len(self.plan) + 1, 2)), np.empty(len(NAMES)), situation.state[:2]
         lane, self._progress = update.adopt(
-            self.problem, controls, positions, results, all_collide, state.x, state.y, self.plan, path
+            self.problem, controls, positions, results, all_collide, x, y, self.plan, path, built_in
         )
-        costs = dict(zip(NAMES, finalists.costs[0, :, lane].tolist(), strict=True))
+        costs = dict(zip(NAMES, built_in.tolist(), strict=True))
         for name, values in own.items():
             costs[name] = float(values[lane])
         return Solution(path, costs, all_collide)

@@ -119,8 +119,9 @@ def adopt(
     y: float,
     plan: Array,
     path: Floats,
+    costs: Floats,
 ) -> tuple[int, tuple[float, float, float, float]]:
-    """Make the cheaper finalist the plan, and lay its path from (x, y).
+    """Make the cheaper finalist the plan, and fill in its path from (x, y) and its cost by term.
 
     Return its lane, and what `Optimizer.progress` gives.
     """
@@ -128,6 +129,8 @@ def adopt(
     _total(block, all_collide)
     k = MEAN if block.total[MEAN] < block.total[BEST] else BEST
     path[0, 0], path[0, 1] = x, y
+    for row in range(len(costs)):
+        costs[row] = block.costs[row, k]
     for step in range(len(plan)):
         plan[step, 0], plan[step, 1] = controls[0, step].a[k], controls[0, step].b[k]
         path[step + 1, 0], path[step + 1, 1] = x + positions[0, step].a[k], y + positions[0, step].b[k]

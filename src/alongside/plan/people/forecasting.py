@@ -123,7 +123,9 @@ class Forecaster:
                 f"The predictor must return a Forecast of all {len(people.ids)} people, or of nobody."
             )
         count = forecast.positions.shape[1]
-        forecast = forecast.starting_at(people.histories[:count, -1]).held_within(self._workspace)
+        if forecast.origin is None:
+            forecast = forecast.starting_at(people.histories[:count, -1])
+        forecast = forecast.held_within(self._workspace)
         modes = self.modes_of(forecast)
         if self._straight_on and count:
             straight = ConstantVelocity().predict(history)
