@@ -71,10 +71,10 @@ class Arrival:
         settings = self._settings
         if abs(angle_to(goal[2], pose)) > settings.heading_tolerance:
             return False
-        rest, share = self._robot.stopping_pose(pose, velocity), 1.0 if is_last_chance else WELL_PARKED
+        rest, fraction = self._robot.stopping_pose(pose, velocity), 1.0 if is_last_chance else WELL_PARKED
         return not settings.stop_at_goal or (
-            abs(angle_to(goal[2], rest)) <= share * settings.heading_tolerance
-            and math.dist(rest[:2], goal[:2]) <= share * settings.goal_tolerance
+            abs(angle_to(goal[2], rest)) <= fraction * settings.heading_tolerance
+            and math.dist(rest[:2], goal[:2]) <= fraction * settings.goal_tolerance
         )
 
     def _settles(self, angle: float, velocity: Command) -> bool:

@@ -19,7 +19,7 @@ from alongside.plan.mppi.optimizer import Situation
 from alongside.plan.obstacles.clearance import Clearance
 from alongside.plan.obstacles.distance_field import NO_POINTS
 from alongside.plan.people.track_filter import People
-from alongside.plan.precautions import SHORTEST_HOLD, SLOWEST, without
+from alongside.plan.safety import SHORTEST_HOLD, SLOWEST, without
 from alongside.plan.settings import Settings
 from alongside.world.robot import Robot
 from alongside.world.workspace import Workspace
@@ -55,7 +55,7 @@ class Behaviour:
     def direct(
         self, time: float, task: Task, situation: Situation, people: People | None, last_limit: float
     ) -> Situation:
-        """With its goal and guidance. `last_limit` is the speed that precautions allowed at the last step."""
+        """With its goal and guidance. `last_limit` is the speed that `Safety` allowed at the last step."""
         manners, self.stop = self.manners, None
         if task.accompany:
             situation = self._accompany(time, task.accompany, situation, people)
@@ -66,9 +66,11 @@ class Behaviour:
         if people is None or time < manners.due_at:
             guidance = self._guide(self.navigator, time, task, situation)
         else:
-            manners.look(time, task, people, walls := _clearance(situation))
+            manners.observe(time, task, people, walls := _clearance(situation))
             guidance = self._guide(self.navigator, time, task, situation)
-            manners.notice(time, task, people, guidance.trouble, self._progress(state, guidance, last_limit))
+            manners.track_progress(
+                time, task, people, guidance.reason, self._progress(state, guidance, last_limit)
+            )
             manners.give_way(time, task, people, walls, self.navigator)
         if manners.wait:
             return self._to_waiting_place(time, task, situation, manners.wait)
@@ -85,13 +87,13 @@ class Behaviour:
         return situation._replace(state=state, guidance=guidance, pairs=pairs)
 
     def _accompany(
-        self, time: float, wish: Accompany, situation: Situation, people: People | None
+        self, time: float, request: Accompany, situation: Situation, people: People | None
     ) -> Situation:
         if people is None:
             raise AlongsideError("Only step takes Accompany as its goal. Give a position.")
-        if not self.accompanying or self.accompanying.wish.person != wish.person:
-            self.accompanying = Accompanying(wish, self._robot, self._person_radius, self._settings.side)
-        state, self.accompanying.wish = situation.state, wish
+        if not self.accompanying or self.accompanying.request.person != request.person:
+            self.accompanying = Accompanying(request, self._robot, self._person_radius, self._settings.side)
+        state, self.accompanying.request = situation.state, request
         here, walls = complex(state.x, state.y), _clearance(situation)
         goal, formation, row, stops = self.accompanying.place(time, here, people, situation.modes, walls)
         if stops:
@@ -117,7 +119,7 @@ class Behaviour:
             return situation
         self._aside = self._aside or self.navigator.fresh()
         task = task._replace(goal=(place.real, place.imag), heading=None, path=None)
-        guidance = self._guide(self._aside, time, task, situation)._replace(trouble=wait.reason)
+        guidance = self._guide(self._aside, time, task, situation)._replace(reason=wait.reason)
         state = state._replace(goal_x=place.real, goal_y=place.imag, arrival=AT_PLACE / 2)
         return situation._replace(state=state, guidance=guidance)
 

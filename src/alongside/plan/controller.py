@@ -12,8 +12,8 @@ from alongside.checks import check_number
 from alongside.errors import AlongsideError
 from alongside.plan.arrival import Decision
 from alongside.plan.behaviour import Behaviour
-from alongside.plan.global_path.router import NO_WAY
-from alongside.plan.hindrance import danger, hindrance
+from alongside.plan.diagnosis import why_no_progress, why_unsafe
+from alongside.plan.global_path.router import NO_ROUTE
 from alongside.plan.inputs import Accompany, Task, as_goal, as_points, as_pose
 from alongside.plan.manners.accompanying import Accompanying
 from alongside.plan.motion.actuation import STOP
@@ -23,7 +23,7 @@ from alongside.plan.mppi.optimizer import Optimizer, Situation
 from alongside.plan.obstacles.live_points import Obstacles
 from alongside.plan.people.forecasting import Modes
 from alongside.plan.people.track_filter import People
-from alongside.plan.precautions import SLOWEST, Precautions
+from alongside.plan.safety import SLOWEST, Safety
 from alongside.plan.settings import Settings
 from alongside.predict import Forecast
 from alongside.world.arrays import Floats
@@ -72,12 +72,12 @@ class Controller:
     def reset(self) -> None:
         self._optimizer.reset()
         self.behaviour.reset()
-        self._precautions = self._new_precautions()
+        self._safety = self._new_safety()
 
     def fresh(self) -> Self:
         """A copy that knows no route, and whose routes do not change this one's."""
         fresh = copy.copy(self)
-        fresh.behaviour, fresh._precautions = copy.copy(self.behaviour), self._new_precautions()
+        fresh.behaviour, fresh._safety = copy.copy(self.behaviour), self._new_safety()
         fresh.behaviour.reset()
         return fresh
 
@@ -116,12 +116,12 @@ class Controller:
         )  # fmt: skip
         modes = manners.patience.apply(others.modes)
         situation = Situation(state, others.forecast, modes, others.responses, self._edges, points, grid)
-        situation = behaviour.direct(time, task, situation, others.people, self._precautions.speed_limit)
+        situation = behaviour.direct(time, task, situation, others.people, self._safety.speed_limit)
         if self._workspace is None and points is None:
             return situation
         goal = situation.state.goal_x, situation.state.goal_y
         narrowest = min(situation.guidance.room, behaviour.navigator.goal_gap((x, y), goal, points, room))
-        return self._precautions.apply(situation, narrowest, pose_error)
+        return self._safety.apply(situation, narrowest, pose_error)
 
     def decide(
         self, task: Task, situation: Situation, at_goal: Decision | None, period: float
@@ -132,22 +132,22 @@ class Controller:
             planned, costs = np.array([task.pose[:2]]), dict[str, float]()
         else:
             solution, wait = self._optimizer.improve(situation), self.behaviour.manners.wait
-            planned, costs, trouble = solution.path, solution.costs, situation.guidance.trouble
+            planned, costs, route_reason = solution.path, solution.costs, situation.guidance.reason
             wanted = STOP if math.inf in costs.values() else self._opening_control(period, task.speed_limit)
-            if not ((reason := danger(solution)) or wait or situation.formation):
-                reason = hindrance(self._optimizer, solution, wanted, trouble, self._settings)
-            wanted = self._precautions.stoppable(wanted, situation, self._optimizer.problem, period)
+            if not ((reason := why_unsafe(solution)) or wait or situation.formation):
+                reason = why_no_progress(self._optimizer, solution, wanted, route_reason, self._settings)
+            wanted = self._safety.stoppable(wanted, situation, self._optimizer.problem, period)
             errand = wait.reason if wait else ""
             decision = Decision(wanted, "blocked" if reason else "moving", reason or errand)
-        self._precautions.remember(planned, decision.reason, costs, period)
+        self._safety.remember(planned, decision.reason, costs, period)
         if not self._robot.model.steers and (task.heading is not None or self._settings.face_travel):
             decision = decision._replace(
                 command=self._with_turn(task, situation, decision, bool(costs), period)
             )
         return decision, planned, costs
 
-    def _new_precautions(self) -> Precautions:
-        return Precautions(self._robot, self._person_radius, self._settings, self._workspace)
+    def _new_safety(self) -> Safety:
+        return Safety(self._robot, self._person_radius, self._settings, self._workspace)
 
     def _instead_of_driving(
         self, task: Task, situation: Situation, at_goal: Decision | None
@@ -163,8 +163,8 @@ class Controller:
             return Decision(STOP, "blocked", "the speed limit is 0")
         if self.behaviour.stop:
             return self.behaviour.stop
-        if guidance.trouble == NO_WAY or guidance.is_stuck:
-            return Decision(STOP, "blocked", guidance.trouble)
+        if guidance.reason == NO_ROUTE or guidance.is_stuck:
+            return Decision(STOP, "blocked", guidance.reason)
         if at_goal and at_goal.angle and not self._has_room(situation, at_goal.command, at_goal.angle):
             return Decision(STOP, "blocked", "there is no room to turn on the spot")
         return at_goal

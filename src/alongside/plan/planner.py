@@ -18,7 +18,7 @@ from alongside.plan.controller import Controller, Motion, Others
 from alongside.plan.costs.custom import CostTerm
 from alongside.plan.costs.goal import Goal
 from alongside.plan.costs.term import BuiltInTerm
-from alongside.plan.global_path.router import NO_WAY
+from alongside.plan.global_path.router import NO_ROUTE
 from alongside.plan.inputs import Accompany, Task, as_controls, override, sort_terms
 from alongside.plan.motion.actuation import STOP, Actuation
 from alongside.plan.motion.localisation import PoseMonitor
@@ -221,7 +221,7 @@ class Planner:
         motion = Motion(task.pose, moving, moving, 0.0)
         situation = controller.situation(0.0, task, motion, Others(forecast, modes))
         costs = self._optimizer.evaluate(situation, sequences)
-        if situation.guidance.trouble == NO_WAY:
+        if situation.guidance.reason == NO_ROUTE:
             costs[Goal.name][:] = np.inf
         return costs if np.ndim(controls) == 3 else {name: values[0] for name, values in costs.items()}
 

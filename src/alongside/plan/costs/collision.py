@@ -41,7 +41,7 @@ class Collision(BuiltInTerm):
     """
 
     name = "collision"
-    is_harm = True
+    is_collision_cost = True
     # R; the factor before the bracket; h; the factor of n³ for a robot that stands; and see `prepare_person`.
     person_fields = "outer rate hard soft likely parts"
 

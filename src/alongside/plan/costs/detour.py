@@ -1,4 +1,4 @@
-"""Not putting people out of their way, and how they get out of it.
+"""The detours that the robot forces on people, in reactive rollouts.
 
 A forecast says where someone goes if the robot lets them. In each rollout they deviate from that by d, under
 the force F that the force engine gives for their response to that rollout's robot (PeRoI, Eq. 3):
@@ -20,7 +20,7 @@ from alongside.world.geometry import ONE, ZERO, Scalar, greater, lesser
 
 MOST_REACTING = 12  # people
 # One person at one step: where they are as it starts, their velocity, and the chance of each response.
-WALK = floats("x y vx vy neutral avoidance attraction")
+PATH_STEP = floats("x y vx vy neutral avoidance attraction")
 ZONE, GAP_KEPT, UNDER_WAY = np.float32(SOCIAL_ZONE), np.float32(STAND_OFF), np.float32(0.3)  # m, m, m/s
 
 
@@ -42,20 +42,20 @@ class Detour(BuiltInTerm):
 
 @inline
 def pull(
-    forces: Record, walk: Record, x: Scalar, y: Scalar, contact: Scalar, robot_speed: Scalar
+    forces: Record, nominal: Record, x: Scalar, y: Scalar, contact: Scalar, robot_speed: Scalar
 ) -> tuple[Scalar, Scalar, Scalar, Scalar]:
     """The force, in m/s², of a robot at (x, y) from someone: its push, and the draw on the attracted."""
-    distance, speed = length(x, y), length(walk.vx, walk.vy)
+    distance, speed = length(x, y), length(nominal.vx, nominal.vy)
     gap = greater(distance - contact, ZERO)
-    push = walk.neutral * lesser(speed / UNDER_WAY, ONE) * obstacle_push(forces, gap)
-    push = (push + walk.avoidance * robot_push(forces, gap, robot_speed)) / distance
+    push = nominal.neutral * lesser(speed / UNDER_WAY, ONE) * obstacle_push(forces, gap)
+    push = (push + nominal.avoidance * robot_push(forces, gap, robot_speed)) / distance
     wanted = lesser(speed, greater(gap - GAP_KEPT, ZERO) / forces.arrival) / distance
-    drawn = walk.attraction / forces.relaxation if distance < ZONE else ZERO
-    return -push * x, -push * y, drawn * (wanted * x - walk.vx), drawn * (wanted * y - walk.vy)
+    drawn = nominal.attraction / forces.relaxation if distance < ZONE else ZERO
+    return -push * x, -push * y, drawn * (wanted * x - nominal.vx), drawn * (wanted * y - nominal.vy)
 
 
 @inline
-def react(block: Record, problem: Record, slot: int, walk: Record, step: int) -> None:
+def react(block: Record, problem: Record, slot: int, nominal: Record, step: int) -> None:
     """Move one person through the step, by the engine's semi-implicit Euler."""
     forces, dt, contact = problem.forces, problem.now.dt, problem.robot.contact
     acts_for = lesser(dt, forces.relaxation)
@@ -65,10 +65,10 @@ def react(block: Record, problem: Record, slot: int, walk: Record, step: int) ->
             slot, k
         ] = ZERO
     for k in lanes(block):
-        x = block.from_x[k] - walk.x - block.shift_x[slot, k]
-        y = block.from_y[k] - walk.y - block.shift_y[slot, k]
+        x = block.from_x[k] - nominal.x - block.shift_x[slot, k]
+        y = block.from_y[k] - nominal.y - block.shift_y[slot, k]
         speed = length(block.x[k] - block.from_x[k], block.y[k] - block.from_y[k]) / dt
-        push_x, push_y, draw_x, draw_y = pull(forces, walk, x, y, contact, speed)
+        push_x, push_y, draw_x, draw_y = pull(forces, nominal, x, y, contact, speed)
         block.shift_vx[slot, k] = kept * block.shift_vx[slot, k] + acts_for * (push_x + draw_x)
         block.shift_vy[slot, k] = kept * block.shift_vy[slot, k] + acts_for * (push_y + draw_y)
         block.shift_x[slot, k] += dt * block.shift_vx[slot, k]

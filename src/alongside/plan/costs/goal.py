@@ -1,8 +1,8 @@
 """Getting there: the mean time by which a rollout trails the shortest route, driven at full speed.
 
-    C = weight · [ Σ_t (d_t + toll_t - d*_t) / (steps · v_max) + (1 - cos θ) / (4 ω_max) ]
+    C = weight · [ Σ_t (d_t + p_t - d*_t) / (steps · v_max) + (1 - cos θ) / (4 ω_max) ]
 
-d_t is the distance left after step t, d*_t that on the shortest route, and the toll is for being off a given
+d_t is the distance left after step t, d*_t that on the shortest route, and p_t a penalty for leaving a given
 path. θ is the angle by which the rollout ends up facing away. Without that part, a robot too slow to turn
 round within the horizon would see no gain in starting to.
 """
@@ -46,7 +46,7 @@ class Goal(BuiltInTerm):
         gained = now.arrival + HALF * now.stride * (n + ONE)
         for k in lanes(block):
             to_come = block.live[k] * n * (block.to_goal[k] - gained)
-            metres = greater(block.sums[row, k] + block.tolls[k] + to_come - shortest, ZERO)
+            metres = greater(block.sums[row, k] + block.penalties[k] + to_come - shortest, ZERO)
             block.costs[row, k] = metres * (linear + square * metres)
 
     @staticmethod
@@ -62,7 +62,7 @@ class Goal(BuiltInTerm):
                 k
             ]
             facing_away = block.live[k] * (ONE - ahead / (block.to_goal[k] + TINY))
-            metres = block.sums[row, k] + block.tolls[k] - shortest
+            metres = block.sums[row, k] + block.penalties[k] - shortest
             block.costs[row, k] = greater(metres * (linear + square * metres) + turning * facing_away, least)
 
 

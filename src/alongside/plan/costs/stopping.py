@@ -24,12 +24,12 @@ FADES = np.float32(2)  # after which it is left out
 class Stopping(BuiltInTerm):
     """Driving towards someone faster than the robot could stop before them.
 
-    A weight of 0 also switches off the precautions that go with it: braking whatever the costs, slowing down
+    A weight of 0 also switches off the safety rules that go with it: braking whatever the costs, slowing down
     for blind corners, and pulling over in corridors.
     """
 
     name = "stopping"
-    is_harm = True
+    is_collision_cost = True
     person_fields = (
         "contact sight rate"  # the distance at which the gap is 0, and the one at which it is ample
     )

@@ -9,7 +9,7 @@ from alongside.plan.costs.term import BuiltInTerm
 
 Piece = Callable[..., Any]
 
-IS_HARM = tuple(term.is_harm for term in TERMS)
+IS_COLLISION_COST = tuple(term.is_collision_cost for term in TERMS)
 
 
 def _chain(method: str, link: Callable[[Piece, Piece, int], Piece]) -> Piece:

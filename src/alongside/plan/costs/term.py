@@ -30,7 +30,7 @@ class BuiltInTerm(CheckedSettings):
 
     name: ClassVar[str]
     usual_limits: ClassVar = {"ge": 0, "le": 1e9}
-    is_harm: ClassVar[bool] = False  # it still counts in full when every rollout collides
+    is_collision_cost: ClassVar[bool] = False  # it still counts in full when every rollout collides
     person_fields: ClassVar[str] = ""  # names of what `prepare_person` leaves in `person.<name>`
 
     weight: float

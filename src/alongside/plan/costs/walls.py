@@ -33,7 +33,7 @@ class Walls(BuiltInTerm):
     """
 
     name = "workspace"
-    is_harm = True
+    is_collision_cost = True
 
     weight: float = 100.0
     margin: float = nonzero(0.1)  # m between the robot's surface and a wall
@@ -52,24 +52,24 @@ class Walls(BuiltInTerm):
         if not block.near_wall[0]:
             return
         term, now = problem.workspace, problem.now
-        rate, share, ratio, is_body = (
+        rate, margin_weight, ratio, is_body = (
             term.weight * now.dt,
             term.margin_share,
             term.obstacle_ratio,
             term.footprint > 0,
         )
         per_margin, per_room = ONE / term.margin, ONE / (term.margin + now.wall_room)
-        room_share = PER_ROOM * now.wall_room
+        room_weight = PER_ROOM * now.wall_room
         if now.person_steps:
-            share = lesser(share, GIVES_WAY * problem.collision.weight / term.weight)
+            margin_weight = lesser(margin_weight, GIVES_WAY * problem.collision.weight / term.weight)
         for k in lanes(block):
             gap, outside = block.wall_gap[k], block.entered[k]
             near, in_room = clip(ONE - gap * per_margin, ZERO, ONE), clip(ONE - gap * per_room, ZERO, ONE)
             near2 = near * near
             near8 = near2 * near2 * near2 * near2
-            shyness = greater(share, GUARD * near2) * near2 + BRINK * near8 * near8
-            shyness += room_share * in_room * in_room
-            as_body = shyness + ((ONE - gap) * greater(outside, ONE) if gap < ZERO else ZERO)
+            margin_cost = greater(margin_weight, GUARD * near2) * near2 + BRINK * near8 * near8
+            margin_cost += room_weight * in_room * in_room
+            as_body = margin_cost + ((ONE - gap) * greater(outside, ONE) if gap < ZERO else ZERO)
             cost = as_body if is_body else greater(outside, ratio if block.gap[k] < ZERO else ZERO)
             block.costs[row, k] += block.exposed[k] * rate * cost
             block.contacts[k] += block.exposed[k] if (gap < ZERO if is_body else cost > ZERO) else ZERO

@@ -30,7 +30,7 @@ class Search(NamedTuple):
     slowness: Array  # by cell: the cost of a metre
     gaps: Array  # by cell: from the robot's inner disc to the walls
     cell: float
-    full_toll: float  # the field's toll for being well away from a given path
+    full_penalty: float  # the field's penalty for being well away from a given path
     body: Floats  # m ahead of the pose, of the discs that cover the robot
     overhang: float  # m by which those discs are larger than the inner one
     least_gap: float
@@ -52,7 +52,7 @@ def arc_cost(task: Search, start: Pose, curvature: float, length: float, most: f
         x, y, yaw = after_arc(start, curvature, length * part / parts)
         cell, gap = cell_of(task, x, y), body_gap(task, (x, y, yaw))
         rate = greater(task.slowness[cell], 1.0) + TIGHT * greater(1 - gap / COMFORT, 0.0)
-        cost += metres * (rate + OFF_LANE * task.field[cell, 3] / task.full_toll)
+        cost += metres * (rate + OFF_LANE * task.field[cell, 3] / task.full_penalty)
         if cost > most or (gap < task.least_gap and gap < _gap_allowed(task, x, y)):
             return np.inf
     return cost

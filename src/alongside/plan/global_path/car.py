@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from alongside.plan.global_path.car_path import AT_END, CarPath
-from alongside.plan.global_path.car_planner import ON_THE_WAY, CarPlanner
+from alongside.plan.global_path.car_planner import ON_ROUTE, CarPlanner
 from alongside.plan.global_path.guidance import STRAIGHT, Guidance
 from alongside.plan.global_path.reference import reference
-from alongside.plan.global_path.router import GOAL_MOVED, NO_WAY, Request, Router
+from alongside.plan.global_path.router import GOAL_MOVED, NO_ROUTE, Request, Router
 from alongside.plan.settings import Settings
 from alongside.world.robot import Robot
 
@@ -24,7 +24,7 @@ class CarRouter:
 
     def __init__(self, robot: Robot, settings: Settings, router: Router, look_ahead: float) -> None:
         self._robot, self._settings, self._router, self._look_ahead = robot, settings, router, look_ahead
-        self._planner, self._path = CarPlanner(robot, settings, router.toll), CarPath([])
+        self._planner, self._path = CarPlanner(robot, settings, router.penalty), CarPath([])
         self._planned_for: Request | None = None
         self._heading: float | None = None
         self._is_outdated, self._direction = False, 0.0
@@ -46,11 +46,11 @@ class CarRouter:
         elif shift > min(GOAL_MOVED, tolerance / 4) or turn > turn_tolerance / 4:
             self._follow_goal(request, heading)
         if not (path := self._path).stretches:
-            return STRAIGHT._replace(trouble=path.trouble, is_stuck=True)
+            return STRAIGHT._replace(reason=path.reason, is_stuck=True)
         points, headings, self._direction = path.ahead()
-        position, toll = request.pose[:2], self._router.toll
-        guidance = reference(points, position, 0.0, self._look_ahead, toll, headings=headings)
-        return guidance._replace(room=path.room, trouble=path.trouble)
+        position, penalty = request.pose[:2], self._router.penalty
+        guidance = reference(points, position, 0.0, self._look_ahead, penalty, headings=headings)
+        return guidance._replace(room=path.room, reason=path.reason)
 
     def _change_of_goal(self, request: Request, heading: float | None) -> tuple[float, float]:
         """In m and rad, since it last planned. Infinite for another kind of task."""
@@ -64,7 +64,7 @@ class CarRouter:
         """Whether the path is used up or out of date, or the robot is no longer getting along it."""
         path, then = self._path, self._planned_for
         assert then
-        has_left = len(request.standing.tolls) < len(then.standing.tolls)
+        has_left = len(request.standing.detours) < len(then.standing.detours)
         may_do_better = not path.stretches or self._is_outdated or has_left
         if may_do_better and request.time - then.time > RETRIED_AFTER:
             return True
@@ -74,7 +74,7 @@ class CarRouter:
         return (
             (request.time - self._progress_at > STALLED_AFTER and not self._is_outdated)
             or path.has_lost(request.pose)
-            or (is_provisional and path.driven > min(RENEWED_AFTER, max(path.left, ON_THE_WAY)))
+            or (is_provisional and path.driven > min(RENEWED_AFTER, max(path.left, ON_ROUTE)))
             or self._router.field is None  # a given path has passed a cusp
         )
 
@@ -104,9 +104,9 @@ class CarRouter:
     def _plan(self, request: Request, heading: float | None) -> CarPath:
         self._planned_for, self._heading, field = request, heading, self._router.field_now(request)
         if field is None:
-            return CarPath([], trouble=self._router.trouble or NO_WAY)
+            return CarPath([], reason=self._router.reason or NO_ROUTE)
         path = self._planner.plan(field, request.pose, self._direction, request.goal, heading)
-        path.trouble = self._router.trouble or path.trouble
+        path.reason = self._router.reason or path.reason
         return path
 
     def _adopt(self, path: CarPath, time: float) -> None:

@@ -27,7 +27,7 @@ class CarPath:
     stretches: list[Stretch]  # those that are not yet done; none if there is no path
     reaches_goal: bool = False
     onward: float = 0.0  # m for which it goes straight on past its end, if the car is not to brake for that
-    trouble: str = ""  # these two are as in `Guidance`
+    reason: str = ""  # these two are as in `Guidance`
     room: float = math.inf
     passed: int = 0  # points of the first stretch
 

@@ -13,7 +13,7 @@ from alongside.world.robot import Point, Pose, Robot
 
 WIDE, NARROW = 1.25, 1.05  # a planned turn's radius over the least, which leaves room to correct errors
 LEAST_GAP = 0.05  # m from the body to walls
-ON_THE_WAY = 0.4  # m from a target that is only on the way, at which a path may end
+ON_ROUTE = 0.4  # m from a target that is not yet the goal, at which a path may end
 NOWHERE = math.nan, math.nan, math.nan
 
 NO_ROOM = "there is no room to steer to the goal"
@@ -21,8 +21,12 @@ OCCUPIED = "something is on the goal, or too near it"
 
 
 class CarPlanner:
-    def __init__(self, robot: Robot, settings: Settings, full_toll: float) -> None:
-        self._settings, self._reverses, self._full_toll = settings, robot.max_reverse_speed > 0, full_toll
+    def __init__(self, robot: Robot, settings: Settings, full_penalty: float) -> None:
+        self._settings, self._reverses, self._full_penalty = (
+            settings,
+            robot.max_reverse_speed > 0,
+            full_penalty,
+        )
         least, speed = robot.min_turn_radius or 0.0, settings.top_speed(robot)
         self._reach = speed * settings.dt * settings.horizon
         # It prefers turns that it can take at full speed, if they are not much wider.
@@ -45,9 +49,9 @@ class CarPlanner:
         sees_goal = field.end is None and bool(field.local_map.holds(np.array([goal]))[0])
         if field.barred or (sees_goal and field.beyond > self._settings.goal_tolerance / 2):
             # It waits where it still has room to turn away.
-            path = CarPath(short_of_target(self.radius + 2 * ON_THE_WAY), trouble=OCCUPIED)
+            path = CarPath(short_of_target(self.radius + 2 * ON_ROUTE), reason=OCCUPIED)
         elif not (sees_goal or field.stops):
-            path = CarPath(short_of_target(ON_THE_WAY), onward=min(field.beyond, self._reach))
+            path = CarPath(short_of_target(ON_ROUTE), onward=min(field.beyond, self._reach))
         else:
             (x, y), yaw = field.target.tolist(), heading if sees_goal and heading is not None else math.nan
             if stretches := self._search(field, start, direction, (x, y, yaw), 0.0):
@@ -56,7 +60,7 @@ class CarPlanner:
             else:  # there may be room for the manoeuvre once more of the floor round the goal is on the map
                 path = CarPath(short_of_target(2 * self.radius))
         path.room = field.narrowest(start[:2], field.local_map.half)
-        path.trouble = path.trouble or ("" if path.stretches else NO_ROOM)
+        path.reason = path.reason or ("" if path.stretches else NO_ROOM)
         return path
 
     def _search(
@@ -69,7 +73,7 @@ class CarPlanner:
             slowness=field.march.slowness,
             gaps=local_map.gaps.ravel(),
             cell=local_map.cell,
-            full_toll=self._full_toll,
+            full_penalty=self._full_penalty,
             body=self.body,
             overhang=self._overhang,
             least_gap=LEAST_GAP,

@@ -12,23 +12,23 @@ from alongside.world.geometry import HALF, ONE, TINY, TWO, ZERO, Scalar, greater
 
 SIDE = 256  # cells
 CELLS = SIDE * SIDE
-SMOOTHING = np.float32(0.85)  # the share of a cell's direction that is that of the cells downstream
+SMOOTHING = np.float32(0.85)  # the fraction of a cell's direction that is that of the cells downstream
 BUCKETS, PER_CELL = 32, np.float32(4)  # enough for the dearest step, and per cell's length of distance
 PAST = np.float32(60)  # cells farther from the target than the robot, at which the march ends
 
 
 class FastMarching:
-    """It fills in `field` a part at a time: by cell, the distance, the unit direction to go, and a toll."""
+    """Fills in `field` a part at a time. A cell has its distance, a unit direction to go, and a penalty."""
 
     def __init__(
-        self, slowness: Array, tolls: Array, target: int, robot: int, beyond: float, size: float
+        self, slowness: Array, penalties: Array, target: int, robot: int, beyond: float, size: float
     ) -> None:
-        """`slowness` is 0 where there is no way, as all along the border. `size` is a cell's.
+        """`slowness` is 0 where the robot cannot go, as all along the border. `size` is a cell's.
 
         The march ends well past the cell `robot`, and so never if that is on the border.
         """
         self.field, self.slowness = np.zeros((CELLS, 4), np.float32), slowness
-        self.field[:, 0], self.field[:, 3] = UNKNOWN, tolls
+        self.field[:, 0], self.field[:, 3] = UNKNOWN, penalties
         lengths, offers = np.full(CELLS, UNKNOWN), UNKNOWN * (slowness > 0)
         heads, entries = np.full(BUCKETS, -1, np.int32), np.empty((4 * CELLS, 2), np.int32)
         offers[target], heads[0], entries[0] = 0, 0, (target, -1)

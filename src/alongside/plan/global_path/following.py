@@ -13,10 +13,10 @@ from alongside.plan.motion.braking import stopping_speed
 from alongside.plan.mppi.block import FAR, Array, cell_at, lanes, where, whole
 from alongside.world.geometry import HALF, ONE, TINY, ZERO, Scalar, clip, greater, lesser
 
-LANE = np.float32(0.5)  # m from a given path, beyond which the toll grows no more
+LANE = np.float32(0.5)  # m from a given path, beyond which the penalty grows no more
 OFF_PATH = np.float32(0.6)  # m more to go for each metre off a given path
 LAST_METRES = np.float32(1.5)  # of a path that is to be kept to, in which errors count for more and more
-AT_END = np.float32(4)  # m of toll there, for each metre and each radian of error
+AT_END = np.float32(4)  # m of penalty there, for each metre and each radian of error
 NEARLY_THERE = np.float32(1e-3)  # m
 
 
@@ -35,7 +35,7 @@ def follow_field(block: Record, guidance: Record, field: Array) -> None:
     for k in lanes(block):
         cell = np.uint32(np.int32(block.cell[k]))
         block.found[k], block.found_x[k], block.found_y[k] = field[cell, 0], field[cell, 1], field[cell, 2]
-        block.tolls[k] += block.live[k] * field[cell, 3]
+        block.penalties[k] += block.live[k] * field[cell, 3]
     for k in lanes(block):
         column, row = (block.x[k] - x_min) * per_metre, (block.y[k] - y_min) * per_metre
         past = (column - whole(column) - HALF) * block.found_x[k] + (row - whole(row) - HALF) * block.found_y[
@@ -49,23 +49,23 @@ def follow_field(block: Record, guidance: Record, field: Array) -> None:
 def follow_path(block: Record, guidance: Record, segments: Array, reach: Scalar, steps: int) -> None:
     """Aim by pure pursuit, from the nearest point among the segments that begin within `reach` metres.
 
-    The toll is for so many `steps`.
+    The penalty is for so many `steps`.
     """
     for k in lanes(block):
         block.gap[k] = FAR
     for index in range(int(guidance.segments)):
         if segments[0].left - segments[index].left <= reach:
             _project(block, segments[index])
-    toll, exact = guidance.toll * np.float32(steps), guidance.exact
+    penalty, exact = guidance.penalty * np.float32(steps), guidance.exact
     at_end, off_path = AT_END * exact, OFF_PATH * (ONE - exact)
     for k in lanes(block):
         off, x, y = math.sqrt(block.gap[k]), block.found_x[k] - block.x[k], block.found_y[k] - block.y[k]
         per_metre = ONE / math.sqrt(x * x + y * y + TINY)
         block.found_x[k], block.found_y[k] = x * per_metre, y * per_metre
-        block.tolls[k] += block.live[k] * toll * lesser(off / LANE, ONE)
+        block.penalties[k] += block.live[k] * penalty * lesser(off / LANE, ONE)
         # On an exact path, a rollout that has stopped at the end goes on paying for its error.
         ending = greater(ONE - block.found[k] / LAST_METRES, ZERO)
-        block.tolls[k] += at_end * ending * (off + abs(block.cell[k]))
+        block.penalties[k] += at_end * ending * (off + abs(block.cell[k]))
         block.found[k] += off_path * off
     _aim(block, guidance)
 

@@ -31,7 +31,7 @@ class GuidanceLayout(NamedTuple):
     side: float = 0.0
     segments: float = 0.0  # their number
     look_ahead: float = 1.0  # m along the path to the point to steer at
-    toll: float = 0.0  # m for each step that is off the path
+    penalty: float = 0.0  # m for each step that is off the path
     exact: float = 0.0  # 1 if the path has to be kept to, in heading too, right to its end
 
 
@@ -40,7 +40,7 @@ class Guidance(NamedTuple):
     cost_to_go: Array = NO_FIELD  # (cells, 4), as `FastMarching.field`
     segments: Array = NO_SEGMENTS
     room: float = np.inf  # m: the least gap to a wall along the next metres of the route
-    trouble: str = ""  # why the robot will not arrive
+    reason: str = ""  # why the robot will not arrive
     is_stuck: bool = False  # there is nothing to follow, so it is to stand
 
 

@@ -103,22 +103,22 @@ def _reach_goal(task: Search, node: Record, best_cost: float, ending: Floats) ->
         first, last = radius * (1 - 2 * (choice % 2)), radius * (1 - 2 * (choice // 2 % 2))
         if any_yaw and last < 0:
             continue
-        way, flip = (1.0, 0.0) if choice < 4 else (-1.0, math.pi)  # backwards is forwards, turned round
+        sign, flip = (1.0, 0.0) if choice < 4 else (-1.0, math.pi)  # backwards is forwards, turned round
         goal, last = ((goal_x, goal_y, 0.0), 0.0) if any_yaw else ((goal_x, goal_y, goal_yaw + flip), last)
         lengths = turn_straight_turn((node.x, node.y, node.yaw + flip), goal, first, last)
-        curvatures = way / first, 0.0, way / last if last else 0.0
-        pose, cost = (node.x, node.y, node.yaw), node.cost + CUSP * (way * node.length < 0)
+        curvatures = sign / first, 0.0, sign / last if last else 0.0
+        pose, cost = (node.x, node.y, node.yaw), node.cost + CUSP * (sign * node.length < 0)
         if lengths[0] < 0 or cost + lengths[0] + lengths[1] + lengths[2] >= best_cost:
             continue
         for piece in range(3):
-            cost += arc_cost(task, pose, curvatures[piece], way * lengths[piece], best_cost - cost)
+            cost += arc_cost(task, pose, curvatures[piece], sign * lengths[piece], best_cost - cost)
             if cost >= best_cost:
                 break
-            pose = after_arc(pose, curvatures[piece], way * lengths[piece])
+            pose = after_arc(pose, curvatures[piece], sign * lengths[piece])
         else:
             best_cost = cost
             for piece in range(3):
-                ending[piece, 0], ending[piece, 1] = curvatures[piece], way * lengths[piece]
+                ending[piece, 0], ending[piece, 1] = curvatures[piece], sign * lengths[piece]
     return best_cost
 
 

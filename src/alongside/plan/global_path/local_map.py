@@ -61,21 +61,23 @@ class LocalMap:
         return nearest_cell(self.reachable, (point - self.corner) / self.cell, span)
 
     def march(self, target: Floats, beyond: float, lane: Floats | None, pull: float) -> FastMarching:
-        """For the cost-to-go by way of `target`.
+        """For the cost-to-go through `target`.
 
-        The toll is for being off `lane`: it grows to `pull` metres. The distance is unknown well behind the
-        robot, where no good rollout goes.
+        The penalty is for being off `lane`: it grows to `pull` metres. The distance is unknown well behind
+        the robot, where no good rollout goes.
         """
         slowness = 1 + CRAMPED * np.square(np.maximum(1 - self.gaps / np.float32(self._room), 0))
-        tolls = np.zeros_like(slowness)
+        penalties = np.zeros_like(slowness)
         if lane is not None:
             off_path = np.minimum(self._distances(NO_EDGES, lane, LANE) / np.float32(LANE), 1)
             slowness += OFF_PATH * off_path
-            np.multiply(off_path, pull, out=tolls)
+            np.multiply(off_path, pull, out=penalties)
         slowness *= self.reachable
         column, row = ((target - self.corner) / self.cell).astype(int).tolist()
         start = self._start if self._robot.model.turns_on_the_spot else 0  # a car may have to go far round
-        return FastMarching(slowness.ravel(), tolls.ravel(), row * SIDE + column, start, beyond, self.cell)
+        return FastMarching(
+            slowness.ravel(), penalties.ravel(), row * SIDE + column, start, beyond, self.cell
+        )
 
     def _distances(self, edges: Floats, points: Floats, sight: float) -> Array:
         return np.sqrt(distance_field(edges, points, tuple(self.corner), self.cell, SIDE, sight).nearest[2])

@@ -65,7 +65,7 @@ class Navigator:
         """`room` is the gap to walls that is wanted where there is space."""
         goal, points, path = task.goal, task.points, task.path
         router, self._path = self._router, path
-        if self._is_idle and not path and points is None and not standing.tolls:
+        if self._is_idle and not path and points is None and not standing.detours:
             return STRAIGHT
         if path:
             path.aim_at(goal)
@@ -84,11 +84,11 @@ class Navigator:
                     return guidance
                 path = path if path.left > PATH_DONE else None
         router.observe(time, pose, points)
-        self._is_idle = not (router.graph or self.car or points is not None or standing.tolls)
+        self._is_idle = not (router.graph or self.car or points is not None or standing.detours)
         request = Request(time, pose, goal, path, standing)
         if self.car:
             return self.car.guidance(request, task.heading)
-        is_open = not (router.graph or len(router.memory.points) or standing.tolls)
+        is_open = not (router.graph or len(router.memory.points) or standing.detours)
         if not path and (is_open or router.is_clear(pose[:2], goal, standing)):
             router.forget_field()
             return STRAIGHT
@@ -169,6 +169,6 @@ class Navigator:
         narrowest = keep_clear(points[:-1], position, grid, self._robot.inner_radius, room)
         if narrowest < self._settings.workspace.margin / 4:
             return None
-        return reference(points, position, 0.0, self._look_ahead, self._router.toll, HOME)._replace(
+        return reference(points, position, 0.0, self._look_ahead, self._router.penalty, HOME)._replace(
             room=narrowest
         )

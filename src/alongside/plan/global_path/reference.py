@@ -23,7 +23,7 @@ def reference(
     position: Point,
     beyond: float,
     look_ahead: float,
-    toll: float,
+    penalty: float,
     home: float = 0.0,
     headings: Floats = NO_HEADINGS,
 ) -> Guidance:
@@ -48,7 +48,7 @@ def reference(
         1.0,
         segments=count,
         look_ahead=look_ahead,
-        toll=toll,
+        penalty=penalty,
         exact=exact,
     )
     return Guidance(layout, segments=segments[:count])
@@ -169,19 +169,21 @@ def _tabulate(
         wanted = table[index, LEFT] - look_ahead
         while ahead < last and table[ahead, LEFT] > wanted:
             ahead += 1
-        share = (table[ahead - 1, LEFT] - wanted) / (table[ahead - 1, LEFT] - table[ahead, LEFT] + 1e-9)
+        fraction = (table[ahead - 1, LEFT] - wanted) / (table[ahead - 1, LEFT] - table[ahead, LEFT] + 1e-9)
         for axis in range(2):
             start = table[ahead - 1, X + axis]
-            table[index, PURSUE_X + axis] = start + share * (table[ahead, X + axis] - start)
+            table[index, PURSUE_X + axis] = start + fraction * (table[ahead, X + axis] - start)
 
 
 @routine
 def _fits(table: Floats, first: int, last: int, tolerance: float) -> bool:
     """Whether the points between two, and those that they steer at, are near the line that joins the two."""
     for index in range(first + 1, last):
-        share = (table[index, LEFT] - table[first, LEFT]) / (table[last, LEFT] - table[first, LEFT] - 1e-12)
+        fraction = (table[index, LEFT] - table[first, LEFT]) / (
+            table[last, LEFT] - table[first, LEFT] - 1e-12
+        )
         for column in range(PURSUE_Y + 1):
-            on_line = table[first, column] + share * (table[last, column] - table[first, column])
+            on_line = table[first, column] + fraction * (table[last, column] - table[first, column])
             if abs(table[index, column] - on_line) > tolerance * (2 if column >= PURSUE_X else 1):
                 return False
     return True

@@ -24,7 +24,9 @@ SQUARE, TILE = 16, 256  # cells along a square, and along the part of the floor 
 MOST_CELLS, MOST_EDGES = 40_000_000, 200_000
 AROUND = 2.0  # m of floor covered round obstacles that have no boundary
 SNAP = 1.0  # m beyond its own size from which a robot or a goal joins the nearest region
-TOLL = 300.0  # m that a closed link counts for, so that it is tried only when nothing else is left
+CLOSED_LINK_COST = (
+    300.0  # m that a closed link counts for, so that it is tried only when nothing else is left
+)
 
 
 def needs_region_graph(workspace: Workspace) -> bool:
@@ -72,10 +74,12 @@ class RegionGraph:
     def joins(self, a: int, b: int) -> bool:
         return bool(self._islands[a] == self._islands[b])
 
-    def route(self, start: int, goal: int, tolls: Floats) -> Floats:
-        """The places along the shortest route between two regions that are joined. `tolls` is by link."""
+    def route(self, start: int, goal: int, penalties: Floats) -> Floats:
+        """The places along the shortest route between two regions that are joined. `penalties` is by link."""
         lengths, onward = np.full(len(self.places), np.inf), np.empty(len(self.places), np.int64)
-        _search(self.first_link, self.ends, self._lengths, tolls, self.places, goal, start, lengths, onward)
+        _search(
+            self.first_link, self.ends, self._lengths, penalties, self.places, goal, start, lengths, onward
+        )
         regions = [start]
         while regions[-1] != goal:
             regions.append(onward.item(regions[-1]))
@@ -151,7 +155,7 @@ def _search(
     first_link: Ints,
     ends: Ints,
     link_lengths: Floats,
-    tolls: Floats,
+    penalties: Floats,
     places: Floats,
     source: int,
     sink: int,
@@ -168,7 +172,7 @@ def _search(
         if so_far < 0:
             continue
         for link in range(first_link[region], first_link[region + 1]):
-            other, length = ends[link], so_far + link_lengths[link] + tolls[link]
+            other, length = ends[link], so_far + link_lengths[link] + penalties[link]
             if length < lengths[other] - 1e-6:
                 lengths[other], onward[other] = length, region
                 dx, dy = places[other, 0] - places[sink, 0], places[other, 1] - places[sink, 1]

@@ -12,7 +12,7 @@ from alongside.plan.global_path.given_path import GivenPath
 from alongside.plan.global_path.guidance import STRAIGHT, Guidance
 from alongside.plan.global_path.local_map import LocalMap, cell_size, least_room
 from alongside.plan.global_path.obstacle_memory import ObstacleMemory
-from alongside.plan.global_path.region_graph import TOLL, needs_region_graph, region_graph_of
+from alongside.plan.global_path.region_graph import CLOSED_LINK_COST, needs_region_graph, region_graph_of
 from alongside.plan.obstacles.distance_field import NO_POINTS, along_line
 from alongside.plan.settings import Settings
 from alongside.world.arrays import Floats
@@ -26,7 +26,7 @@ PULL = 0.08  # being off a given path is as bad as trailing by this fraction of 
 CLOSED_BY = 2.5  # m from someone who stands, within which a closed link is taken to be closed by them
 PATH_DONE = 1.0  # m of a given path that may be left on arriving
 
-NO_WAY = "there is no way to the goal"
+NO_ROUTE = "there is no way to the goal"
 IN_A_WALL = "the goal is in a wall, or too near one"
 BARRED = "something bars the only way to the goal"
 
@@ -36,7 +36,7 @@ class Standing(NamedTuple):
 
     outlines: Floats  # (points, 2)
     centres: Floats  # (people, 2)
-    tolls: list[float]  # m of detour that each is worth
+    detours: list[float]  # m of detour that each is worth
 
 
 NOBODY_STANDS = Standing(NO_POINTS, NO_POINTS, [])
@@ -61,7 +61,7 @@ class Router:
         self._robot, self._tolerance = robot, settings.goal_tolerance
         self._stride = settings.top_speed(robot) * settings.dt
         self._reach = self._stride * settings.horizon
-        self.toll = PULL * self._reach
+        self.penalty = PULL * self._reach
         self.edges = NO_EDGES if workspace is None else workspace.edges
         # The gap that a straight line needs.
         self._room = robot.outer_radius + settings.workspace.margin + settings.workspace.room(0.0)
@@ -76,7 +76,7 @@ class Router:
         self._draft: LocalMap | CostToGo | None = None  # the next field, as far as it has been worked out
         self._made_for: Request | None = None  # of the latest local map
         self._last: Request | None = None
-        self._narrowest, self.trouble = math.inf, ""
+        self._narrowest, self.reason = math.inf, ""
 
     def observe(self, time: float, pose: Pose, scan: Floats | None) -> None:
         if scan is None and self.memory.seen_at > -math.inf:
@@ -90,7 +90,7 @@ class Router:
     def is_clear(self, start: Point, end: Point, standing: Standing) -> bool:
         room, line = self._room, (*start, *end)
         return along_line(self.edges, self.memory.points, *line, room)[0] >= room and (
-            not standing.tolls or along_line(NO_EDGES, standing.outlines, *line, room)[0] >= room
+            not standing.detours or along_line(NO_EDGES, standing.outlines, *line, room)[0] >= room
         )
 
     def guidance(self, request: Request) -> Guidance:
@@ -109,10 +109,10 @@ class Router:
         )
         if self.field and guidance is STRAIGHT and not self._draft:  # the robot is off its field
             self._made_for = None
-        return guidance._replace(room=self._narrowest, trouble=self.trouble)
+        return guidance._replace(room=self._narrowest, reason=self.reason)
 
     def field_now(self, request: Request) -> CostToGo | None:
-        """For a car. If it is not to find its way, its path takes no notice of walls."""
+        """For a car. Without `find_way`, its path ignores walls."""
         self._draft = self._local_map(request, self.edges if self._finds_way else NO_EDGES)
         self._work_on_draft(request, CELLS)
         return self.field
@@ -139,10 +139,10 @@ class Router:
     def _work_on_draft(self, request: Request, cells: int) -> None:
         draft = self._draft
         if isinstance(draft, LocalMap):
-            self.trouble = ""
+            self.reason = ""
             draft = self._draft = self._along_path(request, draft) or self._find(request, draft, request.goal)
             if draft and draft.barred:
-                self.trouble = BARRED
+                self.reason = BARRED
         if draft is None or draft.march.advance(cells):
             self.field, self._draft = draft, None
             self._narrowest = draft.narrowest(request.pose[:2], self._reach + MOVED) if draft else math.inf
@@ -152,9 +152,9 @@ class Router:
             return None
         stretch, doubles_back = path.stretch(request.pose[:2])
         if left := path.left_after(stretch):
-            field = CostToGo.of(local_map, stretch, "stop" if doubles_back else "onward", left, self.toll)
+            field = CostToGo.of(local_map, stretch, "stop" if doubles_back else "onward", left, self.penalty)
         else:
-            field = CostToGo.of(local_map, np.vstack([stretch, request.goal]), "goal", pull=self.toll)
+            field = CostToGo.of(local_map, np.vstack([stretch, request.goal]), "goal", pull=self.penalty)
         return field or self._find(request, local_map, tuple(stretch[0]), "onward")
 
     def _find(
@@ -164,21 +164,21 @@ class Router:
         if not (graph := self.graph):
             return CostToGo.of(local_map, _line(position, goal), ending)
         start, _ = graph.locate(position)
-        end, berth = graph.locate(goal, start)
+        end, nearest_free = graph.locate(goal, start)
         if not start:  # deep in a wall, from which the wall cost leads out
             return None
         if not (end and graph.joins(start, end)):
-            self.trouble = NO_WAY
+            self.reason = NO_ROUTE
             return None
-        if math.dist(berth, goal) > self._tolerance / 2:
-            self.trouble = IN_A_WALL
-        tolls = TOLL * self.memory.closed_links(request.time, local_map)
-        closed = np.flatnonzero(tolls)
-        for centre, toll in zip(request.standing.centres, request.standing.tolls, strict=True):
+        if math.dist(nearest_free, goal) > self._tolerance / 2:
+            self.reason = IN_A_WALL
+        penalties = CLOSED_LINK_COST * self.memory.closed_links(request.time, local_map)
+        closed = np.flatnonzero(penalties)
+        for centre, detour in zip(request.standing.centres, request.standing.detours, strict=True):
             is_near = np.linalg.norm(graph.places[graph.ends[closed]] - centre, axis=1) < CLOSED_BY
-            tolls[closed[is_near]] = min(toll, TOLL)
-        places = graph.route(start, end, tolls)
-        route = np.vstack([places[:-1], _line(places[-1], berth), goal])
+            penalties[closed[is_near]] = min(detour, CLOSED_LINK_COST)
+        places = graph.route(start, end, penalties)
+        route = np.vstack([places[:-1], _line(places[-1], nearest_free), goal])
         return CostToGo.of(local_map, self._straighten(route, local_map, request), ending)
 
     def _straighten(self, route: Floats, local_map: LocalMap, request: Request) -> Floats:

@@ -43,17 +43,21 @@ class Place(NamedTuple):
 
 
 class Accompanying:
-    def __init__(self, wish: Accompany, robot: Robot, person_radius: float, side: int) -> None:
+    def __init__(self, request: Accompany, robot: Robot, person_radius: float, side: int) -> None:
         self._robot, self._contact, self._usual_side = robot, robot.inner_radius + person_radius, side
-        self.wish, self._companion, self._trail = wish, Companion(wish.person), Trail()
-        self._heading, self._walks, self._rests = 0j, False, False  # the heading is 0 until they have walked
+        self.request, self._companion, self._trail = request, Companion(request.person), Trail()
+        self._heading, self._is_walking, self._rests = (
+            0j,
+            False,
+            False,
+        )  # the heading is 0 until they have walked
         self._side = self._last_side = BEHIND
         self._time = self._chosen_at = self._free_at = -math.inf
         self._blocked_at = dict.fromkeys((1, -1), -math.inf)
 
     @staticmethod
-    def check(wish: Accompany, robot: Robot, person_radius: float) -> None:
-        if wish.distance < (least := robot.inner_radius + person_radius + LEAST_GAP):
+    def check(request: Accompany, robot: Robot, person_radius: float) -> None:
+        if request.distance < (least := robot.inner_radius + person_radius + LEAST_GAP):
             raise AlongsideError(
                 f"Accompany's distance is between centres. For this robot it must be {least:g} m or more."
             )
@@ -65,12 +69,12 @@ class Accompanying:
         velocity = complex(*people.velocities[row])
         path = complex(*people.histories[row, -1]) + velocity * TIMES
         self._follow(time, here, complex(path[0]), velocity)
-        if not self._walks:
+        if not self._is_walking:
             path[:] = path[0]
         elif row < len(modes.origins):
             path[1:] = np.tensordot(modes.weights[:, row], modes.positions[:, row], 1) @ (1, 1j)
-        beside = 1j * self.wish.distance * self._headings(path)
-        others = _walks_of_others(people, row)
+        beside = 1j * self.request.distance * self._headings(path)
+        others = _paths_of_others(people, row)
         if self._heading and time - self._chosen_at > CHOOSES_EVERY:
             is_oncoming = ((others[:, -1] - others[:, 0]) / self._heading).real < AGAINST * FINE_TIMES[-1]
             self._choose_side(time, here, path, beside, others[is_oncoming], walls)
@@ -79,12 +83,12 @@ class Accompanying:
 
         off, is_too_near = abs(places[0] - here), abs(path[0] - here) < self._contact + LEAST_GAP
         is_in_place = off < (RESUMES_BEYOND if self._rests else RESTS_WITHIN) and not is_too_near
-        self._rests = is_in_place and not self._walks
+        self._rests = is_in_place and not self._is_walking
         if self._rests and not (abs(others - here) < self._contact + LEAST_GAP).any():
             return Place(here, stops=WAITS)
         if off > NEAR or not walls.fits(here, places[2], self._robot.inner_radius / 2):
             return Place(complex(behind[1]))
-        outer = min(self._contact + EASY_GAP, self.wish.distance - LEAST_GAP / 2)
+        outer = min(self._contact + EASY_GAP, self.request.distance - LEAST_GAP / 2)
         path, places = path - here, places - here
         return Place(here, (path.real, path.imag, places.real, places.imag, outer), row)
 
@@ -92,7 +96,7 @@ class Accompanying:
         if not self._trail.points:
             self._trail.add(here)
         self._trail.add(at)
-        self._walks = abs(velocity) > (STANDS if self._walks else WALKS)
+        self._is_walking = abs(velocity) > (STANDS if self._is_walking else WALKS)
         if abs(velocity) > WALKS:
             kept = math.exp((self._time - time) / TURNS_IN)
             self._heading = cmath.rect(1, cmath.phase(kept * self._heading + (1 - kept) * velocity))
@@ -110,13 +114,13 @@ class Accompanying:
         braking = stopping_distance(speed, self._robot.delay, self._robot.limits.inverse_acceleration)
         line = np.append(self._trail.points[:-1] or self._trail.points, path)
         along = np.append(0, abs(np.diff(line)).cumsum())
-        distance = max(self.wish.distance, self._contact + EASY_GAP + braking)
+        distance = max(self.request.distance, self._contact + EASY_GAP + braking)
         return np.interp(along[-len(path) :] - distance, along, line)
 
     def _choose_side(
         self, time: float, here: complex, path: Array, beside: Array, oncoming: Array, walls: Clearance
     ) -> None:
-        self._chosen_at, sides = time, SIDES[self.wish.where]
+        self._chosen_at, sides = time, SIDES[self.request.where]
         for side in sides:
             if not self._is_free(path, path + side * beside, oncoming, walls):
                 self._blocked_at[side] = time
@@ -124,7 +128,7 @@ class Accompanying:
         if self._last_side in free:
             self._side, self._free_at = self._last_side, time
         elif free and time - self._free_at > CHANGES_AFTER:
-            left, right = walls.beside(path[:WALL_STEPS], beside[:WALL_STEPS] / 1j / self.wish.distance)
+            left, right = walls.beside(path[:WALL_STEPS], beside[:WALL_STEPS] / 1j / self.request.distance)
             more_on_left = (abs(left).min() - abs(right).min()) / SIGHT + ((here - path[0]) / beside[0]).real
             more_on_left += 0.05 * self._usual_side
             self._side = self._last_side = max(free, key=lambda side: side * more_on_left)
@@ -132,7 +136,7 @@ class Accompanying:
             self._side = BEHIND
 
     def _is_free(self, path: Array, places: Array, oncoming: Array, walls: Clearance) -> bool:
-        tucked_in = min((self._contact + EASY_GAP - LEAST_GAP) / self.wish.distance, 1)
+        tucked_in = min((self._contact + EASY_GAP - LEAST_GAP) / self.request.distance, 1)
         if (
             abs(oncoming - np.interp(FINE_TIMES, TIMES, path + tucked_in * (places - path)))
             < self._contact + TO_ONCOMING
@@ -145,7 +149,7 @@ class Accompanying:
         )
 
 
-def _walks_of_others(people: People, companion: int) -> Array:
+def _paths_of_others(people: People, companion: int) -> Array:
     """(people, FINE_TIMES): where those who walk will be, if they go straight on."""
     at, velocities = people.histories[:, -1] @ (1, 1j), people.velocities @ (1, 1j)
     counts = (abs(velocities) > WALKS) & ~np.isnan(people.histories[:, -2, 0])

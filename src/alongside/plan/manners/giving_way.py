@@ -1,4 +1,4 @@
-"""Moving aside and waiting: where two cannot pass, for someone who bars the way, and once it has arrived."""
+"""Moving aside and waiting: where two cannot pass, for someone who blocks the route, and at the goal."""
 
 import cmath
 import math
@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alongside.plan.manners.passages import SPACING, Way
+from alongside.plan.manners.passages import SPACING, RouteProfile
 from alongside.plan.mppi.block import Array
 from alongside.plan.obstacles.clearance import Clearance
 from alongside.world.robot import Pose, Robot
 
-ONCOMING, ON_THE_WAY = 0.3, 1.0  # m/s; m from the robot's way
+ONCOMING, ON_ROUTE = 0.3, 1.0  # m/s; m from the robot's route
 HEADS_FOR, SIGHT = math.radians(25), 4.0  # someone walks at the far end of a passage: within this, and m
 CLEAR_BY = 1.0  # m by which the robot has to be out of a passage before they are in it
 LINGERS, LONGEST_WAIT = 0.8, 10.0  # s that it waits after they have passed; and for someone out of sight
 LEAST_ASIDE, ROOM, TO_WALL = 0.4, 0.45, 0.12  # m: from the lane's middle; the gap wanted; and that to walls
-OFFSETS = np.linspace(-1.35, 1.35, 19)  # m to the left of the way
+OFFSETS = np.linspace(-1.35, 1.35, 19)  # m to the left of the route
 PER_SHORTFALL = 5.0  # m of driving that are worth a metre of the gap wanted
-KEEPS_OFF = 1.75  # m from someone who bars the way
+KEEPS_OFF = 1.75  # m from someone who blocks the route
 THREAT, WITHIN = 0.15, 3.5  # it makes way for someone who would leave a gap under these m, within these s
 RAY = np.arange(0, 12, SPACING)  # m
 
@@ -59,32 +59,34 @@ class GivingWay:
         self.wait = wait if time < wait.until else None
 
     def for_oncoming(
-        self, time: float, pose: Pose, way: Way, walkers: list[Walker], walls: Clearance
+        self, time: float, pose: Pose, profile: RouteProfile, walkers: list[Walker], walls: Clearance
     ) -> None:
         """Wait if someone would meet the robot in the next passage."""
-        if not (passage := way.passage(len(way.along))):
+        if not (passage := profile.passage(len(profile.along))):
             return
         (first, last), here = passage, complex(*pose[:2])
         for slot, at, velocity in sorted(walkers, key=lambda walker: abs(walker.at - here)):
-            speed, ahead = abs(velocity), _metres_ahead(way, last, at, velocity)
-            to_clear = way.along[last] + CLEAR_BY
+            speed, ahead = abs(velocity), _metres_ahead(profile, last, at, velocity)
+            to_clear = profile.along[last] + CLEAR_BY
             is_through_first = to_clear / self._speed < (ahead - to_clear) / speed
-            if is_through_first or ahead < max(way.along[first], 0) - SPACING:
+            if is_through_first or ahead < max(profile.along[first], 0) - SPACING:
                 continue
-            until = time + min((ahead - max(way.along[first], 0)) / speed + LINGERS, LONGEST_WAIT)
+            until = time + min((ahead - max(profile.along[first], 0)) / speed + LINGERS, LONGEST_WAIT)
             # A place ahead has to be reached in time.
             farthest = max((ahead / speed - 2) / (1 / speed + 1 / self._speed), 0.0)
-            lane = np.append(way.lane(first), at + velocity / speed * RAY)
-            self._wait_at(pose, way, lane, (0.0, farthest), walls, Wait(here, NARROW, until, slot))
+            lane = np.append(profile.lane(first), at + velocity / speed * RAY)
+            self._wait_at(pose, profile, lane, (0.0, farthest), walls, Wait(here, NARROW, until, slot))
             return
 
-    def for_standing(self, time: float, pose: Pose, way: Way, at: complex, walls: Clearance) -> None:
-        """Wait where someone who bars the way is in sight, and can come out."""
-        index, here = way.nearest(at), complex(*pose[:2])
-        passage, ahead = way.passage(index + 2), float(way.along[index])
-        lane = np.append(at - way.axes[index] * RAY[RAY < 4], way.lane(passage[0]) if passage else [])
+    def for_standing(
+        self, time: float, pose: Pose, profile: RouteProfile, at: complex, walls: Clearance
+    ) -> None:
+        """Wait where someone who blocks the route is in sight, and can come out."""
+        index, here = profile.nearest(at), complex(*pose[:2])
+        passage, ahead = profile.passage(index + 2), float(profile.along[index])
+        lane = np.append(at - profile.axes[index] * RAY[RAY < 4], profile.lane(passage[0]) if passage else [])
         span = ahead - KEEPS_OFF, ahead - KEEPS_OFF / 2
-        self._wait_at(pose, way, lane, span, walls, Wait(here, BARRED, time + LINGERS), in_sight=at)
+        self._wait_at(pose, profile, lane, span, walls, Wait(here, BARRED, time + LINGERS), in_sight=at)
 
     def on_goal(
         self, time: float, pose: Pose, goal: complex, walkers: list[Walker], walls: Clearance
@@ -96,17 +98,17 @@ class GivingWay:
             if 0 < offset.real < WITHIN * speed + self._contact and abs(offset.imag) < self._contact + THREAT:
                 here, heading, along = complex(*pose[:2]), cmath.rect(1, pose[2]), np.arange(-2, 2.1, SPACING)
                 points, ones = here + heading * along, np.ones(len(along))
-                way = Way(points, along, heading * ones, points, heading * ones, ones < 0)
+                profile = RouteProfile(points, along, heading * ones, points, heading * ones, ones < 0)
                 wait = Wait(here, MAKES_WAY, time + offset.real / speed + 2 * LINGERS, slot)
-                self._wait_at(pose, way, at + velocity / speed * RAY, (0.0, math.inf), walls, wait)
+                self._wait_at(pose, profile, at + velocity / speed * RAY, (0.0, math.inf), walls, wait)
                 return
 
     def _wait_at(
         self,
         pose: Pose,
-        way: Way,
+        profile: RouteProfile,
         lane: Array,  # the points to keep away from
-        span: tuple[float, float],  # m along the way: where it would best wait, and the farthest
+        span: tuple[float, float],  # m along the route: where it would best wait, and the farthest
         walls: Clearance,
         wait: Wait,
         in_sight: complex | None = None,
@@ -117,9 +119,9 @@ class GivingWay:
         if self.wait and abs(lane - last.place).min() >= enough:
             self.wait = wait._replace(place=last.place, aside=last.aside)
             return
-        rows = way.along <= max(span[1], way.along[0])
-        starts, along = way.points[rows], way.along[rows, None]
-        places = starts[:, None] + 1j * way.directions[rows, None] * OFFSETS
+        rows = profile.along <= max(span[1], profile.along[0])
+        starts, along = profile.points[rows], profile.along[rows, None]
+        places = starts[:, None] + 1j * profile.directions[rows, None] * OFFSETS
         aside = abs(places[..., None] - lane).min(axis=2)
         costs = abs(along - span[0]) + 0.5 * abs(OFFSETS) - 0.05 * self._side * np.sign(OFFSETS)
         costs += PER_SHORTFALL * np.maximum(self._contact + ROOM - aside, 0) + self._manoeuvre(pose, places)
@@ -143,13 +145,13 @@ class GivingWay:
         return np.where(is_one_arc & ((offsets.real >= 0) | (robot.max_reverse_speed > 0)), 0.0, 4 * radius)
 
 
-def _metres_ahead(way: Way, last: int, at: complex, velocity: complex) -> float:
-    """Along the way, of someone who comes down it or heads for its point `last`. Otherwise infinity."""
-    index, to_mouth = way.nearest(at), way.points[last] - at
-    comes = (velocity / way.directions[index]).real < -0.6 * abs(velocity)
-    if comes and abs(way.points[index] - at) < ON_THE_WAY:
-        return float(way.along[index] + ((at - way.points[index]) / way.directions[index]).real)
-    is_beyond = (to_mouth / way.axes[last]).real < 0
+def _metres_ahead(profile: RouteProfile, last: int, at: complex, velocity: complex) -> float:
+    """The distance along the route to someone who comes down it or heads for its point `last`, else inf."""
+    index, to_mouth = profile.nearest(at), profile.points[last] - at
+    comes = (velocity / profile.directions[index]).real < -0.6 * abs(velocity)
+    if comes and abs(profile.points[index] - at) < ON_ROUTE:
+        return float(profile.along[index] + ((at - profile.points[index]) / profile.directions[index]).real)
+    is_beyond = (to_mouth / profile.axes[last]).real < 0
     if is_beyond and abs(to_mouth) < SIGHT and abs(cmath.phase(velocity / to_mouth)) < HEADS_FOR:
-        return float(way.along[last] + abs(to_mouth))
+        return float(profile.along[last] + abs(to_mouth))
     return math.inf

@@ -15,12 +15,15 @@ from alongside.world.arrays import Floats, as_pairs
 from alongside.world.robot import Robot
 
 CIRCLE = np.exp(1j * np.linspace(0, math.tau, 16, endpoint=False))
-ELBOW_ROOM, WIDE_BERTH = 0.05, 0.35  # m round someone: as a rule, and once the robot has failed to pass them
+USUAL_MARGIN, WIDE_MARGIN = (
+    0.05,
+    0.35,
+)  # m round someone: as a rule, and once the robot has failed to pass them
 TO_PERSON, TO_WALL = 0.25, 0.12  # m of gap that going round a group needs
 BRIEFLY = 1.5  # s for which it waits for someone who stands by a wall, before the route goes round them
 DETOUR_PER_WAIT = 4.0  # s of detour that it accepts for each second that they have stood
-MOVED, RENEWED_AFTER = 0.12, 1.0  # m; and s, while the way is barred
-RESTS_FOR = 10.0  # s for which it goes between people, once the way round them has proved barred
+MOVED, RENEWED_AFTER = 0.12, 1.0  # m; and s, while the route is blocked
+RESTS_FOR = 10.0  # s for which it goes between people, once the route round them has proved blocked
 BIAS = 0.2  # m by which a group seems to reach farther on the side that the robot is not to take
 
 
@@ -71,29 +74,37 @@ class GoingRound:
         self._pairs = np.array(found[:MOST_PAIRS], complex).reshape(-1, 3)
 
     def find_standing(
-        self, time: float, spots: list[Spot], way: complex, walls: Clearance, is_barred: bool, everyone: bool
+        self,
+        time: float,
+        spots: list[Spot],
+        to_goal: complex,
+        walls: Clearance,
+        is_barred: bool,
+        everyone: bool,
     ) -> None:
-        """Renew `standing` if it has changed. The rollouts find their own way past someone who is alone.
+        """Renew `standing` if it has changed. Someone who stands alone is left to the rollouts.
 
         A given path or a car's would hold the robot behind such a person, so those need `everyone`.
         """
         spots = [spot for spot in spots if everyone or self._closes_a_gap(time, spot, spots, walls)]
         centres, lines = np.array([spot.at for spot in spots], complex), self._pairs[self._pairs[:, 2] == 0]
-        berths = np.array([WIDE_BERTH if spot.bars_way else ELBOW_ROOM for spot in spots])
-        marks = np.concatenate([centres, berths, np.zeros(len(lines))])
+        margins = np.array([WIDE_MARGIN if spot.blocks_route else USUAL_MARGIN for spot in spots])
+        marks = np.concatenate([centres, margins, np.zeros(len(lines))])
         is_same = len(marks) == len(self._marks) and abs(marks - self._marks).max(initial=0) < MOVED
         if is_same and not (spots and is_barred and time - self._renewed_at > RENEWED_AFTER):
             return
         self._marks, self._renewed_at = marks, time
-        circles = centres[:, None] + (self._person_radius + berths[:, None]) * CIRCLE
+        circles = centres[:, None] + (self._person_radius + margins[:, None]) * CIRCLE
         fences = lines[:, :1] + lines[:, 1:2] * np.linspace(0, 1, 9)
-        other_side = -1j * self._side * way / (abs(way) + 1e-9) * (self._person_radius + ELBOW_ROOM + BIAS)
+        other_side = (
+            -1j * self._side * to_goal / (abs(to_goal) + 1e-9) * (self._person_radius + USUAL_MARGIN + BIAS)
+        )
         outlines = np.concatenate([circles.ravel(), fences.ravel(), fences[:, ::8].ravel() + other_side])
-        tolls = [DETOUR_PER_WAIT * self._robot.max_speed * (time - spot.since) for spot in spots]
-        self.standing = Standing(as_pairs(outlines), as_pairs(centres), tolls) if spots else NOBODY_STANDS
+        detours = [DETOUR_PER_WAIT * self._robot.max_speed * (time - spot.since) for spot in spots]
+        self.standing = Standing(as_pairs(outlines), as_pairs(centres), detours) if spots else NOBODY_STANDS
 
     def _closes_a_gap(self, time: float, spot: Spot, spots: list[Spot], walls: Clearance) -> bool:
-        if spot.bars_way or any(0 < abs(spot.at - other.at) < APART for other in spots):
+        if spot.blocks_route or any(0 < abs(spot.at - other.at) < APART for other in spots):
             return True
         gap = self._person_radius + 2 * self._robot.outer_radius + TO_PERSON + TO_WALL
         return time - spot.since >= BRIEFLY and not walls.fits(spot.at, spot.at, gap)

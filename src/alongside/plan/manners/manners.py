@@ -11,7 +11,7 @@ from alongside.plan.global_path.navigator import Navigator
 from alongside.plan.inputs import Task
 from alongside.plan.manners.giving_way import MAKES_WAY, ONCOMING, GivingWay, Wait, Walker
 from alongside.plan.manners.going_round import GoingRound
-from alongside.plan.manners.passages import Trail, Way, survey
+from alongside.plan.manners.passages import RouteProfile, Trail, profile_of
 from alongside.plan.manners.patience import Patience
 from alongside.plan.manners.standing import StandingPeople
 from alongside.plan.obstacles.clearance import Clearance
@@ -21,9 +21,9 @@ from alongside.plan.settings import Settings
 from alongside.world.robot import Robot
 
 PERIOD = 0.199  # s
-SIGHT, BEYOND = 10.0, 8.0  # m: to people who are coming; and for which a way is taken to go straight on
+SIGHT, BEYOND = 10.0, 8.0  # m: to people who are coming; and for which a route is taken to go straight on
 TO_PASS = 0.3  # m that a passage must be wider than the robot and a person
-GIVES_UP_AFTER, IN_ITS_WAY = 4.0, 1.0  # s without progress; m of gap to someone who stands
+GIVES_UP_AFTER, BLOCKING_GAP = 4.0, 1.0  # s without progress; m of gap to someone who stands
 ON_GOAL, POLITE = 0.15, 0.8  # m of gap: to someone who stands too near the goal; and that it waits at
 
 CONFINED = 0.9  # m of gap to a wall
@@ -49,7 +49,7 @@ class Manners:
     def to_polite_distance(self, here: complex) -> float:
         return math.inf if self.keeps_off is None else abs(here - self.keeps_off) - self._contact - POLITE
 
-    def look(self, time: float, task: Task, people: People, walls: Clearance) -> None:
+    def observe(self, time: float, task: Task, people: People, walls: Clearance) -> None:
         """Before the route is found: whom it has to go round."""
         settings, here, goal = self._settings, complex(*task.pose[:2]), complex(*task.goal)
         self.is_confined = bool(people.ids) and not walls.fits(here, here, self._robot.radius + CONFINED)
@@ -59,23 +59,23 @@ class Manners:
             self._standing.update(time, task.pose, standing, people.histories[:, -1] @ (1, 1j), walls)
         spots, self.keeps_off, going_round = self._standing.spots, None, self.going_round
         for spot in spots if self._is_polite and not task.accompany else ():
-            is_beside = abs(spot.at - here) < self._contact + IN_ITS_WAY
-            spot.bars_way |= is_beside and self.patience.stalled_for > GIVES_UP_AFTER
-            if abs(spot.at - goal) < self._contact + (POLITE if spot.bars_way else ON_GOAL):
+            is_beside = abs(spot.at - here) < self._contact + BLOCKING_GAP
+            spot.blocks_route |= is_beside and self.patience.stalled_for > GIVES_UP_AFTER
+            if abs(spot.at - goal) < self._contact + (POLITE if spot.blocks_route else ON_GOAL):
                 self.keeps_off = None if walls.hides(here, spot.at) else spot.at
         heeded = groups if settings.groups.weight and not task.accompany else None
         going_round.find_pairs(time, heeded, (here, goal), walls, self._is_barred)
         is_bound = bool(task.path) or not self._robot.model.turns_on_the_spot
-        if (settings.find_way or task.path) and (spots or going_round.standing.tolls):
+        if (settings.find_way or task.path) and (spots or going_round.standing.detours):
             going_round.find_standing(time, spots, goal - here, walls, self._is_barred, is_bound)
 
-    def notice(self, time: float, task: Task, people: People, trouble: str, progress: float) -> None:
-        """After the route is found: how it is getting on. `progress` is as for `Patience`."""
+    def track_progress(self, time: float, task: Task, people: People, reason: str, progress: float) -> None:
+        """After the route is found: note how fast it advances. `progress` is as for `Patience`."""
         is_waiting = self.wait or self.to_polite_distance(complex(*task.pose[:2])) < POLITE
         is_content = is_waiting or task.accompany or self._is_at_goal(task) or not people.ids
         self.patience.update(1.0 if is_content else progress, min(max(time - self._looked_at, 0), 1))
         self.due_at, self._looked_at = time + PERIOD, time
-        self._is_barred = trouble in (router.BARRED, OCCUPIED) and self.keeps_off is None
+        self._is_barred = reason in (router.BARRED, OCCUPIED) and self.keeps_off is None
 
     def give_way(self, time: float, task: Task, people: People, walls: Clearance, route: Navigator) -> None:
         """Begin, renew or end a wait."""
@@ -91,29 +91,38 @@ class Manners:
             if self._settings.make_way:
                 giving_way.on_goal(time, task.pose, complex(*task.goal), walkers, walls)
         elif self._is_barred and self._is_polite and (barring := self._barring(route.reaches(here))):
-            giving_way.for_standing(time, task.pose, self._way(task, route, walls), barring[0], walls)
+            giving_way.for_standing(time, task.pose, self._profile(task, route, walls), barring[0], walls)
         elif has_passages and (coming := [one for one in walkers if one.approaches(here)]):
-            giving_way.for_oncoming(time, task.pose, self._way(task, route, walls), coming, walls)
+            giving_way.for_oncoming(time, task.pose, self._profile(task, route, walls), coming, walls)
 
     def _is_at_goal(self, task: Task) -> bool:
         return math.dist(task.pose[:2], task.goal) <= self._settings.goal_tolerance
 
     def _barring(self, end: complex) -> list[complex]:
         """Those who stand where the route ends, the nearest first."""
-        reach = self._contact + 2 * IN_ITS_WAY
+        reach = self._contact + 2 * BLOCKING_GAP
         near = (spot.at for spot in self._standing.spots if abs(spot.at - end) < reach)
         return sorted(near, key=lambda at: abs(at - end))
 
-    def _way(self, task: Task, navigator: Navigator, walls: Clearance) -> Way:
+    def _profile(self, task: Task, navigator: Navigator, walls: Clearance) -> RouteProfile:
         here = complex(*task.pose[:2])
         ahead = navigator.route(task.pose[:2], task.goal, SIGHT)
         behind = [here, *(point for point in self._trail.points[::-1] if abs(point - here) > 0.2)]
         backwards = behind[-1] - behind[max(len(behind) - 4, 0)] if len(behind) > 2 else here - ahead[1]
         behind.append(behind[-1] + cmath.rect(BEYOND, cmath.phase(backwards)))
-        return survey(np.array(behind), ahead, walls, 2 * self._contact + TO_PASS)
+        return profile_of(np.array(behind), ahead, walls, 2 * self._contact + TO_PASS)
 
 
 def _walkers(people: People, here: complex) -> list[Walker]:
     at, velocities = people.histories[:, -1] @ (1, 1j), people.velocities @ (1, 1j)
-    walks = ~np.isnan(people.histories[:, -2, 0]) & (abs(at - here) < SIGHT) & (abs(velocities) > ONCOMING)
-    return list(map(Walker, people.slots[walks].tolist(), at[walks].tolist(), velocities[walks].tolist()))
+    is_walking = (
+        ~np.isnan(people.histories[:, -2, 0]) & (abs(at - here) < SIGHT) & (abs(velocities) > ONCOMING)
+    )
+    return list(
+        map(
+            Walker,
+            people.slots[is_walking].tolist(),
+            at[is_walking].tolist(),
+            velocities[is_walking].tolist(),
+        )
+    )

@@ -1,4 +1,4 @@
-"""Narrow passages along the robot's way, and places beside them to wait in. Positions are complex numbers."""
+"""Narrow passages along the robot's route, and where people walk in them. Positions are complex numbers."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,12 @@ import numpy as np
 from alongside.plan.mppi.block import Array
 from alongside.plan.obstacles.clearance import Clearance
 
-SPACING = 0.25  # m between the points of a way
+SPACING = 0.25  # m between the points of a profile
 BEYOND_MOUTH = np.arange(0, 2.6, SPACING)  # m for which someone is taken to walk straight on out of a passage
 
 
-class Way(NamedTuple):
-    """Where the robot has come from and where it is going, as one line."""
+class RouteProfile(NamedTuple):
+    """The robot's track and the route ahead as one line, with the free width at each of its points."""
 
     points: Array
     along: Array  # m from the robot, and negative behind it
@@ -38,7 +38,7 @@ class Way(NamedTuple):
         return np.append(self.middles[self.is_narrow], self.middles[first] - BEYOND_MOUTH * self.axes[first])
 
 
-def survey(behind: Array, ahead: Array, walls: Clearance, width: float) -> Way:
+def profile_of(behind: Array, ahead: Array, walls: Clearance, width: float) -> RouteProfile:
     """Both lines begin at the robot, and end at the first wall. A passage is narrower than `width`."""
     back, forth = _evenly(behind), _evenly(ahead)
     points = np.append(back[:0:-1], forth)
@@ -52,7 +52,7 @@ def survey(behind: Array, ahead: Array, walls: Clearance, width: float) -> Way:
     is_narrow = (abs(left) + abs(right) < width) & ((left * right.conj()).real < 0)
     axes = np.exp(1j * np.angle((left - right) / 1j))
     parts = points, along, directions, points + (left + right) / 2, axes, is_narrow
-    return Way(*(part[(first < along) & (along < last)] for part in parts))
+    return RouteProfile(*(part[(first < along) & (along < last)] for part in parts))
 
 
 def _evenly(line: Array) -> Array:

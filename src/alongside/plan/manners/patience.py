@@ -11,12 +11,12 @@ from alongside.plan.people.forecasting import Modes
 FORGETS_IN = 20.0  # s
 PATIENT_FOR, PRESSED_AFTER = 1.5, 4.5  # s of delay between which its impatience rises from 0 to 1
 LEAST = 0.35  # of the uncertainty that always counts
-CRAWL = 0.1  # of its speed, below which it is not getting on at all
+CRAWL = 0.1  # of its speed, below which it counts as stalled
 
 
 class Patience:
     def __init__(self) -> None:
-        self._delay = 0.0  # s that it has lost of late
+        self._delay = 0.0  # s that it has recently lost
         self.impatience = self.stalled_for = 0.0
 
     def update(self, progress: float, period: float) -> None:

@@ -66,7 +66,7 @@ class PullingOver:
     def lane(
         self, position: Point, aim: complex, people: Modes, hidden: Point | None, pose_error: float
     ) -> Lane | None:
-        """`aim` is the way that the route takes, as long as all of it. Someone may be at `hidden`."""
+        """`aim` has the route's direction and its whole length. Someone may be at `hidden`."""
         side, self._side = self._side, 0
         if not (len(people.origins) or hidden):
             return None

@@ -14,7 +14,7 @@ from alongside.plan.obstacles.clearance import Clearance
 from alongside.world.robot import Pose
 
 SAME_SPOT, JUST_LEFT = 0.4, 1.2  # m
-SETTLES = 0.2  # the part of the way to the person by which their spot moves at each look
+SETTLES = 0.2  # the fraction of its distance to the person by which their spot moves at each update
 IN_VIEW = 5.0  # m, within which a tracker is trusted to see someone
 MISSED_FOR, HIDDEN_FOR = 0.5, 60.0  # s after which an empty spot is forgotten: in view, and out of it
 
@@ -24,7 +24,7 @@ class Spot:
     at: complex
     since: float  # s
     seen_at: float
-    bars_way: bool = False  # the robot has tried in vain to get past
+    blocks_route: bool = False  # the robot has tried in vain to get past
 
 
 class StandingPeople:

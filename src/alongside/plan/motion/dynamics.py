@@ -25,8 +25,8 @@ def pose_during(block: Record, k: int, fraction: Scalar) -> tuple[Scalar, Scalar
     """x, y, cos and sin after a fraction of the last step, which was an arc."""
     half = HALF * block.turn[k]
     cos, sin, _ = _rotation((fraction - ONE) * half)
-    share = fraction * _rotation(fraction * half)[2] / _rotation(half)[2]
-    dx, dy = _turned(share * (block.x[k] - block.from_x[k]), share * (block.y[k] - block.from_y[k]), cos, sin)
+    scale = fraction * _rotation(fraction * half)[2] / _rotation(half)[2]
+    dx, dy = _turned(scale * (block.x[k] - block.from_x[k]), scale * (block.y[k] - block.from_y[k]), cos, sin)
     ahead_x, ahead_y = _turned(block.cos[k], block.sin[k], cos * cos - sin * sin, TWO * cos * sin)
     return block.from_x[k] + dx, block.from_y[k] + dy, ahead_x, ahead_y
 

@@ -42,7 +42,7 @@ class PoseMonitor:
             return None
         x, y, yaw = self._robot.move(last[1], velocity, seconds)
         dx, dy, turn = pose[0] - x, pose[1] - y, math.remainder(pose[2] - yaw, math.tau)
-        # Only to the side, since a base that lags departs along its way.
+        # Only to the side, since a base that lags departs along its path.
         heading = math.atan2(velocity[1], velocity[0]) if self._robot.holonomic else yaw
         aside = dy * math.cos(heading) - dx * math.sin(heading)
         self._drift += (aside if abs(aside) < 3 * LARGEST_ERROR else 0) - self._drift * seconds / DRIFTS_FOR

@@ -41,7 +41,7 @@ class KernelInputs(NamedTuple):
     plan: Array  # (steps, 2): the controls to sample around
     people: Array  # PERSON_STEP, by step and then by group
     group_ends: Array  # (steps, groups): where each group's rows of `people` end. See `people.modes`
-    walks: Array  # (steps, reacting people): see `costs.detour`
+    reacting_paths: Array  # (steps, reacting people): see `costs.detour`
     edges: Array  # see `obstacles.edges`
     nearest: Array  # (3, cells), and (probes, 2): see `obstacles.lookup`
     probes: Array
@@ -123,7 +123,7 @@ BLOCK = record(
         "to_goal top_speed "
         "pace "  # m/s at which it seeks its aim, if that is under top_speed
         "miss "  # to_goal, or the distance left after braking if that is more
-        "tolls "  # m: the sum of what it has paid for being off a given path
+        "penalties "  # m: the sum of its penalties for being off a given path
         "live "  # 1 until the rollout has arrived, then 0
         "exposed "  # 1 until it has also come to rest
         "near_wall "  # whether the next three are measured

@@ -151,16 +151,16 @@ class Optimizer:
             reactions = reactions_of(modes, responses, (state.x, state.y), self._times, stride)
         if self._sizes != (sizes := (*modes.weights.shape, len(edges))):
             self._sizes, self._lists = sizes, new_lists(len(self.plan), *sizes)[:]
-        (walks, reacting, trust), (people, ends, near, _, _) = reactions, self._lists
+        (reacting_paths, reacting, yielding), (people, ends, near, _, _) = reactions, self._lists
         steps, count = prepare(
-            self.problem, state[:], self._lists, *modes, reacting, trust, edges, len(grid.probes)
+            self.problem, state[:], self._lists, *modes, reacting, yielding, edges, len(grid.probes)
         )
         return KernelInputs(
             self.problem,
             self.plan,
             people[:steps],
             ends,
-            walks,
+            reacting_paths,
             near[:count],
             grid.nearest,
             grid.probes,

@@ -95,7 +95,7 @@ def prepare(
     weights: Floats,
     uncertainty: Floats,
     reacting: Ints,  # and these two as in `Reactions`
-    trust: Array,
+    yielding: Array,
     edges: Floats,  # of the workspace
     probes: int,
 ) -> tuple[int, int]:
@@ -104,10 +104,10 @@ def prepare(
     now = problem.now
     _set_now(problem, state)
     now.probes, now.people, now.reacting, now.groups = probes, len(origins), len(reacting), 1
-    for person in range(len(trust)):
-        now.groups += trust[person] != 0
+    for person in range(len(yielding)):
+        now.groups += yielding[person] != 0
     sample_paths(problem, origins, positions, state.x, state.y, paths)
-    list_steps(problem, paths, weights, uncertainty, reacting, trust, clusters, listed, ends)
+    list_steps(problem, paths, weights, uncertainty, reacting, yielding, clusters, listed, ends)
     list_edges(problem, edges, state.x, state.y, near)
     return now.person_steps, now.edges
 
@@ -128,8 +128,8 @@ def _set_now(problem: Record, state: State) -> None:
     dx, dy = state.goal_x - state.x, state.goal_y - state.y
     distance = math.sqrt(dx * dx + dy * dy)
     now.to_goal = lesser(distance, FARTHEST_GOAL + robot.max_speed * now.dt * now.steps)
-    share = now.to_goal / distance if distance > FARTHEST_GOAL else 1.0
-    now.aim_x, now.aim_y = dx * share, dy * share
+    fraction = now.to_goal / distance if distance > FARTHEST_GOAL else 1.0
+    now.aim_x, now.aim_y = dx * fraction, dy * fraction
     if guidance.steepest:
         now.aim_x, now.aim_y, now.to_goal = guidance.aim_x, guidance.aim_y, guidance.to_goal
 

@@ -1,7 +1,8 @@
 """Giving up a block of rollouts once none of them can matter. The plan is the same as if it went on.
 
 Costs only grow along a rollout, and a sample that costs `now.slack` more than another weighs exactly nothing.
-Until some sample has come through untouched, they may yet be ranked by harm alone, so that must hold too.
+If every sample collides, they are ranked by their collision costs alone. So until one is free of contact, a
+block must be beaten in that ranking too.
 """
 
 import numpy as np
@@ -9,10 +10,11 @@ import numpy as np
 from alongside.jit import Record, inline
 from alongside.plan.costs import table
 from alongside.plan.mppi.block import lanes
-from alongside.plan.mppi.update import TIE_BREAK, harm_and_rest
+from alongside.plan.mppi.update import TIE_BREAK, collision_and_rest
 from alongside.world.geometry import ONE, ZERO, Scalar, lesser
 
-# The cost and the harm above which a sample does not matter. The harm is negative once one is untouched.
+# The total and the collision cost above which a sample does not matter. The second is negative once some
+# sample is free of contact.
 Limits = tuple[Scalar, Scalar]
 PRUNED = np.float32(1e30)  # each cost of a sample that was given up
 NO_LIMITS = (PRUNED, PRUNED)
@@ -25,33 +27,37 @@ CHECKS, FEW_CHECKS, FEW_PEOPLE = 12, 4, 3
 @inline
 def gives_up(block: Record, problem: Record, limits: Limits, step: int) -> bool:
     """After `step`. It is not asked in the first quarter of the look-ahead, where it seldom would."""
-    (most, most_harm), steps, hopes = limits, problem.now.steps, ZERO
+    (most, most_collision), steps, candidates = limits, problem.now.steps, ZERO
     checks = CHECKS if problem.now.person_steps > FEW_PEOPLE * steps else FEW_CHECKS
     if most == PRUNED or not steps <= 4 * (step + 1) < 4 * steps or step % (1 + (steps - 1) // checks):
         return False
     table.bound(block, problem, step)
     for k in lanes(block):
-        harm, rest = harm_and_rest(block, k)
-        hopes += ONE if (harm + rest <= most) | ((harm if block.contacts[k] else ZERO) <= most_harm) else ZERO
-    for row in range(0 if hopes else len(block.costs)):
+        collision, rest = collision_and_rest(block, k)
+        candidates += (
+            ONE
+            if (collision + rest <= most) | ((collision if block.contacts[k] else ZERO) <= most_collision)
+            else ZERO
+        )
+    for row in range(0 if candidates else len(block.costs)):
         for k in lanes(block):
             block.costs[row, k] = PRUNED
-    return bool(hopes == 0)
+    return bool(candidates == 0)
 
 
 @inline
 def tightened(block: Record, slack: Scalar, limits: Limits) -> Limits:
     """After a block that went to the end."""
-    least = least_harm = np.int32(LARGEST * PARTS)
+    least = least_collision = np.int32(LARGEST * PARTS)
     for k in lanes(block):
-        harm, rest = harm_and_rest(block, k)
-        ranked = harm + np.float32(TIE_BREAK) * rest if block.contacts[k] else -ONE
-        least = lesser(least, np.int32(PARTS * lesser(harm + rest, LARGEST)))
-        least_harm = lesser(least_harm, np.int32(PARTS * lesser(ranked, LARGEST)))
+        collision, rest = collision_and_rest(block, k)
+        ranked = collision + np.float32(TIE_BREAK) * rest if block.contacts[k] else -ONE
+        least = lesser(least, np.int32(PARTS * lesser(collision + rest, LARGEST)))
+        least_collision = lesser(least_collision, np.int32(PARTS * lesser(ranked, LARGEST)))
     if least >= np.int32(LARGEST * PARTS):
         return limits
-    most_harm = -ONE if least_harm < 0 else _above(least_harm, slack)
-    return lesser(limits[0], _above(least, slack)), lesser(limits[1], most_harm)
+    most_collision = -ONE if least_collision < 0 else _above(least_collision, slack)
+    return lesser(limits[0], _above(least, slack)), lesser(limits[1], most_collision)
 
 
 @inline

@@ -54,7 +54,13 @@ def roll_out(
             if now.edges + now.probes + now.person_steps + now.reacting:
                 before, box = box, bounds(block)
                 _meet_people(
-                    block, problem, inputs.people, inputs.group_ends, inputs.walks, union(before, box), step
+                    block,
+                    problem,
+                    inputs.people,
+                    inputs.group_ends,
+                    inputs.reacting_paths,
+                    union(before, box),
+                    step,
                 )
                 _measure_walls(
                     block, problem, inputs.edges, inputs.nearest, inputs.probes, union(before, box), step
@@ -94,7 +100,7 @@ def _start(block: Record, recipe: Record, now: Record) -> None:
         block.top_speed[k] = block.pace[k] = max_speed
         block.live[k], block.outside[k] = ONE, outside
         block.x[k] = block.y[k] = block.turn[k] = block.near_wall[k] = ZERO
-        block.contacts[k] = block.tolls[k] = block.pushed[k] = ZERO
+        block.contacts[k] = block.penalties[k] = block.pushed[k] = ZERO
     for row in range(len(block.costs)):
         for k in lanes(block):
             block.costs[row, k] = block.sums[row, k] = ZERO
@@ -102,11 +108,11 @@ def _start(block: Record, recipe: Record, now: Record) -> None:
 
 @inline
 def _meet_people(
-    block: Record, problem: Record, people: Array, ends: Array, walks: Array, swept: Box, step: int
+    block: Record, problem: Record, people: Array, ends: Array, reacting_paths: Array, swept: Box, step: int
 ) -> None:
     now = problem.now
     for slot in range(now.reacting):
-        detour.react(block, problem, slot, walks[step, slot], step)
+        detour.react(block, problem, slot, reacting_paths[step, slot], step)
     first = ends[step - 1, now.groups - 1] if step else np.int32(0)
     for group in range(now.groups):
         if group:

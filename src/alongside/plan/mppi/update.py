@@ -14,13 +14,13 @@ import math
 import numpy as np
 
 from alongside.jit import Record, inline, lean_kernel, routine
-from alongside.plan.costs.table import IS_HARM
+from alongside.plan.costs.table import IS_COLLISION_COST
 from alongside.plan.mppi.block import Array
 from alongside.world.arrays import Floats
 from alongside.world.geometry import ZERO, Scalar, decay, lesser
 
 BEST, MEAN = FINALISTS = range(2)  # their lanes in the block that is rolled out again
-TIE_BREAK = 1e-3  # what the other costs count for, beside harm, when every rollout collides
+TIE_BREAK = 1e-3  # the weight of the other costs, beside the collision costs, when every rollout collides
 WEIGHTLESS = 10  # temperatures above the least cost
 # A chunk's columns at each step: the best sample's control, and Σ w U.
 BEST_A, BEST_B, SUM_A, SUM_B = range(4)
@@ -138,13 +138,13 @@ def adopt(
 
 
 @inline
-def harm_and_rest(block: Record, k: int) -> tuple[Scalar, Scalar]:
+def collision_and_rest(block: Record, k: int) -> tuple[Scalar, Scalar]:
     """The sums of one sample's built-in costs: of those for touching things, and of the others."""
-    harm = rest = ZERO
-    for row in range(len(IS_HARM)):
-        harm += block.costs[row, k] if IS_HARM[row] else ZERO
-        rest += ZERO if IS_HARM[row] else block.costs[row, k]
-    return harm, rest
+    collision = rest = ZERO
+    for row in range(len(IS_COLLISION_COST)):
+        collision += block.costs[row, k] if IS_COLLISION_COST[row] else ZERO
+        rest += ZERO if IS_COLLISION_COST[row] else block.costs[row, k]
+    return collision, rest
 
 
 @routine
@@ -152,8 +152,8 @@ def _total(block: Record, all_collide: bool) -> int:
     """Set S. Return how many of the samples are allowed and touch nothing."""
     others, free = TIE_BREAK if all_collide else 1.0, 0
     for k in range(len(block.total)):
-        harm, rest = harm_and_rest(block, k)
-        block.total[k] = harm + others * (block.custom[k] + rest)
+        collision, rest = collision_and_rest(block, k)
+        block.total[k] = collision + others * (block.custom[k] + rest)
         free += (block.contacts[k] == 0) & (block.custom[k] < np.inf)
     return free
 

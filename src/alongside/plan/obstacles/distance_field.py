@@ -55,8 +55,8 @@ def _mark(edges: Floats, points: Floats, x: float, y: float, cell: float, marks:
             middle = ((half - x0) * dx + (half - y0) * dy) / length  # of the stretch that may be on the grid
             first, last = greater(middle - 1.5 * half, 0.0), lesser(middle + 1.5 * half, length)
             for mark in range(int(2 * first / cell), int(2 * last / cell) + 1):
-                share = mark * cell / 2 / length
-                _put(x0 + share * dx, y0 + share * dy, cell, marks, rows, True)
+                fraction = mark * cell / 2 / length
+                _put(x0 + fraction * dx, y0 + fraction * dy, cell, marks, rows, True)
     for index in range(len(edges)):  # corners stick out farthest, so they come last
         _put(edges[index, 0] - x, edges[index, 1] - y, cell, marks, rows, True)
     for index in range(len(points)):

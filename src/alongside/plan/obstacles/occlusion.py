@@ -27,8 +27,8 @@ def nearest_hidden(edges: Floats, path: Floats, x: float, y: float) -> tuple[flo
         dx, dy = path[point + 1, 0] - path[point, 0], path[point + 1, 1] - path[point, 1]
         length = math.sqrt(dx * dx + dy * dy)
         while due < lesser(along + length, FARTHEST):
-            share = (due - along) / length
-            at_x, at_y = path[point, 0] - x + share * dx, path[point, 1] - y + share * dy
+            fraction = (due - along) / length
+            at_x, at_y = path[point, 0] - x + fraction * dx, path[point, 1] - y + fraction * dy
             for side in range(-1, 2):
                 aside_x, aside_y = -side * BESIDE * dy / length, side * BESIDE * dx / length
                 to_x, to_y = at_x + aside_x, at_y + aside_y

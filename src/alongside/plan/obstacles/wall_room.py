@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from alongside.plan.costs.collision import Collision
 from alongside.plan.costs.walls import Walls
+from alongside.plan.diagnosis import NOTHING_BETTER
 from alongside.plan.global_path.router import BARRED, IN_A_WALL
-from alongside.plan.hindrance import NOTHING_BETTER
 
 GOES_IN, RETURNS_IN = 0.3, 5.0  # s
 SQUEEZED = 0.3  # the cost of both walls and people, from which a plan passes tightly between them
@@ -26,10 +26,10 @@ class WallRoom:
         wanted = max(wanted * self._kept_by_people, min(wanted, 2 * pose_error))
         return max(min(wanted, narrowest - self._margin), 0.0) * self._kept
 
-    def update(self, hindrance: str, costs: Mapping[str, float], period: float) -> None:
+    def update(self, reason: str, costs: Mapping[str, float], period: float) -> None:
         """Where only a squeeze leads on, the room goes quickly. It returns slowly."""
         is_squeezed = bool(costs) and min(costs[Collision.name], costs[Walls.name]) > SQUEEZED
-        self._kept = _faded(self._kept, hindrance in BY_WALLS, period)
+        self._kept = _faded(self._kept, reason in BY_WALLS, period)
         self._kept_by_people = _faded(self._kept_by_people, is_squeezed, period)
 
 

@@ -10,7 +10,7 @@ from alongside.checks import check_number
 from alongside.errors import AlongsideError
 from alongside.plan.inputs import in_range
 from alongside.plan.obstacles.distance_field import NO_POINTS
-from alongside.plan.people.carrying import advanced, has_news
+from alongside.plan.people.forecast_reuse import advanced, has_deviated
 from alongside.plan.people.track_filter import People
 from alongside.plan.settings import Settings, suits_reactions
 from alongside.predict import Forecast, History, Predictor, load_predictor
@@ -56,7 +56,7 @@ class Forecaster:
         self._refresh, self._watches = getattr(predictor, "refresh", 0.0), hasattr(predictor, "watch")
         check_number("A predictor's refresh, in seconds,", self._refresh, 0, STEP)
         if self._refresh:  # compiles them
-            has_news(NO_POINTS, NO_POINTS, 0.0, np.empty((0, 1, 2)), NO_POINTS)
+            has_deviated(NO_POINTS, NO_POINTS, 0.0, np.empty((0, 1, 2)), NO_POINTS)
             advanced(NOBODY.positions, 0.0)
 
     def reset(self, keep_site: bool) -> None:
@@ -109,7 +109,7 @@ class Forecaster:
         return (
             seconds < JITTER * self._refresh
             and people.ids == before.ids
-            and not has_news(
+            and not has_deviated(
                 last.modes.origins, before.velocities, seconds, people.histories, people.velocities
             )
         )

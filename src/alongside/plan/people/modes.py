@@ -50,7 +50,7 @@ def list_steps(
     weights: Floats,
     uncertainty: Floats,
     reacting: Array,  # the people of the later groups
-    trust: Array,  # the share of each one's forecast that moves with their reaction
+    yielding: Array,  # the fraction of each one's forecast that moves with their reaction
     clusters: Array,  # scratch
     listed: Array,
     ends: Array,
@@ -64,20 +64,23 @@ def list_steps(
             reach = FAR if group else np.float32(step + 1) * now.stride  # whoever reacts may come within it
             touchable = reach + problem.robot.contact + problem.robot.overhang
             for person in range(first, last):
-                share, spread = trust[person] if len(trust) else ZERO, ZERO
-                share = share if group else ONE - share
+                fraction, spread = yielding[person] if len(yielding) else ZERO, ZERO
+                fraction = fraction if group else ONE - fraction
                 if len(uncertainty):
                     spread = np.float32(
                         uncertainty[person, 0] + uncertainty[person, 1] * (ahead + problem.robot.delay)
                     )
-                    spread, share = lesser(spread, WIDEST_SPREAD), share * np.float32(uncertainty[person, 2])
+                    spread, fraction = (
+                        lesser(spread, WIDEST_SPREAD),
+                        fraction * np.float32(uncertainty[person, 2]),
+                    )
                 rows = _cluster(paths, weights, person, step, alike + HALF * spread, touchable, clusters)
                 if rows > 1 and ahead > problem.collision.wary_for:
                     _sharpen(clusters, rows, SHARPENING * (ahead - problem.collision.wary_for))
                 for row in range(rows):
                     one, cluster = listed[count], clusters[row]
                     one.x0, one.y0, one.x1, one.y1 = cluster.x0, cluster.y0, cluster.x1, cluster.y1
-                    one.weight = share * cluster.weight
+                    one.weight = fraction * cluster.weight
                     one.spread, one.ahead, one.reach = spread, ahead, reach
                     count += one.weight > 0 and table.prepare_person(problem, one)
             ends[step, group] = count
@@ -103,9 +106,9 @@ def _cluster(
                 one.x0, one.y0, one.x1, one.y1, one.weight = x0, y0, x1, y1, ZERO
                 count += 1
             one.weight += weight
-            share = weight / one.weight
-            one.x0, one.y0 = one.x0 + share * (x0 - one.x0), one.y0 + share * (y0 - one.y0)
-            one.x1, one.y1 = one.x1 + share * (x1 - one.x1), one.y1 + share * (y1 - one.y1)
+            fraction = weight / one.weight
+            one.x0, one.y0 = one.x0 + fraction * (x0 - one.x0), one.y0 + fraction * (y0 - one.y0)
+            one.x1, one.y1 = one.x1 + fraction * (x1 - one.x1), one.y1 + fraction * (y1 - one.y1)
     return count
 
 

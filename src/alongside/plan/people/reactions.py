@@ -7,7 +7,7 @@ import numpy as np
 
 from alongside.forces.responses import ATTRACTION, AVOIDANCE, NEUTRAL
 from alongside.jit import kernel, routine
-from alongside.plan.costs.detour import MOST_REACTING, WALK
+from alongside.plan.costs.detour import MOST_REACTING, PATH_STEP
 from alongside.plan.mppi.block import Array
 from alongside.plan.people.forecasting import Modes
 from alongside.predict.forecast import coordinate_at
@@ -20,12 +20,12 @@ ATTRACTED = 0.5  # the probability of attraction above which someone walks up to
 
 
 class Reactions(NamedTuple):
-    walks: Array  # (steps, reacting people): their likeliest predicted paths
-    people: Ints  # who they are. Those with any trust come first
-    trust: Array  # (people,): the share of each one's forecast that moves with their reaction
+    reacting_paths: Array  # (steps, reacting people): their likeliest predicted paths
+    people: Ints  # who they are. Those who may yield come first
+    yielding: Array  # (people,): the fraction of each one's forecast that moves with their reaction
 
 
-NO_REACTIONS = Reactions(np.empty((0, 0), WALK), np.empty(0, np.intp), np.empty(0, np.float32))
+NO_REACTIONS = Reactions(np.empty((0, 0), PATH_STEP), np.empty(0, np.intp), np.empty(0, np.float32))
 
 
 def reactions_of(modes: Modes, responses: Floats, position: Point, times: Floats, stride: float) -> Reactions:
@@ -54,30 +54,34 @@ def _reactions(
                 gap = min(gap, math.sqrt(x * x + y * y) - stride / 2 * step)
         insert_sorted(gaps, nearest, gap, person)
 
-    walks, trust = np.empty((len(times) - 1, count), WALK), np.zeros(len(origins), np.float32)
+    reacting_paths = np.empty((len(times) - 1, count), PATH_STEP)
+    yielding = np.zeros(len(origins), np.float32)
     chosen, slot = np.empty(count, np.intp), 0
     for near in nearest:
-        trust[near] = _trust(responses[near])
-    for is_trusted in (True, False):
+        yielding[near] = _yielding(responses[near])
+    for is_yielding in (True, False):
         for near in nearest:
-            if (trust[near] != 0) == is_trusted:
-                _describe(paths[near], responses[near], times[1] - times[0], walks[:, slot])
+            if (yielding[near] != 0) == is_yielding:
+                _describe(paths[near], responses[near], times[1] - times[0], reacting_paths[:, slot])
                 chosen[slot], slot = near, slot + 1
-    return walks, chosen, trust
+    return reacting_paths, chosen, yielding
 
 
 @routine
-def _trust(response: Floats) -> float:
+def _yielding(response: Floats) -> float:
     if response[ATTRACTION] > ATTRACTED:  # and then may as well come as not
         return 0.5
     return float(max(response[AVOIDANCE] + response[NEUTRAL] - SHOWN, 0) / (1 - SHOWN))
 
 
 @routine
-def _describe(path: Floats, response: Floats, dt: float, walks: Array) -> None:
-    for step in range(len(walks)):
-        walk = walks[step]
-        walk.x, walk.y = path[step, 0], path[step, 1]
-        walk.vx, walk.vy = (path[step + 1, 0] - path[step, 0]) / dt, (path[step + 1, 1] - path[step, 1]) / dt
-        walk.avoidance, walk.neutral = response[AVOIDANCE], response[NEUTRAL]
-        walk.attraction = response[ATTRACTION] > ATTRACTED
+def _describe(path: Floats, response: Floats, dt: float, reacting_paths: Array) -> None:
+    for step in range(len(reacting_paths)):
+        nominal = reacting_paths[step]
+        nominal.x, nominal.y = path[step, 0], path[step, 1]
+        nominal.vx, nominal.vy = (
+            (path[step + 1, 0] - path[step, 0]) / dt,
+            (path[step + 1, 1] - path[step, 1]) / dt,
+        )
+        nominal.avoidance, nominal.neutral = response[AVOIDANCE], response[NEUTRAL]
+        nominal.attraction = response[ATTRACTION] > ATTRACTED

@@ -10,7 +10,7 @@ import numpy as np
 
 from alongside.forces.responses import ATTRACTION, AVOIDANCE, NEUTRAL, response_mix
 from alongside.jit import Record, kernel, routine
-from alongside.plan.costs.detour import WALK, pull
+from alongside.plan.costs.detour import PATH_STEP, pull
 from alongside.plan.mppi.block import Array
 from alongside.world.arrays import Floats, Ints
 from alongside.world.categories import RESPONSES
@@ -18,8 +18,8 @@ from alongside.world.geometry import greater, lesser
 from alongside.world.robot import Point
 
 KINDS = (*RESPONSES, "none")
-UNHEEDING = 0.5  # the share of people who are taken not to respond at all; the rest are as PeRoI found them
-PRIOR = np.array([*((1 - UNHEEDING) * share for share in response_mix().values()), UNHEEDING])
+UNRESPONSIVE = 0.5  # the fraction of people taken not to respond at all; the rest are as PeRoI found them
+PRIOR = np.array([*((1 - UNRESPONSIVE) * fraction for fraction in response_mix().values()), UNRESPONSIVE])
 WINDOW, MEMORY = 0.4, 60.0  # s between judgements, and over which evidence fades
 # Of Student's t for a change of velocity, in m/s: people also turn of their own accord.
 SPREAD, TAILS = 0.1, 4
@@ -54,7 +54,7 @@ class ResponseEstimator:
 def _update(
     problems: Array, tracks: Array, beliefs: Array, slots: Ints, time: float, x: float, y: float, speed: float
 ) -> Floats:
-    chances, walk = np.empty((len(slots), len(KINDS))), np.empty(1, WALK)
+    chances, walk = np.empty((len(slots), len(KINDS))), np.empty(1, PATH_STEP)
     for person in range(len(slots)):
         track, belief, total = tracks[slots[person]], beliefs[slots[person]], 0.0
         if track.count <= 2:  # no velocity to compare with yet

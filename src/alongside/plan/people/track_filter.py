@@ -23,7 +23,7 @@ from alongside.world.arrays import Floats, Ints
 from alongside.world.geometry import lesser
 from alongside.world.robot import Point
 
-TRUSTED = 0.5  # of its coasting time, after which a track that is not seen counts for less and less
+FULL_WEIGHT_FOR = 0.5  # of its coasting time, after which a track that is not seen counts for less and less
 NO_SLOTS: Ints = np.empty(0, np.intp)
 
 
@@ -186,7 +186,7 @@ def _estimate(
         unseen = (seen_at - track.time[newest(track)]) / coasting_time(track) if person >= len(slots) else 0.0
         velocities[person, 0], velocities[person, 1] = track.now.vx, track.now.vy
         uncertainty[person, 0], uncertainty[person, 1] = math.sqrt(track.now.pp), math.sqrt(track.now.vv)
-        uncertainty[person, 2] = lesser((1 - unseen) / (1 - TRUSTED), 1.0)
+        uncertainty[person, 2] = lesser((1 - unseen) / (1 - FULL_WEIGHT_FOR), 1.0)
         is_exact &= uncertainty[person, 0] < NOISY and not unseen
     return count, is_exact
 

@@ -1,4 +1,4 @@
-"""Carrying a forecast on between calls of a costly predictor, for as long as everyone keeps to it."""
+"""Reusing a costly predictor's last forecast, for as long as everyone moves as it expected."""
 
 import numpy as np
 
@@ -6,11 +6,11 @@ from alongside.jit import kernel, lean_kernel
 from alongside.predict.forecast import STEP, STEPS
 from alongside.world.arrays import Floats
 
-NEWS = 0.08  # m by which someone's position in 0.4 s has changed
+MOST_DEVIATION = 0.08  # m by which someone's position in 0.4 s has changed
 
 
 @lean_kernel
-def has_news(were: Floats, went: Floats, seconds: float, histories: Floats, velocities: Floats) -> bool:
+def has_deviated(were: Floats, went: Floats, seconds: float, histories: Floats, velocities: Floats) -> bool:
     """Whether anyone has departed from the position and velocity that they had `seconds` ago."""
     for person in range(len(were)):
         squares = 0.0
@@ -18,7 +18,7 @@ def has_news(were: Floats, went: Floats, seconds: float, histories: Floats, velo
             expected = were[person, axis] + (seconds + STEP) * went[person, axis]
             change = histories[person, -1, axis] + STEP * velocities[person, axis] - expected
             squares += change * change
-        if squares > NEWS * NEWS:
+        if squares > MOST_DEVIATION * MOST_DEVIATION:
             return True
     return False
 

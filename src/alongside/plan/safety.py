@@ -26,7 +26,7 @@ SLOWEST = 0.001  # m/s; a lower speed limit is a stop
 CREEP = 0.7  # m/s, to which a blind corner slows it at most
 SHORTEST_HOLD = 0.1  # s for which a command is taken to last
 REMEMBERED = 5.0  # s for which it stays wary of a place that is still hidden
-LANE_TOLL, LANE_LOOK_AHEAD = 4.0, 1.0  # m, as in `GuidanceLayout`
+LANE_PENALTY, LANE_LOOK_AHEAD = 4.0, 1.0  # m, as in `GuidanceLayout`
 SWING_LOOK_AHEAD = 2.0  # m, for swinging wide before a corner
 
 
@@ -35,7 +35,7 @@ def without(modes: Modes, person: int) -> Modes:
     return modes._replace(weights=modes.weights * (np.arange(len(modes.origins)) != person))
 
 
-class Precautions:
+class Safety:
     def __init__(
         self, robot: Robot, person_radius: float, settings: Settings, workspace: Workspace | None
     ) -> None:
@@ -54,7 +54,7 @@ class Precautions:
         self.speed_limit = math.inf  # at the last step
         self._wall_room = WallRoom(settings.workspace)
         # A lane beside the wall has to outweigh the walls' margin, or the robot stays in people's way.
-        self._lane_toll = LANE_TOLL * max(settings.workspace.margin_share / Walls.margin_share, 1)
+        self._lane_penalty = LANE_PENALTY * max(settings.workspace.margin_share / Walls.margin_share, 1)
         if self._expects_hidden:  # compiles it
             self._look_for_hidden((0.0, 0.0))
 
@@ -69,12 +69,12 @@ class Precautions:
             speed = min(speed, self._speed_at_corner(math.dist(position, hidden)))
         on_route, to_goal = guidance.layout, complex(state.goal_x - state.x, state.goal_y - state.y)
         aim = complex(on_route.aim_x, on_route.aim_y) if on_route.steepest else to_goal
-        passing = None if guidance.trouble or situation.formation else self._passing
+        passing = None if guidance.reason or situation.formation else self._passing
         if passing and (lane := passing.lane(position, aim, modes, hidden, pose_error)):
             speed, narrowest = min(speed, lane.speed), min(narrowest, lane.wall_gap)
             look_ahead = SWING_LOOK_AHEAD if lane.person < 0 else LANE_LOOK_AHEAD
-            guidance = reference(lane.points, position, abs(aim), look_ahead, self._lane_toll)
-            guidance = guidance._replace(trouble=PULLED_OVER)
+            guidance = reference(lane.points, position, abs(aim), look_ahead, self._lane_penalty)
+            guidance = guidance._replace(reason=PULLED_OVER)
             situation = situation._replace(guidance=guidance, modes=without(modes, lane.person))
         room, self.speed_limit = self._wall_room.room(state.wall_room, narrowest, pose_error), speed
         if (speed, room) == (state.speed_limit, state.wall_room):
@@ -93,14 +93,14 @@ class Precautions:
             return command
         return self._robot.model.limit(command[0], command[1], fastest + 1e-12, self._robot.limits)
 
-    def remember(self, planned: Floats, hindrance: str, costs: Mapping[str, float], period: float) -> None:
-        """What came of the step."""
+    def remember(self, planned: Floats, reason: str, costs: Mapping[str, float], period: float) -> None:
+        """Record the step's outcome."""
         if self._expects_hidden:
             self._planned, self._hidden_for = planned.copy(), self._hidden_for + period
-        self._wall_room.update(hindrance, costs, period)
+        self._wall_room.update(reason, costs, period)
 
     def _look_for_hidden(self, position: Point) -> Point | None:
-        """The nearest place on its way at which someone could be hidden."""
+        """The nearest place near its planned path at which someone could be hidden."""
         found, known = nearest_hidden(self._edges, self._planned, *position), self._hidden
         is_still_hidden = (
             self._hidden_for < REMEMBERED
