@@ -6,13 +6,18 @@ CONFINED := tests/ros/live/confined
 ROS1_PACKAGES := iproute2 $(addprefix python3-,rospy rosmaster roslaunch rosparam \
 	$(addsuffix -msgs,diagnostic geometry nav rosgraph sensor std tf2 visualization))
 
-.PHONY: demo test test-browsers test-docs test-models test-install browser postgresql aria-oracle \
+.PHONY: demo site test test-browsers test-docs test-models test-install browser postgresql aria-oracle \
 	benchmarks benchmark-avx2 test-ros benchmark-ros ros-packages
 
 demo: .venv/installed-plain
 	$(BIN)/alongside demo
 
-test: .venv/installed-dev browser postgresql aria-oracle
+# The manual, in build/site. A broken link fails it.
+site: .venv/installed-dev
+	$(BIN)/sphinx-build --quiet --fail-on-warning --write-all --conf-dir docs . build/site
+	cp build/site/README.html build/site/index.html
+
+test: site browser postgresql aria-oracle
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -40,7 +45,8 @@ benchmarks: .venv/installed-dev .venv/installed-peers browser benchmark-avx2
 	$(BIN)/python benchmarks/planner_speed.py
 	$(BIN)/alongside bench
 	$(BIN)/python benchmarks/footprint.py
-	$(BIN)/python benchmarks/navigation.py
+	$(BIN)/python benchmarks/field.py --rows walls busy-square crossing-5 crossing-10
+	$(BIN)/python benchmarks/manners.py
 	$(BIN)/python benchmarks/comfort.py
 	$(BIN)/python benchmarks/goal_poses.py
 	$(BIN)/python benchmarks/planner_scaling.py

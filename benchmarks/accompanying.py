@@ -1,4 +1,4 @@
-"""Walking beside a real person, in the place of their real companion. See docs/benchmarks.md.
+"""Walking beside a real person, in the place of their real companion. See docs/benchmarks/navigation.md.
 
 python benchmarks/accompanying.py --data ETH_UCY [--tuning] [--folds DIR]
 """
@@ -81,8 +81,8 @@ def abreast(walk, beside):
     return (is_abreast & walks[: len(beside)]).sum(), walks.sum()
 
 
-def episode(case, walk, real, contender):
-    played = play(case, contender.start(case))
+def episode(case, walk, real, controller):
+    played = play(case, controller.start(case))
     robot = np.array([complex(*moment.pose[:2]) for moment in played.moments])
     offsets = played.moments[-1].positions @ (1, 1j) - robot[-1]
     touched = offsets[abs(offsets) < case.robot.radius + PERSON_RADIUS]
@@ -109,12 +109,12 @@ def main():
         jobs = []
         for name in TUNING if asked.tuning else FOLDS:
             left_out = asked.folds and name in FOLDS and str(asked.folds / FOLDS[name] / "stride.safetensors")
-            contender = WithPlanner(left_out or asked.predictor, settings, threads=1)
+            controller = WithPlanner(left_out or asked.predictor, settings, threads=1)
             found = cases(asked.data / f"{name}.txt", as_sensing(sensing), alone)
-            jobs += [joblib.delayed(episode)(*one, contender) for one in found]
+            jobs += [joblib.delayed(episode)(*one, controller) for one in found]
         ours, walking, real, *failures = np.sum(joblib.Parallel(asked.workers)(jobs), axis=0)
-        shares = [ours / walking, real / walking, *(count / len(jobs) for count in failures)]
-        cells = sensing, "Alone" if alone else "Crowd", len(jobs), *(f"{share:.3f}" for share in shares)
+        rates = [ours / walking, real / walking, *(count / len(jobs) for count in failures)]
+        cells = sensing, "Alone" if alone else "Crowd", len(jobs), *(f"{rate:.3f}" for rate in rates)
         print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 

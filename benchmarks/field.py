@@ -93,14 +93,14 @@ def scenarios(row, *, tuning=False, episodes=None, data=DATA, sensing=None, igno
     return [crossing(people=int(row.removeprefix("crossing-")), episodes=count, seed=seed, sensing=senses)]
 
 
-def measure(some, contender, *, workers=1):
+def measure(some, controller, *, workers=1):
     """One row of scores for each episode of these scenarios. Nothing is stored.
 
-    `contender` is a controller such as `WithPlanner(...)`, or a function from a scenario's name to one.
+    `controller` is a controller such as `WithPlanner(...)`, or a function from a scenario's name to one.
     """
     jobs = []
     for scenario in some:
-        own = contender(scenario.name) if callable(contender) else contender
+        own = controller(scenario.name) if callable(controller) else controller
         own = replace(own, threads=1) if isinstance(own, WithPlanner) else own
         info = describe_run(scenario, {})
         jobs += [joblib.delayed(_episode)(info, case, own) for case in scenario.cases]
@@ -119,8 +119,8 @@ def _scene(data, name):
     return read_scene(Path(data, f"{name}.txt"))
 
 
-def _episode(info, case, contender):
-    played = play(case, contender.start(case))
+def _episode(info, case, controller):
+    played = play(case, controller.start(case))
     episode, scene = as_episode(info.scenario, "", case, played, folder="")
     names = {"controller": "", "scenario": info.scenario, "case": case.name, "outcome": played.outcome}
     return names | score(info, episode, scene, [cycle.planning_s for cycle in played.cycles])
@@ -158,7 +158,7 @@ def main():
         parser.error("--folds, --preset and the planner's settings do not apply to --controller")
     settings, started, kept = load_settings(asked.preset).changed(of_planner), time.perf_counter(), []
 
-    def contender(name):
+    def controller(name):
         if asked.controller:
             return load_controller(asked.controller)
         if asked.folds and name in REPORTED:
@@ -168,7 +168,7 @@ def main():
     print(f"| Protocol | Episodes | {' | '.join(COLUMNS.values())} |\n{'|---' * (len(COLUMNS) + 2)}|")
     for row in asked.rows:
         some = scenarios(row, tuning=asked.tuning, episodes=asked.episodes, data=asked.data, **of_scenario)
-        scores = measure(some, contender, workers=asked.workers)
+        scores = measure(some, controller, workers=asked.workers)
         _print_row(ROWS[row], scores)
         for scenario in some if asked.each and len(some) > 1 else ():
             _print_row(scenario.name, scores.filter(scenario=scenario.name))

@@ -1,4 +1,4 @@
-"""Ordinary social situations, each with varied geometry. See docs/benchmarks.md.
+"""Ordinary social situations, each with varied geometry. See docs/benchmarks/navigation.md.
 
 python benchmarks/manners.py [--rows ROW ...] [--drives DRIVE ...] [--sensing exact field] [--tuning]
 
@@ -32,8 +32,8 @@ DRIVES = {
 class Episode:
     """The truth at each tick, as complex numbers."""
 
-    def __init__(self, case, contender):
-        self.case, self.contender, self.played = case, contender, play(case, contender.start(case))
+    def __init__(self, case, controller):
+        self.case, self.controller, self.played = case, controller, play(case, controller.start(case))
         moments = self.played.moments
         self.robot = np.array([complex(*moment.pose[:2]) for moment in moments])
         self.people = np.array([moment.positions @ (1, 1j) for moment in moments])  # (ticks, people)
@@ -61,7 +61,7 @@ class Episode:
 
 
 def goes_round(episode):
-    """The shortest way is the shorter side of the hull of start, goal and the row, grown by the radii."""
+    """The shortest route is the shorter side of the hull of start, goal and the row, grown by the radii."""
     case, row = episode.case, episode.people[0]
     if any(episode.went_between(a, a + 1) for a in range(len(row) - 1)):
         return "went between"
@@ -106,7 +106,7 @@ def gives_way(episode):
 
 
 def loses_little_time(episode):
-    if not isinstance(planner := episode.contender, WithPlanner):
+    if not isinstance(planner := episode.controller, WithPlanner):
         return ""
     heedless = replace(planner, settings=planner.settings.changed({"stopping.hidden_speed": 0}))
     return "slow" if episode.seconds > 1.25 * Episode(episode.case, heedless).seconds else ""
@@ -139,11 +139,11 @@ def case_of(row, seed, drive="differential", sensing="field"):
     return replace(case, robot=replace(case.robot, **DRIVES[drive]))
 
 
-def fault(row, case, contender):
+def fault(row, case, controller):
     """What went wrong in an episode, or nothing."""
-    if row == "make-way" and isinstance(contender, WithPlanner):
-        contender = replace(contender, settings=contender.settings.changed({"make_way": True}))
-    episode = Episode(case, contender)
+    if row == "make-way" and isinstance(controller, WithPlanner):
+        controller = replace(controller, settings=controller.settings.changed({"make_way": True}))
+    episode = Episode(case, controller)
     if episode.arrived:
         return ROWS[row][2](episode)
     if episode.played.outcome == "timeout":
@@ -153,9 +153,9 @@ def fault(row, case, contender):
     return "drove into" if episode.drove_into else "struck"
 
 
-def measure(row, contender, seeds, drive="differential", sensing="field", workers=1):
+def measure(row, controller, seeds, drive="differential", sensing="field", workers=1):
     """Each seed's fault."""
-    jobs = (joblib.delayed(fault)(row, case_of(row, seed, drive, sensing), contender) for seed in seeds)
+    jobs = (joblib.delayed(fault)(row, case_of(row, seed, drive, sensing), controller) for seed in seeds)
     return dict(zip(seeds, joblib.Parallel(workers)(jobs), strict=True))
 
 
@@ -174,11 +174,11 @@ def main():
     parser.add_argument("--controller", help="in place of the planner, such as dwa; baselines steer no car")
     parser.add_argument("--out", type=Path, help="a CSV file for every episode's fault")
     asked = parser.parse_args()
-    contender = WithPlanner(asked.predictor, Settings().changed(parse_changes(asked.set)), threads=1)
+    controller = WithPlanner(asked.predictor, Settings().changed(parse_changes(asked.set)), threads=1)
     if asked.controller:
         if asked.set or asked.predictor != WithPlanner().predictor:
             parser.error("--set and --predictor are for the planner")
-        contender = load_controller(asked.controller)
+        controller = load_controller(asked.controller)
     episodes = []
     seeds = range(first := 0 if asked.tuning else 1000, first + asked.episodes)
     columns = [(drive, sensing) for drive in asked.drives for sensing in asked.sensing]
@@ -188,7 +188,7 @@ def main():
     for row in asked.rows:
         cells = []
         for column in columns:
-            faults = measure(row, contender, seeds, *column, asked.workers)
+            faults = measure(row, controller, seeds, *column, asked.workers)
             episodes += [(row, *column, seed, what) for seed, what in faults.items()]
             failed = {seed: what for seed, what in faults.items() if what}
             listed = (

@@ -1,4 +1,4 @@
-"""The manual's snippets run as they stand, and its links lead somewhere."""
+"""The manual's snippets run as they stand. `make site` checks its links."""
 
 import re
 import runpy
@@ -74,16 +74,6 @@ def test_no_code_hides_in_another_kind_of_block():
 @pytest.mark.parametrize("pattern", NOT_RUN)
 def test_each_reason_not_to_run_a_line_is_still_needed(pattern):
     assert any(re.search(pattern, line) for page in PAGES for line in lines_of(*blocks(page, "sh")))
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        linked = page.parent / target if target else page
-        assert linked.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize("name", ["commands.md", "api.md"])
