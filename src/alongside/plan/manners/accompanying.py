@@ -65,7 +65,7 @@ class Accompanying:
     def place(self, time: float, here: complex, people: People, modes: Modes, walls: Clearance) -> Place:
         if (row := self._companion.find(time, people)) is None:
             state = "it has lost" if self._companion.was_seen else "it has not seen"
-            return Place(here, stops=f"{state} the person to accompany, {self.wish.person!r}")
+            return Place(here, stops=f"{state} the person to accompany, {self.request.person!r}")
         velocity = complex(*people.velocities[row])
         path = complex(*people.histories[row, -1]) + velocity * TIMES
         self._follow(time, here, complex(path[0]), velocity)
