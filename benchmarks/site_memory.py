@@ -4,18 +4,19 @@ python benchmarks/site_memory.py [accuracy] [changes] [cost] [towers] [--data DI
 """
 
 import argparse
+import copy
 import os
 import time
 from dataclasses import replace
 from pathlib import Path
 
-import joblib
 import numpy as np
 import polars as pl
 from comfort import measure, share
 from scipy.stats import bootstrap
 
-from alongside import History, Scene, load_predictor, load_scenario, read_scene, read_scenes
+from alongside import Forecast, History, Scene, load_predictor, load_scenario, read_scene, read_scenes
+from alongside.bench.planning import PERIOD, SLOW, Ours
 from alongside.plan import PRESETS
 from alongside.predict.scoring import score_predictors
 from alongside.predict.scoring_measures import MEASURES
@@ -59,18 +60,27 @@ def accuracy(data, folds):
     for name, fold in FOLDS.items():
         model = folds / fold / "stride.safetensors" if folds else "stride"
         sets[name] = model, {"": read_scene(data / "eth_ucy" / f"{name}.txt")}
+    sets["Edinburgh"] = "stride", read_scenes(data / "edinburgh")
     for name, scene in in_split(read_scenes(data / "navwareset/selected_tracks"), "test").items():
         sets.setdefault(f"NavWareSet, {scene.meta.site}", ("stride", {}))[1][name] = scene
     print("| | ADE without, m | Watching | Best of 20 | Coverage: without | Watching | Standing (samples) |")
     print("|---" * 7 + "|")
+    pairs = {}
     for name, (model, scenes) in sets.items():
-        without, watching = (samples(model, scenes, watches) for watches in (False, True))
-        changes = (f"{watching[one].mean() / without[one].mean() - 1:+.1%}" for one in ("ade", "best_ade"))
-        late = [one.filter(pl.col("seconds") >= 120) for one in (without, watching)]
-        standing = late[1].filter(stands=1)
-        held = (f"{one['coverage'].mean():.0%}" if len(one) else "–" for one in (*late, standing))
-        cells = " | ".join([f"{without['ade'].mean():.3f}", *changes, *held])
-        print(f"| {name} | {cells} ({len(standing):,}) |", flush=True)
+        pairs[name] = [samples(model, scenes, watches) for watches in (False, True)]
+        print_row(name, *pairs[name])
+    for whole, prefix in (("ETH/UCY", tuple(FOLDS)), ("NavWareSet", "NavWareSet")):
+        parts = (pair for name, pair in pairs.items() if name.startswith(prefix))
+        print_row(f"{whole}, all", *map(pl.concat, zip(*parts, strict=True)))
+
+
+def print_row(name, without, watching):
+    changes = (f"{watching[one].mean() / without[one].mean() - 1:+.1%}" for one in ("ade", "best_ade"))
+    late = [one.filter(pl.col("seconds") >= 120) for one in (without, watching)]
+    standing = late[1].filter(stands=1)
+    held = (f"{one['coverage'].mean():.0%}" if len(one) else "–" for one in (*late, standing))
+    cells = " | ".join([f"{without['ade'].mean():.3f}", *changes, *held])
+    print(f"| {name} | {cells} ({len(standing):,}) |", flush=True)
 
 
 def changes(data, _):
@@ -107,6 +117,21 @@ def cost(*_):
             cells = " | ".join(f"{1e3 * one:.2f}" for one in np.mean(spent[-10:], axis=0))
             print(f"| {tick // 150} | {len(predictor.memory.walks):,} | {cells} |", flush=True)
 
+    planner, pose, spent = Ours(3.0, predictor=predictor, threads=1), (0.0, 0.0, 0.0), []
+    for step in range(1, 3001):
+        now, goal = 7200 + PERIOD * step, (2.0 if step // 750 % 2 else -2.0, 0.0)
+        arguments = planner.prepare(now, pose, goal, 3 * np.sin(phases + rates * now)[:, 0], None)
+        started = time.thread_time()
+        command = planner.step(*arguments)
+        spent.append(1e3 * (time.thread_time() - started))
+        pose = SLOW.move(pose, command, PERIOD)
+    figures = np.round([np.mean(spent), *np.percentile(spent, (99, 100))], 1)
+    print(
+        "Then a minute of `Planner.step` at 50 Hz, ms: mean {}, 99th percentile {}, slowest {}".format(
+            *figures
+        )
+    )
+
 
 class NotWatching:
     reactive, refresh = True, 0.4  # as `stride`
@@ -115,26 +140,49 @@ class NotWatching:
         self.predict = load_predictor("stride").predict
 
 
+class Oracle:
+    """Predicts by running a copy of the simulated people on, with the robot standing where it is."""
+
+    refresh = 0.4
+
+    def __init__(self, case):
+        self._people, self._ticks = case.people(), round(0.4 / case.tick)
+        self.case = replace(case, people=lambda: self._people)
+
+    def __deepcopy__(self, _):  # an episode copies its predictor, which would part it from the people
+        return self
+
+    def predict(self, history):
+        people, now, futures = copy.deepcopy(self._people), history.positions[:, -1], []
+        rows = np.linalg.norm(now[:, None] - people.positions, axis=2).argmin(axis=1)
+        for _ in range(12 * self._ticks):
+            people.advance(*[tuple(history.robot[-1])] * 2)
+            futures.append(people.positions[rows])
+        return Forecast(np.stack(futures[self._ticks - 1 :: self._ticks], axis=1)[None], origin=now)
+
+
 def towers(*_):
     cases = load_scenario("towers", episodes=20, seed=1000).cases
+    oracles = map(Oracle, load_scenario("towers", episodes=20, seed=1000, sensing="exact").cases)
     bi3 = PRESETS["bi3"].changed({"goal_tolerance": cases[0].goal_tolerance})
-    rivals = {
-        "`bi3`": WithPlanner("cv", bi3),
-        "Not watching": WithPlanner(NotWatching()),
-        "Default": WithPlanner(),
+    controllers = {
+        "`bi3`": [(case, WithPlanner("cv", bi3)) for case in cases],
+        "Not watching": [(case, WithPlanner(NotWatching())) for case in cases],
+        "Default": [(case, WithPlanner()) for case in cases],
+        "Oracle, exact sensing": [(one.case, WithPlanner(one)) for one in oracles],
     }
-    print("| | Close, s | Over `bi3`'s | Reached all goals | Time, s |\n|---|---|---|---|---|")
+    print(
+        "| | Close, s | Over `bi3`'s | Reached all goals | Touched someone | Time, s |\n" + "|---" * 6 + "|"
+    )
     results = {}
-    for name, rival in rivals.items():
-        jobs = (joblib.delayed(measure)(case, replace(rival, threads=1)) for case in cases)
-        close, finished, _, seconds = np.array(joblib.Parallel()(jobs)).T[:4]
+    for name, episodes in controllers.items():
+        measured = [measure(case, replace(controller, threads=1)) for case, controller in episodes]
+        close, finished, touched, seconds = np.array(measured).T[:4]
         pair = close, results.setdefault("`bi3`", close)
         low, high = bootstrap(pair, share, paired=True, method="percentile", rng=0).confidence_interval
         ratio = f"{share(*pair):.2f} [{low:.2f}, {high:.2f}]"
-        print(
-            f"| {name} | {close.mean():.1f} | {ratio} | {finished.sum():.0f}/20 | {seconds.mean():.0f} |",
-            flush=True,
-        )
+        counts = f"{finished.sum():.0f}/20 | {touched.sum():.0f}/20"
+        print(f"| {name} | {close.mean():.1f} | {ratio} | {counts} | {seconds.mean():.0f} |", flush=True)
 
 
 if __name__ == "__main__":

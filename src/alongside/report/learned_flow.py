@@ -57,9 +57,10 @@ def _plot(site: Mapping[str, Scene]) -> Plot | None:
     ]
     source = name if len(site) == 1 else f"{len(site):,} scenes of {scene.meta.site}"
     caption = (
-        f"What stride's site memory learns from {count * STEP / 60:,.0f} minutes of people's tracks"
-        f"{' in ' + source if source else ''}. An arrow is a usual way on from a square of {cell:.1f} m, "
-        "with a larger head where more people take it. A circle grows with the time that people stand there."
+        f"What stride's site memory learns from {count * STEP / 60:,.0f} person-minutes of tracks"
+        f"{' in ' + source if source else ''}. An arrow shows where people usually go next from a cell of "
+        f"{cell:.1f} m, with a larger head where more of them do. A circle grows with the time that people "
+        "stand there."
     )
     return Plot(maps.floor("Learned flow", traces, low - border, high + border, ("x, m", "y, m")), caption)
 
@@ -77,17 +78,17 @@ def _windows(scene: Scene) -> Iterator[ObservedWindows]:
 
 
 def _arrows(walks: pl.DataFrame, futures: Points, cell: float) -> list[Part]:
-    ways = (
+    flows = (
         walks.group_by("column", "row", "sector", maintain_order=True)
         .agg("index", count=pl.len())
         .filter(pl.col("count") >= FEWEST)
         .filter(pl.col("count").rank("ordinal", descending=True).over("column", "row") <= MOST_ARROWS)
     )
     most, lines = (
-        max(ways["count"], default=1),
+        max(flows["count"], default=1),
         list[list[tuple[complex | None, float]]]([] for _ in HEADINGS),
     )
-    for rows in ways["index"]:
+    for rows in flows["index"]:
         path = futures[rows.to_numpy()].mean(axis=0)
         path = path[0] + (path - path[0]) * 0.85 * cell / max(abs(np.diff(path)).sum(), 1e-9)
         sizes = [*[0.0] * AHEAD, round(4 + 9 * (len(rows) / most) ** 0.5, 1)]

@@ -12,7 +12,6 @@ from alongside.predict.scoring_summary import Score
 from alongside.report.plotting import Figure, as_text, axis, colour, figure
 from alongside.report.prediction_tables import score_tables
 from alongside.report.rendering import render
-from alongside.report.tables import listed
 from alongside.world.arrays import Floats
 
 MOST_POINTS = 40  # of a curve
@@ -39,8 +38,8 @@ def write_learning_page(scores: Scores, path: PathLike, *, force: bool = False) 
 
 def _summary(scores: Scores) -> str:
     errors = {name: score["ade"].value or 0.0 for name, score in scores.overall.items()}
-    best, *others = (f"{errors[name]:.2f} m for {name}" for name in sorted(errors, key=errors.__getitem__))
-    return f"The lowest mean error (ADE) is {best}. It is {listed(others)}."
+    ranked = (f"{errors[name]:.2f} m for {name}" for name in sorted(errors, key=errors.__getitem__))
+    return f"The mean error (ADE), lowest first: {'; '.join(ranked)}."
 
 
 def _curve(score: Score, width: int) -> tuple[Floats, Floats]:
