@@ -4,7 +4,7 @@ from force_cases import busy_scene
 
 from alongside import AlongsideError
 from alongside.forces import load_forces
-from alongside.training.forces.roll_outs import errors
+from alongside.training.forces.rollouts import errors
 from alongside.training.forces.table_vii import ForceBenchmark
 from alongside.training.forces.trajectories import Trajectories
 

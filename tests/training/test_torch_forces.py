@@ -7,9 +7,9 @@ from force_cases import busy_scene, fixed_model
 
 from alongside.forces import FORCES, MODELS, load_forces
 from alongside.training.descent import one_thread
-from alongside.training.forces.roll_outs import errors
+from alongside.training.forces.rollouts import errors
 from alongside.training.forces.tensors import TrajectoryTensors
-from alongside.training.forces.torch_roll_outs import Batch, roll
+from alongside.training.forces.torch_rollouts import Batch, roll
 from alongside.training.forces.trajectories import Trajectories
 
 
@@ -36,7 +36,7 @@ def errors_in_pytorch(model, walks):
 
 @pytest.mark.parametrize("off", [(), ("obstacle",), ("pedestrian",), ("robot",), ("robot", "group")], ids=str)
 @pytest.mark.parametrize("name", [*MODELS, "shipped"])
-def test_roll_outs_agree_within_a_millimetre(walks, name, off):
+def test_rollouts_agree_within_a_millimetre(walks, name, off):
     model = load_forces("neurosfm") if name == "shipped" else fixed_model(name)
     model = model.without(*off, *([] if model.learned else ["group"]))  # Moussaïd's force is not fitted
     expected = errors(model, walks, np.arange(len(walks)))
@@ -44,6 +44,6 @@ def test_roll_outs_agree_within_a_millimetre(walks, name, off):
 
 
 @pytest.mark.parametrize("force", FORCES[1:])
-def test_each_force_shows_in_these_roll_outs(walks, force):
+def test_each_force_shows_in_these_rollouts(walks, force):
     model, everyone = fixed_model("neurosfm"), np.arange(len(walks))
     assert abs(errors(model, walks, everyone) - errors(model.without(force), walks, everyone)).max() > 0.01

@@ -12,12 +12,12 @@ from alongside.forces.bodies import new_walkers, positions_of
 from alongside.forces.engine import Engine
 from alongside.training.config import TrainingConfig
 from alongside.training.forces.dataset import ForceDataset
-from alongside.training.forces.roll_outs import errors
+from alongside.training.forces.rollouts import errors
 from alongside.training.forces.train import train_forces, train_to_file
 
 torch = pytest.importorskip("torch")
 
-from alongside.training.forces.torch_roll_outs import Batch  # noqa: E402
+from alongside.training.forces.torch_rollouts import Batch  # noqa: E402
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_calibration_recovers_them_if_no_pace_is_told(out, monkeypatch):
 def test_the_networks_error_falls(dataset, out):
     def error(steps):
         model = train_to_file(TrainingConfig("neurosfm", steps), dataset, out, force=True)
-        return errors(model, dataset.walks, dataset.pools[0]).mean(axis=0)
+        return errors(model, dataset.trajectories, dataset.subsets[0]).mean(axis=0)
 
     before, after = error(1), error(20)
     assert (after < 0.85 * before).all()

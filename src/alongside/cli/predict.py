@@ -95,7 +95,7 @@ def _train_forces(
     config: "TrainingConfig", scenes: "Scenes", extra: "Scenes", split: str, out: Path, force: bool
 ) -> "Outcome":
     from alongside.report.tables import Table
-    from alongside.training.forces.roll_outs import SETTINGS, sampled_errors
+    from alongside.training.forces.rollouts import SETTINGS, sampled_errors
     from alongside.training.forces.train import train_to_file, training_dataset
 
     with working("Preparing the tracks"):
@@ -103,7 +103,7 @@ def _train_forces(
     with progress("Training", len(config.schedule())) as advance:
         trained = train_to_file(config, dataset, out, force=force, on_step=advance)
     ade = {
-        name: dict(zip(SETTINGS, sampled_errors(one, dataset.walks, dataset.pools[0]), strict=True))
+        name: dict(zip(SETTINGS, sampled_errors(one, dataset.trajectories, dataset.subsets[0]), strict=True))
         for name, one in (("straight line", None), (config.model, trained))
     }
     tracks = sum(trained.card.trained_on.values())
@@ -111,7 +111,7 @@ def _train_forces(
     note = "The model has seen these tracks. For held-out figures, run: alongside predict benchmark forces"
     if held_out := len(scenes) + len(extra) - len(dataset.recorded):
         note = f"Validation and test scenes left out: {held_out:,}. {note}"
-    title = f"Trained on {tracks:,} tracks. Roll-out ADE in metres, by what is known"
+    title = f"Trained on {tracks:,} tracks. Rollout ADE in metres, by what is known"
     return {"tracks": tracks, "training_ade": ade}, Table(title, ["", *SETTINGS], rows, note)
 
 
@@ -160,9 +160,9 @@ def forces(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """PeRoI's Table VII: roll-out error of sfm, srfm, neurosfm and its ablations."""
+    """PeRoI's Table VII: rollout error of sfm, srfm, neurosfm and its ablations."""
     from alongside.report.tables import Table
-    from alongside.training.forces.roll_outs import SETTINGS
+    from alongside.training.forces.rollouts import SETTINGS
     from alongside.training.forces.table_vii import FULL, ForceBenchmark
 
     scenes, more = read(data), read(extra or [])
@@ -194,7 +194,7 @@ def forces(
     note = "± gives 95% intervals over tracks; differences are paired."
     if results.lacks:
         note += f" The data has no {' and no '.join(results.lacks)}, so some rows are one model."
-    title = f"Roll-out ADE in metres of {results.tracks:,} tracks ({results.protocol})"
+    title = f"Rollout ADE in metres of {results.tracks:,} tracks ({results.protocol})"
     print_tables([Table(title, header, rows, note)], models=out)
 
 

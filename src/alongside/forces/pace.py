@@ -14,7 +14,7 @@ FASTEST = 2.5  # m/s; nobody who is late hurries more
 
 
 class StartState(NamedTuple):
-    """What is known of each person when a roll-out starts."""
+    """What is known of each person when a rollout starts."""
 
     speed: Array  # m/s
     towards_goal: Array  # m/s, the part of their velocity

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from alongside.jit import kernel, routine
-from alongside.predict.hold import bounding_box, edges_in_box, stop_at_wall
+from alongside.predict.walls import bounding_box, edges_in_box, stop_at_wall
 from alongside.world.arrays import Floats
 from alongside.world.geometry import crossing
 

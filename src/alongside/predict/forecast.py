@@ -9,7 +9,7 @@ from typing_extensions import Self
 
 from alongside.errors import AlongsideError
 from alongside.jit import inline
-from alongside.predict.hold import hold
+from alongside.predict.walls import stop_at_walls
 from alongside.world.arrays import Floats, as_array
 from alongside.world.workspace import Workspace
 
@@ -73,7 +73,7 @@ class Forecast:
     def certain(cls, positions: Floats, origin: Floats, workspace: Workspace | None) -> Self:
         """Build one with a single mode that stops at the walls, without validation or a copy."""
         if workspace is not None:
-            hold(positions, origin[None], workspace.edges)
+            stop_at_walls(positions, origin[None], workspace.edges)
         weights = np.empty(positions.shape[:2])
         weights.fill(1)
         forecast = cls.unchecked(positions, weights, origin, None)
@@ -153,7 +153,7 @@ class Forecast:
             return self
         held = copy.copy(self)
         held._held_within, held.positions = workspace, self.positions.copy()
-        hold(held.positions, np.ascontiguousarray(self._starts()), workspace.edges)
+        stop_at_walls(held.positions, np.ascontiguousarray(self._starts()), workspace.edges)
         return held
 
     def _starts(self) -> Floats:

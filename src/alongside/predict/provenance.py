@@ -1,6 +1,6 @@
 """Has a model seen this data? Its card holds hashes of what it was trained on, by content and not by name.
 
-A stretch of path is known by where it crosses six grid lines in a row, and by how long that takes. That
+A stretch of path is identified by where it crosses six grid lines in a row, and by how long that takes. That
 survives a change of format, rate, clock or ids, and cutting, but not a move to other coordinates.
 """
 

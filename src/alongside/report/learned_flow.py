@@ -8,8 +8,8 @@ import polars as pl
 from alongside.predict.forecast import STEP
 from alongside.predict.history import OBSERVED
 from alongside.predict.learned.views import Points
+from alongside.predict.site.features import STANDING, WHOLE_HISTORY
 from alongside.predict.site.recent_tracks import ObservedWindows, RecentTracks
-from alongside.predict.site.starts import STANDING, WHOLE_HISTORY
 from alongside.predict.watching import in_sequence
 from alongside.report import maps
 from alongside.report.plotting import Part, colour

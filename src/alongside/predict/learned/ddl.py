@@ -1,4 +1,4 @@
-"""`ddl`: dynamics-based deep learning (Wang et al., arXiv 2309.09021), with no look at the true endpoint."""
+"""`ddl`: dynamics-based deep learning (Wang et al., arXiv 2309.09021), with no use of the true endpoint."""
 
 from functools import cached_property
 

@@ -16,7 +16,7 @@ SPEED_OFFSET = 0.2  # m per step, added to someone's speed to give the unit in w
 DTW_SCALE = 4.0  # of velocities in that unit, against soft-DTW's gamma of 1
 
 
-def describe(tracks: Points) -> tuple[Points, Points, Float32s]:
+def retrieval_features(tracks: Points) -> tuple[Points, Points, Float32s]:
     """The steps of each view's own track in its unit, the end that `cv` predicts, and that unit in metres."""
     steps = steps_of(tracks[:, 0])[:, 1:]
     for point in reversed(range(steps.shape[1] - 1)):  # an unseen step is taken to be like the next
@@ -40,7 +40,7 @@ class Bank:
 
     def candidates(self, tracks: Points) -> tuple[Points, Float32s]:
         """Each person's 20 goals, and each goal's share of the retrieved walks."""
-        steps, end, unit = describe(tracks)
+        steps, end, unit = retrieval_features(tracks)
         steps = np.ascontiguousarray(DTW_SCALE * steps)
         near = _least(self._half_norms - steps.view(np.float32) @ self._flat.T, SHORTLIST)
         # Normalised, but for the query's own term, which cannot change the order.

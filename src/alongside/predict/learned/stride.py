@@ -13,7 +13,7 @@ from alongside.predict.corners import round_corners
 from alongside.predict.forecast import STEP, Forecast
 from alongside.predict.history import History, check_history
 from alongside.predict.learned.layers import Array
-from alongside.predict.learned.stride_inputs import describe
+from alongside.predict.learned.stride_inputs import input_features
 from alongside.predict.learned.stride_kernel import forward, packed
 from alongside.predict.learned.stride_network import network
 from alongside.predict.learned.trained import Cholesky, NetworkOutput, NetworkPredictor
@@ -50,7 +50,7 @@ class Stride(NetworkPredictor):
         if self._packed is None:
             network(self._layers, views)  # checks the weights
             self._packed = packed(self._layers.weights)
-        paths, weights, factors = forward(self._packed, views.tracks, *describe(*views), WIDENING)
+        paths, weights, factors = forward(self._packed, views.tracks, *input_features(*views), WIDENING)
         return NetworkOutput(paths, weights, Cholesky(*factors))
 
     def predict(self, history: History) -> Forecast:

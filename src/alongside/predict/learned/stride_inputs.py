@@ -17,17 +17,17 @@ OTHER = 11 + 3 * OBSERVED + 4 * (OBSERVED - 1)
 
 
 @kernel
-def describe(tracks: Points, is_robot: Mask, measured: Mask) -> tuple[Array, Array]:
+def input_features(tracks: Points, is_robot: Mask, measured: Mask) -> tuple[Array, Array]:
     """The features (people, OWN) and (people, neighbours, OTHER)."""
     people, slots, _ = tracks.shape
     own, others = np.zeros((people, OWN), np.float32), np.zeros((people, slots - 1, OTHER), np.float32)
     track = np.empty(OBSERVED, np.complex64)
     for person in range(people):
         _fill_gaps(tracks[person, 0], track)
-        _describe_walk(track, measured[person], own[person])
+        _own_features(track, measured[person], own[person])
         for slot in range(1, slots):
             if not np.isnan(tracks[person, slot, -1].real):
-                _describe_neighbour(
+                _neighbour_features(
                     track, tracks[person, slot], is_robot[person, slot], others[person, slot - 1]
                 )
     return own, others
@@ -46,7 +46,7 @@ def _fill_gaps(gappy: Points, track: Points) -> None:
 
 
 @routine
-def _describe_walk(track: Points, measured: Mask, row: Array) -> None:
+def _own_features(track: Points, measured: Mask, row: Array) -> None:
     last = -track[-2]
     speed = _size(last)
     unit = 0.5 / (0.15 + 0.7 * speed)  # so that a slow walker's turn looks like a fast walker's
@@ -68,7 +68,7 @@ def _describe_walk(track: Points, measured: Mask, row: Array) -> None:
 
 
 @routine
-def _describe_neighbour(own: Points, other: Points, is_robot: bool, row: Array) -> None:
+def _neighbour_features(own: Points, other: Points, is_robot: bool, row: Array) -> None:
     at, unlike = 11, 0.0
     for point in range(OBSERVED):
         offset = other[point] - own[point]

@@ -128,10 +128,10 @@ def _attend(tracks: Points, scores: Array, pairs: Array, gathered: Array) -> Non
                 row, is_absent = person * neighbours + other, np.isnan(tracks[person, 1 + other, -1].real)
                 score = scores[row, head] - (ABSENT if is_absent else ZERO)
                 if score > -15:  # or it adds nothing in float32
-                    share, values = math.exp(min(score, np.float32(20))), pairs[row]
-                    total += share
+                    attention, values = math.exp(min(score, np.float32(20))), pairs[row]
+                    total += attention
                     for column in range(NEIGHBOUR_WIDTH):
-                        into[column] += share * values[column]
+                        into[column] += attention * values[column]
             for column in range(NEIGHBOUR_WIDTH):
                 into[column] /= total
 

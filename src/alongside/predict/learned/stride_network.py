@@ -7,7 +7,7 @@ import numpy as np
 
 from alongside.predict.forecast import STEPS
 from alongside.predict.learned.layers import HEADS, Array, Layers
-from alongside.predict.learned.stride_inputs import describe
+from alongside.predict.learned.stride_inputs import input_features
 from alongside.predict.learned.trained import MODES, NARROWEST, Cholesky
 from alongside.predict.learned.views import Views
 
@@ -22,7 +22,7 @@ AHEAD = np.arange(1, STEPS + 1, dtype=np.float32)
 def network(layers: Layers, views: Views) -> tuple[Array, Array, Cholesky]:
     """The modes' paths (people, modes, 12, 2), their logits and their Gaussians. Mode 0 is the likeliest."""
     xp, people, last_step = layers.xp, len(views.tracks), -views.tracks[:, 0, -2, None]
-    own, others = map(layers.array, describe(*views))
+    own, others = map(layers.array, input_features(*views))
     absent = layers.array(np.float32(30) * np.isnan(views.tracks[:, None, 1:, -1].real))
 
     state = layers.linear("own", own, WIDTH)
@@ -39,6 +39,7 @@ def network(layers: Layers, views: Views) -> tuple[Array, Array, Cholesky]:
     straight = layers.array((last_step * AHEAD).view(np.float32))[:, None]
     paths = straight + size * (knots @ layers.array(TO_POINTS)).reshape(people, MODES, -1)
 
+    # The head for the modes' weights and Gaussians. Its name is that in stored models.
     out = layers.mlp("doubt", state, WIDTH // 2, 4 * MODES + STEPS, 0.2).clip(-8, 4)
     terms = out[:, STEPS:].reshape(people, 4, MODES, 1)
     usual = size * layers.array(AHEAD / 4) * xp.exp(out[:, None, :STEPS])

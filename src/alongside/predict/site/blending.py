@@ -2,7 +2,7 @@
 
     k_j = (1 + d_j² / 4)⁻⁴,    evidence = (Σ k_j)^0.35,    mass_j = trust · evidence · k_j / Σ k
 
-d_j is the distance between walk j's start and the person's history. The network's modes have a mass of 1 in
+d_j is the distance between walk j's features and the person's. The network's modes have a mass of 1 in
 all. The power is below 1 because many of the walks are windows of one and the same pass.
 
 Mode 0 becomes the geometric median of modes and walks, which has the least mean error. Then each walk joins
@@ -22,10 +22,8 @@ from alongside.world.arrays import Floats, Ints
 from alongside.world.geometry import ZERO, Scalar
 
 NEAREST, EVIDENCE_POWER = 32, 0.35
-LEAST_MASS, FULL_MASS = (
-    0.01,
-    0.1,
-)  # of all walks, between which mode 0 changes from the network's own to the median
+# As the mass of all walks grows from the first to the second, mode 0 moves from the network's to the median.
+LEAST_MASS, FULL_MASS = 0.01, 0.1
 ANCHOR = 0.2  # extra mass that holds a mode in place, so that the unlikely ones still cover the rest
 ITERATIONS, SOFTNESS = 4, np.float32(0.06**2 * STEPS)  # of Weiszfeld's algorithm; m², summed over a path
 
@@ -39,22 +37,22 @@ BufferState = tuple[Array, Ints, int, int]  # the ring, chains and count of `Wal
 
 
 @kernel
-def similar_walks(store: BufferState, starts: Array) -> tuple[Array, Array, Ints]:
-    """For each start, the nearest walks: their futures (NEAREST, 24), masses at a trust of 1, and rows."""
+def similar_walks(store: BufferState, queries: Array) -> tuple[Array, Array, Ints]:
+    """For each query, the nearest walks: their futures (NEAREST, 24), masses at a trust of 1, and rows."""
     ring, chains, count, tick = store
-    futures = np.zeros((len(starts), NEAREST, 2 * STEPS), np.float32)
-    masses, rows = np.zeros((len(starts), NEAREST), np.float32), np.zeros((len(starts), NEAREST), np.intp)
+    futures = np.zeros((len(queries), NEAREST, 2 * STEPS), np.float32)
+    masses, rows = np.zeros((len(queries), NEAREST), np.float32), np.zeros((len(queries), NEAREST), np.intp)
     distances = np.empty(NEAREST)
-    for person, start in enumerate(starts):
-        if not np.isnan(start.x):
-            find_nearest(ring, chains, count, tick, start, distances, rows[person])
-            _shift_and_weigh(ring, start, distances, rows[person], futures[person], masses[person])
+    for person, query in enumerate(queries):
+        if not np.isnan(query.x):
+            find_nearest(ring, chains, count, tick, query, distances, rows[person])
+            _shift_and_weigh(ring, query, distances, rows[person], futures[person], masses[person])
     return futures, masses, rows
 
 
 @routine
 def _shift_and_weigh(
-    ring: Array, start: Record, distances: Floats, rows: Ints, futures: Array, masses: Array
+    ring: Array, query: Record, distances: Floats, rows: Ints, futures: Array, masses: Array
 ) -> None:
     total = 0.0
     for slot in range(NEAREST):
@@ -62,7 +60,7 @@ def _shift_and_weigh(
             walk, root = ring[rows[slot]], 1 / (1 + distances[slot] / 4)
             masses[slot] = root * root * root * root
             total += masses[slot]
-            dx, dy, dvx, dvy = walk.x - start.x, walk.y - start.y, walk.vx - start.vx, walk.vy - start.vy
+            dx, dy, dvx, dvy = walk.x - query.x, walk.y - query.y, walk.vx - query.vx, walk.vy - query.vy
             for step in range(STEPS):
                 x, y = 2 * step, 2 * step + 1
                 futures[slot, x] = walk.future[x] + CONVERGED[step] * dx - CARRIED[step] * dvx

@@ -15,17 +15,16 @@ from alongside.predict.history import OBSERVED
 from alongside.predict.learned.layers import Array
 from alongside.predict.learned.views import Points, Views
 from alongside.predict.site.blending import BufferState, blend, similar_walks
-from alongside.predict.site.starts import starts_of
+from alongside.predict.site.features import features_of
 from alongside.predict.site.walks import WalkBuffer
 from alongside.world.arrays import Floats, Ints, as_pairs
 
-# Trust is the mean of these under exponential weights, as in prediction with expert advice. No one of them
-# falls more than HOPELESS nats behind the best, so a change of the site is followed within seconds.
+# Trust is the weight of the walks against the network's. It is the mean of these levels under exponential
+# weights, as in prediction with expert advice. No level falls more than MOST_BEHIND nats behind the best,
+# so a change of the site is followed within seconds.
 TRUSTS, PRIOR_LOG_ODDS = np.array([0.0, 0.25, 1.0, 3.0]), np.array([0.0, 0.0, -1.0, -3.0])
 NATS_PER_METRE, MOST_BEHIND = 0.5, 6.0
-PENALTY_RATE = (
-    2.0  # added to the penalty of the nearest walk, for each metre by which walks worsen a forecast
-)
+PENALTY_RATE = 2.0  # added to the nearest walk's penalty, for each metre by which walks worsen a forecast
 
 # The log of the factor on the Gaussians' width, for those who walk and for those who stand. Each follows
 # adaptive conformal inference (Gibbs and Candès, 2021): it rises after a miss, and falls slowly after a hit.
@@ -52,8 +51,8 @@ class SiteMemory:
         """Blend in similar walks and scale the spread, in place. `standing` is from `RecentTracks`."""
         assert forecast.origin is not None
         assert forecast.covariances is not None
-        starts, stands = starts_of(views.tracks, views.measured, forecast.origin, standing)
-        futures, masses, _ = similar_walks(self._buffer_state(0), starts)
+        queries, stands = features_of(views.tracks, views.measured, forecast.origin, standing)
+        futures, masses, _ = similar_walks(self._buffer_state(0), queries)
         blend(forecast.positions, forecast.weights, forecast.origin, futures, masses, self.trust)
         _spread(forecast.weights, forecast.covariances, self.spreads[stands.view(np.int8)])
 
@@ -63,8 +62,8 @@ class SiteMemory:
         origins, future = as_pairs(windows[:, OBSERVED - 1]), as_pairs(windows[:, OBSERVED:])
         histories = (windows[:, None, :OBSERVED] - windows[:, None, OBSERVED - 1, None]).astype(np.complex64)
         measured = np.ones((len(windows), OBSERVED), bool)
-        starts, stands = starts_of(histories, measured, origins, np.column_stack([origins, stays]))
-        futures, masses, rows = similar_walks(self._buffer_state(STEPS), starts)
+        queries, stands = features_of(histories, measured, origins, np.column_stack([origins, stays]))
+        futures, masses, rows = similar_walks(self._buffer_state(STEPS), queries)
 
         errors = _errors(forecast.positions, forecast.weights, origins, futures, masses, future)
         blend(forecast.positions, forecast.weights, origins, futures, masses, self.trust)
@@ -74,8 +73,8 @@ class SiteMemory:
 
         kinds = stands.view(np.int8)
         _spread(forecast.weights, forecast.covariances, self.spreads[kinds])
-        surprise = REGION - in_region(forecast.weights, forecast.positions, forecast.covariances, future)
-        change = np.bincount(kinds, surprise, 2) / np.sqrt(np.maximum(np.bincount(kinds, None, 2), 1))
+        miscoverage = REGION - in_region(forecast.weights, forecast.positions, forecast.covariances, future)
+        change = np.bincount(kinds, miscoverage, 2) / np.sqrt(np.maximum(np.bincount(kinds, None, 2), 1))
         self.spreads = np.clip(self.spreads + SPREAD_RATE * change, LEAST_SPREAD, MOST_SPREAD)
 
     def _buffer_state(self, ticks_ago: int) -> BufferState:

@@ -12,7 +12,7 @@ from alongside.errors import AlongsideError
 from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import OBSERVED, History
 from alongside.predict.learned.views import Points
-from alongside.predict.site.starts import LONGEST_STAY, STAYS_WITHIN, WHOLE_HISTORY
+from alongside.predict.site.features import LONGEST_STAY, STAYS_WITHIN, WHOLE_HISTORY
 from alongside.world.arrays import Floats, as_pairs
 
 LONGEST_GAP = 1.3  # s across which a track is interpolated

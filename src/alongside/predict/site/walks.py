@@ -1,6 +1,8 @@
-"""The remembered walks, and the search for those that began like a given history.
+"""The remembered walks, and the k-nearest-neighbour search among them.
 
-They lie in a ring buffer, so the oldest are overwritten. Those in one cell of a grid over position and
+A *walk* is the features of someone's history, with the 4.8 s that followed it.
+
+Walks lie in a ring buffer, so the oldest are overwritten. Those in one cell of a grid over position and
 velocity form a linked list (a chain), newest first. A search reads only the first few of 16 chains, so its
 time is bounded too.
 """
@@ -16,7 +18,7 @@ from alongside.predict.history import OBSERVED
 from alongside.predict.learned.layers import Array
 from alongside.predict.learned.neighbours import insert_sorted
 from alongside.predict.learned.views import Points
-from alongside.predict.site.starts import LONGEST_STAY, START, WHOLE_HISTORY, describe_start, stay_in
+from alongside.predict.site.features import FEATURES, LONGEST_STAY, WHOLE_HISTORY, dwell_time, fill_features
 from alongside.world.arrays import Floats, Ints
 
 CAPACITY, CHAINS, READ = 2**17, 2**16, 64  # walks in all; chains; walks that are read of one chain
@@ -32,7 +34,7 @@ REVERSED, NO_APPROACH = 1.7, 0.5  # added for a walk that is played backwards; a
 
 WALK = np.dtype(
     [
-        *START.descr,
+        *FEATURES.descr,
         ("reversed", "?"),
         ("penalty", "f4"),  # added to its distance from any history, since it has misled
         ("tick", "i8"),  # when it ended, on a clock that runs only while people are watched
@@ -69,14 +71,14 @@ class WalkBuffer:
 
 @routine
 def find_nearest(
-    ring: Array, chains: Ints, count: int, tick: int, start: Record, distances: Floats, rows: Ints
+    ring: Array, chains: Ints, count: int, tick: int, query: Record, distances: Floats, rows: Ints
 ) -> None:
     """Fill in the nearest walks that had ended by `tick`. Distances are squared, and infinite for none."""
     for slot in range(len(rows)):
         distances[slot] = np.inf
-    approach = APPROACH * (0.3 + math.sqrt(start.vx * start.vx + start.vy * start.vy))
+    approach = APPROACH * (0.3 + math.sqrt(query.vx * query.vx + query.vy * query.vy))
     for corner in range(16):
-        number = chains[_chain(start, corner)]
+        number = chains[_chain(query, corner)]
         for _ in range(READ):
             if number <= max(count - CAPACITY, 0):
                 break
@@ -86,12 +88,12 @@ def find_nearest(
                 walk.earlier,
                 walk.penalty + REVERSED * walk.reversed + (tick - walk.tick) * (1 / AGE),
             )
-            distance += _squared(walk.x - start.x, walk.y - start.y, POSITION)
-            distance += _squared(walk.vx - start.vx, walk.vy - start.vy, VELOCITY)
+            distance += _squared(walk.x - query.x, walk.y - query.y, POSITION)
+            distance += _squared(walk.vx - query.vx, walk.vy - query.vy, VELOCITY)
             if distance < distances[-1] and walk.tick <= tick:
-                apart = _squared(walk.ax - start.ax, walk.ay - start.ay, approach)
+                apart = _squared(walk.ax - query.ax, walk.ay - query.ay, approach)
                 distance += (NO_APPROACH if np.isnan(apart) else apart) + _squared(
-                    walk.stay - start.stay, 0, STAY
+                    walk.stay - query.stay, 0, STAY
                 )
                 insert_sorted(distances, rows, distance, row)
 
@@ -102,11 +104,11 @@ def _squared(dx: float, dy: float, unit: float) -> float:
 
 
 @routine
-def _chain(start: Record, corner: int) -> int:
-    """The chain of one of the 16 cells nearest to a start, by the bits of `corner`. -1 is its own cell."""
+def _chain(query: Record, corner: int) -> int:
+    """The chain of one of the 16 cells nearest to a query, by the bits of `corner`. -1 is its own cell."""
     key = 0
     for axis, value in enumerate(
-        (start.x / CELL, start.y / CELL, start.vx / VELOCITY_CELL, start.vy / VELOCITY_CELL)
+        (query.x / CELL, query.y / CELL, query.vx / VELOCITY_CELL, query.vy / VELOCITY_CELL)
     ):
         cell = math.floor(value + 0.5) if corner < 0 else math.floor(value) + (corner >> axis & 1)
         key = (key * 40_507 + cell) % CHAINS
@@ -130,13 +132,13 @@ def _as_walks(windows: Points, stays: Floats, tick: int) -> Array:
         for point in range(len(points)):
             points[point] = window[len(points) - 1 - point if is_reversed else point]
         history, walk = points[:OBSERVED], walks[count]
-        stay = stay_in(history) if is_reversed else stays[index // 2]
+        stay = dwell_time(history) if is_reversed else stays[index // 2]
         # Played backwards, a window does not tell how long a stay had lasted.
         if is_reversed and (stay > WHOLE_HISTORY or np.isnan(points[-1].real)):
             continue
         if stay >= LONGEST_STAY - STEP and tick % THINNED:
             continue
-        describe_start(history, history[-1], stay, walk)
+        fill_features(history, history[-1], stay, walk)
         walk.reversed, walk.tick, count = is_reversed, tick, count + 1
         for step in range(STEPS):
             offset = points[OBSERVED + step] - history[-1]

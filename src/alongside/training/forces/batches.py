@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from alongside.forces.bodies import positions_of
 from alongside.forces.encounters import GOAL, GROUP, OBSTACLE, PEDESTRIAN, ROBOT
 from alongside.forces.responses import ATTRACTION, AVOIDANCE, SOCIAL_ZONE
-from alongside.training.forces.torch_roll_outs import Batch
+from alongside.training.forces.torch_rollouts import Batch
 from alongside.training.forces.trajectories import LONGEST, SHORTEST, ByFrame, Trajectories
 from alongside.world.arrays import Floats, Ints, Mask
 
@@ -20,81 +20,97 @@ WHOLE = 0.8  # the fraction of segments in joint training that start where their
 
 
 class BatchSampler:
-    """`pools` are sets of walks: the data's own, any extra ones, and the synthetic ones."""
+    """`subsets` are sets of trajectories: the data's own, any extra ones, and the synthetic ones."""
 
-    def __init__(self, walks: Trajectories, pools: Sequence[Ints]) -> None:
-        self._table = table = walks.table
+    def __init__(self, trajectories: Trajectories, subsets: Sequence[Ints]) -> None:
+        self._table = table = trajectories.table
         # What attracted people do is a rule, not a fitted force.
-        self._pools = [pool[table["response"][pool] != ATTRACTION] for pool in pools]
-        walk = np.arange(len(table)).repeat(table["points"])
+        self._subsets = [subset[table["response"][subset] != ATTRACTION] for subset in subsets]
+        trajectory = np.arange(len(table)).repeat(table["points"])
         rows = (
-            table["first"][walk] + np.arange(len(walk)) - (table["points"].cumsum() - table["points"])[walk]
+            table["first"][trajectory]
+            + np.arange(len(trajectory))
+            - (table["points"].cumsum() - table["points"])[trajectory]
         )
         self._moments = {
             force: [
-                (walk[mask], rows[mask]) for pool in self._pools for mask in [showing & np.isin(walk, pool)]
+                (trajectory[mask], rows[mask])
+                for subset in self._subsets
+                for mask in [has_force & np.isin(trajectory, subset)]
             ]
-            for force, showing in _rows_showing(walks, walk, rows).items()
+            for force, has_force in _rows_with_force(trajectories, trajectory, rows).items()
         }
 
-    def of_one_force(self, force: int, shares: Floats, count: int, random: np.random.Generator) -> Batch:
+    def of_one_force(self, force: int, fractions: Floats, count: int, random: np.random.Generator) -> Batch:
         """Short segments around moments in which this force is at work."""
         moments = self._moments[force]
-        picks = _draw([len(walk) for walk, _ in moments], shares, count, random)
-        walk, row = (
-            np.concatenate([pool[n][pick] for pool, pick in zip(moments, picks, strict=True)]) for n in (0, 1)
+        picks = _draw([len(trajectory) for trajectory, _ in moments], fractions, count, random)
+        trajectory, row = (
+            np.concatenate([subset[n][pick] for subset, pick in zip(moments, picks, strict=True)])
+            for n in (0, 1)
         )
-        return self._batch(walk, row - LEAD_IN, np.full(count, SHORT), random)
+        return self._batch(trajectory, row - LEAD_IN, np.full(count, SHORT), random)
 
-    def of_all_forces(self, shares: Floats, count: int, random: np.random.Generator) -> Batch:
-        picks = _draw([len(pool) for pool in self._pools], shares, count, random)
-        walk = np.concatenate([pool[pick] for pool, pick in zip(self._pools, picks, strict=True)])
+    def of_all_forces(self, fractions: Floats, count: int, random: np.random.Generator) -> Batch:
+        picks = _draw([len(subset) for subset in self._subsets], fractions, count, random)
+        trajectory = np.concatenate([subset[pick] for subset, pick in zip(self._subsets, picks, strict=True)])
         whole = random.random(count) < WHOLE
-        start = self._table["first"][walk] + ~whole * random.integers(self._table["points"][walk])
-        return self._batch(walk, start, np.where(whole, LONGEST, random.integers(SHORT, LONG, count)), random)
+        start = self._table["first"][trajectory] + ~whole * random.integers(self._table["points"][trajectory])
+        return self._batch(
+            trajectory, start, np.where(whole, LONGEST, random.integers(SHORT, LONG, count)), random
+        )
 
-    def _batch(self, walk: Ints, start: Ints, most_steps: Ints, random: np.random.Generator) -> Batch:
-        first = self._table["first"][walk]
-        last = first + self._table["points"][walk] - 1
+    def _batch(self, trajectory: Ints, start: Ints, most_steps: Ints, random: np.random.Generator) -> Batch:
+        first = self._table["first"][trajectory]
+        last = first + self._table["points"][trajectory] - 1
         start = np.clip(start, first + 1, np.maximum(last - 2 * SHORTEST, first + 1))
         goal = np.minimum(last, start + LONGEST - 2)
         steps = np.minimum(goal - start, most_steps)
         steps = steps.clip(max=np.quantile(steps, 0.8, method="higher"))  # the longest sets the time taken
         order = np.argsort(-steps, kind="stable")
-        return Batch(walk[order], start[order], goal[order], steps[order], random.integers(2, size=len(walk)))
+        return Batch(
+            trajectory[order],
+            start[order],
+            goal[order],
+            steps[order],
+            random.integers(2, size=len(trajectory)),
+        )
 
 
-def _draw(sizes: list[int], shares: Floats, count: int, random: np.random.Generator) -> list[Ints]:
-    """Random indices into each pool, `count` in all. An empty pool's share goes to the others."""
-    chances = shares * np.sign(sizes)
+def _draw(sizes: list[int], fractions: Floats, count: int, random: np.random.Generator) -> list[Ints]:
+    """Random indices into each subset, `count` in all. An empty subset's part goes to the others."""
+    chances = fractions * np.sign(sizes)
     counts = random.multinomial(count, chances / chances.sum())
     return [random.integers(max(size, 1), size=number) for size, number in zip(sizes, counts, strict=True)]
 
 
-def _rows_showing(walks: Trajectories, walk: Ints, rows: Ints) -> dict[int, Mask]:
+def _rows_with_force(trajectories: Trajectories, trajectory: Ints, rows: Ints) -> dict[int, Mask]:
     """For each force, which of these rows show it (PeRoI, section IV-B)."""
-    table, positions = walks.table, positions_of(walks.bodies)
+    table, positions = trajectories.table, positions_of(trajectories.bodies)
     walked = np.linalg.norm(np.diff(positions, axis=0, prepend=positions[:1]), axis=1).cumsum()
     first, last = table["first"], table["first"] + table["points"] - 1
     straight = np.linalg.norm(positions[last] - positions[first], axis=1) >= STRAIGHT * (
         walked[last] - walked[first]
     )
     by_wall = np.zeros(len(positions), bool)
-    for floor, part in zip(
-        walks.workspaces, np.split(np.arange(len(positions)), walks.scene_starts[1:]), strict=True
+    for workspace, part in zip(
+        trajectories.workspaces,
+        np.split(np.arange(len(positions)), trajectories.scene_starts[1:]),
+        strict=True,
     ):
-        by_wall[part] = floor is not None and floor.clearance(positions[part]) < CLOSE
+        by_wall[part] = workspace is not None and workspace.clearance(positions[part]) < CLOSE
 
-    points = np.column_stack([positions, 2 * SOCIAL_ZONE * walks.frame])  # other frames are out of reach
+    # other frames are out of reach
+    points = np.column_stack([positions, 2 * SOCIAL_ZONE * trajectories.frame])
 
     def is_near(others: ByFrame, nth: int, distance: float) -> Mask:
         found, _ = KDTree(points[others.rows]).query(points[rows], [nth], distance_upper_bound=distance)
         return np.ravel(found) < distance
 
     return {
-        GOAL: straight[walk],
+        GOAL: straight[trajectory],
         OBSTACLE: by_wall[rows],
-        PEDESTRIAN: is_near(walks.people, 2, CLOSE),
-        ROBOT: is_near(walks.robots, 1, SOCIAL_ZONE) & (table["response"][walk] == AVOIDANCE),
-        GROUP: walks.bodies["group"][rows] >= 0,
+        PEDESTRIAN: is_near(trajectories.people, 2, CLOSE),
+        ROBOT: is_near(trajectories.robots, 1, SOCIAL_ZONE) & (table["response"][trajectory] == AVOIDANCE),
+        GROUP: trajectories.bodies["group"][rows] >= 0,
     }

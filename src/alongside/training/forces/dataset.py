@@ -16,14 +16,14 @@ from alongside.forces.responses import ATTRACTION
 from alongside.predict.provenance import sketch
 from alongside.training.config import TrainingConfig
 from alongside.training.forces.synthetic import synthetic_scenes
-from alongside.training.forces.trajectories import Trajectories, no_walk_in
+from alongside.training.forces.trajectories import Trajectories, no_trajectory_in
 from alongside.world.arrays import Ints
 from alongside.world.scene import Scene
 
 
 class ForceDataset(NamedTuple):
-    walks: Trajectories
-    pools: tuple[Ints, Ints, Ints]  # the walks to train on: the data's own, extra ones and synthetic ones
+    trajectories: Trajectories
+    subsets: tuple[Ints, Ints, Ints]  # those to train on: the data's own, extra ones and synthetic ones
     recorded: Mapping[str, Scene]  # all but the synthetic scenes
 
     @classmethod
@@ -34,37 +34,44 @@ class ForceDataset(NamedTuple):
         for name in scenes.keys() & extra.keys():
             raise AlongsideError(f"{name} is in both the data and the extra data. Give it once.")
         recorded = {name: _with_labels(scene, label) for name, scene in {**scenes, **extra}.items()}
-        walks = Trajectories(recorded | synthetic_scenes(seed))
-        pool = np.digitize(walks.table["scene"], [len(scenes), len(recorded)])
-        if not (pool == 0).any():
-            raise no_walk_in(list(scenes))
-        if (walks.table["response"][pool == 0] == ATTRACTION).all():
+        trajectories = Trajectories(recorded | synthetic_scenes(seed))
+        subset = np.digitize(trajectories.table["scene"], [len(scenes), len(recorded)])
+        if not (subset == 0).any():
+            raise no_trajectory_in(list(scenes))
+        if (trajectories.table["response"][subset == 0] == ATTRACTION).all():
             raise AlongsideError("Everyone in the data is attracted, and that is a rule, not a force to fit.")
-        own, more, synthetic = (np.flatnonzero(pool == one) for one in range(3))
-        return cls(walks, (own, more, synthetic), recorded)
+        own, more, synthetic = (np.flatnonzero(subset == one) for one in range(3))
+        return cls(trajectories, (own, more, synthetic), recorded)
 
     def only(self, own: Ints) -> Self:
-        """With only these of the data's own walks."""
-        return self._replace(pools=(own, *self.pools[1:]))
+        """With only these of the data's own trajectories."""
+        return self._replace(subsets=(own, *self.subsets[1:]))
 
-    def pools_for(self, config: TrainingConfig) -> tuple[Ints, Ints, Ints]:
+    def subsets_for(self, config: TrainingConfig) -> tuple[Ints, Ints, Ints]:
         """Synthetic data trains only `neurosfm`. It would pull constants back to the published ones."""
-        own, extra, synthetic = self.pools
-        shown = [self.walks.names[scene].split()[1] for scene in self.walks.table["scene"][synthetic]]
+        own, extra, synthetic = self.subsets
+        shown = [
+            self.trajectories.names[scene].split()[1] for scene in self.trajectories.table["scene"][synthetic]
+        ]
         return own, extra, synthetic[~np.isin(shown, list(config.without)) & (config.model == "neurosfm")]
 
 
 def card_of(config: TrainingConfig, dataset: ForceDataset) -> Card:
-    walks, recorded = dataset.walks, np.concatenate(dataset.pools[:2])
-    rows = slice(walks.scene_starts[walks.table["scene"][dataset.pools[2][0]]])  # all but the synthetic
-    data = [positions_of(walks.bodies[rows]).round(2), walks.bodies["group"][rows], walks.table[recorded]]
-    data += [floor.edges for floor in walks.workspaces if floor]
+    trajectories, recorded = dataset.trajectories, np.concatenate(dataset.subsets[:2])
+    # The rows of all but the synthetic scenes.
+    rows = slice(trajectories.scene_starts[trajectories.table["scene"][dataset.subsets[2][0]]])
+    data = [
+        positions_of(trajectories.bodies[rows]).round(2),
+        trajectories.bodies["group"][rows],
+        trajectories.table[recorded],
+    ]
+    data += [workspace.edges for workspace in trajectories.workspaces if workspace]
     settings = {"steps": config.steps, "seed": config.seed, "without": list(config.without)}
     settings |= {
-        "extra tracks": len(dataset.pools[1]),
+        "extra tracks": len(dataset.subsets[1]),
         "data": zlib.crc32(b"".join(one.tobytes() for one in data)),
     }
-    tracks = walks.count_by_scene(recorded)
+    tracks = trajectories.count_by_scene(recorded)
     seen = sketch({name: dataset.recorded[name] for name in tracks})
     return Card(model=config.model, trained_on=tracks, settings=settings, seen=seen)
 

@@ -21,7 +21,7 @@ from alongside.training.forces.batches import BatchSampler
 from alongside.training.forces.dataset import ForceDataset, card_of
 from alongside.training.forces.tensors import TrajectoryTensors
 from alongside.training.forces.torch_forces import Parameters
-from alongside.training.forces.torch_roll_outs import roll
+from alongside.training.forces.torch_rollouts import roll
 
 BATCH = 256
 NETWORK_RATE, CONSTANT_RATE = 0.02, 0.05
@@ -40,8 +40,8 @@ def fit(
 ) -> ForceModel:
     """Train each network alone, then all together. Each step has its own seed, so resuming is exact."""
     learned, device, card = config.model == "neurosfm", check_device(config.device), card_of(config, dataset)
-    batches = BatchSampler(dataset.walks, dataset.pools_for(config))
-    tensors = TrajectoryTensors(dataset.walks, device)
+    batches = BatchSampler(dataset.trajectories, dataset.subsets_for(config))
+    tensors = TrajectoryTensors(dataset.trajectories, device)
     free = {name: value.to(device).requires_grad_() for name, value in _start(config).items()}
     optimiser = torch.optim.Adam(free.values(), foreach=True)
     kept = Checkpoint(checkpoint, card, free, optimiser)
@@ -54,15 +54,15 @@ def fit(
             alone, progress = schedule[step]
             random = np.random.default_rng([config.seed, step])
             extra = EXTRA * (1 - progress)
-            shares = np.array([1 - extra - SYNTHETIC, extra, SYNTHETIC])
+            fractions = np.array([1 - extra - SYNTHETIC, extra, SYNTHETIC])
             parameters = free if learned else _constants(free)
             if alone is None:
-                batch = batches.of_all_forces(shares, BATCH, random)
+                batch = batches.of_all_forces(fractions, BATCH, random)
                 input_noise = random.normal(0, INPUT_NOISE, (NETWORKS["robot"][0], BATCH))
                 losses = roll(parameters, tensors, batch, on, input_noise)
                 rate = warm_cosine(progress)
             else:
-                batch = batches.of_one_force(alone, shares, BATCH, random)
+                batch = batches.of_one_force(alone, fractions, BATCH, random)
                 losses, rate = roll(_only(alone, parameters), tensors, batch, on & {alone}), 0.5
             loss = losses.error.mean() + INTRUSION * losses.intrusion
             if not learned:

@@ -1,4 +1,4 @@
-"""PeRoI's Table VII: the force models and their ablations, each trained and scored on separate walks."""
+"""PeRoI's Table VII: the force models and their ablations, each trained and scored on separate data."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ from alongside.forces import load_forces
 from alongside.predict.splits import FIRST_TEST_SCENE, check_scenes, navwareset_number, splits_of
 from alongside.training.config import TrainingConfig
 from alongside.training.forces.dataset import ForceDataset, card_of
-from alongside.training.forces.roll_outs import SETTINGS, errors
+from alongside.training.forces.rollouts import SETTINGS, errors
 from alongside.training.forces.train import train_to_file
 from alongside.training.forces.trajectories import Trajectories
 from alongside.training.outputs import holds
@@ -38,10 +38,10 @@ ROWS = {  # each one's model, and the forces that it is trained and run without
 
 class Split(NamedTuple):
     description: str
-    folds: Sequence[tuple[Ints, Ints]]  # the walks to train on, and those to score
+    folds: Sequence[tuple[Ints, Ints]]  # the trajectories to train on, and those to score
 
 
-class RollOutScore(NamedTuple):
+class RolloutScore(NamedTuple):
     """In metres, with 95% intervals over tracks."""
 
     ade: Estimate
@@ -52,7 +52,7 @@ class ForceResults(NamedTuple):
     protocol: str
     tracks: int
     lacks: list[str]  # of robot and group; rows that differ only in those are one model
-    rows: dict[str, dict[str, RollOutScore]]  # by model and setting
+    rows: dict[str, dict[str, RolloutScore]]  # by model and setting
 
 
 class ForceBenchmark:
@@ -71,10 +71,10 @@ class ForceBenchmark:
         config = TrainingConfig(FULL, steps, seed, device=device)
         check_scenes(scenes=scenes, extra=extra or {})
         scenes = {name: scene for name, scene in scenes.items() if not is_left_out(scene)}
-        self._walks, self._out = Trajectories(scenes), Path(out)
-        self._split = split_trajectories(self._walks, scenes)
+        self._trajectories, self._out = Trajectories(scenes), Path(out)
+        self._split = split_trajectories(self._trajectories, scenes)
         self._dataset = ForceDataset.of(scenes, extra or {}, seed, label=False)  # a label tells of the future
-        self._lacks = [force for force in ("robot", "group") if not self._walks.has(force)]
+        self._lacks = [force for force in ("robot", "group") if not self._trajectories.has(force)]
         self._configs = {}
         for row, (model, without) in ROWS.items():
             off = tuple(sorted(without.union(self._lacks)))
@@ -93,7 +93,7 @@ class ForceBenchmark:
             (own, tested), name = self._split.folds[fold], "-without-".join([config.model, *config.without])
             path, dataset = self._out / f"fold-{fold + 1}" / f"{name}{SUFFIX}", self._dataset.only(own)
             done = not force and holds(path, card_of(config, dataset))
-            calls.append(joblib.delayed(_job)(config, dataset, path, done, force, self._walks, tested))
+            calls.append(joblib.delayed(_job)(config, dataset, path, done, force, self._trajectories, tested))
         found: dict[TrainingConfig, list[Floats]] = {}
         parallel = in_processes(min(workers, len(calls)))
         for (config, _), result in zip(self.jobs, parallel(calls), strict=True):
@@ -101,11 +101,11 @@ class ForceBenchmark:
             on_job()
 
         tested = np.concatenate([tested for _, tested in self._split.folds])
-        by_row = {CONTROL: errors(None, self._walks, tested)}
+        by_row = {CONTROL: errors(None, self._trajectories, tested)}
         by_row |= {row: np.concatenate(found[config]) for row, config in self._configs.items()}
         rows = {
             row: {
-                setting: RollOutScore(mean(values[:, column]), mean((values - by_row[FULL])[:, column]))
+                setting: RolloutScore(mean(values[:, column]), mean((values - by_row[FULL])[:, column]))
                 for column, setting in enumerate(SETTINGS)
             }
             for row, values in by_row.items()
@@ -119,11 +119,11 @@ def _job(
     path: Path,
     done: bool,
     force: bool,
-    walks: Trajectories,
+    trajectories: Trajectories,
     tested: Ints,
 ) -> Floats:
     model = load_forces(path) if done else train_to_file(config, dataset, path, force=force)
-    return errors(model, walks, tested)
+    return errors(model, trajectories, tested)
 
 
 def is_left_out(scene: Scene) -> bool:
@@ -131,8 +131,8 @@ def is_left_out(scene: Scene) -> bool:
     return navwareset_number(scene) is not None and scene.is_a("person").sum() != 1
 
 
-def split_trajectories(walks: Trajectories, scenes: Mapping[str, Scene]) -> Split:
-    of_scene, numbers = walks.table["scene"], [navwareset_number(scene) for scene in scenes.values()]
+def split_trajectories(trajectories: Trajectories, scenes: Mapping[str, Scene]) -> Split:
+    of_scene, numbers = trajectories.table["scene"], [navwareset_number(scene) for scene in scenes.values()]
     stated = list(splits_of(scenes).values())
     own, tested = (
         np.flatnonzero(np.array([one == part for one in stated])[of_scene]) for part in ("train", "test")
@@ -140,11 +140,11 @@ def split_trajectories(walks: Trajectories, scenes: Mapping[str, Scene]) -> Spli
     if all(stated) and len(own) and len(tested):
         navwareset = f"NavWareSet's one-person files; scenes below {FIRST_TEST_SCENE} train, the others test"
         return Split("the data's own split" if None in numbers else navwareset, [(own, tested)])
-    if len(walks) < 2 * FOLDS:
-        raise AlongsideError(f"{FOLDS} folds need {2 * FOLDS} tracks or more, and the data has {len(walks)}.")
+    if (count := len(trajectories)) < 2 * FOLDS:
+        raise AlongsideError(f"{FOLDS} folds need {2 * FOLDS} tracks or more, and the data has {count}.")
     # A long scene is cut in time. Short ones are dealt out in order, as if they were one.
     sizes = np.bincount(of_scene)[of_scene]
-    sequence, fold = np.where(sizes >= 5 * FOLDS, of_scene, -1), np.empty(len(walks), int)
+    sequence, fold = np.where(sizes >= 5 * FOLDS, of_scene, -1), np.empty(len(trajectories), int)
     for members in (np.flatnonzero(sequence == one) for one in np.unique(sequence)):
         fold[members] = FOLDS * np.arange(len(members)) // len(members)
     folds = [(np.flatnonzero(fold != one), np.flatnonzero(fold == one)) for one in range(FOLDS)]

@@ -15,50 +15,52 @@ from alongside.training.forces.torch_forces import Encounters, dot, length
 from alongside.training.forces.trajectories import Trajectories
 from alongside.world.arrays import Floats, Ints
 
-EDGES = 24  # of the walls nearest to a walk, which is as many as its roll-outs feel
+EDGES = 24  # of the walls nearest to a trajectory, which is as many as its rollouts feel
 NOWHERE = 1e4  # m
 
 
 class TrajectoryTensors:
     """Positions are measured from each scene's centre, so that float32 is enough. States are x, y, vx, vy."""
 
-    def __init__(self, walks: Trajectories, device: str) -> None:
+    def __init__(self, trajectories: Trajectories, device: str) -> None:
         def tensor(values: Floats | Ints) -> Tensor:
             array = np.array(values, np.float32 if values.dtype.kind == "f" else np.int64, order="C")
             return torch.from_numpy(array).to(device)
 
-        bodies, frame = walks.bodies, walks.frame
-        origins = _origins(walks)
+        bodies, frame = trajectories.bodies, trajectories.frame
+        origins = _origins(trajectories)
         states = np.column_stack([positions_of(bodies) - origins, velocities_of(bodies)])
         self.states, self.group = tensor(states.T), tensor(bodies["group"])
-        self.people = tensor(walks.people.rows)
-        self.first_person = tensor(walks.people.starts[frame])
-        self.crowd = tensor(np.diff(walks.people.starts)[frame])
-        robot = _nearest_robot(walks, np.column_stack([states, bodies["radius"]]))
+        self.people = tensor(trajectories.people.rows)
+        self.first_person = tensor(trajectories.people.starts[frame])
+        self.crowd = tensor(np.diff(trajectories.people.starts)[frame])
+        robot = _nearest_robot(trajectories, np.column_stack([states, bodies["radius"]]))
         self.robot, self.robot_radius = tensor(robot[:, :-1].T), tensor(robot[:, -1])
-        centroids, sizes = _companions(walks, states)
+        centroids, sizes = _companions(trajectories, states)
         self.companions, self.company = tensor(centroids.T), tensor(sizes)
-        self.edges = tensor(_edges(walks, origins).transpose(2, 0, 1))
-        self.avoids = tensor(walks.table["response"]) == AVOIDANCE
+        self.edges = tensor(_edges(trajectories, origins).transpose(2, 0, 1))
+        self.avoids = tensor(trajectories.table["response"]) == AVOIDANCE
 
     def encounters(
-        self, walk: Tensor, row: Tensor, position: Tensor, heading: Tensor | None, on: Collection[int]
+        self, trajectory: Tensor, row: Tensor, position: Tensor, heading: Tensor | None, on: Collection[int]
     ) -> dict[int, Encounters]:
         """The encounters in these rows' frames, by force. With a `heading`, people behind are left out."""
         encounters: dict[int, list[Encounters]] = {force: [] for force in on}
         if OBSTACLE in on and len(self.edges[0, 0]):
-            encounters[OBSTACLE].append(self._walls(walk, position))
+            encounters[OBSTACLE].append(self._walls(trajectory, position))
         if PEDESTRIAN in on:
             encounters[PEDESTRIAN].append(self._people(row, position, heading, GROUP in on))
         if GROUP in on:
             centroid, size = self.companions.index_select(1, row), self.company[row]
-            encounters[GROUP].append(_things(size > 0, position, centroid, PERSON_RADIUS, size))
+            encounters[GROUP].append(_encounters_with(size > 0, position, centroid, PERSON_RADIUS, size))
         robot, radius = self.robot.index_select(1, row), self.robot_radius[row]
-        distance, avoids = length(robot[:2] - position.detach()), self.avoids[walk] & (ROBOT in on)
+        distance, avoids = length(robot[:2] - position.detach()), self.avoids[trajectory] & (ROBOT in on)
         for force in {OBSTACLE, ROBOT}.intersection(on):
             who = (avoids == (force == ROBOT)) & (distance < float(RANGES[force]))
             if who.any():
-                encounters[force].append(_things(who, position, robot, radius, torch.zeros_like(distance)))
+                encounters[force].append(
+                    _encounters_with(who, position, robot, radius, torch.zeros_like(distance))
+                )
         return {
             force: _joined(parts) for force, parts in encounters.items() if any(len(p.walker) for p in parts)
         }
@@ -82,13 +84,13 @@ class TrajectoryTensors:
             walker, state[:2] - position.index_select(1, walker), state[2:], radii, company.float()
         )
 
-    def _walls(self, walk: Tensor, position: Tensor) -> Encounters:
+    def _walls(self, trajectory: Tensor, position: Tensor) -> Encounters:
         """The two nearest walls, as `forces.walls.next_wall` finds them."""
-        edges = self.edges.index_select(1, walk)
+        edges = self.edges.index_select(1, trajectory)
         start, side = edges[:2] - position[..., None], edges[2:] - edges[:2]
         offsets = start + (-dot(start, side) / (dot(side, side) + 1e-12)).clamp(0, 1) * side
         with torch.no_grad():
-            distances, everyone = length(offsets), torch.arange(len(walk), device=walk.device)
+            distances, everyone = length(offsets), torch.arange(len(trajectory), device=trajectory.device)
             least, first = distances.min(1, keepdim=True)
             behind = dot(offsets, offsets[:, everyone, first[:, 0], None]) > least * (
                 least - SHADOW * distances
@@ -102,7 +104,7 @@ class TrajectoryTensors:
         return Encounters(walker, offset, nothing, nothing[0] + PERSON_RADIUS, nothing[0])
 
 
-def _things(
+def _encounters_with(
     who: Tensor, position: Tensor, states: Tensor, radius: Tensor | float, company: Tensor
 ) -> Encounters:
     """One encounter for each walker in the mask `who`."""
@@ -117,46 +119,53 @@ def _joined(parts: list[Encounters]) -> Encounters:
     )
 
 
-def _origins(walks: Trajectories) -> Floats:
-    positions = positions_of(walks.bodies)
-    scenes = np.split(positions, walks.scene_starts[1:])
+def _origins(trajectories: Trajectories) -> Floats:
+    positions = positions_of(trajectories.bodies)
+    scenes = np.split(positions, trajectories.scene_starts[1:])
     return np.concatenate([np.broadcast_to(one.mean(0) if len(one) else 0, one.shape) for one in scenes])
 
 
-def _nearest_robot(walks: Trajectories, states: Floats) -> Floats:
+def _nearest_robot(trajectories: Trajectories, states: Floats) -> Floats:
     """For each row, x, y, vx, vy and radius of the robot nearest to it."""
     nearest = np.full_like(states, NOWHERE)
-    first, count = walks.robots.starts[walks.frame], np.diff(walks.robots.starts)[walks.frame]
+    first, count = (
+        trajectories.robots.starts[trajectories.frame],
+        np.diff(trajectories.robots.starts)[trajectories.frame],
+    )
     for number in range(count.max()):
         rows = np.flatnonzero(count > number)
-        robot = states[walks.robots.rows[first[rows] + number]]
+        robot = states[trajectories.robots.rows[first[rows] + number]]
         new, old = (np.linalg.norm((one - states[rows])[:, :2], axis=1) for one in (robot, nearest[rows]))
         nearest[rows[new < old]] = robot[new < old]
     return nearest
 
 
-def _companions(walks: Trajectories, states: Floats) -> tuple[Floats, Floats]:
+def _companions(trajectories: Trajectories, states: Floats) -> tuple[Floats, Floats]:
     """For each row, the mean x, y, vx and vy of the rest of its group, and how many they are."""
-    group = walks.bodies["group"].astype(np.int64)
+    group = trajectories.bodies["group"].astype(np.int64)
     counts = np.zeros(len(group))
-    counts[walks.people.rows] = group[walks.people.rows] >= 0
+    counts[trajectories.people.rows] = group[trajectories.people.rows] >= 0
     own = np.column_stack([states, np.ones(len(states))]) * counts[:, None]
-    cells = np.unique_inverse(walks.frame * (group.max() + 2) + group + 1).inverse_indices
+    cells = np.unique_inverse(trajectories.frame * (group.max() + 2) + group + 1).inverse_indices
     rest = np.column_stack([np.bincount(cells, column) for column in own.T])[cells] - own
     return rest[:, :-1] / np.maximum(rest[:, -1:], 1), rest[:, -1]
 
 
-def _edges(walks: Trajectories, origins: Floats) -> Floats:
-    """For each walk, x0, y0, x1 and y1 of the edges that are nearest to one of its points or to its line."""
-    walled = {index: floor for index, floor in enumerate(walks.workspaces) if floor and len(floor.edges)}
-    near = np.full((len(walks), EDGES if walled else 0, 4), NOWHERE)
+def _edges(trajectories: Trajectories, origins: Floats) -> Floats:
+    """For each trajectory, x0, y0, x1 and y1 of the edges nearest to one of its points or to its line."""
+    walled = {
+        index: workspace
+        for index, workspace in enumerate(trajectories.workspaces)
+        if workspace and len(workspace.edges)
+    }
+    near = np.full((len(trajectories), EDGES if walled else 0, 4), NOWHERE)
     for scene, workspace in walled.items():
         edges, tree = workspace.edges[:, :4], workspace.edge_index
-        for walk in np.flatnonzero(walks.table["scene"] == scene):
-            first, points = walks.table[["first", "points"]][walk].item()
-            path = positions_of(walks.bodies[first : first + points])
+        for trajectory in np.flatnonzero(trajectories.table["scene"] == scene):
+            first, points = trajectories.table[["first", "points"]][trajectory].item()
+            path = positions_of(trajectories.bodies[first : first + points])
             in_range = tree.query(shapely.linestrings(path), "dwithin", 2 * WALL_RANGE)
             distances = shapely.distance(tree.geometries[in_range], shapely.linestrings(path))
             chosen = in_range[distances.argsort(kind="stable")[:EDGES]]
-            near[walk, : len(chosen)] = edges[chosen] - np.tile(origins[first], 2)
+            near[trajectory, : len(chosen)] = edges[chosen] - np.tile(origins[first], 2)
     return near

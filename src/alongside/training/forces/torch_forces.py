@@ -27,9 +27,9 @@ class Walkers(NamedTuple):
 
 
 class Encounters(NamedTuple):
-    walker: Tensor  # on whom each thing acts
+    walker: Tensor  # on whom each encounter acts
     offset: Tensor
-    velocity: Tensor  # the thing's own
+    velocity: Tensor  # of the wall, person, robot or group
     radii: Tensor  # its and the walker's together
     company: Tensor
 
@@ -61,11 +61,11 @@ def drive(parameters: Parameters, walkers: Walkers) -> Tensor:
 
 def social(parameters: Parameters, walkers: Walkers, encounters: Mapping[int, Encounters]) -> Tensor:
     """The sum of the other forces. All kinds go through the arithmetic together, which saves calls."""
-    sizes = {force: len(things.walker) for force, things in encounters.items()}
+    sizes = {force: len(of_force.walker) for force, of_force in encounters.items()}
     walker, offset, its_velocity, radii, company = (
         torch.cat(parts, -1) for parts in zip(*encounters.values(), strict=True)
     )
-    force = torch.cat([torch.full_like(things.walker, force) for force, things in encounters.items()])
+    force = torch.cat([torch.full_like(of_force.walker, force) for force, of_force in encounters.items()])
     heading, own_velocity = walkers.heading.index_select(1, walker), walkers.velocity.index_select(1, walker)
     gap = length(offset) - radii
     to_left = torch.stack([-heading[1], heading[0]])
@@ -102,10 +102,10 @@ def social(parameters: Parameters, walkers: Walkers, encounters: Mapping[int, En
     )
 
     free = (force == ROBOT) | (force == GROUP)
-    signed, shares = out[:5] * STRONGEST * (out[:5] ** 2 + STRONGEST**2).rsqrt(), _squash(out[:4] - 2)
-    away, dodge = torch.where(free, signed[:2], STRONGEST * shares[:2])
-    onward = torch.where(free, signed[3], -STRONGEST * shares[3])
-    pushes = (FASTEST_RATE * (force != OBSTACLE) * shares[2]) * velocity + onward * heading
+    signed, gates = out[:5] * STRONGEST * (out[:5] ** 2 + STRONGEST**2).rsqrt(), _squash(out[:4] - 2)
+    away, dodge = torch.where(free, signed[:2], STRONGEST * gates[:2])
+    onward = torch.where(free, signed[3], -STRONGEST * gates[3])
+    pushes = (FASTEST_RATE * (force != OBSTACLE) * gates[2]) * velocity + onward * heading
     pushes = pushes + ((force == ROBOT) * signed[4]) * its_way - away * direction - (dodge / miss_by) * miss
     weight = 2 * out[5] - 2
     weight = (weight + (1 + weight * weight).sqrt()) / 2

@@ -1,4 +1,4 @@
-"""Recorded trajectories (walks) at 0.4 s, each among everyone else's recorded motion."""
+"""Recorded trajectories at 0.4 s, each among everyone else's recorded motion."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -14,8 +14,8 @@ from alongside.world.filled import without_filled
 from alongside.world.resampling import Frames, resample
 from alongside.world.scene import Scene
 
-SHORTEST, LONGEST = 4, 60  # points; longer walks are cut
-WALK = np.dtype(
+SHORTEST, LONGEST = 4, 60  # points; longer ones are cut
+TRAJECTORY = np.dtype(
     [
         ("first", np.int64),  # the row of its first point
         ("points", np.int64),
@@ -54,7 +54,7 @@ class Trajectories:
             rows, frame_count = rows + len(agents), frames[-1].max(initial=frame_count - 1) + 1
             group_count = bodies[-1]["group"].max(initial=group_count - 1) + 1
         if not any(map(len, tables)):
-            raise no_walk_in(self.names)
+            raise no_trajectory_in(self.names)
         self.bodies: Records = np.concatenate(bodies, dtype=bodies[0].dtype)
         self.frame: Ints = np.concatenate(frames)
         self.scene_starts: Ints = np.cumsum([0, *map(len, bodies[:-1])])
@@ -79,7 +79,7 @@ class Trajectories:
         return ByFrame(rows, self.frame[rows].searchsorted(np.arange(frame_count + 1)))
 
 
-def no_walk_in(names: list[str]) -> AlongsideError:
+def no_trajectory_in(names: list[str]) -> AlongsideError:
     return AlongsideError(
         f"{', '.join(names[:5]) or 'The data'}: nobody is in view for {SHORTEST} points, "
         f"{STEP} s apart, so there is no walk to roll out. Check the frame rate, or use other data."
@@ -105,7 +105,7 @@ def _velocities(sampled: Frames) -> Floats:
 
 
 def _table(scene: Scene, sampled: Frames, index: int, rows_before: int) -> Records:
-    table = np.zeros(len(sampled.agents), WALK)
+    table = np.zeros(len(sampled.agents), TRAJECTORY)
     table["first"] = sampled.bounds[:-1] + rows_before
     table["points"] = np.diff(sampled.bounds)
     table["scene"] = index

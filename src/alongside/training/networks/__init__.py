@@ -1,1 +1,1 @@
-"""Training `hst` and `ddl`, and the ETH/UCY benchmark."""
+"""Training `stride`, `hst` and `ddl`, and the ETH/UCY benchmark."""

@@ -32,12 +32,12 @@ class Augmentation(NamedTuple):
 
     slowest: float = 0.75  # times the data's speed
     fastest: float = 1.6
-    noisy: float = 0.4  # the share of examples with tracker noise
+    noisy: float = 0.4  # the fraction of examples with tracker noise
     noise: float = 0.05  # m, its largest deviation
-    shortened: float = 0.1  # the share whose history starts late, as when someone has just come into view
-    gappy: float = 0.0  # the share whose history has gaps
-    neighbours_dropped: float = 0.0  # the share of neighbours who are left out
-    paces: tuple[tuple[float, float], ...] = ((1.0, 1.0),)  # playback speeds (below 0: backwards) and shares
+    shortened: float = 0.1  # the fraction whose history starts late, as when someone has just come into view
+    gappy: float = 0.0  # the fraction whose history has gaps
+    neighbours_dropped: float = 0.0  # the fraction of neighbours who are left out
+    playback_speeds: tuple[tuple[float, float], ...] = ((1.0, 1.0),)  # with fractions; below 0: backwards
 
 
 AUGMENTATIONS = {
@@ -48,7 +48,7 @@ AUGMENTATIONS = {
         noise=0.07,
         gappy=0.15,
         neighbours_dropped=0.2,
-        paces=((1.0, 0.5), (-1.0, 0.27), (1.5, 0.14), (-1.5, 0.09)),
+        playback_speeds=((1.0, 0.5), (-1.0, 0.27), (1.5, 0.14), (-1.5, 0.09)),
     ),
 }
 
@@ -121,8 +121,8 @@ class Examples(NamedTuple):
             unseen[unseen.all(axis=1), -1] = False
         tracks[:, 0][unseen] = np.nan
         if by.neighbours_dropped:
-            shares = random.uniform(0, 2 * by.neighbours_dropped, (count, 1))
-            tracks[:, 1:][random.random((count, tracks.shape[1] - 1)) < shares] = np.nan
+            fractions = random.uniform(0, 2 * by.neighbours_dropped, (count, 1))
+            tracks[:, 1:][random.random((count, tracks.shape[1] - 1)) < fractions] = np.nan
         return self._replace(tracks=tracks, future=future)
 
 

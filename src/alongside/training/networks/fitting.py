@@ -40,10 +40,13 @@ def fit_network(
         objective.batch,
         objective.rate * (FINE_TUNING_RATE if start else 1),
     )
-    shares = np.array(
-        [share * bool(len(one.future)) for (_, share), one in zip(augmentation.paces, training, strict=True)]
+    fractions = np.array(
+        [
+            fraction * bool(len(one.future))
+            for (_, fraction), one in zip(augmentation.playback_speeds, training, strict=True)
+        ]
     )
-    counts = np.ceil(size * shares / shares.sum()).astype(int)
+    counts = np.ceil(size * fractions / fractions.sum()).astype(int)
 
     def validation_error() -> torch.Tensor:
         with torch.no_grad():

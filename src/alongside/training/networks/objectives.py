@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy
 
 from alongside.files.model_file import Arrays
 from alongside.predict.learned import ddl, hst, stride_network
-from alongside.predict.learned.goals import describe
+from alongside.predict.learned.goals import retrieval_features
 from alongside.predict.learned.layers import Layers
 from alongside.predict.learned.trained import MODES, Cholesky
 from alongside.predict.learned.views import Points, Views, as_inputs
@@ -76,7 +76,7 @@ def _bank(examples: Examples, random: np.random.Generator) -> Arrays:
     """DDL's bank: means of walks that are alike in past and future, so that a model's size is bounded."""
     count = min(BANK_SOURCES, 4 * len(examples.future))
     views, future = examples.sampled(count, random).augmented(random, Augmentation()).in_own_frames()
-    steps, end, unit = describe(views.tracks)
+    steps, end, unit = retrieval_features(views.tracks)
     walks = as_inputs(np.column_stack([steps, (future[:, -1] - end) / unit])).reshape(count, -1)
     scaled = walks * np.append(np.ones(walks.shape[1] - 2), [0.2, 0.2])
     _, cells = KDTree(scaled[:BANK_SIZE]).query(scaled, eps=1)

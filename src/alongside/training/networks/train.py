@@ -97,7 +97,7 @@ def _examples(
 ) -> tuple[list[Examples], Examples]:
     """The training examples at each playback speed, and the validation examples."""
     neighbourhood = NETWORKS[model].neighbourhood
-    training = [Examples.of(scenes, neighbourhood, pace) for pace, _ in AUGMENTATIONS[model].paces]
+    training = [Examples.of(scenes, neighbourhood, pace) for pace, _ in AUGMENTATIONS[model].playback_speeds]
     if validation:
         return training, Examples.of(validation, neighbourhood)
     late = training[0].at(_is_late(training[0]))

@@ -1,4 +1,7 @@
-"""A walk's start: the features by which a history is compared with the remembered walks."""
+"""The features by which a history is compared with those of the remembered walks.
+
+A *stay* is the dwell time: the seconds for which someone has been in one place.
+"""
 
 import math
 
@@ -16,43 +19,43 @@ WHOLE_HISTORY = (OBSERVED - 1.5) * STEP  # s; a longer stay began before the his
 STANDING = 0.2  # m/s over the last 1.2 s
 
 # (ax, ay) is the approach: where they were 2.8 s ago from where they are, or NaN. `stay` is log(1 + s / 10).
-START = np.dtype([("x", "f8"), ("y", "f8"), *((name, "f4") for name in ("vx", "vy", "ax", "ay", "stay"))])
+FEATURES = np.dtype([("x", "f8"), ("y", "f8"), *((name, "f4") for name in ("vx", "vy", "ax", "ay", "stay"))])
 
 
 @kernel
-def starts_of(tracks: Points, measured: Mask, origins: Floats, standing: Floats) -> tuple[Array, Mask]:
-    """Each person's START, whose x is NaN if they have shown no velocity, and whether they stand.
+def features_of(tracks: Points, measured: Mask, origins: Floats, standing: Floats) -> tuple[Array, Mask]:
+    """Each person's FEATURES, whose x is NaN if they have shown no velocity, and whether they stand.
 
     `tracks` and `measured` are as in `Views`, and `standing` as from `RecentTracks.standing`.
     """
-    starts, stands, row = np.zeros(len(origins), START), np.zeros(len(origins), np.bool_), -1
+    features, stands, row = np.zeros(len(origins), FEATURES), np.zeros(len(origins), np.bool_), -1
     for person in range(len(origins)):
-        x, y, starts[person].x = origins[person, 0], origins[person, 1], np.nan
+        x, y, features[person].x = origins[person, 0], origins[person, 1], np.nan
         row += not np.isnan(x)
         if np.isnan(x) or measured[row].sum() < 2:
             continue
         history = tracks[row, 0]
-        stay, nearest = stay_in(history), STAYS_WITHIN
+        stay, nearest = dwell_time(history), STAYS_WITHIN
         for other in range(len(standing) if stay > WHOLE_HISTORY else 0):
             apart = math.hypot(standing[other, 0] - x, standing[other, 1] - y)
             if apart < nearest:
                 stay, nearest = standing[other, 2], apart
-        describe_start(history, complex(x, y), stay, starts[person])
+        fill_features(history, complex(x, y), stay, features[person])
         back = 1 if np.isnan(history[-4].real) else 3
         stands[person] = math.hypot(history[-1 - back].real, history[-1 - back].imag) < STANDING * back * STEP
-    return starts, stands
+    return features, stands
 
 
 @routine
-def describe_start(history: Points, here: complex, stay: float, start: Record) -> None:
+def fill_features(history: Points, here: complex, stay: float, into: Record) -> None:
     """`history` is 8 points, the last two known, from any origin. `here` is the last one on the map."""
     step, approach = history[-1] - history[-2], history[0] - history[-1]
-    start.x, start.y, start.vx, start.vy = here.real, here.imag, step.real / STEP, step.imag / STEP
-    start.ax, start.ay, start.stay = approach.real, approach.imag, math.log1p(min(stay, LONGEST_STAY) / 10)
+    into.x, into.y, into.vx, into.vy = here.real, here.imag, step.real / STEP, step.imag / STEP
+    into.ax, into.ay, into.stay = approach.real, approach.imag, math.log1p(min(stay, LONGEST_STAY) / 10)
 
 
 @routine
-def stay_in(history: Points) -> float:
+def dwell_time(history: Points) -> float:
     """The seconds for which a history shows someone in one place."""
     seconds = 0.0
     for back in range(1, OBSERVED):

@@ -14,13 +14,13 @@ EMPTY = (np.inf, np.inf, -np.inf, -np.inf)
 
 
 @kernel
-def hold(paths: Floats, starts: Floats, edges: Floats) -> None:
+def stop_at_walls(paths: Floats, starts: Floats, edges: Floats) -> None:
     """Stop `paths` (modes, people, steps, 2) at walls, in place. `starts` is (modes, people, 2)."""
-    _hold(paths, starts, edges, np.empty((*paths.shape[:2], 4)), np.empty((3, *edges.shape)))
+    _stop_at_walls(paths, starts, edges, np.empty((*paths.shape[:2], 4)), np.empty((3, *edges.shape)))
 
 
 @routine
-def _hold(paths: Floats, starts: Floats, edges: Floats, boxes: Floats, scratch: Floats) -> None:
+def _stop_at_walls(paths: Floats, starts: Floats, edges: Floats, boxes: Floats, scratch: Floats) -> None:
     modes, people, _, _ = paths.shape
     everyone = EMPTY
     for mode in range(modes):

@@ -1,4 +1,4 @@
-"""Roll-outs in PyTorch, whose error is the loss."""
+"""Rollouts in PyTorch, whose error is the loss."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -26,7 +26,7 @@ GRADIENT_CLIP = 4.0  # m of a segment's error for each m/s
 class Batch(NamedTuple):
     """Segments of trajectories, the longest first."""
 
-    walk: Ints
+    trajectory: Ints
     start: Ints  # the row from which it is rolled out
     goal: Ints  # the row of the goal
     steps: Ints  # how many are scored
@@ -35,7 +35,7 @@ class Batch(NamedTuple):
 
 class Losses(NamedTuple):
     error: Tensor  # m, each segment's mean
-    intrusion: Tensor  # m nearer to things than the recorded person went, the mean of all steps
+    intrusion: Tensor  # m nearer to walls and others than the recorded person went, the mean of all steps
 
 
 def roll(
@@ -47,18 +47,18 @@ def roll(
 ) -> Losses:
     """`on` are the forces that act besides the goal's. `input_noise` is as in `Walkers`."""
     states = tensors.states
-    walk, start, last, steps, known = (torch.from_numpy(part).to(states.device) for part in batch)
+    trajectory, start, last, steps, known = (torch.from_numpy(part).to(states.device) for part in batch)
     position, velocity, goal = states[:2, start], states[2:, start], states[:2, last]
     pace = length(goal - position) / (STEP * (last - start))
     start_state = StartState.of(velocity, goal - position, pace, known.float())
-    noise = states.new_zeros(1, len(walk)) if input_noise is None else states.new_tensor(input_noise)
-    clip = GRADIENT_CLIP / len(walk)
+    noise = states.new_zeros(1, len(trajectory)) if input_noise is None else states.new_tensor(input_noise)
+    clip = GRADIENT_CLIP / len(trajectory)
     errors, intrusion, learned = [], states.new_zeros(()), "relaxation" not in parameters
 
     for step in range(batch.steps[0]):
         count = np.count_nonzero(batch.steps > step)
-        if count < len(walk):
-            walk, start, goal = walk[:count], start[:count], goal[:, :count]
+        if count < len(trajectory):
+            trajectory, start, goal = trajectory[:count], start[:count], goal[:, :count]
             position, velocity = position[:, :count], velocity[:, :count]
             start_state = StartState(*(part[:count] for part in start_state))
         remaining = length(goal - position)
@@ -66,17 +66,19 @@ def roll(
         speed = desired_speed(torch, parameters, start_state, (remaining, length(velocity)), step * STEP)
         walkers = Walkers(velocity, heading, remaining, speed, noise)
         force = drive(parameters, walkers)
-        if encounters := tensors.encounters(walk, start + step, position, heading if learned else None, on):
+        if encounters := tensors.encounters(
+            trajectory, start + step, position, heading if learned else None, on
+        ):
             force = force + social(parameters, walkers, encounters)
         error = position - states[:2, start + step]
         for kind in encounters.keys() & CLEARANCE.keys():
-            things = encounters[kind]
+            of_force = encounters[kind]
             with torch.no_grad():
-                kept = length(things.offset + error.index_select(1, things.walker))
-                required = torch.minimum(kept, things.radii + CLEARANCE[kind]) * (things.company == 0)
-            intrusion = intrusion + (required - length(things.offset)).relu().sum()
+                kept = length(of_force.offset + error.index_select(1, of_force.walker))
+                required = torch.minimum(kept, of_force.radii + CLEARANCE[kind]) * (of_force.company == 0)
+            intrusion = intrusion + (required - length(of_force.offset)).relu().sum()
         velocity = velocity + STEP * force
-        if velocity.requires_grad:  # so that one chaotic roll-out cannot dominate the others
+        if velocity.requires_grad:  # so that one chaotic rollout cannot dominate the others
             velocity.register_hook(lambda gradient: gradient.clamp(-clip, clip))  # type: ignore[no-untyped-call]
         position = position + STEP * velocity
         errors.append(length(position - states[:2, start + step + 1], 1e-3))

@@ -1,4 +1,4 @@
-"""The protocol of the whole-track roll-outs."""
+"""The protocol of the whole-track rollouts."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from force_cases import busy_scene, fixed_model
 
 from alongside import AlongsideError, read_scenes
 from alongside.forces import MODELS, ForceModel
-from alongside.training.forces.roll_outs import errors, roll_out
+from alongside.training.forces.rollouts import errors, roll_out
 from alongside.training.forces.table_vii import is_left_out, split_trajectories
 from alongside.training.forces.trajectories import Trajectories
 
