@@ -33,7 +33,7 @@ def drives_of(scene: Scene, step: float, holonomic: bool) -> Iterator[tuple[Floa
         times = np.arange(first, last + EPSILON, step)
         if len(times) < 2:
             continue
-        place = piece.at(times) @ (1, 1j)
+        place = piece.at(times).view(np.complex128)[:, 0]
         own, moves = track.filter(pl.col("time").is_between(first, last)), np.diff(place)
         yaw = _yaw(own, times, moves / step)
         turns = np.diff(yaw)

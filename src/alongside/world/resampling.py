@@ -92,7 +92,8 @@ def resample(scene: Scene, step: float) -> Frames:
     """
     check_sampling(scene, step)
     rows = {agent: row for row, agent in enumerate(scene.agents["agent"])}
-    agents, frames, times, positions = [], [np.empty(0, np.int64)], [np.empty(0)], [np.empty((0, 2))]
+    agents, times, positions = [], [np.empty(0)], [np.empty((0, 2))]
+    frames: list[Ints] = [np.empty(0, np.int64)]
     origin, busy_until, first_frame, frame_count = 0.0, -np.inf, 0, 0
     for piece in sorted(split_at_gaps(scene), key=lambda piece: piece.times[0]):
         if piece.times[0] > busy_until + SLACK * step:

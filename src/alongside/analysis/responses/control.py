@@ -61,7 +61,7 @@ def _area(scene: Scene) -> shapely.Polygon:
     """The box round its people, with a metre to spare so that a straight walk has an area too."""
     is_person = scene.is_a("person")[scene.owners()]
     x, y = scene.packed.x[is_person], scene.packed.y[is_person]
-    return shapely.box(x.min() - 1, y.min() - 1, x.max() + 1, y.max() + 1)
+    return shapely.box(float(x.min() - 1), float(y.min() - 1), float(x.max() + 1), float(y.max() + 1))
 
 
 def _overlap(area: shapely.Polygon, others: np.ndarray) -> list[float]:

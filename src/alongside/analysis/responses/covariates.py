@@ -46,10 +46,9 @@ def covariates_of(scene: Scene, cone: Cone, control: Sequence[Scene]) -> Covaria
     for other in control:
         if sum(len(part[0].agent) for part in parts[1:]) < MOST_CONTROL:
             parts.append(_of_scene(other))
-    states = joined([part[0] for part in parts])
-    robot, pushes, crowding, in_step, clearance = (
-        np.concatenate([part[i] for part in parts]) for i in range(1, 6)
-    )
+    each, *columns = zip(*parts, strict=True)
+    states = joined(each)
+    robot, pushes, crowding, in_step, clearance = [np.concatenate(column) for column in columns]
     if scene.workspace is not None and len(scene.workspace.edges):
         away, distance = _from_walls(scene.workspace, states.place)
         pushes[:, WALLS] = away * np.exp(-distance / REACH)

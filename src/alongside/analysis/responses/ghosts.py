@@ -103,7 +103,7 @@ def _with_ghost(
     robot, time = int(random.choice(people_and_robots(scene)[1])), host.packed.time
     recorded = np.unique(np.floor(time / STEP))
     times = np.union1d(recorded, recorded + 1) * STEP
-    first, last = scene.packed.time[scene.packed.bounds[robot : robot + 2] - [0, 1]]
+    first, last = scene.packed.time[[scene.packed.bounds[robot], scene.packed.bounds[robot + 1] - 1]]
     period = 2 * max(last - first, STEP)
     # In a control it sets off at about the same time as it did, so that it meets the same phase of a trial.
     delay = random.uniform(0, period) if is_own else random.uniform(-2, 2) + first - scene.packed.time.min()

@@ -70,7 +70,8 @@ def response_codes(
     label = label_by_cone if method == "cone" else _label
     in_parts(lambda some: label(scene.packed, some, robots, settings, steps, tracks), people)
     if method == "site" and tracks.any():
-        causal, tracks = tracks, label_by_site(scene, cone, settings, tracks, control)
+        causal = tracks.copy()
+        tracks[:] = label_by_site(scene, cone, settings, causal, control)
         changed = np.flatnonzero((tracks != causal) | (tracks == NEUTRAL))
         _relabel_steps(scene.packed, changed, robots, cone.zone, steps, tracks)
     return steps, tracks

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alongside.analysis.intervals import cluster_bootstrap, clustered_rate
+from alongside.world.arrays import Ints
 
 DRAWS = 1000
 Hits = NDArray[np.bool_]
@@ -41,7 +42,7 @@ class ByRecording:
         """Each draw has every recording's hits as often as it was drawn, in the file's order."""
         each = [part.tobytes() for part in np.split(hits, sizes.cumsum()[:-1])]
 
-        def of_draw(times: NDArray[np.intp]) -> float:
+        def of_draw(times: Ints) -> float:
             return statistic(np.frombuffer(b"".join(map(mul, each, times.tolist())), np.bool_))
 
         ends = cluster_bootstrap(of_draw, len(sizes), DRAWS, self._seed)
