@@ -171,7 +171,8 @@ CASES = {
     "read optitrack": reading("optitrack.csv", partial(csv, skip_lines=7)),
     "read vicon": reading("vicon.csv", partial(csv, skip_lines=5), point="hip?"),
     "read qualisys": reading("qualisys.tsv", partial(csv, separator="\t", skip_lines=3), point="hip?"),
-    "read deeplabcut": reading("deeplabcut.csv", partial(csv, skip_lines=4), point="hip?", scale=0.01, fps=100),
+    "read deeplabcut": reading(
+        "deeplabcut.csv", partial(csv, skip_lines=4), point="hip?", scale=0.01, fps=100),
     "read sleap": reading("sleap.csv", pl.read_csv, point="hip", scale=0.05, fps=10),
     "read ultralytics": reading("ultralytics", all_bytes, image_size="1000x1000", scale=0.1, fps=10),
     "read jupedsim": reading("jupedsim.sqlite", sqlite_rows),

@@ -190,10 +190,10 @@ def test_mistakes_at_the_start_get_a_remedy(folder, tmp_path):
 def test_a_damaged_transcript_and_a_missing_video_cost_only_what_needs_them(folder):
     (folder / "recordings/kitchen/transcripts/helper_trimmed_sync_transcript.json").write_text("")
     with Project(folder) as project:
-        (problem,) = project.footage.details("kitchen", HANDOVER)["problems"]
+        (problem,) = project.media.details("kitchen", HANDOVER)["problems"]
         assert problem.startswith("recordings/kitchen/transcripts/helper")
         video_path(folder, "kitchen", "helper").rename(video_path(folder, "kitchen", "leader_helper"))
-        assert project.footage.lacking("kitchen") == {"anticipation": "helper_trimmed_sync.mp4"}
+        assert project.media.lacking("kitchen") == {"anticipation": "helper_trimmed_sync.mp4"}
 
 
 def test_the_commands(folder):

@@ -9,7 +9,7 @@ import pytest
 from annotating import Client, event, new_event, serving, video_path
 
 from alongside.annotate import Project
-from alongside.annotate.server import guard, label_routes, material_routes, review_routes
+from alongside.annotate.server import guard, label_routes, recording_routes, review_routes
 
 pytestmark = pytest.mark.parametrize("database", [None])
 VIDEO = "api/video?item=kitchen&which=leader"
@@ -18,7 +18,7 @@ VIDEO = "api/video?item=kitchen&which=leader"
 def test_without_a_link_there_is_only_the_gate(project, join):
     routes = [
         route.path
-        for module in (label_routes, material_routes, review_routes)
+        for module in (label_routes, recording_routes, review_routes)
         for route in module.router.routes
     ]
     paths = [

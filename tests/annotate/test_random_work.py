@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from alongside import read_scene
 from alongside.annotate import Project, export_labels
-from alongside.annotate.refusals import RefusedError
+from alongside.annotate.errors import RefusedError
 from alongside.annotate.review_queue import item_of
 from alongside.annotate.store import schema
 from alongside.annotate.store.decisions import Decision

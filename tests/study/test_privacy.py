@@ -7,7 +7,7 @@ from alongside import AlongsideError
 from alongside.report.run_sheet import write_run_sheet
 from alongside.report.study_page import write_study_report
 from alongside.study import analyze, export_study, read_study
-from alongside.study.intake.privacy import Redactor, identifies
+from alongside.study.survey.privacy import Redactor, identifies
 
 PRIVATE = {
     "RecipientFirstName": "Zoë",

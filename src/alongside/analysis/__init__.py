@@ -1,1 +1,1 @@
-"""Measures of scenes."""
+"""Analysis of recorded scenes: curation, response labels, groups, navigation metrics and statistics."""

@@ -42,7 +42,7 @@ class Body(NamedTuple):
         return self.centres[:, None] + as_pairs(turned)
 
     def gaps_to_discs(self, centres: Floats, radius: float | Floats) -> Floats:
-        """Between surfaces, and negative in an overlap. Either side may have one row for all."""
+        """Distances between edges, negative in an overlap. One row on either side is broadcast."""
         if not any(self.half_sides):
             return np.asarray(np.hypot(*(centres - self.centres).T) - self.radius - radius)
         beyond = np.abs(self._in_own_frame(centres - self.centres)) - self.half_sides
@@ -57,7 +57,7 @@ class Body(NamedTuple):
         return np.where(apart > 0, apart, -1e-9)  # the depth of two rectangles' overlap is not measured
 
     def wall_gaps(self, workspace: Workspace) -> Floats:
-        """From the surface to the nearest wall, and 0 in contact."""
+        """The distance from its edge to the nearest wall, and 0 in contact."""
         if not any(self.half_sides):
             return np.maximum(workspace.clearance(self.centres) - self.radius, 0)
         return workspace.clearance_of(np.asarray(shapely.polygons(self.corners())))
@@ -90,7 +90,7 @@ class Body(NamedTuple):
 def body_of(
     scene: Scene, agent: Mapping[str, Any], times: Floats, centres: Floats, limits: Thresholds
 ) -> Body:
-    """That of a row of `scene.agents`, which is at `centres` at `times`."""
+    """The body of a row of `scene.agents`, which is at `centres` at `times`."""
     is_robot, sides = agent["kind"] == "robot", [agent.get(name) for name in FOOTPRINT]
     if sides == [None, None]:
         if not (is_robot and limits.robot_footprint):

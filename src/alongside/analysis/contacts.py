@@ -67,7 +67,7 @@ def nearness(scene: Scene, agent: str, travel: Travel, limits: Thresholds) -> Ne
 
 
 def path_intrusion(scene: Scene, agent: str, distance: float, ticks: int) -> float:
-    """The share of an agent's even steps that begin within `distance` of where someone is 1 to `ticks` later.
+    """The fraction of an agent's steps that begin within `distance` of where someone is 1 to `ticks` later.
 
     This is CrowdNav++'s intrusion. The scene must have people's tracks for that long after the agent's.
     """
@@ -97,13 +97,13 @@ def _onsets(times: Floats, touching: Mask) -> Ints:
 def _drives_into(times: Floats, body: Body, row: int, other: Body) -> bool:
     """Whether the body's own motion up to `row` closes the gap to `other`. A turning corner does so too."""
     before = max(int(times.searchsorted(times[row] - MOMENT, side="right")) - 1, 0)
-    now, then, share = body.during([row]), body.during([before]), 1e-3
+    now, then, fraction = body.during([row]), body.during([before]), 1e-3
     just_before = now._replace(
-        centres=now.centres + share * (then.centres - now.centres),
-        yaws=now.yaws + share * (then.yaws - now.yaws),
+        centres=now.centres + fraction * (then.centres - now.centres),
+        yaws=now.yaws + fraction * (then.yaws - now.yaws),
     )
     closed = (just_before.gaps_to(other) - now.gaps_to(other)).item()
-    return bool(closed > DRIVING * share * (times[row] - times[before]))
+    return bool(closed > DRIVING * fraction * (times[row] - times[before]))
 
 
 def _least_gap_of_last_step(own: Body, other: Body) -> float:

@@ -17,7 +17,7 @@ FEWEST_TO_RESAMPLE = 10  # clusters. A bootstrap of fewer gives an interval that
 
 
 class Estimate(NamedTuple):
-    """None where the data are too few."""
+    """A value and its 95% interval. None where the data are too few."""
 
     value: float | None
     low: float | None

@@ -43,7 +43,7 @@ def speeds(scene: Scene, interval: float = INTERVAL) -> pl.Series:
 
 
 def measure_motion(packed: Packed, pieces: Pieces) -> Motion:
-    """Of consecutive intervals, each ending at the recorded point that makes it nearest to INTERVAL."""
+    """Measure over consecutive intervals, which end at recorded points about INTERVAL apart."""
     return Motion(*_measure(packed, pieces))
 
 

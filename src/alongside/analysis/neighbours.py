@@ -1,4 +1,4 @@
-"""Tracks packed into few columns, so that memory grows with those in view at once and not with everyone."""
+"""Tracks as a dense array that reuses a column once its person has left, to save memory."""
 
 import heapq
 from collections.abc import Iterable

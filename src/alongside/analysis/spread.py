@@ -13,7 +13,7 @@ from alongside.world.arrays import Floats
 
 @dataclass(frozen=True)
 class Spread:
-    """Of the values themselves (the divisor is `count`), so no estimate's error. None without values."""
+    """The mean and the population standard deviation. Both are None without values."""
 
     count: int
     mean: float | None
@@ -21,7 +21,7 @@ class Spread:
 
     @classmethod
     def of(cls, values: ArrayLike) -> Self:
-        """Of the finite ones."""
+        """Values that are not finite are left out."""
         given = np.asarray(values, dtype=np.float64)
         known = given[np.isfinite(given)]
         return cls(len(known), float(known.mean()), float(known.std())) if len(known) else cls(0, None, None)

@@ -1,4 +1,4 @@
-"""Whether two people keep company at one moment. Group detection and the planner both go by this rule."""
+"""Whether two people walk together at one moment. Group detection and the planner both go by this rule."""
 
 import math
 
@@ -19,8 +19,8 @@ def mark_together(
     near: Ints,  # (pairs, 2): the rows of `states` that are within AROUND of each other
     distance: float,
     velocity_difference: float,
-    most_company: int,
-    company: Ints,  # zeros, one for each state
+    most_in_stream: int,
+    in_stream: Ints,  # zeros, one for each state
     together: Mask,  # out, one for each pair
 ) -> None:
     """Which pairs are close and move alike, outside a stream of people."""
@@ -28,13 +28,13 @@ def mark_together(
         a, b = states[near[pair, 0]], states[near[pair, 1]]
         speeds = math.sqrt((a[VX] ** 2 + a[VY] ** 2) * (b[VX] ** 2 + b[VY] ** 2))
         if a[VX] * b[VX] + a[VY] * b[VY] >= SAME_WAY * speeds:
-            company[near[pair, 0]] += 1
-            company[near[pair, 1]] += 1
+            in_stream[near[pair, 0]] += 1
+            in_stream[near[pair, 1]] += 1
     for pair in range(len(near)):
         a, b = states[near[pair, 0]], states[near[pair, 1]]
         together[pair] = (
-            company[near[pair, 0]] <= most_company
-            and company[near[pair, 1]] <= most_company
+            in_stream[near[pair, 0]] <= most_in_stream
+            and in_stream[near[pair, 1]] <= most_in_stream
             and math.hypot(a[X] - b[X], a[Y] - b[Y]) <= distance
             and math.hypot(a[VX] - b[VX], a[VY] - b[VY]) <= velocity_difference
         )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from alongside.analysis.responses.cone import DEFAULT_CONE
-from alongside.analysis.sightings import NOBODY, nearest_robot
+from alongside.analysis.robot_positions import NOBODY, nearest_robot
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
 from alongside.world.timeline import Timeline

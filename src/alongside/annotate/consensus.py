@@ -1,4 +1,4 @@
-"""Which label stands for each track and event, and why each of the others does not."""
+"""Choosing the one label that is exported for each track and event, with a reason for each other."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ WRITTEN = ("accepted", "unreviewed")
 
 
 def items_in(kind: str, labels: Sequence[Row]) -> list[list[Row]]:
-    """Of one scene or recording. Review and export both go by these."""
+    """Group the labels of one scene or recording into items. Review and export both use these."""
     return matched(kind, [label for label in labels if label["status"] != "draft"])
 
 
@@ -44,7 +44,7 @@ def standing(kind: str, item: list[Row]) -> Row | None:
 
 
 def outcomes(labels: Sequence[Row], *, accepted_only: bool) -> dict[str, str]:
-    """By each label's id. `labels` come oldest first."""
+    """The key of OUTCOMES for each label's id. `labels` come oldest first."""
     result, places = {label["id"]: label["status"] for label in labels}, defaultdict(list)
     for label in labels:
         places[label["kind"], label["item"]].append(label)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from alongside.annotate.comind import as_comind
 from alongside.annotate.consensus import WRITTEN, outcomes
-from alongside.annotate.export_material import add_material
+from alongside.annotate.export_recordings import add_recordings
 from alongside.annotate.export_scenes import write_scenes
-from alongside.annotate.footage import unless_damaged
+from alongside.annotate.media import unless_damaged
 from alongside.annotate.project import Project
 from alongside.annotate.store.database import Row
 from alongside.annotate.store.listing import all_labels, credits_of
@@ -40,7 +40,7 @@ class Export(NamedTuple):
 def export_labels(
     project: Project, out: PathLike | None = None, *, accepted_only: bool = False, force: bool = False
 ) -> Export:
-    """Into `out`, or the project's export/. Its export.json says what became of each label."""
+    """Write to `out`, or the project's export/. Its export.json says what became of each label."""
     folder = Path(out or project.folder / "export")
     if folder.resolve() == project.folder.resolve():
         raise AlongsideError(
@@ -69,7 +69,7 @@ def export_labels(
             notes += _write_events(project, TASKS[kind], some, scratch / "annotations")
         files = sorted(path.relative_to(scratch).as_posix() for path in scratch.rglob("*") if path.is_file())
         recordings = {label["item"] for some in written.values() for label in some}
-        notes += add_material(project, recordings, scratch, folder)
+        notes += add_recordings(project, recordings, scratch, folder)
         account = [{name: label[name] for name in _ACCOUNTED} for label in labels]
         report = {
             "version": VERSION,
@@ -85,7 +85,7 @@ def export_labels(
 def _write_events(project: Project, task: Task, labels: list[Row], folder: Path) -> list[str]:
     @cache
     def transcript(name: str) -> Transcript | None:
-        recording = project.footage.recordings.get(name)
+        recording = project.media.recordings.get(name)
         return unless_damaged(recording.transcript, "helper", problems) if recording else None
 
     entries, problems = [], list[str]()

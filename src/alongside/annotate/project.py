@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from typing_extensions import Self
 
 from alongside.annotate.agreement import Agreement
-from alongside.annotate.footage import Footage
-from alongside.annotate.refusals import AbsentError
+from alongside.annotate.errors import AbsentError
+from alongside.annotate.media import Media
 from alongside.annotate.review_queue import ReviewQueue
 from alongside.annotate.store import labels, listing
 from alongside.annotate.store.database import Row
@@ -51,8 +51,8 @@ class Project:
         return Tracks(self.folder)
 
     @cached_property
-    def footage(self) -> Footage:
-        return Footage(self.folder)
+    def media(self) -> Media:
+        return Media(self.folder)
 
     @cached_property
     def nouns(self) -> Nouns:
@@ -61,7 +61,7 @@ class Project:
     @property
     def problems(self) -> list[str]:
         """Why a scene or recording cannot be labelled."""
-        return self.tracks.problems + self.footage.problems
+        return self.tracks.problems + self.media.problems
 
     @property
     def address(self) -> str:
@@ -91,8 +91,8 @@ class Project:
     def agreement(self) -> list[Row]:
         return self._agreement.pairs()
 
-    def check_has_material(self) -> None:
-        if not (self.footage.recordings or self.has_labels() or self.tracks.in_order):
+    def check_not_empty(self) -> None:
+        if not (self.media.recordings or self.has_labels() or self.tracks.in_order):
             advice = "Put scenes with a robot in it, or recordings/ in CoMind's layout."
             raise AlongsideError(" ".join([f"{self.folder} has nothing to label.", advice, *self.problems]))
 
@@ -100,5 +100,5 @@ class Project:
         """A new label must be of something that the project has."""
         if edit.base is None and edit.kind == RESPONSE:
             self.tracks.track(edit.item, edit.agent)
-        elif edit.base is None and (edit.agent or edit.item not in self.footage.recordings):
+        elif edit.base is None and (edit.agent or edit.item not in self.media.recordings):
             raise AbsentError(f"The project has no recording {edit.item}.")

@@ -14,7 +14,7 @@ from alongside.analysis.responses.cone import DEFAULT_CONE
 from alongside.analysis.responses.heuristic import NAMES
 from alongside.analysis.responses.labelling import response_codes
 from alongside.annotate.clips import clip_of
-from alongside.annotate.refusals import AbsentError
+from alongside.annotate.errors import AbsentError
 from alongside.errors import AlongsideError
 from alongside.files.annotation_export import COMIND_FOLDERS, EXPORT_MARKER
 from alongside.files.source import Source

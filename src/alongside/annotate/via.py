@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from alongside.annotate.footage import VIDEOS
+from alongside.annotate.media import VIDEOS
 from alongside.annotate.project import Project
 from alongside.annotate.store.imports import Imported, add_imported
 from alongside.annotate.values import checked

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from alongside.annotate.footage import VIDEOS
+from alongside.annotate.media import VIDEOS
 from alongside.annotate.project import Project
 from alongside.annotate.via_file import RECTANGLE, File
 from alongside.capture.video import read_frames
@@ -30,7 +30,7 @@ class Video:
         which: str | None,
     ) -> None:
         """`path` is the VIA project's, and `which` is one of `VIDEOS`, for a name that does not tell."""
-        known = project.footage.recordings
+        known = project.media.recordings
         *folders, name = re.split(r"[/\\]", f"{str(file.src)[:2000]}/{file.fname}")
         stem = PurePosixPath(name).stem
         if recording and known:
@@ -47,7 +47,7 @@ class Video:
         if which and self._roles not in ((), VIDEOS[which]):
             raise AlongsideError(f"{path} has {name!r}, which is not the video {which!r}. Leave out --video.")
         self._roles = VIDEOS[which] if which else self._roles
-        self.times = project.footage.times(self.item, task) if self._recording else None
+        self.times = project.media.times(self.item, task) if self._recording else None
 
     def moment(self, time: float) -> tuple[int, float] | None:
         """The frame that is shown then, and its time. None after the video's end."""

@@ -45,7 +45,7 @@ def serve(
     def announce(address: str) -> None:
         _warn(project.problems)
         first = None if project.links() else project.link(FIRST_PERSON, "reviewer")
-        counts = {"tracks": len(project.tracks.in_order), "recordings": len(project.footage.recordings)}
+        counts = {"tracks": len(project.tracks.in_order), "recordings": len(project.media.recordings)}
         if as_json:
             print_json({"address": address, "link": first, **counts, "problems": project.problems})
         else:
@@ -93,7 +93,7 @@ def link(
     with Project(folder, database) as project:
         if name is not None and not revoke:
             if not project.database.setting("address"):  # a project that has been served was checked then
-                project.check_has_material()
+                project.check_not_empty()
             made = project.link(name, role, hide_suggestions=hide_suggestions)
             *_, row = (one for one in project.links() if one["person"] == name)
             about = {key: row[key] for key in ("person", "role", "hide_suggestions")}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from alongside.analysis.sightings import places_at
+from alongside.analysis.robot_positions import places_at
 from alongside.world.arrays import Floats
 from alongside.world.scene import Packed, Scene
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from alongside.analysis.responses import encounters
 from alongside.analysis.responses.control import find_controls
-from alongside.analysis.sightings import people_and_robots
+from alongside.analysis.robot_positions import people_and_robots
 from alongside.analysis.summary.influence import ZONE, labelled
 from alongside.report import maps
 from alongside.report.excerpts import SPACING, WORLD, Points, seen_from, times_to_show, track_of

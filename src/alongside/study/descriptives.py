@@ -1,4 +1,4 @@
-"""What a study's data hold, before any test."""
+"""Descriptive statistics and demographics."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -14,7 +14,7 @@ UNEQUAL = 1.5  # times the size or the sd of another group
 
 
 def descriptives(study: Study, table: pl.DataFrame, measures: list[str]) -> Iterator[dict[str, Any]]:
-    """With several sites, a row without a site is of all together."""
+    """Means and deviations by condition and site. A row without a site pools all sites."""
     file = study.schedule.file
     groups = table.partition_by("site", "condition", as_dict=True)
     if table["site"].n_unique() > 1:

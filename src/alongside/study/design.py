@@ -66,7 +66,7 @@ class Design:
         return sorted(set(joined), key=lambda name: (-len(name), name))
 
     def name(self, spelling: str) -> str | None:
-        """Of a condition, or of its within or its between part."""
+        """The study's own name for a spelling of a condition, or of its within or between part."""
         name = self._aliases.get(plain(spelling)) or self._spelt.get(plain(spelling))
         return name if name in self._named else None
 

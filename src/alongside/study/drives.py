@@ -1,4 +1,4 @@
-"""A trial's tracks at even steps, with the commands that would drive the robot along them."""
+"""Resampling a trial's tracks, and recovering the robot's commands from its trajectory."""
 
 from collections.abc import Iterator
 

@@ -150,7 +150,7 @@ class _Sample:
         self.varies = spreads > NEGLIGIBLE * spreads.max()
 
     def factors(self, repeats: Floats | Ints | None = None) -> Floats:
-        """Of each weight, the goal's staying as it is. A session counts `repeats` times."""
+        """The factor for each weight, which is 1 for the goal. A session counts `repeats` times."""
         counts = self._counts if repeats is None else self._counts * repeats[self._sessions]
         factors = fit_factors(self._savings, counts)
         return np.where(self.varies, factors / factors[FITTED.index(Goal.name)], 1)
@@ -161,7 +161,7 @@ class _Sample:
         return np.full((2, len(FITTED)), np.nan) if ends is None else ends
 
     def agreement(self, factors: Floats) -> Floats:
-        """Of each session. A tie in cost counts half."""
+        """How often the cheaper trial was preferred, for each session. A tie in cost counts half."""
         hits = (1 + np.sign(self._savings @ factors)) / 2
         return np.bincount(self._sessions, hits) / np.bincount(self._sessions)
 

@@ -1,4 +1,4 @@
-"""Telling when two spellings are one name."""
+"""Normalising ids and names, so that different spellings match."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ PRACTICE = "practice"  # the condition of trial 0
 
 
 def fold(text: str) -> str:
-    """Without case and accents."""
+    """The text without case and accents."""
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 
@@ -35,6 +35,6 @@ def by_plain_name(noun: str, pairs: Iterable[tuple[str, str]]) -> dict[str, str]
 
 
 def trial_number(text: str) -> int | None:
-    """From "2", "Trial 2" or "Set 2"."""
+    """The number in "2", "Trial 2" or "Set 2"."""
     found = re.fullmatch(r"\D*(\d{1,4})(?:[.,]0+)?\D*", text)
     return 0 if plain(text) == PRACTICE else int(found[1]) if found else None

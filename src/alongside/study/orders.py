@@ -1,4 +1,4 @@
-"""Counterbalancing."""
+"""Counterbalancing the order of conditions."""
 
 from collections.abc import Iterable
 from typing import TypeVar

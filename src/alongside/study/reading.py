@@ -1,4 +1,4 @@
-"""A study as it was run: the schedule, with everything that participants answered."""
+"""Reading a study: its schedule, and the participants' answers."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -8,15 +8,15 @@ import polars as pl
 
 from alongside.errors import AlongsideError, within
 from alongside.files.atomic import PathLike
-from alongside.study.intake.privacy import Redactor
-from alongside.study.intake.responses import Answer, Export
-from alongside.study.intake.roster import enrol
-from alongside.study.intake.sheets import Sheet, read_sheet
 from alongside.study.names import plain
 from alongside.study.questionnaires import Instrument, load_instrument
 from alongside.study.schedule import Schedule
 from alongside.study.scores import score
 from alongside.study.study_file import SLOT, Responses
+from alongside.study.survey.privacy import Redactor
+from alongside.study.survey.responses import Answer, Export
+from alongside.study.survey.roster import enrol
+from alongside.study.survey.sheets import Sheet, read_sheet
 
 LISTED = 20  # problems in one message
 METRICS = {
@@ -30,7 +30,7 @@ RESERVED = (*SLOT, "synthetic", "episode", *METRICS)
 
 @dataclass(frozen=True)
 class Study:
-    """Nothing in its tables is of someone who opted out."""
+    """A study's schedule and answers, without those of people who opted out."""
 
     schedule: Schedule
     instruments: dict[str, Instrument]

@@ -1,4 +1,4 @@
-"""What the planner's cost terms make of a drive that has happened.
+"""The planner's cost terms, evaluated on a robot's recorded trajectory.
 
 At each moment, `Planner.evaluate` scores the controls that the robot went on to follow, among people who go
 where they really went.
@@ -62,7 +62,7 @@ def recorded_costs(
         future = Forecast(whereabouts[ahead][:, seen].swapaxes(0, 1)[None], origin=drive.people[now, seen])
         given = controls[now : now + horizon], drive.poses[now], goals[now], future.held_within(workspace)
         by_term = planner.evaluate(*given, velocity=controls[max(now - 1, 0)])
-        if by_term[Goal.name] < math.inf:  # there is a way to it
+        if by_term[Goal.name] < math.inf:  # there is a route to it
             costs.append([by_term[name] for name in FITTED])
     return np.reshape(costs, (-1, len(FITTED)))
 

@@ -41,7 +41,7 @@ class Recording(NamedTuple):
 
 
 def find_recordings(study: Study) -> list[Recording]:
-    """In the order of the schedule."""
+    """Find each trial's file, in the order of the schedule."""
     found, schedule = dict[tuple[str, int], Recording](), study.schedule
     for source in schedule.file.trials:
         try:

@@ -1,4 +1,4 @@
-"""Whether a subscale's items measure one thing."""
+"""The reliability of subscales: Cronbach's α and item-total correlations."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""Who meets which condition when, and where the robot goes."""
+"""A study's schedule: each session's order of conditions, and the robot's goals."""
 
 import zlib
 from collections.abc import Collection, Iterable, Iterator

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from alongside.study.intake.responses import Answer
 from alongside.study.questionnaires import Instrument, Subscale
+from alongside.study.survey.responses import Answer
 from alongside.world.arrays import Floats
 
 

@@ -107,7 +107,7 @@ def filled_points(
 
 
 def _between(column: pl.Series, rows: Ints, along: Floats) -> pl.Series:
-    """A column's values a share `along` of the way from each of `rows` to the next row."""
+    """A column's values a fraction `along` of the way from each of `rows` to the next row."""
     first, second = column.gather(rows), column.gather(rows + 1)
     if column.name in ("time", "x", "y"):
         return first + (second - first) * pl.Series(along)

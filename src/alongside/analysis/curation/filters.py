@@ -10,7 +10,7 @@ import polars as pl
 from alongside.analysis.curation.averaging import WINDOWS, smooth_tracks
 from alongside.analysis.curation.dropouts import JITTER, filled_points, longest_jump, own_step, time_seen
 from alongside.analysis.curation.queues import time_in_crowd
-from alongside.analysis.curation.walks import Limits, measure_walk
+from alongside.analysis.curation.track_shape import Limits, measure_walk
 from alongside.analysis.smoothing import INSTANT
 from alongside.errors import AlongsideError
 from alongside.files.settings import CheckedSettings, setting

@@ -1,4 +1,4 @@
-"""For how long each two people keep company: near each other, at nearly one velocity, outside a stream."""
+"""For how long each two people walk together: near each other, at nearly one velocity, outside a stream."""
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -42,6 +42,6 @@ def time_together(
 
 @kernel
 def _are_together(states: Floats, near: Ints, distance: float, speed_difference: float, crowd: int) -> Mask:
-    company, together = np.zeros(len(states), np.int64), np.zeros(len(near), np.bool_)
-    mark_together(states, near, distance, speed_difference, crowd, company, together)
+    in_stream, together = np.zeros(len(states), np.int64), np.zeros(len(near), np.bool_)
+    mark_together(states, near, distance, speed_difference, crowd, in_stream, together)
     return together

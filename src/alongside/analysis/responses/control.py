@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import shapely
 
-from alongside.analysis.sightings import people_and_robots
+from alongside.analysis.robot_positions import people_and_robots
 from alongside.errors import AlongsideError
 from alongside.world.meta import Step
 from alongside.world.scene import Scene
@@ -28,9 +28,11 @@ def find_controls(scenes: Sequence[Scene], given: Sequence[Scene] = ()) -> list[
     ]
     areas, found = np.array(list(map(_area, plain))), []
     for scene, (people, robots) in zip(scenes, members, strict=True):
-        shares = _overlap(_area(scene), areas) if plain and people and robots else [0.0] * len(plain)
-        pairs = zip(plain, shares, strict=True)
-        found.append([one for one, share in pairs if share >= OVERLAP and one.meta.site == scene.meta.site])
+        overlaps = _overlap(_area(scene), areas) if plain and people and robots else [0.0] * len(plain)
+        pairs = zip(plain, overlaps, strict=True)
+        found.append(
+            [one for one, overlap in pairs if overlap >= OVERLAP and one.meta.site == scene.meta.site]
+        )
     return found
 
 

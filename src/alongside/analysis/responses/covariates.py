@@ -11,8 +11,8 @@ from scipy.spatial import KDTree
 from alongside.analysis.motion import INTERVAL
 from alongside.analysis.responses.cone import Cone
 from alongside.analysis.responses.flow import usual_acceleration
-from alongside.analysis.responses.walker import length
-from alongside.analysis.sightings import NOBODY, cursors_for, nearest_robot, people_and_robots
+from alongside.analysis.responses.person_state import length
+from alongside.analysis.robot_positions import NOBODY, cursors_for, nearest_robot, people_and_robots
 from alongside.analysis.states import Points, States, joined, on_clock
 from alongside.jit import kernel
 from alongside.world.arrays import Floats, Ints

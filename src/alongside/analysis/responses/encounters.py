@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from alongside.analysis.responses.cone import DEFAULT_CONE
-from alongside.analysis.sightings import MOVED, NOBODY, cursors_for, nearest_robot, people_and_robots
+from alongside.analysis.robot_positions import MOVED, NOBODY, cursors_for, nearest_robot, people_and_robots
 from alongside.checks import check_positive
 from alongside.jit import inline, kernel
 from alongside.world.arrays import Floats, Ints
@@ -84,7 +84,7 @@ def _distances(packed: Packed, person: int, cursors: Ints, zone: float) -> tuple
 
 @inline
 def _chord(x: float, y: float, dx: float, dy: float, zone: float) -> tuple[float, float]:
-    """The least length of (x, y) + s (dx, dy) for s in [0, 1], and the share of s with it within `zone`."""
+    """The least length of (x, y) + s (dx, dy) for s in [0, 1], and the fraction of it within `zone`."""
     squared = dx * dx + dy * dy
     if squared < 1e-18:
         return math.sqrt(x * x + y * y), 1.0 if x * x + y * y <= zone * zone else 0.0

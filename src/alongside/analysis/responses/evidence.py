@@ -7,8 +7,8 @@ import numpy as np
 from alongside.analysis.motion import INTERVAL
 from alongside.analysis.responses.covariates import FAR, Covariates
 from alongside.analysis.responses.heuristic import ROBOT_SPEED
+from alongside.analysis.responses.person_state import dot, length
 from alongside.analysis.responses.regression import COLUMNS, SHAPES, direction, fit_avoidance
-from alongside.analysis.responses.walker import dot, length
 from alongside.analysis.states import Points
 from alongside.jit import Record, inline, kernel
 from alongside.world.arrays import Floats, Ints
@@ -50,7 +50,7 @@ def closest_approaches(states: Covariates, reach: float) -> Ints:
 
 @kernel
 def measure_evidence(states: Covariates, rows: Ints, placebos: Points, settings: Record) -> Evidence:
-    """Of the encounters whose closest approaches are `rows`.
+    """Measure the encounters whose closest approaches are `rows`.
 
     `placebos` is empty for the real robots. Otherwise it is (rows, 2): each placebo's offset and velocity.
     """
@@ -71,7 +71,9 @@ def measure_evidence(states: Covariates, rows: Ints, placebos: Points, settings:
                 robot[other - first] = states.robot[other]
         found.shift[i] = fit_avoidance(states, first, robot, is_placebo, scratch, gram, found.scores[i])
         found.interest[i] = _interest(states, first, robot, cone)
-        found.keeping_pace[i], found.in_stream[i], found.clearance[i] = _company(states, first, robot, cone)
+        found.keeping_pace[i], found.in_stream[i], found.clearance[i] = _pace_and_clearance(
+            states, first, robot, cone
+        )
     return found
 
 
@@ -101,7 +103,9 @@ def _interest(states: Covariates, first: int, robot: Points, cone: Record) -> fl
 
 
 @inline
-def _company(states: Covariates, first: int, robot: Points, cone: Record) -> tuple[float, float, float]:
+def _pace_and_clearance(
+    states: Covariates, first: int, robot: Points, cone: Record
+) -> tuple[float, float, float]:
     """`Evidence.keeping_pace`, `in_stream` and `clearance`."""
     keeping_pace, in_step, ticks, clearance = 0.0, 0, 0, FAR
     for k in range(len(robot)):

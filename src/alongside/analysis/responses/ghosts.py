@@ -13,7 +13,7 @@ from alongside.analysis.responses.control import excerpt, find_controls
 from alongside.analysis.responses.encounters import encounters
 from alongside.analysis.responses.heuristic import NEUTRAL
 from alongside.analysis.responses.labelling import Scenes, listed, response_codes
-from alongside.analysis.sightings import people_and_robots, places_at
+from alongside.analysis.robot_positions import people_and_robots, places_at
 from alongside.analysis.states import Points
 from alongside.world.arrays import Floats
 from alongside.world.scene import Scene
@@ -40,7 +40,7 @@ class GhostRate(NamedTuple):
 
 
 def ghost_rate(scenes: Scenes, *, control: Scenes = ()) -> GhostRate | None:
-    """For the robots of `scenes`, with the settings that labelled those. None if no ghost meets anyone.
+    """The labeller's false positive rate, with the settings that labelled `scenes`. None if nobody is met.
 
     Without a `control`, those of `scenes` that have no robot serve as one.
     """
@@ -84,7 +84,7 @@ def ghost_trials(scenes: Sequence[Scene], controls: Sequence[Sequence[Scene]]) -
 
 
 def _settings(scene: Scene) -> tuple[Cone, str]:
-    """Those of its last labelling. A labelling that recorded no method used the causal rules."""
+    """The settings of its last labelling. A labelling that recorded no method used the causal rules."""
     steps = [step.arguments for step in scene.meta.steps if step.name == "label_responses"]
     if not steps:
         return Cone(), "site"

@@ -9,10 +9,10 @@ import polars as pl
 from alongside.analysis.responses.cone import DEFAULT_CONE, Cone, for_kernels
 from alongside.analysis.responses.control import check_control
 from alongside.analysis.responses.heuristic import NAMES, NEUTRAL, observe, track_label
+from alongside.analysis.responses.person_state import PERSON_STATE, length
 from alongside.analysis.responses.plain_cone import label_by_cone
 from alongside.analysis.responses.site import label_by_site
-from alongside.analysis.responses.walker import WALKER, length
-from alongside.analysis.sightings import cursors_for, nearest_robot, people_and_robots
+from alongside.analysis.robot_positions import cursors_for, nearest_robot, people_and_robots
 from alongside.checks import check_choice
 from alongside.errors import AlongsideError
 from alongside.jit import Record, in_parts, kernel
@@ -129,9 +129,9 @@ def _label(packed: Packed, people: Ints, robots: Ints, settings: Record, steps: 
     for person in people:
         cursors = cursors_for(packed, person, robots)
         if len(cursors):
-            walkers = np.zeros(1, WALKER)
+            states = np.zeros(1, PERSON_STATE)
             for row in range(packed.bounds[person], packed.bounds[person + 1]):
                 time, point = packed.time[row], complex(packed.x[row], packed.y[row])
                 robot, place = nearest_robot(packed, time, point, cursors, True)
-                steps[row] = observe(walkers[0], cone, time, point, robot, place)
-            tracks[person] = track_label(walkers[0], cone)
+                steps[row] = observe(states[0], cone, time, point, robot, place)
+            tracks[person] = track_label(states[0], cone)

@@ -32,7 +32,7 @@ class CriticalValues(NamedTuple):
 
 
 def critical_values(states: Covariates, rows: Ints, settings: Record) -> CriticalValues | None:
-    """For the encounters at `rows`. None if too few people walk for a test."""
+    """Run the placebo test for the encounters at `rows`. None if too few people walk for a test."""
     cone, random = settings[0], np.random.default_rng(0)
     walking = np.flatnonzero(abs(states.velocity) >= cone["min_speed"])
     if len(walking) < ENOUGH:

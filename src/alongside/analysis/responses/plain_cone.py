@@ -3,8 +3,8 @@
 import numpy as np
 
 from alongside.analysis.responses.heuristic import ATTRACTION, AVOIDANCE, NAMES, NEUTRAL
-from alongside.analysis.responses.walker import WALKER, dot, length, smooth, start
-from alongside.analysis.sightings import NOBODY, cursors_for, nearest_robot
+from alongside.analysis.responses.person_state import PERSON_STATE, dot, length, smooth, start
+from alongside.analysis.robot_positions import NOBODY, cursors_for, nearest_robot
 from alongside.jit import Record, inline, kernel
 from alongside.world.arrays import Ints
 from alongside.world.scene import Packed
@@ -15,7 +15,7 @@ def label_by_cone(
     packed: Packed, people: Ints, robots: Ints, settings: Record, steps: Ints, tracks: Ints
 ) -> None:
     """The paper labels only steps. A track gets the response that lasts longer, if that is `hold` or more."""
-    cone, time, motion = settings[0], packed.time, np.zeros(1, WALKER)
+    cone, time, motion = settings[0], packed.time, np.zeros(1, PERSON_STATE)
     for person in people:
         cursors, first = cursors_for(packed, person, robots), packed.bounds[person]
         velocities = np.zeros(packed.bounds[person + 1] - first, np.complex128)

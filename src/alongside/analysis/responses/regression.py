@@ -20,7 +20,7 @@ import math
 
 from alongside.analysis.motion import INTERVAL
 from alongside.analysis.responses.covariates import CAUSES, FLOW, Covariates
-from alongside.analysis.responses.walker import length
+from alongside.analysis.responses.person_state import length
 from alongside.analysis.states import Points
 from alongside.jit import inline
 from alongside.world.arrays import Floats

@@ -9,8 +9,8 @@ import numpy as np
 
 from alongside.analysis.responses.cone import DEFAULT_CONE, Cone, for_kernels
 from alongside.analysis.responses.heuristic import NAMES, observe, track_label
-from alongside.analysis.responses.walker import WALKER
-from alongside.analysis.sightings import NOBODY
+from alongside.analysis.responses.person_state import PERSON_STATE
+from alongside.analysis.robot_positions import NOBODY
 from alongside.checks import as_floats, check_number, check_positive
 from alongside.errors import AlongsideError
 from alongside.jit import Record, kernel
@@ -46,7 +46,7 @@ class ResponseClassifier:
     def reset(self) -> None:
         """Forget everyone, and the time."""
         self._time = -math.inf
-        self._walkers: OrderedDict[Hashable, tuple[float, bytes]] = OrderedDict()  # the longest unseen first
+        self._states: OrderedDict[Hashable, tuple[float, bytes]] = OrderedDict()  # the longest unseen first
 
     def update(
         self, time: float, robot_xy: Sequence[float] | None, people: Mapping[Id, Sequence[float]]
@@ -63,16 +63,16 @@ class ResponseClassifier:
         points = [as_floats(f"Person {name!r}", point, ("x", "y")) for name, point in people.items()]
 
         self._time = time = float(time)
-        while self._walkers and time - next(iter(self._walkers.values()))[0] > self._forget_after:
-            self._walkers.popitem(last=False)
-        unseen = (time, bytes(WALKER.itemsize))
-        walkers = np.frombuffer(
-            bytearray().join(self._walkers.pop(name, unseen)[1] for name in people), WALKER
+        while self._states and time - next(iter(self._states.values()))[0] > self._forget_after:
+            self._states.popitem(last=False)
+        unseen = (time, bytes(PERSON_STATE.itemsize))
+        states = np.frombuffer(
+            bytearray().join(self._states.pop(name, unseen)[1] for name in people), PERSON_STATE
         )
         robot_id = NOBODY if robot_xy is None else 0
-        labels = _update(walkers, self._settings, time, np.reshape(points, (-1, 2)), robot_id, robot)
-        for name, walker in zip(people, walkers, strict=True):
-            self._walkers[name] = time, walker.tobytes()
+        labels = _update(states, self._settings, time, np.reshape(points, (-1, 2)), robot_id, robot)
+        for name, state in zip(people, states, strict=True):
+            self._states[name] = time, state.tobytes()
         return {
             name: Response(NAMES[step], NAMES[track])
             for name, (step, track) in zip(people, labels.tolist(), strict=True)
@@ -81,12 +81,12 @@ class ResponseClassifier:
 
 @kernel
 def _update(
-    walkers: Record, settings: Record, time: float, points: Floats, robot_id: int, robot: complex
+    states: Record, settings: Record, time: float, points: Floats, robot_id: int, robot: complex
 ) -> Ints:
-    labels = np.empty((len(walkers), 2), np.uint8)
-    for i in range(len(walkers)):
+    labels = np.empty((len(states), 2), np.uint8)
+    for i in range(len(states)):
         labels[i, 0] = observe(
-            walkers[i], settings[0], time, complex(points[i, 0], points[i, 1]), robot_id, robot
+            states[i], settings[0], time, complex(points[i, 0], points[i, 1]), robot_id, robot
         )
-        labels[i, 1] = track_label(walkers[i], settings[0])
+        labels[i, 1] = track_label(states[i], settings[0])
     return labels

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from alongside.analysis.motion import ACCELERATION, CURVATURE, SPEED, Motion, measure_motion
-from alongside.analysis.sightings import people_and_robots
+from alongside.analysis.robot_positions import people_and_robots
 from alongside.analysis.spread import Spread
 from alongside.analysis.summary.proximity import least_distances
 from alongside.world.arrays import Floats

@@ -1,4 +1,4 @@
-"""The parts of a summary put together, for one data set or several."""
+"""Summarising a data set, and comparing several."""
 
 import json
 from collections import Counter
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from alongside.analysis.sightings import people_and_robots
+from alongside.analysis.robot_positions import people_and_robots
 from alongside.analysis.summary.crowd_profile import CrowdProfile, crowd_profile
 from alongside.analysis.summary.influence import Influence, Responses, influence
 from alongside.analysis.summary.rank_test import RankTest, rank_test

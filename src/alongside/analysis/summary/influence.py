@@ -86,7 +86,7 @@ def labelled(scene: Scene, control: Sequence[Scene] = ()) -> Scene:
 def influence(
     scenes: Sequence[Scene], tracks: int, controls: Sequence[Sequence[Scene]] | None = None
 ) -> tuple[Influence, tuple[Responses, ...]]:
-    """Of one scene or more, which hold `tracks` people. Tables are joined once, as scenes may be many."""
+    """Tables V and IV for `scenes`, which hold `tracks` people in all."""
     controls = controls or find_controls(scenes)
     agents, met = [], []
     for place, scene in enumerate(map(labelled, scenes, controls)):

@@ -49,10 +49,10 @@ def _sweep(packed: Packed, pieces: Pieces, people: int) -> tuple[Floats, Floats]
                 row += 1
             rows[piece], here_x, here_y = row, x[row], y[row]
             if row < last and time[row] < now:
-                share = (now - time[row]) / (time[row + 1] - time[row])
+                fraction = (now - time[row]) / (time[row + 1] - time[row])
                 here_x, here_y = (
-                    here_x + share * (x[row + 1] - here_x),
-                    here_y + share * (y[row + 1] - here_y),
+                    here_x + fraction * (x[row + 1] - here_x),
+                    here_y + fraction * (y[row + 1] - here_y),
                 )
             if time[last] > later:
                 while time[row] <= later:

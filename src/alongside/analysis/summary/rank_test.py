@@ -1,4 +1,4 @@
-"""Whether one sample tends to be larger than another."""
+"""The Mann-Whitney U test, of whether one sample tends to be larger than another."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -20,7 +20,7 @@ class RankTest:
 
 
 def rank_test(first: Floats, second: Floats) -> RankTest | None:
-    """Of two samples of independent, finite values. None if either is empty."""
+    """Compare two samples of independent, finite values. None if either is empty."""
     from scipy.stats import mannwhitneyu  # slow to import, and one data set alone has no use for it
 
     if not len(first) or not len(second):

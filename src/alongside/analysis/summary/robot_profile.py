@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alongside.analysis.sightings import NOBODY, cursors_for, nearest_robot, people_and_robots
+from alongside.analysis.robot_positions import NOBODY, cursors_for, nearest_robot, people_and_robots
 from alongside.analysis.spread import Spread
 from alongside.analysis.travel import Travel
 from alongside.jit import kernel

@@ -20,10 +20,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp
 
+from alongside.annotate.errors import ConflictError
 from alongside.annotate.project import HOST, PORT, Project
-from alongside.annotate.refusals import ConflictError
 from alongside.annotate.review_queue import Filter
-from alongside.annotate.server import label_routes, material_routes, review_routes
+from alongside.annotate.server import label_routes, recording_routes, review_routes
 from alongside.annotate.server.batches import Batches
 from alongside.annotate.server.context import reply
 from alongside.annotate.server.guard import STATIC, Guard
@@ -42,7 +42,7 @@ def create_app(project: Project, url: str | None = None) -> ASGIApp:
     app.state.saves = Batches(partial(save_all, project.database))
     _ = project.nouns, project.problems  # reads the files now, and not while somebody waits
     app.add_route("/api/edits", label_routes.save, ["POST"])
-    for routes in (label_routes, review_routes, material_routes):
+    for routes in (label_routes, review_routes, recording_routes):
         app.include_router(routes.router)
     app.add_api_route("/web/style.css", lambda: Response(asset("style.css"), media_type="text/css"))
     app.add_api_route("/web/player.js", lambda: Response(asset("player.js"), media_type="text/javascript"))
@@ -72,10 +72,10 @@ def serve(
     url: str | None = None,
     on_ready: Callable[[str], object] = lambda address: None,
 ) -> None:
-    """Until interrupted. Port 0 takes any that is free, and `on_ready` is told the address."""
+    """Run the app until interrupted. Port 0 takes any that is free, and `on_ready` is told the address."""
     check_count("port", port, 0, 65535)
     url = url and _checked(url)
-    project.check_has_material()
+    project.check_not_empty()
     try:
         family, *_, place = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(place, family=family, backlog=512)

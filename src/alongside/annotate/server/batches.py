@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 
 
 class Batches(Generic[Job, Result]):
-    """A job begins after its request came, and never waits for company. `work` gives a result for each."""
+    """Passes all waiting requests to `work` at once, which returns a result for each. None is delayed."""
 
     def __init__(self, work: Callable[[list[Job]], Sequence[Result | Exception]]) -> None:
         self._work = work

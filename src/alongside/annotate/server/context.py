@@ -1,4 +1,4 @@
-"""What a route is given."""
+"""The dependencies that FastAPI passes to each route."""
 
 from typing import Annotated, Any, NamedTuple
 
@@ -25,5 +25,5 @@ Visit = Annotated[_Visit, Depends(_visit)]
 
 
 def reply(content: Any, status: int = 200) -> Response:
-    """Spares long lists FastAPI's walk through every value."""
+    """JSON without FastAPI's encoder, which is slow for long lists."""
     return Response(to_json(content, inf_nan_mode="null"), status, media_type="application/json")

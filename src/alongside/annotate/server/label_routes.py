@@ -62,7 +62,7 @@ def own_work(visit: Visit) -> Response:
 
 @router.post("/finished")
 def finish(visit: Visit, kind: Kind, item: Name, on: bool) -> Response:
-    visit.project.footage.recording(item)
+    visit.project.media.recording(item)
     marks.set_mark(visit.database, visit.person.name, marks.FINISHED, kind, item, on=on)
     return reply(on)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Response
 
-from alongside.annotate.refusals import RefusedError
+from alongside.annotate.errors import RefusedError
 from alongside.annotate.review_queue import Filter, item_of
 from alongside.annotate.server.context import Visit, reply
 from alongside.annotate.store import listing, reviews

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from alongside.annotate.refusals import RefusedError
+from alongside.annotate.errors import RefusedError
 from alongside.annotate.store.database import Row
 from alongside.annotate.store.versions import Id, Version, status_of
 from alongside.annotate.values import RESPONSE, Prose, Response, choices

@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from alongside.annotate.refusals import ConflictError
+from alongside.annotate.errors import ConflictError
 from alongside.annotate.store.database import Database, Row
 from alongside.annotate.store.links import Person
 from alongside.annotate.store.schema import instructions, now

@@ -7,8 +7,8 @@ from sqlalchemy import BindParameter, Connection, bindparam, select
 from sqlalchemy.exc import IntegrityError
 from typing_extensions import Self
 
+from alongside.annotate.errors import NO_LABEL, AbsentError, ConflictError, RefusedError
 from alongside.annotate.merging import WHOLE, merge
-from alongside.annotate.refusals import NO_LABEL, AbsentError, ConflictError, RefusedError
 from alongside.annotate.store.database import Database, Row, as_rows
 from alongside.annotate.store.links import PROGRAM, Person
 from alongside.annotate.store.schema import labels, versions

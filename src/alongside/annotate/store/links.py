@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
-from alongside.annotate.refusals import ForbiddenError
+from alongside.annotate.errors import ForbiddenError
 from alongside.annotate.store.database import Database, Row
 from alongside.annotate.store.schema import links, now, sessions
 from alongside.checks import check_choice
@@ -37,7 +37,7 @@ class Person(NamedTuple):
 
 
 def new_link(database: Database, person: Person) -> str:
-    """Its secret. Labels belong to the name, so they stay with someone who gets a new link."""
+    """Return a new link's secret. Labels belong to the name, so they stay with its holder."""
     name, role, hide_suggestions = person
     check_choice("role", role, ROLES)
     if not (0 < len(name) <= 60 and name.isprintable() and name == name.strip()):

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import case, func, select
 
-from alongside.annotate.refusals import NO_LABEL, AbsentError
+from alongside.annotate.errors import NO_LABEL, AbsentError
 from alongside.annotate.store.database import Database, Row
 from alongside.annotate.store.imports import PREFIX
 from alongside.annotate.store.links import PROGRAM, Person
@@ -88,7 +88,7 @@ def progress(database: Database, person: Person) -> list[Row]:
 
 
 def tracks_labelled(database: Database) -> int:
-    """By anybody."""
+    """Count the tracks that anybody has labelled."""
     wanted = labels.c.kind == RESPONSE, labels.c.status.in_(("submitted", *ENDORSED))
     tracks = select(*labels.c["item", "agent"]).where(*wanted).distinct().subquery()
     return int(database.rows(select(func.count().label("count")).select_from(tracks))[0]["count"])

@@ -1,4 +1,4 @@
-"""Which database is a folder's. Neither gets a second of the other, or labels and links would mix."""
+"""Pairing a project folder with exactly one database, so that two projects' labels never mix."""
 
 from contextlib import closing
 from pathlib import Path

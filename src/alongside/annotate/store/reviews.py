@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 from sqlalchemy import Connection, select
 
-from alongside.annotate.refusals import NO_LABEL, AbsentError, RefusedError
+from alongside.annotate.errors import NO_LABEL, AbsentError, RefusedError
 from alongside.annotate.store.database import Database, Row, as_rows
 from alongside.annotate.store.decisions import Decision, decided, decided_with, undone
 from alongside.annotate.store.links import Person

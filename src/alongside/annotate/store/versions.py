@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 from sqlalchemy import Connection, bindparam, exists, select
 
-from alongside.annotate.refusals import ConflictError
+from alongside.annotate.errors import ConflictError
 from alongside.annotate.store.database import Row
 from alongside.annotate.store.links import Person
 from alongside.annotate.store.marks import SHOWN
@@ -36,7 +36,7 @@ def blank(person: Person, label: str, kind: str, item: str, agent: str) -> Row:
 
 
 def status_of(label: Row, value: Value | None) -> str:
-    """Before any review. An import is never a draft, since it has no owner who would finish it."""
+    """The status before any review. An import is never a draft, as nobody would finish it."""
     if value is None:
         return "deleted"
     return "draft" if label["owner"] is not None and missing(label["kind"], value) else "submitted"
@@ -61,6 +61,6 @@ def write(connection: Connection, changes: list[Change]) -> None:
 
 
 def conflict(connection: Connection, label: Row, **which: object) -> ConflictError:
-    """It names the author of the version that `which` selects."""
+    """An error that names the author of the version that `which` selects."""
     made = connection.execute(select(versions.c.author).filter_by(label=label["id"], **which))
     return ConflictError(label | {"author": made.scalar()})

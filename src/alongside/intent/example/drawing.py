@@ -102,12 +102,12 @@ def draw(episode: Episode, pose: Pose, view: Role, counter: str) -> Image.Image:
 
 
 def _eased(time: float) -> float:
-    share = min(max(time / MOVE, 0), 1)
-    return share * share * (3 - 2 * share)
+    fraction = min(max(time / MOVE, 0), 1)
+    return fraction * fraction * (3 - 2 * fraction)
 
 
-def _between(start: Point, end: Point, share: float) -> Point:
-    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+def _between(start: Point, end: Point, fraction: float) -> Point:
+    return start[0] + fraction * (end[0] - start[0]), start[1] + fraction * (end[1] - start[1])
 
 
 @cache

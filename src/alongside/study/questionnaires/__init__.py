@@ -80,7 +80,7 @@ class Instrument:
 
     @property
     def labels(self) -> dict[str, str]:
-        """Of the items, and then the subscales."""
+        """The labels of the items, and then those of the subscales."""
         items = {key: item.label for key, item in self.items.items()}
         return items | {key: subscale.label for key, subscale in self.subscales.items()}
 

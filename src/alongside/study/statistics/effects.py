@@ -1,4 +1,4 @@
-"""Does the condition matter, and between which two?
+"""F tests of the conditions' effects, and pairwise contrasts, with effect sizes.
 
     value ~ condition + order + site + (1 | participant) + (1 | pair) + (1 | trial)
 
@@ -69,7 +69,7 @@ class Effects(NamedTuple):
 
 
 def condition_effects(table: pl.DataFrame, column: str, design: Design) -> Effects:
-    """Of the rows that have a value. `table` has site, session, trial, condition and perhaps participant.
+    """Fit and test one measure. `table` has site, session, trial, condition and perhaps participant.
 
     `trial` is null where the order is unknown.
     """

@@ -83,10 +83,10 @@ def _fit(y: Floats, x: Floats, groups: Mapping[str, Ints], sessions: Ints, signe
     if np.linalg.eigvalsh(at.information)[0] < NOTHING:
         raise NoFitError("there are too few sessions or answers")
     is_signed, unit = np.isin([*shapes], [*signed]), np.eye(len(shapes))
-    ways = np.hstack([unit, -unit[:, is_signed]])  # θ is a sum of these with weights of 0 or more
+    directions = np.hstack([unit, -unit[:, is_signed]])  # θ is a sum of these with weights of 0 or more
     for _ in range(MOST_ITERATIONS):
         root = np.linalg.cholesky(at.information)
-        step = ways @ nnls(root.T @ ways, np.linalg.solve(root, at.sums))[0] - at.theta
+        step = directions @ nnls(root.T @ directions, np.linalg.solve(root, at.sums))[0] - at.theta
         if step @ at.information @ step < TOLERANCE**2:
             return at.as_fit(list(shapes), spread, free=is_signed | (at.theta + step > 0))
         at = at.improved(step)
@@ -136,18 +136,18 @@ class _Point:
 
     def improved(self, step: Floats) -> "_Point":
         """Take as much of the step as lowers the deviance, and leaves some of the residual's variance."""
-        share = min(1.0, 0.9 * self.theta[0] / -step[0]) if step[0] < 0 else 1.0
+        fraction = min(1.0, 0.9 * self.theta[0] / -step[0]) if step[0] < 0 else 1.0
         for _ in range(30):
             try:
-                moved = _Point(*self._data, self.theta + share * step)
+                moved = _Point(*self._data, self.theta + fraction * step)
             except np.linalg.LinAlgError:
-                share /= 2
+                fraction /= 2
                 continue
             # Where the slope has turned by half or more, the step overshot and the next would swing back.
             slopes = [(at.information @ at.theta - at.sums) @ step for at in (self, moved)]
             if moved.deviance <= self.deviance + 1e-9 and slopes[1] < -slopes[0] / 2:
                 return moved
-            share /= 2
+            fraction /= 2
         raise NoFitError("the model did not converge")
 
     def as_fit(self, names: list[str], unit: float, free: np.typing.NDArray[np.bool_]) -> Fit:

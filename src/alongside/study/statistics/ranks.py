@@ -1,4 +1,4 @@
-"""Rank tests, which take only the order of the scores for granted.
+"""Rank tests, which use only the order of the scores.
 
 A session counts once, with the mean of its members' scores. Small samples of ratings are full of ties, so
 tests of two conditions use the exact distribution of the ranks that were observed, ties included.
@@ -38,11 +38,11 @@ def signed_rank(differences: Floats) -> RankTest:
     if len(kept) > MOST_EXACT:
         p = _normal(v - mean, (ranks**2).sum() / 4)
     else:
-        ways = np.zeros(round(4 * mean) + 1)  # to reach each sum, in half ranks
-        ways[0] = 1
+        counts = np.zeros(round(4 * mean) + 1)  # of sign patterns with each sum, in half ranks
+        counts[0] = 1
         for rank in (2 * ranks).astype(int):
-            ways[rank:] += ways[:-rank].copy()
-        p = _exact(ways, v, mean)
+            counts[rank:] += counts[:-rank].copy()
+        p = _exact(counts, v, mean)
     r = v / mean - 1 if mean else 0.0
     return RankTest("Wilcoxon signed-rank", len(differences), float(v), None, p, "rank-biserial r", float(r))
 
@@ -54,11 +54,11 @@ def rank_sum(first: Floats, second: Floats) -> RankTest:
     if m + n > MOST_EXACT:
         p = _normal(total - mean, m * n / (m + n - 1) * ranks.var())
     else:
-        ways = np.zeros((m + 1, (m + n) * (m + n + 1) + 1))  # to choose so many with each sum, in half ranks
-        ways[0, 0] = 1
+        counts = np.zeros((m + 1, (m + n) * (m + n + 1) + 1))  # of subsets, by size and sum of half ranks
+        counts[0, 0] = 1
         for rank in (2 * ranks).astype(int):
-            ways[1:, rank:] += ways[:-1, :-rank].copy()
-        p = _exact(ways[m], total, mean)
+            counts[1:, rank:] += counts[:-1, :-rank].copy()
+        p = _exact(counts[m], total, mean)
     u = float(total - m * (m + 1) / 2)
     return RankTest("Mann-Whitney", m + n, u, None, p, "rank-biserial r", 2 * u / (m * n) - 1)
 
@@ -81,7 +81,7 @@ def kruskal_wallis(groups: list[Floats]) -> RankTest:
 
 
 class RankTests:
-    """Of one measure. A session takes part in a test if it has every condition that the test needs."""
+    """One measure's rank tests. Each uses the sessions that have every condition that it needs."""
 
     def __init__(self, table: pl.DataFrame, column: str, design: Design) -> None:
         means = table.drop_nulls(column).group_by("session", "condition").agg(pl.col(column).mean())
@@ -135,8 +135,10 @@ def _ranks(values: Floats) -> Floats:
     return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right") + 1) / 2
 
 
-def _exact(ways: Floats, observed: float, mean: float) -> float:
-    return float(ways[np.abs(np.arange(len(ways)) / 2 - mean) >= abs(observed - mean)].sum() / ways.sum())
+def _exact(counts: Floats, observed: float, mean: float) -> float:
+    return float(
+        counts[np.abs(np.arange(len(counts)) / 2 - mean) >= abs(observed - mean)].sum() / counts.sum()
+    )
 
 
 def _normal(deviation: float, variance: float) -> float:

@@ -18,11 +18,11 @@ const GRIPS = [
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-export function boxEditor({ overlay, boxes: layer, deck }, editor) {
+export function boxEditor({ overlay, boxes: layer, playback }, editor) {
   const [width, height] = editor.task.size;
   const across = width / editor.task.views.length;
   const leftOfView = (x) => clamp(Math.floor(x / across), 0, editor.task.views.length - 1) * across;
-  const onShow = () => (editor.event?.frame === deck.frame && deck.isExact ? editor.event.boxes : []);
+  const onShow = () => (editor.event?.frame === playback.frame && playback.isExact ? editor.event.boxes : []);
   let [chosen, drag] = [0, null];
 
   function pointOf({ clientX, clientY }) {
@@ -58,16 +58,16 @@ export function boxEditor({ overlay, boxes: layer, deck }, editor) {
     if (Math.min(box[2], box[3]) < SMALLEST) return;
     const boxes = onShow();
     chosen = index ?? (editor.isJoint ? boxes.length : 0);
-    if (editor.event?.frame === deck.frame) editor.update({ boxes: boxes.toSpliced(chosen, 1, box) }, gesture);
+    if (editor.event?.frame === playback.frame) editor.update({ boxes: boxes.toSpliced(chosen, 1, box) }, gesture);
     else editor.boxOnThisFrame(box);
   }
 
   overlay.onpointerdown = (event) => {
     if (event.button) return;
     document.activeElement.blur();
-    if (!deck.isExact) return deck.pause();
+    if (!playback.isExact) return playback.pause();
     const { index, grip } = event.target.dataset;
-    drag = { from: pointOf(event), index: index && Number(index), grip: GRIPS[grip], frame: deck.frame };
+    drag = { from: pointOf(event), index: index && Number(index), grip: GRIPS[grip], frame: playback.frame };
     chosen = drag.index ?? chosen;
     overlay.setPointerCapture(event.pointerId);
     draw();
@@ -82,7 +82,7 @@ export function boxEditor({ overlay, boxes: layer, deck }, editor) {
   overlay.onpointerup = overlay.onpointercancel = ({ type }) => {
     const ended = drag;
     drag = null;
-    if (type === "pointerup" && ended?.box && ended.frame === deck.frame) put(ended.box, ended.index);
+    if (type === "pointerup" && ended?.box && ended.frame === playback.frame) put(ended.box, ended.index);
     draw();
   };
 
@@ -105,7 +105,7 @@ export function boxEditor({ overlay, boxes: layer, deck }, editor) {
         }),
       ),
     ];
-    const isNear = ({ id, value }) => id !== editor.id && Math.abs(value.time - deck.time) <= NEAR;
+    const isNear = ({ id, value }) => id !== editor.id && Math.abs(value.time - playback.time) <= NEAR;
     const others = editor.review ? editor.labels.filter(isNear).flatMap((label) => label.value.boxes) : [];
     const ghost = ([x, y, w, h]) => el("rect", { class: "ghost", x, y, width: w, height: h });
     fill(layer, others.map(ghost), boxes.map(shapes));
@@ -116,7 +116,7 @@ export function boxEditor({ overlay, boxes: layer, deck }, editor) {
 
   // B goes through the boxes, and then puts one in the middle of a view that has none.
   function nextBox() {
-    if (!deck.isExact) return deck.pause();
+    if (!playback.isExact) return playback.pause();
     const boxes = onShow();
     const lefts = editor.task.views.map((_, view) => view * across);
     const free = lefts.find((left) => !boxes.some(([x, , w]) => leftOfView(x + w / 2) === left));
@@ -139,7 +139,7 @@ export function boxEditor({ overlay, boxes: layer, deck }, editor) {
     chosen = 0;
     editor.update({ boxes });
   });
-  deck.addEventListener("move", draw);
+  playback.addEventListener("move", draw);
   editor.addEventListener("change", () => {
     if (chosen >= onShow().length) chosen = 0;
     draw();

@@ -5,7 +5,7 @@ import { ask, toast } from "../core/dom.js";
 import { change, labelOf, newId, ownLabels } from "../core/labels.js";
 import { outbox } from "../core/outbox.js";
 import { clock, gist } from "../core/words.js";
-import { frameAt } from "./film.js";
+import { frameAt } from "./video.js";
 
 const REACH = 10; // s from an event, beyond which a key is more likely a slip than meant for it
 const BLANK = {
@@ -26,11 +26,11 @@ export class Editor extends EventTarget {
   isHeld = false; // while one of the chosen event's ends is dragged
 
   // In a `review`, only the labels of its item are shown, and none is made.
-  constructor({ kind, item, deck, review, signal }) {
+  constructor({ kind, item, playback, review, signal }) {
     super();
-    Object.assign(this, { kind, item, deck, review, task: project.tasks[kind], isJoint: kind === "joint-attention" });
+    Object.assign(this, { kind, item, playback, review, task: project.tasks[kind], isJoint: kind === "joint-attention" });
     outbox.addEventListener("change", () => this.changed(), { signal });
-    deck.addEventListener("move", () => this.#letGoIfFar());
+    playback.addEventListener("move", () => this.#letGoIfFar());
     review?.addEventListener("choose", () => review.id === this.id || this.choose(review.id));
   }
 
@@ -40,8 +40,8 @@ export class Editor extends EventTarget {
   }
 
   get #isFar() {
-    const { event, deck } = this;
-    return event && !this.isHeld && Math.max(event.start - deck.time, deck.time - (event.end ?? event.time)) > REACH;
+    const { event, playback } = this;
+    return event && !this.isHeld && Math.max(event.start - playback.time, playback.time - (event.end ?? event.time)) > REACH;
   }
 
   // An event without an end stays chosen, since its end is still to be found.
@@ -65,16 +65,16 @@ export class Editor extends EventTarget {
   choose(id) {
     this.id = id;
     this.review?.choose(id);
-    if (this.event) this.deck.go(this.event.frame);
+    if (this.event) this.playback.go(this.event.frame);
     this.changed();
   }
 
   chooseNext(way) {
     const labels = way > 0 ? this.labels : this.labels.reverse();
-    const isAtChosen = this.event?.frame === this.deck.frame;
+    const isAtChosen = this.event?.frame === this.playback.frame;
     const next = isAtChosen
       ? labels[labels.findIndex((label) => label.id === this.id) + 1]
-      : labels.find((label) => way * (label.value.frame - this.deck.frame) >= 0);
+      : labels.find((label) => way * (label.value.frame - this.playback.frame) >= 0);
     if (next) this.choose(next.id);
   }
 
@@ -91,30 +91,30 @@ export class Editor extends EventTarget {
 
   create(fields = {}) {
     if (this.review) return toast("In a review, you can only change the labels on show.");
-    const { frame, time } = this.deck;
+    const { frame, time } = this.playback;
     this.id = newId();
     change({ id: this.id, kind: this.kind, item: this.item }, { frame, time, start: time, ...BLANK, ...fields });
-    this.deck.go(this.event.frame);
+    this.playback.go(this.event.frame);
   }
 
   createFor([start, end]) {
-    const { times } = this.deck;
+    const { times } = this.playback;
     const [first, last] = [start, end].map((time) => frameAt(times, time));
-    const frame = Math.min(Math.max(this.deck.frame, first), last);
+    const frame = Math.min(Math.max(this.playback.frame, first), last);
     this.create({ frame, time: times[frame], start: times[first], end: times[last] });
   }
 
   // The ends of joint attention enclose its prediction frame. The other tasks start at theirs.
   setFrame(boxes = this.event?.boxes) {
     if (!this.event) return this.update();
-    const { frame, time } = this.deck;
+    const { frame, time } = this.playback;
     const { start, end } = this.event;
     if (this.isJoint)
       this.update({ frame, time, boxes, start: Math.min(start, time), end: end === null ? null : Math.max(end, time) });
     else this.update({ frame, time, boxes, start: time, end: end > time ? end : null });
   }
 
-  setEdge(name, time = this.deck.time) {
+  setEdge(name, time = this.playback.time) {
     if (!this.event) return this.update();
     const { event } = this;
     if (name === "start" && !this.isJoint) return this.setFrame();
@@ -126,8 +126,8 @@ export class Editor extends EventTarget {
 
   // A box drawn away from the chosen event's prediction frame.
   boxOnThisFrame(box) {
-    const { event, deck } = this;
-    const isWithin = event && event.start <= deck.time && deck.time <= (event.end ?? event.time);
+    const { event, playback } = this;
+    const isWithin = event && event.start <= playback.time && playback.time <= (event.end ?? event.time);
     if (!event || (!isWithin && !this.missing(event).length)) this.create({ boxes: [box] });
     else if (this.isJoint && !event.boxes.length) this.setFrame([box]);
     else toast("Boxes go on the prediction frame. P shows it, F makes it this one, and N begins another event.");

@@ -7,13 +7,13 @@ import { restoreDeleted } from "../core/history.js";
 import { change, labelOf } from "../core/labels.js";
 import { FLOWS, SIDES, chip, clock, makerOf } from "../core/words.js";
 import { completingField } from "./completion.js";
-import { frameAt } from "./film.js";
+import { frameAt } from "./video.js";
 import { noteField } from "./note.js";
 
 const ENDS = { "joint-attention": "End", anticipation: "Action", handover: "Handover" };
 
 export function formOf(editor, { nouns, level2, level3 }) {
-  const { task, kind, deck, isJoint } = editor;
+  const { task, kind, playback, isJoint } = editor;
   const has = (name) => task.required.includes(name);
   const [heading, times, choices, nothing] = [el("div"), el("div"), el("div"), el("div", { class: "empty" })];
   const row = (title, key, ...content) =>
@@ -68,7 +68,7 @@ export function formOf(editor, { nouns, level2, level3 }) {
   function moment(title, key, time, set, extra) {
     const shown =
       time !== null &&
-      button(`${clock(time)} · ${frameAt(deck.times, time)}`, null, () => deck.goToTime(time), {
+      button(`${clock(time)} · ${frameAt(playback.times, time)}`, null, () => playback.goToTime(time), {
         class: "link",
         title: "Show this frame",
       });

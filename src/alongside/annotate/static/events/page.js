@@ -32,7 +32,7 @@ export async function eventsPage(page, { kind, item, focus, review }) {
   if (signal.aborted) return;
 
   const screen = screenOf(item, project.tasks[kind], recording, signal);
-  const editor = new Editor({ kind, item, deck: screen.deck, review, signal });
+  const editor = new Editor({ kind, item, playback: screen.playback, review, signal });
   const suggested = suggestionsOf(editor);
   const [form, timeline] = [
     formOf(editor, vocabulary),
@@ -75,13 +75,13 @@ export async function eventsPage(page, { kind, item, focus, review }) {
     historyKey(() => editor.id),
     instructionsKey(kind),
   ]);
-  screen.deck.go(0);
+  screen.playback.go(0);
   editor.choose(focus?.id ?? editor.labels.at(-1)?.id);
 }
 
 // Intervals in which the two people's gaze meets. Only Enter makes an event of one.
 function suggestionsOf(editor) {
-  const { deck, kind, item } = editor;
+  const { playback, kind, item } = editor;
   const suggested = { intervals: [], node: el("span"), keys: [] };
   if (!editor.isJoint || editor.review || project.person.hide_suggestions) return suggested;
 
@@ -98,13 +98,13 @@ function suggestionsOf(editor) {
   }
 
   function next() {
-    const interval = suggested.intervals.find(([start]) => start > deck.time);
-    if (interval) deck.goToTime((interval[0] + interval[1]) / 2);
+    const interval = suggested.intervals.find(([start]) => start > playback.time);
+    if (interval) playback.goToTime((interval[0] + interval[1]) / 2);
     else toast("There is no later suggestion.");
   }
 
   function take() {
-    const interval = suggested.intervals.find(([start, end]) => start - 0.05 <= deck.time && deck.time <= end);
+    const interval = suggested.intervals.find(([start, end]) => start - 0.05 <= playback.time && playback.time <= end);
     if (interval) editor.createFor(interval);
     else toast("No interval is suggested here. J goes to the next.");
   }

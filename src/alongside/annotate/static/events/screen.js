@@ -2,16 +2,16 @@
 
 import { address, get } from "../core/api.js";
 import { el, fill, preference } from "../core/dom.js";
-import { Deck } from "./deck.js";
-import { Film, indexAt } from "./film.js";
+import { Playback } from "./playback.js";
+import { Video, indexAt } from "./video.js";
 import { zoomOf } from "./zoom.js";
 
 const GAZE_LASTS = 0.15; // s
 
 export function screenOf(item, task, { videos, speech, gaze }, signal) {
   const [width, height] = task.size;
-  const films = videos.map(({ which, times }) => new Film(address("api/video", { item, which }), times));
-  const deck = new Deck(films);
+  const films = videos.map(({ which, times }) => new Video(address("api/video", { item, which }), times));
+  const playback = new Playback(films);
   const [dots, boxes] = [el("g", { class: "gaze" }), el("g")];
   const overlay = el("svg", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none" }, dots, boxes);
   const names = el(
@@ -36,8 +36,8 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
   );
 
   function dot(role, index) {
-    const [time, x, y] = gaze[role]?.[indexAt(gazeTimes[role], deck.time + 0.017)] ?? [];
-    const isSeen = Math.abs(time - deck.time) < GAZE_LASTS && x >= 0 && x <= 1;
+    const [time, x, y] = gaze[role]?.[indexAt(gazeTimes[role], playback.time + 0.017)] ?? [];
+    const isSeen = Math.abs(time - playback.time) < GAZE_LASTS && x >= 0 && x <= 1;
     return (
       isSeen &&
       el("circle", { class: role, cx: ((index + x) * width) / task.views.length, cy: y * height, r: height / 45 })
@@ -46,7 +46,7 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
 
   // Words that both microphones have heard are shown once.
   function lines() {
-    const now = ([start, end]) => start <= deck.time && deck.time <= end + 0.5;
+    const now = ([start, end]) => start <= playback.time && playback.time <= end + 0.5;
     const heard = Map.groupBy(Object.keys(speech), (role) => speech[role].findLast(now)?.[2]);
     return [...heard].map(
       ([text, roles]) =>
@@ -63,8 +63,8 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
   function draw() {
     fill(dots, shows.gaze.value && task.views.map(dot));
     fill(subtitles, shows.speech.value && lines());
-    frame.dataset.frame = deck.isExact ? deck.frame : "";
-    if (deck.isExact) problem.hidden = true;
+    frame.dataset.frame = playback.isExact ? playback.frame : "";
+    if (playback.isExact) problem.hidden = true;
   }
 
   async function explain({ file }) {
@@ -81,14 +81,14 @@ export function screenOf(item, task, { videos, speech, gaze }, signal) {
 
   function toggle(name) {
     shows[name].value = !shows[name].value;
-    deck.dispatchEvent(new Event("move"));
+    playback.dispatchEvent(new Event("move"));
   }
 
   films.forEach((film, index) => film.video.addEventListener("error", () => signal.aborted || explain(videos[index])));
-  deck.addEventListener("move", draw);
+  playback.addEventListener("move", draw);
   signal.addEventListener("abort", () => films.forEach((film) => film.close()));
   const has = { gaze: Object.keys(gaze).length > 0, speech: Object.keys(speech).length > 0 };
   const viewport = el("div", { class: "viewport" }, frame);
-  const keys = zoomOf(viewport, frame, () => deck.dispatchEvent(new Event("move")));
-  return { node: el("div", { class: "screen" }, viewport, subtitles), deck, overlay, boxes, shows, has, toggle, keys };
+  const keys = zoomOf(viewport, frame, () => playback.dispatchEvent(new Event("move")));
+  return { node: el("div", { class: "screen" }, viewport, subtitles), playback, overlay, boxes, shows, has, toggle, keys };
 }

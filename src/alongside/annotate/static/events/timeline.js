@@ -9,8 +9,8 @@ const ROWS = 3; // at most, for events that overlap
 const ROW_HEIGHT = 1.45; // rem, as in events.css
 
 export function timelineOf(editor, speech, suggestions) {
-  const { deck } = editor;
-  const whole = Math.max(deck.times.at(-1), 0.1);
+  const { playback } = editor;
+  const whole = Math.max(playback.times.at(-1), 0.1);
   const [lanes, head, marks, thumb] = [el("div"), el("i", { class: "head" }), el("div"), el("i", { class: "window" })];
   const names = el("div", { class: "names" });
   const detail = el("div", { class: "detail" }, names, lanes, head);
@@ -93,7 +93,7 @@ export function timelineOf(editor, speech, suggestions) {
       labels.map((label) => el("i", { class: label.status, style: stretch(...endsOf(label), 0, whole) })),
     );
     Object.assign(thumb.style, stretch(from, from + span, 0, whole));
-    head.style.left = percent((deck.time - from) / span);
+    head.style.left = percent((playback.time - from) / span);
   }
 
   function look(start, length = span) {
@@ -102,7 +102,7 @@ export function timelineOf(editor, speech, suggestions) {
     draw();
   }
 
-  const zoom = (factor, about = deck.time) => look(about - (about - from) * factor, span * factor);
+  const zoom = (factor, about = playback.time) => look(about - (about - from) * factor, span * factor);
   const shareOf = (event) =>
     Math.min(Math.max((event.clientX - detail.getBoundingClientRect().left) / detail.clientWidth, 0), 1);
 
@@ -116,7 +116,7 @@ export function timelineOf(editor, speech, suggestions) {
       let isDragged = !edge; // a click on an end only shows it
       node.onpointermove = (move) => {
         isDragged ||= Math.abs(move.clientX - event.clientX) > CLICK;
-        deck.goToTime(isDragged ? timeOf(shareOf(move)) : (editor.event[edge] ?? editor.event.time));
+        playback.goToTime(isDragged ? timeOf(shareOf(move)) : (editor.event[edge] ?? editor.event.time));
       };
       node.onlostpointercapture = () => {
         node.onpointermove = null;
@@ -134,9 +134,9 @@ export function timelineOf(editor, speech, suggestions) {
     if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) look(from + (event.deltaX / detail.clientWidth) * span);
     else zoom(1.002 ** event.deltaY, from + shareOf(event) * span);
   };
-  deck.addEventListener("move", () => {
-    if (deck.time < from - 0.1 || deck.time > from + span) look(deck.time - span / 2);
-    head.style.left = percent((deck.time - from) / span);
+  playback.addEventListener("move", () => {
+    if (playback.time < from - 0.1 || playback.time > from + span) look(playback.time - span / 2);
+    head.style.left = percent((playback.time - from) / span);
   });
   editor.addEventListener("change", () => {
     const isNewlyChosen = chosen !== (chosen = editor.id);

@@ -3,12 +3,12 @@
 import { button, el, fill, kbd } from "../core/dom.js";
 import { clock } from "../core/words.js";
 
-export function transportOf({ deck, shows, has, toggle }, extra) {
+export function transportOf({ playback, shows, has, toggle }, extra) {
   const [play, speed] = [
-    button("", null, () => deck.toggle(), { class: "play" }),
-    button("", null, () => deck.changeSpeed()),
+    button("", null, () => playback.toggle(), { class: "play" }),
+    button("", null, () => playback.changeSpeed()),
   ];
-  const frame = el("input", { type: "number", min: 0, max: deck.times.length - 1, "aria-label": "Frame" });
+  const frame = el("input", { type: "number", min: 0, max: playback.times.length - 1, "aria-label": "Frame" });
   const [time, state] = [el("output"), el("small")];
   const switches = {
     gaze: button("Gaze", "G", () => toggle("gaze")),
@@ -16,24 +16,24 @@ export function transportOf({ deck, shows, has, toggle }, extra) {
   };
   let drawn;
 
-  frame.onchange = () => deck.go(Math.round(Number(frame.value)));
+  frame.onchange = () => playback.go(Math.round(Number(frame.value)));
   frame.onkeydown = (event) => {
     if (event.key !== "Enter") return;
     frame.onchange();
     frame.blur(); // or the next digit would change the frame, and set no cue
   };
-  deck.addEventListener("move", () => {
-    if (frame !== document.activeElement) frame.value = deck.frame;
-    time.textContent = `${clock(deck.time)} / ${clock(deck.times.at(-1))}`;
-    state.textContent = deck.isExact || deck.isPlaying ? "" : "seeking…";
+  playback.addEventListener("move", () => {
+    if (frame !== document.activeElement) frame.value = playback.frame;
+    time.textContent = `${clock(playback.time)} / ${clock(playback.times.at(-1))}`;
+    state.textContent = playback.isExact || playback.isPlaying ? "" : "seeking…";
     for (const [name, node] of Object.entries(switches)) node.setAttribute("aria-pressed", shows[name].value);
-    if (drawn === (drawn = `${deck.isPlaying} ${deck.speed}`)) return; // a click needs its target to stay
-    fill(play, deck.isPlaying ? "Pause" : "Play");
-    fill(speed, kbd("S"), `${deck.speed}×`);
+    if (drawn === (drawn = `${playback.isPlaying} ${playback.speed}`)) return; // a click needs its target to stay
+    fill(play, playback.isPlaying ? "Pause" : "Play");
+    fill(speed, kbd("S"), `${playback.speed}×`);
   });
 
-  const step = (frames) => () => deck.go(deck.frame + frames);
-  const skip = (seconds) => () => deck.goToTime(deck.time + seconds);
+  const step = (frames) => () => playback.go(playback.frame + frames);
+  const skip = (seconds) => () => playback.goToTime(playback.time + seconds);
   const offered = Object.keys(switches)
     .filter((name) => has[name])
     .map((name) => switches[name]);
@@ -41,7 +41,7 @@ export function transportOf({ deck, shows, has, toggle }, extra) {
     node: el("div", { class: "transport" }, play, speed, el("label", {}, "Frame ", frame), time, state, offered, extra),
     keys: [
       [
-        { Space: () => deck.toggle(), S: () => deck.changeSpeed(), G: () => toggle("gaze"), C: () => toggle("speech") },
+        { Space: () => playback.toggle(), S: () => playback.changeSpeed(), G: () => toggle("gaze"), C: () => toggle("speech") },
         "Space",
         "play",
       ],
@@ -50,7 +50,7 @@ export function transportOf({ deck, shows, has, toggle }, extra) {
         "← →",
         "frame, ⇧ 1 s",
       ],
-      [{ PageUp: skip(-10), PageDown: skip(10), Home: () => deck.go(0), End: () => deck.go(Infinity) }],
+      [{ PageUp: skip(-10), PageDown: skip(10), Home: () => playback.go(0), End: () => playback.go(Infinity) }],
     ],
   };
 }

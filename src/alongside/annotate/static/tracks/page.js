@@ -12,7 +12,7 @@ import { showsSuggestions, suggestionFor, suggestionsButton, toggleSuggestions }
 import { chip, count, isEndorsed } from "../core/words.js";
 import { missingPage } from "../pages/missing.js";
 import { trackList } from "./list.js";
-import { trackStage } from "./stage.js";
+import { trackReplay } from "./replay.js";
 
 const RESPONSES = ["avoidance", "neutral", "attraction"];
 const AHEAD = 8; // clips fetched early, so that work goes on at once, and for a while without the server
@@ -37,7 +37,7 @@ export async function tracksPage(page, { focus, review }) {
 
   const responseOf = (track) => labelOf(track.id)?.value?.response;
   const placeOf = (id) => tracks.findIndex((track) => track.id === id);
-  const [stage, form, list] = [trackStage(page.signal), el("section"), !review && trackList(tracks, responseOf, go)];
+  const [stage, form, list] = [trackReplay(page.signal), el("section"), !review && trackList(tracks, responseOf, go)];
   const idNow = () => review?.id ?? tracks[at].id;
   let [at, clip, suggestion] = [0, null, null];
 

@@ -19,7 +19,7 @@ export function indexAt(times, time) {
 
 export const frameAt = (times, time) => indexAt(times, time + 0.001); // browsers and files round times
 
-export class Film extends EventTarget {
+export class Video extends EventTarget {
   shown = null;
 
   constructor(source, times) {

@@ -1,4 +1,4 @@
-"""Where the nearest robot is at each of a person's times."""
+"""Interpolating the nearest robot's position to each of a person's times."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ UNEVEN = 3  # a step this many times longer than the one beside it is a break in
 
 
 def people_and_robots(scene: Scene) -> tuple[Ints, Ints]:
-    """Their places in `scene.agents`, without those that have no points."""
+    """Their rows in `scene.agents`, without those that have no points."""
     seen = np.diff(scene.packed.bounds) > 0
     people, robots = (scene.is_a(kind) for kind in ("person", "robot"))
     return np.flatnonzero(people & seen), np.flatnonzero(robots & seen)
@@ -59,8 +59,8 @@ def nearest_robot(
                 after = time[at + 2] - time[at + 1] if at + 1 < last else step
                 if not parks or dx * dx + dy * dy > MOVED * MOVED or step > UNEVEN * min(before, after):
                     continue
-            share = (now - time[at]) / step
-            robot_x, robot_y = robot_x + share * dx, robot_y + share * dy
+            fraction = (now - time[at]) / step
+            robot_x, robot_y = robot_x + fraction * dx, robot_y + fraction * dy
         squared = (robot_x - point.real) ** 2 + (robot_y - point.imag) ** 2
         if nearest == NOBODY or squared < least:
             nearest, place, least = cursors[i, 0], complex(robot_x, robot_y), squared

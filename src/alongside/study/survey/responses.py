@@ -1,4 +1,4 @@
-"""The rows of one export as answers: whose each is, of which trial, and whether it can be right."""
+"""Converting an export's rows to checked answers, each with its participant and trial."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -9,14 +9,14 @@ from alongside.errors import AlongsideError
 from alongside.files.cells import EMPTY, NO_NUMBER
 from alongside.files.records import Row
 from alongside.study.design import Levels
-from alongside.study.intake.columns import Slot, When, asked_in, find_slots
-from alongside.study.intake.questions import Question, questions_of, rating, tally, winner
-from alongside.study.intake.row_keys import RowKeys
-from alongside.study.intake.sheets import Sheet
 from alongside.study.names import fold, plain
 from alongside.study.questionnaires import Instrument
 from alongside.study.schedule import Schedule
 from alongside.study.study_file import Consent, Responses
+from alongside.study.survey.columns import Slot, When, asked_in, find_slots
+from alongside.study.survey.questions import Question, questions_of, rating, tally, winner
+from alongside.study.survey.row_keys import RowKeys
+from alongside.study.survey.sheets import Sheet
 
 ABOUT_CONSENT = re.compile(
     r"consent|opt(ed|s|ing)?[\W_]*(out|in\b)|withdr[ae]w|agree to (take part|participate)"
@@ -90,7 +90,7 @@ class Export:
         ]
 
     def answers(self, withheld: set[str], problems: list[str]) -> Iterator[Answer]:
-        """Of those not `withheld`. What is wrong with a row is added to `problems`."""
+        """The answers of everyone who is not `withheld`. What is wrong with a row is added to `problems`."""
         schedule, ignored = self._schedule, set(self.source.ignore_rows)
         for row in self.sheet.rows:
             name, filled = self.keys.participant(row), self._filled(row)

@@ -7,7 +7,7 @@ import { TRACK_COLOURS, TrackView } from "./view.js";
 const SPEEDS = [1, 2, 4, 8];
 const KEY = { person: "this person", other: "others", robot: "robot, with its 3 m zone" };
 
-export function trackStage(signal) {
+export function trackReplay(signal) {
   const colours = { ...project.colours, ...TRACK_COLOURS };
   const speed = preference("track-speed", 2);
   const speedButton = button("", null, changeSpeed);

@@ -1,4 +1,4 @@
-"""What a row of an export says about itself: whose it is, and of which trial and condition."""
+"""Finding a row's participant, trial and condition."""
 
 import re
 from collections.abc import Callable
@@ -7,9 +7,9 @@ from alongside.errors import AlongsideError
 from alongside.files.columns import key
 from alongside.files.records import Row
 from alongside.study.design import CONDITION, Design, Levels
-from alongside.study.intake.sheets import Sheet
 from alongside.study.names import PRACTICE, trial_number
 from alongside.study.study_file import Constant, Origin, Responses, StudyFile
+from alongside.study.survey.sheets import Sheet
 
 Cell = Callable[[Row], str]
 IN_ORDER = re.compile(r"\s*(?:[,;|→]|-?>)\s*")  # Qualtrics writes a display order as B|A|C
@@ -80,8 +80,8 @@ class RowKeys:
         """The conditions of trials 1, 2 and so on, if the row lists them."""
         cells, design = [cell for column in self._order if (cell := column(row))], self._design
         if len(cells) == 1 and not design.name(text := cells[0]):
-            ways = (IN_ORDER.split(text), re.split(r"[\s_-]+", text), list(text))
-            cells = next((names for names in ways if all(map(design.name, names))), ways[0])
+            splits = (IN_ORDER.split(text), re.split(r"[\s_-]+", text), list(text))
+            cells = next((names for names in splits if all(map(design.name, names))), splits[0])
         elif cells:  # a column for each trial, of which an empty one ends the list
             cells = [column(row) for column in self._order]
             cells = cells[: [*cells, ""].index("")]

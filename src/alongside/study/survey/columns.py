@@ -1,4 +1,4 @@
-"""Which column of an export asks what, and of which trial."""
+"""Matching an export's columns to questions and trials."""
 
 import re
 from collections import defaultdict
@@ -9,12 +9,12 @@ from typing import NamedTuple
 from alongside.errors import AlongsideError, suggestion
 from alongside.files.columns import key
 from alongside.study.design import Design
-from alongside.study.intake.privacy import identifies
-from alongside.study.intake.questions import Question
-from alongside.study.intake.sheets import Sheet
 from alongside.study.names import PRACTICE, fold, plain
 from alongside.study.schedule import Schedule
 from alongside.study.study_file import Responses
+from alongside.study.survey.privacy import identifies
+from alongside.study.survey.questions import Question
+from alongside.study.survey.sheets import Sheet
 
 # Qualtrics writes a matrix's row as "Question - Row", and Google Forms as "Question [Row]".
 PARTS = re.compile(r"\s[-–]\s|[\[\]():\n]")

@@ -1,4 +1,4 @@
-"""The sessions of a study that has no schedule, from what its responses say."""
+"""Listing the sessions of a study without a schedule, from its responses."""
 
 import re
 from collections.abc import Sequence
@@ -9,11 +9,11 @@ from string import ascii_lowercase
 from alongside.errors import AlongsideError
 from alongside.files.records import Row
 from alongside.study.design import Design, Levels
-from alongside.study.intake.privacy import Redactor
-from alongside.study.intake.responses import Export
 from alongside.study.names import plain
 from alongside.study.schedule import Schedule, Session
 from alongside.study.study_file import LARGEST_GROUP, MOST_SESSIONS
+from alongside.study.survey.privacy import Redactor
+from alongside.study.survey.responses import Export
 
 RANDOM_ID = re.compile(r"R_\w{15}|row \d+")  # its letters are nobody's name
 

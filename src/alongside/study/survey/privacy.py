@@ -9,8 +9,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from alongside.study.intake.sheets import Sheet
 from alongside.study.names import fold, plain
+from alongside.study.survey.sheets import Sheet
 
 REMOVED = "[removed]"
 IDENTIFYING = re.compile(

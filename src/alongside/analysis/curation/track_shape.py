@@ -17,10 +17,10 @@ from alongside.world.scene import Packed
 SPACING = 0.2  # s between the nodes of the smoothed path
 SPEED_NODES = 3  # speed is a chord over 0.6 s: with the smoothing, that fits inside a second's sprint
 RUN_NODES = 12  # and one over 2.4 s, in which jitter weighs a quarter as much
-DOUBT = 2.5  # standard deviations of a chord that are put down to jitter
+JITTER_MARGIN = 2.5  # standard deviations of a chord that are put down to jitter
 NOISIEST = 0.1  # m, the most that such a deviation is taken to be
-STRIDE = 0.4  # m; less than this from the last footing is jitter or sway, and adds no length
-CLOSED = 0.15  # a stretch is a loop if its ends are nearer than this share of its length
+STRIDE = 0.4  # m; less than this from the last waypoint is jitter or sway, and adds no length
+CLOSED = 0.15  # a stretch is a loop if its ends are nearer than this fraction of its length
 SPOT = 1.0  # m; the radius within which someone is staying put
 
 
@@ -40,17 +40,20 @@ def measure_walk(
     `waited` is empty, or has for each point the seconds so far that count towards no pause.
     """
     path, edges = _smoothed(packed, starts, stops)
-    footings, walked = _strides(path, packed.longest_step, limits.feasible)
+    waypoints, walked = _strides(path, packed.longest_step, limits.feasible)
     speed = _top_speed(path, edges, SPEED_NODES, 0.0)
-    if speed > limits.speed:  # the fastest of many noisy chords is faster than the walker
-        slack = DOUBT * _chord_noise(path)
+    if speed > limits.speed:  # the fastest of many noisy chords is faster than the person
+        slack = JITTER_MARGIN * _chord_noise(path)
         speed = max(_top_speed(path, edges, SPEED_NODES, slack), _top_speed(path, edges, RUN_NODES, slack))
     row = starts[0]
     for node in range(len(path) if len(waited) else 0):
         while row + 1 < stops[-1] and packed.time[row + 1] <= path[node, 2]:
             row += 1
         path[node, 2] -= waited[row]
-    loop, pause = _first_loop(path, footings, walked, limits.loop), _first_pause(path, footings, limits.pause)
+    loop, pause = (
+        _first_loop(path, waypoints, walked, limits.loop),
+        _first_pause(path, waypoints, limits.pause),
+    )
     return walked[-1], speed, loop, pause
 
 
@@ -83,16 +86,16 @@ def _apart(path: Floats, first: int, second: int) -> float:
 @inline
 def _strides(path: Floats, longest_step: float, speed: float) -> tuple[Ints, Floats]:
     """The nodes that are each a stride from the one before, with both ends; and the length up to each."""
-    footings, walked, count = np.zeros(len(path), np.int64), np.zeros(len(path)), 1
+    waypoints, walked, count = np.zeros(len(path), np.int64), np.zeros(len(path)), 1
     for node in range(1, len(path)):
-        moved = _apart(path, footings[count - 1], node)
+        moved = _apart(path, waypoints[count - 1], node)
         if moved >= STRIDE or node == len(path) - 1:
             took = path[node, 2] - path[node - 1, 2]
             if took > longest_step and not is_feasible(moved, took, speed):
                 moved = 0.0
-            footings[count], walked[count] = node, walked[count - 1] + moved
+            waypoints[count], walked[count] = node, walked[count - 1] + moved
             count += 1
-    return footings[:count], walked[:count]
+    return waypoints[:count], walked[:count]
 
 
 @kernel
@@ -125,31 +128,31 @@ def _chord_noise(path: Floats) -> float:
 
 
 @kernel
-def _first_loop(path: Floats, footings: Ints, walked: Floats, limit: float) -> float:
-    """The longest loop from the first footing that starts one over `limit`."""
+def _first_loop(path: Floats, waypoints: Ints, walked: Floats, limit: float) -> float:
+    """The longest loop from the first waypoint that starts one over `limit`."""
     stride = STRIDE
-    for end in range(1, len(footings)):
+    for end in range(1, len(waypoints)):
         stride = max(stride, walked[end] - walked[end - 1])
-    for start in range(len(footings)):
+    for start in range(len(waypoints)):
         loop, end = 0.0, start + 1
-        while end < len(footings):
+        while end < len(waypoints):
             length = walked[end] - walked[start]
-            opening = _apart(path, footings[start], footings[end]) - CLOSED * length
+            opening = _apart(path, waypoints[start], waypoints[end]) - CLOSED * length
             if opening < 0 and length > limit:
                 loop = length
             # A metre more of path closes the opening by 1 + CLOSED at most, so most ends need no look.
             ahead = max(opening / (1 + CLOSED), limit - length)
-            end += int(min(max(ahead / stride, 1.0), len(footings)))
+            end += int(min(max(ahead / stride, 1.0), len(waypoints)))
         if loop:
             return loop
     return 0.0
 
 
 @kernel
-def _first_pause(path: Floats, footings: Ints, limit: float) -> float:
-    """How long the first stay near a footing lasts that lasts over `limit`."""
+def _first_pause(path: Floats, waypoints: Ints, limit: float) -> float:
+    """How long the first stay near a waypoint lasts that lasts over `limit`."""
     if path[-1, 2] - path[0, 2] > limit:
-        for start in footings:
+        for start in waypoints:
             end = start
             while end + 1 < len(path) and _apart(path, start, end + 1) <= SPOT:
                 end += 1

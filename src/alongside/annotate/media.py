@@ -1,4 +1,4 @@
-"""The project's recordings, as far as they may be shown: videos, frame times, speech and gaze."""
+"""Access to the project's recordings: videos, frame times, speech and gaze."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from alongside.annotate.refusals import AbsentError
+from alongside.annotate.errors import AbsentError
 from alongside.capture.seeking import FrameIndex
 from alongside.errors import AlongsideError
 from alongside.intent.recordings import Recording, recordings_in
@@ -18,7 +18,7 @@ VIDEOS: dict[str, tuple[Role, ...]] = {"leader": ("leader",), "helper": ("helper
 Read = TypeVar("Read")
 
 
-class Footage:
+class Media:
     """`recordings` itself may be a symbolic link, but no link within it may lead out."""
 
     def __init__(self, folder: Path) -> None:
@@ -50,7 +50,7 @@ class Footage:
         return path
 
     def videos_for(self, name: str, task: Task) -> list[str]:
-        """Those from which `intent` takes the task's frame."""
+        """The videos from which `intent` takes the task's frame."""
         return ["both"] if len(self.recording(name).videos(task.views)) < len(task.views) else [*task.views]
 
     def lacking(self, name: str) -> dict[str, str]:
@@ -59,7 +59,7 @@ class Footage:
         return {task: path.name for task, paths in needed.items() for path in paths if not path.is_file()}
 
     def times(self, name: str, task: Task) -> Floats:
-        """Of the frames of the task's first view."""
+        """The time of each frame of the task's first view."""
         return frame_times(self.video(name, self.videos_for(name, task)[0]))
 
     def details(self, name: str, task: Task) -> dict[str, Any]:
@@ -97,7 +97,7 @@ def unless_damaged(read: Callable[[Role], Read], role: Role, problems: list[str]
 
 
 def files_of(recording: Recording) -> list[Path]:
-    """Those that the app and `intent` read."""
+    """The files that the app and `intent` read."""
     paths = [*(recording.video(*roles) for roles in VIDEOS.values()), *map(recording.transcript_path, ROLES)]
     return [path for path in (*paths, *recording.folder.glob("gaze/*.csv")) if path.exists()]
 

@@ -1,4 +1,4 @@
-"""Why a request is not carried out."""
+"""The errors with which the server refuses a request."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What is remembered of one person: smoothed motion, and the course they held before meeting the robot.
+"""The causal rules' state for one person: smoothed motion, and their course before they met the robot.
 
 Points and velocities are complex numbers, x + iy. All zeros is a person who has not been seen yet.
 """
@@ -13,7 +13,7 @@ BASELINE = 1.5  # m between marks on the path; a course is the chord from the la
 SHORTEST_BASELINE = 1.0  # m; 5 cm of jitter turns such a chord by 3 degrees
 
 _MOTION = [(name, np.complex128) for name in ("half_smoothed", "place", "velocity")]
-WALKER = np.dtype(
+PERSON_STATE = np.dtype(
     [
         ("own", _MOTION),
         ("robot", _MOTION),
@@ -25,9 +25,12 @@ WALKER = np.dtype(
         ("time", np.float64),
         ("robot_time", np.float64),  # when the robot was last seen
         ("grace", np.float64),  # s for which a swerve still counts outside the zone
-        *((name, np.float64) for name in ("standing", "facing", "swerving", "drawn", "staying", "escorting")),
+        *(
+            (name, np.float64)
+            for name in ("standing", "facing", "swerving", "approaching", "staying", "following")
+        ),
         ("robot_id", np.int64),
-        ("verdict", np.int8),
+        ("response", np.int8),
         ("seen", np.bool_),
         ("walked_up", np.bool_),
     ],
@@ -47,7 +50,7 @@ def length(a: complex) -> float:
 
 @inline
 def passing_distance(offset: complex, velocity: complex) -> float:
-    """How near a walker comes to something at `offset`, at this velocity relative to it."""
+    """How near a person comes to something at `offset`, at this velocity relative to it."""
     ahead = max(dot(offset, velocity), 0.0)
     return math.sqrt(max(dot(offset, offset) - ahead * ahead / (dot(velocity, velocity) + 1e-12), 0.0))
 
@@ -68,40 +71,40 @@ def smooth(motion: Record, point: complex, step: float, window: float) -> None:
 
 
 @inline
-def forget_course(walker: Record) -> None:
-    walker.older_mark = walker.newer_mark = walker.own.place
-    walker.baseline = 0.0
+def forget_course(person: Record) -> None:
+    person.older_mark = person.newer_mark = person.own.place
+    person.baseline = 0.0
 
 
 @inline
-def unswerved(walker: Record, speed: float) -> tuple[complex, complex]:
+def on_course(person: Record, speed: float) -> tuple[complex, complex]:
     """The robot's offset, and the velocity relative to it, had the person kept to their course."""
-    place = walker.origin + walker.course * dot(walker.own.place - walker.origin, walker.course)
-    return walker.robot.place - place, walker.course * speed - walker.robot.velocity
+    place = person.origin + person.course * dot(person.own.place - person.origin, person.course)
+    return person.robot.place - place, person.course * speed - person.robot.velocity
 
 
 @inline
-def keep_course(walker: Record, cone: Record, speed: float, distance: float) -> None:
+def keep_course(person: Record, cone: Record, speed: float, distance: float) -> None:
     """Follow the person's straight stretches, but hold the course while it leads towards a nearby robot."""
-    place = walker.own.place
-    if walker.standing >= cone.pause:
-        forget_course(walker)
-        walker.origin, walker.course, walker.baseline = place, 0j, BASELINE
+    place = person.own.place
+    if person.standing >= cone.pause:
+        forget_course(person)
+        person.origin, person.course, person.baseline = place, 0j, BASELINE
     if speed < cone.min_speed:
         return
-    stride = place - walker.newer_mark
+    stride = place - person.newer_mark
     if dot(stride, stride) >= BASELINE**2:
-        walker.older_mark, walker.newer_mark = walker.newer_mark, place
-        if dot(stride, walker.course) <= 0:  # they have set off, or turned back
-            walker.baseline = 0.0
-    if distance > cone.zone + cone.lead or dot(*unswerved(walker, speed)) <= 0:
-        walker.baseline = 0.0
+        person.older_mark, person.newer_mark = person.newer_mark, place
+        if dot(stride, person.course) <= 0:  # they have set off, or turned back
+            person.baseline = 0.0
+    if distance > cone.zone + cone.lead or dot(*on_course(person, speed)) <= 0:
+        person.baseline = 0.0
     # A course's error grows with the distance that it is carried, so a far robot needs a longer chord.
-    if walker.baseline < max(SHORTEST_BASELINE, distance / 3) and distance <= cone.zone + cone.lead:
-        chord = place - walker.older_mark
+    if person.baseline < max(SHORTEST_BASELINE, distance / 3) and distance <= cone.zone + cone.lead:
+        chord = place - person.older_mark
         baseline = length(chord)
         # A chord across a corner is no course: it must lead where the heading does, at the robot's distance.
-        along = dot(chord, walker.own.velocity)
-        across = dot(chord * 1j, walker.own.velocity)
+        along = dot(chord, person.own.velocity)
+        across = dot(chord * 1j, person.own.velocity)
         if baseline >= SHORTEST_BASELINE and abs(across) * distance < along * cone.sidestep / 2:
-            walker.origin, walker.course, walker.baseline = place, chord * (1 / baseline), baseline
+            person.origin, person.course, person.baseline = place, chord * (1 / baseline), baseline

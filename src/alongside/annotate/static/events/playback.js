@@ -1,11 +1,11 @@
-// The views in step. Stopped, the first shows the frame with the wanted number, and another its last up to
+// Keeps the videos in sync. Stopped, the first shows the frame with the wanted number, and another its last up to
 // that time, as `intent` has it. Playing, the others follow the first.
 
-import { frameAt } from "./film.js";
+import { frameAt } from "./video.js";
 
 const SPEEDS = [1, 1.5, 2, 4, 0.5];
 
-export class Deck extends EventTarget {
+export class Playback extends EventTarget {
   frame = 0; // the one that is wanted, or during play the one on show
   speed = 1;
   isPlaying = false;

@@ -1,15 +1,15 @@
-"""What makes an export a data set for `intent run`: the splits, and links to the recordings' files."""
+"""Adding splits and links to the recordings to an export, so that `intent run` can read it."""
 
 import os
 import shutil
 from pathlib import Path
 
-from alongside.annotate.footage import files_of
+from alongside.annotate.media import files_of
 from alongside.annotate.project import Project
 
 
-def add_material(project: Project, recordings: set[str], scratch: Path, folder: Path) -> list[str]:
-    """Into `scratch`, which becomes `folder`. Returns notes.
+def add_recordings(project: Project, recordings: set[str], scratch: Path, folder: Path) -> list[str]:
+    """Write into `scratch`, which is later renamed to `folder`. Return notes for the user.
 
     Each file has a link of its own, since deleting within a linked folder would delete the originals.
     """
@@ -19,11 +19,11 @@ def add_material(project: Project, recordings: set[str], scratch: Path, folder: 
     before = folder / "recordings"
     if before.is_symlink() or any(path.is_file() and not path.is_symlink() for path in before.rglob("*")):
         return [f"{before} holds files of your own, and is left as it is."]
-    if project.footage.recordings:
+    if project.media.recordings:
         (scratch / "recordings").mkdir()
     try:
-        for name in recordings & project.footage.recordings.keys():
-            for path in files_of(project.footage.recording(name)):
+        for name in recordings & project.media.recordings.keys():
+            for path in files_of(project.media.recording(name)):
                 place = path.relative_to(project.folder)
                 (scratch / place).parent.mkdir(parents=True, exist_ok=True)
                 target = os.path.relpath(project.folder.resolve() / place, folder.resolve() / place.parent)

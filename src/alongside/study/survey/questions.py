@@ -1,4 +1,4 @@
-"""What a column can ask, and what its cells then mean."""
+"""The questions that a column can hold, and converting their answers to numbers."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""What there is to label. Names come in the query, and are looked up, never joined to a path."""
+"""Serving tracks and recordings. Names from the query are looked up, never joined to a path."""
 
 import re
 
@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 from starlette.datastructures import MutableHeaders
 
-from alongside.annotate.refusals import ForbiddenError
+from alongside.annotate.errors import ForbiddenError
 from alongside.annotate.server.context import Visit, reply
 from alongside.annotate.store import listing, marks
 from alongside.annotate.store.versions import id_of
@@ -34,8 +34,8 @@ def overview(visit: Visit) -> Response:
             "name": project.folder.resolve().name.encode(errors="replace").decode(),
             "person": person._asdict(),
             "tracks": len(project.tracks.in_order),
-            "recordings": list(project.footage.recordings),
-            "lacking": {name: project.footage.lacking(name) for name in project.footage.recordings},
+            "recordings": list(project.media.recordings),
+            "lacking": {name: project.media.lacking(name) for name in project.media.recordings},
             "problems": project.problems if person.reviews else [],
             "tasks": tasks,
             "verbs": VERBS,
@@ -57,7 +57,7 @@ def clip(visit: Visit, item: Name, agent: Name) -> Response:
 
 @router.post("/suggestion")
 def suggestion(visit: Visit, kind: Kind, item: Name, agent: Name = "") -> Response:
-    """The only way to one, so that history can say whether it was shown."""
+    """No other route gives a suggestion, so that history can say whether it was shown."""
     project, database, person = visit
     if person.hide_suggestions:
         raise ForbiddenError("This link shows no suggestions.")
@@ -65,7 +65,7 @@ def suggestion(visit: Visit, kind: Kind, item: Name, agent: Name = "") -> Respon
     if kind == RESPONSE:
         suggested = project.tracks.track(item, agent).suggestion
     elif kind == JOINT_ATTENTION.name:
-        intervals, agent = project.footage.recording(item).shared_gaze(), ""
+        intervals, agent = project.media.recording(item).shared_gaze(), ""
         suggested = None if intervals is None else intervals.tolist()
     if suggested:
         marks.set_mark(database, person.name, marks.SHOWN, kind, item, agent)
@@ -74,7 +74,7 @@ def suggestion(visit: Visit, kind: Kind, item: Name, agent: Name = "") -> Respon
 
 @router.get("/recording")
 def recording(visit: Visit, kind: Kind, item: Name) -> Response:
-    return reply(visit.project.footage.details(item, task_named(kind)))
+    return reply(visit.project.media.details(item, task_named(kind)))
 
 
 @router.get("/nouns")
@@ -89,4 +89,4 @@ def video(visit: Visit, request: Request, item: Name, which: Name) -> Response:
     # A browser asks for all the rest of a file, and would be sent much that it never shows.
     if rest := re.fullmatch(r"bytes=([0-9]{1,18})-", headers.get("range", "")):
         headers["range"] = f"bytes={rest[1]}-{int(rest[1]) + LONGEST_RANGE - 1}"
-    return FileResponse(visit.project.footage.video(item, which), media_type="video/mp4")
+    return FileResponse(visit.project.media.video(item, which), media_type="video/mp4")

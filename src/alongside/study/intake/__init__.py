@@ -1,1 +1,0 @@
-"""From a survey tool's export to checked answers that identify nobody."""

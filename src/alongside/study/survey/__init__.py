@@ -1,0 +1,1 @@
+"""Reading a survey tool's export: answers are checked, and what identifies people is removed."""
