@@ -108,7 +108,7 @@ def _find(
     else:
         raise AlongsideError(
             f"{path} is in no format that is known, and has no table of numbers. It may be empty, cut off, "
-            f"or JSON that is not UTF-8. The formats: {', '.join(all_formats())}."
+            f"only a header, or JSON that is not UTF-8. The formats: {', '.join(all_formats())}."
         )
 
 

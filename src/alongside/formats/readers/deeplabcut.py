@@ -47,7 +47,7 @@ def read(
     for at, (owner, part, axis) in enumerate(
         zip(owners, header["bodyparts"], header["coords"], strict=False)
     ):
-        if at > first and axis:
+        if at > first and key(axis) in (*AXES, "z"):  # a column of the lab's own is left out
             parts[owner, part][key(axis)] = at
     if not parts or any(list(axes) not in (AXES, AXES[:2]) for axes in parts.values()):
         raise AlongsideError(
