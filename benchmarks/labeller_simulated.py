@@ -9,7 +9,7 @@ import shapely
 from alongside import Scene
 from alongside.simulate import load_scenario
 from alongside.simulate.episode import as_scene, watch
-from alongside.simulate.scenarios.sampling import Casting
+from alongside.simulate.scenarios.sampling import PeopleSampler
 from alongside.world.meta import Meta
 
 
@@ -31,12 +31,12 @@ def episodes(variant: str, model: str, count: int, seed: int) -> list[Scene]:
 
 
 def _with_neutral(case, names: list[str]) -> Scene:
-    cast = Casting.roles
+    sample = PeopleSampler.specs
 
-    def roles(*arguments):
-        return [replace(one, response="neutral") if one.name in names else one for one in cast(*arguments)]
+    def specs(*arguments):
+        return [replace(one, response="neutral") if one.name in names else one for one in sample(*arguments)]
 
-    with mock.patch.object(Casting, "roles", roles):
+    with mock.patch.object(PeopleSampler, "specs", specs):
         return as_scene(case, watch(case), Meta())
 
 
