@@ -52,7 +52,7 @@ benchmarks: .venv/installed-dev .venv/installed-peers browser benchmark-avx2
 	$(BIN)/python benchmarks/planner_scaling.py
 	$(BIN)/python benchmarks/datasets.py $(JUELICH)
 	$(BIN)/python benchmarks/crowd_speed.py
-	$(BIN)/python benchmarks/labeller.py
+	$(BIN)/python benchmarks/labeller.py simulated
 	$(BIN)/python benchmarks/bi3_comparison.py
 	$(BIN)/python benchmarks/commands.py runs/benchmark-inputs
 	$(BIN)/python benchmarks/intent_speed.py runs/benchmark-inputs

@@ -93,8 +93,8 @@ def doorway(data: Path) -> None:
 
 
 def navwareset(data: Path) -> None:
-    rows = []
-    for scene in read_scenes(data / "navwareset/selected_tracks").values():
+    rows, scenes = [], read_scenes(data / "navwareset/selected_tracks")
+    for scene in scenes.values():
         causal, site = (
             label_responses(scene, method=one).agents["response"].drop_nulls() for one in ("causal", "site")
         )
@@ -104,6 +104,7 @@ def navwareset(data: Path) -> None:
     print(table.group_by("scenario", "driving").agg(pl.len(), **shares).sort("scenario", "driving"))
     kept = table.filter(causal="avoidance")["site"] == "avoidance"
     print(f"{kept.sum()} of the causal rules' {len(kept)} avoidance labels are kept.")
+    print(f"{(table['site'] != 'neutral').mean():.0%} are influenced.", ghost_rate(scenes))
 
 
 def simulated(model: str, count: int, seed: int) -> None:

@@ -70,6 +70,10 @@ def test_deeplabcut_with_doubtful_points_as_gaps(tmp_path):
     assert walk(read_scene(path, point="head", **PIXELS)) == expected(100, 200)
     assert walk(read_scene(path, point="head,hip", **PIXELS)) == expected(101, 230, sure)
     assert walk(read_scene(path, point=["h*"], confidence=0.2, **PIXELS)) == expected(101, 230)
+    added = write(
+        tmp_path / "added.csv", *(f"{line},notes" for line in header), *((*row, "ok") for row in rows)
+    )
+    assert walk(read_scene(added, point="head", **PIXELS)) == expected(100, 200)
     for point, message in ((None, "with --point.*It has head, hip"), ("toe", "no point 'toe'.*head, hip")):
         with pytest.raises(AlongsideError, match=message):
             read_scene(path, point=point, **PIXELS)
