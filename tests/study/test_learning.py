@@ -25,7 +25,8 @@ def costs_of(scene, settings, robot=ROBOT, workspace=None):
 
 
 def test_a_drives_costs_are_those_of_the_terms_equations():
-    settings = Settings().changed({"dt": 0.4, "horizon": 12, "personal_space.standing": 0.45, "caution": 0})
+    space = {"personal_space.standing": 0.45, "personal_space.offset": 0}
+    settings = Settings().changed({"dt": 0.4, "horizon": 12, "caution": 0} | space)
     costs = costs_of(passing(speed=0.5, gap=0.8), settings)
     ahead = 0.4 * np.arange(1, 13)
     assert costs["goal"] == pytest.approx(

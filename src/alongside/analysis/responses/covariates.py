@@ -38,7 +38,7 @@ class Covariates(NamedTuple):
     pushes: Points  # (rows, CAUSES): each cause's push, up to a factor. FLOW is an acceleration
     crowding: Floats  # about 1 for someone who brushes past, and 0 for companions or with nobody near
     in_step: Ints  # how many people nearby are in step
-    clearance: Floats  # m to the nearest person who is not in step, or to a wall that lies ahead
+    clearance: Floats  # m to the nearest person who goes another way, or to a wall that lies ahead
 
 
 def covariates_of(scene: Scene, cone: Cone, control: Sequence[Scene]) -> Covariates:
@@ -128,6 +128,6 @@ def _neighbours(states: States, order: Ints, groups: Ints) -> tuple[Points, Floa
                     crowding[own] += brushing
                     if differing < ALIKE:
                         in_step[own] += 1
-                    else:
+                    elif differing > length(velocity[own]) / 2:  # else they only swerve a little differently
                         clearance[own] = min(clearance[own], distance)
     return pushes, crowding, in_step, clearance
