@@ -35,10 +35,15 @@ def building(people, seed):
     return starts, goals, Workspace.box(-2, -2, far, far, pillars)
 
 
-def in_the_building(model, people, seed):
+def in_the_building(model, people, seed, walls=True):
     starts, goals, workspace = building(people, seed)
-    crowd = Crowd(starts, goals, model, seed, speeds=SPEED, workspace=workspace)
+    crowd = Crowd(starts, goals, model, seed, speeds=SPEED, workspace=workspace if walls else None)
     return partial(crowd.step, DT), lambda: crowd.positions
+
+
+def without_walls(model, people, seed):
+    """The building's starts and goals. Their paths cross, which those of `ours` do not."""
+    return in_the_building(model, people, seed, walls=False)
 
 
 def jupedsim(people, seed):
@@ -103,16 +108,17 @@ def beside_jupedsim():
 
 
 def walled():
-    columns = "Pillars", "Model", "Steps per second", "Time / open floor's", "JuPedSim's time / its"
-    header("A building with pillars, one thread", "People", *columns)
+    columns = "Pillars", "Model", "Steps per second", "Time / open floor's", "Time / without walls"
+    header("A building with pillars, one thread", "People", *columns, "JuPedSim's time / its")
     for people in SIZES[1:]:
-        makers = {(make, model): partial(make, model) for model in MODELS for make in (in_the_building, ours)}
+        scenes = in_the_building, ours, without_walls
+        makers = {(make, model): partial(make, model) for model in MODELS for make in scenes}
         times = race(makers | {"JuPedSim": jupedsim_in_the_building}, people)
         pillars = len(building(people, 0)[2].obstacles)
-        row(people, pillars, "JuPedSim", f"{1 / np.median(times['JuPedSim']):,.0f}", "", "")
+        row(people, pillars, "JuPedSim", f"{1 / np.median(times['JuPedSim']):,.0f}", "", "", "")
         for model in MODELS:
             own = times[in_the_building, model]
-            ratios = own / times[ours, model], times["JuPedSim"] / own
+            ratios = own / times[ours, model], own / times[without_walls, model], times["JuPedSim"] / own
             row(
                 people, pillars, model, f"{1 / np.median(own):,.0f}", *(f"{np.median(r):.1f}" for r in ratios)
             )
