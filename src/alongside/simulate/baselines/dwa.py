@@ -34,15 +34,15 @@ ARCS, VELOCITIES = _grid(7, 21), _grid(13, 13)  # the samples of a window, for e
 
 
 class DynamicWindow(Baseline):
-    window: float = Field(0.8, gt=0)  # s
-    horizon: float = Field(3.0, gt=0, le=60)  # s; at least the time that it takes to stop
-    wall_horizon: float = Field(0.5, gt=0, le=60)  # s to spare, beyond the time to stop short of a wall
-    heading_time: float = Field(1.1, gt=0)  # s after which the heading to the waypoint is judged
-    distance_weight: float = Field(0.1, ge=0)
-    speed_weight: float = Field(0.6, ge=0)
-    clearance_weight: float = Field(0.5, ge=0)
-    margin: float = Field(0.2, ge=0)  # m
-    wall_margin: float = Field(0.13, ge=0)  # m
+    window: float = Field(1.39, gt=0)  # s
+    horizon: float = Field(4.17, gt=0, le=60)  # s; at least the time that it takes to stop
+    wall_horizon: float = Field(0.422, gt=0, le=60)  # s to spare, beyond the time to stop short of a wall
+    heading_time: float = Field(1.14, gt=0)  # s after which the heading to the waypoint is judged
+    distance_weight: float = Field(0.464, ge=0)
+    speed_weight: float = Field(0.668, ge=0)
+    clearance_weight: float = Field(0.907, ge=0)
+    margin: float = Field(0.332, ge=0)  # m
+    wall_margin: float = Field(0.163, ge=0)  # m
 
     SEARCH: ClassVar = {
         "window": [0.4, 1.5],
