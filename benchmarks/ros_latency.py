@@ -3,7 +3,8 @@
 The simulator tours a hall with pillars, and sends 100 messages a second, besides tf: odometry at 75 Hz, and a
 scan of 1,000 beams at 25 Hz, in which the node finds the people. The planner has its default settings. Each
 message is timed from just before it is published until the command that answers it has arrived, so both ways
-through ROS count.
+through ROS count. On a busy machine, go by the processor time of the node's control thread, from one message
+to the next. It includes what follows the command, such as logging.
 """
 
 import argparse
@@ -49,10 +50,15 @@ def megabytes(pid):
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
+def processor_ms(pid):
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e6
+
+
 def measure(robot, node, seconds, order):
     sources = {"odom": robot.odometry, "people": robot.people, "scan": robot.scan}
     (writer,) = Path(f"/proc/{node.pid}/task/{node.pid}/children").read_text().split()
     times, memory, goal, due = defaultdict(list), [], None, time.perf_counter()
+    used = []  # the node's processor time before each message
     for slot in range(slots := round(seconds / SLOT)):
         topic = order[slot % len(order)]
         if slot % 2 == 0:
@@ -65,6 +71,7 @@ def measure(robot, node, seconds, order):
         message = sources[topic]()
         while (left := due - time.perf_counter()) > 0:
             robot.ros.wait(left)
+        used.append(processor_ms(node.pid))
         sent = time.perf_counter()
         robot.send(topic, message)
         while robot.heard < sent:
@@ -75,7 +82,8 @@ def measure(robot, node, seconds, order):
         due = max(due + SLOT, sent + SLOT / 2)
         if (slot + 1) % (slots // 10) == 0:
             memory.append((megabytes(node.pid), megabytes(writer)))
-    return times, memory
+    work, topics = np.diff(used), np.resize(order, slots - 1)
+    return times, {topic: work[topics == topic] for topic in times}, memory
 
 
 def main(seconds, people, inputs, rviz):
@@ -99,16 +107,17 @@ def main(seconds, people, inputs, rviz):
             robot.send("goal_pose", robot.goal(), "reliable")
             robot.run(5)
             gc.freeze()
-            times, memory = measure(robot, node, seconds, order)
+            times, work, memory = measure(robot, node, seconds, order)
         finally:
             node.terminate()
             node.wait()
     version, reached = os.environ["ROS_VERSION"], robot.world.goals_reached
     print(f"ROS {version}, {people} people, {seconds} s, {reached} goals reached")
-    print("| Message | Count | Median, ms | 99th percentile, ms | Longest, ms |\n|---|---|---|---|---|")
-    for topic, some in {**times, "all": np.concatenate(list(times.values()))}.items():
-        figures = " | ".join(f"{one:.2f}" for one in np.percentile(some, (50, 99, 100)))
-        print(f"| {topic} | {len(some)} | {figures} |")
+    print("| Message | Count | Time | Median, ms | 99th percentile, ms | Longest, ms |\n" + "|---" * 6 + "|")
+    for topic in times:
+        for name, some in (("Until the command", times[topic]), ("Processor", work[topic])):
+            figures = " | ".join(f"{one:.2f}" for one in np.percentile(some, (50, 99, 100)))
+            print(f"| {topic} | {len(some)} | {name} | {figures} |")
     for name, sizes in zip(("node", "log's writer"), zip(*memory, strict=True), strict=True):
         print(f"MB in the {name} after each tenth: {', '.join(f'{size:.1f}' for size in sizes)}")
 

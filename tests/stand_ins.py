@@ -14,6 +14,8 @@ import polars as pl
 import scanning
 import sounding
 import wearing
+from bag_writing import write_bag
+from laser_bags import scans
 from vrs_writing import write_vrs
 
 from alongside import Scene, write_scene
@@ -100,6 +102,10 @@ def estimates(path):
     path.write_text(json.dumps(scanning.estimates_of(SCAN_TO_MAP, np.random.default_rng(0)).tolist()))
 
 
+def bag_of_scans(path):
+    write_bag(path.parent, [*scans()], "bag").rename(path)
+
+
 def tiny_qwen(path):
     from intent.tiny import write_qwen  # with PyTorch, which the quick pages do without
 
@@ -121,6 +127,7 @@ STAND_INS = {
     "ann.vrs": partial(glasses, x=2.0),
     "bob.vrs": partial(glasses, x=3.0),
     "recordings/kitchen": comind_recording,
+    "drive.bag": bag_of_scans,
     "scan.ply": scan,
     "semidense_points.csv.gz": map_points,
     "estimates.json": estimates,

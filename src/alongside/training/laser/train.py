@@ -17,7 +17,7 @@ from alongside.training.laser.faults import add_faults, darken
 from alongside.training.laser.recordings import frozen, read_recordings, split, vary
 from alongside.training.laser.synthetic import synthetic_clip, with_movers
 
-CLIPS, EPOCHS, BATCH, RATE, HIDDEN = 8000, 7, 1024, 5e-3, (192, 96)
+CLIPS, EPOCHS, BATCH, RATE, HIDDEN = 11_000, 9, 1024, 5e-3, (192, 96)
 STATIC_KEPT, STATIC_WEIGHT = 0.4, 3.0  # the fraction of static segments that is used, and their weight
 
 
