@@ -92,7 +92,7 @@ class TextTable(Table):
         """The data below the header, in blocks that end at a line break."""
         with self._open() as file:
             start = file.read(TOP_BYTES)
-            above = re.match(rb"(\xef\xbb\xbf)?(?:[^\r\n]*+(?:\r\n?+|\n)){%d}" % len(self.above), start)
+            above = re.match(rb"(\xef\xbb\xbf)?(?:[^\r\n]*(?:\r\n|\r(?!\n)|\n)){%d}" % len(self.above), start)
             offset = above.end() if above else 0
             end = file.seek(0, os.SEEK_END)
             while offset < end:
