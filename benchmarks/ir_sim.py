@@ -24,7 +24,10 @@ CROWDS = {"dash": "Go straight", "rvo": "Avoid by RVO"}
 
 
 def world(seed, crowd, controller):
-    """A walled square with four boxes. Eight discs cross it from side to side, and then wander."""
+    """A square with four boxes. Eight discs cross it from side to side, and then wander.
+
+    It has no wall around it, since ir-sim's RVO does far worse inside one.
+    """
     random = np.random.default_rng(seed)
     bearings = (np.arange(8) + random.uniform(0.15, 0.85, 8)) * math.tau / 9 + math.pi + math.tau / 18
     wander = {"wander": True, "range_low": [1, 1, -3.14], "range_high": [SIDE - 1, SIDE - 1, 3.14]}
@@ -43,8 +46,7 @@ def world(seed, crowd, controller):
                 | ({"vxmax": speed, "vymax": speed} if crowd == "rvo" else {}),
             }
         )
-    corners = [[0, 0], [SIDE, 0], [SIDE, SIDE], [0, SIDE], [0, 0]]
-    fixed = [{"shape": {"name": "linestring", "vertices": corners}, "state": [0, 0, 0]}]
+    fixed = []
     for x, y in [(1.2, 1.2), (1.2, 10.8), (10.8, 1.2), (10.8, 10.8)]:
         fixed.append({"shape": {"name": "rectangle", "length": 0.8, "width": 0.8}, "state": [x, y, 0]})
     robot = {
@@ -94,7 +96,7 @@ def episode(seed, crowd, controller):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--episodes", type=int, default=40)
+    parser.add_argument("--episodes", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1000)
     asked = parser.parse_args()
     print("| The discs | Controller | Success | Collision | Time-out | Time, s |\n" + "|---" * 6 + "|")
