@@ -8,6 +8,9 @@ from driving import CONTACT, DIFFERENTIAL, HOLONOMIC, drive
 
 from alongside import AlongsideError, Planner, Workspace
 from alongside.plan import Settings
+from alongside.plan.manners.passages import profile_of
+from alongside.plan.obstacles.clearance import Clearance
+from alongside.world.workspace import NO_EDGES
 
 both_drives = pytest.mark.parametrize("robot", [DIFFERENTIAL, HOLONOMIC], ids=lambda robot: robot.drive)
 
@@ -131,3 +134,44 @@ def test_a_term_of_the_users_own_can_limit_the_speed_near_people():
     near = np.linalg.norm(run.poses[:, :2] - (4, 1.1), axis=1) < 1.6
     assert run.arrived
     assert 0.15 < run.commands[near, 0].mean() <= run.commands[near, 0].max() < 0.31
+
+
+@both_drives
+def test_while_it_waits_for_the_goal_it_dodges_someone_else(robot):
+    waiting = drive(Planner(robot, "cv"), (4, 0), lambda time: {1: (4, 0)}, seconds=8)
+    x, y, _ = waiting.poses[-1]
+    assert waiting.plans[-1].reason == "someone stands on the goal"
+
+    def people(time):
+        return {1: (4, 0)} | ({2: (x, y + time - 14)} if time > 8 else {})
+
+    run = drive(Planner(robot, "cv"), (4, 0), people, seconds=25)
+    assert run.nearest > CONTACT
+    assert run.plans[-1].reason == "someone stands on the goal"
+    assert not run.commands[-20:].any()
+
+
+def test_it_does_not_go_round_a_pair_into_other_people():
+    def people(time):  # the outer two walk faster, and so are not with the pair
+        speeds = {-2.6: 1.5, -0.95: 0.8, 0.95: 0.8, 2.6: 1.5}
+        return {y: (7 + speed * (7 - time), y) for y, speed in speeds.items()}
+
+    run = drive(Planner(DIFFERENTIAL, "cv", caution=0.2), (14, 0), people)
+    assert run.arrived
+    assert abs(run.poses[:, 1]).max() < 0.5
+
+
+def test_with_an_uncertain_pose_it_stops_well_within_the_tolerance():
+    def final_distance(error):
+        planner, pose = Planner(DIFFERENTIAL, "cv"), (0.0, 0.0, 0.0)
+        for time in np.arange(0, 15, 0.1):
+            told = pose[0], pose[1] + error * np.sin(2 * time) * (pose[0] < 6), pose[2]
+            pose = DIFFERENTIAL.move(pose, planner.step(time, told, (8, 0), {}).command, 0.1)
+        return np.hypot(pose[0] - 8, pose[1])
+
+    assert final_distance(0.07) < 0.12 < final_distance(0) <= 0.2
+
+
+def test_a_far_jump_of_the_pose_does_not_lengthen_the_route_that_it_looks_at():
+    walls = Clearance(NO_EDGES, np.empty((0, 2)))
+    assert len(profile_of(np.array([0, 1e6 + 0j]), np.array([0, 5j]), walls, 1.4).points) < 200

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from alongside.plan.global_path.navigator import Navigator
 from alongside.plan.inputs import Task
-from alongside.plan.motion.actuation import STOP
+from alongside.plan.motion.actuation import STOP, Motion
 from alongside.plan.motion.turning import angle_to, turn_rate
 from alongside.plan.result import Status
 from alongside.plan.settings import Settings
@@ -13,6 +13,8 @@ from alongside.world.robot import Command, Point, Pose, Robot
 
 # Fractions of the tolerances that it aims for, so that it is well within them once it has stopped.
 WELL_TURNED, WELL_PARKED = 0.25, 0.5
+AT_REST = 0.02  # m/s
+NEGLIGIBLE_ERROR = 0.01  # m
 
 
 class Decision(NamedTuple):
@@ -25,21 +27,30 @@ class Decision(NamedTuple):
 ARRIVED = Decision(STOP, "arrived", "within the goal tolerance")
 
 
+def arrival_radius(settings: Settings, pose_error: float) -> float:
+    """How near the goal it drives: near enough to be within the tolerance although its pose is off."""
+    tolerance = settings.goal_tolerance
+    if not settings.stop_at_goal:
+        return 0.0
+    return float(
+        tolerance if pose_error < NEGLIGIBLE_ERROR else max(tolerance - 3 * pose_error, tolerance / 2)
+    )
+
+
 class Arrival:
     def __init__(self, robot: Robot, settings: Settings) -> None:
         self._robot, self._settings = robot, settings
         self._is_at_position = self._has_arrived = self._must_face_goal = False
 
-    def decide(
-        self, pose: Pose, velocity: Command, task: Task, navigator: Navigator, period: float
-    ) -> Decision | None:
+    def decide(self, motion: Motion, task: Task, navigator: Navigator, period: float) -> Decision | None:
         """None while the robot is to drive."""
         robot, settings, goal, heading = self._robot, self._settings, task.goal, task.heading
+        pose, velocity = motion.pose, motion.velocity
         was_there, self._has_arrived = self._has_arrived, False
         if task.accompany:
             self._is_at_position = False
             return None
-        self._is_at_position = self._can_stop_at(pose, velocity, goal) and navigator.is_there(pose[:2], goal)
+        self._is_at_position = self._can_stop_at(motion, goal) and navigator.is_there(pose[:2], goal)
         if not self._is_at_position:
             return self._face_next_goal(pose, goal) if self._must_face_goal else None
         if heading is not None and navigator.car:
@@ -57,14 +68,17 @@ class Arrival:
         self._must_face_goal = has_front and settings.turn_on_the_spot is not None
         return ARRIVED
 
-    def _can_stop_at(self, pose: Pose, velocity: Command, goal: Point) -> bool:
+    def _can_stop_at(self, motion: Motion, goal: Point) -> bool:
         """Whether the robot is at the goal and, if it is to stop there, can or is doing so."""
-        tolerance = self._settings.goal_tolerance
-        return math.dist(pose[:2], goal) <= tolerance and (
-            self._is_at_position
-            or not self._settings.stop_at_goal
-            or math.dist(self._robot.stopping_pose(pose, velocity)[:2], goal) <= tolerance
-        )
+        settings, pose, velocity = self._settings, motion.pose, motion.velocity
+        if math.dist(pose[:2], goal) > settings.goal_tolerance:
+            return False
+        if self._is_at_position or not settings.stop_at_goal:
+            return True
+        # If it has come to rest anyway, something keeps it from getting nearer.
+        is_at_rest = math.hypot(*self._robot.twist(velocity)[:2]) < AT_REST
+        radius = settings.goal_tolerance if is_at_rest else arrival_radius(settings, motion.pose_error)
+        return math.dist(self._robot.stopping_pose(pose, velocity)[:2], goal) <= radius
 
     def _parks(self, pose: Pose, velocity: Command, goal: Pose, is_last_chance: bool) -> bool:
         """Whether a car is at the goal's heading, and would still be there if it braked now."""

@@ -72,6 +72,10 @@ class Behaviour:
                 time, task, people, guidance.reason, self._progress(state, guidance, last_limit)
             )
             manners.give_way(time, task, people, walls, self.navigator)
+            manners.watch_while_waiting(task, people)
+        if manners.must_dodge:  # it aims for where it is, so that only the costs of people move it
+            self._waits_at, self._approach = None, (math.inf, math.inf)
+            return situation._replace(state=state._replace(goal_x=state.x, goal_y=state.y, arrival=0.0))
         if manners.wait:
             return self._to_waiting_place(time, task, situation, manners.wait)
         self._aside = self._waits_at = None

@@ -10,13 +10,13 @@ from typing_extensions import Self
 
 from alongside.checks import check_number
 from alongside.errors import AlongsideError
-from alongside.plan.arrival import Decision
+from alongside.plan.arrival import Decision, arrival_radius
 from alongside.plan.behaviour import Behaviour
 from alongside.plan.diagnosis import why_no_progress, why_unsafe
 from alongside.plan.global_path.router import NO_ROUTE
 from alongside.plan.inputs import Accompany, Task, as_goal, as_points, as_pose
 from alongside.plan.manners.accompanying import Accompanying
-from alongside.plan.motion.actuation import STOP
+from alongside.plan.motion.actuation import STOP, Motion
 from alongside.plan.motion.turning import angle_to, has_room, lengthwise, turn_rate
 from alongside.plan.mppi.layout import State
 from alongside.plan.mppi.optimizer import Optimizer, Situation
@@ -27,21 +27,11 @@ from alongside.plan.safety import SLOWEST, Safety
 from alongside.plan.settings import Settings
 from alongside.predict import Forecast
 from alongside.world.arrays import Floats
-from alongside.world.robot import Command, Pose, Robot
+from alongside.world.robot import Command, Robot
 from alongside.world.workspace import NO_EDGES, Workspace
 
 UNDER_WAY = 0.1  # m/s from which a robot faces its travel
 NEAR_GOAL = 1.0  # m from which it faces the goal's heading instead
-
-
-class Motion(NamedTuple):
-    """Where the robot will be when the command takes effect, and how it will be moving."""
-
-    pose: Pose
-    velocity: Command
-    last_command: Command
-    period: float  # s since the last step, or 0 at the first
-    pose_error: float = 0.0
 
 
 class Others(NamedTuple):
@@ -67,7 +57,6 @@ class Controller:
         self._edges = NO_EDGES if workspace is None else workspace.edges
         self._obstacles = Obstacles(robot, person_radius, settings, self._edges)
         self.behaviour = Behaviour(robot, person_radius, settings, workspace)
-        self._arrival = float(settings.goal_tolerance) if settings.stop_at_goal else 0.0
 
     def reset(self) -> None:
         self._optimizer.reset()
@@ -111,7 +100,7 @@ class Controller:
         grid = self._obstacles.grid((x, y), points, room, task.path is not None)
         state = State(
             x, y, yaw, velocity[0], velocity[1], last[0], last[1], goal_x, goal_y,
-            period, max(task.speed_limit, SLOWEST), room, self._arrival,
+            period, max(task.speed_limit, SLOWEST), room, arrival_radius(self._settings, pose_error),
             manners.patience.impatience, float(manners.is_confined),
         )  # fmt: skip
         modes = manners.patience.apply(others.modes)

@@ -14,13 +14,13 @@ from alongside.files.atomic import PathLike
 from alongside.jit import CORES
 from alongside.plan.arrival import Arrival, Decision
 from alongside.plan.compiling import compile_once
-from alongside.plan.controller import Controller, Motion, Others
+from alongside.plan.controller import Controller, Others
 from alongside.plan.costs.custom import CostTerm
 from alongside.plan.costs.goal import Goal
 from alongside.plan.costs.term import BuiltInTerm
 from alongside.plan.global_path.router import NO_ROUTE
 from alongside.plan.inputs import Accompany, Task, as_controls, override, sort_terms
-from alongside.plan.motion.actuation import STOP, Actuation
+from alongside.plan.motion.actuation import STOP, Actuation, Motion
 from alongside.plan.motion.localisation import PoseMonitor
 from alongside.plan.motion.turning import check_turn_settings
 from alongside.plan.mppi.optimizer import Optimizer
@@ -182,7 +182,7 @@ class Planner:
         situation = self._controller.situation(time, task, motion, others)
         self._optimizer.shift(elapsed)
 
-        decision = memory.arrival.decide(start, moving, task, self._controller.behaviour.navigator, period)
+        decision = memory.arrival.decide(motion, task, self._controller.behaviour.navigator, period)
         if time - memory.tracks.seen_at > OLDEST_REPORT and not (decision and decision.status == "arrived"):
             decision = STALE
         (wanted, status, reason, _), planned, costs = self._controller.decide(

@@ -2,7 +2,8 @@
 
     C = weight · Σ_t Σ_pairs [the step crosses the line between the two]
 
-The line moves with the pair. A robot that the pair overtakes is not charged, as it did not choose that.
+The line moves with the pair. A robot that the pair overtakes on its route is not charged, as it did not choose
+that. One that turns round to be overtaken is.
 """
 
 from dataclasses import dataclass
@@ -35,10 +36,11 @@ class Groups(BuiltInTerm):
             walk_x, walk_y, dx, dy = pairs.vx[pair] * dt, pairs.vy[pair] * dt, pairs.dx[pair], pairs.dy[pair]
             at_x, at_y = pairs.x[pair] + np.float32(step) * walk_x, pairs.y[pair] + np.float32(step) * walk_y
             pair_across = walk_x * dy - walk_y * dx
+            goes_its_way = walk_x * problem.now.aim_x + walk_y * problem.now.aim_y > ZERO
             for k in lanes(block):
                 x, y = at_x - block.from_x[k], at_y - block.from_y[k]
                 own_x, own_y = block.x[k] - block.from_x[k], block.y[k] - block.from_y[k]
                 crosses = abs(crossing(own_x - walk_x, own_y - walk_y, x, y, x + dx, y + dy))
                 own_across = own_x * dy - own_y * dx
-                is_overtaken = own_across * (pair_across - own_across) > ZERO
+                is_overtaken = goes_its_way & (own_across * (pair_across - own_across) > ZERO)
                 block.costs[row, k] += block.live[k] * weight * crosses * (ZERO if is_overtaken else ONE)

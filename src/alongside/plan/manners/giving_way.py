@@ -43,6 +43,13 @@ class Walker(NamedTuple):
     def approaches(self, point: complex) -> bool:
         return ((point - self.at) / self.velocity).real > 0
 
+    def reaches(self, point: complex, contact: float) -> float:
+        """The seconds until they touch or graze a robot that stands there, if that is soon. Otherwise inf."""
+        speed = abs(self.velocity)
+        offset = (point - self.at) * speed / self.velocity  # ahead of them, and to their left
+        is_soon = 0 < offset.real < WITHIN * speed + contact and abs(offset.imag) < contact + THREAT
+        return offset.real / speed if is_soon else math.inf
+
 
 class GivingWay:
     def __init__(self, robot: Robot, person_radius: float, top_speed: float, side: int) -> None:
@@ -92,15 +99,14 @@ class GivingWay:
         self, time: float, pose: Pose, goal: complex, walkers: list[Walker], walls: Clearance
     ) -> None:
         """Step aside for someone who walks at the goal."""
-        for slot, at, velocity in walkers:
-            speed = abs(velocity)
-            offset = (goal - at) * speed / velocity  # ahead of them, and to their left
-            if 0 < offset.real < WITHIN * speed + self._contact and abs(offset.imag) < self._contact + THREAT:
+        for walker in walkers:
+            if (seconds := walker.reaches(goal, self._contact)) < math.inf:
                 here, heading, along = complex(*pose[:2]), cmath.rect(1, pose[2]), np.arange(-2, 2.1, SPACING)
                 points, ones = here + heading * along, np.ones(len(along))
                 profile = RouteProfile(points, along, heading * ones, points, heading * ones, ones < 0)
-                wait = Wait(here, MAKES_WAY, time + offset.real / speed + 2 * LINGERS, slot)
-                self._wait_at(pose, profile, at + velocity / speed * RAY, (0.0, math.inf), walls, wait)
+                wait = Wait(here, MAKES_WAY, time + seconds + 2 * LINGERS, walker.slot)
+                lane = walker.at + walker.velocity / abs(walker.velocity) * RAY
+                self._wait_at(pose, profile, lane, (0.0, math.inf), walls, wait)
                 return
 
     def _wait_at(

@@ -20,6 +20,7 @@ USUAL_MARGIN, WIDE_MARGIN = (
     0.35,
 )  # m round someone: as a rule, and once the robot has failed to pass them
 TO_PERSON, TO_WALL = 0.25, 0.12  # m of gap that going round a group needs
+TO_OTHERS = 2.0  # m that it needs from anyone else. In a crowd, a detour is riskier than splitting a pair
 BRIEFLY = 1.5  # s for which it waits for someone who stands by a wall, before the route goes round them
 DETOUR_PER_WAIT = 4.0  # s of detour that it accepts for each second that they have stood
 MOVED, RENEWED_AFTER = 0.12, 1.0  # m; and s, while the route is blocked
@@ -61,7 +62,7 @@ class GoingRound:
         for a, b in groups.pairs.tolist():
             members |= dict.fromkeys(joined := members[a] | members[b], joined)
         has_room = {
-            min(rows): self._has_room([at[row] for row in rows], walls)
+            min(rows): self._has_room([at[row] for row in rows], np.delete(at, list(rows)), walls)
             for rows in set(map(frozenset, members.values()))
         }
         found = [
@@ -109,12 +110,14 @@ class GoingRound:
         gap = self._person_radius + 2 * self._robot.outer_radius + TO_PERSON + TO_WALL
         return time - spot.since >= BRIEFLY and not walls.fits(spot.at, spot.at, gap)
 
-    def _has_room(self, group: list[complex], walls: Clearance) -> bool:
-        """Whether the robot fits past one of its two ends."""
+    def _has_room(self, group: list[complex], others: Array, walls: Clearance) -> bool:
+        """Whether the robot fits past one of its two ends, without being pushed in among other people."""
         a, b = max(combinations(group, 2), key=lambda pair: abs(pair[0] - pair[1]))
         radius = self._robot.inner_radius
         outwards = (a - b) / (abs(a - b) + 1e-9) * (self._person_radius + TO_PERSON + radius)
         return any(
-            walls.fits(place, place, radius + TO_WALL) and not walls.hides(end, place)
+            (abs(others - place) > TO_OTHERS).all()
+            and walls.fits(place, place, radius + TO_WALL)
+            and not walls.hides(end, place)
             for end, place in ((a, a + outwards), (b, b - outwards))
         )

@@ -9,7 +9,7 @@ from alongside.plan.global_path import router
 from alongside.plan.global_path.car_planner import OCCUPIED
 from alongside.plan.global_path.navigator import Navigator
 from alongside.plan.inputs import Task
-from alongside.plan.manners.giving_way import MAKES_WAY, ONCOMING, GivingWay, Wait, Walker
+from alongside.plan.manners.giving_way import BARRED, MAKES_WAY, ONCOMING, GivingWay, Wait, Walker
 from alongside.plan.manners.going_round import GoingRound
 from alongside.plan.manners.passages import RouteProfile, Trail, profile_of
 from alongside.plan.manners.patience import Patience
@@ -40,6 +40,7 @@ class Manners:
         self.going_round, self.patience = GoingRound(robot, person_radius, settings.side), Patience()
         self.keeps_off: complex | None = None  # someone who stands on the goal
         self.is_confined = False
+        self.must_dodge = False  # it waits for someone who stands, and another person walks at it
         self.due_at, self._looked_at, self._is_barred = -math.inf, math.inf, False
 
     @property
@@ -76,6 +77,13 @@ class Manners:
         self.patience.update(1.0 if is_content else progress, min(max(time - self._looked_at, 0), 1))
         self.due_at, self._looked_at = time + PERIOD, time
         self._is_barred = reason in (router.BARRED, OCCUPIED) and self.keeps_off is None
+
+    def watch_while_waiting(self, task: Task, people: People) -> None:
+        here = complex(*task.pose[:2])
+        is_waiting = self.wait.reason == BARRED if self.wait else self.to_polite_distance(here) < POLITE
+        self.must_dodge = is_waiting and any(
+            walker.reaches(here, self._contact) < math.inf for walker in _walkers(people, here)
+        )
 
     def give_way(self, time: float, task: Task, people: People, walls: Clearance, route: Navigator) -> None:
         """Begin, renew or end a wait."""

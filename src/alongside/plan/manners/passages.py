@@ -8,6 +8,7 @@ from alongside.plan.mppi.block import Array
 from alongside.plan.obstacles.clearance import Clearance
 
 SPACING = 0.25  # m between the points of a profile
+LONGEST = 30.0  # m to either side of the robot. Its track may hold a jump of the pose of any length
 BEYOND_MOUTH = np.arange(0, 2.6, SPACING)  # m for which someone is taken to walk straight on out of a passage
 
 
@@ -57,7 +58,7 @@ def profile_of(behind: Array, ahead: Array, walls: Clearance, width: float) -> R
 
 def _evenly(line: Array) -> Array:
     along = np.append(0, abs(np.diff(line)).cumsum())
-    return np.interp(np.arange(0, along[-1] + 1.5 * SPACING, SPACING), along, line)
+    return np.interp(np.arange(0, min(along[-1], LONGEST) + 1.5 * SPACING, SPACING), along, line)
 
 
 class Trail:

@@ -1,6 +1,7 @@
 """What the base has been told, and so how it will be moving when the next command takes effect."""
 
 import math
+from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
@@ -11,6 +12,16 @@ from alongside.world.robot import Command, Pose, Robot
 STOP: Command = (0.0, 0.0)
 FASTEST = 1000.0  # m/s or rad/s
 MOST_LAG = 0.3  # s, beyond the stated delay, by which a measured velocity may trail the commands
+
+
+class Motion(NamedTuple):
+    """Where the robot will be when the command takes effect, and how it will be moving."""
+
+    pose: Pose
+    velocity: Command
+    last_command: Command
+    period: float  # s since the last step, or 0 at the first
+    pose_error: float = 0.0  # m: its standard deviation
 
 
 class Actuation:

@@ -14,8 +14,8 @@ JITTER, TOP_SPEED = 0.4, 4.0  # m and m/s: a longer jump between observations is
 GATE, WIDEST_GATE = 2.5, 1.2  # standard deviations more, for a lost track; and m in all
 # s for which someone is carried on unseen: walking, and standing, who will hardly be anywhere else.
 COASTING, COASTING_STILL, STILL = 2.0, 4.0, 0.25  # the last in m/s
-# A track that is new may be false, so it is carried on for only this, plus a multiple of its age.
-COASTING_AT_FIRST, COASTING_PER_AGE = 0.15, 3.0
+# A track that is new may be false, so it is carried on for only these s, plus a multiple of its age squared.
+COASTING_AT_FIRST, COASTING_GROWTH = 0.15, 4.0
 
 
 @routine
@@ -23,7 +23,7 @@ def coasting_time(track: Record) -> float:
     """The seconds after its last observation at which a track is given up."""
     seen, age = track.seen, track.time[newest(track)] - track.born_at
     longest = COASTING_STILL if seen.vx * seen.vx + seen.vy * seen.vy < STILL * STILL else COASTING
-    return float(lesser(COASTING_AT_FIRST + COASTING_PER_AGE * age, longest))
+    return float(lesser(COASTING_AT_FIRST + COASTING_GROWTH * age * age, longest))
 
 
 @routine

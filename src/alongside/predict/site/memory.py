@@ -81,21 +81,18 @@ class SiteMemory:
         return self.walks.ring, self.walks.chains, self.walks.count, self.walks.tick - ticks_ago
 
 
-@kernel
 def _errors(
     positions: Floats, weights: Floats, origins: Floats, futures: Array, masses: Array, truth: Floats
 ) -> Floats:
-    """The mean error (TRUSTS, people) of mode 0."""
-    errors = np.zeros((len(TRUSTS), len(origins)))
-    for index in range(len(TRUSTS)):
-        paths = positions.copy()
-        blend(paths, weights.copy(), origins, futures, masses, TRUSTS[index])
-        for person in range(len(origins)):
-            for step in range(STEPS):
-                dx = paths[0, person, step, 0] - truth[person, step, 0]
-                dy = paths[0, person, step, 1] - truth[person, step, 1]
-                errors[index, person] += math.sqrt(dx * dx + dy * dy) / STEPS
-    return errors
+    """The mean error (TRUSTS, people) of mode 0.
+
+    As a kernel it would hold a second copy of `blend`, which rounds differently. Which copy ran would depend
+    on whether the kernels were compiled or loaded, and a seeded run would not repeat.
+    """
+    paths = positions[None].repeat(len(TRUSTS), axis=0)
+    for blended, trust in zip(paths, TRUSTS.tolist(), strict=True):
+        blend(blended, weights.copy(), origins, futures, masses, trust)
+    return np.asarray(np.linalg.norm(paths[:, 0] - truth, axis=-1).mean(axis=-1))
 
 
 @kernel
