@@ -25,6 +25,7 @@ test: site browser postgresql aria-oracle
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Several people in the annotation app. Tests skip where Firefox or nginx is not installed.
+# Firefox needs the system's libavcodec for the videos.
 # Later versions of Playwright send a command that no released Firefox knows, so these tests get their own.
 test-browsers: .venv/installed-dev browser postgresql
 	test -d .venv/playwright || $(BIN)/pip install --quiet --target .venv/playwright playwright==1.62.0

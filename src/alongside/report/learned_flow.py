@@ -4,19 +4,28 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 import polars as pl
+from numpy.lib.stride_tricks import sliding_window_view
 
-from alongside.predict.forecast import STEP
+from alongside.predict.forecast import STEP, STEPS
 from alongside.predict.history import OBSERVED
 from alongside.predict.learned.views import Points
 from alongside.predict.site.features import STANDING, WHOLE_HISTORY
-from alongside.predict.site.recent_tracks import ObservedWindows, RecentTracks
+from alongside.predict.site.recent_tracks import (
+    JITTER,
+    SHORTEST_PAST,
+    TOP_SPEED,
+    UNSEEN,
+    WINDOW,
+    ObservedWindows,
+    ResampledTrack,
+)
 from alongside.predict.watching import in_sequence
 from alongside.report import maps
 from alongside.report.plotting import Part, colour
 from alongside.report.track_plots import Plot
 from alongside.world.filled import without_filled
+from alongside.world.resampling import split_at_gaps
 from alongside.world.scene import Scene
-from alongside.world.timeline import Timeline
 
 MOST_PLOTS, FEWEST_WINDOWS, MOST_WINDOWS = 3, 200, 30_000
 CELLS, SMALLEST_CELL = 22, 0.5  # along the longer side; m
@@ -66,15 +75,18 @@ def _plot(site: Mapping[str, Scene]) -> Plot | None:
 
 
 def _windows(scene: Scene) -> Iterator[ObservedWindows]:
+    """The windows that `RecentTracks` would give, a whole track at a time."""
     people = set(scene.agents["agent"].filter(scene.is_a("person")))
-    for agent, times, positions in Timeline(scene).pieces:
-        observed, ticks = (
-            RecentTracks(),
-            np.arange(times[0], times[-1] + 1e-6, STEP) if agent in people else times[:0],
-        )
-        for time, x, y in zip(ticks, *(np.interp(ticks, times, axis) for axis in positions.T), strict=True):
-            if windows := observed.add(time - times[0], {agent: (x, y)}, None):
-                yield windows
+    for piece in (piece for piece in split_at_gaps(scene) if piece.agent in people):
+        points = piece.at(np.arange(piece.times[0], piece.times[-1] + 1e-6, STEP)) @ (1, 1j)
+        jumps = np.flatnonzero(abs(np.diff(points)) > JITTER + TOP_SPEED * STEP) + 1
+        for part in (part for part in np.split(points, jumps) if len(part) >= SHORTEST_PAST + STEPS):
+            track, stays = ResampledTrack(0, part[0]), []
+            for tick, point in enumerate(part[:-STEPS].tolist()):
+                track.append(tick, point)  # at its own tick, so nothing is interpolated
+                stays.append(track.stays[-1])
+            padded = np.concatenate([np.full(OBSERVED - SHORTEST_PAST, UNSEEN), part])
+            yield ObservedWindows(sliding_window_view(padded, WINDOW), np.array(stays[SHORTEST_PAST - 1 :]))
 
 
 def _arrows(walks: pl.DataFrame, futures: Points, cell: float) -> list[Part]:
