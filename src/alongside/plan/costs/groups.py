@@ -2,8 +2,8 @@
 
     C = weight · Σ_t Σ_pairs [the step crosses the line between the two]
 
-The line moves with the pair. A robot that the pair overtakes on its route is not charged, as it did not choose
-that. One that turns round to be overtaken is.
+The line moves with the pair. A robot that the pair overtakes on its route is not charged, as it did not
+choose that. One that turns round to be overtaken is.
 """
 
 from dataclasses import dataclass
