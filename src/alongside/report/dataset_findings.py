@@ -12,7 +12,7 @@ def dataset_findings(comparison: Comparison) -> list[str]:
         for name in ("people", "robots", "scenes")
     )
     holder = f"These {len(summaries)} data sets hold" if len(summaries) > 1 else "This data set holds"
-    counts = {"scene": scenes, "people's track": people} | ({"robots' track": robots} if robots else {})
+    counts = {"scene": scenes, "pedestrian track": people} | ({"robot track": robots} if robots else {})
     sentences = [f"{holder} {listed(f'{n:,} {noun}' + 's' * (n != 1) for noun, n in counts.items())}."]
     speeds = {
         name: one.people.median_speed
