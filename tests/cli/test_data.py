@@ -105,7 +105,7 @@ def test_get_shows_terms_credit_and_the_folder(alongside, monkeypatch):
         ("get --out here", "Name the data set"),
         ("info absent.csv", "absent.csv does not exist"),
         ("info hall.csv --out hall.pdf", ".html"),
-        ("info hall.csv --scale 2", "no use for --scale"),
+        ("info hall.csv --point hip", "no use for --point"),
         ("compare hall.csv", "two or more"),
         ("compare hall.csv ./hall.csv", "two or more"),
         ("convert hall.csv --out hall.csv", "--force"),

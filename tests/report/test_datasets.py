@@ -43,11 +43,15 @@ def test_only_tables_that_apply_are_given():
 
 
 def test_tables_of_two_data_sets():
-    *_, tests, influence, responses, motion, clearance = dataset_tables(
+    *_, tests, influence, each, responses, motion, clearance = dataset_tables(
         compare_datasets({"hall": WALKERS, "lab": trial()})
     )
     assert tests.rows[0][:3] + tests.rows[0][4:] == ["hall vs lab", "2 / 1", "2", "+1.00", "large"]
-    assert influence.rows == [["hall", "2", "0", "0", "0", "0.00"], ["lab", "1", "1", "1", "1", "100.00"]]
+    assert influence.rows == [  # Wilson's intervals: z² / (n + z²) is 65.8% for 2 people, and 79.3% for one
+        ["hall", "2", "0", "0", "0", "0.0 (0.0 to 65.8)", "–"],
+        ["lab", "1", "1", "1", "1", "100.0 (21 to 100)", "–"],
+    ]
+    assert each.rows == [["robot, moving", "data", "1", "100.0 (21 to 100)", "–"]]
     assert responses.rows == [["robot, moving", "data", "1", "0.0", "0.0", "100.0", "2.24", "2.24"]]
     assert responses.title.endswith(": lab")
     assert responses.note.endswith("Labels: 1 from the data.")
@@ -58,7 +62,7 @@ def test_tables_of_two_data_sets():
 def test_real_tables_fit_100_columns(data):
     folders = {"eth_original": "eth_original", "navwareset": "navwareset/selected_tracks/25_poses"}
     tables = dataset_tables(compare_datasets({name: read_scenes(data / at) for name, at in folders.items()}))
-    assert len(tables) == 8
+    assert len(tables) == 9
     for _, header, rows, _ in tables:
         assert sum(3 + max(map(len, column)) for column in zip(header, *rows, strict=True)) - 1 <= 100
 

@@ -110,7 +110,7 @@ def _influence(summaries: dict[str, Summary]) -> Table:
         rows.append([name, *counts, percent(i.share), percent(i.ghost)])
     return Table(
         "Robot-influenced tracks (PeRoI's Table V)",
-        ["Data set", "Tracks", "With a robot", f"Within {ZONE:g} m", "Influenced", *INFLUENCED],
+        ["Data set", "Tracks", "With robot", f"In {ZONE:g} m", "Influenced", *INFLUENCED],
         rows,
         "A track is robot-influenced if it is labelled avoidance or attraction. PeRoI's own count is "
         f"nearer to those with a robot in view. {GHOSTS}{origins}",
@@ -118,23 +118,31 @@ def _influence(summaries: dict[str, Summary]) -> Table:
 
 
 def _of_robots(summary: Summary, suffix: str) -> Iterator[Table]:
-    shares = ["Attraction, %", "Neutral, %", "Avoidance, %", *INFLUENCED]
+    robots = [
+        [joined(r.robot_type or "robot", "moving" if r.moving else "stationary"), r.origin, f"{r.tracks:,}"]
+        for r in summary.responses
+    ]
+    pairs, whose = list(zip(robots, summary.responses, strict=True)), ["Robot", "Labels by", "Tracks"]
+    yield Table(
+        f"Influenced by each robot{suffix}",
+        [*whose, *INFLUENCED],
+        [[*robot, percent(r.influenced), percent(r.ghost)] for robot, r in pairs],
+        f"Of people ever in view with that robot. {GHOSTS}",
+    )
     yield Table(
         f"Responses to robots (PeRoI's Table IV){suffix}",
-        ["Robot", "Labels by", "Tracks", *shares, "Average, m", "Closest, m"],
+        [*whose, "Attraction", "Neutral", "Avoidance", "Mean, m", "Closest, m"],
         [
             [
-                joined(r.robot_type or "robot", "moving" if r.moving else "stationary"),
-                r.origin,
-                f"{r.tracks:,}",
+                *robot,
                 *(number(share, 1) for share in (r.attraction, r.neutral, r.avoidance)),
-                *map(percent, (r.influenced, r.ghost)),
                 *map(number, (r.average_distance, r.closest_distance)),
             ]
-            for r in summary.responses
+            for robot, r in pairs
         ],
-        "Of people ever in view with a robot. Average is the distance between centres over that time, and "
-        f"closest its least; both are means over tracks. Labels: {_origin(summary) or 'none'}.",
+        "Responses are in percent of the people ever in view with a robot. Mean and closest are the distance "
+        "between centres over that time, averaged over tracks. "
+        f"Labels: {_origin(summary) or 'none'}.",
     )
     yield Table(
         f"Robots' motion (Bi³'s Fig. 7){suffix}",
