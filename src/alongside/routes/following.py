@@ -43,7 +43,7 @@ def _join(graph: VisibilityGraph, trip: Record, start: complex, goal: complex) -
     if here == NOWHERE or trip.end == NOWHERE:
         return complex(NOWHERE)
     is_in_goals_niche = length(goal - start) < length(goal - trip.end) + SLACK
-    return trip.end if is_in_goals_niche and sees(graph.space.walls, start, goal) else here  # type: ignore[no-any-return]
+    return trip.end if is_in_goals_niche and sees(graph.space.walls, start, goal) else here
 
 
 @routine

@@ -73,7 +73,7 @@ class Routes:
         self.check_room("start", starts, must_fit=must_fit, who=who)
         self.check_room("goal", goals, must_fit=must_fit, who=who)
         trips = self.plan(starts, goals)
-        for row in np.flatnonzero(trips["length"] == NOWHERE):
+        for row in np.flatnonzero(trips["length"] == NOWHERE).tolist():
             raise AlongsideError(
                 f"{who(row)}The goal {spell(goals[row])} cannot be reached from {spell(starts[row])} "
                 f"by a body of radius {self.radius:g} m. Move it, or widen the way."
@@ -87,7 +87,7 @@ class Routes:
         if self.workspace is None:
             return
         room = self.workspace.clearance(points := _as_points(points))
-        for row in np.flatnonzero((room == 0) | (must_fit & (room < self.radius))):
+        for row in np.flatnonzero((room == 0) | (must_fit & (room < self.radius))).tolist():
             problem = "is inside a wall or outside the boundary"
             if room[row]:
                 body = f"a body of radius {self.radius:g} m"

@@ -1,6 +1,7 @@
 """A* on the visibility graph, from one point to another."""
 
 import heapq
+from typing import Any
 
 import numpy as np
 
@@ -65,7 +66,8 @@ def _a_star(
     source = START
     while True:
         for entry in range(count):
-            heapq.heappush(queue, (estimates[entry], np.int64(opened[entry]), source))
+            opening: Any = estimates[entry], np.int64(opened[entry]), source
+            heapq.heappush(queue, opening)
         if not len(queue):
             return UNREACHED, left_out
         (_, corner, previous), count = heapq.heappop(queue), 0

@@ -12,6 +12,7 @@ from alongside.errors import AlongsideError
 from alongside.files.toml_table import TomlTable
 from alongside.forces.bodies import PERSON_RADIUS, ROBOT_RADIUS
 from alongside.plan import Accompany
+from alongside.routes.routes import spell
 from alongside.simulate.scenario import HEADING_TOLERANCE, MAX_EPISODES, Goal
 from alongside.simulate.scenarios.values import (
     Corner,
@@ -22,7 +23,6 @@ from alongside.simulate.scenarios.values import (
     Targets,
     Word,
     span,
-    spell,
 )
 from alongside.world.robot import Point, Robot
 
