@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import bootstrap
 
 from alongside import load_scenario
-from alongside.plan import PRESETS, Settings
+from alongside.plan import PRESETS
 from alongside.simulate import WithPlanner
 from alongside.simulate.episode import play
 
@@ -19,13 +19,7 @@ GROUPS = {
     "corridors, 1 m/s": ([*CORRIDORS, ("doorway", None), ("overtaking", None)], 15, None),
     "corridors, 0.3 m/s": (CORRIDORS, 6, 0.3),
 }
-OURS = {
-    "default": WithPlanner(),
-    "not reactive": WithPlanner(settings=Settings(reactive=False)),
-    "likeliest mode only": WithPlanner(settings=Settings(all_modes=False)),
-    "cv, reactive": WithPlanner("cv", Settings(reactive=True)),
-    "cv": WithPlanner("cv"),
-}
+OURS = {"default": WithPlanner(), "cv": WithPlanner("cv")}
 
 
 def cases_of(scenarios, episodes, speed):
@@ -40,8 +34,8 @@ def cases_of(scenarios, episodes, speed):
             yield replace(case, robot=robot, ticks=ticks, allow_contact=True)
 
 
-def measure(case, contender):
-    played = play(case, contender.start(case))
+def measure(case, controller):
+    played = play(case, controller.start(case))
     distances = np.array([np.linalg.norm(one.positions - one.pose[:2], axis=1) for one in played.moments[1:]])
     gaps = np.fmin.reduce(distances, axis=1, initial=np.inf) - case.robot.radius - case.person_radius
     speed, turn_rate = np.array([cycle.command for cycle in played.cycles]).T
@@ -53,10 +47,10 @@ def measure(case, contender):
 
 def compare(case):
     bi3 = PRESETS["bi3"].changed({"speed_limit": None, "goal_tolerance": case.goal_tolerance})
-    return [measure(case, contender) for contender in (WithPlanner("cv", bi3), *OURS.values())]
+    return [measure(case, controller) for controller in (WithPlanner("cv", bi3), *OURS.values())]
 
 
-def share(ours, theirs, axis=0):
+def ratio_of_sums(ours, theirs, axis=0):
     return ours.sum(axis) / theirs.sum(axis)
 
 
@@ -69,8 +63,10 @@ if __name__ == "__main__":
         results = np.array(joblib.Parallel(-1)(map(joblib.delayed(compare), cases_of(*parts))))
         for name, own in zip(["bi3", *OURS], results.swapaxes(0, 1), strict=True):
             pair = own[:, 0], results[:, 0, 0]
-            low, high = bootstrap(pair, share, paired=True, method="percentile", rng=0).confidence_interval
+            low, high = bootstrap(
+                pair, ratio_of_sums, paired=True, method="percentile", rng=0
+            ).confidence_interval
             counts = " | ".join(f"{column.sum():.0f}/{len(own)}" for column in own.T[1:3])
             rest = " | ".join(f"{value:.2f}" for value in own[:, 3:].mean(axis=0))
-            ratio = f"{share(*pair):.2f} [{low:.2f}, {high:.2f}]"
+            ratio = f"{ratio_of_sums(*pair):.2f} [{low:.2f}, {high:.2f}]"
             print(f"| {group} | {name} | {own[:, 0].mean():.2f} | {ratio} | {counts} | {rest} |", flush=True)
