@@ -103,7 +103,7 @@ class Navigator:
             points = self._path.stretch(position)[0][3:] @ (1, 1j)
             left = self._path.left - 0.1 * len(points)
         else:
-            points, left = np.empty(0), abs(ends_at - here)
+            points, left = np.empty(0, complex), abs(ends_at - here)
         points = np.append(here, points)
         onward = points[-1] - points[max(len(points) - 8, 0)] if len(points) > 3 else ends_at - here
         left = max(min(left, metres - abs(np.diff(points)).sum()), 0.1)
