@@ -105,8 +105,8 @@ def test_threads_change_no_result(monkeypatch):
 
     def process():
         curated = curate(scene)
-        labelled = label_responses(curated.scene)
-        return curated.removed, labelled.tracks, labelled.agents
+        causal, site = (label_responses(curated.scene, method=method) for method in ("causal", "site"))
+        return curated.removed, causal.tracks, causal.agents, site.tracks, site.agents
 
     alone = process()
     assert len(alone[0])
@@ -216,8 +216,8 @@ def blas_threads():
 
 def test_a_network_runs_on_one_blas_thread_and_gives_the_others_back(monkeypatch, blas_threads):
     stride, during = load_predictor("stride"), []
-    answer = stride.answer
-    monkeypatch.setattr(stride, "answer", lambda views: during.append(blas_threads()) or answer(views))
+    run = stride.run_network
+    monkeypatch.setattr(stride, "run_network", lambda views: during.append(blas_threads()) or run(views))
     stride.predict(History(np.zeros((3, 8, 2))))
     assert (during, blas_threads()) == ([{1}], {2})
 

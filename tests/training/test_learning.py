@@ -148,8 +148,8 @@ def test_a_scene_played_backwards_and_faster_gives_the_steps_of_that_walk_in_rec
     scene = Scene(pl.DataFrame({"time": time, "agent": 1, "x": time**2 / 10, "y": 0}))
     examples = Examples.of({"": scene}, pace=-2.0)
     now = time[-1] - 0.8 * np.arange(7, 13)[::-1, None]
-    np.testing.assert_allclose(
-        examples.future, ((now - 0.8 * np.arange(1, 13)) ** 2 - now**2) / 10, atol=1e-4
+    np.testing.assert_allclose(  # steps are from the track filter's estimate, which is 0.5 mm off
+        examples.future, ((now - 0.8 * np.arange(1, 13)) ** 2 - now**2) / 10, atol=1e-3
     )
 
 

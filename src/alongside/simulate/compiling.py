@@ -60,9 +60,9 @@ def _scan() -> None:
 
 
 def _simulate(model: str, sensing: str) -> None:
-    """A second among walls and people with a real robot's sensing, stored and scored."""
+    """Until someone has set off round a corner, with a real robot's sensing. It is stored and scored."""
     scenario = load_scenario("blind-corner", model=model, episodes=1, sensing=sensing)
-    scenario = replace(scenario, cases=[replace(scenario.cases[0], ticks=10)])
+    scenario = replace(scenario, cases=[replace(scenario.cases[0], ticks=40)])
     controllers: dict[str, ControllerFactory] = {"cv": WithPlanner("cv")}
     controllers |= {name: WithController(name) for name in BASELINES}
     with tempfile.TemporaryDirectory() as folder:
