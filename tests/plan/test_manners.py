@@ -175,3 +175,10 @@ def test_with_an_uncertain_pose_it_stops_well_within_the_tolerance():
 def test_a_far_jump_of_the_pose_does_not_lengthen_the_route_that_it_looks_at():
     walls = Clearance(NO_EDGES, np.empty((0, 2)))
     assert len(profile_of(np.array([0, 1e6 + 0j]), np.array([0, 5j]), walls, 1.4).points) < 200
+
+
+def test_it_keeps_to_another_door_that_is_far_off():
+    walls = [[(0, low), (0, high)] for low, high in ((-4, -0.27), (0.78, 6.23), (7.28, 10))]
+    planner = Planner(DIFFERENTIAL, "cv", workspace=Workspace.box(-6, -4, 6, 10, obstacles=walls))
+    run = drive(planner, (4, -1.1), lambda time: {1: (0, 0.35)}, start=(-5, 1.2, 0))
+    assert run.arrived

@@ -16,6 +16,7 @@ SECTORS = 180
 AHEAD = math.radians(60)  # to either side, within which a robot that turns is taken to see
 DEPTH = 0.15  # m behind a return, up to which it replaces what was there
 GRAIN, MOST_POINTS = 0.05, 10_000  # m between the points kept, and their number
+BESIDE_LINK = 1.5  # m from a link's end
 LASTS = 200.0  # m that the robot could have driven
 
 
@@ -25,6 +26,7 @@ class ObstacleMemory:
         bearings = (np.arange(SECTORS) + 0.5) * math.tau / SECTORS - math.pi
         self._in_view = (abs(bearings) < AHEAD) | robot.holonomic
         self._closed_at = np.full(len(graph.ends) if graph else 0, -np.inf)
+        self._is_taken = np.zeros(len(self._closed_at), np.bool_)  # links that someone stands in
         self.seen_at = -math.inf
         self._range = 0.0  # of the farthest return so far
         self.points: Floats = np.empty((0, 2))
@@ -45,7 +47,7 @@ class ObstacleMemory:
         kept = np.sort(np.unique(grains, return_index=True)[1])[:MOST_POINTS]
         self.points, self._times = points[kept], times[kept]
 
-    def closed_links(self, time: float, local_map: LocalMap) -> Mask:
+    def closed_links(self, time: float, local_map: LocalMap, standing: Floats) -> Mask:
         """The region graph's links that led out of the robot's reach when they were last on the local map."""
         assert self._graph
         places, first = self._graph.places, self._graph.first_link
@@ -59,11 +61,20 @@ class ObstacleMemory:
         both = state[starts] * state[ends]
         self._closed_at[links[both == 2]] = time
         # Both ends of a closed door may be within reach by way of another, so the link itself must be free.
-        again = (both == 4) & (self._closed_at[links] > -np.inf)
+        # A link may bend round a wall, so that is asked only if it was closed, or someone stands by it.
+        is_by_someone = _is_beside(places[ends], standing)
+        again = (both == 4) & ((self._closed_at[links] > -np.inf) | is_by_someone)
         a, b = places[starts[again]], places[ends[again]]
         is_free = np.all([local_map.reaches(a + part * (b - a)) for part in (0.25, 0.5, 0.75)], axis=0)
         self._closed_at[links[again][is_free]] = -np.inf
-        return self._closed_at > time - self._lasts
+        self._is_taken[links[again]] = ~is_free
+        taken = np.flatnonzero(self._is_taken)
+        self._is_taken[taken] = _is_beside(places[self._graph.ends[taken]], standing)
+        return (self._closed_at > time - self._lasts) | self._is_taken
+
+
+def _is_beside(places: Floats, people: Floats) -> Mask:
+    return np.asarray((abs((places @ (1, 1j))[:, None] - people @ (1, 1j)) < BESIDE_LINK).any(axis=1))
 
 
 def _polar(points: Floats, pose: Pose) -> tuple[Ints, Floats]:

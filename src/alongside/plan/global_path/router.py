@@ -172,7 +172,8 @@ class Router:
             return None
         if math.dist(nearest_free, goal) > self._tolerance / 2:
             self.reason = IN_A_WALL
-        penalties = np.where(self.memory.closed_links(request.time, local_map), CLOSED_LINK_COST, 0.0)
+        is_closed = self.memory.closed_links(request.time, local_map, request.standing.centres)
+        penalties = np.where(is_closed, CLOSED_LINK_COST, 0.0)
         closed = np.flatnonzero(penalties)
         for centre, detour in zip(request.standing.centres, request.standing.detours, strict=True):
             is_near = np.linalg.norm(graph.places[graph.ends[closed]] - centre, axis=1) < CLOSED_BY
