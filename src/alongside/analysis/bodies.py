@@ -42,7 +42,7 @@ class Body(NamedTuple):
         return self.centres[:, None] + as_pairs(turned)
 
     def gaps_to_discs(self, centres: Floats, radius: float | Floats) -> Floats:
-        """Distances between edges, negative in an overlap. One row on either side is broadcast."""
+        """Distances between edges, negative in an overlap. A single body pose or disc is broadcast."""
         if not any(self.half_sides):
             return np.asarray(np.hypot(*(centres - self.centres).T) - self.radius - radius)
         beyond = np.abs(self._in_own_frame(centres - self.centres)) - self.half_sides
@@ -65,7 +65,7 @@ class Body(NamedTuple):
     def times_to_contact(self, centres: Floats, velocities: Floats, radius: float) -> Floats:
         """Seconds until discs that keep their relative `velocities` touch it; infinite if they never do.
 
-        The centres that touch fill a rounded rectangle: a disc at each corner, and two boxes.
+        Each centre is cast as a ray at the body grown by `radius`: four corner discs and two boxes.
         """
         offsets, velocities = self._in_own_frame(centres - self.centres), self._in_own_frame(velocities)
         reach, a, found = self.radius + radius, (velocities**2).sum(axis=1), np.full(len(centres), np.inf)

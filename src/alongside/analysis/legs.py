@@ -25,7 +25,7 @@ class Leg(NamedTuple):
 
     @property
     def length(self) -> float:
-        """Straight across gaps, which would otherwise count as short cuts."""
+        """The path length in metres. A gap counts as a straight line, or it would act as a short cut."""
         return float(np.linalg.norm(np.diff(self.positions, axis=0), axis=1).sum())
 
     @property
@@ -34,7 +34,7 @@ class Leg(NamedTuple):
 
 
 def legs_of(travel: Travel, goal: list[float] | None, limits: Thresholds) -> list[Leg]:
-    """By the track's `goal_x` and `goal_y` if it has any, or else one leg to `goal`."""
+    """Cut the track where its `goal_x` and `goal_y` change. Without them, it is one leg to `goal`."""
     track, elapsed = travel.points, travel.times - travel.times[0]
     starts = [] if goal is None else [(0, len(track), goal)]
     if {"goal_x", "goal_y"} <= set(track.columns):
@@ -55,6 +55,7 @@ def legs_of(travel: Travel, goal: list[float] | None, limits: Thresholds) -> lis
 
 
 def goal_metrics(legs: list[Leg], last_goal: list[float] | None, limits: Thresholds) -> dict[str, Any]:
+    """The metrics in NAMES, all None without a goal. SPL is success weighted by path length."""
     if not legs:
         return dict.fromkeys(NAMES)
     reached, end = sum(leg.reached for leg in legs), float(legs[-1].elapsed[-1])
@@ -81,6 +82,7 @@ def _time_limit(limits: Thresholds) -> float:
 
 
 def _progress_failures(leg: Leg, limits: Thresholds) -> int:
+    """How often `progress_period` passes without the agent getting `progress` nearer to its goal."""
     remaining = np.linalg.norm(leg.positions - leg.goal, axis=1)
     failures, since, best = 0, leg.elapsed[0], remaining[0]
     for time, distance in zip(leg.elapsed.tolist(), remaining.tolist(), strict=True):

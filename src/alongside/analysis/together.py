@@ -20,10 +20,13 @@ def mark_together(
     distance: float,
     velocity_difference: float,
     most_in_stream: int,
-    in_stream: Ints,  # zeros, one for each state
+    in_stream: Ints,  # out, given as zeros: for each state, the neighbours who go the same way
     together: Mask,  # out, one for each pair
 ) -> None:
-    """Which pairs are close and move alike, outside a stream of people."""
+    """Mark the pairs that are close and have similar velocities, unless either is in a stream of people.
+
+    Someone is in a stream if more than `most_in_stream` of their neighbours go the same way.
+    """
     for pair in range(len(near)):
         a, b = states[near[pair, 0]], states[near[pair, 1]]
         speeds = math.sqrt((a[VX] ** 2 + a[VY] ** 2) * (b[VX] ** 2 + b[VY] ** 2))

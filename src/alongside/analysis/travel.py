@@ -35,7 +35,10 @@ class Travel:
         self.length = float(self._moves[unbroken].sum())
 
     def derivative(self, order: int) -> tuple[Floats, Floats]:
-        """The sizes of the position's differences over `INTERVAL`, and the time that each stands for."""
+        """The magnitudes of velocity (`order` 1), acceleration (2) or jerk (3), and each one's duration.
+
+        They are finite differences over about `INTERVAL`. The durations are weights for a mean over time.
+        """
         sizes, durations = [np.empty(0)], [np.empty(0)]
         for rows in self.pieces:
             times, values = self.times[rows], self.positions[rows]
@@ -49,7 +52,7 @@ class Travel:
         return np.concatenate(sizes), np.concatenate(durations)
 
     def efficiencies(self) -> list[float]:
-        """Start to end over the path length, for each leg. A leg ends at a gap, or at a change of goal."""
+        """Each leg's straight-line distance over its path length. A gap or a new goal ends a leg."""
         changes = np.empty(0, np.int64)
         if {"goal_x", "goal_y"} <= set(self.points.columns):
             x, y = self.points["goal_x"], self.points["goal_y"]

@@ -18,7 +18,10 @@ FRAME = ("time", "subject", "people", "robots")
 
 
 def clip_of(scene: Scene, timeline: Timeline, agent: str, robot: str) -> dict[str, Any]:
-    """Positions are from the lower left corner of a view of the track and the robot's zone."""
+    """The player's frames for the duration of `agent`'s track.
+
+    The view covers that track and the robot's zone. Positions are in metres from its lower left corner.
+    """
     start, end = scene.packed.time[_rows(scene, agent)][[0, -1]]
     times = np.linspace(start, end, min(int((end - start) / STEP) + 2, MOST_STEPS))
     agents, positions, _ = timeline.at(times)
@@ -53,7 +56,7 @@ def _rows(scene: Scene, agent: str) -> slice:
 
 
 def _robot_path(scene: Scene, robot: str, times: Floats) -> Floats:
-    """As the heuristic has it, to which a parked robot that is logged seldom stays in view."""
+    """(times, 2), NaN out of view. As in the labeller, a parked robot stays in view between sparse rows."""
     rows = _rows(scene, robot)
     cursors = np.array([(0, rows.start, rows.start, rows.stop - 1)], np.int64)
     find = nearest_robot.py_func  # type: ignore[attr-defined]  # too few steps to be worth compiling

@@ -1,4 +1,4 @@
-"""Choosing the one label that is exported for each track and event, with a reason for each other."""
+"""Choosing the one label to export for each track or event, and the reason why each other is left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -31,7 +31,10 @@ def items_in(kind: str, labels: Sequence[Row]) -> list[list[Row]]:
 
 
 def standing(kind: str, item: list[Row]) -> Row | None:
-    """The accepted label, or else the oldest of a majority. Programs count only where no person does."""
+    """An item's consensus: its accepted label, or else the oldest of a strict majority, or else None.
+
+    Labels made by programs vote only if no person's label does.
+    """
     if accepted := [label for label in item if label["status"] == "accepted"]:
         # Only in a database of version 1 are there several. The last decision then counts.
         voters, best = accepted, choices(kind, max(accepted, key=itemgetter("changed"))["value"])

@@ -28,7 +28,7 @@ def box_iou(one: Value, other: Value) -> float | None:
 
 
 def matched(kind: str, labels: Sequence[Row]) -> list[list[Row]]:
-    """The labels of one scene or recording in groups, which keep their order."""
+    """Group the labels of one scene or recording into items, keeping the labels' order."""
     keys = [label["agent"] for label in labels] if kind == RESPONSE else _event_numbers(labels)
     groups = defaultdict(list)
     for key, label in zip(keys, labels, strict=True):
@@ -37,9 +37,10 @@ def matched(kind: str, labels: Sequence[Row]) -> list[list[Row]]:
 
 
 def _event_numbers(labels: Sequence[Row]) -> list[int]:
-    """Labels with one decision stay together. Then the pairs that overlap most are joined first.
+    """Each label's group number, by greedy matching: the pairs with the highest IoU in time join first.
 
-    A group has at most one decision, and one label of each maker, not counting those that are set aside.
+    Labels that share a reviewer's decision stay together. A group has at most one decision, and one label of
+    each maker, not counting those that are set aside.
     """
     firsts: dict[object, int] = {}
     numbers = [firsts.setdefault(label.get("decision") or i, i) for i, label in enumerate(labels)]

@@ -64,12 +64,12 @@ class Event(BaseModel, extra="forbid"):
 
 
 def plain(kind: str, value: Value) -> Value:
-    """With every field, in its plain form. Raises ValueError."""
+    """`value` validated and normalised, as JSON types and with defaults filled in. Raises ValueError."""
     return (Response if kind == RESPONSE else Event).model_validate(value).model_dump(mode="json")
 
 
 def checked(kind: str, value: Value) -> Value:
-    """As `plain`, and by the task's rules."""
+    """As `plain`, and also check the task's rules on times, boxes and cues."""
     value = plain(kind, value)
     if kind == RESPONSE:
         return value
@@ -93,5 +93,5 @@ def missing(kind: str, value: Value) -> list[str]:
 
 
 def choices(kind: str, value: Value) -> tuple[str, ...]:
-    """Alike for two labels that say the same, such as knife and knives."""
+    """The normalised fields on which agreement is judged. "knife" and "knives" come out equal."""
     return tuple([_PLAIN.get(name, str)(value[name]) for name in CHOICES[kind]])

@@ -1,4 +1,4 @@
-"""Joining VIA's segments and shapes, from all videos of one recording, into events."""
+"""Joining the time segments and shapes of a VIA (VGG Image Annotator) project into one recording's events."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -31,7 +31,10 @@ class _Event:
 
 
 def events_of(via: ViaProject, entries: list[Placed], notes: Counter[str]) -> dict[str, Value]:
-    """By the key of each event's first entry. A shape without a segment is an event without an end."""
+    """The events, by their first entry's key. A shape outside any segment is an event without an end.
+
+    `notes` counts what was left out or adjusted, for the user.
+    """
     events: list[_Event] = []
     spans = np.zeros((len(entries), 2))  # s
     for key, entry, video in sorted(entries, key=lambda one: (len(one.entry.z) < 2, sorted(one.entry.z))):
@@ -90,7 +93,7 @@ def _differ(one: _Event, other: _Event) -> bool:
 
 
 def _add_box(event: _Event, box: list[float], video: Video, frame: int, time: float) -> bool:
-    """False if the event has no place for it."""
+    """Add the box to the event. False if it is on the wrong frame, or the task takes no further box."""
     value, is_joint = event.value, video.task == JOINT_ATTENTION
     if is_joint and not value["boxes"]:  # any frame of joint attention may stand for it
         value["frame"] = min(max(frame, value["frame"]), event.last_frame)

@@ -9,11 +9,14 @@ from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Packed
 
 SLOW = 0.5  # m/s; anyone slower is waiting
-AROUND, CROWD = 3.0, 3  # so many others wait within so many metres, as they do even at the end of a line
+AROUND, CROWD = 3.0, 3  # a crowd: at least CROWD others wait within AROUND m, even at a queue's end
 
 
 def time_in_crowd(packed: Packed, people: Ints, suspects: Ints) -> Floats:
-    """At each point of the `suspects`, the seconds that they have waited among other `people` so far."""
+    """For each point of `packed`, the seconds that its agent has waited in a crowd of `people` so far.
+
+    It is computed only for the `suspects`, the agents who may be lingering, and is 0 for all others.
+    """
     states = on_clock(packed, people)
     slow = np.flatnonzero(np.abs(states.velocity) < SLOW)
     asked = slow[np.isin(states.agent[slow], suspects)]

@@ -1,4 +1,4 @@
-"""Which recordings without a robot are the control of one with a robot."""
+"""Choosing control recordings: those without a robot, which show how people walk at a site anyway."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ MOST_POINTS = 100_000  # of one control, or of one scene with a ghost
 
 
 def find_controls(scenes: Sequence[Scene], given: Sequence[Scene] = ()) -> list[list[Scene]]:
-    """For each scene: those `given`, or else the `scenes` with its site, much of its area, and no robot."""
+    """Each scene's controls: those `given`, or else the robot-free `scenes` of the same site and area."""
     if given:
         check_control(given)
         return [list(map(excerpt, given))] * len(scenes)

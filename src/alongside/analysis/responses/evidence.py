@@ -1,4 +1,8 @@
-"""Finding encounters, and measuring what each shows of a response."""
+"""Finding encounters with a robot, and measuring the evidence of avoidance or attraction in each.
+
+A row is one person's state at one tick, and ticks are `INTERVAL` apart. Points are x + iy. `robot` is the
+robot's offset from the person at each tick of the encounter, and `cone` is a record of `Cone`'s settings.
+"""
 
 from typing import NamedTuple
 

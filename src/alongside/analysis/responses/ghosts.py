@@ -1,4 +1,8 @@
-"""Ghost robots: a robot's track, laid in where no robot was. Each response to one is an error."""
+"""Measuring the response labeller's false positive rate with ghost robots.
+
+A ghost is a real robot's track, inserted at a time or place where no robot was. Nobody can have reacted to
+it, so anyone who is labelled as influenced by it is a false positive.
+"""
 
 from collections.abc import Sequence
 from dataclasses import fields
@@ -97,15 +101,15 @@ def _with_ghost(
 ) -> Scene | None:
     """`host` with a ghost that follows the track of one of `scene`'s robots, forwards and backwards.
 
-    If `host` `is_own`, a part of `scene` itself, the ghost is moved clear of the real robot, which becomes
-    an obstacle. None if there is no such place.
+    `is_own` says that `host` is an excerpt of `scene` itself. The ghost is then shifted away from the real
+    robot, which becomes an obstacle. None if no shift is found.
     """
     robot, time = int(random.choice(people_and_robots(scene)[1])), host.packed.time
     recorded = np.unique(np.floor(time / STEP))
     times = np.union1d(recorded, recorded + 1) * STEP
     first, last = scene.packed.time[[scene.packed.bounds[robot], scene.packed.bounds[robot + 1] - 1]]
     period = 2 * max(last - first, STEP)
-    # In a control it sets off at about the same time as it did, so that it meets the same phase of a trial.
+    # In a control, the ghost starts about when the real robot did, to meet the same phase of a trial.
     delay = random.uniform(0, period) if is_own else random.uniform(-2, 2) + first - scene.packed.time.min()
     ghost = _places(scene, robot, first + abs((times - times[0] - delay + period / 2) % period - period / 2))
     if is_own:

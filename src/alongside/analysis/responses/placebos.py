@@ -1,6 +1,7 @@
-"""A placebo test: robots that move as the real one does are put beside a site's people at random.
+"""A placebo test: imaginary robots with the real one's velocities are put beside people at random.
 
-Everyone wanders, and more so in a hall than on a pavement. Placebos show what scores chance gives here.
+People also turn for no reason, more so in a hall than on a pavement. The placebos' scores are this site's
+null distribution, whose upper quantiles are the critical values.
 """
 
 from typing import NamedTuple
@@ -24,7 +25,7 @@ FASTEST = 4.0  # m/s; a robot that seems faster has just come into view
 
 
 class CriticalValues(NamedTuple):
-    """What each encounter's `Evidence` must exceed."""
+    """For each encounter, the values that its `Evidence` must exceed to be significant."""
 
     scores: Floats
     interest: Floats
@@ -61,9 +62,9 @@ def critical_values(states: Covariates, rows: Ints, settings: Record) -> Critica
 
 @kernel
 def _upper_quantiles(values: Floats, descending: Ints, levels: Floats, left_out: Ints) -> Floats:
-    """(tests, columns): what the fraction `levels` of each column of `values` exceeds.
+    """(tests, columns): the 1 − `levels` quantile of each column of `values`.
 
-    Each test leaves out the rows in its range `left_out` (tests, 2).
+    Each test leaves out the rows in its range `left_out` (tests, 2). `descending` sorts each column.
     """
     found = np.full(levels.shape, np.inf)
     for test in range(len(levels)):

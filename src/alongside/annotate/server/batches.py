@@ -1,4 +1,4 @@
-"""Requests that arrive while the database is busy go to it together, and share one round trip and sync."""
+"""Group commit: requests that arrive while the database is busy share one round trip and disk sync."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -10,7 +10,10 @@ Result = TypeVar("Result")
 
 
 class Batches(Generic[Job, Result]):
-    """Passes all waiting requests to `work` at once, which returns a result for each. None is delayed."""
+    """Passes all waiting jobs to `work` in one call, which returns a result or an exception for each.
+
+    A job never waits for a batch to fill up, only for the call that is under way.
+    """
 
     def __init__(self, work: Callable[[list[Job]], Sequence[Result | Exception]]) -> None:
         self._work = work

@@ -1,4 +1,4 @@
-"""What every request must pass: the right host, this site's own pages, and a valid link."""
+"""Middleware that checks every request: its Host header, its origin (against CSRF), and its session."""
 
 import base64
 import hashlib
@@ -67,10 +67,11 @@ class Guard:
             await self._serve(request, send_with_headers)
 
     async def _answer_at_the_door(self, request: Request) -> Response | None:
+        """Answer a sign-in or refuse the request. None lets it through to the app."""
         headers, asked = request.headers, (request.method, request.scope["path"])
         if not self._is_ours(headers.get("host", "")):
             return _refusal(421, "This server does not go by that name. Start it with --url.")
-        # Another site's page can send a header of its own only with our leave, which is never given.
+        # Another site's page can send a custom header only if CORS allows it, which it never does here.
         is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
         if (is_foreign and asked != ("GET", "/")) or (request.method != "GET" and "x-person" not in headers):
             return _refusal(403, "Only this site's own pages may ask that.")
@@ -88,6 +89,7 @@ class Guard:
         return None
 
     async def _serve(self, request: Request, send: Send) -> None:
+        """Run the app, and break off a streamed response if the person's link is revoked meanwhile."""
         checked, is_revoked = time.monotonic(), False
 
         async def send_while_valid(message: Message) -> None:
@@ -122,7 +124,7 @@ class Guard:
         return response
 
     def _is_ours(self, host: str) -> bool:
-        """A stranger's name can be made to resolve to this machine, but an address cannot be rebound."""
+        """Against DNS rebinding: accept only localhost, the configured host name, or an IP address."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
             return name in ("localhost", self.url.hostname) or bool(ipaddress.ip_address(name))

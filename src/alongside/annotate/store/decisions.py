@@ -23,7 +23,10 @@ class Decision(BaseModel, extra="forbid"):
 
 
 def decided(decision: Decision, item: list[Row], own: Row) -> Changes:
-    """Each label gets the decision's id, which keeps them together. `own` is the reviewer's of the track."""
+    """The changes that a decision makes to the item's labels. Each gets its id, which groups them.
+
+    `own` is a blank label of the reviewer's for this track, used if they accept an answer of their own.
+    """
     made, action = secrets.token_hex(16), decision.action
     changes: Changes = {label["id"]: {"decision": made} for label in item}
     if action == "reject":
@@ -50,6 +53,7 @@ def decided(decision: Decision, item: list[Row], own: Row) -> Changes:
 
 
 def _beside(accepted: Row, label: Row) -> Row:
+    """The change to `label` when `accepted` is accepted in the same item."""
     if label["status"] == "returned" or status_of(label, label["value"]) == "draft":
         return {}  # it stays with its author
     agrees = choices(label["kind"], label["value"]) == choices(label["kind"], accepted["value"])
@@ -57,6 +61,7 @@ def _beside(accepted: Row, label: Row) -> Row:
 
 
 def _left_by(separated: Row, label: Row, made: str) -> Row:
+    """The change to `label` when `separated` leaves its item. Any verdict that rested on it is reset."""
     if label["kind"] == RESPONSE:
         raise RefusedError("A track has one response, so its labels cannot be separated.")
     is_open = separated["status"] == "accepted" and label["status"] in ("agreed", "overruled")
@@ -64,7 +69,7 @@ def _left_by(separated: Row, label: Row, made: str) -> Row:
 
 
 def decided_with(item: list[Row], others: list[Row]) -> list[Row]:
-    """The labels on which the item's last decision still stands. An edit takes a label out of it."""
+    """The labels among `others` that still carry the item's decision. Editing a label removes that."""
     made = {label["decision"].removesuffix(_REST) for label in item if label["decision"]}
     if not made:  # decisions in databases of version 1 have no id
         return [label for label in item if label["status"] in ("accepted", "returned")]

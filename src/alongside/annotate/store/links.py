@@ -12,7 +12,7 @@ from alongside.annotate.store.schema import links, now, sessions
 from alongside.checks import check_choice
 from alongside.errors import AlongsideError
 
-PROGRAM = "program"  # labels as a labeller does, and is never taken for a person
+PROGRAM = "program"  # the role of a script: it may label, but never counts as a person
 ROLES = ("labeller", "reviewer", PROGRAM)
 _IS_VALID = links.c.revoked.is_(None)
 _HOLDERS = (
@@ -37,7 +37,7 @@ class Person(NamedTuple):
 
 
 def new_link(database: Database, person: Person) -> str:
-    """Return a new link's secret. Labels belong to the name, so they stay with its holder."""
+    """Return a new link's secret. Labels are owned by name, so a person keeps theirs with a new link."""
     name, role, hide_suggestions = person
     check_choice("role", role, ROLES)
     if not (0 < len(name) <= 60 and name.isprintable() and name == name.strip()):
@@ -59,7 +59,7 @@ def new_link(database: Database, person: Person) -> str:
 
 
 def last_known(database: Database, name: str) -> Person:
-    """As the person's last link had them, or else a labeller."""
+    """The person with the role and options of their last link. Without any link, a labeller."""
     theirs = [link for link in list_links(database) if link["person"] == name]
     return Person(name, theirs[-1]["role"], theirs[-1]["hide_suggestions"]) if theirs else Person(name)
 
@@ -93,7 +93,7 @@ def open_session(database: Database, secret: str) -> str | None:
 
 
 def holders_of(database: Database, tokens: list[str]) -> list[Person | None]:
-    """Never cached, so that a link revoked by another process is dead at once."""
+    """Each session token's person, or None. Not cached, so that revoking a link takes effect at once."""
     digests = list(map(_digest, tokens))
     rows = map(dict.values, database.rows(_HOLDERS, {"digests": digests}))
     people = {digest: Person(*person) for digest, *person in rows}

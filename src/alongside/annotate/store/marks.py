@@ -1,4 +1,4 @@
-"""What a person has been shown, and which recordings they have finished."""
+"""Flags for each person: which suggested labels they were shown, and which recordings they finished."""
 
 from sqlalchemy import select
 

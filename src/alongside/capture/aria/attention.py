@@ -10,7 +10,7 @@ from alongside.world.transforms.matrices import dots, unit
 
 GAZE_ERROR = np.radians(3)  # of each ray: the tracker's error, and a look at another part of the same thing
 NEAREST, FARTHEST = 0.2, 5.0  # m from the eyes
-VERGENCE_ERROR = 0.75  # 1/m, in which the error of a depth from vergence is about the same near and far
+VERGENCE_ERROR = 0.75  # 1/m: as an inverse depth, vergence has about the same error near and far
 FACE_TO_FACE = np.radians(15)
 BLINK, SHORTEST = 0.3, 0.5  # s: the longest break within an interval, and the shortest interval
 

@@ -1,8 +1,8 @@
-"""A box in the picture to a box in the world, through the point cloud.
+"""Lifting a 2-D box in the picture to a 3-D box in the world, using the point cloud.
 
-A cloud has no occlusion, so the box also holds the table under the object and the wall behind it.
-Planes that continue around the box are dropped, and of the rest, the nearest cluster that fills it is kept.
-If nothing stands out from the planes, as with a drawer or a poster, the front surface is kept.
+A cloud has no occlusion, so the box also holds the table under the object and the wall behind it. Planes that
+continue around the box are dropped, and of the rest, the nearest cluster that fills it is kept. If nothing
+stands out from the planes, as with a drawer or a poster, the front surface is kept.
 """
 
 from typing import NamedTuple
@@ -99,7 +99,7 @@ def _nearest_cluster(points: Floats, places: Floats, width: float) -> Mask | Non
 
 
 def _front(points: Floats, places: Floats, width: float) -> Mask | None:
-    """Choose the points at the range at which most of the box first meets a surface."""
+    """Choose the points near the front surface's range: the median, over grid cells, of the nearest one."""
     ranges, cells = np.linalg.norm(points, axis=1), _cells(places)
     fronts = np.full(GRID**2, np.inf)
     np.minimum.at(fronts, cells, ranges)

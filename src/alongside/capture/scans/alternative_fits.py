@@ -1,7 +1,7 @@
-"""Searching for other fits that are as good as the one found.
+"""Searching for other alignments (fits) of two point clouds that are as good as the one ICP found.
 
-A room's walls fit as well after a half turn. Only what stands in it tells which way round is right.
-And a fit can slide along a wall until the side of one cupboard meets that of the next.
+A room's walls fit as well after a half turn. Only what stands in it tells which way round is right. And a fit
+can slide along a wall until the side of one cupboard meets that of the next.
 """
 
 from collections.abc import Iterator
@@ -79,7 +79,7 @@ def is_better(level: Level, motion: Floats, other: Floats, margin: float = 1) ->
 
 
 def _mismatches(level: Level, motion: Floats) -> tuple[float, int]:
-    """Return the fraction of the points near the other cloud that are off its planes, and their number."""
+    """Of the points near the other cloud: the fraction that is off its planes, and how many are near."""
     residuals = np.concatenate(
         [direction.pairs(NEAR).residuals for direction in level.directions(motion, THOROUGH.samples)]
     )

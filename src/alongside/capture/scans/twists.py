@@ -17,7 +17,7 @@ def apply_twist(motion: Floats, step: Floats, pivot: Floats) -> Floats:
 
 
 def jacobian_transform(motion: Floats, pivot: Floats) -> Floats:
-    """(6, 6): maps Jacobians about the origin to the frame that `motion` leads to, about `pivot` there."""
+    """(6, 6): moves Jacobians about the origin of `motion`'s source frame to `pivot` in its target frame."""
     matrix = np.zeros((6, 6))
     matrix[:3, :3] = matrix[3:, 3:] = motion[:3, :3]
     matrix[:3, 3:] = _skew(motion[:3, 3] - pivot) @ motion[:3, :3]

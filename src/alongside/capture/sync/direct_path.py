@@ -23,14 +23,14 @@ DISTINCT = 4.5  # the highest of a few hundred chance peaks is about 3.5
 
 class Correlations(NamedTuple):
     top: int  # the lag of the highest peak
-    both: Array  # within twice REACH of that, and over its height
+    both: Array  # the cross-correlation within twice REACH of that peak, divided by the peak's height
     own: Array  # each recording's autocorrelation, within twice REACH
     beat: int  # lags after which the source repeats itself
 
 
 class _Path(NamedTuple):
     delay: int  # lags after the loudest
-    amplitude: float  # over the loudest's
+    amplitude: float  # as a fraction of the loudest path's
     evidence: float
 
 
@@ -52,7 +52,10 @@ def in_deviations(values: Array) -> Array:
 
 
 def _paths(both: Array, own: Array, reach: int) -> list[list[_Path]]:
-    """Find the sound's paths to each microphone. A path must show in `both` and in its `own` correlation."""
+    """Find the sound's paths to each microphone, greedily.
+
+    A path must show both in the cross-correlation `both` and in that microphone's autocorrelation in `own`.
+    """
     middle, delays = 2 * REACH, np.arange(-REACH, REACH + 1)
     shared, alone = in_deviations(both), in_deviations(own)
     for values in (shared, *alone):
@@ -77,7 +80,7 @@ def _paths(both: Array, own: Array, reach: int) -> list[list[_Path]]:
         if evidence[side, at] < LIKELY:
             break
         delay, width = int(delays[at]), np.arange(-PEAK, PEAK + 1)
-        for one in paths[1 - side]:  # the peaks that it explains can speak for no other
+        for one in paths[1 - side]:  # a peak that this path explains is no evidence for another
             views[side][(middle + delay - one.delay + width).clip(0, 2 * middle)] = 0
         for one in paths[side]:
             alone[side, (middle + np.outer([1, -1], delay - one.delay + width)).clip(0, 2 * middle)] = 0
@@ -101,7 +104,7 @@ def _belongs_to(peak: int, amplitudes: Array) -> Array:
 
 
 def _edge(both: Array) -> int | None:
-    """Find the lag at which dense reverberation begins. It has such an edge only if one recording is dry."""
+    """The lag at which dense reverberation begins. There is one only if one recording has few echoes."""
     width, best = 8 * MILLISECOND, (0.0, 0)
     for way in (1, -1):
         side = both[2 * REACH :: way]

@@ -1,4 +1,8 @@
-"""Correcting a match from the loudest sound to the direct one, by correlations that show only the echoes."""
+"""Correcting a match's lag from the loudest sound, which may be an echo, to the direct sound.
+
+This computes the correlations that `direct_path` reads. The source's own spectrum is divided out of them, so
+that their peaks come from the room's echoes and not from a voice's pitch.
+"""
 
 import numpy as np
 
@@ -28,7 +32,7 @@ SIZE, EXCERPTS = 1 << 14, 48  # samples of an excerpt, and their number
 
 
 def direct_line(pair: RecordingPair, match: Match) -> tuple[LagLine, bool]:
-    """Return the line of the direct sound, and whether that could be told from the echoes."""
+    """Return the direct sound's lag over time, and whether it could be told from the echoes."""
     shift, is_sure = direct_lag(_correlations(*_spectra(pair, match)))
     moved = match.line._replace(offset=match.line.offset + shift / LAGS)
     return moved if abs(shift) > PEAK else match.line, is_sure
@@ -49,7 +53,7 @@ def _spectra(pair: RecordingPair, match: Match) -> tuple[Array, Array]:
 
 
 def _correlations(cross: Array, powers: Array) -> Correlations:
-    # Whitened only broadly, but for hum: finer whitening would give each echo a false twin.
+    # Whiten by the smoothed spectrum, except at a hum's peaks. Finer whitening adds a false peak per echo.
     scales = np.maximum(smoothed(powers, 1024), powers / 6)
     cross, powers = cross / np.sqrt(scales.prod(axis=0)), powers / scales
     # What the two cepstra have in common is the source's own, such as a voice's pitch.

@@ -1,4 +1,7 @@
-"""Finding jumps in the offset, where a recorder dropped samples without marking it."""
+"""Finding jumps in the offset, where a recorder dropped samples without marking it.
+
+A piece is a `Match` over a stretch with no jump. Its line gives the lag between the recordings over time.
+"""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,7 +18,7 @@ TRIES = 200
 
 
 class _Gap(NamedTuple):
-    """A stretch of each recording that no piece explains yet."""
+    """A stretch that no piece covers yet, as (start, end) in the shorter recording and in the longer."""
 
     line: LagLine  # of the piece beside it
     short: tuple[float, float]
@@ -48,7 +51,10 @@ def pieces_around(pair: RecordingPair, match: Match, candidates: list[Candidate]
 
 
 def jumps_between(pair: RecordingPair, pieces: list[Match], lines: list[LagLine]) -> tuple[Jump, ...]:
-    """`lines` are the pieces' direct paths, all with one slope. A jump lies where the next piece begins."""
+    """The jumps between consecutive pieces. Each lies where the later piece begins.
+
+    `lines` are the pieces' lags for the direct sound, without echoes, all with one slope.
+    """
     return tuple(
         Jump(_changeover(pair, before, after) + max(-float(step), 0), float(step))
         for (before, after), step in zip(
@@ -59,7 +65,7 @@ def jumps_between(pair: RecordingPair, pieces: list[Match], lines: list[LagLine]
 
 
 def _best_within(pair: RecordingPair, gap: _Gap, candidates: list[Candidate]) -> Match | None:
-    """Match within a gap: on the neighbouring line if it holds there, or on a clearly better parallel."""
+    """Match within a gap: at the neighbouring piece's lag, unless another offset is clearly better."""
     line, (start, end) = gap.line, gap.short
     steps = (
         candidate.line.lag(candidate.start) - line.lag(candidate.start)

@@ -91,7 +91,7 @@ def _chained(tracks: Sequence[AudioTrack], rough: bool) -> list[Placed]:
 
 
 def _through(outer: Placed, inner: Placed) -> Placed:
-    """Place `inner` by way of `outer`. The confidence is the lower of the two."""
+    """Compose two placements: `inner` is on `outer`'s clock. The confidence is the lower of the two."""
     if outer.method == "reference":
         return inner
     return inner._replace(

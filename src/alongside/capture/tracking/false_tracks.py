@@ -37,7 +37,10 @@ def are_people(points: Points, track: Ints, min_seen: float, step: float) -> Mas
 
 
 def stays_near(points: Points, robot: pl.DataFrame, reach: float) -> Mask:
-    """Whether each tracklet is on the robot. A box's foot is its near side, so its uncertainty is added."""
+    """Whether each tracklet is mostly within `reach` of the robot, and so is the robot itself.
+
+    A box's bottom edge shows the robot's near side, not its centre, so the position's uncertainty is added.
+    """
     known = robot["time"].to_numpy()
     x, y = (np.interp(points["time"], known, robot[axis].to_numpy()) for axis in "xy")
     is_known = np.searchsorted(known, points["time"] + 1) > np.searchsorted(known, points["time"] - 1)

@@ -9,7 +9,7 @@ from alongside.capture.tracking.tracklets import Appearance, Ends
 from alongside.world.arrays import Floats, Ints
 
 TOP_SPEED = 4.0  # m/s
-# While hidden, this fraction of people changes velocity by this multiple of the usual agility.
+# A mixture for occluded people: each component's weight, and its process noise as a multiple of `agility`.
 MOTION_MODELS = ((0.6, 0.3), (0.3, 0.8), (0.1, 2.5))
 USUAL_GAP = 0.5  # s; half of all breaks are shorter
 # At the border of the walked area, and well inside it:
@@ -20,7 +20,11 @@ LEAVING = (0.85, 0.15)  # the fraction of tracks that end for good
 def link_odds(
     a: Ints, b: Ints, tails: Ends, heads: Ends, appearance: Appearance, settings: Tracking, step: float
 ) -> tuple[Ints, Ints, Floats]:
-    """Return the pairs in which b may continue a, and the odds of that against a leaving and b arriving."""
+    """Of the candidate pairs (a, b), return those in which b may continue a, and the odds of each.
+
+    The odds are against a's person leaving and b's being new. `tails` and `heads` are each tracklet's last
+    and first Kalman state, and `step` is the seconds between frames.
+    """
     gap, apart = heads.time[b] - tails.time[a], heads.state[b, :2] - tails.state[a, :2]
     blur = np.sqrt(tails.covariance[a, 0, 0] + tails.covariance[a, 1, 1])
     possible = (heads.time[b] > heads.time[a]) & (tails.time[b] > tails.time[a])
@@ -55,7 +59,7 @@ def link_odds(
 
 
 def _density(error: Floats, covariance: Floats) -> Floats:
-    """Student's t in four dimensions: that of the place, and of the velocity given the place."""
+    """The 4-D Student's t density of a state's error, split into position and velocity given position."""
     gain = covariance[:, 2:, :2] @ kalman.inverse(covariance[:, :2, :2])
     place = kalman.mahalanobis(error[:, :2], covariance[:, :2, :2])
     velocity = kalman.mahalanobis(
