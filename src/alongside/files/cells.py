@@ -30,7 +30,7 @@ def count_numbers(cells: list[str]) -> int:
 
 
 def has_number(cells: list[str]) -> bool:
-    """A cell with more digits than letters counts too, such as a date."""
+    """Whether any cell is a number. One with more digits than letters, such as a date, counts too."""
     return any(
         NUMERAL.fullmatch(cell) or sum(map(str.isdigit, cell)) > sum(map(str.isalpha, cell)) for cell in cells
     )

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-FEW = 3000  # rows, up to which Python is done before Polars has planned its query
+FEW = 3000  # rows, up to which plain Python is faster than Polars, which must first plan its query
 
 
 def distinct(column: pl.Series) -> list[Any]:

@@ -1,6 +1,6 @@
-"""Finding a text table's separator, decimal mark and first row from the top of its file.
+"""Finding a text table's separator, decimal mark and first row from the first lines of its file.
 
-The last lines of that top are taken as typical rows, since titles and headers come before them.
+The last of those lines are taken as typical rows, since titles and headers come before them.
 """
 
 import re
@@ -61,7 +61,10 @@ def find_layout(lines: Sequence[str]) -> TextLayout | None:
 
 
 def _typical_rows(lines: Sequence[str]) -> tuple[str, list[list[str]]]:
-    """The separator that finds most numbers, and the last rows with several, or else with no position."""
+    """Return the separator that finds most numbers, and the last rows that have several numbers.
+
+    If no row has, return those in which the position is missing.
+    """
     numeric = (line for line in reversed(lines) if len(NUMERAL.findall(line.replace(",", " "))) > 1)
     last = list(islice(numeric, SAMPLE_ROWS))[::-1] or lines[-SAMPLE_ROWS:]
     text = "".join(last)
@@ -78,13 +81,13 @@ def _typical_rows(lines: Sequence[str]) -> tuple[str, list[list[str]]]:
 
 
 def _numbers_found(row: list[str]) -> int:
-    """With those inside words such as "Group 3", or else splitting at spaces would always find more."""
+    """Count a row's numbers, also in cells such as "Group 3", or splitting at spaces would always win."""
     words = (cell.split() for cell in row if " " in cell and re.search("[A-DF-Za-df-z]", cell))  # not 1e3
     return numbers + sum(map(count_numbers, words)) if (numbers := count_numbers(row)) > 1 else 0
 
 
 def _first_below_header(lines: Sequence[str], layout: TextLayout) -> int:
-    """Titles stand above a header. Below it, any line with a number is data, however damaged."""
+    """The first line of data. Below a header, any line with a number is data, however damaged."""
     first = layout.first_line
     for index in reversed(range(first)):
         cells = split_header(lines[index], layout.separator)
@@ -98,14 +101,14 @@ def _first_below_header(lines: Sequence[str], layout: TextLayout) -> int:
 
 
 def _has_names(row: list[str], data: list[str]) -> bool:
-    """Even if some names are numbers, a header has several different words where the data has numbers."""
+    """Whether `row` is a header: it has several different words where `data` has numbers."""
     pairs = zip(row, data, strict=False)
     words = {name for name, cell in pairs if name[:1].isalpha() and NUMERAL.fullmatch(cell)} - {*NO_NUMBER}
     return len(row) == len(data) and len(words) > 1 and not has_number(row[:1])
 
 
 def _is_lost(row: list[str], width: int) -> bool:
-    """Whether it has a time, but no x and y."""
+    """Whether it looks like a row where tracking was lost: a number, such as a time, and 2+ missing cells."""
     return len(row) == width and sum(cell in NO_NUMBER for cell in row) > 1 and has_number(row)
 
 

@@ -1,6 +1,6 @@
-"""Reading a small table of words, such as a survey's export, from CSV or a workbook.
+"""Reading a small table with text in it, such as a survey's export, from CSV or a workbook.
 
-`source` reads tables of numbers, with one row on each line. Here a quoted cell may span several lines.
+`files.source` reads tables of numbers, with one row on each line. Here a quoted cell may span several lines.
 Messages leave out the path, for the caller to add.
 """
 

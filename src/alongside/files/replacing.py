@@ -36,6 +36,8 @@ def replace_result(new: Path, scratch: Path, marker: str, earlier: Collection[st
     The earlier result's files are removed: those in `earlier`, or else in the folder's LISTING. Other files
     stay. Those of a subfolder that no list mentions are moved aside, since they may be the user's, and would
     otherwise look like part of the new result.
+
+    `marker` names the file whose presence shows that the folder holds a complete result.
     """
     folder = scratch.parent
     source = new.resolve().relative_to(folder.resolve()).as_posix()

@@ -52,5 +52,5 @@ def check_same(folder: Path, what: str, old: Mapping[str, Any], new: Mapping[str
 
 
 def digest(texts: Iterable[str]) -> str:
-    """Stands for long inputs among the stored settings."""
+    """A short hash, which is stored among the settings in place of long inputs."""
     return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]

@@ -31,7 +31,10 @@ STALE_AFTER = 30 * 24 * 3600  # s, for a scratch folder without such a lock
 
 @contextmanager
 def scratch_for(path: Path) -> Iterator[Path]:
-    """A folder on the same file system as `path`, where renaming is atomic. It holds an empty one, NEW."""
+    """Yield a locked scratch folder, which holds an empty subfolder NEW and is removed afterwards.
+
+    It is on the same file system as `path`, so that renaming into place is atomic.
+    """
     with ExitStack() as stack:
         with writing_to(path):
             parent = path if path.is_dir() else path.parent
@@ -48,7 +51,7 @@ def scratch_for(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def locked(file: Path) -> Iterator[None]:
-    """Raises `filelock.Timeout` if another holds the lock. A file system without locks goes without."""
+    """Lock `file`, or raise `filelock.Timeout` if it is held. Does nothing on a file system without locks."""
     with ExitStack() as stack:
         try:
             stack.enter_context(FileLock(file, timeout=0))
@@ -81,7 +84,10 @@ def clear_abandoned(folder: Path) -> None:
 
 @functools.lru_cache(maxsize=16)
 def _clear_throttled(folder: Path, second: int) -> None:
-    """At most once a second, or writing many files into one folder would take quadratic time."""
+    """At most once a second, or writing many files into one folder would take quadratic time.
+
+    `second` serves only as the cache's key.
+    """
     clear_abandoned(folder)
 
 

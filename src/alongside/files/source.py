@@ -53,7 +53,7 @@ class Source:
         return layout and TextTable(self.path, self.lines, layout, self._open)
 
     def section(self, title: re.Pattern[bytes], header_lines: int) -> Table | None:
-        """Of several tables, the one under `title`. It ends at the next line that starts with a word."""
+        """Of several tables in a file, the one under `title`, up to the next line that starts with a word."""
         with self._open() as file:
             text = file.read()
         if not (found := title.search(text)):

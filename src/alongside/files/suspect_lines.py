@@ -17,7 +17,7 @@ ENOUGH_DIGITS = 8  # characters; programs that print more do not always print as
 def refuse_false_comment(
     path: Path, line: int, text: str, layout: TextLayout, headers: Sequence[list[str]]
 ) -> None:
-    """A comment among the data may be a row whose id starts with #, or the header of a second file."""
+    """Refuse a comment among the data that looks like a row with an id such as #3, or another header."""
     if layout.is_commented_row(text):
         raise AlongsideError(
             f"{path}, line {line}: {text.strip()[:80]!r} starts as a comment, but has the cells of a row. "
@@ -33,7 +33,10 @@ def refuse_false_comment(
 
 
 def refuse_cut_end(path: Path, line: int, block: bytes, separator: str) -> None:
-    """A last line without a line break is cut off if it, or its last number, is shorter than all before."""
+    """Refuse a last line, one without a line break, that looks cut off.
+
+    It does if it has fewer cells, or a shorter last number, than each of the rows just before it.
+    """
     tail = block[-TAIL_BYTES:].decode(errors="replace").split("\n")[len(block) > TAIL_BYTES :][-TAIL_ROWS:]
     rows = [split_line(text, separator) for text in tail if ROW.match(text)]
     if len(rows) <= FEWEST_ROWS or not ROW.match(tail[-1]):

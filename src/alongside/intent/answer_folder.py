@@ -82,7 +82,7 @@ class AnswerFolder:
 
     @classmethod
     def start(cls, path: Path, manifest: Manifest, *, force: bool) -> "AnswerFolder":
-        """Resume the run in `path`, or start anew if it has no replies or `force` is set."""
+        """Resume the run in `path`. Start anew with `force`, or if it has other settings and no replies."""
         if folder := None if force else cls.resumable(path, manifest):
             manifest.events = sorted({*manifest.events, *folder.manifest.events})
             folder.manifest = manifest
@@ -96,6 +96,7 @@ class AnswerFolder:
 
     @classmethod
     def resumable(cls, path: Path, manifest: Manifest) -> "AnswerFolder | None":
+        """The run to resume, or None. Raises if it has replies that were made with other settings."""
         if not (path / MANIFEST).is_file():
             return None
         folder = cls(path)

@@ -1,4 +1,4 @@
-"""Who did best at what, and what is within the noise, in a few sentences."""
+"""A report's opening sentences: which controller did best by each measure, and whether significantly."""
 
 import math
 from collections.abc import Mapping
@@ -39,7 +39,10 @@ class Ranking(NamedTuple):
 def rank_by(
     scores: pl.DataFrame, summaries: Mapping[str, ControllerSummary], info: RunInfo, key: str
 ) -> Ranking | None:
-    """The leader is chosen from the data, so p is corrected for all pairs, and not only for the leader's."""
+    """Rank the controllers by the measure `key`. None if none has a value.
+
+    The leader is chosen from the data, so p is corrected for all pairs, and not only for the leader's.
+    """
     measure = measures_of(info)[key]
     means = {name: one.estimates[key].value for name, one in summaries.items() if key in one.estimates}
     signed_means = {

@@ -1,6 +1,8 @@
-"""A model's forces, sampled in one step of the engine on probe pedestrians too far apart to interact.
+"""Sampling a force model's field, for plots.
 
-Points and vectors are complex numbers. Everyone probed heads along +x, and wants to walk at `SPEED`.
+A probe pedestrian is put at each sample point, and one step of the engine evaluates them all. Each has its
+own copy of the scene, too far from the others to interact. Points and vectors are complex numbers. Every
+probe heads along +x, and wants to walk at `SPEED`.
 """
 
 from typing import NamedTuple

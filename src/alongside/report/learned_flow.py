@@ -1,4 +1,4 @@
-"""What a site memory learns from a data set: where people go on to from each place, and where they stop."""
+"""Plots of what a site memory would learn: arrows for where people go next, and circles where they stop."""
 
 from collections.abc import Iterator, Mapping
 
@@ -35,7 +35,7 @@ HEADINGS = ("to +x", "to +y", "to −x", "to −y")
 
 
 def flow_plots(scenes: Mapping[str, Scene]) -> list[Plot]:
-    """For the sites at which people were watched most."""
+    """A plot for each of the few sites with the most measured points, if it has enough tracks."""
     measured = {name: kept for name, one in scenes.items() if len((kept := without_filled(one)).points)}
     sites = sorted(in_sequence(measured), key=lambda site: -sum(len(one.points) for one in site.values()))
     return [plot for site in sites[:MOST_PLOTS] if (plot := _plot(site))]

@@ -11,7 +11,10 @@ from alongside.world.arrays import Floats
 
 
 def pack(playback: Playback) -> str:
-    """Base64 of zlib of: the header's length, a JSON header, and each point's offset in cm from the last."""
+    """Base64 of the zlib-compressed header length, JSON header, and points.
+
+    Points are delta-encoded: each is its offset from the one before, in whole centimetres.
+    """
     header = {name: value for name, value in vars(playback).items() if name != "tracks"}
     header |= {"traces": playback.traces._asdict(), "sensed_radius": SENSED_RADIUS}
     header["frames"] = [
@@ -47,5 +50,5 @@ def pack(playback: Playback) -> str:
 
 
 def _as_list(array: Floats) -> object:
-    """JSON has no NaN."""
+    """Nested lists for JSON, rounded, with None for NaN and infinity."""
     return np.where(np.isfinite(array), array.round(3).astype(object), np.array(None)).tolist()

@@ -27,6 +27,7 @@ class MeasureRow(NamedTuple):
 
     @property
     def is_equal(self) -> bool:
+        """Whether there are several controllers, and all show the same value."""
         return len(self.cells) > 1 and len({cell.value for cell in self.cells}) == 1
 
 

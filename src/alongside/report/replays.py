@@ -40,7 +40,7 @@ def replay_of(run: Run, case: str, prefix: str = "") -> Replay:
 
 
 def within_size_limit(replays: Iterable[Replay], fraction: float = 1) -> list[Replay]:
-    """The first replays, until they fill this fraction of REPLAY_BYTES. At least one is kept."""
+    """The first replays, up to and including the one that exceeds this fraction of REPLAY_BYTES."""
     kept, size = [], 0
     for replay in replays:
         kept.append(replay)

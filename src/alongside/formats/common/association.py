@@ -15,7 +15,7 @@ SAME_PERSON = 0.15  # m between two markers, such as a head and a trunk
 
 
 class IdAssigner:
-    """Gives each detection the id of an earlier one, so that the sum of their distances is least."""
+    """Gives detections the ids of recent ones by the Hungarian method on distance. The rest get new ids."""
 
     def __init__(self) -> None:
         self._last: dict[str, tuple[float, float, float]] = {}  # x, y and time
@@ -39,5 +39,5 @@ class IdAssigner:
 
 
 def are_distinct(positions: Floats) -> NDArray[np.bool_]:
-    """False for those that lie on top of an earlier one."""
+    """False for each position that is within SAME_PERSON of an earlier one in the array."""
     return np.asarray(~np.tril(cdist(positions, positions) < SAME_PERSON, -1).any(axis=1))

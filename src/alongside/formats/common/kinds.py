@@ -21,7 +21,8 @@ NOT = r"(^| )(no|non|not|with|without) ?(a |the )?"
 def kinds_of(classes: pl.Series, *, may_be_roles: bool = False) -> pl.Series:
     """The kind for each agent's class. An unknown class is "other".
 
-    With `may_be_roles` it is a person's role instead, unless the data has a class such as "person" for that.
+    With `may_be_roles`, an unknown class is taken for a person's role and gives "person". That does not apply
+    if the data also has a class such as "person".
     """
     names = {*classes} - {None}
     are_roles = may_be_roles and not any(name.lower() in PEOPLE for name in names)
@@ -30,7 +31,7 @@ def kinds_of(classes: pl.Series, *, may_be_roles: bool = False) -> pl.Series:
 
 
 def names_a_robot(name: str) -> bool:
-    """As "robot2" does, but not "no robot", "robotics" or "robot operator"."""
+    """True for "robot2", but not for "no robot", "robotics" or "robot operator"."""
     text = " ".join(words := _words(name))
     is_mentioned = "robot" in text and not re.search(f"{NOT}robot|robotics", text)
     return is_mentioned and words[-1] not in HUMANS

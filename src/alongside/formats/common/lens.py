@@ -42,7 +42,7 @@ class Lens:
         return replace(self, matrix=rescaling(self.size or size, size) @ self.matrix, size=size)
 
     def undistort(self, pixels: Floats) -> Floats:
-        """(n, 2): where a lens without distortion would show them. NaN for what is not in front of it."""
+        """(n, 2): where a lens without distortion would show them. NaN beyond 90° from a fisheye's axis."""
         if not len(pixels):
             return pixels
         if self.fisheye:

@@ -1,4 +1,4 @@
-"""Whether a pose that repeats exactly is that of a lost body.
+"""Whether an exactly repeating pose means that motion capture lost the body, or that the body stopped.
 
 Many motion capture drivers go on sending a lost body's last pose, with fresh stamps. A measured pose has
 noise and never repeats for long. A simulated one does repeat, after the body has slowed down and stopped.

@@ -1,4 +1,4 @@
-"""Refusing a scene whose people cannot have moved so. That shows a wrong unit, rate, matrix or axis."""
+"""Refusing a scene whose people move implausibly: a sign of a wrong unit, rate, homography or axis."""
 
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from alongside.world.scene import Scene
 PLAIN_TABLES = ("table", "eth_ucy", "juelich")  # formats that any tracker's table of pixels may look like
 SPEEDS = ("walking", "any")
 STEP, STRETCH = 0.4, 4.0  # s. Speed is taken over a step, and progress over a stretch
-WALKING = (0.3, 2.7)  # m/s: the fastest person is above the first, and the median under the second
+WALKING = (0.3, 2.7)  # m/s: the lower limit of the highest speed, and the upper limit of the median
 POSSIBLE = (0.02, SPRINT)  # m/s: the same, for data that is too brief to show how people walk
 BRIEF = 2.0  # s, of all people's tracks together
 STEADY = 0.7  # progress over distance moved. Someone who stands, sways or jitters stays far below it
@@ -62,7 +62,7 @@ def _remedies(arguments: dict[str, Any]) -> str:
 
 
 def usual_speed(scene: Scene) -> float:
-    """The median over about 0.4 s, so that jitter adds little, of people who move. NaN if nobody does."""
+    """The median speed of people who move, or NaN. Steps of about 0.4 s keep jitter from adding much."""
     speeds = _speeds(scene, STEP)
     return float(np.median(speeds[speeds > 0])) if speeds.any() else np.nan
 

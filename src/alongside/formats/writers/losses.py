@@ -1,4 +1,4 @@
-"""What a format cannot hold of a scene, and the notes that tell the user."""
+"""What is lost when a scene is written in a simpler format, and the notes that tell the user."""
 
 from collections.abc import Collection, Iterable
 
@@ -15,6 +15,7 @@ class NothingToWriteError(AlongsideError):
 
 
 def some(names: Iterable[object]) -> str:
+    """The first four names, and how many more there are."""
     listed = list(map(str, names))
     return ", ".join(listed[:4]) + (f" and {len(listed) - 4:,} more" if len(listed) > 4 else "")
 
@@ -55,7 +56,7 @@ def measured(scene: Scene) -> tuple[Scene, list[str]]:
 
 
 def whole_ids(scene: Scene) -> tuple[pl.Series, list[str]]:
-    """A number for each person. Those who have one keep it."""
+    """An integer id for each person, and a note on any renumbering. Ids that are integers are kept."""
     names, is_person = scene.agents["agent"], scene.agents["kind"] == "person"
     own = pl.when(is_person & names.str.contains(r"^(0|-?[1-9][0-9]{0,14})$")).then(names)
     ids = pl.select(own).to_series().cast(pl.Int64)

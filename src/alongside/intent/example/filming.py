@@ -1,4 +1,4 @@
-"""Writing a script's episodes as each person's video with sound, transcript and gaze."""
+"""Rendering the synthetic example's scripted episodes as each person's video, transcript and gaze."""
 
 import random
 from fractions import Fraction

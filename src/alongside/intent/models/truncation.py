@@ -25,7 +25,10 @@ class TruncationCheck:
         self._whole: list[tuple[int, ...]] = []  # the sizes of prompts that are known to fit
 
     def check(self, parts: list[Part], tokens: int, count: Callable[[list[Part]], int]) -> None:
-        """Raise if `parts` were truncated. The server read `tokens`, and `count` gets that for a prompt."""
+        """Raise if the server truncated the prompt `parts`, for which it reported `tokens` input tokens.
+
+        `count` sends another prompt, and returns the count that the server reports for that.
+        """
         if not (tokens and (self.is_ollama or _fills_a_context(tokens))):
             return
         size = _size(parts)
@@ -42,7 +45,7 @@ class TruncationCheck:
 
 
 def _fills_a_context(tokens: int) -> bool:
-    """Context lengths are mostly powers of two. This also catches a server behind a proxy."""
+    """Whether `tokens` is near a power of two, as context lengths are. This works behind a proxy too."""
     return tokens > SHORTEST_CONTEXT - NEAR and abs(tokens - 2 ** round(math.log2(tokens))) <= NEAR
 
 

@@ -1,4 +1,4 @@
-"""Marking answers by the paper's text (CoMind, 4.1 to 4.3). A missing answer is wrong."""
+"""Marking answers right or wrong as CoMind's paper defines it (4.1 to 4.3). A missing answer is wrong."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache

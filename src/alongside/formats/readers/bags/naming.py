@@ -62,7 +62,7 @@ def is_world(frame: str) -> bool:
 
 
 def is_body(name: str) -> bool:
-    """Whether it names a robot or a person, and not a goal, a sensor or a limb."""
+    """Whether it may name a whole body: it has no word for a goal, or for a robot's sensor or part."""
     return not has_word(name, GOAL_WORDS) and (has_word(name, PERSON) or not has_word(name, PART))
 
 

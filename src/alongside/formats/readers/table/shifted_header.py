@@ -14,9 +14,11 @@ TALLEST, HEIGHT_RANGE = 2.3, 0.5  # m
 def refuse_shifted_header(
     table: Table, found: dict[str, FoundColumn], header: list[str], y: pl.Series, unit: str
 ) -> None:
-    """Between spaces, a two-word name looks like two names. That can hide that the last column has none.
+    """Refuse a header that seems to have a two-word name, and no name for the last column.
 
-    The signs are an unknown name before x, fractions in the column before x, and a y like a height.
+    With spaces as separators, the counts of names and columns then match, but x and y are read one column too
+    far right. The signs are an unknown name before x, fractions in the column before x, and a y like a
+    height.
     """
     x_index, used = found["x"].position, {one.position for one in found.values()}
     unused = [name for index, name in enumerate(header[:x_index]) if index not in used]

@@ -1,4 +1,7 @@
-"""A prior on the object's position, size and distance from the gaze. Lengths are fractions of the view."""
+"""A prior on the object's position, size and distance from the gaze. Lengths are fractions of the view.
+
+Boxes in arrays are centre x, centre y, width and height, in one person's view.
+"""
 
 from collections.abc import Sequence
 
@@ -38,6 +41,7 @@ class BoxPrior:
         return np.asarray(density)
 
     def in_frame(self, box: Floats) -> Box:
+        """Convert to a `Box` in the pixels of the whole frame, which may have two views side by side."""
         (x, y), (right, bottom) = (
             np.clip(box[:2] + side * box[2:], 0, 1) * self._side for side in (-0.5, 0.5)
         )
