@@ -59,6 +59,6 @@ def choose_controllers(
 
 
 def find_own_modules(names: Iterable[str]) -> None:
-    """As `python -m` would, so that a module:Class beside the user is found."""
+    """Add the working directory to `sys.path` if any name is a module:Class, so that it can be imported."""
     if any(":" in name for name in names):
         sys.path.append(str(Path.cwd()))

@@ -34,7 +34,7 @@ def progress(description: str, total: int | None) -> Iterator[Callable[..., None
         bar.start()
         bar.update(task, completed=done, advance=done is None)
 
-    # An early mistake should be the only message: a terminal erases the bar, and a log has none yet.
+    # An early error should be the only output. A terminal can erase the bar; in a log it starts late.
     if bar.console.is_interactive:
         bar.start()
     try:
@@ -48,7 +48,10 @@ def progress(description: str, total: int | None) -> Iterator[Callable[..., None
 
 
 def late_progress(description: str, stack: ExitStack) -> Callable[[int, int], None]:
-    """Call it with the number done and the total. The bar appears then, and ends with `stack`."""
+    """A progress bar whose total is not known yet. Returns a function of the number done and the total.
+
+    The bar appears at the first call, and ends with `stack`.
+    """
     bars = list[Callable[[int], None]]()
 
     def advance(done: int, total: int) -> None:
@@ -78,6 +81,7 @@ def print_json(values: Mapping[str, Any]) -> None:
 
 
 def print_tables(tables: Iterable["Table"], width_in_a_log: int = 120, /, **files: Path | None) -> None:
+    """Print the tables, and then the paths of the `files` that were written."""
     from rich import box
     from rich.table import Column, Table
     from rich.text import Text

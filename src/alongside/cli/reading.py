@@ -86,7 +86,7 @@ class Reader:
 
 
 def reads_scenes(command: Callable[..., None]) -> Callable[..., None]:
-    """Put the options in place of the command's parameter `read`, which gets a `Reader` made from them."""
+    """A decorator that adds OPTIONS to a command, and passes it a `Reader` made from them as `read`."""
 
     @functools.wraps(command)
     def with_options(**values: Any) -> None:

@@ -14,7 +14,7 @@ def parse_changes(changes: Iterable[str] | None) -> dict[str, Any]:
 
 
 def with_changes(changes: Iterable[str] | None, *classes: Any) -> list[Any]:
-    """One of each dataclass, with the values that are named after its fields."""
+    """An instance of each dataclass in `classes`, with the NAME=VALUE changes that name its fields."""
     values, names = parse_changes(changes), [[field.name for field in fields(one)] for one in classes]
     known = [name for own in names for name in own]
     for name in values.keys() - known:

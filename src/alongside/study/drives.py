@@ -18,13 +18,13 @@ FORGOTTEN = 10.0  # s out of view, longer than a forecast, after which a person'
 
 
 def is_holonomic(scene: Scene, robot: Robot | None) -> bool:
-    """A robot of which nothing is known is differential if its track has a yaw."""
+    """As `robot` says. Without one, a track with a yaw is taken to be a differential drive's."""
     track = scene.tracks.filter(kind="robot")
     return robot.holonomic if robot else "yaw" not in track.columns or not track["yaw"].count()
 
 
 def drives_of(scene: Scene, step: float, holonomic: bool) -> Iterator[tuple[Floats, Drive]]:
-    """The times and the drive of each unbroken stretch of the robot's track."""
+    """For each unbroken stretch of the robot's track: its times, `step` apart, and its `Drive`."""
     check_sampling(scene, step)
     track = scene.tracks.filter(kind="robot")
     name = track["agent"][0]
@@ -37,7 +37,8 @@ def drives_of(scene: Scene, step: float, holonomic: bool) -> Iterator[tuple[Floa
         own, moves = track.filter(pl.col("time").is_between(first, last)), np.diff(place)
         yaw = _yaw(own, times, moves / step)
         turns = np.diff(yaw)
-        # `Robot.move` backwards: an arc's chord lies at half its turn, and is sinc of that times its length.
+        # The inverse of `Robot.move`. For a turn θ, the chord points along yaw + θ/2,
+        # and arc length = chord / (sin(θ/2) / (θ/2)).
         lengths = (moves * np.exp(-1j * (yaw[:-1] + turns / 2))).real / np.sinc(turns / (2 * np.pi))
         controls = (as_pairs(moves) if holonomic else np.column_stack([lengths, turns])) / step
         poses = np.column_stack([as_pairs(place), np.angle(np.exp(1j * yaw))])
@@ -45,7 +46,10 @@ def drives_of(scene: Scene, step: float, holonomic: bool) -> Iterator[tuple[Floa
 
 
 def people_at(scene: Scene, times: Floats) -> tuple[Floats, Ints]:
-    """Positions (times, columns, 2) with NaN for nobody, and numbers (times, columns) in the order of ids."""
+    """People's positions (times, columns, 2), NaN for nobody, and who is in each (times, columns).
+
+    People are numbered in the order of their ids. A column is reused once its person has long been gone.
+    """
     persons = set(scene.agents.filter(kind="person")["agent"])
     found = (one for one in Timeline(scene).in_view(times) if one.agent in persons)
     return in_columns(found, len(times), round(FORGOTTEN / (times[1] - times[0])))

@@ -1,4 +1,7 @@
-"""The planner's cost weights under which the trials that people preferred cost less."""
+"""Fitting the planner's cost weights to preferences, so that the trials people preferred cost less.
+
+The model is Bradley-Terry's: see `statistics.bradley_terry`.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -25,7 +28,7 @@ from alongside.study.statistics.effects import FEWEST_SESSIONS, codes
 from alongside.world.arrays import Floats, Ints
 from alongside.world.scene import Scene
 
-GUARDS = (Collision.name, Walls.name)  # whose weights no preference lowers against any other
+GUARDS = (Collision.name, Walls.name)  # safety terms, whose weights never fall relative to any other
 RESAMPLES, FOLDS = 200, 10
 NEGLIGIBLE = 1e-3  # of the largest term's spread between trials
 
@@ -142,7 +145,10 @@ def _weight(
 
 
 class _Sample:
-    """Preference pairs, in sessions that are independent of each other."""
+    """Preference pairs, grouped into sessions that are independent of each other.
+
+    `savings` (pairs, terms) is how much less the preferred trial costs, and `counts` is each pair's weight.
+    """
 
     def __init__(self, savings: Floats, counts: Floats, sessions: Ints) -> None:
         self._savings, self._counts, self._sessions = savings, counts, sessions
@@ -156,7 +162,7 @@ class _Sample:
         return np.where(self.varies, factors / factors[FITTED.index(Goal.name)], 1)
 
     def interval(self, seed: int) -> Floats:
-        """NaN if the sessions are too few to resample."""
+        """(2, terms): the factors' bootstrap interval over sessions. NaN if the sessions are too few."""
         ends = cluster_bootstrap(self.factors, self._size, RESAMPLES, seed)
         return np.full((2, len(FITTED)), np.nan) if ends is None else ends
 

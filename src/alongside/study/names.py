@@ -17,13 +17,16 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    """An id or a condition without what people type differently: "UM 03a" is "um-3a"."""
+    """Normalise case, accents, separators and leading zeros, so that "UM 03a" and "um-3a" are both "um3a"."""
     joined = re.sub(r"[\s_\-–]+", "", re.sub(r"(?<=\d)[\s_\-–]+(?=\d)", "/", fold(name)))
     return re.sub(r"(?<![\d.])0+(?=\d)|\.0+$", "", joined)
 
 
 def by_plain_name(noun: str, pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """What each spelling stands for. The message quotes no spelling, since an id may be someone's name."""
+    """Map each `plain` spelling to its meaning, from (spelling, meaning) pairs. Raises on a clash.
+
+    The message quotes no spelling, since an id may be someone's name.
+    """
     meanings = dict[str, str]()
     for spelling, meaning in pairs:
         if (earlier := meanings.setdefault(plain(spelling), meaning)) != meaning:
@@ -35,6 +38,6 @@ def by_plain_name(noun: str, pairs: Iterable[tuple[str, str]]) -> dict[str, str]
 
 
 def trial_number(text: str) -> int | None:
-    """The number in "2", "Trial 2" or "Set 2"."""
+    """The number in "2", "Trial 2" or "Set 2". It is 0 for the practice, and None if there is none."""
     found = re.fullmatch(r"\D*(\d{1,4})(?:[.,]0+)?\D*", text)
     return 0 if plain(text) == PRACTICE else int(found[1]) if found else None

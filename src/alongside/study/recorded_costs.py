@@ -25,7 +25,7 @@ FITTED = [name for name in NAMES if name not in (Detour.name, Stopping.name)]
 
 
 class Drive(NamedTuple):
-    """A stretch without a gap, at even steps."""
+    """A stretch of a robot's recorded trajectory without a gap, resampled at even steps."""
 
     poses: Floats  # (points, 3)
     controls: Floats  # (points - 1, 2): the commands that lead from each pose to the next
@@ -38,12 +38,13 @@ def recorded_costs(
 ) -> Floats:
     """(moments, terms): each of `FITTED` at a weight of 1, for a drive with steps of 0.4 s.
 
-    A moment counts if the robot is not at its goal, and a whole look-ahead or its arrival follows.
+    A moment counts if the robot is not at its goal, and the drive goes on for a whole planning horizon or
+    ends in an arrival.
     """
     horizon = max(round(settings.horizon * settings.dt / STEP), 1)
     changes = {f"{name}.weight": float(name in FITTED) for name in NAMES} | {"dt": STEP, "horizon": horizon}
     planner = Planner(
-        # Recorded motion lags no further, but the margins are those of the robot that does.
+        # Recorded motion already includes delay and acceleration limits. Margins stay the real robot's.
         replace(robot, max_acceleration=None, max_turn_acceleration=None, delay=0.0),
         "none",
         person_radius,
@@ -68,9 +69,10 @@ def recorded_costs(
 
 
 def _goals(drive: Drive, horizon: int, arrives: bool) -> Floats:
-    """A leg ends where the robot was given its next goal, so that any tolerance for arriving is met.
+    """(points, 2): the goal at each point, taken as where the robot was when it got its next goal.
 
-    Without a logged goal, it is where the robot came to by the end of the look-ahead.
+    The robot then reaches it, whatever tolerance its controller had. Without a logged goal, it is the robot's
+    position one horizon later.
     """
     points, positions = np.arange(len(drive.poses)), drive.poses[:, :2]
     changes = np.flatnonzero((np.abs(np.diff(drive.goals, axis=0)) > 0).any(axis=1)) + 1

@@ -15,7 +15,10 @@ from alongside.world.arrays import Floats
 def score(
     slots: pl.DataFrame, answers: Sequence[Answer], instruments: Iterable[Instrument], problems: list[str]
 ) -> pl.DataFrame:
-    """The `slots` that have any rating, with a column for each item, as answered, and each subscale."""
+    """The rows of `slots` that have a rating, with a column for each item, as answered, and each subscale.
+
+    `slots` has a row for each participant and trial. Faults in the answers are appended to `problems`.
+    """
     ratings = defaultdict[tuple[str, int | None], dict[str, int | str]](dict)
     for answer in (answer for answer in answers if answer.question.kind == "item"):
         ratings[answer.participant, answer.trial][answer.question.key] = answer.value
@@ -32,7 +35,7 @@ def score(
 
 
 def as_scored(scores: pl.DataFrame, instrument: Instrument, subscale: Subscale) -> Floats:
-    """(rows, items), NaN where unanswered, with reversed items turned round."""
+    """(rows, items), NaN where unanswered. Reverse-scored items are flipped."""
     both_ends = instrument.answers[0] + instrument.answers[-1]
     turned = (
         (both_ends - pl.col(key) if instrument.is_reversed(key) else pl.col(key)).cast(pl.Float64).alias(key)
@@ -42,7 +45,7 @@ def as_scored(scores: pl.DataFrame, instrument: Instrument, subscale: Subscale) 
 
 
 def _mean(items: Floats, weights: Floats | float) -> Floats:
-    """Of the answered items, if they carry half of the weight or more."""
+    """The weighted mean of the answered items. NaN if they carry less than half of the weight."""
     weights = np.broadcast_to(weights, items.shape)
     answered = np.where(np.isfinite(items), weights, 0).sum(axis=1)
     enough = 2 * answered >= weights.sum(axis=1)
@@ -52,7 +55,10 @@ def _mean(items: Floats, weights: Floats | float) -> Floats:
 def _weights(
     rows: Sequence[tuple[str, int]], answers: Sequence[Answer], subscale: Subscale, problems: list[str]
 ) -> Floats:
-    """(rows, items): how often each item won a comparison. A participant's only set serves every trial."""
+    """(rows, items): how often each item won a pairwise comparison, as in NASA-TLX.
+
+    A participant who made the comparisons only once has those weights in every trial.
+    """
     given = defaultdict[tuple[str, int | None, str], list[Answer]](list)
     for answer in answers:
         if answer.question.about and set(answer.question.about) <= set(subscale.items):

@@ -35,7 +35,7 @@ def check_device(name: str) -> str:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """The tensors are small: more threads gain little, and would make the result depend on the machine."""
+    """Run PyTorch on one thread. More gain little on small tensors, and make results vary by machine."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

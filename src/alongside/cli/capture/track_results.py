@@ -1,4 +1,4 @@
-"""`capture track` for a bag, and what it does with the tracks from any source."""
+"""`capture track` on a ROS bag's laser scans, and the curation and summary that all its inputs share."""
 
 import sys
 from pathlib import Path

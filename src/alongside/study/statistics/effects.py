@@ -26,7 +26,7 @@ FEWEST_SESSIONS = 3
 
 
 class Difference(NamedTuple):
-    """`first` less `second`, with 95% intervals. d is in units of all random effects' joint sd."""
+    """`first` minus `second`, with 95% intervals. d is Cohen's, with sd = √(sum of variance components)."""
 
     term: str
     first: str
@@ -128,7 +128,7 @@ def _random_effects(table: pl.DataFrame, design: Design, conditions: Ints) -> di
 
 
 def _hypothesis(design: Design, term: Sequence[str]) -> Floats:
-    """(df, conditions): differences along the term's factors, and unweighted means along the others."""
+    """The contrast matrix (df, conditions): differences along the term's factors, means along the others."""
     units = {factor: np.eye(len(levels)) for factor, levels in design.factors.items()}
     parts = (one[1:] - one[0] if f in term else one.mean(axis=0, keepdims=True) for f, one in units.items())
     return np.asarray(reduce(np.kron, parts))
@@ -145,14 +145,14 @@ def _term(fit: Fit, name: str, hypothesis: Floats) -> Term:
 
 
 def centred_order(table: pl.DataFrame) -> Floats:
-    """(rows, 1), with a trial of unknown place at the mean. If all are at one, (rows, 0)."""
+    """(rows, 1): the trial number minus its mean, and 0 where unknown. (rows, 0) if it never varies."""
     trial = pl.col("trial").cast(pl.Float64)
     order = table.select((trial - trial.mean()).fill_null(0)).to_numpy()
     return order if order.any() else order[:, :0]
 
 
 def holm_by_term(tests: Sequence[tuple[str, float]]) -> list[float]:
-    """Each p, corrected among those of its term."""
+    """Holm's correction of each (term, p), within the tests of the same term."""
     terms = {term for term, _ in tests}
     families = {term: iter(holm([p for other, p in tests if other == term])) for term in terms}
     return [next(families[term]) for term, _ in tests]

@@ -26,7 +26,10 @@ class _Person:
 
 
 def enrol(schedule: Schedule, exports: Sequence[Export], redact: Redactor) -> None:
-    """Sessions are numbered as they first appear. Rows that contradict earlier ones are reported later."""
+    """Add the sessions and participants that the responses mention to `schedule`.
+
+    Sessions are numbered as they first appear. Rows that contradict earlier ones are reported later.
+    """
     people = dict[str, _Person]()
     for export in exports:
         for row in export.sheet.rows:
@@ -80,7 +83,10 @@ def _read(person: _Person, export: Export, row: Row) -> None:
 
 
 def _order(design: Design, trials: list[tuple[int | None, Levels]]) -> tuple[tuple[str, ...], list[int]]:
-    """A session's conditions, and the numbers of those whose place is arbitrary. Empty without a group."""
+    """A session's conditions in trial order, and the numbers of the trials whose condition is a guess.
+
+    Both are empty if the session's level of a between-subjects factor is unknown.
+    """
     group = {f: levels[f] for _, levels in reversed(trials) for f in design.between if f in levels}
     if len(group) < len(design.between):
         return (), []

@@ -39,6 +39,7 @@ class RowKeys:
         self._order = [self.column("order", name) for name in source.order]
 
     def column(self, role: str, origin: Origin) -> Cell:
+        """A function from a row to its value for `role`. `origin` is a column name, list or constant."""
         rows = self._sheet.rows
         if origin is None or isinstance(origin, Constant):
             return lambda row: origin.all if origin else ""
@@ -91,5 +92,5 @@ class RowKeys:
         return order
 
     def _own(self, name: str, applies: bool = True) -> str | None:
-        """A column that is called after its role needs no key in the study file."""
+        """`name` if the sheet has such a column. One that is named after its role needs no setting."""
         return name if applies and self._sheet.named(name) else None

@@ -20,7 +20,10 @@ WHOLE = 0.8  # the fraction of segments in joint training that start where their
 
 
 class BatchSampler:
-    """`subsets` are sets of trajectories: the data's own, any extra ones, and the synthetic ones."""
+    """Draws batches from `subsets` of trajectories: the data's own, any extra, and the synthetic ones.
+
+    The methods' `fractions` give each subset's part of a batch.
+    """
 
     def __init__(self, trajectories: Trajectories, subsets: Sequence[Ints]) -> None:
         self._table = table = trajectories.table
@@ -85,7 +88,7 @@ def _draw(sizes: list[int], fractions: Floats, count: int, random: np.random.Gen
 
 
 def _rows_with_force(trajectories: Trajectories, trajectory: Ints, rows: Ints) -> dict[int, Mask]:
-    """For each force, which of these rows show it (PeRoI, section IV-B)."""
+    """For each force, a mask of the `rows` in which it acts (PeRoI, section IV-B)."""
     table, positions = trajectories.table, positions_of(trajectories.bodies)
     walked = np.linalg.norm(np.diff(positions, axis=0, prepend=positions[:1]), axis=1).cumsum()
     first, last = table["first"], table["first"] + table["points"] - 1
@@ -100,7 +103,7 @@ def _rows_with_force(trajectories: Trajectories, trajectory: Ints, rows: Ints) -
     ):
         by_wall[part] = workspace is not None and workspace.clearance(positions[part]) < CLOSE
 
-    # other frames are out of reach
+    # The frame number is a third coordinate, scaled so that points in other frames are never near.
     points = np.column_stack([positions, 2 * SOCIAL_ZONE * trajectories.frame])
 
     def is_near(others: ByFrame, nth: int, distance: float) -> Mask:

@@ -27,7 +27,7 @@ class RolloutTask(NamedTuple):
 
 
 def errors(model: ForceModel | None, trajectories: Trajectories, chosen: Ints) -> Floats:
-    """Each chosen trajectory's mean displacement error (m) in both `SETTINGS`.
+    """(chosen, 2): the mean displacement error in metres, knowing the goal, and knowing goal and pace.
 
     Without a model, the person walks a straight line.
     """
@@ -43,7 +43,7 @@ def errors(model: ForceModel | None, trajectories: Trajectories, chosen: Ints) -
 
 
 def sampled_errors(model: ForceModel | None, trajectories: Trajectories, chosen: Ints) -> list[float]:
-    """The mean of `errors` over trajectories that are spread among the chosen, for a quick look."""
+    """The mean of `errors` over at most SAMPLE of the chosen, evenly spaced, for a quick estimate."""
     return list(errors(model, trajectories, chosen[:: -(-len(chosen) // SAMPLE)]).mean(axis=0).tolist())
 
 

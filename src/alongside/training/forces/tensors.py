@@ -1,4 +1,8 @@
-"""Recorded trajectories as tensors, and the encounters of someone who takes a recorded person's place."""
+"""Recorded trajectories as tensors, for training rollouts.
+
+A simulated walker replaces one recorded person, and everyone else replays their track. An encounter is one
+walker with one source of force: a wall, a person, a group or a robot.
+"""
 
 from collections.abc import Collection
 
@@ -15,7 +19,7 @@ from alongside.training.forces.torch_forces import Encounters, dot, length
 from alongside.training.forces.trajectories import Trajectories
 from alongside.world.arrays import Floats, Ints
 
-EDGES = 24  # of the walls nearest to a trajectory, which is as many as its rollouts feel
+EDGES = 24  # wall edges kept for each trajectory, nearest first. Its rollouts ignore all others
 NOWHERE = 1e4  # m
 
 
@@ -44,7 +48,10 @@ class TrajectoryTensors:
     def encounters(
         self, trajectory: Tensor, row: Tensor, position: Tensor, heading: Tensor | None, on: Collection[int]
     ) -> dict[int, Encounters]:
-        """The encounters in these rows' frames, by force. With a `heading`, people behind are left out."""
+        """The encounters of walkers at `position` (2, walkers), for each of the forces `on`.
+
+        `row` is the recorded state that each walker replaces. With a `heading`, people behind are left out.
+        """
         encounters: dict[int, list[Encounters]] = {force: [] for force in on}
         if OBSTACLE in on and len(self.edges[0, 0]):
             encounters[OBSTACLE].append(self._walls(trajectory, position))
@@ -152,7 +159,7 @@ def _companions(trajectories: Trajectories, states: Floats) -> tuple[Floats, Flo
 
 
 def _edges(trajectories: Trajectories, origins: Floats) -> Floats:
-    """For each trajectory, x0, y0, x1 and y1 of the edges nearest to one of its points or to its line."""
+    """(trajectories, EDGES, 4): x0, y0, x1, y1 of the wall edges nearest to each recorded path."""
     walled = {
         index: workspace
         for index, workspace in enumerate(trajectories.workspaces)

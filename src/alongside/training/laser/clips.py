@@ -1,4 +1,4 @@
-"""A few seconds of labelled scans, and the examples that they give."""
+"""A clip is a few seconds of labelled laser scans. Each segment of a scan gives one training example."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class Clip(NamedTuple):
     poses: Floats | None = None  # (scans, 3) by odometry
 
     def behind(self, front: "Clip", turn: float) -> "Clip":
-        """Paste in the people of `front`, turned by `turn` radians. They move along with the scanner."""
+        """Paste in the one person of `front`, turned by `turn` radians. They move along with the scanner."""
         beams = np.round((self.angles - turn - front.angles[0]) / (front.angles[1] - front.angles[0]))
         inside, count = (beams >= 0) & (beams < len(front.angles)), min(len(self.times), len(front.times))
         beams = np.where(inside, beams, 0).astype(int)
@@ -42,7 +42,11 @@ class Clip(NamedTuple):
 
 
 def examples(clip: Clip, random: np.random.Generator, static_kept: float) -> tuple[Singles, Singles]:
-    """The segments' features and the network's targets, with NaN where a target is unknown."""
+    """The segments' features and the network's targets, with NaN where a target is unknown.
+
+    The targets are: is a person, the offset to their centre (2), and their velocity (2), with x along the
+    beam. Only the fraction `static_kept` of static segments is kept.
+    """
     beams, history, rows = Beams(clip.angles), ScanHistory(), []
     known = np.stack([clip.centres, clip.velocities], axis=-1)
     known = np.pad(known, ((0, 0), (0, 2), (0, 0)), constant_values=np.nan)  # for STATIC and UNKNOWN

@@ -38,7 +38,7 @@ def add_faults(random: np.random.Generator, ranges: Floats, owners: Ints, spacin
 
 
 def darken(clip: Clip, random: np.random.Generator) -> Clip:
-    """Dark cloth returns too little light, so a whole leg is there in one scan and gone in the next."""
+    """Drop whole objects from single scans, as when dark cloth returns too little light from a leg."""
     jumps = abs(np.diff(np.minimum(clip.ranges, 99), axis=1, prepend=0)) > 0.08
     objects = jumps.cumsum().reshape(jumps.shape)
     chances = np.where(clip.owners >= 0, random.uniform(0.1, 0.6), random.uniform(0, 0.2))

@@ -38,8 +38,10 @@ def walk(random: np.random.Generator, times: Floats, speed: float, turning: floa
 
 
 def free_spots(random: np.random.Generator, bearings: Floats, ranges: Floats) -> Points:
-    """Offsets from the scanner, in the free space that one scan shows. Long views, such as down a corridor,
-    get the most."""
+    """Random offsets from the scanner, in the free space that one scan shows.
+
+    Long beams, such as those down a corridor, get the most.
+    """
     free = np.minimum(ranges, FARTHEST).clip(NEAREST)
     beams = random.choice(len(free), 30, p=free**2 / (free**2).sum())
     return np.asarray(random.uniform(NEAREST, free[beams]) * np.exp(1j * bearings[beams]))
@@ -53,7 +55,7 @@ def random_movers(
     spots: Points,
     following: bool = False,
 ) -> Movers:
-    """Around a scanner with this path. Halfway through the clip, most of them are at one of `spots`.
+    """Movers around a scanner with this path. Halfway through the clip, many are at one of `spots`.
 
     With `following`, there is only one person, who leads the robot.
     """
@@ -90,6 +92,7 @@ def random_movers(
 def _bodies(
     random: np.random.Generator, paths: Points, kinds: Ints, period: float, at_torsos: bool
 ) -> Movers:
+    """The shapes that the scanner sees: people's legs or, with `at_torsos`, their torsos and arms."""
     (scans, count), gait = paths.shape, Gait(paths.shape[1], random)
     swing, stance = random.uniform(0.05, 0.36, count), random.uniform(0.06, 0.17, count)
     gait.legs(2 * paths[0] - paths[1], period)

@@ -81,7 +81,7 @@ def random_place(random: np.random.Generator, path: Points, kind: str | None = N
 
 
 def _wall(random: np.random.Generator, start: complex, end: complex) -> Points:
-    """Bare, or with recesses, pilasters and openings."""
+    """A wall's edges (edges, 2 ends): flat, or with recesses, projections and openings."""
     span = abs(end - start)
     cuts = np.sort([0, span, *random.uniform(0, span, random.poisson(span * random.choice([0, 0.3, 1])))])
     depths = random.normal(0, 0.15, len(cuts) - 1) * (random.random(len(cuts) - 1) < 0.5)

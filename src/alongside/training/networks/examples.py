@@ -33,11 +33,11 @@ class Augmentation(NamedTuple):
     slowest: float = 0.75  # times the data's speed
     fastest: float = 1.6
     noisy: float = 0.4  # the fraction of examples with tracker noise
-    noise: float = 0.05  # m, its largest deviation
+    noise: float = 0.05  # m, its largest standard deviation
     shortened: float = 0.1  # the fraction whose history starts late, as when someone has just come into view
     gappy: float = 0.0  # the fraction whose history has gaps
     neighbours_dropped: float = 0.0  # the fraction of neighbours who are left out
-    playback_speeds: tuple[tuple[float, float], ...] = ((1.0, 1.0),)  # with fractions; below 0: backwards
+    playback_speeds: tuple[tuple[float, float], ...] = ((1.0, 1.0),)  # (speed, fraction); < 0: backwards
 
 
 AUGMENTATIONS = {
@@ -61,7 +61,7 @@ class Examples(NamedTuple):
 
     @classmethod
     def of(cls, scenes: Mapping[str, Scene], neighbourhood: Neighbourhood = NEAR, pace: float = 1.0) -> Self:
-        """All examples, in the order in which they were recorded, at whatever `pace` they are played."""
+        """All examples, in recorded order. `pace` is the playback speed, and plays backwards if negative."""
         shape = (0, 1 + neighbourhood.neighbours)
         nothing = np.empty((*shape, OBSERVED), "F"), np.empty(shape, bool), np.empty((0, STEPS), "F")
         parts: list[tuple[Any, ...]] = [(*nothing, np.empty(0, int))]
@@ -83,7 +83,7 @@ class Examples(NamedTuple):
         return type(self)(self.tracks[rows], self.is_robot[rows], self.future[rows], self.scene[rows])
 
     def sampled(self, count: int, random: np.random.Generator) -> Self:
-        """A random batch. A scene's chance is the root of its size, so that the largest does not dominate."""
+        """A random batch. Scenes are weighted by √size, so that the largest does not dominate."""
         bounds = self.scene.searchsorted(np.arange(self.scene[-1] + 2))
         # A run of small scenes counts as one, or many short files would take over.
         is_small = np.diff(bounds) < SMALL

@@ -37,7 +37,7 @@ class Objective(NamedTuple):
 
 
 def _hst_loss(layers: Layers, views: Views, future: Points, progress: float) -> Loss:
-    """The paper's best-mode likelihood and cross-entropy, but the means learn from their plain distance."""
+    """The paper's best-mode likelihood and cross-entropy, except that the means train on distance alone."""
     paths, logits, factors = hst.network(layers, views)
     residuals = paths - layers.array(as_inputs(future))[:, None]
     distances = _length(residuals)
@@ -50,9 +50,10 @@ def _hst_loss(layers: Layers, views: Views, future: Points, progress: float) -> 
 
 
 def _stride_loss(layers: Layers, views: Views, future: Points, progress: float) -> Loss:
-    """The first mode is the median future, and the others cover what it misses.
+    """Winner-takes-all, plus a distance loss that makes the first mode the median future.
 
-    A weight is the chance that its mode is the nearest. Given those, the Gaussians fit the whole mixture.
+    Cross-entropy trains each mode's weight to be its chance of being the nearest. The mixture's likelihood
+    trains only the covariances.
     """
     paths, logits, factors = stride_network.network(layers, views)
     residuals = paths - layers.array(as_inputs(future))[:, None]
@@ -66,14 +67,14 @@ def _stride_loss(layers: Layers, views: Views, future: Points, progress: float) 
 
 
 def _ddl_loss(layers: Layers, views: Views, future: Points, progress: float) -> Loss:
-    """In training alone, the goal is the true endpoint."""
+    """The mean displacement error, with the true endpoint as the goal. Only training knows that."""
     paths = ddl.network(layers, views, future[:, -1:])
     error = _length(paths[:, 0] - layers.array(as_inputs(future))).mean()
     return Loss(error, error)
 
 
 def _bank(examples: Examples, random: np.random.Generator) -> Arrays:
-    """DDL's bank: means of walks that are alike in past and future, so that a model's size is bounded."""
+    """DDL's retrieval bank of trajectories. Similar ones are averaged, which bounds the model's size."""
     count = min(BANK_SOURCES, 4 * len(examples.future))
     views, future = examples.sampled(count, random).augmented(random, Augmentation()).in_own_frames()
     steps, end, unit = retrieval_features(views.tracks)
