@@ -1,4 +1,4 @@
-"""When the robot has arrived, and the turns on the spot before and after that."""
+"""When the robot has arrived, and when it turns on the spot: to the goal's heading, or to its next goal."""
 
 import math
 from typing import NamedTuple
@@ -18,17 +18,19 @@ NEGLIGIBLE_ERROR = 0.01  # m
 
 
 class Decision(NamedTuple):
+    """A command, with the status and reason that the planner reports for it."""
+
     command: Command  # as wanted, before the robot's limits
     status: Status
     reason: str
-    angle: float = 0.0  # that is left of a turn on the spot
+    angle: float = 0.0  # rad that remain of a turn on the spot
 
 
 ARRIVED = Decision(STOP, "arrived", "within the goal tolerance")
 
 
 def arrival_radius(settings: Settings, pose_error: float) -> float:
-    """How near the goal it drives: near enough to be within the tolerance although its pose is off."""
+    """The distance from the goal to aim for: the tolerance, less a margin for the pose's error."""
     tolerance = settings.goal_tolerance
     if not settings.stop_at_goal:
         return 0.0
@@ -43,7 +45,7 @@ class Arrival:
         self._is_at_position = self._has_arrived = self._must_face_goal = False
 
     def decide(self, motion: Motion, task: Task, navigator: Navigator, period: float) -> Decision | None:
-        """None while the robot is to drive."""
+        """Return `ARRIVED` or a turn on the spot, or None if MPPI is to drive the robot."""
         robot, settings, goal, heading = self._robot, self._settings, task.goal, task.heading
         pose, velocity = motion.pose, motion.velocity
         was_there, self._has_arrived = self._has_arrived, False
@@ -69,7 +71,7 @@ class Arrival:
         return ARRIVED
 
     def _can_stop_at(self, motion: Motion, goal: Point) -> bool:
-        """Whether the robot is at the goal and, if it is to stop there, can or is doing so."""
+        """Whether the robot is within the tolerance and, with `stop_at_goal`, can stop there."""
         settings, pose, velocity = self._settings, motion.pose, motion.velocity
         if math.dist(pose[:2], goal) > settings.goal_tolerance:
             return False
@@ -81,7 +83,10 @@ class Arrival:
         return math.dist(self._robot.stopping_pose(pose, velocity)[:2], goal) <= radius
 
     def _parks(self, pose: Pose, velocity: Command, goal: Pose, is_last_chance: bool) -> bool:
-        """Whether a car is at the goal's heading, and would still be there if it braked now."""
+        """Whether a car has the goal's heading, and would still be at the goal pose if it braked now.
+
+        It must be well within the tolerances, unless this `is_last_chance` to accept the pose.
+        """
         settings = self._settings
         if abs(angle_to(goal[2], pose)) > settings.heading_tolerance:
             return False
@@ -92,13 +97,13 @@ class Arrival:
         )
 
     def _settles(self, angle: float, velocity: Command) -> bool:
-        """Whether a turn on the spot is nearly done, and would be if it braked now."""
+        """Whether the remaining `angle` of a turn is small, both now and after braking."""
         omega, near = self._robot.twist(velocity)[2], WELL_TURNED * self._settings.heading_tolerance
         braking = omega * abs(omega) * self._robot.limits.inverse_turn_acceleration / 2
         return abs(angle) <= near and abs(angle - braking) <= near
 
     def _face_next_goal(self, pose: Pose, goal: Point) -> Decision | None:
-        """As Bi³'s controller does: quickly, and slowly for the last 30°."""
+        """Turn on the spot towards the goal as in Bi³: quickly, and slowly for the last 30°."""
         angle, fast = (
             angle_to(math.atan2(goal[1] - pose[1], goal[0] - pose[0]), pose),
             self._settings.turn_on_the_spot,

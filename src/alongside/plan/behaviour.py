@@ -1,4 +1,4 @@
-"""Where the rollouts are sent at this step: to the goal, along with a person, or aside to wait."""
+"""Choosing the rollouts' goal at each step: the given one, a place by a companion, or a waiting place."""
 
 import copy
 import math
@@ -24,10 +24,10 @@ from alongside.plan.settings import Settings
 from alongside.world.robot import Robot
 from alongside.world.workspace import Workspace
 
-AT_PLACE, NEAR_PLACE = 0.12, 0.22  # m from where it is to wait at which it stops; and if it hardly moves
+AT_PLACE, NEAR_PLACE = 0.12, 0.22  # m from the waiting place at which it stops: if moving, and if hardly
 HARDLY_MOVES = 0.1  # m/s
 GAIN, WITHIN = 0.1, 3.0  # m that it must move towards that place within these s, or it waits where it is
-NEARLY_POLITE = 0.15  # m
+NEARLY_POLITE = 0.15  # m short of the polite distance from someone on the goal, within which the robot stops
 
 
 class Behaviour:
@@ -40,13 +40,13 @@ class Behaviour:
         self.reset()
 
     def reset(self) -> None:
-        """A shallow copy that is reset shares nothing that changes."""
+        """Replace all mutable state, so that a shallow copy that is reset is independent."""
         self.navigator = self.navigator.fresh()
         self.manners = Manners(self._robot, self._person_radius, self._settings, self._has_passages)
         self.accompanying: Accompanying | None = None
         self.stop: Decision | None = None  # if the robot is to stand at this step
-        self._aside: Navigator | None = None  # to where it is to wait
-        self._waits_at: complex | None = None  # once it stands there
+        self._aside: Navigator | None = None  # finds the route to the waiting place
+        self._waits_at: complex | None = None  # the waiting place, once the robot stands there
         self._approach = math.inf, math.inf  # m from that place when it last moved, and the time
 
     def take_over(self, other: "Behaviour") -> None:
@@ -55,7 +55,10 @@ class Behaviour:
     def direct(
         self, time: float, task: Task, situation: Situation, people: People | None, last_limit: float
     ) -> Situation:
-        """With its goal and guidance. `last_limit` is the speed that `Safety` allowed at the last step."""
+        """Return `situation` with this step's goal and guidance. Set `stop` if the robot is to stand.
+
+        `last_limit` is the speed that `Safety` allowed at the last step.
+        """
         manners, self.stop = self.manners, None
         if task.accompany:
             situation = self._accompany(time, task.accompany, situation, people)
@@ -131,7 +134,7 @@ class Behaviour:
         return complex(*self._robot.twist((state.velocity_a, state.velocity_b), state.yaw)[:2])
 
     def _progress(self, state: State, guidance: Guidance, last_limit: float) -> float:
-        """Its speed along the route, over what is allowed."""
+        """The robot's speed along the route, as a fraction of the allowed speed."""
         layout, to_goal = guidance.layout, complex(state.goal_x - state.x, state.goal_y - state.y)
         aim = complex(layout.aim_x, layout.aim_y) if layout.steepest else to_goal
         allowed = min(state.speed_limit, last_limit, self._settings.top_speed(self._robot))

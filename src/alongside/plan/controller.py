@@ -1,4 +1,4 @@
-"""From a task and a forecast to the command that is wanted: the route, the walls, MPPI, and the heading."""
+"""From a task and a forecast to the desired command: the route, safety rules, MPPI and the heading."""
 
 import copy
 import math
@@ -64,7 +64,7 @@ class Controller:
         self._safety = self._new_safety()
 
     def fresh(self) -> Self:
-        """A copy that knows no route, and whose routes do not change this one's."""
+        """A copy without any route or safety state. It shares the optimizer with this one."""
         fresh = copy.copy(self)
         fresh.behaviour, fresh._safety = copy.copy(self.behaviour), self._new_safety()
         fresh.behaviour.reset()
@@ -78,6 +78,7 @@ class Controller:
         path: ArrayLike | None,
         speed_limit: float | None,
     ) -> Task:
+        """Validate the caller's arguments, and return them as a `Task`."""
         here, points = as_pose(pose), None if obstacles is None else as_points("obstacles", obstacles)
         given = None if path is None else self.behaviour.navigator.check_path(path, here[:2])
         if speed_limit is not None:
@@ -91,6 +92,7 @@ class Controller:
         return Task(here, here[:2], None, points, None, limit, goal)
 
     def situation(self, time: float, task: Task, motion: Motion, others: Others) -> Situation:
+        """Assemble the optimizer's input: the start state, people, obstacles, goal and guidance."""
         (x, y, yaw), velocity, last, period, pose_error = motion
         behaviour, points, (goal_x, goal_y) = self.behaviour, task.points, task.goal
         if points is not None:
@@ -115,7 +117,10 @@ class Controller:
     def decide(
         self, task: Task, situation: Situation, at_goal: Decision | None, period: float
     ) -> tuple[Decision, Floats, dict[str, float]]:
-        """Also returns the planned path and its costs. `at_goal` is what is to be done instead of driving."""
+        """Return the decision, the planned path (points, 2), and the plan's costs by term.
+
+        `at_goal` is the result of `Arrival.decide`, which may replace MPPI's command.
+        """
         if decision := self._instead_of_driving(task, situation, at_goal):
             self._optimizer.plan[:] = 0
             planned, costs = np.array([task.pose[:2]]), dict[str, float]()
@@ -141,6 +146,7 @@ class Controller:
     def _instead_of_driving(
         self, task: Task, situation: Situation, at_goal: Decision | None
     ) -> Decision | None:
+        """A stop or a turn on the spot that makes MPPI needless at this step, or None."""
         guidance, tolerance = situation.guidance, self._settings.goal_tolerance
         must_stand = task.speed_limit < SLOWEST or (at_goal and at_goal.status == "blocked")
         at_goal = at_goal if must_stand or not self.behaviour.manners.wait else None
@@ -159,7 +165,7 @@ class Controller:
         return at_goal
 
     def _opening_control(self, period: float, speed_limit: float) -> Command:
-        """The plan's first control, or the mean of those that one command has to stand for."""
+        """The plan's first control or, if the control period spans several steps, their mean."""
         plan, steps = self._optimizer.plan, round(period / self._settings.dt)
         a, b = (plan[0] if steps < 2 else plan[:steps].mean(axis=0)).tolist()
         if speed_limit < math.inf:  # which float32 may have rounded up

@@ -1,4 +1,4 @@
-"""What the robot does for safety besides weighing costs: room from walls, corners, corridors, and braking."""
+"""Safety rules outside the costs: margins from walls, blind corners, pulling over, and a braking check."""
 
 import math
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ from alongside.world.robot import Command, Point, Robot
 from alongside.world.workspace import NO_EDGES, Workspace
 
 SLOWEST = 0.001  # m/s; a lower speed limit is a stop
-CREEP = 0.7  # m/s, to which a blind corner slows it at most
+CREEP = 0.7  # m/s, the lowest speed limit that a blind corner imposes
 SHORTEST_HOLD = 0.1  # s for which a command is taken to last
 REMEMBERED = 5.0  # s for which it stays wary of a place that is still hidden
 LANE_PENALTY, LANE_LOOK_AHEAD = 4.0, 1.0  # m, as in `GuidanceLayout`
@@ -31,7 +31,7 @@ SWING_LOOK_AHEAD = 2.0  # m, for swinging wide before a corner
 
 
 def without(modes: Modes, person: int) -> Modes:
-    """The cost terms no longer charge for this person. The last check of the command still heeds them."""
+    """Zero one person's mode weights, so that the cost terms ignore them. `stoppable` still does not."""
     return modes._replace(weights=modes.weights * (np.arange(len(modes.origins)) != person))
 
 
@@ -50,7 +50,7 @@ class Safety:
             else None
         )
         self._planned = NO_POINTS  # the last step's path
-        self._hidden, self._hidden_for = (math.inf, math.inf), 0.0  # a place near it; s since that was found
+        self._hidden, self._hidden_for = (math.inf, math.inf), 0.0  # an occluded place, and its age in s
         self.speed_limit = math.inf  # at the last step
         self._wall_room = WallRoom(settings.workspace)
         # A lane beside the wall has to outweigh the walls' margin, or the robot stays in people's way.
@@ -59,9 +59,9 @@ class Safety:
             self._look_for_hidden((0.0, 0.0))
 
     def apply(self, situation: Situation, narrowest: float, pose_error: float) -> Situation:
-        """With its speed limit and room from walls lowered, and a lane to keep to if someone is to pass.
+        """Return `situation` with a lower speed limit and wall margin, and a lane if it must pull over.
 
-        `narrowest` is the least gap to a wall that the route and the goal leave.
+        `narrowest` is the least gap in metres from the robot to a wall, along the route and at the goal.
         """
         state, guidance, modes = situation.state, situation.guidance, situation.modes
         position, speed = (state.x, state.y), state.speed_limit
@@ -82,7 +82,7 @@ class Safety:
         return Situation(state._replace(speed_limit=max(speed, SLOWEST), wall_room=room), *situation[1:])
 
     def stoppable(self, command: Command, situation: Situation, problem: Array, period: float) -> Command:
-        """Slowed down, if it could not otherwise stop before someone."""
+        """Return `command`, slowed down if the robot could not otherwise stop before someone."""
         state, modes = situation.state, situation.modes
         if not (len(modes.origins) and self._settings.stopping.weight):
             return command
@@ -94,7 +94,7 @@ class Safety:
         return self._robot.model.limit(command[0], command[1], fastest + 1e-12, self._robot.limits)
 
     def remember(self, planned: Floats, reason: str, costs: Mapping[str, float], period: float) -> None:
-        """Record the step's outcome."""
+        """Record the planned path for the next occlusion check, and update the wall margin."""
         if self._expects_hidden:
             self._planned, self._hidden_for = planned.copy(), self._hidden_for + period
         self._wall_room.update(reason, costs, period)
@@ -112,7 +112,7 @@ class Safety:
         return self._hidden if math.dist(position, self._hidden) < FARTHEST else None
 
     def _speed_at_corner(self, distance: float) -> float:
-        """Slow enough to stand before it meets someone who comes at it from there."""
+        """The speed from which the robot can stop before meeting someone hidden `distance` away."""
         term, robot = self._settings.stopping, self._robot
         gap = distance - robot.outer_radius - self._person_radius
         hold = (term.reaction_time or 0.0) + robot.delay

@@ -1,15 +1,15 @@
-"""Not touching anyone.
+"""The collision cost: contact with people, and coming within a margin of it.
 
     C = weight · Σ_t Σ_people dt · exp(-t / fade) · [ h · (margin_share · n³ + contact) + (1 - h) · risk ]
 
-    n = (R² - d²) / (R² - r²),    R = r + margin + widening · t + sigmas · σ
+    n = max(R² - d², 0) / (R² - r²),    R = r + margin + widening · t + sigmas · σ
     contact = 2 - d²/r² + c if d < r, else 0
     risk = n³ · (1.5 + driving · min(2c, 1)),    h = 1 / (1 + σ² / 0.15²)
 
 d is the least distance between centres during the step, so nobody slips through between two steps. At r they
-touch. c is the robot's speed towards the person, over its top speed, times their distance over r. σ is the
-standard deviation of the person's position. Where it is 0, contact has a sharp edge; as it grows, that gives
-way to a smooth risk, for which n may rise above 1, up to 2 - h.
+touch. c = (speed towards the person / top speed) · (distance / r), or 0 if the robot moves away. σ is the
+standard deviation of the person's position. With σ = 0, contact has a sharp edge. As σ grows, h shifts the
+cost to the smooth risk. n is capped at 2 - h.
 """
 
 import math
@@ -26,9 +26,9 @@ from alongside.world.geometry import ONE, TINY, ZERO, Scalar, clip, greater, les
 WIDENS_FOR = np.float32(2)  # s
 WIDEST_SPREAD = np.float32(0.4)  # m; a margin round someone who could be anywhere would only bar the way
 SHARP_WITHIN, RISK = np.float32(0.15), np.float32(1.5)  # m; see the equation
-STANDING = np.float32(0.25)  # m/s
+STANDING = np.float32(0.25)  # m/s, below which a person counts as standing
 YIELDED = np.float32(0.7)  # of the margin round someone who stands, which a robot that is held up gives up
-ARC_PARTS = np.float32(4)
+ARC_PARTS = np.float32(4)  # sub-steps of a steered disc's first step, if contact is imminent
 LIKELY = np.float32(0.3)  # the weight above which touching a mode counts as colliding, and not only as a risk
 
 
@@ -136,7 +136,10 @@ def _measure(
 
 @inline
 def _measure_in_parts(block: Record, robot: Record, person: Record, parts: Scalar) -> None:
-    """Set `block.gap` to d². For a rectangle, d is the distance at which its inner disc had such a gap."""
+    """Set `block.gap` to d², sweeping the step in `parts` sub-steps.
+
+    For a rectangle, d is the distance from its outline to the person's centre, plus its inner radius.
+    """
     x, y, radius = person.x1, person.y1, robot.radius
     back_x, back_y = (person.x0 - x) / parts, (person.y0 - y) / parts
     for k in lanes(block):

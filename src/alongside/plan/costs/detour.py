@@ -4,6 +4,8 @@ A forecast says where someone goes if the robot lets them. In each rollout they 
 the force F that the force engine gives for their response to that rollout's robot (PeRoI, Eq. 3):
 
     u' = F - u / relaxation,    d' = u,    C = weight · Σ_t Σ_people dt · relaxation · |F_push|
+
+u is the deviation from the forecast's velocity, and F_push the repulsive part of F.
 """
 
 from dataclasses import dataclass
@@ -44,7 +46,10 @@ class Detour(BuiltInTerm):
 def pull(
     forces: Record, nominal: Record, x: Scalar, y: Scalar, contact: Scalar, robot_speed: Scalar
 ) -> tuple[Scalar, Scalar, Scalar, Scalar]:
-    """The force, in m/s², of a robot at (x, y) from someone: its push, and the draw on the attracted."""
+    """The robot's force on a person, in m/s²: x and y of the repulsion, then of the attraction.
+
+    (x, y) is the robot's offset from the person, and `nominal` their `PATH_STEP`.
+    """
     distance, speed = length(x, y), length(nominal.vx, nominal.vy)
     gap = greater(distance - contact, ZERO)
     push = nominal.neutral * lesser(speed / UNDER_WAY, ONE) * obstacle_push(forces, gap)
@@ -56,7 +61,7 @@ def pull(
 
 @inline
 def react(block: Record, problem: Record, slot: int, nominal: Record, step: int) -> None:
-    """Move one person through the step, by the engine's semi-implicit Euler."""
+    """Advance one person's deviation by a step in every rollout, by semi-implicit Euler."""
     forces, dt, contact = problem.forces, problem.now.dt, problem.robot.contact
     acts_for = lesser(dt, forces.relaxation)
     kept = ONE - acts_for / forces.relaxation
@@ -78,7 +83,7 @@ def react(block: Record, problem: Record, slot: int, nominal: Record, step: int)
 
 @inline
 def enter_frame(block: Record, slot: int, dt: Scalar) -> None:
-    """Move the rollouts against this person's deviation, which the other terms then need not know."""
+    """Shift the rollouts by minus this person's deviation, so that other terms can use the plain forecast."""
     for k in lanes(block):
         block.own_x[k], block.own_y[k] = block.x[k], block.y[k]
         block.own_from_x[k], block.own_from_y[k] = block.from_x[k], block.from_y[k]
@@ -90,6 +95,7 @@ def enter_frame(block: Record, slot: int, dt: Scalar) -> None:
 
 @inline
 def leave_frame(block: Record) -> None:
+    """Undo `enter_frame`."""
     for k in lanes(block):
         block.x[k], block.y[k] = block.own_x[k], block.own_y[k]
         block.from_x[k], block.from_y[k] = block.own_from_x[k], block.own_from_y[k]

@@ -1,10 +1,10 @@
 """Keeping a place beside or behind someone, while the goal is `Accompany`.
 
     C = weight · Σ_t dt · exp(-t / fade) · [ √(e² + 0.2²) - 0.2 + crowding · n² ]
-    n = (R² - d²) / (R² - r²)
+    n = max(R² - d², 0) / (R² - r²)
 
 e is the distance from that place, and d from the companion. At r they touch, and at R n falls to 0. This
-stands in for the other terms' charges for the companion, whose personal space would drive the robot away.
+replaces the other terms' costs for the companion, whose personal space would drive the robot away.
 """
 
 import math
@@ -58,7 +58,7 @@ class Formation(BuiltInTerm):
 
 @inline
 def aim_at_place(block: Record, problem: Record, steps: int) -> None:
-    """After so many steps, each rollout seeks the place's own velocity, plus what would close the gap."""
+    """Set the rollouts' desired velocity after `steps` steps: the place's, plus the error / CLOSES_IN."""
     paths, dt = problem.companion, problem.now.dt
     start = problem.robot.delay + np.float32(steps) * dt
     x, y = _at(paths.place_x, start), _at(paths.place_y, start)
@@ -72,6 +72,7 @@ def aim_at_place(block: Record, problem: Record, steps: int) -> None:
 
 @inline
 def _at(values: Array, seconds: Scalar) -> Scalar:
+    """Interpolate a path of `FORMATION` linearly at a look-ahead, and extrapolate beyond its end."""
     at = seconds * PER_STEP
     before = lesser(whole(at), LAST)
     return values[int(before)] + (at - before) * (values[int(before) + 1] - values[int(before)])

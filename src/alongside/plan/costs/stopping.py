@@ -1,9 +1,9 @@
-"""Being able to stop before whoever the robot drives towards.
+"""The cost of driving towards someone faster than the robot could stop before them.
 
     C = weight · Σ_t Σ_people dt · exp(-t / fade) · max(u - u_safe, 0)²,    gap = u_safe · T + u_safe² / 2a
 
-u is the robot's own speed towards the person, a its braking and T its delay plus `reaction_time`. The gap is
-between their surfaces, less `sigmas` standard deviations of the person's position.
+u is the robot's own speed towards the person, a its deceleration and T its delay plus `reaction_time`. The
+gap is between their surfaces, less `sigmas` standard deviations of the person's position.
 """
 
 import math
@@ -17,7 +17,7 @@ from alongside.plan.motion.braking import stopping_distance, stopping_speed
 from alongside.plan.mppi.block import Box, gap_squared, lanes
 from alongside.world.geometry import TINY, ZERO, greater
 
-FADES = np.float32(2)  # after which it is left out
+FADES = np.float32(2)  # multiples of `fade`, beyond which look-ahead the term is skipped
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The kernel's passes that tell each rollout how far it is from the goal, and which way to head.
 
-Along a route, a rollout's aim is put in the direction to go, as far away as the goal is by that route.
+A rollout's *aim* is a virtual goal: it lies in the direction to go, as far away as the goal is along the
+route. So the straight-line distance to the aim is the cost-to-go.
 """
 
 import math
@@ -22,7 +23,7 @@ NEARLY_THERE = np.float32(1e-3)  # m
 
 @inline
 def follow_field(block: Record, guidance: Record, field: Array) -> None:
-    """Move each aim to where the field points. Off the field it stays."""
+    """Set each aim from the cost-to-go field. Where the cost-to-go is unknown, the aim stays as it was."""
     x_min, y_min, size, side, per_metre = (
         guidance.x_min,
         guidance.y_min,
@@ -49,7 +50,7 @@ def follow_field(block: Record, guidance: Record, field: Array) -> None:
 def follow_path(block: Record, guidance: Record, segments: Array, reach: Scalar, steps: int) -> None:
     """Aim by pure pursuit, from the nearest point among the segments that begin within `reach` metres.
 
-    The penalty is for so many `steps`.
+    The penalty for being off the path is multiplied by `steps`, the number that this call stands for.
     """
     for k in lanes(block):
         block.gap[k] = FAR
@@ -72,7 +73,11 @@ def follow_path(block: Record, guidance: Record, segments: Array, reach: Scalar,
 
 @inline
 def _project(block: Record, segment: Record) -> None:
-    """Keep the squared distance, the metres left, the point to steer at and sin(the heading's error)."""
+    """Project each rollout on the segment and, if it is the nearest so far, record the result in the block.
+
+    `gap` gets the squared distance, `found` the metres to go, `found_x` and `found_y` the pursuit target, and
+    `cell` the sine of the heading error.
+    """
     x0, y0, left, pursue_x, pursue_y = segment.x, segment.y, segment.left, segment.pursue_x, segment.pursue_y
     dx, dy, d_left, d_pursue_x, d_pursue_y = (
         segment.dx,
@@ -98,7 +103,7 @@ def _project(block: Record, segment: Record) -> None:
 
 @inline
 def _aim(block: Record, guidance: Record) -> None:
-    """From the distance in `found` and the unit direction in (found_x, found_y)."""
+    """Set each aim from the distance to go in `found` and the unit direction in (found_x, found_y)."""
     end_x, end_y, home, steepest = guidance.end_x, guidance.end_y, guidance.home, guidance.steepest
     for k in lanes(block):
         # Beyond a wall, or across a bend of a given path, the goal is much nearer. That must not pay.
@@ -113,7 +118,10 @@ def _aim(block: Record, guidance: Record) -> None:
 
 @inline
 def measure_goal(block: Record, problem: Record, is_near: bool) -> None:
-    """Flying through the goal is not arriving: the point where braking would end must be near it too."""
+    """Set `to_goal`, the distance to the aim, and `miss`, the same or, if more, that left after braking.
+
+    Arrival is tested on `miss`, so that passing through the goal at speed does not count.
+    """
     half_inverse = HALF * problem.robot.inverse_acceleration
     for k in lanes(block):
         dx, dy = block.aim_x[k] - block.x[k], block.aim_y[k] - block.y[k]
@@ -141,5 +149,6 @@ def approach(block: Record, problem: Record) -> None:
 
 @inline
 def arrive(block: Record, arrival: Scalar) -> None:
+    """End the rollouts that have come within `arrival` metres of the goal."""
     for k in lanes(block):
         block.live[k] = where(block.miss[k] < arrival, ZERO, block.live[k])

@@ -53,7 +53,7 @@ class Navigator:
         self._goal_gap: tuple[Point | None, float] = (None, math.inf)
 
     def check_path(self, path: ArrayLike, position: Point) -> GivenPath | None:
-        """The path that is being followed, if this is the same one again."""
+        """Validate a given path. If it is the one being followed, return that, with its progress."""
         if not len(corners := as_points("path", path)):
             return None
         same = self._path and corners.tobytes() == self._path.corners.tobytes()
@@ -62,7 +62,7 @@ class Navigator:
     def guide(
         self, time: float, pose: Pose, task: Task, grid: DistanceGrid, standing: Standing, room: float
     ) -> Guidance:
-        """`room` is the gap to walls that is wanted where there is space."""
+        """Return this step's guidance. `room` is the gap to walls that is wanted where there is space."""
         goal, points, path = task.goal, task.points, task.path
         router, self._path = self._router, path
         if self._is_idle and not path and points is None and not standing.detours:
@@ -95,7 +95,7 @@ class Navigator:
         return router.guidance(request)
 
     def route(self, position: Point, goal: Point, metres: float) -> Array:
-        """The next metres, as complex numbers. Where the route is not known, it goes straight on."""
+        """The next `metres` of the route, as complex points. Its unknown part is extended straight on."""
         here, field, ends_at = complex(*position), self._router.field, complex(*goal)
         if field:
             points, left = field.trace(position, metres) @ (1, 1j), field.beyond + metres * field.barred
@@ -110,7 +110,7 @@ class Navigator:
         return np.append(points, points[-1] + cmath.rect(left, cmath.phase(onward)))
 
     def reaches(self, here: complex) -> complex:
-        """The end of what it can drive of a route that is barred."""
+        """The farthest point that the robot can reach on a blocked route, or `here` without a field."""
         return complex(*self._router.field.target) if self._router.field else here
 
     def goal_gap(self, position: Point, goal: Point, points: Floats | None, room: float) -> float:
@@ -134,7 +134,7 @@ class Navigator:
         )
 
     def _is_free(self, stretch: Floats, pose: Pose, standing: Floats) -> bool:
-        """Whether the robot is beside the stretch, with nobody standing and nothing remembered on it."""
+        """Whether the robot is near this stretch, and no standing person or known obstacle is on it."""
         walls, field = self._settings.workspace, self._router.field
         if (
             not (walls.footprint and walls.obstacle_ratio == 1)
@@ -157,7 +157,11 @@ class Navigator:
         grid: DistanceGrid,
         room: float,
     ) -> Guidance | None:
-        """None if something on the grid is in the way. A last point is the goal, or stands for the rest."""
+        """Guidance along a stretch of the given path, or None if something on the grid is in the way.
+
+        One point is appended: `goal` if the path ends here, or else a straight extension by the `left`
+        metres.
+        """
         points = np.empty((len(stretch) + 1, 2))
         points[:-1], points[-1] = stretch, stretch[-1] if goal is None else goal
         if math.dist(points[-1], stretch[-1]) > HOME:  # the goal is off the path, and may be behind a wall

@@ -27,9 +27,10 @@ def reference(
     home: float = 0.0,
     headings: Floats = NO_HEADINGS,
 ) -> Guidance:
-    """Along two or more `points`, after which come `beyond` metres.
+    """Guidance along two or more `points`, with `beyond` metres from the last one to the goal.
 
-    With `headings`, it is to be kept to exactly. Within `home` metres of the end, rollouts head for that.
+    `look_ahead`, `penalty` and `home` are as in `GuidanceLayout`. With `headings`, the path must be tracked
+    exactly, in heading too.
     """
     segments, exact = np.empty(len(points), SEGMENT), len(headings) > 0
     count, aim_x, aim_y, to_goal = _simplify(
@@ -105,6 +106,7 @@ def _keep_clear(
 
 @routine
 def _from_nearest(nearest: Array, x: float, y: float, cell: float, side: float) -> tuple[float, float, float]:
+    """The unit direction away from the nearest obstacle on the grid, and the distance to it."""
     index = int(cell_at(x / cell, y / cell, side))
     x, y = x - nearest[0, index], y - nearest[1, index]
     distance = math.sqrt(x * x + y * y) + 1e-9
@@ -122,7 +124,7 @@ def _simplify(
     table: Floats,
     segments: Array,
 ) -> tuple[int, float, float, float]:
-    """Fill `segments`. Return their number, and the robot's own aim and distance."""
+    """Merge the points greedily into `segments`. Return their number, and the robot's aim and cost-to-go."""
     _tabulate(points, headings, x, y, beyond, look_ahead, table)
     tolerance, count, first, last = EXACT_TOLERANCE if len(headings) else TOLERANCE, 0, 0, len(table) - 1
     while first < last:
@@ -152,6 +154,7 @@ def _simplify(
 def _tabulate(
     points: Floats, headings: Floats, x: float, y: float, beyond: float, look_ahead: float, table: Floats
 ) -> None:
+    """Fill a row of `table` for each point, with its pure-pursuit target `look_ahead` metres further on."""
     last, left, dx, dy = len(points) - 1, beyond, 0.0, 0.0
     for index in range(last, -1, -1):
         row, yaw = table[index], headings[index] if len(headings) else 0.0
@@ -177,7 +180,7 @@ def _tabulate(
 
 @routine
 def _fits(table: Floats, first: int, last: int, tolerance: float) -> bool:
-    """Whether the points between two, and those that they steer at, are near the line that joins the two."""
+    """Whether one segment from row `first` to `last` matches all rows between, and their pursuit targets."""
     for index in range(first + 1, last):
         fraction = (table[index, LEFT] - table[first, LEFT]) / (
             table[last, LEFT] - table[first, LEFT] - 1e-12

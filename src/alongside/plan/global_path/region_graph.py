@@ -1,7 +1,7 @@
-"""A whole workspace as a small graph, built once.
+"""A coarse graph of the whole workspace, built once, for finding long routes.
 
-The floor is cut into squares. Each connected piece of a square in which the robot fits is a region, so the
-graph has just the doors that the fine grid has, and a 256th of its nodes.
+The occupancy grid is cut into squares of 16 × 16 cells. Each connected set of a square's cells in which the
+robot fits is a node, or region. So the graph has the grid's connectivity, with about 1/256 of its nodes.
 """
 
 import functools
@@ -30,7 +30,7 @@ CLOSED_LINK_COST = (
 
 
 def needs_region_graph(workspace: Workspace) -> bool:
-    """Whether some route is not straight."""
+    """Whether the floor has obstacles or is not convex, so that some route is not straight."""
     floor = workspace.boundary
     return bool(workspace.obstacles) or not (floor is None or floor.equals(floor.convex_hull))
 
@@ -54,9 +54,9 @@ class RegionGraph:
         self.route(0, 0, np.zeros(len(self.ends)))  # compiles the search
 
     def locate(self, point: Point, joined_to: int = 0) -> tuple[int, Floats]:
-        """A point's region, or else the nearest that is joined to another, and the nearest place in it.
+        """Return the point's region and the point, or else the nearest region and the nearest place in it.
 
-        The region is 0 if there is none near.
+        With `joined_to`, that nearest region must be connected to it. The region is 0 if there is none near.
         """
         at, last = (point - self.origin) / self._cell, np.array(self._regions.shape[::-1]) - 0.5
         span, inside = math.ceil((self._room + SNAP) / self._cell), at.clip(0, last)
@@ -75,7 +75,10 @@ class RegionGraph:
         return bool(self._islands[a] == self._islands[b])
 
     def route(self, start: int, goal: int, penalties: Floats) -> Floats:
-        """The places along the shortest route between two regions that are joined. `penalties` is by link."""
+        """The waypoints (n, 2) of the shortest route between two connected regions.
+
+        `penalties` has the metres that are added to each link's length.
+        """
         lengths, onward = np.full(len(self.places), np.inf), np.empty(len(self.places), np.int64)
         _search(
             self.first_link, self.ends, self._lengths, penalties, self.places, goal, start, lengths, onward
@@ -162,7 +165,7 @@ def _search(
     lengths: Floats,
     onward: Ints,
 ) -> None:
-    """A*. `onward` leads from the sink to the source."""
+    """A* from `source` to `sink`. It fills `onward` with each region's next region towards the source."""
     lengths[source], queue = 0.0, [(0.0, source)]
     while len(queue):
         _, region = heapq.heappop(queue)

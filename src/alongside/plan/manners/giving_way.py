@@ -12,12 +12,12 @@ from alongside.plan.obstacles.clearance import Clearance
 from alongside.world.robot import Pose, Robot
 
 ONCOMING, ON_ROUTE = 0.3, 1.0  # m/s; m from the robot's route
-HEADS_FOR, SIGHT = math.radians(25), 4.0  # someone walks at the far end of a passage: within this, and m
+HEADS_FOR, SIGHT = math.radians(25), 4.0  # rad and m within which someone heads for a passage's far end
 CLEAR_BY = 1.0  # m by which the robot has to be out of a passage before they are in it
 LINGERS, LONGEST_WAIT = 0.8, 10.0  # s that it waits after they have passed; and for someone out of sight
 LEAST_ASIDE, ROOM, TO_WALL = 0.4, 0.45, 0.12  # m: from the lane's middle; the gap wanted; and that to walls
 OFFSETS = np.linspace(-1.35, 1.35, 19)  # m to the left of the route
-PER_SHORTFALL = 5.0  # m of driving that are worth a metre of the gap wanted
+PER_SHORTFALL = 5.0  # the cost, in m of driving, of each metre that the gap to the lane falls short
 KEEPS_OFF = 1.75  # m from someone who blocks the route
 THREAT, WITHIN = 0.15, 3.5  # it makes way for someone who would leave a gap under these m, within these s
 RAY = np.arange(0, 12, SPACING)  # m
@@ -28,6 +28,8 @@ MAKES_WAY = "it makes way for someone"
 
 
 class Wait(NamedTuple):
+    """Where the robot waits for someone, why, and until when."""
+
     place: complex
     reason: str
     until: float  # s, unless it is renewed
@@ -36,6 +38,8 @@ class Wait(NamedTuple):
 
 
 class Walker(NamedTuple):
+    """A person who is moving. Points and velocities are complex numbers."""
+
     slot: int
     at: complex
     velocity: complex
@@ -52,6 +56,8 @@ class Walker(NamedTuple):
 
 
 class GivingWay:
+    """Each rule sets `wait` if it applies. A *lane* is the points along which people are expected to walk."""
+
     def __init__(self, robot: Robot, person_radius: float, top_speed: float, side: int) -> None:
         self._robot, self._speed, self._side = robot, top_speed, side
         self._contact = robot.inner_radius + person_radius
@@ -119,7 +125,11 @@ class GivingWay:
         wait: Wait,
         in_sight: complex | None = None,
     ) -> None:
-        """It keeps a place that is still out of the lane. With none to go to, it stands where it is."""
+        """Choose the cheapest free waiting place beside the route and away from `lane`, and set `wait`.
+
+        The last place is kept while it is still clear of the lane. If there is none, the robot waits where it
+        is.
+        """
         last = self.wait or wait
         enough = max(min(last.aside - 0.1, self._contact + THREAT), LEAST_ASIDE)
         if self.wait and abs(lane - last.place).min() >= enough:
@@ -141,7 +151,7 @@ class GivingWay:
                 return
 
     def _manoeuvre(self, pose: Pose, places: Array) -> Array:
-        """The metres that turning to each place is worth."""
+        """The cost of turning towards each place, in equivalent metres of driving."""
         robot, offsets = self._robot, (places - complex(*pose[:2])) * cmath.rect(1, -pose[2])
         if robot.holonomic:
             return 0.0

@@ -1,4 +1,8 @@
-"""Whom the robot goes round: people who stand where the rollouts would not get past them, and groups."""
+"""Which standing people and which groups the robot goes round.
+
+`standing` makes people obstacles for the route, where the rollouts alone would not get past them. `pairs`
+lists the companions whom `costs.groups` keeps the robot from passing between.
+"""
 
 import math
 from itertools import combinations
@@ -36,7 +40,7 @@ class GoingRound:
         self._pairs: Array = np.empty((0, 3), complex)  # one of the two, the offset to the other, velocity
 
     def pairs(self, time: float, here: complex) -> Floats | None:
-        """As `costs.groups` takes them."""
+        """The pairs at `time`, relative to the robot: (6, pairs), in the order of `costs.groups.PAIRS`."""
         if not len(self._pairs):
             return None
         pairs = self._pairs.copy()
@@ -51,7 +55,10 @@ class GoingRound:
         walls: Clearance,
         is_barred: bool,
     ) -> None:
-        """Those that there is room to go round, unless the robot or its goal, the `ends`, is between them."""
+        """Select the pairs that there is room to go round.
+
+        A pair is left out if one of the `ends`, the robot's position and its goal, lies between the two.
+        """
         if is_barred and (self._pairs[:, 2] == 0).any():
             self._barred_at = time
         self._found_at, self._pairs = time, self._pairs[:0]
@@ -83,9 +90,10 @@ class GoingRound:
         is_barred: bool,
         everyone: bool,
     ) -> None:
-        """Renew `standing` if it has changed. Someone who stands alone is left to the rollouts.
+        """Update `standing`, the people whom the route goes round, if they have changed.
 
-        A given path or a car's would hold the robot behind such a person, so those need `everyone`.
+        A lone person in open space is left to the rollouts. Rollouts that track a given path, or a car's
+        path, cannot swerve round such a person, so those set `everyone`.
         """
         spots = [spot for spot in spots if everyone or self._closes_a_gap(time, spot, spots, walls)]
         centres, lines = np.array([spot.at for spot in spots], complex), self._pairs[self._pairs[:, 2] == 0]
@@ -111,7 +119,7 @@ class GoingRound:
         return time - spot.since >= BRIEFLY and not walls.fits(spot.at, spot.at, gap)
 
     def _has_room(self, group: list[complex], others: Array, walls: Clearance) -> bool:
-        """Whether the robot fits past one of its two ends, without being pushed in among other people."""
+        """Whether the robot fits past either end of the group, clear of walls and of other people."""
         a, b = max(combinations(group, 2), key=lambda pair: abs(pair[0] - pair[1]))
         radius = self._robot.inner_radius
         outwards = (a - b) / (abs(a - b) + 1e-9) * (self._person_radius + TO_PERSON + radius)

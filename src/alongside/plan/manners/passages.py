@@ -13,7 +13,7 @@ BEYOND_MOUTH = np.arange(0, 2.6, SPACING)  # m for which someone is taken to wal
 
 
 class RouteProfile(NamedTuple):
-    """The robot's track and the route ahead as one line, with the free width at each of its points."""
+    """The robot's past track and the route ahead as one polyline, with its narrow parts marked."""
 
     points: Array
     along: Array  # m from the robot, and negative behind it
@@ -23,7 +23,7 @@ class RouteProfile(NamedTuple):
     is_narrow: Array
 
     def nearest(self, point: complex) -> int:
-        """Among the points ahead."""
+        """The index of the nearest point that is not behind the robot."""
         return int(np.where(self.along >= 0, abs(self.points - point), np.inf).argmin())
 
     def passage(self, index: int) -> tuple[int, int] | None:
@@ -35,12 +35,15 @@ class RouteProfile(NamedTuple):
         return int(wide[after - 1] + 1), int(wide[after] - 1)
 
     def lane(self, first: int) -> Array:
-        """Where people walk: in any passage, and out of the one that begins at `first`."""
+        """Points where people walk: all passages' centre lines, extended out of the entrance `first`."""
         return np.append(self.middles[self.is_narrow], self.middles[first] - BEYOND_MOUTH * self.axes[first])
 
 
 def profile_of(behind: Array, ahead: Array, walls: Clearance, width: float) -> RouteProfile:
-    """Both lines begin at the robot, and end at the first wall. A passage is narrower than `width`."""
+    """Build the profile from two polylines that begin at the robot. Each is cut at its first wall.
+
+    A passage is where the free width is under `width` metres.
+    """
     back, forth = _evenly(behind), _evenly(ahead)
     points = np.append(back[:0:-1], forth)
     along = SPACING * (np.arange(len(points)) - (len(back) - 1))

@@ -29,10 +29,12 @@ PULLED_OVER = "it has pulled over to let someone pass"
 
 
 class Lane(NamedTuple):
+    """A straight reference path along one wall, with the gap to that wall in metres and a speed limit."""
+
     points: Floats  # (2, 2)
     wall_gap: float
     speed: float = math.inf  # m/s at most
-    person: int = -1  # whom it lets pass
+    person: int = -1  # the row of the person who is to pass, or -1 for a blind corner
 
 
 class Corridor(NamedTuple):
@@ -47,6 +49,7 @@ class Corridor(NamedTuple):
         return self.left if side > 0 else self.right
 
     def frame(self, points: Floats) -> Array:
+        """World points (..., 2) as complex numbers in the corridor's frame."""
         return (points - self.position) @ (1, 1j) / self.along
 
     def lane(self, side: int, from_wall: float) -> Floats:
@@ -66,7 +69,11 @@ class PullingOver:
     def lane(
         self, position: Point, aim: complex, people: Modes, hidden: Point | None, pose_error: float
     ) -> Lane | None:
-        """`aim` has the route's direction and its whole length. Someone may be at `hidden`."""
+        """Return the lane to keep to, or None if there is no reason to pull over.
+
+        `aim` points along the route, and its length is the distance to go. `hidden` is an occluded place from
+        which someone may step out.
+        """
         side, self._side = self._side, 0
         if not (len(people.origins) or hidden):
             return None
@@ -87,6 +94,7 @@ class PullingOver:
     def _for_oncoming(
         self, corridor: Corridor, people: Modes, reach: float, side: int, pose_error: float
     ) -> Lane | None:
+        """The lane for passing the nearest oncoming person. `side` is the last step's choice, or 0."""
         robot, at = self._robot, corridor.frame(people.origins)
         next_at = corridor.frame(people.positions[people.weights.argmax(axis=0), np.arange(len(at)), 0])
         speeds = (at - next_at).real / STEP

@@ -1,4 +1,4 @@
-"""What the base has been told, and so how it will be moving when the next command takes effect."""
+"""The commands sent so far, and from them the robot's pose and velocity when the next one takes effect."""
 
 import math
 from typing import NamedTuple
@@ -30,9 +30,10 @@ class Actuation:
         self._in_flight: InFlight | None = None  # until the first command
 
     def check_velocity(self, velocity: ArrayLike | None) -> tuple[Command, Command]:
-        """The robot's velocity, and the one from which the next command ramps.
+        """Return the robot's velocity, and the one from which the next command's acceleration is limited.
 
-        Ramping from a measurement that lags would leave, at a high rate, a small part of the braking.
+        The second is the last command, kept within reach of the measurement. A measurement lags, so at a high
+        control rate, limiting from it would allow only a small part of the real deceleration.
         """
         if velocity is None:
             return self._command, self._command
@@ -55,7 +56,7 @@ class Actuation:
         )
 
     def send(self, time: float, wanted: Command, ramp_from: Command, period: float) -> Command:
-        """The command that comes nearest to `wanted`."""
+        """Limit `wanted` to what the robot can reach within `period`, record it as sent, and return it."""
         self._command = self._robot.limit(wanted, ramp_from, period)
         self._in_flight = self._in_flight or InFlight(self._robot, ramp_from)
         if self._robot.delay:

@@ -12,13 +12,13 @@ from alongside.plan.settings import BI3, Settings
 from alongside.world.arrays import Floats
 from alongside.world.robot import Command, Pose, Robot
 
-SETTLING = 0.15  # s, at least, in which the last of an error is turned away
+SETTLING = 0.15  # s, the shortest time constant with which the heading error decays
 LOOKS_AHEAD = (0.15, 0.3, 0.45, 0.6)  # s at which a rectangle checks that its turn touches nothing
 LEAST_GAP = 0.03  # m
 
 
 def check_turn_settings(robot: Robot, settings: Settings) -> None:
-    """Refuse those that cannot apply to this drive."""
+    """Raise an error if `face_travel` or `turn_on_the_spot` does not suit the robot's drive."""
     if settings.face_travel and not robot.holonomic:
         raise AlongsideError(f"face_travel is for a holonomic robot, and not the {robot.drive} drive.")
     if settings.turn_on_the_spot and not robot.model.turns_on_the_spot:
@@ -49,7 +49,7 @@ def lengthwise(robot: Robot, yaw: float, guidance: Guidance) -> float:
 
 
 def turn_rate(robot: Robot, settings: Settings, angle: float, period: float) -> float:
-    """The fastest from which it can stop after `angle`."""
+    """The fastest signed turn rate, in rad/s, from which the robot can stop within `angle`."""
     rate = stopping_speed(abs(angle), max(period, SETTLING), robot.limits.inverse_turn_acceleration)
     return math.copysign(min(float(rate), settings.top_turn_rate(robot)), angle)
 

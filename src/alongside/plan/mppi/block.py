@@ -26,12 +26,12 @@ Box = tuple[Scalar, Scalar, Scalar, Scalar]  # x_min, y_min, x_max, y_max
 
 
 def floats(names: str, *shape: int) -> np.dtype[np.void]:
-    """A record of float32 fields, each of `shape`."""
+    """A record dtype with a float32 field of `shape` for each of the space-separated `names`."""
     return np.dtype([(name, np.float32, shape) for name in names.split()], align=True)
 
 
 def record(*parts: np.dtype[np.void] | tuple[Any, ...]) -> np.dtype[np.void]:
-    """A record with the fields of those given, and any that are given as (name, type, shape)."""
+    """A record dtype that merges the fields of other record dtypes and of (name, type, shape) tuples."""
     return np.dtype(
         [
             field
@@ -56,7 +56,7 @@ PAIR = floats("a b", LANES)  # a block's controls, noise or positions at one ste
 
 @cache
 def with_lanes(dtype: np.dtype[np.void], *count: int) -> np.dtype[np.void]:
-    """The record with another number of lanes, or without that axis."""
+    """The record dtype with its last axis resized to `count` lanes, or removed if no count is given."""
     return np.dtype(
         [(name, dtype[name].base, dtype[name].shape[:-1] + count) for name in dtype.names or ()], align=True
     )
@@ -73,13 +73,17 @@ def by_sample(blocks: Array) -> Array:
 
 @inline
 def lanes(block: Record) -> range:
-    """Their number is in the block's type, so the compiler knows it."""
+    """The indices of a block's SIMD lanes, one per rollout. Their number is a compile-time constant."""
     return range(len(block.x))
 
 
 @inline
 def where(condition: bool, a: Scalar, b: Scalar) -> Scalar:
-    """For `x[k] = a if condition else x[k]`, which compiles to a masked store: ten times as slow on AMD."""
+    """A select that evaluates both values.
+
+    Use it instead of `x[k] = a if condition else x[k]`, which compiles to a masked store: ten times as slow
+    on AMD.
+    """
     return a if condition else b
 
 
@@ -108,7 +112,7 @@ def cell_at(x: Scalar, y: Scalar, side: Scalar) -> Scalar:
 
 @inline
 def whole(value: Scalar) -> Scalar:
-    """`floor` from 0 up, in a form that a GPU has too."""
+    """Truncate to a whole float32. That is `floor` for values from 0 up, in a form that a GPU has too."""
     return np.float32(np.int32(value))
 
 

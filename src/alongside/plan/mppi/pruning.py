@@ -1,8 +1,8 @@
-"""Giving up a block of rollouts once none of them can matter. The plan is the same as if it went on.
+"""Early termination of a block of rollouts once none of them can affect the plan. The result is unchanged.
 
-Costs only grow along a rollout, and a sample that costs `now.slack` more than another weighs exactly nothing.
-If every sample collides, they are ranked by their collision costs alone. So until one is free of contact, a
-block must be beaten in that ranking too.
+Costs only grow along a rollout, and a sample that costs `now.slack` more than the best has an MPPI weight of
+exactly 0. If every sample collides, they are ranked by their collision costs instead. So until some sample is
+free of contact, a block is pruned only if it loses in that ranking too.
 """
 
 import numpy as np
@@ -26,7 +26,10 @@ CHECKS, FEW_CHECKS, FEW_PEOPLE = 12, 4, 3
 
 @inline
 def gives_up(block: Record, problem: Record, limits: Limits, step: int) -> bool:
-    """After `step`. It is not asked in the first quarter of the look-ahead, where it seldom would."""
+    """Whether the block can be pruned after `step`. If so, its costs are set to PRUNED.
+
+    Only some steps are checked, and none in the first quarter of the horizon, where pruning is rare.
+    """
     (most, most_collision), steps, candidates = limits, problem.now.steps, ZERO
     checks = CHECKS if problem.now.person_steps > FEW_PEOPLE * steps else FEW_CHECKS
     if most == PRUNED or not steps <= 4 * (step + 1) < 4 * steps or step % (1 + (steps - 1) // checks):
@@ -47,7 +50,7 @@ def gives_up(block: Record, problem: Record, limits: Limits, step: int) -> bool:
 
 @inline
 def tightened(block: Record, slack: Scalar, limits: Limits) -> Limits:
-    """After a block that went to the end."""
+    """Lower the `limits` to `slack` above the best sample of a block that was rolled out to the end."""
     least = least_collision = np.int32(LARGEST * PARTS)
     for k in lanes(block):
         collision, rest = collision_and_rest(block, k)

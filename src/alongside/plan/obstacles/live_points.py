@@ -1,4 +1,4 @@
-"""Live obstacle points: which of them count, and the grid from which the kernel reads them."""
+"""Sensed obstacle points, such as a lidar's: filtering them, and building the kernel's distance grid."""
 
 import math
 from typing import NamedTuple
@@ -59,11 +59,14 @@ class Obstacles:
         self._probes = _probes(robot)
 
     def sift(self, points: Floats, position: Point, people: Floats) -> Floats:
-        """Keep, in place, the points that are finite and on neither these people nor the robot's middle."""
+        """Drop, in place, the points that are not finite, on people, or near the robot's centre."""
         return points[: _sift(points, *position, self._own, np.ascontiguousarray(people.T), self._legs)]
 
     def grid(self, position: Point, points: Floats | None, room: float, for_path: bool) -> DistanceGrid:
-        """`room` is kept from walls besides the margin. A given path is checked against the grid alone."""
+        """Build the distance grid round the robot. `room` is the gap kept from walls besides the margin.
+
+        `for_path` puts the walls on it too, since a given path is checked against the grid alone.
+        """
         has_edges = self.can_hold_edges and (self._is_detailed or for_path)
         edges = self._edges if has_edges or (self._is_body and self._is_rectangle) else NO_EDGES
         points = NO_POINTS if points is None else points
@@ -77,7 +80,7 @@ class Obstacles:
 
 
 def _probes(robot: Robot) -> Array:
-    """A disc's centre, or points round a rectangle."""
+    """The points at which the robot looks up the grid: a disc's centre, or a rectangle's outline."""
     if robot.footprint is None:
         return np.zeros((1, 2), np.float32)
     ahead, left = (

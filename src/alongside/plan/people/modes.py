@@ -1,7 +1,8 @@
-"""From weighted modes to the list of steps that people may take, for which the cost terms charge.
+"""From a forecast's weighted modes to the list of `PERSON_STEP`s that the cost terms are evaluated against.
 
-At each step, the first group of the list is of those who keep to their forecast. After it comes a group for
-each person on whose reaction the robot counts, as they deviate from it differently in each rollout.
+Similar modes are merged, and steps that no term needs are dropped. For each rollout step, the list's first
+group has the people who keep to their forecast. Then comes one group for each reacting person, since their
+deviation from the forecast differs between rollouts.
 """
 
 import math
@@ -15,7 +16,7 @@ from alongside.predict.forecast import coordinate_at
 from alongside.world.arrays import Floats
 from alongside.world.geometry import HALF, ONE, ZERO, Scalar, greater, lesser
 
-# The distance within which modes are one: in m, per second of look-ahead, and per second squared.
+# The distance within which modes are merged: in m, per second of look-ahead, and per second squared.
 ALIKE, ALIKE_GROWTH, ALIKE_ACCELERATION = np.float32(0.08), np.float32(0.06), np.float32(0.08)
 OUT_OF_REACH = np.float32(0.8)  # m more, for each metre by which a mode is out of every rollout's reach
 SAME_WAY = np.float32(0.35)  # m by which the steps of such modes may differ, since personal space lies ahead
@@ -24,7 +25,7 @@ SAME_WAY = np.float32(0.35)  # m by which the steps of such modes may differ, si
 # kept apart from a heavy one, so an unlikely turn towards the robot does not vanish.
 LIGHT, LIGHT_MORE = np.float32(0.16), np.float32(0.4)  # the second in m
 NEGLIGIBLE = np.float32(0.01)  # of the likeliest mode's weight, below which a sharpened one is left out
-SHARPENING = np.float32(1.5)  # 1/s, once the robot could still dodge a mode that comes true
+SHARPENING = np.float32(1.5)  # 1/s: the growth of the weights' exponent with look-ahead, beyond `wary_for`
 WIDEST_SPREAD = np.float32(1.0)  # m
 CLUSTER = floats("x0 y0 x1 y1 weight")
 
@@ -55,6 +56,7 @@ def list_steps(
     listed: Array,
     ends: Array,
 ) -> None:
+    """Fill `listed` with people's steps, and `ends`, (steps, groups), with where each group's rows end."""
     now, count = problem.now, 0
     for step in range(now.steps):
         ahead = np.float32(step) * now.dt
@@ -91,7 +93,7 @@ def list_steps(
 def _cluster(
     paths: Array, weights: Floats, person: int, step: int, alike: Scalar, touchable: Scalar, clusters: Array
 ) -> int:
-    """One person's step, with modes that are alike at their mean. Return the number of clusters."""
+    """Merge one person's similar modes at one step into weighted means. Return the number of clusters."""
     count = 0
     for mode in range(len(weights)):
         weight, row = np.float32(weights[mode, person]), 0

@@ -1,4 +1,4 @@
-"""How each person responds to the robot, judged by what they have done near it.
+"""A Bayesian estimate of each person's response to the robot: avoidance, neutral, attraction or none.
 
 Each response implies a change of velocity, by the same forces as in the rollouts. Every 0.4 s, Bayes' rule
 weighs those against the change that was seen.
@@ -20,10 +20,11 @@ from alongside.world.robot import Point
 KINDS = (*RESPONSES, "none")
 UNRESPONSIVE = 0.5  # the fraction of people taken not to respond at all; the rest are as PeRoI found them
 PRIOR = np.array([*((1 - UNRESPONSIVE) * fraction for fraction in response_mix().values()), UNRESPONSIVE])
-WINDOW, MEMORY = 0.4, 60.0  # s between judgements, and over which evidence fades
-# Of Student's t for a change of velocity, in m/s: people also turn of their own accord.
+WINDOW, MEMORY = 0.4, 60.0  # s between updates, and over which evidence fades
+# The scale in m/s, and degrees of freedom, of Student's t for a change of velocity. Its heavy tails allow
+# for people who turn of their own accord.
 SPREAD, TAILS = 0.1, 4
-MOST_EVIDENCE = 8.0  # nats, so that a mind can be changed
+MOST_EVIDENCE = 8.0  # nats, the cap on a log-likelihood ratio, so that the estimate can still change
 
 BELIEF = np.dtype(
     [
@@ -85,6 +86,7 @@ def _expect(
     y: float,
     speed: float,
 ) -> None:
+    """Integrate the change of velocity that each response predicts, for a robot at (x, y)."""
     forces, to_x, to_y = problem.forces, np.float32(x - person.x), np.float32(y - person.y)
     seconds, belief.observed_at = lesser(time - belief.observed_at, forces.relaxation), time
     for kind in range(len(KINDS) - 1):
@@ -110,6 +112,7 @@ def _begin_window(belief: Record, track: Record, time: float) -> None:
 
 @routine
 def _judge(belief: Record, track: Record, seconds: float) -> None:
+    """Add each response's log likelihood of the change of velocity that was observed in this window."""
     variance, likeliest = (
         SPREAD * SPREAD + 9 * track.noise * track.noise,
         -np.inf,

@@ -29,8 +29,8 @@ def safe_speed(
 ) -> float:
     """The fastest that the robot may drive along `velocity`, if it can brake only `hold` seconds from now.
 
-    Someone who walks away is taken to stop by then, and anyone else to stop at once. It also keeps to the
-    speed for passing closely, except with someone who walks at it, whom it may have to dodge.
+    Someone who walks away is assumed to stop after `hold`, and anyone else at once. The speed limit of
+    `costs.close_passing` applies too, except near someone who approaches, whom the robot may have to dodge.
     """
     close, to_close = problems[0].close_passing, np.inf
     robot, free, (x, y), (vx, vy) = problems[0].robot, np.inf, robot_at, velocity
