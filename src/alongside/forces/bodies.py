@@ -74,7 +74,7 @@ def new_bodies(positions: Floats, velocities: Floats, radius: float | Floats) ->
 
 
 def number_groups(names: Iterable[Hashable], known: dict[Hashable, int]) -> list[int]:
-    """Each group's number from `known`, which gains the new ones. None, or a table's NaN, is no group."""
+    """Map group names to numbers, adding new names to `known`. None and NaN give ALONE."""
     try:
         return [
             ALONE if name is None or name != name else known.setdefault(name, len(known)) for name in names

@@ -1,8 +1,8 @@
 """What a simulation adds to the forces: noise, a top speed, and bodies that never overlap.
 
 Forces alone let a jam push people into walls and each other. So each nearby body or wall limits the speed
-towards it, to the gap divided by a time gap. A person takes the velocity nearest to the forces' that keeps to
-all these limits. Standing still always does, so there is always an answer.
+towards it to distance / time gap, which is a half-plane of velocities. The velocity that the forces give is
+projected on the intersection of these half-planes. That always contains 0, so it is never empty.
 """
 
 import numpy as np
@@ -128,7 +128,7 @@ def _back_away(limits: Records, count: int, wanted_x: float, wanted_y: float) ->
 
 @inline
 def _nearest_within(limits: Records, count: int, wanted_x: float, wanted_y: float) -> tuple[float, float]:
-    """The nearest point of an intersection of half-planes, each of which holds the origin."""
+    """Project the wanted velocity on the intersection of the `limits`, each of which contains the origin."""
     vx, vy = wanted_x, wanted_y
     for k in range(count):
         nx, ny, most = limits[k].x, limits[k].y, limits[k].speed
@@ -146,7 +146,7 @@ def _nearest_within(limits: Records, count: int, wanted_x: float, wanted_y: floa
 
 @inline
 def _fluctuation(walker: Record, size: float) -> tuple[float, float]:
-    """Eq. 1's ε: a change of velocity with deviation `size`, along and across the walker's own heading."""
+    """The ε of PeRoI's Eq. 1: uniform velocity noise of standard deviation `size`, in the heading's frame."""
     # SplitMix64. With a stream for each person, no result depends on the order or the threads.
     walker.random += np.uint64(0x9E3779B97F4A7C15)
     bits = (walker.random ^ (walker.random >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

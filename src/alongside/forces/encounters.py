@@ -85,5 +85,5 @@ def goal_fade(block: Record, k: int) -> Scalar:
 
 @inline
 def length(x: Scalar, y: Scalar) -> Scalar:
-    """Never 0."""
+    """The Euclidean norm, kept above 0 so that it can be divided by."""
     return math.sqrt(x * x + y * y + TINY)

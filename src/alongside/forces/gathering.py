@@ -62,7 +62,10 @@ def gather_people(
 def gather_sources(
     model: Record, force: int, walkers: Records, batch: Ints, place: int, sources: ForceSources, block: Record
 ) -> int:
-    """Fill the block for any other force, which has few sources for each walker. Return the new place."""
+    """Fill the block for any force but the pedestrians', starting with the walker at `place` in `batch`.
+
+    Return the place of the first walker that did not fit.
+    """
     _, robots, walls, groups = sources
     while place < len(batch) and block.count < LANES - WALLS_FELT:
         walker, lane = walkers[batch[place]], block.count

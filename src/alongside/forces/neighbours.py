@@ -59,7 +59,10 @@ def sort_into_cells(walkers: Records, others: Records, side: float) -> tuple[Cel
 
 @inline
 def find_spans(grid: Grid, x: float, y: float, spans: Ints) -> int:
-    """Write the first and past-the-last sorted body of each run near a point. Return how many runs."""
+    """Write to `spans` the (start, stop) ranges of `grid.bodies` in the 3 × 3 cells round a point.
+
+    Return the number of ranges.
+    """
     _, starts, columns, rows, side = grid
     column, row, count = _fold(x, side, columns), _fold(y, side, rows), 0
     for near in (row - 1, row, row + 1):
@@ -76,13 +79,13 @@ def find_spans(grid: Grid, x: float, y: float, spans: Ints) -> int:
 
 @inline
 def _fold(coordinate: float, side: float, cells: int) -> int:
-    """The grid wraps around, so that empty floor between far-apart people takes no memory."""
+    """A coordinate's cell index. The grid wraps around, so that empty floor takes no memory."""
     return int(np.floor(coordinate / side)) & (cells - 1)
 
 
 @inline
 def _shape(bodies: Records, side: float) -> tuple[int, int]:
-    """The columns and rows: powers of two that cover everyone, with at most four cells per body."""
+    """The columns and rows: powers of two, doubled until they cover everyone or give two cells per body."""
     left = right = low = high = 0.0
     for body in bodies:
         x, y = body.x - bodies[0].x, body.y - bodies[0].y

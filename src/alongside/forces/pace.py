@@ -24,7 +24,7 @@ class StartState(NamedTuple):
 
     @classmethod
     def of(cls, velocity: Array, to_goal: Array, pace: Array, pace_known: Array) -> Self:
-        """The vectors are (2, people)."""
+        """`velocity` and `to_goal` are (2, people). The rest are (people,)."""
         speed, distance = ((vector * vector).sum(0) ** 0.5 for vector in (velocity, to_goal))
         towards_goal = (velocity * to_goal).sum(0) / (distance + 0.5)
         return cls(speed, towards_goal, distance, pace_known * pace, pace_known + 0 * pace)
@@ -37,7 +37,10 @@ def desired_speed(
     now: tuple[Array, Array],
     elapsed: float,
 ) -> Array:
-    """`now` is the metres to go and the present speed, after `elapsed` seconds. `xp` is numpy or torch."""
+    """Each person's desired speed in m/s, by a linear formula or by networks, as `parameters` has it.
+
+    `now` is the metres to go and the present speed, after `elapsed` seconds. `xp` is numpy or torch.
+    """
     (speed, towards_goal, distance, pace, known), (remaining, speed_now) = start_state, now
     if "usual_speed" in parameters:
         usual, persistence, haste = (parameters[name] for name in ("usual_speed", "persistence", "haste"))
@@ -66,10 +69,10 @@ def network(parameters: Mapping[str, Array], name: str, values: Array) -> Array:
 
 
 def _factor(value: Array) -> Array:
-    """From 1/3 to 3. Unbounded, a speed could grow until only arrival limits it, and never be unlearned."""
+    """Squash to between 1/3 and 3. Unbounded, a speed could grow in training until its gradient vanishes."""
     return 3 ** (value / (1 + value * value) ** 0.5)
 
 
 def _bounded(value: Array) -> Array:
-    """From -1 at 0 to 1, through 0 at 5 m or 5 s."""
+    """Squash a distance or a time to between -1 and 1. 0 gives -1, and 5 m or 5 s gives 0."""
     return (value - 5) / (value + 5)

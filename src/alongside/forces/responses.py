@@ -10,7 +10,7 @@ from alongside.world.categories import RESPONSES
 AVOIDANCE, NEUTRAL, ATTRACTION = range(len(RESPONSES))
 ROBOT_RANGE = 12.0  # m within which the robot force acts
 SOCIAL_ZONE = 3.0  # m within which a robot attracts
-ATTRACTION_TIME = 5.0  # s
+ATTRACTION_TIME = 5.0  # s for which someone who is attracted heads for the robot
 STAND_OFF = 0.4  # m between surfaces at which the attracted stop
 AT_GOAL = 0.5  # m from the goal, within which the heading fades
 
@@ -36,7 +36,10 @@ def response_mix(robot_type: str | None = None, moving: bool = False) -> dict[st
 def aim(
     walker: Record, robots: Records, walls: Walls, seconds: float, blocking: bool, responds: bool
 ) -> None:
-    """Start a step: pick the nearest robot, and head for the goal or, if attracted, for that robot."""
+    """Start a step: pick the nearest robot, and head for the goal or, if attracted, for that robot.
+
+    With `blocking`, walls hide robots. Without `responds`, nobody is attracted.
+    """
     nearest, walker.robot = np.float64(ROBOT_RANGE), -1
     for row, robot in enumerate(robots):
         x, y = robot.x - walker.x, robot.y - walker.y

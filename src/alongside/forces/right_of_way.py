@@ -54,6 +54,7 @@ def queueing(walker: Record) -> float:
 
 @inline
 def is_settled(walker: Record) -> bool:
+    """Whether the walker has arrived, and has not since been pushed far from the goal."""
     return bool(walker.arrived and walker.remaining < DISPLACED)
 
 

@@ -60,6 +60,7 @@ def _is_inside(weights: Floats, gaussians: Array, x: float, y: float) -> bool:
 
 @routine
 def _density(gaussians: Array, x: float, y: float, log_unit: float) -> float:
+    """The mixture's density at a point, divided by exp(`log_unit`) to avoid underflow."""
     density = 0.0
     for mode in range(len(gaussians)):
         exponent = _log_density(gaussians[mode], x, y) - log_unit

@@ -1,4 +1,4 @@
-"""Has a model seen this data? Its card holds hashes of what it was trained on, by content and not by name.
+"""Detecting overlap between a scene and a model's training data, by content hashes in the model's card.
 
 A stretch of path is identified by where it crosses six grid lines in a row, and by how long that takes. That
 survives a change of format, rate, clock or ids, and cutting, but not a move to other coordinates.
@@ -20,7 +20,7 @@ from alongside.world.scene import Scene
 KEPT = 4000  # hashes of stretches that are kept at most, and as many of scenes
 SPACING, CROSSINGS = 0.5, 6  # m between grid lines, and how many make a stretch
 PLACE, DURATION = 0.02, 0.1  # m and s, to which a stretch is rounded
-OFFSET = 0.3183  # of a cell, so that round figures lie on no border
+OFFSET = 0.3183  # of a cell, so that round coordinates do not fall on a grid line
 FEWEST, SMALLEST_SHARE = 3, 0.01  # of stretches in common; two walks may agree in one by chance
 
 Hashes = NDArray[np.uint64]
@@ -71,7 +71,7 @@ def stretches(scene: Scene) -> Hashes:
 
 
 def _stretches_along(axis: int, times: Floats, points: Floats) -> Floats:
-    """A row of whole numbers for each: the axis, the first and last line, the duration and the places."""
+    """One row of integers per stretch: the axis, the first and last line, the duration and the crossings."""
     level = points[:, axis] / SPACING + OFFSET
     cell = np.floor(level)
     change = np.diff(cell)
@@ -96,6 +96,7 @@ def _digest(scene: Scene) -> int:
 
 
 def _recordings(scene: Scene, hashes: Hashes) -> Iterator[str]:
+    """The names of the known `RECORDINGS` that the scene matches, by its size or by its hashes."""
     for name, (sizes, marks) in RECORDINGS.items():
         marked = np.isin(_words(marks), hashes.astype("<u4"))
         if (len(scene.agents), len(scene.points)) in sizes or marked.sum() >= FEWEST:
@@ -107,4 +108,5 @@ def _as_text(hashes: ArrayLike) -> str:
 
 
 def _words(text: str) -> NDArray[np.uint32]:
+    """Decode the hashes that `_as_text` wrote."""
     return np.frombuffer(bytes.fromhex(text), "<u4")

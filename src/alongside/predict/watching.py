@@ -1,4 +1,4 @@
-"""Showing recordings to a predictor that learns by watching, in the order in which they happened."""
+"""Feeding recordings in time order to a predictor that learns online, through its `watch` method."""
 
 import inspect
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from alongside.world.scene import Scene
 
 
 def watch_frame(predictor: Any, time: float, history: History) -> None:
-    """Tell it where everyone in a history is now. It gets the robot too, if its `watch` takes one."""
+    """Pass a history's latest positions to `predictor.watch`, with the robot's if it accepts one."""
     present = zip(history.ids, history.positions[:, -1].tolist(), strict=True)
     people = {key: (x, y) for key, (x, y) in present if np.isfinite(x + y)}
     if (

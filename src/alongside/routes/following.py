@@ -38,7 +38,10 @@ def follow(graph: VisibilityGraph, trips: Records, rows: Ints, positions: Points
 
 @routine
 def _join(graph: VisibilityGraph, trip: Record, start: complex, goal: complex) -> complex:
-    """The place in the free space from which the route leads on, or NOWHERE."""
+    """The free point at which the person joins the route, or NOWHERE.
+
+    It is `trip.end` if they are already between that and a goal that is too near a wall for the disc.
+    """
     here = nearest_free(graph.space, start)
     if here == NOWHERE or trip.end == NOWHERE:
         return complex(NOWHERE)
@@ -56,7 +59,7 @@ def _steer(
     sight: float,
     is_new: bool,
 ) -> bool:
-    """Set the trip's target. Return False instead if a route that is not new no longer serves."""
+    """Set the trip's target. Return False instead if a stored route must be searched for again."""
     walls = graph.space.walls
     if not (is_new or _pass_corners(graph, trip, here)):
         return False
@@ -73,7 +76,7 @@ def _steer(
     if target == trip.end and ((target == goal and here == start) or sees(walls, start, goal)):
         trip.target, trip.beyond = trip.goal, 0.0
         return True
-    if here != start and not _sees_ahead(walls, start, target, sight):  # out of the niche first
+    if here != start and not _sees_ahead(walls, start, target, sight):  # reach the free space first
         target, beyond = here, beyond + length(target - here)
     trip.target, trip.beyond = graph.origin + target * graph.axis, beyond
     return True
@@ -120,7 +123,7 @@ def _next_waypoint(
 
 @inline
 def _give_room(graph: VisibilityGraph, here: complex, target: complex, sight: float) -> complex:
-    """The waypoint of the first corner that the line passes within half its margin, or else the target."""
+    """If the line to `target` cuts a corner too closely, that corner's waypoint. Otherwise `target`."""
     line, seen = target - here, _shortened(target - here, sight)
     distance, margins = length(line), graph.margins
     wider, nearest = target, distance - NEAR

@@ -94,6 +94,7 @@ def _segments(area: BaseGeometry) -> Floats:
 
 @routine
 def sees(segments: SegmentGrid, a: complex, b: complex) -> bool:
+    """Whether the line from `a` to `b` crosses none of the segments."""
     return not crosses_any(segments, a.real, a.imag, b.real - a.real, b.imag - a.imag)
 
 

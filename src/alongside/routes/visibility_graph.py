@@ -45,7 +45,7 @@ CORNER = np.dtype(
 
 
 class VisibilityGraph(NamedTuple):
-    """All of it is in a frame of its own, so that moving or turning the workspace changes no route."""
+    """The graph, in the frame of `local_floor`, so that moving or turning the workspace changes no route."""
 
     space: FreeSpace
     corners: Records
@@ -58,7 +58,7 @@ class VisibilityGraph(NamedTuple):
 
 @functools.lru_cache(maxsize=4)
 def visibility_graph(workspace: Workspace, radius: float) -> VisibilityGraph | None:
-    """None if the floor is convex, so that every route is straight."""
+    """Build the graph for a disc. Return None if the floor is convex, so that every route is straight."""
     if not len(workspace.edges):
         return None
     floor, origin, axis = local_floor(workspace)
@@ -78,7 +78,7 @@ def visibility_graph(workspace: Workspace, radius: float) -> VisibilityGraph | N
 
 
 def _find_corners(rings: list[Points]) -> Records:
-    """Their waypoints are a unit step outwards, for `_place_waypoint` to shorten."""
+    """The vertices that jut into the free space, each with a provisional waypoint 1 m outwards."""
     start, at, end = (
         np.concatenate([np.empty(0, complex), *(np.roll(ring, shift) for ring in rings)])
         for shift in (1, 0, -1)

@@ -52,7 +52,7 @@ class PersonFactory:
         groups: Sequence[Hashable] | None,
         responses: Responses,
     ) -> tuple[Records, Records]:
-        """Return the new people's walkers and trips."""
+        """Return the new people's `WALKER` and `TRIP` records. `present` are those already in the crowd."""
         starts = as_points("positions", positions)
         count = len(starts)
         ends = as_points("goals", goals, count)
@@ -99,7 +99,7 @@ class PersonFactory:
         return numbers
 
     def _match_speeds(self, walkers: Records) -> None:
-        """Companions want the speed that was drawn for the first of them."""
+        """Give all members of a group the desired speed that was drawn for the first of them."""
         for walker in (walkers[row] for row in np.flatnonzero(walkers["group"] != ALONE)):
             walker["speed"] = self._group_speeds.setdefault(walker["group"], walker["speed"])
 

@@ -28,7 +28,7 @@ class MoverSetup(NamedTuple):
 
 
 class Mover(Protocol):
-    """Its people's rows are in the order of their entry."""
+    """Moves a subset of the people. Their rows are in the order in which they were added."""
 
     def add(
         self, start: Floats, goal: Floats, speed: float, group: str | None, response: str | None
@@ -37,7 +37,7 @@ class Mover(Protocol):
     def remove(self, row: int) -> None: ...
 
     def step(self, own: Floats, goals: Floats, others: Floats, robot: Move | None) -> Floats:
-        """The next `own`. That and `others` have rows of x, y, vx and vy."""
+        """Return its people's states after one tick. `own` and `others` have rows of x, y, vx and vy."""
         ...
 
 
@@ -64,7 +64,7 @@ class ForceMover:
 
 
 class OrcaMover:
-    """They see the robot, and expect it to do half of the avoiding."""
+    """Moves people by ORCA. They see the robot, and expect it to do half of the avoiding."""
 
     def __init__(self, setup: MoverSetup) -> None:
         self._setup, self._speeds = setup, np.empty(0)

@@ -43,7 +43,7 @@ class PersonSpec:
 
 
 class Population:
-    """The rows of `specs` come first, and then those of the recordings."""
+    """Everyone in an episode. The rows of the simulated `specs` come first, then the recorded people's."""
 
     def __init__(
         self,
@@ -81,13 +81,14 @@ class Population:
             self._step(standing)
 
     def earlier(self, ticks: int) -> Floats:
-        """Those who set out with the robot stand at their starts until then."""
+        """Everyone's positions `ticks` before the episode. Those who start at 0 s stand at their starts."""
         count, before = len(self._specs), self._earlier.get(ticks, np.full_like(self.positions, np.nan))
         waiting = np.array([abs(spec.start_time) < self._setup.tick for spec in self._specs], np.bool_)
         simulated = np.where(waiting[:, None], self.positions[:count], before[:count])
         return np.vstack([simulated, *(seen.positions[self._lead - ticks] for seen in self._recorded)])
 
     def advance(self, robot_from: Point, robot_to: Point) -> bool:
+        """Advance by one tick, given the robot's move in it. Return whether the robot then touches anyone."""
         self._step(None if math.isnan(robot_to[0]) else (robot_from, robot_to))
         reach = self._setup.robot_radius + self._setup.person_radius
         return bool((self.counts & (np.linalg.norm(self.positions - robot_to, axis=1) < reach)).any())
@@ -160,7 +161,7 @@ class Population:
                 self._states[row] = self._goals[row] = np.nan
 
     def _enter(self, row: int, robot: Move | None) -> bool:
-        """Someone whose start is taken waits until it is free."""
+        """Add a person unless their start is occupied or too near the robot. Return whether they entered."""
         spec, setup = self._specs[row], self._setup
         ahead = ENTRY_TIME_GAP * math.dist(*robot) / setup.tick if robot else 0
         keep_off = setup.robot_radius + setup.person_radius + ahead

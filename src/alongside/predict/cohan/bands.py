@@ -70,6 +70,7 @@ def unit(vector: complex) -> complex:
 
 @routine
 def to_next_wall(walls: Walls, point: complex, felt: complex) -> complex:
+    """`forces.walls.next_wall` for complex points. `felt` is the offset to the wall found before, or 0."""
     x, y = next_wall(walls, point.real, point.imag, felt.real, felt.imag)
     return complex(x, y)
 
@@ -81,7 +82,7 @@ def meets_wall(walls: Walls, point: complex, move: complex) -> bool:
 
 @kernel
 def lay_routes(bands: Records, walls: Walls) -> None:
-    """Send everyone straight for their goal at their own pace, sliding along any wall in the way."""
+    """Fill in each band's nominal `route`: straight to its goal at its own pace, sliding along walls."""
     seconds = STEP / SUBSTEPS
     for index in range(len(bands)):
         band = bands[index]

@@ -35,7 +35,7 @@ def input_features(tracks: Points, is_robot: Mask, measured: Mask) -> tuple[Arra
 
 @routine
 def _fill_gaps(gappy: Points, track: Points) -> None:
-    """Join the points across each gap."""
+    """Copy `gappy` to `track`, interpolating linearly across interior runs of NaN."""
     last = -1
     for point in range(OBSERVED):
         track[point] = gappy[point]
@@ -81,7 +81,7 @@ def _neighbour_features(own: Points, other: Points, is_robot: bool, row: Array) 
         unlike += 0 if np.isnan(size) else size / (OBSERVED - 1)  # small for a companion
         at = _put(row, _put(row, at, step, 2.0), drift, 1 / (size + 0.15))
 
-    # Where they would pass, if both walked on.
+    # The closest approach, if both kept their velocities.
     place, step = other[-1], other[-1] - other[-2]
     drift, distance = step + own[-2], _size(place)
     when = min(max(-(place * drift.conjugate()).real / (_size(drift) ** 2 + 0.003), 0), STEPS)
@@ -94,6 +94,7 @@ def _neighbour_features(own: Points, other: Points, is_robot: bool, row: Array) 
 
 @routine
 def _put(row: Array, at: int, value: complex, scale: float) -> int:
+    """Write a scaled complex value to two columns, unless it is NaN. Return the next column."""
     if not np.isnan(value.real):
         row[at], row[at + 1] = scale * value.real, scale * value.imag
     return at + 2

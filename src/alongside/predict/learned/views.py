@@ -1,7 +1,7 @@
-"""Each person's view of a history: their own track and their neighbours', in their own frame.
+"""Person-centred inputs, or *views*: each person's track and their neighbours', in that person's frame.
 
 So a prediction cannot depend on the origin or the axes, and its cost is linear in the number of people.
-Points are complex numbers, which a product rotates.
+Points are complex numbers, so a rotation is a multiplication.
 """
 
 from typing import Any, NamedTuple
@@ -98,7 +98,7 @@ def as_complex(pairs: Floats) -> Points:
 
 
 def as_inputs(*parts: NDArray[Any]) -> NDArray[np.float32]:
-    """Side by side along a new last axis: a complex part as two numbers, and 0 for NaN."""
+    """Stack features along a new last axis as float32. A complex one gives two columns, and NaN becomes 0."""
     columns = [
         half for part in parts for half in ((part.real, part.imag) if np.iscomplexobj(part) else (part,))
     ]
@@ -109,7 +109,10 @@ def as_inputs(*parts: NDArray[Any]) -> NDArray[np.float32]:
 
 @kernel
 def _at_usual_step(past: Floats, step: float, now: Floats, velocity: Floats) -> tuple[Points, Mask]:
-    """Observations up to a step or 0.4 s apart are joined by a line."""
+    """Resample tracks to 0.4 s, interpolating across gaps of up to `step` or 0.4 s, whichever is longer.
+
+    The last two points are extrapolated from `now` and `velocity` if they are missing.
+    """
     tracks, count = np.empty((len(past), OBSERVED), np.complex128), past.shape[1]
     measured = np.empty(tracks.shape, np.bool_)
     for person in range(len(past)):
@@ -135,7 +138,7 @@ def _at_usual_step(past: Floats, step: float, now: Floats, velocity: Floats) -> 
 
 @kernel
 def _gather(tracks: Points, near: Ints) -> tuple[Points, float]:
-    """The views' tracks, and the largest offset in them."""
+    """The tracks of the rows in `near`, relative to each person's position, and the largest offset."""
     people, slots = near.shape
     offsets, farthest = np.empty((people, slots, OBSERVED), np.complex64), 0.0
     for person in range(people):
@@ -146,5 +149,5 @@ def _gather(tracks: Points, near: Ints) -> tuple[Points, float]:
                 offset = tracks[row, point] - here if row >= 0 else complex(np.nan, np.nan)
                 offsets[person, slot, point] = offset
                 size = abs(offset.real) + abs(offset.imag)
-                farthest = size if size > farthest else farthest  # which NaN is not
+                farthest = size if size > farthest else farthest  # NaN compares false, and is skipped
     return offsets, farthest

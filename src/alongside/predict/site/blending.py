@@ -113,7 +113,10 @@ def _squared_distance(a: Array, b: Array) -> Scalar:
 
 @routine
 def _find_median(paths: Array, mass: Array, fraction: Scalar, median: Array, pulled: Array) -> None:
-    """Weiszfeld's algorithm, from the mean. The result is only a `fraction` of the way from mode 0."""
+    """The weighted geometric median of `paths`, by Weiszfeld's algorithm started from the mean.
+
+    `median` is set to mode 0, moved by `fraction` of the way to that.
+    """
     for iteration in range(1 + ITERATIONS):
         total = ZERO
         for column in range(2 * STEPS):
@@ -137,7 +140,7 @@ def _find_median(paths: Array, mass: Array, fraction: Scalar, median: Array, pul
 def _join_modes(
     paths: Array, mass: Array, median: Array, sums: Array, modes: Floats, weights: Floats, origin: Floats
 ) -> None:
-    """The network's own mode 0 joins a mode as a walk does, and the median takes its place."""
+    """One k-means step: assign each walk, and the old mode 0, to its nearest mode. The median is mode 0."""
     for mode in range(MODES):
         weights[mode] = mass[mode] + ANCHOR if mode else 0.0
         for column in range(2 * STEPS):

@@ -3,8 +3,8 @@
 A *walk* is the features of someone's history, with the 4.8 s that followed it.
 
 Walks lie in a ring buffer, so the oldest are overwritten. Those in one cell of a grid over position and
-velocity form a linked list (a chain), newest first. A search reads only the first few of 16 chains, so its
-time is bounded too.
+velocity form a linked list (a chain), newest first. A search reads at most the newest 64 walks in each of 16
+chains, so its time is bounded too.
 """
 
 import math
@@ -36,7 +36,7 @@ WALK = np.dtype(
     [
         *FEATURES.descr,
         ("reversed", "?"),
-        ("penalty", "f4"),  # added to its distance from any history, since it has misled
+        ("penalty", "f4"),  # added to its squared distance; it grows when the walk worsens a forecast
         ("tick", "i8"),  # when it ended, on a clock that runs only while people are watched
         ("earlier", "i8"),  # the number of the next in its chain, or 0
         ("future", "f4", 2 * STEPS),  # x and y of each point, from where it begins
@@ -46,7 +46,7 @@ WALK = np.dtype(
 
 
 class WalkBuffer:
-    """Walk number n, counted from 1, is at n % CAPACITY."""
+    """The ring buffer of walks. Walk number n, counted from 1, is in row n % CAPACITY."""
 
     def __init__(self, walks: Array = None, tick: int = 0) -> None:
         # The system gives memory only as it is written to.

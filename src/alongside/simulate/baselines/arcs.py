@@ -10,7 +10,8 @@ from alongside.simulate.baselines.base import Points
 from alongside.world.arrays import Floats
 from alongside.world.geometry import nearest_squared
 
-# Of one rollout: the seconds until it meets a wall, the least gap to a person in metres, and three terms.
+# Of one rollout: the seconds until it meets a wall, the least gap to a person in metres, and DWA's three
+# objective terms, for which higher is better.
 RESULT = np.dtype([(name, "f8") for name in ("wall_time", "least_gap", "heading", "distance", "clearance")])
 WALL_TOLERANCE = 1e-4  # m. A robot that is already within a wall's margin may come this much closer
 
@@ -19,7 +20,7 @@ class ArcSettings(NamedTuple):
     steers: bool  # commands are (v, omega), and not (vx, vy)
     step: float  # s
     steps: int
-    heading_step: int
+    heading_step: int  # the number of steps after which the heading is scored
     top_speed: float  # m/s
     inverse_acceleration: float  # as in `Limits`
     inverse_turn_acceleration: float

@@ -24,7 +24,10 @@ TEXTS = (
 
 
 def drawn(written: dict[str, Any], seed: int | None) -> dict[str, Any]:
-    """Evaluate each sum such as "door - 0.5". Without a seed, every number is the middle of its range."""
+    """Draw the `[vary]` numbers, and return the scenario with sums such as "door - 0.5" evaluated.
+
+    Without a seed, every number is the middle of its range.
+    """
     spans = written.get("vary", {})
     if not isinstance(spans, dict):
         raise AlongsideError("Write vary as a table of spans, as in width = [1.0, 1.2].")

@@ -84,7 +84,7 @@ class Sensors:
         return _Report(time, found, self._laser.obstacles, velocities, scan)
 
     def _estimate(self, pose: Pose) -> Pose:
-        """The error is an Ornstein-Uhlenbeck process with jumps, which fade like the rest of it."""
+        """The pose plus localisation error: an Ornstein-Uhlenbeck process, with jumps that decay alike."""
         if not self._drifts:
             return pose
         sensing, kept = self._sensing, math.exp(-self._tick / self._sensing.drift_time)

@@ -37,6 +37,7 @@ def of_scene(scene: Scene) -> str:
 
 @functools.cache
 def of_code() -> str:
+    """A digest of the source and weights in `PACKAGES`, and of NumPy's and Numba's versions."""
     files = sorted(file for name in PACKAGES for file in (ROOT / name).rglob("*") if file.suffix in SUFFIXES)
     return digest(of_bytes(map(Path.read_bytes, files)), version("numpy"), version("numba"))
 

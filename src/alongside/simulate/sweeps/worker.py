@@ -1,4 +1,4 @@
-"""What a worker does, here or on a cluster. It is sent all it needs, and sends back all it makes."""
+"""Running a sweep's episodes in a local or cluster worker. Inputs and results travel as messages."""
 
 import json
 import pickle
@@ -45,6 +45,7 @@ class WorkerPayload(NamedTuple):
         return cls(digests.of_code(), str(grid.folder), grid.modules, pickle.dumps(grid.cells), keeps_logs)
 
     def open(self) -> dict[str, Cell]:
+        """Check that this worker has the same code as the sender, and unpickle the cells."""
         if self.code != digests.of_code():
             raise _mismatch("has another version of alongside, NumPy or Numba")
         for name, digest in self.modules.items():

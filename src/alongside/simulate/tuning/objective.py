@@ -1,7 +1,7 @@
 """What a tuning minimises: cost = risk + time.
 
-risk is the sum of penalty × share of episodes, over the four kinds of failure.
-time is the mean, over the episodes that arrive, of the time taken over that of a straight line at full speed.
+risk is the sum of penalty × fraction of episodes, over the four kinds of failure.
+time is the mean, over the successful episodes, of time taken / time for a straight line at full speed.
 """
 
 import json
@@ -72,7 +72,7 @@ def summarise(episodes: Sequence[EpisodeScore], penalties: Penalties) -> dict[st
 def paired_change(
     before: Sequence[EpisodeScore], after: Sequence[EpisodeScore], penalties: Penalties
 ) -> dict[str, Estimate]:
-    """After minus before, on the same cases. Time counts those in which both arrive."""
+    """The paired differences, after minus before. The time ratio uses only cases in which both arrive."""
     pairs = list(zip(before, after, strict=True))
     times = (new.time_ratio - old.time_ratio for old, new in pairs if old.time_ratio and new.time_ratio)
     risks = (new.risk(penalties) - old.risk(penalties) for old, new in pairs)
@@ -80,6 +80,6 @@ def paired_change(
 
 
 def _mean_risk(risks: Iterable[float]) -> Estimate:
-    """Without any failure, Student's interval would have no width, and claim a certainty that it lacks."""
+    """The mean with its 95% interval. If all are 0 there is no interval, as Student's would have no width."""
     found = intervals.mean(risks)
     return Estimate(0.0, None, None) if found == (0, 0, 0) else found
