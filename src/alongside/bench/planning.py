@@ -13,7 +13,7 @@ from alongside.world.workspace import Workspace
 
 SLOW = Robot("differential", radius=0.3, max_speed=0.3, max_turn_rate=1.0)  # as in Bi³
 PERIOD = 0.02  # s
-SETTLING, TIMED = 10, 40  # steps. Scenes are short, so that people stay near the robot
+SETTLING, TIMED = 10, 40  # warm-up and timed steps. Scenes are short, so that people stay near the robot
 
 
 class TimedController(Protocol):
@@ -48,6 +48,7 @@ def half_width(people: int) -> float:
 
 
 def time_scene(controller: TimedController, people: int, seed: int) -> list[float]:
+    """The seconds that each `step` takes in one random scene, after the warm-up steps."""
     rng, spread = np.random.default_rng([people, seed]), half_width(people)
     starts, velocities = rng.uniform(-spread, spread, (people, 2)), rng.normal(0, 0.7, (people, 2))
     pose, goal, seconds = (0.0, 0.0, 0.0), (0.7 * spread, 0.7 * spread), []

@@ -12,7 +12,7 @@ TIMED = 10  # calls, after one that may compile
 
 
 def time_scene(predictor: Predictor, people: int, seed: int) -> list[float]:
-    """One person to every 4 m², so that each has a full set of neighbours."""
+    """The seconds that each `predict` takes. There is one person per 4 m², so all have enough neighbours."""
     rng = np.random.default_rng([people, seed])
     starts = rng.uniform(-1, 1, (people + 1, 1, 2)) * people**0.5
     past = starts + STEP * np.arange(OBSERVED)[:, None] * rng.normal(0, 0.7, (people + 1, 1, 2))

@@ -16,7 +16,7 @@ SETTLING, TIMED = 20, 80  # steps. Each scene starts afresh, before the rows hav
 
 
 def grid(people: int, seed: int, beyond: float = BEYOND) -> tuple[Floats, Floats]:
-    """Starts and goals."""
+    """Starts on a jittered square grid, and goals `beyond` its left or right side: each (people, 2)."""
     side = math.ceil(math.sqrt(people))
     row, column = np.divmod(np.arange(people), side)
     jitter = np.random.default_rng(seed).uniform(-JITTER, JITTER, (people, 2))
@@ -29,6 +29,7 @@ def on_a_grid(model: str, people: int, seed: int) -> Crowd:
 
 
 def time_walk(step: Callable[[], object], timed: int = TIMED) -> list[float]:
+    """The seconds that each call of `step` takes, after the warm-up calls."""
     return timeit.repeat(step, number=1, repeat=SETTLING + timed)[SETTLING:]
 
 

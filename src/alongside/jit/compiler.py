@@ -49,7 +49,7 @@ def lean_kernel(function: Function) -> Function:
 
 
 def is_cached(compiled: Any) -> bool | None:
-    """Whether a kernel is compiled already. None if it is not, and no cache folder can be written."""
+    """Whether a kernel is in memory or on disk. None if it is not, and cannot be cached either."""
     cache = getattr(compiled, "_cache", None)
     if not isinstance(cache, KernelCache):
         return None
@@ -76,5 +76,5 @@ class _Subfunction(CPUDispatcher):  # type: ignore[misc]
     __call__ = property(attrgetter("py_func"))  # a method would add a call of its own to each
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        """Numba would compile it again for each literal that it is called with."""
+        """Drop literal types, or Numba would compile the function again for each constant argument."""
         return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), keywords)

@@ -18,7 +18,7 @@ def fingerprint(value: Any) -> str:
 
 
 def _describe(value: Any, seen: dict[FunctionType, int]) -> Iterator[str]:
-    """Lines of text that identify `value`. None for lists and dicts, which compiled code cannot use."""
+    """Lines of text that identify `value`. Lists and dicts give no lines: compiled code cannot use them."""
     options, value = getattr(value, "targetoptions", None), getattr(value, "py_func", value)
     if isinstance(value, FunctionType):
         yield f"{value.__module__}.{value.__qualname__} {options} {seen.get(value)}"

@@ -7,7 +7,7 @@ import sys
 
 @functools.cache
 def announce_compiling() -> None:
-    """Once in a process, and not in its workers."""
+    """Print the notice once, if standard error is a terminal and this is not a worker process."""
     if sys.stderr and sys.stderr.isatty() and not multiprocessing.parent_process():
         print(
             "alongside is compiling for this computer, which it does only once. "

@@ -73,9 +73,9 @@ class KernelCompiler(Compiler):  # type: ignore[misc]
         return super().compile_extra(function)
 
     def define_pipelines(self) -> list[Any]:
-        """Without the passes for `with`, `literal_unroll` and inlining by Numba, which no kernel uses.
+        """Drop the passes for `with`, `literal_unroll` and Numba's own inlining, which no kernel uses.
 
-        Array expressions and comprehensions allocate, so code that cannot needs no passes for them either.
+        Code that cannot allocate has no array expressions or comprehensions, so their passes are dropped too.
         """
         (pipeline,) = super().define_pipelines()
         needless = {

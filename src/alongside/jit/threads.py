@@ -29,7 +29,7 @@ def in_parts(job: Callable[[Any], Result], items: Any) -> list[Result]:
 
 
 def side_by_side(jobs: Sequence[Callable[[], object]]) -> None:
-    """Run the first job here and the others on threads that are kept, since starting one takes 0.1 ms."""
+    """Run the jobs in parallel: the first on this thread, the rest in a pool, as new threads take 0.1 ms."""
     others = [_pool(os.getpid()).submit(job) for job in jobs[1:]]
     try:
         jobs[0]()
@@ -40,10 +40,10 @@ def side_by_side(jobs: Sequence[Callable[[], object]]) -> None:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """For small matrix products. BLAS's threads wait for each other, ten times as long on a busy machine.
+    """Limit BLAS to one thread. On a busy machine, its threads make small products ten times as slow.
 
-    The limit is the whole process's, and threadpoolctl lets only the thread that set it put it back. So a
-    thread that enters meanwhile changes nothing.
+    The limit applies to the whole process, and threadpoolctl lets only the thread that set it restore it. So
+    a second thread that enters meanwhile changes nothing.
     """
     with ExitStack() as leaving:
         if _limiting.acquire(blocking=False):

@@ -17,7 +17,7 @@ SCORE_TIME, MOTION_TIME = 0.25, 0.4  # s, the time constants of the two means
 LONGEST_STEP = 0.125  # s; a detection after a longer gap counts no more
 MAX_LOG_ODDS, MOTION_WEIGHT = 6.0, 6.0
 STANDING_BIAS, MOTION_NOISE = 2.0, 0.1  # the factor on walking's squared error; m of motion that say little
-CONFIRMED, HYSTERESIS = 1.0, 2.0  # log-odds; a person may fall by the latter below the former
+CONFIRMED, HYSTERESIS = 1.0, 2.0  # log-odds: the threshold, and how far a confirmed track may fall below it
 # Log-odds that exceed the threshold by more than MARGIN are integrated over time, as the track's evidence.
 # With more evidence than CERTAIN, it stays a person until its score falls to DROPPED_IF_CERTAIN.
 MARGIN, CERTAIN, DROPPED_IF_CERTAIN = 2.4, 1.4, -1.8
@@ -31,7 +31,7 @@ def start_score(track: Record, log_odds: float) -> None:
 
 @routine
 def update_score(track: Record, detection: Record, elapsed: float) -> None:
-    """Call it after the track's prediction, and before its correction by this detection."""
+    """Update `score`, `motion` and `evidence`. Call it between the Kalman prediction and correction."""
     elapsed, log_odds = min(elapsed, LONGEST_STEP), min(detection.score, MAX_LOG_ODDS)
     if_standing = length(detection.position - track.last_position) ** 2  # the squared errors
     if_walking = STANDING_BIAS * length(detection.position - track.position) ** 2
@@ -43,7 +43,7 @@ def update_score(track: Record, detection: Record, elapsed: float) -> None:
 
 @routine
 def is_resting(track: Record) -> bool:
-    """Someone who has stopped stays a person for as long as anything stands there, whatever it looks like."""
+    """Whether a well-confirmed person has stopped. They stay a person while anything is detected there."""
     return bool(track.id and track.evidence > CERTAIN and length(track.velocity) < RESTING_SPEED)
 
 

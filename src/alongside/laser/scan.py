@@ -16,7 +16,7 @@ BINS = 2048  # of bearing, all round; a power of two
 MOST_BEAMS = 20_000
 MIN_VALID_RANGE, MAX_VALID_RANGE = 0.05, 1000.0  # m; drivers write error codes as ranges outside these
 LEVEL = 0.97  # the cosine of the tilt, 14°, up to which a scan counts as parallel to the floor
-REPEATS, SHORTEST_LIMIT = 8, 3.0  # beams and m: a longest range that is so common means no return
+REPEATS, SHORTEST_LIMIT = 8, 3.0  # if 8 beams share a longest range of 3 m or more, it means no return
 
 Points = NDArray[np.complex128]  # x + iy
 Records = NDArray[Any]  # a structured array
@@ -45,6 +45,7 @@ class Transform(NamedTuple):
         return self.origin + self.turn * points
 
     def then(self, child: "Transform") -> "Transform":
+        """The composition self ∘ child: it applies `child` first, and then this transform."""
         turn = self.turn * child.turn
         return Transform(self.apply(child.origin), turn / abs(turn))
 
@@ -108,5 +109,5 @@ def range_at(by_bin: Singles, bearing: float) -> float:
 
 @routine
 def length(point: complex) -> float:
-    """Like `abs`, which guards against overflow and so takes several times as long."""
+    """The modulus. `abs` guards against overflow, and so takes several times as long."""
     return math.sqrt(point.real * point.real + point.imag * point.imag)

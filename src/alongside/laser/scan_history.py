@@ -1,4 +1,4 @@
-"""One scanner's recent scans, each with the pose from which it was taken."""
+"""One scanner's recent scans and their poses, refined by scan matching, for features across time."""
 
 import math
 from collections import deque
@@ -54,7 +54,10 @@ class ScanHistory:
         return self._now.time
 
     def segments(self, time: float, scan: Scan, given: Transform | None) -> Segments:
-        """`given` is the scanner's pose by odometry or a localiser."""
+        """Match the scan to the keyframe, and return its segments with their features.
+
+        `given` is the scanner's pose by odometry or a localiser, if there is one.
+        """
         if time - self.time > LONGEST_PAUSE:
             self._stored.clear()
             self._motion = Transform()

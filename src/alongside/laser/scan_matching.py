@@ -26,7 +26,7 @@ MIN_LANDMARKS, MIN_SPREAD = 3, 0.45  # the latter in m. Fewer or closer ones may
 
 @kernel
 def find_landmarks(ranges: Floats, points: Points, usable: Mask, lines_only: bool) -> Records:
-    """Downsample the scan. Return no points if they cannot tell the scanner's motion."""
+    """Downsample the scan to points with normals. Return none if they cannot determine the motion."""
     landmarks, count, last, total, squares = np.empty(len(ranges), LANDMARK), 0, 0j, 0j, 0.0
     for beam in range(len(ranges)):
         at = points[beam]

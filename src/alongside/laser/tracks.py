@@ -105,6 +105,7 @@ def _best_free(costs: Floats, track_of: Ints) -> int:
 
 @routine
 def _is_apart(tracks: Records, at: complex, time: float) -> bool:
+    """Whether a point is far enough from every track that was just seen to start a new one."""
     for slot in range(len(tracks)):
         if (
             time - tracks[slot].seen_at < 0.9 * CORRELATION_TIME

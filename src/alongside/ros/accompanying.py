@@ -17,7 +17,7 @@ class PersonChoice(NamedTuple):
     who: str | Point  # an id, NEAREST, or a place in the world
 
     def resolve(self, people: Mapping[str, Point], robot: Point, table: AccompanyTable) -> Accompany:
-        """Raises StopError if it fits nobody."""
+        """Return the goal of accompanying the chosen person. Raise StopError if nobody matches."""
         if self.who in people:
             return Accompany(self.who, table.where, table.distance)
         if isinstance(self.who, str) and self.who.lower() != NEAREST:

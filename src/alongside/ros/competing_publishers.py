@@ -24,10 +24,11 @@ class CompetingPublishers:
         connection.subscribe(topic, "all", kind)
 
     def record(self, twist: Twist, wall: float) -> None:
-        """Call it before sending a command, from any thread."""
+        """Note a command before sending it, from any thread. `wall` is the wall-clock time in seconds."""
         self._sent.append((wall, twist))
 
     def detect(self, batch: Sequence[Received], has_goal: bool, wall: float) -> bool:
+        """Whether `batch` has a command that this node did not send. It is False without a goal."""
         since, self._polled_at = self._polled_at - ROUND_TRIP, wall
         self._idle_at = self._idle_at if has_goal else wall
         received = {_twist_of(one) for one in batch if one.topic == self._topic and one.type in TWISTS}

@@ -1,6 +1,6 @@
 """Whether the robot's pose follows its commands. If not, the robot may be driving blind.
 
-A lost body's pose can keep coming with fresh stamps, as can that of odometry whose encoders have failed.
+Motion capture that has lost the robot can repeat its pose with fresh stamps, as can failed odometry.
 But a slow localisation repeats its pose too, and a base takes a moment to start. So the pose counts as
 frozen only after both a time and a commanded motion that are well above those between its recent changes.
 """
@@ -53,7 +53,7 @@ class FrozenPoseCheck:
             )
 
     def restart(self) -> None:
-        """A base that was switched off cannot show that it works again unless it is commanded."""
+        """Clear the fault. A base that was switched off has to be commanded to show that it works again."""
         self._position.restart()
         self._heading.restart()
 
@@ -71,7 +71,7 @@ class _Coordinate:
         self._seconds, self._commanded, self.is_frozen = 0.0, 0j, False
 
     def update(self, value: complex, velocity: complex, seconds: float, is_alive: bool = False) -> bool:
-        """Return whether the value has changed."""
+        """Add `seconds` of commanded `velocity`. Return whether the value changed, or `is_alive` is set."""
         if velocity:
             self._seconds += seconds
             self._commanded += velocity * seconds

@@ -31,7 +31,7 @@ class Location(NamedTuple):
 
 
 class MessageReader:
-    """Has a method for each key of [topics] except `people`. Each raises StopError for a bad message."""
+    """Has a method for each input in [topics] but `people` and `cancel`. A bad message raises StopError."""
 
     def __init__(self, config: Config) -> None:
         self._config, self._timeouts = config, config.timeouts
@@ -138,7 +138,10 @@ class MessageReader:
         return stamp
 
     def heading(self, goal: Body, now: float) -> list[float]:
-        """Its yaw in the world, or nothing. An orientation that nobody has set has x, y and z of 0."""
+        """The goal's yaw in the world as a list of one, or an empty list if it has no heading.
+
+        Unless `goal_heading` is "always", a quaternion whose x, y and z are 0 counts as not set.
+        """
         (x, y, z, w), mode = goal.pose[3:], self._config.goal_heading
         if mode == "never" or not (math.hypot(x, y, z, w if mode == "always" else 0) > 0):  # a point has NaN
             return []

@@ -53,7 +53,7 @@ def score(info: RunInfo, episode: Episode, scene: Scene, planning_s: ArrayLike) 
 def _with_headings(
     metrics: NavigationMetrics, legs: list[Leg], episode: Episode, scene: Scene
 ) -> NavigationMetrics:
-    """A robot at its goal's position may still have to turn or to park, until the episode ends."""
+    """Correct the metrics for goals with a heading, which count as reached only when the episode says so."""
     success, straight = episode.outcome == "success", sum(leg.straight for leg in legs)
     return replace(
         metrics,

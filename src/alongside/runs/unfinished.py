@@ -74,7 +74,10 @@ class UnfinishedRun:
 
 @contextmanager
 def unfinished_run(out: Path, fingerprint: str | None, force: bool) -> Iterator[UnfinishedRun]:
-    """The run moves into `out` once the block has finished. Without a fingerprint, it cannot be resumed."""
+    """Lock `out`, and start or resume a run in it. The results move into `out` when the `with` block ends.
+
+    Without a fingerprint, an interrupted run cannot be resumed.
+    """
     check_new_folder(out, MARKER, force, besides=UNFINISHED)
     run, is_new = UnfinishedRun((out / UNFINISHED).absolute()), not out.exists()
     with ExitStack() as lock, naming_result(out, run.path):

@@ -1,4 +1,4 @@
-"""The array type of the public interfaces."""
+"""Array types, and the conversion of users' input to arrays of a checked shape."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ Mask = NDArray[np.bool_]
 
 
 def as_array(name: str, values: Any, shape: tuple[int | str, ...]) -> Floats:
-    """Copy `values` to a float64 array of `shape`, where a word stands for any length."""
+    """Copy `values` to a float64 array of `shape`. A string in `shape` names an axis of any length."""
     try:
         array = np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:

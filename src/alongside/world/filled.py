@@ -1,7 +1,7 @@
 """Points that were interpolated or smoothed rather than measured.
 
-Curation and the video tracker mark the first in the Boolean column `filled`, and smoothing keeps the measured
-positions. Both are computed from later positions, so a predictor that sees them is told part of the future.
+Interpolated points are marked in the Boolean column `filled`. Smoothing keeps the measured positions in
+`unsmoothed_x` and `unsmoothed_y`. Both use later positions, so they would leak the future to a predictor.
 """
 
 import numpy as np
@@ -14,7 +14,7 @@ UNSMOOTHED = {"x": "unsmoothed_x", "y": "unsmoothed_y"}
 
 
 def without_filled(scene: Scene, *, keep_smoothing: bool = False) -> Scene:
-    """Only the measured points, where they were measured."""
+    """Drop the interpolated points and, unless `keep_smoothing`, restore the unsmoothed positions."""
     if not keep_smoothing and all(scene.points.schema.get(one) == pl.Float64 for one in UNSMOOTHED.values()):
         measured = {axis: pl.coalesce(kept, axis) for axis, kept in UNSMOOTHED.items()}
         scene = scene.with_columns(Step(name="undo smoothing"), points=measured)

@@ -75,7 +75,7 @@ def split_at_gaps(scene: Scene, longest_step: float | None = None) -> list[Piece
 
 
 def check_sampling(scene: Scene, step: float) -> None:
-    """Times in a wrong unit, or a wrong rate, can turn a few points into billions of steps."""
+    """Refuse to resample to far more points than the scene has, as a wrong time unit or rate would cause."""
     time, (_, start, stop) = scene.packed.time, cut(scene.packed, np.arange(len(scene.agents)))
     if (count := (time[stop - 1] - time[start]).sum() / step) > max(MOST_STEPS, MOST_PER_POINT * len(time)):
         raise AlongsideError(
@@ -88,7 +88,8 @@ def check_sampling(scene: Scene, step: float) -> None:
 def resample(scene: Scene, step: float) -> Frames:
     """Interpolate all tracks at shared frames, `step` seconds apart.
 
-    The frames start anew whenever the scene has been empty, so data at this step keeps its own points.
+    The frame clock restarts after each time with nobody in view, so that data that is already sampled at
+    `step` keeps its own times.
     """
     check_sampling(scene, step)
     rows = {agent: row for row, agent in enumerate(scene.agents["agent"])}

@@ -27,7 +27,7 @@ class SegmentGrid(NamedTuple):
 
 
 def index_segments(segments: Floats, reach: float, side: float | None = None) -> SegmentGrid:
-    """Each cell lists every segment within `reach` of it. By default, there is about one cell a segment."""
+    """Each cell lists every segment within `reach` of it. By default, there is about one cell per segment."""
     if not len(segments):
         return SegmentGrid(segments, np.zeros(0, np.int64), np.zeros(1, np.int64), 0.0, 0.0, 1.0, 0, 0)
     ends = segments[:, :4].reshape(-1, 2, 2)
@@ -45,7 +45,7 @@ def index_segments(segments: Floats, reach: float, side: float | None = None) ->
 
 @inline
 def cell_at(grid: SegmentGrid, x: float, y: float) -> int:
-    """-1 beyond the grid."""
+    """The index of the cell that holds a point, or -1 outside the grid."""
     column, row = (x - grid.left) / grid.side, (y - grid.bottom) / grid.side
     is_on_grid = 0 <= column < grid.columns and 0 <= row < grid.rows
     return int(row) * grid.columns + int(column) if is_on_grid else -1

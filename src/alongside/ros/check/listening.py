@@ -66,6 +66,7 @@ class Findings:
 
 
 def listen(connection: Connection, seconds: float, config: Config | None) -> Findings:
+    """Record all usable topics for `seconds`. With a `config`, also test whether the node would drive."""
     findings, inputs = Findings(), config and Inputs(config)
     if config:
         subscribe_to_inputs(connection, config)

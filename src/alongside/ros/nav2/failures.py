@@ -13,7 +13,10 @@ PROGRESS = 0.5  # m, as in Nav2's SimpleProgressChecker
 
 
 class ErrorCode(IntEnum):
-    """After 100, 105 and 106 the stock tree tries its recoveries. Humble has no codes, and always does."""
+    """FollowPath's error codes. Nav2's default behaviour tree tries its recoveries after 100, 105 and 106.
+
+    ROS 2 Humble has no codes, and always tries them.
+    """
 
     NONE = 0
     UNKNOWN = 100

@@ -1,6 +1,6 @@
-"""What a sweep's folder holds.
+"""The layout of a sweep's folder, and the schema of its database. A *cell* is one controller in one scenario.
 
-sweep.sqlite     the cells, and each episode's two files of a run, with the scores that they give
+sweep.sqlite     the cells, and each episode's scores, scene.parquet and cycles.parquet
 results.csv      made from the above: one row per episode
 report.html      likewise
 """
@@ -41,7 +41,7 @@ CREATE TABLE IF NOT EXISTS failures (
 class Job(NamedTuple):
     """One episode to run."""
 
-    cell: str  # its key
+    cell: str  # the cell's key
     seed: int
     place: int  # the index among the seed's cases. Only a replay has several
 
@@ -88,7 +88,7 @@ class SweepInfo(Versioned):
 
 @contextmanager
 def connect(folder: Path, mode: str = "rw") -> Iterator[sqlite3.Connection]:
-    """It uses SQLite's rollback journal, as the write-ahead log would not work on a cluster's file system."""
+    """Open the database with a rollback journal, as write-ahead logging fails on network file systems."""
     path = folder / DATABASE
     try:
         with closing(
@@ -110,7 +110,7 @@ def damaged(folder: Path, error: Exception) -> AlongsideError:
 
 
 def stored_info(database: sqlite3.Connection, folder: Path) -> SweepInfo | None:
-    """None if the sweep was stopped before it had written any."""
+    """Read the sweep's description, or None if the sweep was stopped before it had written one."""
     if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'sweep'").fetchall():
         for (text,) in database.execute("SELECT info FROM sweep").fetchall():
             return SweepInfo.parse(text, folder / DATABASE, VERSION)

@@ -34,7 +34,10 @@ class Writer:
         self._database, self._folder = database, folder
 
     def begin(self, info: SweepInfo, asks_for: Callable[[str, int], bool], force: bool) -> int:
-        """Keep the episodes whose cell and seed the sweep `asks_for`, and count them. Others need `force`."""
+        """Start or resume a sweep, and return the number of stored episodes that it keeps.
+
+        Those for which `asks_for(cell, seed)` is false are deleted with `force`, and are an error without it.
+        """
         database, earlier = self._database, stored_info(self._database, self._folder)
         database.create_function("wanted", 2, asks_for)
         unwanted = "SELECT cell, count(*) FROM episodes WHERE NOT wanted(cell, seed) GROUP BY cell"
@@ -91,6 +94,7 @@ def writing(folder: Path) -> Iterator[Writer]:
 
 
 def _change(old: CellInfo, info: SweepInfo) -> str:
+    """Why the stored episodes of the cell `old` do not belong to the sweep `info`, in words."""
     if any(cell.key == old.key for cell in info.cells):
         return "it no longer has all their seeds"
     for cell in info.cells:
