@@ -5,6 +5,7 @@ import sqlite3
 import sys
 from contextlib import closing
 
+import grimp
 import polars as pl
 import pytest
 from sweeping import HALL, MODULE, begun, repeatable, write_sweep
@@ -16,7 +17,7 @@ from alongside.report import score_episodes
 from alongside.runs import read_sweep
 from alongside.simulate import WithPlanner, crossing, load_scenario, replay, run_experiment
 from alongside.simulate.episode import play
-from alongside.simulate.sweeps import FailedEpisodesError, run_sweep
+from alongside.simulate.sweeps import FailedEpisodesError, digests, run_sweep
 from alongside.simulate.sweeps.grid import load_grid
 from alongside.simulate.sweeps.worker import WorkerPayload
 
@@ -283,3 +284,11 @@ def test_sensing_is_an_axis(tmp_path):
     run = sweep.run("hall.toml, sensing=field, sensing.latency=0.4")
     assert run.cycles(run.episodes[0])["seen_at"][0] == pytest.approx(-0.5)  # in whole ticks
     assert run.info.robot.delay == 0.1
+
+
+def test_the_digest_of_the_code_covers_whatever_an_episode_imports():
+    imported = grimp.build_graph("alongside", cache_dir=None).find_upstream_modules(
+        "alongside.simulate.episode"
+    )
+    hashed = {file.relative_to(digests.ROOT).parts[0].removesuffix(".py") for file in digests.code_files()}
+    assert {"plan", "routes"} <= {name.split(".")[1] for name in imported} <= hashed

@@ -13,7 +13,8 @@ from alongside.world.scene import Scene
 from alongside.world.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ("simulate", "plan", "runs", "predict", "forces", "analysis", "laser", "world", "jit", "weights")
+# No episode runs these packages. All other code counts, so that a new package cannot be forgotten.
+UNUSED = ("annotate", "bench", "capture", "cli", "intent", "report", "ros", "study", "training", "web")
 SUFFIXES = (".py", ".safetensors")
 
 
@@ -35,11 +36,15 @@ def of_scene(scene: Scene) -> str:
     return digest(tracks, scene.agents["agent", "kind"].rows(), scene.start_ns, of_workspace(scene.workspace))
 
 
+def code_files() -> list[Path]:
+    files = (file for file in ROOT.rglob("*") if file.suffix in SUFFIXES)
+    return sorted(file for file in files if file.relative_to(ROOT).parts[0] not in UNUSED)
+
+
 @functools.cache
 def of_code() -> str:
     """A digest of the source and weights in `PACKAGES`, and of NumPy's and Numba's versions."""
-    files = sorted(file for name in PACKAGES for file in (ROOT / name).rglob("*") if file.suffix in SUFFIXES)
-    return digest(of_bytes(map(Path.read_bytes, files)), version("numpy"), version("numba"))
+    return digest(of_bytes(map(Path.read_bytes, code_files())), version("numpy"), version("numba"))
 
 
 def module_of(name: str, group: str) -> str | None:
