@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -51,6 +52,13 @@ def test_success_waits_for_the_heading_and_the_turn_is_stored_and_drawn(written,
     assert run.scene(run.episodes[0]).tracks["goal_yaw"].unique().to_list() == [-1]
     turned, unturned = (one.frames[-1].nose - one.frames[-1].robot for one in play_back(run, "0"))
     assert (math.atan2(turned[1], turned[0]), *unturned) == pytest.approx((-0.9, 0, 0))
+
+
+def test_a_turn_on_the_spot_has_a_time_but_no_ratio(written, tmp_path):
+    scenario = written(HOLONOMIC + 'max_turn_rate = 0.5\nheading_tolerance = 0.12\ngoal = ["desk", -1]')
+    at_the_desk = replace(scenario, cases=[replace(scenario.cases[0], start=(2.0, 0.0, 0.0))])
+    run = run_experiment(at_the_desk, {"a": WithController(drive_then_turn)}, tmp_path / "run")
+    assert score_episodes(run)["time_to_goal", "time_ratio"].rows() == [(pytest.approx(1.8), None)]
 
 
 def test_a_holonomic_robot_faces_its_travel_without_a_heading(written):

@@ -35,7 +35,7 @@ def score(info: RunInfo, episode: Episode, scene: Scene, planning_s: ArrayLike) 
     found |= vars(metrics)
     if info.goals:
         straight = sum(leg.straight for leg in legs) / info.robot.max_speed
-        found["time_ratio"] = metrics.time_to_goal and metrics.time_to_goal / straight
+        found["time_ratio"] = metrics.time_to_goal and (metrics.time_to_goal / straight if straight else None)
         found["leg_efficiency"] = metrics.path_efficiency
         found["leg_min_distance"] = (
             leg_min_distance(legs, near.distances) if info.goals > 1 else metrics.min_distance
