@@ -30,7 +30,7 @@ def items_in(kind: str, labels: Sequence[Row]) -> list[list[Row]]:
     return matched(kind, [label for label in labels if label["status"] != "draft"])
 
 
-def standing(kind: str, item: list[Row]) -> Row | None:
+def consensus_of(kind: str, item: list[Row]) -> Row | None:
     """An item's consensus: its accepted label, or else the oldest of a strict majority, or else None.
 
     Labels made by programs vote only if no person's label does.
@@ -53,7 +53,7 @@ def outcomes(labels: Sequence[Row], *, accepted_only: bool) -> dict[str, str]:
         places[label["kind"], label["item"]].append(label)
     for (kind, _), some in places.items():
         for item in items_in(kind, some):
-            chosen = standing(kind, item)
+            chosen = consensus_of(kind, item)
             for label in item:
                 if label["status"] not in SET_ASIDE:
                     result[label["id"]] = _outcome(label, chosen, accepted_only)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from alongside.annotate.consensus import items_in, standing
+from alongside.annotate.consensus import consensus_of, items_in
 from alongside.annotate.matching import box_iou
 from alongside.annotate.store.database import Database, Row
 from alongside.annotate.store.listing import PAGE, Offset, all_labels, changes_by_item, labels_by_id
@@ -96,7 +96,7 @@ def _summary(item: list[Row]) -> _Item:
         {one["maker"], other["maker"]} for one, other in combinations(item, 2) if _differ(one, other)
     )
     answers: Answers = "single" if len(item) == 1 else "differ" if differing else "agree"
-    makers, best = tuple(label["maker"] for label in item), standing(kind, item)
+    makers, best = tuple(label["maker"] for label in item), consensus_of(kind, item)
     return _Item(kind, state, answers, makers, differing, dict(_versions(item)), best["id"] if best else None)
 
 

@@ -55,10 +55,9 @@ def late_progress(description: str, stack: ExitStack) -> Callable[[int, int], No
     bars = list[Callable[[int], None]]()
 
     def advance(done: int, total: int) -> None:
-        if bars:
-            bars[0](done)
-        else:
+        if not bars:
             bars.append(stack.enter_context(progress(description, total)))
+        bars[0](done)
 
     return advance
 

@@ -19,7 +19,7 @@ Speech = Literal["text", "audio", "none"]
 
 @dataclass(frozen=True)
 class Inputs:
-    """What a model gets besides the prediction frame. `context` and `speech` are CoMind's Table S6."""
+    """What a model gets besides the prediction frame. CoMind's Table S6 varies `context` and `speech`."""
 
     context: bool = True
     speech: Speech = "text"

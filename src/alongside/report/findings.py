@@ -121,7 +121,7 @@ def over_scenarios(scenarios: Mapping[str, Mapping[str, Ranking]]) -> list[str]:
         ]
         parts[MOST_NAMED:] = ["see below for the rest"] * (len(parts) > MOST_NAMED)
         sentences += [f"{title}: {'; '.join(parts)}."] if parts else []
-    return sentences[:3]
+    return sentences
 
 
 def _leaders_text(ranking: Ranking) -> str:

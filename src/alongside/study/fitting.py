@@ -69,7 +69,7 @@ class FittedWeights:
 
 
 def trial_costs(study: Study, preset: PathLike | Settings = "default") -> pl.DataFrame:
-    """Each trial's mean cost of a look-ahead, for each term but the detour, at a weight of 1."""
+    """Each trial's mean cost of a look-ahead, at a weight of 1, by term, without detour and stopping."""
     recordings = find_recordings(study)
     for site in {one.session.site for one in recordings if one.robot is None}:
         raise AlongsideError(

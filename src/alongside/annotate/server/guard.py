@@ -61,12 +61,12 @@ class Guard:
         if scope["type"] != "http":
             return
         request = Request(scope, receive)
-        if response := await self._answer_at_the_door(request):
+        if response := await self._sign_in_or_refuse(request):
             await response(scope, receive, send_with_headers)
         else:
             await self._serve(request, send_with_headers)
 
-    async def _answer_at_the_door(self, request: Request) -> Response | None:
+    async def _sign_in_or_refuse(self, request: Request) -> Response | None:
         """Answer a sign-in or refuse the request. None lets it through to the app."""
         headers, asked = request.headers, (request.method, request.scope["path"])
         if not self._is_ours(headers.get("host", "")):

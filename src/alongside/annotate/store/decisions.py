@@ -46,13 +46,15 @@ def decided(decision: Decision, item: list[Row], own: Row) -> Changes:
         raise RefusedError("This label is unfinished.")
     for label in item:
         changes[label["id"]] |= (
-            _left_by(chosen, label, made) if action == "separate" else _beside(chosen, label)
+            _change_on_separate(chosen, label, made)
+            if action == "separate"
+            else _change_on_accept(chosen, label)
         )
     changes[chosen["id"]] |= {"status": "accepted", "decision": made}
     return changes
 
 
-def _beside(accepted: Row, label: Row) -> Row:
+def _change_on_accept(accepted: Row, label: Row) -> Row:
     """The change to `label` when `accepted` is accepted in the same item."""
     if label["status"] == "returned" or status_of(label, label["value"]) == "draft":
         return {}  # it stays with its author
@@ -60,7 +62,7 @@ def _beside(accepted: Row, label: Row) -> Row:
     return {"status": "agreed" if agrees else "overruled"}
 
 
-def _left_by(separated: Row, label: Row, made: str) -> Row:
+def _change_on_separate(separated: Row, label: Row, made: str) -> Row:
     """The change to `label` when `separated` leaves its item. Any verdict that rested on it is reset."""
     if label["kind"] == RESPONSE:
         raise RefusedError("A track has one response, so its labels cannot be separated.")
