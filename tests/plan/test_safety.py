@@ -127,6 +127,21 @@ def test_it_slows_and_swings_wide_before_a_blind_corner():
     assert usual.times[-1] < 1.4 * brisk.times[-1]
 
 
+def test_it_keeps_to_the_outer_wall_while_someone_rounds_the_corner():
+    def walker(time):  # down the side passage, round a quarter circle, and then towards the robot
+        walked = 1.3 * (time - 4.2)
+        angle = min(max(walked, 0) / 0.8, math.pi / 2)
+        x, y = -1.2 + 0.8 * math.cos(angle), 0.95 - 0.8 * math.sin(angle)
+        return {1: (x - max(walked - 0.4 * math.pi, 0), y - min(walked, 0))} if walked > -0.6 else {}
+
+    run = drive(Planner(BASE, workspace=CORNER), (0, 6), walker, start=(-6, 0, 0))
+    meeting = (run.times > 3.5) & (run.times < 5.8)
+    assert run.arrived
+    assert run.poses[meeting, 1].max() < -0.42
+    assert run.poses[meeting, 2].max() < 0.2
+    assert run.nearest > CONTACT
+
+
 def test_a_settings_file_of_version_1_keeps_its_boldness(tmp_path):
     (tmp_path / "old.toml").write_text("version = 1\nreactive = false\n")
     settings = load_settings(tmp_path / "old.toml")

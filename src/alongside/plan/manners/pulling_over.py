@@ -22,7 +22,9 @@ TIGHTEST, ROOMY = 0.2, 1.5  # m that a corridor is wider than the robot and a pe
 SHORTEST_WALL = 0.8  # m; a shorter edge does not show where a corridor runs
 ONCOMING, FARTHEST, PASSED = 0.3, 12.0, 0.3  # m/s; m ahead; m behind
 CROSSES_UNTIL, CHANGES_FOR = 2.5, 0.4  # s before they meet, and m more room, for which it changes sides
-WALL_GAPS, SIGMAS = (0.05, 0.25), 4.0  # m; and as many standard deviations of the pose, within those
+# The gap to a wall is SIGMAS standard deviations of the pose, within WALL_GAPS (m), and over LEAST_SIGMAS.
+WALL_GAPS, SIGMAS, LEAST_SIGMAS = (0.05, 0.2), 4.0, 2.5
+AT_CORNER = 1.8  # m from a hidden place, within which someone who approaches is rounding that corner
 PASSING_SPEED = 2.0  # m/s for each metre of the gap between them, beyond the first 0.1
 LANE_LENGTH = 6.0  # m
 PULLED_OVER = "it has pulled over to let someone pass"
@@ -35,6 +37,14 @@ class Lane(NamedTuple):
     wall_gap: float
     speed: float = math.inf  # m/s at most
     person: int = -1  # the row of the person who is to pass, or -1 for a blind corner
+
+
+class Oncoming(NamedTuple):
+    person: int  # their row
+    ahead: float  # m along the corridor
+    aside: float  # m to the left
+    speed: float  # m/s
+    corner: complex  # the hidden place that they come from, in the corridor's frame, or 0
 
 
 class Corridor(NamedTuple):
@@ -81,38 +91,28 @@ class PullingOver:
         if not TIGHTEST < left + right - 2 * self._contact < ROOMY:
             return None
         corridor = Corridor(position, complex(along_x, along_y), left, right)
-        if len(people.origins) and (
-            lane := self._for_oncoming(corridor, people, 2 * abs(aim), side, pose_error)
-        ):
-            return lane
-        at = corridor.frame(np.array(hidden or position))
-        if 0 < at.real < abs(aim) and not -right < at.imag < left:
-            outer = -1 if at.imag > 0 else 1
-            return Lane(corridor.lane(outer, self._robot.inner_radius + WALL_GAPS[1]), WALL_GAPS[1])
-        return None
-
-    def _for_oncoming(
-        self, corridor: Corridor, people: Modes, reach: float, side: int, pose_error: float
-    ) -> Lane | None:
-        """The lane for passing the nearest oncoming person. `side` is the last step's choice, or 0."""
-        robot, at = self._robot, corridor.frame(people.origins)
-        next_at = corridor.frame(people.positions[people.weights.argmax(axis=0), np.arange(len(at)), 0])
-        speeds = (at - next_at).real / STEP
-        comes = (speeds > ONCOMING) & (at.real > -PASSED) & (at.real < min(reach, FARTHEST))
-        comes &= (at.imag < corridor.left) & (at.imag > -corridor.right)
-        comes &= people.uncertainty[:, 2] > 0.5 if len(people.uncertainty) else True
-        if not comes.any():
+        corner = complex(corridor.frame(np.array(hidden))) if hidden else 0j
+        if not 0 < corner.real < abs(aim) or -right < corner.imag < left:
+            corner = 0j  # the hidden place is not in a side passage ahead
+        if len(people.origins) and (oncoming := _nearest_oncoming(corridor, people, 2 * abs(aim), corner)):
+            return self._for_oncoming(corridor, oncoming, side, pose_error)
+        if not corner:
             return None
-        person = int(np.where(comes, at.real, np.inf).argmin())
-        ahead, aside, speed = float(at[person].real), float(at[person].imag), float(speeds[person])
+        wall_gap = _wall_gap(math.inf, pose_error)
+        return Lane(corridor.lane(_away_from(corner), self._robot.inner_radius + wall_gap), wall_gap)
 
+    def _for_oncoming(self, corridor: Corridor, oncoming: Oncoming, side: int, pose_error: float) -> Lane:
+        """The lane for passing them. `side` is the last step's choice, or 0."""
+        robot, (person, ahead, aside, speed, corner) = self._robot, oncoming
         more_on_left, meeting = corridor.left - corridor.right - 2 * aside, ahead / (speed + robot.max_speed)
-        if not side and meeting < CROSSES_UNTIL / 2:
+        if corner:
+            side = _away_from(corner)
+        elif not side and meeting < CROSSES_UNTIL / 2:
             side = -1 if aside > 0 else 1
         elif not side or (meeting > CROSSES_UNTIL and side * more_on_left < -CHANGES_FOR):
             side = 1 if more_on_left > -self._usual_side * CHANGES_FOR / 2 else -1
         self._side, spare = side, corridor.wall(side) - side * aside - robot.inner_radius - self._contact
-        wall_gap = min(max(spare / 2, SIGMAS * pose_error, WALL_GAPS[0]), WALL_GAPS[1])
+        wall_gap = _wall_gap(spare / 2, pose_error)
 
         gap = ahead - robot.outer_radius - self._person_radius
         can_stop = speed_to_meet(gap, speed, self._reaction_time, robot.limits.inverse_acceleration)
@@ -120,6 +120,32 @@ class PullingOver:
         return Lane(
             corridor.lane(side, robot.inner_radius + wall_gap), wall_gap, max(can_stop, can_pass), person
         )
+
+
+def _nearest_oncoming(corridor: Corridor, people: Modes, reach: float, corner: complex) -> Oncoming | None:
+    """Within `reach` metres ahead. `corner` is a hidden place in the corridor's frame, or 0."""
+    at = corridor.frame(people.origins)
+    next_at = corridor.frame(people.positions[people.weights.argmax(axis=0), np.arange(len(at)), 0])
+    speeds = (at - next_at).real / STEP
+    comes = (at.imag < corridor.left) & (at.imag > -corridor.right)
+    # Someone who rounds the corner seems at first to cross the corridor, and the robot would dodge inwards.
+    turns_in = (abs(at - corner) < AT_CORNER) & (abs(next_at) < abs(at)) & bool(corner)
+    speeds = np.where(turns_in, abs(at - next_at) / STEP, speeds)
+    comes = (comes | turns_in) & (speeds > ONCOMING) & (at.real > -PASSED) & (at.real < min(reach, FARTHEST))
+    comes &= people.uncertainty[:, 2] > 0.5 if len(people.uncertainty) else True
+    if not comes.any():
+        return None
+    person = int(np.where(comes, at.real, np.inf).argmin())
+    place = complex(at[person])
+    return Oncoming(person, place.real, place.imag, float(speeds[person]), corner if turns_in[person] else 0j)
+
+
+def _away_from(corner: complex) -> int:
+    return -1 if corner.imag > 0 else 1
+
+
+def _wall_gap(wanted: float, pose_error: float) -> float:
+    return max(min(max(wanted, SIGMAS * pose_error, WALL_GAPS[0]), WALL_GAPS[1]), LEAST_SIGMAS * pose_error)
 
 
 @lean_kernel

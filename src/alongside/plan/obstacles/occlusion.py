@@ -8,7 +8,7 @@ from alongside.jit import kernel, routine
 from alongside.world.arrays import Floats
 from alongside.world.geometry import crossing, lesser, nearest_squared
 
-FARTHEST, SPACING = 4.0, 0.25  # m from the robot, and between the places along its path that are looked at
+FARTHEST, SPACING = 5.0, 0.25  # m from the robot, and between the places along its path that are looked at
 BESIDE = 0.7  # m to either side of the path, from which someone can step into it
 SHOULDER = 0.25  # m
 
