@@ -44,11 +44,8 @@ class Safety:
         self._expects_hidden = bool(
             term.weight and term.hidden_speed and workspace and needs_region_graph(workspace)
         )
-        self._passing = (
-            PullingOver(robot, person_radius, term.reaction_time or 0.0, self._edges, settings.side)
-            if term.weight and workspace
-            else None
-        )
+        pulls_over = term.weight and workspace
+        self._passing = PullingOver(robot, person_radius, settings, self._edges) if pulls_over else None
         self._planned = NO_POINTS  # the last step's path
         self._hidden, self._hidden_for = (math.inf, math.inf), 0.0  # an occluded place, and its age in s
         self.speed_limit = math.inf  # at the last step

@@ -13,6 +13,7 @@ from alongside.jit import lean_kernel, routine
 from alongside.plan.motion.braking import speed_to_meet
 from alongside.plan.mppi.block import Array
 from alongside.plan.people.forecasting import Modes
+from alongside.plan.settings import Settings
 from alongside.predict.forecast import STEP
 from alongside.world.arrays import Floats, as_pairs
 from alongside.world.geometry import nearest_squared
@@ -68,12 +69,17 @@ class Corridor(NamedTuple):
 
 
 class PullingOver:
-    def __init__(
-        self, robot: Robot, person_radius: float, reaction_time: float, edges: Floats, side: int
-    ) -> None:
+    def __init__(self, robot: Robot, person_radius: float, settings: Settings, edges: Floats) -> None:
         self._robot, self._person_radius, self._edges = robot, person_radius, edges
-        self._contact, self._reaction_time = robot.inner_radius + person_radius, reaction_time + robot.delay
-        self._usual_side, self._side = side, 0  # 1 on the left, -1 on the right, 0 while nobody comes
+        self._contact, self._close = robot.inner_radius + person_radius, settings.close_passing
+        self._braking = (
+            (settings.stopping.reaction_time or 0.0) + robot.delay,
+            robot.limits.inverse_acceleration,
+        )
+        self._usual_side, self._side = (
+            settings.side,
+            0,
+        )  # 1 on the left, -1 on the right, 0 while nobody comes
         _corridor(edges[:0], 0.0, 0.0, 0.0, 0.0)  # compiles it
 
     def lane(
@@ -115,7 +121,9 @@ class PullingOver:
         wall_gap = _wall_gap(spare / 2, pose_error)
 
         gap = ahead - robot.outer_radius - self._person_radius
-        can_stop = speed_to_meet(gap, speed, self._reaction_time, robot.limits.inverse_acceleration)
+        can_stop, close = speed_to_meet(gap, speed, *self._braking), self._close
+        if close.weight:
+            can_stop = min(can_stop, close.speed + speed_to_meet(gap - close.gap, speed, *self._braking))
         can_pass = PASSING_SPEED * (-side * aside - self._contact - 0.1)
         return Lane(
             corridor.lane(side, robot.inner_radius + wall_gap), wall_gap, max(can_stop, can_pass), person

@@ -9,6 +9,7 @@ from alongside.plan.diagnosis import NOTHING_BETTER
 from alongside.plan.global_path.router import BARRED, IN_A_WALL
 
 GOES_IN, RETURNS_IN = 0.3, 5.0  # s, the time constants with which the margin shrinks and recovers
+LEAST_SIGMAS = 1.5  # standard deviations of the pose that it keeps however narrow the route is somewhere
 SQUEEZED = 0.3  # the cost of both walls and people, from which a plan passes tightly between them
 BY_WALLS = (BARRED, IN_A_WALL, NOTHING_BETTER, "the workspace cost bars the way to the goal")
 
@@ -25,7 +26,7 @@ class WallRoom:
         margin shrinks no further than twice the measured `pose_error`.
         """
         wanted = max(wanted * self._kept_by_people, min(wanted, 2 * pose_error))
-        return max(min(wanted, narrowest - self._margin), 0.0) * self._kept
+        return min(wanted, max(narrowest - self._margin, LEAST_SIGMAS * pose_error)) * self._kept
 
     def update(self, reason: str, costs: Mapping[str, float], period: float) -> None:
         """Shrink the margin quickly while the robot is blocked or squeezed, and else restore it slowly."""

@@ -14,6 +14,7 @@ from alongside.world.geometry import greater, lesser
 
 LAST_GAP, WIDEST_SPREAD = 0.03, 0.1  # m that it stops short; and for an uncertain position, at most
 WALKS_AT = 0.3  # m/s
+CLOSE_SIGMAS = 3.0  # standard deviations of their position, by which a close pass may be closer
 
 
 @lean_kernel
@@ -52,7 +53,8 @@ def safe_speed(
         counts = problems[0].now.is_confined or math.sqrt(walk_x * walk_x + walk_y * walk_y) < WALKING * hold
         is_passed = dx * vx + dy * vy < -BEHIND * speed
         if close.weight and weights[:, person].sum() and counts and not (comes or is_passed):
-            to_close = lesser(to_close, greater(distance - robot.contact - close.gap - spread, 0.0))
+            gap = distance - robot.contact - lesser(CLOSE_SIGMAS * spread, WIDEST_SPREAD)
+            to_close = lesser(to_close, greater(gap - close.gap, 0.0))
     fastest = stopping_speed(lesser(free, FAR), hold, robot.inverse_acceleration)
     passing = close.speed + stopping_speed(lesser(to_close, FAR), hold, robot.inverse_acceleration)
     return float(lesser(fastest, passing))
