@@ -7,13 +7,16 @@ import numpy as np
 import pytest
 from driving import CONTACT, DIFFERENTIAL, HOLONOMIC, drive
 
-from alongside import Planner, Workspace
-from alongside.plan import PersonalSpace, Settings
+from alongside import Planner, Workspace, load_scenario
+from alongside.plan import PersonalSpace, Settings, Walls
 from alongside.plan.manners.patience import Patience
 from alongside.plan.motion.braking import speed_to_meet
 from alongside.plan.motion.localisation import PoseMonitor
+from alongside.plan.obstacles.wall_room import WallRoom
 from alongside.plan.people.forecasting import Modes
 from alongside.plan.settings_file import load_settings
+from alongside.simulate import WithPlanner
+from alongside.simulate.episode import play
 
 BASE = dataclasses.replace(DIFFERENTIAL, max_acceleration=1.0, max_turn_acceleration=3.0, delay=0.1)
 CORNER = Workspace([(-7, -1), (1, -1), (1, 7), (-1, 7), (-1, 1), (-7, 1)])
@@ -101,6 +104,23 @@ def test_it_keeps_from_a_wall_as_its_pose_error_requires():
         return wall.clearance(drive(planner, (6, -0.2)).poses[:, :2]).min() - BASE.radius
 
     assert least_gap(0) < 0.12 < 0.15 < least_gap(0.05) < 0.24 < least_gap(0.1)
+
+
+@pytest.mark.parametrize(("error", "room"), [(0, 0.02), (0.05, 0.075), (0.15, 0.1)])
+def test_one_narrow_place_on_the_route_leaves_the_room_that_the_poses_error_needs(error, room):
+    assert WallRoom(Walls(margin=0.1)).room(0.1, narrowest=0.12, pose_error=error) == pytest.approx(room)
+
+
+@pytest.mark.parametrize("seed", [1, 6])
+def test_a_robot_that_can_stop_at_once_still_slows_for_a_close_pass(seed):
+    (case,) = load_scenario("close-pass", seed=seed, episodes=1, sensing="exact").cases
+    case = dataclasses.replace(case, robot=dataclasses.replace(case.robot, drive="holonomic"))
+    played = play(case, WithPlanner(threads=1).start(case))
+    offsets = np.array([moment.positions[0] - moment.pose[:2] for moment in played.moments[1:]])
+    velocities = np.array([cycle.command for cycle in played.cycles])
+    is_close_ahead = (np.hypot(*offsets.T) < CONTACT + 0.25) & ((offsets * velocities).sum(axis=1) > 0)
+    assert played.outcome == "success"
+    assert np.hypot(*velocities[is_close_ahead].T).max() <= 0.5
 
 
 @pytest.mark.parametrize(("their_side", "own_side"), [(0.45, -1), (-0.45, 1)])
