@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from driving import CONTACT, DIFFERENTIAL, HOLONOMIC, drive
 
-from alongside import AlongsideError, Planner, Workspace
+from alongside import AlongsideError, Planner, Workspace, load_scenario
 from alongside.plan import Settings
 from alongside.plan.manners.passages import profile_of
 from alongside.plan.obstacles.clearance import Clearance
+from alongside.simulate import WithPlanner
+from alongside.simulate.episode import play
 from alongside.world.workspace import NO_EDGES
 
 both_drives = pytest.mark.parametrize("robot", [DIFFERENTIAL, HOLONOMIC], ids=lambda robot: robot.drive)
@@ -52,6 +54,15 @@ def test_it_waits_aside_at_the_only_door_and_then_goes_on(robot):
     assert abs(run.poses[140, 1]) > CONTACT
     assert run.arrived
     assert run.nearest > CONTACT
+
+
+@pytest.mark.parametrize("seed", [38, 45])
+def test_it_settles_on_a_waiting_place_with_field_sensing(seed):
+    (case,) = load_scenario("blocked-door", variant="only-door", seed=seed, episodes=1).cases
+    case = dataclasses.replace(case, robot=dataclasses.replace(case.robot, drive="holonomic"))
+    played = play(case, WithPlanner(threads=1).start(case))
+    assert played.outcome == "success"
+    assert np.ptp([moment.pose[:2] for moment in played.moments[110:160]], axis=0).max() < 0.1
 
 
 @pytest.mark.parametrize("speed", [0, 0.8])

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +63,7 @@ class GivingWay:
         self._robot, self._speed, self._side = robot, top_speed, side
         self._contact = robot.inner_radius + person_radius
         self.wait: Wait | None = None
+        self._earlier_lanes = deque[Array](maxlen=4)
 
     def expire(self, time: float, walkers: list[Walker], here: complex) -> None:
         """A wait ends when its time is up, and sooner if the person is seen to walk away."""
@@ -94,12 +96,21 @@ class GivingWay:
     def for_standing(
         self, time: float, pose: Pose, profile: RouteProfile, at: complex, walls: Clearance
     ) -> None:
-        """Wait where someone who blocks the route is in sight, and can come out."""
+        """Wait where someone who blocks the route is in sight, and can come out.
+
+        Their lane follows the route, which turns as the robot moves aside. So the lanes for which earlier
+        places were chosen count too, or the robot would go to and fro.
+        """
         index, here = profile.nearest(at), complex(*pose[:2])
         passage, ahead = profile.passage(index + 2), float(profile.along[index])
         lane = np.append(at - profile.axes[index] * RAY[RAY < 4], profile.lane(passage[0]) if passage else [])
-        span = ahead - KEEPS_OFF, ahead - KEEPS_OFF / 2
-        self._wait_at(pose, profile, lane, span, walls, Wait(here, BARRED, time + LINGERS), in_sight=at)
+        span, last = (ahead - KEEPS_OFF, ahead - KEEPS_OFF / 2), self.wait
+        if not (last and last.reason == BARRED):
+            self._earlier_lanes.clear()
+        lanes = np.concatenate([lane, *self._earlier_lanes])
+        self._wait_at(pose, profile, lanes, span, walls, Wait(here, BARRED, time + LINGERS), in_sight=at)
+        if not (last and self.wait and self.wait.place == last.place):
+            self._earlier_lanes.append(lane)
 
     def on_goal(
         self, time: float, pose: Pose, goal: complex, walkers: list[Walker], walls: Clearance
