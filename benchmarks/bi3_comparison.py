@@ -47,7 +47,7 @@ def main():
         )
         with tempfile.TemporaryDirectory() as folder:
             scores = score_episodes(run_experiment(scenario, controllers, folder, workers=1))
-        for name, (episodes, estimates) in compare(scores).items():
+        for name, (episodes, estimates, _) in compare(scores).items():
             paper = [f"{value:#.2g}" for value in PAPER[name][robot]] if name in PAPER else "–" * len(METRICS)
             cells = (
                 f"{format_estimate(estimates[key])} | {theirs} |"

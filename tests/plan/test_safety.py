@@ -147,6 +147,15 @@ def test_it_slows_and_swings_wide_before_a_blind_corner():
     assert usual.times[-1] < 1.4 * brisk.times[-1]
 
 
+def test_a_car_does_not_shunt_between_its_path_and_swinging_wide():
+    (case,) = load_scenario("hidden-corner", variant="empty", seed=13, episodes=1, sensing="exact").cases
+    car = dataclasses.replace(case.robot, drive="ackermann", min_turn_radius=0.6, max_reverse_speed=0.5)
+    case = dataclasses.replace(case, robot=car)
+    played = play(case, WithPlanner(threads=1).start(case))
+    assert played.outcome == "success"
+    assert len(played.cycles) * case.tick < 14
+
+
 def test_it_keeps_to_the_outer_wall_while_someone_rounds_the_corner():
     def walker(time):  # down the side passage, round a quarter circle, and then towards the robot
         walked = 1.3 * (time - 4.2)

@@ -80,6 +80,7 @@ class PullingOver:
             settings.side,
             0,
         )  # 1 on the left, -1 on the right, 0 while nobody comes
+        self._swings_along = 0j  # the corridor's direction, while a car swings wide before a corner
         _corridor(edges[:0], 0.0, 0.0, 0.0, 0.0)  # compiles it
 
     def lane(
@@ -91,9 +92,11 @@ class PullingOver:
         which someone may step out.
         """
         side, self._side = self._side, 0
+        # A car's path cuts the corner. If its direction ended the swing, the car would shunt between the two.
+        heading, self._swings_along = (self._swings_along if hidden else 0j) or aim, 0j
         if not (len(people.origins) or hidden):
             return None
-        along_x, along_y, left, right = _corridor(self._edges, *position, aim.real, aim.imag)
+        along_x, along_y, left, right = _corridor(self._edges, *position, heading.real, heading.imag)
         if not TIGHTEST < left + right - 2 * self._contact < ROOMY:
             return None
         corridor = Corridor(position, complex(along_x, along_y), left, right)
@@ -105,6 +108,7 @@ class PullingOver:
         if not corner:
             return None
         wall_gap = _wall_gap(math.inf, pose_error)
+        self._swings_along = 0j if self._robot.model.turns_on_the_spot else corridor.along
         return Lane(corridor.lane(_away_from(corner), self._robot.inner_radius + wall_gap), wall_gap)
 
     def _for_oncoming(self, corridor: Corridor, oncoming: Oncoming, side: int, pose_error: float) -> Lane:
