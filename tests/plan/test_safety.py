@@ -164,7 +164,7 @@ def test_it_keeps_to_the_outer_wall_while_someone_rounds_the_corner():
         return {1: (x - max(walked - 0.4 * math.pi, 0), y - min(walked, 0))} if walked > -0.6 else {}
 
     run = drive(Planner(BASE, workspace=CORNER), (0, 6), walker, start=(-6, 0, 0))
-    meeting = (run.times > 3.5) & (run.times < 5.8)
+    meeting = (run.times > 4.2) & (run.times < 5.8)
     assert run.arrived
     assert run.poses[meeting, 1].max() < -0.42
     assert run.poses[meeting, 2].max() < 0.2

@@ -27,14 +27,14 @@ CROSSES_UNTIL, CHANGES_FOR = 2.5, 0.4  # s before they meet, and m more room, fo
 WALL_GAPS, SIGMAS, LEAST_SIGMAS = (0.05, 0.2), 4.0, 2.5
 AT_CORNER = 1.8  # m from a hidden place, within which someone who approaches is rounding that corner
 PASSING_SPEED = 2.0  # m/s for each metre of the gap between them, beyond the first 0.1
-LANE_LENGTH = 6.0  # m
+LANE_LENGTH, PAST_CORNER = 6.0, 0.8  # m; and m beyond a hidden place at which a swing turns in
 PULLED_OVER = "it has pulled over to let someone pass"
 
 
 class Lane(NamedTuple):
-    """A straight reference path along one wall, with the gap to that wall in metres and a speed limit."""
+    """A reference path along one wall, with the gap to that wall in metres and a speed limit."""
 
-    points: Floats  # (2, 2)
+    points: Floats  # (points, 2)
     wall_gap: float
     speed: float = math.inf  # m/s at most
     person: int = -1  # the row of the person who is to pass, or -1 for a blind corner
@@ -66,6 +66,13 @@ class Corridor(NamedTuple):
     def lane(self, side: int, from_wall: float) -> Floats:
         ends = np.array([-0.5, LANE_LENGTH]) + 1j * side * (self.wall(side) - from_wall)
         return as_pairs(self.along * ends) + self.position
+
+    def swing(self, corner: complex, from_wall: float) -> Floats:
+        """Along the outer wall, and then into the side passage, or rollouts would run into the end wall."""
+        side = _away_from(corner)
+        aside, bend = 1j * side * (self.wall(side) - from_wall), corner.real + PAST_CORNER
+        points = np.array([aside - 0.5, aside + bend, aside + bend - 1j * side * LANE_LENGTH])
+        return as_pairs(self.along * points) + self.position
 
 
 class PullingOver:
@@ -109,7 +116,7 @@ class PullingOver:
             return None
         wall_gap = _wall_gap(math.inf, pose_error)
         self._swings_along = 0j if self._robot.model.turns_on_the_spot else corridor.along
-        return Lane(corridor.lane(_away_from(corner), self._robot.inner_radius + wall_gap), wall_gap)
+        return Lane(corridor.swing(corner, self._robot.inner_radius + wall_gap), wall_gap)
 
     def _for_oncoming(self, corridor: Corridor, oncoming: Oncoming, side: int, pose_error: float) -> Lane:
         """The lane for passing them. `side` is the last step's choice, or 0."""
