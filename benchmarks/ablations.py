@@ -15,18 +15,24 @@ from field import ROWS
 from alongside.analysis.paired import paired_differences
 from alongside.report.comparison import format_estimate
 
-MEASURES = {"success": "Success", "drove_into": "Drives into", "time_ratio": "Time / straight"}
+MEASURES = {
+    "success": "Success",
+    "contact": "Touches someone",
+    "drove_into": "Drives into",
+    "time_ratio": "Time / straight",
+}
 
 if __name__ == "__main__":
     default, *others = (
         field_episodes(file).with_columns(
             (pl.col("ending") == "success").alias("success"),
+            pl.col("ending").is_in(["drove_into", "struck"]).alias("contact"),
             (pl.col("ending") == "drove_into").alias("drove_into"),
             controller=pl.lit(Path(file).stem),
         )
         for file in sys.argv[1:]
     )
-    print(f"| The default less | Protocol | {' | '.join(MEASURES.values())} |\n{'|---' * 5}|")
+    print(f"| The default less | Protocol | {' | '.join(MEASURES.values())} |\n{'|---' * 6}|")
     for other in others:
         for (row,), own in other.group_by("benchmark", maintain_order=True):
             found = paired_differences(pl.concat([default.filter(benchmark=row), own]), MEASURES)

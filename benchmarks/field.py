@@ -20,7 +20,7 @@ import joblib
 import numpy as np
 import polars as pl
 
-from alongside import read_scene
+from alongside import Scene, read_scene
 from alongside.cli.settings import parse_changes
 from alongside.plan.settings_file import load_settings
 from alongside.report.comparison import compare, format_estimate
@@ -60,7 +60,7 @@ COLUMNS = {
 DATA = Path(os.environ.get("ALONGSIDE_TEST_DATA", "../shared/data"), "eth_ucy")
 
 
-def scenarios(row, *, tuning=False, episodes=None, data=DATA, sensing=None, ignore_robot=None):
+def scenarios(row, *, tuning=False, varied=False, episodes=None, data=DATA, sensing=None, ignore_robot=None):
     """Those of one of `ROWS`, with `episodes` in all: by default 500, or every one of the recordings.
 
     `sensing` is a mapping of changes to the row's own.
@@ -68,9 +68,8 @@ def scenarios(row, *, tuning=False, episodes=None, data=DATA, sensing=None, igno
     senses = as_sensing(sensing, as_sensing(SENSING.get(row, "exact")))
     count, seed = episodes or 500, 0 if tuning else 1000
     if row.startswith("crowds"):
-        whole = replay(
-            {name: _scene(data, name) for name in (TUNING if tuning else REPORTED)}, sensing=senses
-        )
+        scenes = {name: _scene(data, name) for name in (TUNING if tuning else REPORTED)}
+        whole = replay(_varied(scenes) if varied else scenes, sensing=senses)
         chosen = np.unique(np.linspace(0, len(whole.cases) - 1, episodes or len(whole.cases), dtype=int))
         by_recording = {}
         for case in (whole.cases[index] for index in chosen):
@@ -119,6 +118,20 @@ def _scene(data, name):
     return read_scene(Path(data, f"{name}.txt"))
 
 
+def _varied(scenes):
+    """Each recording forwards and backwards, at its own speed and 15% faster."""
+    time, tracks = (
+        pl.col("time"),
+        {name: one.tracks["time", "agent", "x", "y"] for name, one in scenes.items()},
+    )
+    return {
+        f"{name} {way} {speed}": Scene(table.with_columns(time=clock / speed).sort("time"))
+        for name, table in tracks.items()
+        for way, clock in (("forwards", time), ("backwards", time.max() - time))
+        for speed in (1, 1.15)
+    }
+
+
 def _episode(info, case, controller):
     played = play(case, controller.start(case))
     episode, scene = as_episode(info.scenario, "", case, played, folder="")
@@ -138,6 +151,7 @@ def main():
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of ETH/UCY's .txt files")
     parser.add_argument("--tuning", action="store_true", help="the cases to choose settings on")
+    parser.add_argument("--varied", action="store_true", help="recordings also backwards, and 15%% faster")
     parser.add_argument("--episodes", type=int, help="of each row; by default 500, or all that are recorded")
     parser.add_argument("--workers", type=int, default=joblib.cpu_count())
     parser.add_argument("--predictor", default=WithPlanner().predictor)
@@ -167,7 +181,8 @@ def main():
 
     print(f"| Protocol | Episodes | {' | '.join(COLUMNS.values())} |\n{'|---' * (len(COLUMNS) + 2)}|")
     for row in asked.rows:
-        some = scenarios(row, tuning=asked.tuning, episodes=asked.episodes, data=asked.data, **of_scenario)
+        chosen = {name: getattr(asked, name) for name in ("tuning", "varied", "episodes", "data")}
+        some = scenarios(row, **chosen, **of_scenario)
         scores = measure(some, controller, workers=asked.workers)
         _print_row(ROWS[row], scores)
         for scenario in some if asked.each and len(some) > 1 else ():
