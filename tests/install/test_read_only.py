@@ -39,10 +39,14 @@ def homeless(installed, inputs):
 
 
 def test_kernels_are_kept_in_a_writable_home_and_used_again(homeless):
-    homeless.variables |= {"HOME": str(homeless.work), "NUMBA_DEBUG_CACHE": "1"}
-    first, second = (homeless.run("alongside", "data", "curate", "walks.csv")[0] for _ in range(2))
-    assert f"data saved to '{homeless.work}/.cache/numba" in first
-    assert ("data loaded" in second, "data saved" in second) == (True, False)
+    def kernels_after_a_run():
+        homeless.run("alongside", "data", "curate", "walks.csv")
+        return {file: file.stat().st_mtime_ns for file in homeless.work.glob(".cache/numba/**/*.nbc")}
+
+    homeless.variables["HOME"] = str(homeless.work)
+    first = kernels_after_a_run()
+    assert first
+    assert kernels_after_a_run() == first
 
 
 def test_a_download_without_a_home_is_refused(homeless, port):
