@@ -120,10 +120,8 @@ def _scene(data, name):
 
 def _varied(scenes):
     """Each recording forwards and backwards, at its own speed and 15% faster."""
-    time, tracks = (
-        pl.col("time"),
-        {name: one.tracks["time", "agent", "x", "y"] for name, one in scenes.items()},
-    )
+    time = pl.col("time")
+    tracks = {name: one.tracks["time", "agent", "x", "y"] for name, one in scenes.items()}
     return {
         f"{name} {way} {speed}": Scene(table.with_columns(time=clock / speed).sort("time"))
         for name, table in tracks.items()
@@ -170,6 +168,8 @@ def main():
     of_scenario, of_planner = split_changes(parse_changes(asked.set))
     if asked.controller and (of_planner or asked.folds or asked.preset != "default"):
         parser.error("--folds, --preset and the planner's settings do not apply to --controller")
+    if asked.varied and (asked.folds or not all(row.startswith("crowds") for row in asked.rows)):
+        parser.error("--varied is for the rows of crowds, with --predictor in place of --folds")
     settings, started, kept = load_settings(asked.preset).changed(of_planner), time.perf_counter(), []
 
     def controller(name):
