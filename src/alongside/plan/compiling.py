@@ -65,10 +65,8 @@ def compile_once(new_planner: Callable[..., Any], drive: str, reactive: bool, de
 def _start_helper(call: str) -> subprocess.Popen[bytes]:
     """The process is our own, so it can save seconds by collecting no garbage, not even at its end."""
     imports = f"from alongside import Planner; import {__name__} as compiling"
-    program, quiet = (
-        f"import gc, os; gc.disable(); {imports}; compiling.{call}; os._exit(0)",
-        subprocess.DEVNULL,
-    )
+    program = f"import gc, os; gc.disable(); {imports}; compiling.{call}; os._exit(0)"
+    quiet = subprocess.DEVNULL
     return subprocess.Popen(python_command(program), stdin=quiet, stdout=quiet, stderr=quiet)
 
 

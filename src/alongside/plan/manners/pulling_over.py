@@ -83,10 +83,8 @@ class PullingOver:
             (settings.stopping.reaction_time or 0.0) + robot.delay,
             robot.limits.inverse_acceleration,
         )
-        self._usual_side, self._side = (
-            settings.side,
-            0,
-        )  # 1 on the left, -1 on the right, 0 while nobody comes
+        self._usual_side = settings.side
+        self._side = 0  # 1 on the left, -1 on the right, 0 while nobody comes
         self._swings_along = 0j  # the corridor's direction, while a car swings wide before a corner
         _corridor(edges[:0], 0.0, 0.0, 0.0, 0.0)  # compiles it
 

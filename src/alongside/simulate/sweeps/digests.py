@@ -43,7 +43,7 @@ def code_files() -> list[Path]:
 
 @functools.cache
 def of_code() -> str:
-    """A digest of the source and weights in `PACKAGES`, and of NumPy's and Numba's versions."""
+    """A digest of the source and weights outside `UNUSED`, and of NumPy's and Numba's versions."""
     return digest(of_bytes(map(Path.read_bytes, code_files())), version("numpy"), version("numba"))
 
 
